@@ -1,0 +1,1 @@
+"""Probabilistic Sentential Decision Diagrams: sample, learn, query and draw them."""

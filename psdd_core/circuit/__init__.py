@@ -1,0 +1,1 @@
+"""Vtrees, circuits and the one engine that evaluates them."""

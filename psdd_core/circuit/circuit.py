@@ -1,0 +1,92 @@
+"""The one circuit type: immutable arrays in layer order."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from psdd_core.circuit.vtree import Vtree
+from psdd_core.rows import Floats, Indices
+
+NEGATIVE, POSITIVE, BERNOULLI = 0, 1, 2
+"""The kinds of leaf: ¬X, X, and a distribution over both values."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Circuit:
+    """A PSDD. Nodes are sorted by vtree node: leaves first, children before parents, the root last.
+
+    An element's prime belongs to the left child of its node's vtree node, and its sub to the right child.
+    """
+
+    vtree: Vtree
+    vnode: Indices
+    """For each node, its vtree node. For a leaf that is also the index of its variable."""
+    kind: NDArray[np.int8]
+    """For each leaf: NEGATIVE, POSITIVE or BERNOULLI."""
+    leaf_log_weight: Floats
+    """For each leaf, the logs of Pr(¬X) and Pr(X)."""
+    first: Indices
+    """Node n has the elements first[n] to first[n + 1] - 1; a leaf has none."""
+    prime: Indices
+    sub: Indices
+    log_weight: Floats
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.vtree.variables
+
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+        return len(self.prime)
+
+    @property
+    def root(self) -> int:
+        return len(self.vnode) - 1
+
+    def elements(self, node: int) -> range:
+        return range(self.first[node], self.first[node + 1])
+
+    def __repr__(self) -> str:
+        return f"<Circuit: {self.size} elements over {len(self.variables)} variables>"
+
+
+def assemble(
+    vtree: Vtree,
+    vnode: ArrayLike,
+    kind: ArrayLike,
+    parent: ArrayLike,
+    prime: ArrayLike,
+    sub: ArrayLike,
+    log_weight: ArrayLike | None = None,
+    leaf_log_weight: ArrayLike | None = None,
+) -> tuple[Circuit, Indices]:
+    """Put nodes and elements, given in any order, into layer order.
+
+    `vnode`, `kind` and `leaf_log_weight` have an entry for each node; the last two matter for leaves only.
+    `parent`, `prime`, `sub` and `log_weight` have one for each element. Weights default to uniform.
+    Every node must be reachable from the root. Returns the circuit and the new number of each node.
+    """
+    vnodes, parents = np.asarray(vnode, np.intp), np.asarray(parent, np.intp)
+    nodes = np.argsort(vnodes, kind="stable")
+    number = np.empty_like(nodes)
+    number[nodes] = np.arange(len(nodes))
+    elements = np.argsort(number[parents], kind="stable")
+    sizes = np.bincount(parents, minlength=len(nodes))
+    leaves = nodes[: np.count_nonzero(vnodes < len(vtree.variables))]
+    kinds = np.asarray(kind, np.int8)[leaves]
+    uniform_leaves = np.array([[0, -np.inf], [-np.inf, 0], np.log([0.5, 0.5])])
+    circuit = Circuit(
+        vtree,
+        vnodes[nodes],
+        kinds,
+        uniform_leaves[kinds] if leaf_log_weight is None else np.asarray(leaf_log_weight, float)[leaves],
+        np.concatenate([[0], np.cumsum(sizes[nodes])]),
+        number[np.asarray(prime, np.intp)[elements]],
+        number[np.asarray(sub, np.intp)[elements]],
+        (-np.log(sizes[parents]) if log_weight is None else np.asarray(log_weight, float))[elements],
+    )
+    return circuit, number

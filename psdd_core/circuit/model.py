@@ -1,0 +1,17 @@
+"""What circuits, mixtures and baselines have in common."""
+
+from typing import Protocol
+
+from psdd_core.rows import Floats, Rows
+
+
+class Model(Protocol):
+    @property
+    def variables(self) -> tuple[str, ...]: ...
+
+    @property
+    def size(self) -> int:
+        """Elements for a PSDD, parameters for anything else."""
+
+    def log_likelihoods(self, rows: Rows) -> Floats:
+        """The natural log of each row's probability, with missing cells summed out; -inf if impossible."""

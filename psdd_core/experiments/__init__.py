@@ -1,0 +1,1 @@
+"""Example problems, comparisons and the slides' table."""

@@ -1,0 +1,1 @@
+"""Learners, one to a file, all with the same signature."""

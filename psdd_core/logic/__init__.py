@@ -1,0 +1,1 @@
+"""Formulas and their BDDs. Nothing else imports dd."""

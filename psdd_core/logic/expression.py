@@ -1,0 +1,59 @@
+"""The syntax tree of a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Operator = Literal[
+    "var", "true", "false", "not", "and", "or", "xor", "implies", "iff", "exactly", "atmost", "atleast"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Expr:
+    """An operator and its arguments.
+
+    `and`, `or`, `xor` and `iff` take two or more and fold from the left; `implies` folds from the right.
+    `name` belongs to `var`, and `k` to the three counting operators.
+    """
+
+    op: Operator
+    args: tuple[Expr, ...] = ()
+    name: str = ""
+    k: int = 0
+
+    def walk(self) -> Iterator[Expr]:
+        """Every subexpression, in reading order."""
+        stack = [self]
+        while stack:
+            expr = stack.pop()
+            yield expr
+            stack.extend(reversed(expr.args))
+
+    def names(self) -> tuple[str, ...]:
+        """The variables mentioned, in order of first appearance."""
+        return tuple(dict.fromkeys(expr.name for expr in self.walk() if expr.op == "var"))
+
+
+TRUE = Expr("true")
+FALSE = Expr("false")
+
+
+def literal(name: str, value: bool = True) -> Expr:
+    variable = Expr("var", name=name)
+    return variable if value else Expr("not", (variable,))
+
+
+def conjunction(parts: Iterable[Expr]) -> Expr:
+    return _join("and", TRUE, parts)
+
+
+def disjunction(parts: Iterable[Expr]) -> Expr:
+    return _join("or", FALSE, parts)
+
+
+def _join(op: Operator, unit: Expr, parts: Iterable[Expr]) -> Expr:
+    args = tuple(arg for part in parts if part != unit for arg in (part.args if part.op == op else (part,)))
+    return Expr(op, args) if len(args) > 1 else args[0] if args else unit

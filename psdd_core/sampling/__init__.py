@@ -1,0 +1,1 @@
+"""The slides' top-down sampler."""
