@@ -36,7 +36,7 @@ class Vtree:
         heights: dict[int, int] = {}
         for pair in reversed(parents_first):
             heights[id(pair)] = 1 + max(heights.get(id(child), 0) for child in pair)
-        pairs = sorted(reversed(parents_first), key=lambda pair: heights[id(pair)])
+        pairs = sorted(parents_first[::-1], key=lambda pair: heights[id(pair)])
         numbers = {id(pair): number for number, pair in enumerate(pairs, len(variables))}
         inner = [tuple(numbers[id(c)] if isinstance(c, tuple) else int(c) for c in pair) for pair in pairs]
         return cls(tuple(variables), ((),) * len(variables) + tuple(inner))
