@@ -1,0 +1,33 @@
+"""Every learner by name. Each is imported on first use, so that start-up stays quick."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from psdd_core.circuit.model import Model
+from psdd_core.learners.task import Learner, Task
+
+
+@dataclass(frozen=True)
+class Method:
+    """A Learner with a title."""
+
+    title: str
+    module: str
+    """The module of this package whose `learn` does the work."""
+    keeps_formula: bool
+    """Whether the model gives no probability outside the formula. These are the PSDDs and their mixtures."""
+
+    def __call__(self, task: Task) -> Model:
+        learn: Learner = import_module(f"{__package__}.{self.module}").learn
+        return learn(task)
+
+
+METHODS = {
+    "clt": Method("Chow-Liu tree", "chow_liu", keeps_formula=False),
+    "cnet": Method("CNet", "cnet", keeps_formula=False),
+    "learnspn": Method("LearnSPN", "learnspn", keeps_formula=False),
+    "learnpsdd": Method("LearnPSDD", "learnpsdd", keeps_formula=True),
+    "strudel": Method("Strudel", "strudel", keeps_formula=True),
+    "guided": Method("Guided sampling", "guided", keeps_formula=True),
+    "ensemble": Method("Ensemble", "ensemble", keeps_formula=True),
+}
