@@ -1,0 +1,162 @@
+"""Chow-Liu trees: the maximum spanning tree of pairwise mutual information."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from psdd_core.learners.task import Task
+from psdd_core.rows import MISSING, Floats, Indices, Rows
+
+NO_PARENT = -1
+CHUNK = 2**14
+"""Rows handled at once. It bounds memory, and keeps single-precision counts exact."""
+
+
+def pair_counts(rows: Rows, weights: Floats | None = None) -> Floats:
+    """counts[a, b, i, j] is the weight of the rows with Xi = a and Xj = b. A missing cell counts for neither.
+
+    >>> pair_counts(np.array([[1, 0], [1, 0], [1, -1]], np.int8))[:, :, 0, 1]
+    array([[0., 0.],
+           [2., 0.]])
+    """
+    width = rows.shape[1]
+    counts = np.zeros((2, 2, width, width))
+    precision = np.float32 if weights is None else np.float64
+    for start in range(0, len(rows), CHUNK):
+        chunk = rows[start : start + CHUNK]
+        weight = np.ones(len(chunk), precision) if weights is None else weights[start : start + CHUNK]
+        ones = (chunk == 1).astype(precision)
+        weighted = ones if weights is None else ones * weight[:, None]
+        both = weighted.T @ ones
+        if chunk.min(initial=0) == MISSING:
+            seen = (chunk != MISSING).astype(precision)
+            first, total = weighted.T @ seen, (seen.T * weight) @ seen
+        else:
+            first, total = both.diagonal()[:, None], weight.sum()
+        counts[1, 1] += both
+        counts[1, 0] += first - both
+        counts[0, 1] += first.T - both
+        counts[0, 0] += total - first - first.T + both
+    return np.maximum(counts, 0, out=counts)  # rounding can leave a weighted count just below 0
+
+
+def mutual_information(counts: Floats, pseudocount: float = 0.0) -> Floats:
+    """In nats, for every pair of variables, after adding `pseudocount` to each count. The diagonal is 0."""
+    joint = counts + max(pseudocount, 1e-30)
+    joint /= joint.sum((0, 1))
+    ratio = joint / (joint.sum(1, keepdims=True) * joint.sum(0, keepdims=True))
+    information: Floats = np.maximum((joint * np.log(ratio)).sum((0, 1)), 0)
+    np.fill_diagonal(information, 0)
+    return information
+
+
+def spanning_tree(weights: Floats) -> Indices:
+    """Each node's parent in a maximum spanning tree rooted at node 0.
+
+    Prim's algorithm: on a full matrix it beats SciPy's, which sorts every edge.
+    """
+    weights = weights.copy()
+    parent = np.full(len(weights), NO_PARENT)
+    best = np.full(len(weights), -np.inf)
+    node = 0
+    for _ in range(len(weights) - 1):
+        weights[:, node] = best[node] = -np.inf
+        parent[weights[node] > best] = node
+        node = int(np.maximum(best, weights[node], out=best).argmax())
+    return parent
+
+
+def children_of(parent: Indices) -> list[list[int]]:
+    children: list[list[int]] = [[] for _ in parent]
+    for node, above in enumerate(parent.tolist()):
+        if above != NO_PARENT:
+            children[above].append(node)
+    return children
+
+
+def top_down(parent: Indices) -> list[int]:
+    """The nodes by depth, the root first."""
+    children, order = children_of(parent), [int(parent.argmin())]
+    for node in order:
+        order.extend(children[node])
+    return order
+
+
+def centred(parent: Indices) -> Indices:
+    """The same tree, rooted at its Jordan centre: the node nearest to its farthest node.
+
+    >>> centred(np.array([-1, 0, 1, 2, 3])).tolist()
+    [1, 2, -1, 2, 3]
+    """
+    # The deepest node ends a longest path, and the centre lies halfway along that path.
+    parent = _rerooted(parent, top_down(parent)[-1])
+    longest = _path_to_root(parent, top_down(parent)[-1])
+    return _rerooted(parent, longest[len(longest) // 2])
+
+
+def _path_to_root(parent: Indices, node: int) -> list[int]:
+    path = [node]
+    while parent[path[-1]] != NO_PARENT:
+        path.append(int(parent[path[-1]]))
+    return path
+
+
+def _rerooted(parent: Indices, root: int) -> Indices:
+    path, parent = _path_to_root(parent, root), parent.copy()
+    parent[path] = [NO_PARENT, *path[:-1]]
+    return parent
+
+
+@dataclass(frozen=True, eq=False)
+class ChowLiuTree:
+    """A Bayesian network in which no variable has more than one parent."""
+
+    variables: tuple[str, ...]
+    parent: Indices
+    log_table: Floats
+    """log_table[i, a, b] is log Pr(Xi = b | its parent = a). The root's two rows are equal."""
+
+    @classmethod
+    def from_counts(cls, variables: Sequence[str], counts: Floats, pseudocount: float = 1.0) -> ChowLiuTree:
+        """The best tree for `pair_counts`, rooted at its Jordan centre."""
+        parent = centred(spanning_tree(mutual_information(counts, pseudocount)))
+        table = counts[:, :, parent, np.arange(len(parent))].transpose(2, 0, 1)
+        root = parent.argmin()
+        table[root] = counts[:, :, root, root].diagonal()
+        table += pseudocount
+        table[table.sum(2) == 0] = 1  # a parent's value that no row shows says nothing
+        with np.errstate(divide="ignore"):
+            return cls(tuple(variables), parent, np.log(table / table.sum(2, keepdims=True)))
+
+    @property
+    def size(self) -> int:
+        return 2 * len(self.variables) - 1
+
+    def log_likelihoods(self, rows: Rows) -> Floats:
+        result = np.empty(len(rows))
+        offsets = 4 * np.arange(len(self.variables))
+        for start in range(0, len(rows), CHUNK):
+            chunk, out = rows[start : start + CHUNK], result[start : start + CHUNK]
+            cells = offsets + (2 * chunk[:, self.parent] + chunk)
+            out[:] = self.log_table.take(cells, mode="clip").sum(1)
+            if (partial := (chunk == MISSING).any(1)).any():
+                out[partial] = self._sum_out(chunk[partial])
+        return result
+
+    def _sum_out(self, rows: Rows) -> Floats:
+        """Pass messages from the leaves up. below[i, b] is the log-probability of all under Xi = b."""
+        below = np.where(np.stack([rows.T == 1, rows.T == 0], axis=1), -np.inf, 0.0)
+        for node in reversed(top_down(self.parent)):
+            terms = self.log_table[node, :, :, None] + below[node]
+            message: Floats = np.logaddexp(terms[:, 0], terms[:, 1])
+            if self.parent[node] != NO_PARENT:
+                below[self.parent[node]] += message
+        return message[0, :]
+
+
+def learn(task: Task) -> ChowLiuTree:
+    """One pass over the training rows, with nothing to tune. It ignores the formula."""
+    return ChowLiuTree.from_counts(task.formula.variables, pair_counts(task.train))
