@@ -1,0 +1,73 @@
+"""One map over cores or machines. Results come in order, so they never depend on the number of workers."""
+
+import multiprocessing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from psdd_core.errors import PsddError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_chosen: ContextVar[int | None] = ContextVar("workers", default=None)
+
+
+def worker_count() -> int:
+    """Every core, unless `workers` says otherwise. A process that is itself a worker starts no more."""
+    if chosen := _chosen.get():
+        return chosen
+    if multiprocessing.current_process().name != "MainProcess":
+        return 1
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`. The function, the items and the results must pickle, and each item brings its own seed."""
+    if (count := worker_count()) == 1:
+        return map(function, items)
+    from joblib import Parallel, delayed
+
+    results: Iterator[Result] = Parallel(count, return_as="generator")(map(delayed(function), items))
+    return results
+
+
+@contextmanager
+def workers(count: int | None = None, scheduler: str | None = None) -> Iterator[None]:
+    """Inside this block, work runs on `count` processes, or on the Dask cluster at the address `scheduler`.
+
+    >>> with workers(1):
+    ...     list(parallel_map(abs, [-1, 2]))
+    [1, 2]
+    """
+    if count is not None and count < 1:
+        raise PsddError(f"At least 1 worker is needed, not {count}.")
+    with ExitStack() as stack:
+        if scheduler:
+            # joblib takes a count of 1 to mean this process.
+            count = max(2, stack.enter_context(_cluster(scheduler)))
+        stack.callback(_chosen.reset, _chosen.set(count or _chosen.get()))
+        yield
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[int]:
+    """Point joblib at a Dask scheduler, and give the number of its threads."""
+    from joblib import parallel_config
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise PsddError('A scheduler needs Dask: pip install "psdd-explorer[dask]".') from None
+    try:
+        client = Client(address, timeout=5)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise PsddError(f"No Dask scheduler answers at {address}: {error}") from None
+    with client:
+        if not (threads := sum(client.nthreads().values())):  # type: ignore[no-untyped-call]
+            raise PsddError(f"The Dask scheduler at {address} has no workers.")
+        with parallel_config(backend="dask"):
+            yield threads
