@@ -1,0 +1,100 @@
+"""Seeded data for the examples. Every row satisfies its formula."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from psdd_core.logic.formula import Formula
+from psdd_core.logic.truth import holds
+from psdd_core.rows import Rows
+
+Source = Callable[[Formula, int, Generator], Rows]
+"""Draws rows from a distribution. Any random parameters come first, so they depend on the seed alone."""
+
+DIGITS = "1111110 0110000 1101101 1111001 0110011 1011011 1011111 1110000 1111111 1111011".split()  # noqa: SIM905
+"""The lit segments of 0 to 9, clockwise from the top, the middle last."""
+FAULT = 0.1
+"""The chance that a segment shows the opposite of what it should."""
+
+ENROLMENT = {
+    "0010": 6,
+    "0011": 54,
+    "0111": 10,
+    "1000": 5,
+    "1010": 1,
+    "1011": 0,
+    "1100": 13,
+    "1110": 8,
+    "1111": 3,
+}
+"""Students by their values of L, K, P and A (Kisa et al. 2014, as tabled by Antonucci et al. 2019)."""
+
+RUNNERS = "ABCD"
+BLOCKS = 3
+"""The grid is this many blocks wide and high."""
+
+
+def bits(words: list[str]) -> Rows:
+    """
+    >>> bits(["10", "11"]).tolist()
+    [[1, 0], [1, 1]]
+    """
+    return np.array([list(word) for word in words], np.int8)
+
+
+def bayesian_network(formula: Formula, count: int, rng: Generator) -> Rows:
+    """Rows of a random Bayesian network, less those that break the formula.
+
+    The variables come in random order, each with two random parents among the earlier ones and a probability
+    uniform on (0.05, 0.95) for each case. Rejection suits only formulas that allow many of the worlds.
+    """
+    order = rng.permutation(width := len(formula.variables))
+    parents = [rng.choice(order[:place], min(place, 2), replace=False) for place in range(width)]
+    tables = rng.uniform(0.05, 0.95, (width, 4))
+    kept = [np.empty((0, width), np.int8)]
+    while sum(map(len, kept)) < count:
+        rows = np.empty((4096, width), np.int8, order="F")
+        for variable, its_parents, table in zip(order, parents, tables, strict=True):
+            case = rows[:, its_parents] @ np.array([1, 2])[: len(its_parents)]
+            rows[:, variable] = rng.random(len(rows)) < table[case]
+        kept.append(rows[holds(formula.expr, formula.variables, rows)])
+    return np.ascontiguousarray(np.concatenate(kept)[:count])
+
+
+def faulty_digits(formula: Formula, count: int, rng: Generator) -> Rows:
+    """A uniform digit's seven segments, then the seven that a faulty display shows."""
+    true = bits(DIGITS)[rng.integers(10, size=count)]
+    return np.hstack([true, true ^ (rng.random(true.shape) < FAULT)])
+
+
+def students(formula: Formula, count: int, rng: Generator) -> Rows:
+    """The table's hundred students in random order, and round again if more are wanted."""
+    table = np.repeat(bits(list(ENROLMENT)), list(ENROLMENT.values()), axis=0)
+    return rng.permutation(np.tile(table, (-(-count // len(table)), 1)))[:count]
+
+
+def races(formula: Formula, count: int, rng: Generator) -> Rows:
+    """Plackett-Luce rankings, in which each runner is twice as strong as the next."""
+    strengths = -np.log(2) * np.arange(len(RUNNERS))
+    places = np.argsort(np.argsort(-(strengths + rng.gumbel(size=(count, len(RUNNERS))))))
+    return np.eye(len(RUNNERS), dtype=np.int8)[places].reshape(count, -1)
+
+
+def street(direction: str, row: int, column: int) -> str:
+    """The variable of the street that leaves a junction for the east (E) or south (S)."""
+    return f"{direction}{row * (BLOCKS + (direction == 'S')) + column + 1}"
+
+
+def routes(formula: Formula, count: int, rng: Generator) -> Rows:
+    """Walks from the north-west corner to the south-east one; each junction has its own habit."""
+    eastward = rng.uniform(0.15, 0.85, (BLOCKS + 1, BLOCKS + 1))
+    eastward[BLOCKS, :], eastward[:, BLOCKS] = 1, 0
+    rows = np.zeros((count, len(formula.variables)), np.int8)
+    for world in rows:
+        row = column = 0
+        for coin in rng.random(2 * BLOCKS):
+            east = bool(coin < eastward[row, column])
+            world[formula.variables.index(street("E" if east else "S", row, column))] = 1
+            row, column = row + (not east), column + east
+    return rows

@@ -1,0 +1,1 @@
+"""The glossary, the lessons and the exercises."""
