@@ -110,6 +110,14 @@ def _rerooted(parent: Indices, root: int) -> Indices:
     return parent
 
 
+def family_counts(counts: Floats, parent: Indices) -> Floats:
+    """At [i, a, b], the count of Xi = b with its parent at a. Both of the root's rows hold its own counts."""
+    families = counts[:, :, parent, np.arange(len(parent))].transpose(2, 0, 1)
+    root = parent.argmin()
+    families[root] = counts[:, :, root, root].diagonal()
+    return families
+
+
 @dataclass(frozen=True, eq=False)
 class ChowLiuTree:
     """A Bayesian network in which no variable has more than one parent."""
@@ -123,10 +131,7 @@ class ChowLiuTree:
     def from_counts(cls, variables: Sequence[str], counts: Floats, pseudocount: float = 1.0) -> ChowLiuTree:
         """The best tree for `pair_counts`, rooted at its Jordan centre."""
         parent = centred(spanning_tree(mutual_information(counts, pseudocount)))
-        table = counts[:, :, parent, np.arange(len(parent))].transpose(2, 0, 1)
-        root = parent.argmin()
-        table[root] = counts[:, :, root, root].diagonal()
-        table += pseudocount
+        table = family_counts(counts, parent) + pseudocount
         table[table.sum(2) == 0] = 1  # a parent's value that no row shows says nothing
         with np.errstate(divide="ignore"):
             return cls(tuple(variables), parent, np.log(table / table.sum(2, keepdims=True)))
