@@ -10,6 +10,8 @@ SHAPES = ("random", "balanced", "right-linear")
 
 DEFAULT_ELEMENTS = 2_000
 """The budget where none is given, unless the formula needs more."""
+DEFAULT_LIMIT = 200_000
+"""The most that the default budget grows to."""
 MAX_ELEMENTS = 5_000_000
 
 

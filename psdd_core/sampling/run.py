@@ -1,0 +1,38 @@
+"""The result of sampling: a circuit, and how it came about."""
+
+from collections.abc import Iterator
+
+from psdd_core.logic.formula import Formula
+from psdd_core.sampling.draft import Address, Draft, Node
+from psdd_core.sampling.steps import Step
+
+
+class Run:
+    """Holds BDDs, so it stays in its process. The formula and the settings make it again anywhere."""
+
+    def __init__(self, formula: Formula, draft: Draft, budget: int) -> None:
+        self.formula, self.settings, self.budget = formula, draft.settings, budget
+        self.bdds, self.vtree = draft.skeleton.bdds, draft.skeleton.vtree
+        self.circuit, self._numbers = draft.finish()
+        self.root = draft.at(())
+        self.models = self.bdds.count(self.root.formula)
+        """The formula's exact model count. Only a relaxed circuit can have more."""
+        self._draft = draft
+
+    def number(self, node: Node) -> int:
+        """The node's index in `circuit`."""
+        return int(self._numbers[node.index])
+
+    def at(self, address: Address) -> Node:
+        return self._draft.at(address)
+
+    def walk(self) -> Iterator[tuple[Address, Node]]:
+        """Every node once, in the order of the slides' recursion."""
+        return self._draft.walk()
+
+    def steps(self, node: Node) -> list[Step]:
+        """How the node's partition was made. A leaf has no steps."""
+        return self._draft.replay(node)[0] if self.vtree.children[node.vnode] else []
+
+    def __repr__(self) -> str:
+        return f"<Run: seed {self.settings.seed}, {self.circuit.size} of at most {self.budget} elements>"

@@ -1,0 +1,59 @@
+"""Prime orderings and vtrees as users type them."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from lark import Lark, Token, UnexpectedInput
+
+from psdd_core.circuit.vtree import Nested, Vtree
+from psdd_core.errors import PsddError
+from psdd_core.sampling.settings import SHAPES
+
+GRAMMAR = r"""
+?start: NAME | "(" start ","? start ")" -> pair | "(" start ")"
+NAME: /"(\\.|[^"\\])*"|[^\s(),"]+/
+%ignore /\s+/
+"""
+
+
+def indices(names: Sequence[str], variables: Sequence[str], what: str) -> list[int]:
+    """The variables that `names` stand for, each at most once."""
+    known = {name: x for x, name in enumerate(variables)}
+    found: dict[int, None] = {}
+    for name in names:
+        if name not in known:
+            raise PsddError(f"The {what} names {name}, which is not one of the variables.")
+        if known[name] in found:
+            raise PsddError(f"The {what} names {name} more than once.")
+        found[known[name]] = None
+    return list(found)
+
+
+def parse_vtree(text: str, variables: Sequence[str]) -> Vtree:
+    """Read nested pairs that hold each variable once.
+
+    >>> parse_vtree("((B, C), A)", ("A", "B", "C")).scope(4)
+    (1, 2, 0)
+    """
+    try:
+        tree = _parser().parse(text)
+    except UnexpectedInput as error:
+        raise PsddError(
+            f"A vtree is {', '.join(SHAPES)}, or nested pairs such as ((A, B), (C, D)). This one goes wrong "
+            f"here:\n{error.get_context(text).rstrip()}"
+        ) from None
+    pairs = [] if isinstance(tree, Token) else list(tree.iter_subtrees())
+    leaves = [child for pair in pairs for child in pair.children if isinstance(child, Token)] or [tree]
+    found = indices([leaf.strip('"') for leaf in leaves], variables, "vtree")
+    if absent := set(range(len(variables))) - set(found):
+        raise PsddError(f"The vtree must hold every variable, but lacks {variables[min(absent)]}.")
+    nested: dict[int, Nested] = dict(zip(map(id, leaves), found, strict=True))
+    for pair in pairs:
+        nested[id(pair)] = nested[id(pair.children[0])], nested[id(pair.children[1])]
+    return Vtree.from_nested(variables, nested[id(tree)])
+
+
+@cache
+def _parser() -> Any:
+    return Lark(GRAMMAR, parser="lalr")
