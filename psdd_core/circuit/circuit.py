@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from psdd_core.circuit import evaluation
+from psdd_core.circuit.schedule import Schedule, Table
 from psdd_core.circuit.vtree import Vtree
-from psdd_core.rows import Floats, Indices
+from psdd_core.rows import Floats, Indices, Rows
 
 NEGATIVE, POSITIVE, BERNOULLI = 0, 1, 2
 """The kinds of leaf: ¬X, X, and a distribution over both values."""
@@ -19,6 +23,7 @@ class Circuit:
     """A PSDD. Nodes are sorted by vtree node: leaves first, children before parents, the root last.
 
     An element's prime belongs to the left child of its node's vtree node, and its sub to the right child.
+    The weights of each node add up to 1.
     """
 
     vtree: Vtree
@@ -49,6 +54,49 @@ class Circuit:
 
     def elements(self, node: int) -> range:
         return range(self.first[node], self.first[node + 1])
+
+    @cached_property
+    def parent(self) -> Indices:
+        """For each element, its node."""
+        return np.arange(len(self.vnode)).repeat(np.diff(self.first))
+
+    @cached_property
+    def log_parameters(self) -> Floats:
+        """The log weight of each edge: two for each leaf, then one for each element."""
+        return np.concatenate([self.leaf_log_weight.ravel(), self.log_weight])
+
+    def split(self, per_edge: Table) -> tuple[Table, Table]:
+        """The elements' entries, and the leaves' in pairs."""
+        leaves = len(self.kind)
+        return per_edge[2 * leaves :], per_edge[: 2 * leaves].reshape(leaves, 2, *per_edge.shape[1:])
+
+    def with_parameters(self, log_parameters: Floats) -> Circuit:
+        log_weight, leaf_log_weight = self.split(log_parameters)
+        circuit = replace(self, log_weight=log_weight, leaf_log_weight=leaf_log_weight)
+        vars(circuit)["schedule"] = self.schedule  # the structure is the same
+        return circuit
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        nodes, variables = len(self.vnode), len(self.variables)
+        leaf, value = np.divmod(np.arange(2 * len(self.kind)), 2)
+        return Schedule(
+            variables,
+            self.vnode,
+            np.array(self.vtree.heights)[self.vnode],
+            parent=np.concatenate([leaf, self.parent]),
+            left=np.concatenate([nodes + 2 * self.vnode[leaf] + value, self.prime]),
+            right=np.concatenate([np.full(len(leaf), nodes + 2 * variables), self.sub]),
+            live=np.concatenate([self.kind[leaf] != 1 - value, np.ones(self.size, bool)]).nonzero()[0],
+        )
+
+    def log_likelihoods(self, rows: Rows) -> Floats:
+        """The natural log of each row's probability, with missing cells summed out; -inf if impossible."""
+        return evaluation.log_likelihoods(self, rows)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What is cached is quicker to work out again than to send to a worker."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __repr__(self) -> str:
         return f"<Circuit: {self.size} elements over {len(self.variables)} variables>"

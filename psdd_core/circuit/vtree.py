@@ -32,11 +32,12 @@ class Vtree:
             if isinstance(tree := stack.pop(), tuple):
                 parents_first.append(tree)
                 stack.extend(tree)
+        children_first = parents_first[::-1]
         # Pairs are told apart by identity: hashing a deep tuple would recurse.
         heights: dict[int, int] = {}
-        for pair in reversed(parents_first):
+        for pair in children_first:
             heights[id(pair)] = 1 + max(heights.get(id(child), 0) for child in pair)
-        pairs = sorted(parents_first[::-1], key=lambda pair: heights[id(pair)])
+        pairs = sorted(children_first, key=lambda pair: heights[id(pair)])
         numbers = {id(pair): number for number, pair in enumerate(pairs, len(variables))}
         inner = [tuple(numbers[id(c)] if isinstance(c, tuple) else int(c) for c in pair) for pair in pairs]
         return cls(tuple(variables), ((),) * len(variables) + tuple(inner))

@@ -1,0 +1,94 @@
+"""Likelihoods and flows of rows, a chunk at a time.
+
+A complete row follows one edge at each vtree node, so 64 rows are traced at once as bits. A row with missing
+cells, or one that satisfies two elements of a node, spreads over many edges and is evaluated in log space.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from psdd_core.circuit import bits
+from psdd_core.circuit.bits import Bits
+from psdd_core.circuit.schedule import BITS, LOG_SUM, SUM, TABLE_CELLS
+from psdd_core.errors import PsddError
+from psdd_core.rows import MISSING, Floats, Indices, Rows
+
+if TYPE_CHECKING:
+    from psdd_core.circuit.circuit import Circuit
+
+
+class Trace(NamedTuple):
+    """The paths of a chunk of complete rows, by the lines of the circuit's schedule."""
+
+    which: Indices
+    flows: Bits
+    counts: Indices
+    possible: Bits
+
+
+def log_likelihoods(circuit: Circuit, rows: Rows) -> Floats:
+    schedule, result = circuit.schedule, np.zeros(len(rows))
+    weights = schedule.lines(circuit.log_parameters, 0)
+    traced = np.zeros(len(rows), bool)
+    for which, flows, _, possible in traces(circuit, rows):
+        total = np.where(bits.unpack(possible, len(which)), 0, -np.inf)
+        for lines, index in bits.holders(flows, schedule.by_vnode, len(which)):
+            total += weights[lines].take(index).sum(0)
+        result[which], traced[which] = total, True
+    for which in chunks(np.flatnonzero(~traced), schedule.columns):
+        result[which] = schedule.upward(LOG_SUM, log_inputs(rows[which]), weights)[-1]
+    return result
+
+
+def traces(circuit: Circuit, rows: Rows) -> Iterator[Trace]:
+    """Trace the rows that have a single path. Weights play no part."""
+    if rows.ndim != 2 or rows.shape[1] != len(circuit.variables):
+        raise PsddError(f"Each row needs {len(circuit.variables)} values, one for each variable.")
+    complete = np.flatnonzero(rows.min(1) > MISSING) if rows.min(initial=0) < 0 else np.arange(len(rows))
+    words = min(circuit.schedule.columns, 1 + TABLE_CELLS // 64 // rows.shape[1], 1024)
+    for which in chunks(complete, 64 * words):
+        flows, possible = flow_bits(circuit, rows.take(which, 0))
+        counts = bits.count(flows[:-1])
+        # Where elements overlap, a row is counted more than once at some vtree node.
+        if counts.sum() == bits.count(possible) * len(circuit.vtree.children):
+            yield Trace(which, flows, counts, possible)
+
+
+def flow_bits(circuit: Circuit, rows: Rows) -> tuple[Bits, Bits]:
+    """Which of these complete rows flow through each line, and which satisfy the circuit."""
+    ones = bits.pack(rows)
+    inputs = np.stack([~ones, ones], axis=1)
+    inputs[:, 0, -1] &= np.uint64(BITS.one) >> np.uint64(-len(rows) % 64)
+    flows = circuit.schedule.table(inputs)
+    possible = circuit.schedule.upward(BITS, inputs, terms=flows)[-1].copy()
+    circuit.schedule.downward(BITS, flows, possible)
+    return flows, possible
+
+
+def soft_flows(circuit: Circuit, rows: Rows) -> Iterator[tuple[Indices, Floats, Floats]]:
+    """For each chunk: its rows, the probability that each flows through each line, and their likelihoods."""
+    schedule = circuit.schedule
+    weights = schedule.lines(circuit.log_parameters, 0)
+    for which in chunks(np.arange(len(rows)), schedule.columns):
+        inputs = log_inputs(rows[which])
+        flows = schedule.table(inputs)
+        values = schedule.upward(LOG_SUM, inputs, weights, flows)
+        likelihoods = values[-1].copy()
+        shares = flows[:-1]
+        shares -= np.maximum(values, -1e300, out=values).take(schedule.parent_lines, 0)
+        np.exp(shares, out=shares)
+        schedule.downward(SUM, flows, np.ones(len(which)))
+        yield which, shares, likelihoods
+
+
+def log_inputs(rows: Rows) -> Floats:
+    """The logs of ¬X and X for each variable and row. A missing cell satisfies both, which sums it out."""
+    return np.where(rows.T[:, None] == np.array([[1], [0]], np.int8), -np.inf, 0)
+
+
+def chunks(which: Indices, size: int) -> Iterator[Indices]:
+    return (which[start : start + size] for start in range(0, len(which), size))

@@ -1,0 +1,103 @@
+"""Weights from data: count the rows that flow through each edge, smooth, and normalise."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from psdd_core.circuit import bits
+from psdd_core.circuit.bits import Bits
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.evaluation import flow_bits, soft_flows, traces
+from psdd_core.errors import PsddError
+from psdd_core.rows import Floats, Indices, Progress, Rows, silent
+
+EM_ROUNDS = 100
+EM_TOLERANCE = 1e-5  # the gain in log-likelihood per row at which EM stops
+
+
+def fit(
+    circuit: Circuit,
+    rows: Rows,
+    pseudocount: float = 1.0,
+    weights: Floats | None = None,
+    progress: Progress = silent,
+) -> Circuit:
+    """The circuit with θ = (count + α) / (node's count + kα), where α is the pseudocount.
+
+    Row i counts `weights[i]` times. Impossible rows are left out. Missing cells are fitted by EM.
+    """
+    if not 0 <= pseudocount < np.inf:
+        raise PsddError(f"The pseudocount must be 0 or more, not {pseudocount}.")
+    if weights is not None and (len(weights) != len(rows) or not np.all((weights >= 0) & (weights < np.inf))):
+        raise PsddError("Each row needs one weight, of 0 or more.")
+    known, rest = _traced_counts(circuit, rows, weights)
+    if not len(rest):
+        return estimate(circuit, known, pseudocount)
+    rows, weights = rows[rest], np.ones(len(rest)) if weights is None else weights[rest]
+    # The old weights break the symmetry between overlapping elements; smoothing leaves no row impossible.
+    circuit, before = estimate(circuit, known + np.exp(circuit.log_parameters), 1), -np.inf
+    for done in range(EM_ROUNDS):
+        progress(done / EM_ROUNDS, "Fitting missing cells")
+        expected, objective = _soft_counts(circuit, rows, weights)
+        used = (circuit.log_parameters > -np.inf).nonzero()
+        objective += (known + pseudocount)[used] @ circuit.log_parameters[used]
+        circuit = estimate(circuit, known + expected, pseudocount)
+        if objective - before <= EM_TOLERANCE * weights.sum():
+            break
+        before = objective
+    return circuit
+
+
+def edge_counts(circuit: Circuit, rows: Rows, weights: Floats | None = None) -> Floats:
+    """How many rows flow through each edge; where cells are missing, how many are expected to."""
+    known, rest = _traced_counts(circuit, rows, weights)
+    return (
+        known + _soft_counts(circuit, rows[rest], np.ones(len(rest)) if weights is None else weights[rest])[0]
+    )
+
+
+def estimate(circuit: Circuit, counts: Floats, pseudocount: float) -> Circuit:
+    """Weights in proportion to the edges' smoothed `counts`. A node with no count at all is uniform."""
+    parent, live = circuit.schedule.parent, circuit.schedule.live
+    smoothed = np.zeros(len(counts))
+    smoothed[live] = counts[live] + pseudocount
+    smoothed[live] += np.bincount(parent, smoothed)[parent[live]] == 0
+    with np.errstate(divide="ignore"):
+        return circuit.with_parameters(np.log(smoothed / np.bincount(parent, smoothed)[parent]))
+
+
+class Flows(NamedTuple):
+    """Sets of rows, as in `bits`."""
+
+    elements: Bits
+    leaves: Bits
+    """For each leaf, the rows that reach it with value 0, and with value 1."""
+
+
+def flows(circuit: Circuit, rows: Rows) -> Flows:
+    """Which of these complete rows flow through each element and leaf. Takes size × rows / 8 bytes."""
+    return Flows(*circuit.split(circuit.schedule.edges(flow_bits(circuit, rows)[0])))
+
+
+def _traced_counts(circuit: Circuit, rows: Rows, weights: Floats | None) -> tuple[Floats, Indices]:
+    """The counts of the rows that have a single path, and which rows remain."""
+    schedule = circuit.schedule
+    counts, traced = np.zeros(len(schedule.up.items) + 1), np.zeros(len(rows), bool)
+    for trace in traces(circuit, rows):
+        traced[trace.which] = True
+        if weights is None:
+            counts[:-1] += trace.counts
+            continue
+        mass = weights[trace.which] * bits.unpack(trace.possible, len(trace.which))
+        for lines, index in bits.holders(trace.flows, schedule.by_vnode, len(mass)):
+            counts[lines] += np.bincount(index.ravel(), np.tile(mass, len(index)), len(lines))
+    return schedule.edges(counts), np.flatnonzero(~traced)
+
+
+def _soft_counts(circuit: Circuit, rows: Rows, weights: Floats) -> tuple[Floats, float]:
+    """The expected counts, and the log-likelihood of the possible rows."""
+    counts, total = np.zeros(len(circuit.schedule.up.items)), 0.0
+    for which, flow, likelihoods in soft_flows(circuit, rows):
+        counts += flow @ weights[which]
+        total += np.nan_to_num(likelihoods, neginf=0) @ weights[which]
+    return circuit.schedule.edges(counts), total

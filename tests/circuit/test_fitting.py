@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+from psdd_core.circuit import bits
+from psdd_core.circuit.fitting import edge_counts, estimate, fit, flows
+from psdd_core.circuit.scoring import score
+from psdd_core.errors import PsddError
+from tests.circuit.brute import (
+    distribution,
+    element_value,
+    matches,
+    node_values,
+    random_circuit,
+    random_rows,
+    worlds,
+)
+
+
+def edge_flows(circuit, world):
+    """The probability that `world` takes each edge."""
+    values, leaves = node_values(circuit, world), len(circuit.kind)
+    reaching, taken = np.zeros(len(values)), np.zeros(2 * leaves + circuit.size)
+    reaching[-1] = values[-1] > 0
+    for node in range(circuit.root, leaves - 1, -1):
+        for e in circuit.elements(node) if reaching[node] else ():
+            taken[2 * leaves + e] = reaching[node] * element_value(circuit, values, e) / values[node]
+            reaching[[circuit.prime[e], circuit.sub[e]]] += taken[2 * leaves + e]
+    taken[2 * np.arange(leaves) + world[circuit.vnode[:leaves]]] = reaching[:leaves]
+    return taken
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_counts_agree_with_brute_force(seed):
+    circuit = random_circuit(seed, overlap=seed % 3 == 0)
+    table = worlds(len(circuit.variables))
+    rows = random_rows(seed, 150, len(circuit.variables), missing=0.2 * (seed % 2))
+    weights = np.random.default_rng(seed).random(150)
+    joint = matches(rows, table) * distribution(circuit)
+    per_row = (
+        joint / np.maximum(joint.sum(1, keepdims=True), 1e-300) @ [edge_flows(circuit, w) for w in table]
+    )
+    assert edge_counts(circuit, rows) == pytest.approx(per_row.sum(0))
+    assert edge_counts(circuit, rows, weights) == pytest.approx(weights @ per_row)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_flows_and_smoothing(seed):
+    circuit, rows = random_circuit(seed, 5), random_rows(seed, 100, 5)
+    elements, leaves = circuit.split(np.array([edge_flows(circuit, row) for row in rows]).T.round())
+    found = flows(circuit, rows)
+    assert (bits.unpack(found.elements, 100) == elements).all()
+    assert (bits.unpack(found.leaves, 100) == leaves).all()
+    fitted = fit(circuit, rows, pseudocount=0.5)
+    for node in range(len(circuit.kind), circuit.root + 1):
+        counts = elements[circuit.elements(node)].sum(1) + 0.5
+        assert np.exp(fitted.log_weight[circuit.elements(node)]) == pytest.approx(counts / counts.sum())
+    assert distribution(fit(circuit, rows[:2], pseudocount=0)).sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_em_climbs_to_a_fixed_point(seed):
+    circuit, rows = random_circuit(seed, 4, overlap=seed % 2 == 0), random_rows(seed, 200, 4, missing=0.3)
+    fitted = fit(circuit, rows, pseudocount=0)
+    again = estimate(fitted, edge_counts(fitted, rows), 0)
+    start, end, further = (score(c, rows) for c in (circuit, fitted, again))
+    assert start.impossible_rows == end.impossible_rows
+    assert start.log_likelihood <= end.log_likelihood + 1e-9
+    assert -1e-9 <= further.log_likelihood - end.log_likelihood < 0.01
+
+
+def test_fitting_forgets_zero_weights():
+    circuit, rows = random_circuit(3, 5), random_rows(0, 50, 5)
+    assert distribution(fit(fit(circuit, rows[:1], 0), rows)) == pytest.approx(
+        distribution(fit(circuit, rows))
+    )
+
+
+@pytest.mark.parametrize("options", [{"pseudocount": -1}, {"pseudocount": np.nan}, {"weights": -np.ones(4)}])
+def test_bad_options_are_refused(options):
+    with pytest.raises(PsddError, match="0 or more"):
+        fit(random_circuit(0, 2), worlds(2), **options)
