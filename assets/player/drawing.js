@@ -1,0 +1,187 @@
+// One view on stage: an SVG that is never laid out again, and a camera over it.
+
+const SVG = "http://www.w3.org/2000/svg";
+// Scales, relative to the player's type size: the least at which a whole drawing is shown, the one at which
+// a larger drawing is followed, and the most to which a small one grows.
+const [LEGIBLE, FOLLOWED, LARGEST] = [0.56, 0.8, 1.45];
+
+class Drawing {
+  constructor(view, player) {
+    this.player = player;
+    this.canvas = make("div.canvas", { tabIndex: 0, innerHTML: view.svg, role: "group" });
+    this.canvas.ariaLabel = `${view.title}. Up and down pick a node, Enter opens it, plus and minus zoom.`;
+    this.svg = this.canvas.querySelector("svg");
+    this.svg.querySelector(".graph > polygon")?.remove();
+    ({ width: this.width, height: this.height } = this.svg.viewBox.baseVal);
+    Object.assign(this.svg.style, { width: `${this.width}px`, height: `${this.height}px` });
+    this.parts = new Map();
+    for (const part of this.svg.querySelectorAll("g[id]:not(.graph)")) {
+      part.dataset.id = part.id;
+      this.parts.set(part.id, [...(this.parts.get(part.id) ?? []), part]);
+      part.classList.toggle("opens", player.opens(part.id));
+      part.removeAttribute("id");
+    }
+    this.badges = new Map();
+    const tools = make("span.tools", {},
+      iconButton("minus", "Zoom out", () => this.zoom(1 / 1.3)),
+      iconButton("plus", "Zoom in", () => this.zoom(1.3)),
+      iconButton("fit", "Fit the whole drawing", () => this.fit()),
+      iconButton("enlarge", "Show this drawing alone, or all again", () => player.enlarge(this)));
+    this.element = make("figure.view", { style: `flex-grow: ${view.width || 1}` },
+      make("header", {}, make("h3", { title: view.title }, view.title), tools),
+      this.canvas,
+      view.legend && make("figcaption", {}, view.legend));
+    this.listen();
+    new ResizeObserver(() => this.aim(true)).observe(this.canvas);
+  }
+
+  paint({ hidden, marks, badges }, focus) {
+    for (const [id, parts] of this.parts) {
+      const look = `${hidden.has(id) ? "hidden" : ""} ${focus.includes(id) ? "focus" : ""} ${marks[id] ?? ""}`;
+      if (parts[0].dataset.look !== look) for (const part of parts) part.dataset.look = look;
+      const text = (!hidden.has(id) && badges[id]) || "";
+      if (text !== (this.badges.get(id)?.text ?? "")) this.pin(id, text);
+      for (const badge of this.badges.get(id)?.elements ?? []) badge.dataset.look = look;
+    }
+    this.target = this.parts.get(focus.find((id) => this.parts.has(id) && !hidden.has(id)))?.[0];
+    this.aim();
+  }
+
+  pin(id, text) {
+    for (const badge of this.badges.get(id)?.elements ?? []) badge.remove();
+    const elements = (text ? this.parts.get(id) : []).map((part) => {
+      const box = (part.boxInLayout ??= part.getBBox());
+      const width = 7.6 * text.length + 10;
+      const onEdge = part.classList.contains("edge");
+      const [x, y] = [box.x + box.width / 2, onEdge ? box.y + box.height / 2 : box.y - 5];
+      const badge = document.createElementNS(SVG, "g");
+      badge.classList.add("badge");
+      badge.innerHTML = `<rect x="${x - width / 2}" y="${y - 9}" width="${width}" height="17" rx="8"/>
+        <text x="${x}" y="${y + 4}"/>`;
+      badge.lastChild.textContent = text;
+      return (part.closest(".graph") ?? part.parentNode).appendChild(badge);
+    });
+    this.badges.set(id, { text, elements });
+  }
+
+  light(ids) {
+    for (const part of this.svg.querySelectorAll(".lit")) part.classList.remove("lit");
+    for (const id of ids) for (const part of this.parts.get(id) ?? []) part.classList.add("lit");
+  }
+
+  // The camera
+
+  get whole() {
+    return Math.min(this.canvas.clientWidth / this.width, this.canvas.clientHeight / this.height);
+  }
+
+  get unit() {
+    return parseFloat(getComputedStyle(this.canvas).fontSize) / 15;
+  }
+
+  // Show the whole drawing if it can be read; if not, move only when the target would be out of sight.
+  aim(resized = false) {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    if (!width || !height) return;
+    const fresh = !this.camera || (resized && this.size !== `${width} ${height}`);
+    this.size = `${width} ${height}`;
+    if (fresh) {
+      const scale = this.whole >= LEGIBLE * this.unit ? Math.min(this.whole, LARGEST * this.unit) : FOLLOWED * this.unit;
+      this.move(scale, 0, 0);
+    }
+    const target = this.target ?? (fresh && this.svg.querySelector(".node"));
+    if (!target) return;
+    const { scale, x, y } = this.camera;
+    const [box, frame] = [target.getBoundingClientRect(), this.svg.getBoundingClientRect()];
+    const ratio = (scale * this.width) / frame.width; // the two differ while the camera glides
+    const shift = (offset, start, length, room) => {
+      const margin = Math.min(room / 5, Math.max(0, (room - length) / 2));
+      const inSight = offset + start >= margin && offset + start + length <= room - margin;
+      return inSight && !fresh ? offset : room / 2 - start - length / 2;
+    };
+    this.move(
+      scale,
+      shift(x, (box.x - frame.x) * ratio, box.width * ratio, width),
+      shift(y, (box.y - frame.y) * ratio, box.height * ratio, height),
+      !fresh,
+    );
+  }
+
+  move(scale, x, y, glide = false) {
+    const clamp = (offset, spare) => (spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, offset)));
+    x = clamp(x, this.canvas.clientWidth - scale * this.width);
+    y = clamp(y, this.canvas.clientHeight - scale * this.height);
+    this.camera = { scale, x, y };
+    this.svg.classList.toggle("glides", glide);
+    this.svg.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
+    this.element.classList.toggle("cropped", scale > this.whole * 1.01);
+  }
+
+  fit() {
+    this.move(Math.min(this.whole, LARGEST * this.unit), 0, 0, true);
+  }
+
+  zoom(factor, atX = this.canvas.clientWidth / 2, atY = this.canvas.clientHeight / 2) {
+    const { scale, x, y } = this.camera;
+    const next = Math.min(5 * this.unit, Math.max(Math.min(this.whole, 0.5), scale * factor));
+    this.move(next, atX - ((atX - x) * next) / scale, atY - ((atY - y) * next) / scale);
+  }
+
+  pan(dx, dy) {
+    this.move(this.camera.scale, this.camera.x + dx, this.camera.y + dy);
+  }
+
+  // The mouse, touch and keys
+
+  listen() {
+    const { canvas, player } = this;
+    const idAt = (event) => {
+      let part = event.target.closest("[data-id]");
+      while (part && !player.knows(part.dataset.id)) part = part.parentNode.closest("[data-id]");
+      return part?.dataset.id;
+    };
+    let last, travelled;
+    canvas.onpointerdown = (event) => ([last, travelled] = [event, 0]);
+    canvas.onpointerup = canvas.onpointercancel = () => (last = null);
+    canvas.onpointermove = (event) => {
+      if (!last || !event.buttons || !event.isPrimary) return;
+      const [dx, dy] = [event.clientX - last.clientX, event.clientY - last.clientY];
+      travelled += Math.hypot(dx, dy);
+      if (travelled > 4) canvas.setPointerCapture(event.pointerId);
+      this.pan(dx, dy);
+      last = event;
+    };
+    canvas.onpointerover = (event) => player.point(idAt(event));
+    canvas.onpointerleave = canvas.onblur = () => player.point();
+    canvas.onclick = (event) => travelled > 4 || player.open(idAt(event), this);
+    canvas.addEventListener("wheel", (event) => {
+      // Until the drawing has been clicked, the wheel scrolls the page.
+      if (!event.ctrlKey && !canvas.matches(":focus") && !document.fullscreenElement) return;
+      event.preventDefault();
+      const { x, y } = canvas.getBoundingClientRect();
+      this.zoom(Math.exp(-Math.max(-40, Math.min(40, event.deltaY)) / 200), event.clientX - x, event.clientY - y);
+    }, { passive: false });
+    canvas.onkeydown = (event) => {
+      const act = {
+        "+": () => this.zoom(1.3),
+        "=": () => this.zoom(1.3),
+        "-": () => this.zoom(1 / 1.3),
+        0: () => this.fit(),
+        ArrowDown: () => this.pick(1),
+        ArrowUp: () => this.pick(-1),
+        Enter: () => player.open(this.picked, this),
+      }[event.key];
+      if (!act || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      act();
+    };
+  }
+
+  pick(direction) {
+    const ids = [...this.parts.keys()].filter((id) => this.player.knows(id) && !this.player.state.hidden.has(id));
+    this.picked = ids.at((Math.max(ids.indexOf(this.picked), direction > 0 ? -1 : 0) + direction) % ids.length);
+    this.player.point(this.picked);
+    this.target = this.parts.get(this.picked)?.[0];
+    this.aim();
+  }
+}

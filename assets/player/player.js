@@ -1,0 +1,260 @@
+// The player: frames over drawings. It knows no algorithm, and runs in Streamlit or in a file of its own.
+
+const SECONDS_A_STEP = 2;
+const SPEEDS = [0.5, 1, 2, 4, 10];
+
+class Player {
+  // The host may give: onStep(step), send(action, chosen), and source, the [script, style] to export.
+  constructor(parent, host = {}) {
+    this.host = host;
+    const options = (name, entries, value) => Object.assign(
+      make("select", { ariaLabel: name, title: name }, ...entries.map(([key, text]) => new Option(text, key))),
+      { value },
+    );
+    this.toggle = iconButton("play", "Play", () => this.play(!this.timer));
+    this.toggle.classList.add("primary");
+    this.scrubber = make("input.scrubber", { type: "range", min: 0, ariaLabel: "Step" });
+    this.scrubber.oninput = () => this.seek(this.scrubber.valueAsNumber);
+    this.counter = make("span.counter");
+    this.stride = options("Size of a step", [["fine", "Fine steps"], ["coarse", ""]], "fine");
+    this.speed = options("Speed", SPEEDS.map((speed) => [speed, `${speed}×`]), 1);
+    this.sentence = make("p.sentence", { ariaLive: "polite" });
+    this.actions = make("div.actions");
+    this.main = make("div.main");
+    this.corner = make("div.corner");
+    this.code = make("ol.code", { ariaLabel: "Pseudocode" });
+    this.side = make("aside.side", {}, this.corner, this.code);
+    this.element = make("div.player", {},
+      make("div.bar", {},
+        make("div.transport", {},
+          iconButton("first", "First", () => this.seek(0)),
+          iconButton("back", "Back", () => this.seek(this.next(-1))),
+          this.toggle,
+          iconButton("forward", "Forward", () => this.seek(this.next(1))),
+          iconButton("last", "Last", () => this.seek(Infinity)),
+          this.scrubber, this.counter, this.stride, this.speed),
+        iconButton("present", "Present", () => this.present()),
+        host.source && iconButton("download", "Download this walkthrough", () => this.download())),
+      make("div.caption", {}, this.sentence, this.actions),
+      make("div.stage", {}, this.main, this.side));
+    parent.append(this.element);
+    this.listen();
+  }
+
+  load(walkthrough, step) {
+    this.play(false);
+    this.walkthrough = walkthrough;
+    this.drawings = new Map();
+    this.staged = this.alone = null;
+    const { frames, views, pseudocode, coarse } = walkthrough;
+    const seen = new Set();
+    this.hiddenAtFirst = [];
+    for (const { show = [], hide = [] } of frames) {
+      for (const id of show) if (!seen.has(id)) this.hiddenAtFirst.push(id);
+      for (const id of [...show, ...hide]) seen.add(id);
+    }
+    this.scrubber.max = frames.length - 1;
+    this.stride.options[1].text = `By ${coarse}`;
+    this.stride.hidden = !frames.some((frame) => frame.major);
+    this.code.replaceChildren(...pseudocode.map((line) => make("li", {}, line)));
+    this.side.hidden = !pseudocode.length && !frames.some((frame) => frame.card)
+      && Object.values(views).every((view) => view.width);
+    this.element.classList.toggle("still", frames.length === 1);
+    this.element.ariaLabel = walkthrough.title;
+    this.element.role = "region";
+    this.go(step < 0 ? frames.length + step : step);
+  }
+
+  // What the frames up to `step` leave behind.
+  replay(step) {
+    const { frames, views } = this.walkthrough;
+    const state = { views: Object.keys(views), hidden: new Set(this.hiddenAtFirst), marks: {}, badges: {} };
+    for (const frame of frames.slice(0, step + 1)) {
+      state.views = frame.views ?? state.views;
+      for (const id of frame.hide ?? []) state.hidden.add(id);
+      for (const id of frame.show ?? []) state.hidden.delete(id);
+      Object.assign(state.marks, frame.marks);
+      Object.assign(state.badges, frame.badges);
+    }
+    return state;
+  }
+
+  go(step) {
+    const { frames } = this.walkthrough;
+    this.step = Math.max(0, Math.min(frames.length - 1, step));
+    const frame = frames[this.step];
+    this.state = this.replay(this.step);
+    this.scrubber.value = this.step;
+    this.counter.textContent = `${this.step + 1} / ${frames.length}`;
+    this.sentence.textContent = frame.text ?? "";
+    this.actions.replaceChildren(...(frame.actions ?? []).map((action) => drawAction(action, this.host.send)));
+    [...this.code.children].forEach((line, at) => (line.ariaCurrent = at === frame.line ? "step" : null));
+    this.popup?.remove();
+    this.card?.remove();
+    this.stage(this.state.views);
+    if (frame.card) this.corner.append((this.card = drawCard(frame.card, this.host.send)));
+    for (const drawing of this.staged) drawing.paint(this.state, frame.focus ?? []);
+  }
+
+  stage(keys) {
+    const { views } = this.walkthrough;
+    for (const key of keys) if (!this.drawings.has(key)) this.drawings.set(key, new Drawing(views[key], this));
+    this.staged = keys.map((key) => this.drawings.get(key));
+    const alone = this.staged[this.alone];
+    const wide = (at) => (alone ? at === this.alone : views[keys[at]].width);
+    for (const [parent, wanted] of [[this.main, true], [this.corner, false]]) {
+      const elements = this.staged.filter((_, at) => !!wide(at) === wanted && (wanted || !alone))
+        .map((drawing) => drawing.element);
+      // Drawings that stay are left in place, and so keep the keyboard's focus.
+      for (const child of [...parent.children]) if (!elements.includes(child)) child.remove();
+      elements.forEach((each, at) => parent.children[at] === each || parent.insertBefore(each, parent.children[at]));
+    }
+  }
+
+  enlarge(drawing) {
+    this.alone = this.staged[this.alone] ? null : this.staged.indexOf(drawing);
+    this.go(this.step);
+  }
+
+  next(direction) {
+    const { frames } = this.walkthrough;
+    const coarse = this.stride.value === "coarse" && !this.stride.hidden;
+    let step = this.step + direction;
+    while (coarse && frames[step] && !frames[step].major) step += direction;
+    return step;
+  }
+
+  seek(step) {
+    this.go(step);
+    this.play(false);
+    this.report();
+  }
+
+  report() {
+    clearTimeout(this.settling);
+    this.settling = setTimeout(() => this.host.onStep?.(this.step), 600);
+  }
+
+  play(on) {
+    clearTimeout(this.settling);
+    clearTimeout(this.timer);
+    const wasOn = this.timer;
+    this.timer = null;
+    if (!on !== !wasOn) setIcon(this.toggle, on ? "pause" : "play", on ? "Pause" : "Play");
+    if (!on) return wasOn && this.report();
+    const last = this.walkthrough.frames.length - 1;
+    this.go(this.step === last ? 0 : this.next(1));
+    this.timer = setTimeout(
+      () => this.play(this.step < last && this.element.isConnected),
+      this.step < last ? (1000 * SECONDS_A_STEP) / this.speed.value : 0,
+    );
+  }
+
+  // Pointing and clicking
+
+  opens(id) {
+    return id in this.walkthrough.details || (id in this.walkthrough.clicks && !!this.host.send);
+  }
+
+  knows(id) {
+    return this.opens(id) || id in this.walkthrough.links;
+  }
+
+  point(id) {
+    const ids = id ? [id, ...(this.walkthrough.links[id] ?? [])] : [];
+    for (const drawing of this.staged) drawing.light(ids);
+  }
+
+  open(id, drawing) {
+    const { details, clicks } = this.walkthrough;
+    this.popup?.remove();
+    if (clicks[id]) this.host.send?.(clicks[id], []);
+    if (!details[id]) return;
+    this.popup = drawCard(details[id], this.host.send);
+    this.popup.classList.add("popup");
+    this.popup.role = "status";
+    this.popup.append(iconButton("close", "Close", () => (this.popup.remove(), drawing.canvas.focus())));
+    // The card takes the side of the drawing where the node is not.
+    const [node, frame] = [drawing.parts.get(id)[0], drawing.canvas].map((each) => each.getBoundingClientRect());
+    this.popup.classList.toggle("left", node.x + node.width / 2 > frame.x + frame.width / 2);
+    drawing.canvas.after(this.popup);
+  }
+
+  listen() {
+    const onKey = (event) => {
+      if (!this.element.isConnected) return document.removeEventListener("keydown", onKey);
+      const path = event.composedPath();
+      const [target] = path;
+      const mine = path.includes(this.element);
+      // Keys pressed outside any control go to the first player that has steps.
+      const stray = !mine && !path.some((each) => each.matches?.(
+        ".player, input, textarea, select, [role=slider], [role=tab], [role=radio], [role=dialog], [role=grid]"));
+      if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+      if (mine && event.key === "Escape") this.popup?.remove();
+      if (this.walkthrough.frames.length === 1 || !(stray || (mine && !target.matches("select")))) return;
+      const back = () => this.seek(this.next(-1));
+      const forward = () => this.seek(this.next(1));
+      const act = { ArrowLeft: back, ArrowRight: forward }[event.key] ?? (mine && {
+        PageUp: back,
+        PageDown: forward,
+        Home: () => this.seek(0),
+        End: () => this.seek(Infinity),
+        f: () => this.present(),
+        " ": !target.matches("button, [type=checkbox]") && (() => this.play(!this.timer)),
+      }[event.key]);
+      if (!act) return;
+      event.preventDefault();
+      act();
+    };
+    document.addEventListener("keydown", onKey);
+    this.element.tabIndex = -1;
+  }
+
+  present() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else this.element.requestFullscreen().then(() => this.element.focus());
+  }
+
+  matchTheme() {
+    const [red, green, blue] = getComputedStyle(this.element).color.match(/[\d.]+/g).map(Number);
+    this.element.classList.toggle("dark", red + green + blue > 384);
+  }
+
+  download() {
+    const [script, style] = this.host.source;
+    const data = JSON.stringify(this.walkthrough).replaceAll("<", "\\u003c");
+    const start = `const player = new Player(document.body);
+      player.load(${data}, 0);
+      player.matchTheme();
+      matchMedia("(prefers-color-scheme: dark)").onchange = () => player.matchTheme();`;
+    const page = make("html", { lang: "en" },
+      make("head", { innerHTML: '<meta charset="utf-8"><meta name="viewport" content="width=device-width">' },
+        make("title", {}, this.walkthrough.title),
+        make("style", {}, style)),
+      make("body.offline", {}, make("script", {}, `${script}\n${start}`)));
+    const href = URL.createObjectURL(new Blob(["<!doctype html>\n", page.outerHTML], { type: "text/html" }));
+    make("a", { href, download: "walkthrough.html" }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+}
+
+// Streamlit calls this on every change of data or theme, and keeps the parent element in between.
+function mount({ parentElement, data, setStateValue, setTriggerValue }, source) {
+  const player = (parentElement.player ??= new Player(parentElement, { source }));
+  player.host.onStep = data.reports ? (step) => setStateValue("step", step) : null;
+  player.host.send = data.acts ? ({ name, value }, chosen) => setTriggerValue("action", { name, value, chosen }) : null;
+  player.matchTheme();
+  const resize = () => {
+    let top = player.element.getBoundingClientRect().top;
+    for (let up = player.element; up; up = up.parentNode ?? up.host) top += up.scrollTop ?? 0;
+    const rest = `max(${top < innerHeight * 0.6 ? "27rem" : "80vh"}, 100vh - ${Math.round(top) + 10}px)`;
+    if (!document.fullscreenElement) player.element.style.setProperty("--height", data.height ? `${data.height}px` : rest);
+  };
+  resize();
+  // What stands above the player may still be on its way.
+  for (const delay of [300, 1500]) setTimeout(resize, delay);
+  if (player.jumps === data.jumps) return;
+  player.jumps = data.jumps;
+  if (player.text === data.walkthrough) player.go(data.step < 0 ? Infinity : data.step);
+  else player.load(JSON.parse((player.text = data.walkthrough)), data.step);
+}

@@ -1,0 +1,52 @@
+"""The one player. It steps in the browser, and calls back only for actions and a step that has settled."""
+
+import json
+from collections.abc import Callable
+
+import streamlit as st
+
+from psdd_core.assets import ASSETS
+from psdd_core.drawing.walkthrough import Event, Walkthrough
+
+_FOLDER = ASSETS / "player"
+_STYLE = (_FOLDER / "player.css").read_text("utf-8")
+_SCRIPT = "\n".join((_FOLDER / f"{name}.js").read_text("utf-8") for name in ("cards", "drawing", "player"))
+
+# The script gets its own text, to write into the file that replays offline.
+_component = st.components.v2.component(
+    "player", css=_STYLE, js=f"{_SCRIPT}\nexport default (c) => mount(c, {json.dumps([_SCRIPT, _STYLE])});"
+)
+
+
+def player(
+    walkthrough: Walkthrough,
+    key: str,
+    *,
+    step: int = 0,
+    on_step: Callable[[int], None] | None = None,
+    on_action: Callable[[Event], None] | None = None,
+    height: int | None = None,
+) -> None:
+    """Play `walkthrough` from `step` (-1 is the last), in `height` pixels or else the rest of the window.
+
+    The player goes to `step` when the walkthrough changes, or when `step` changes to one that it did not
+    report itself. The callbacks run before the page does, like any widget's.
+    """
+    memory = st.session_state.setdefault(f"{key}-memory", {"jumps": 0})
+    content = hash(walkthrough.json)
+    if key not in st.session_state or (content, step) != (memory.get("content"), memory.get("step")):
+        # Otherwise the data stays the same from run to run, and Streamlit does not send it again.
+        memory.update(content=content, step=step, start=step, jumps=memory["jumps"] + 1)
+
+    def stepped() -> None:
+        if on_step and isinstance(reached := st.session_state[key].get("step"), int):
+            memory["step"] = reached
+            on_step(reached)
+
+    def acted() -> None:
+        if on_action and (sent := st.session_state[key].get("action")):
+            on_action(Event(sent["name"], sent["value"], tuple(sent["chosen"])))
+
+    data = {"walkthrough": walkthrough.json, "step": memory["start"], "jumps": memory["jumps"]}
+    data |= {"height": height, "reports": on_step is not None, "acts": on_action is not None}
+    _component(key=key, data=data, on_step_change=stepped, on_action_change=acted)

@@ -1,0 +1,119 @@
+"""A bounded part of a circuit as a graph, in either notation.
+
+Ids: node n is `n{n}`, and a leaf is repeated wherever it is used. Element e is `e{e}`, the weighted edge into
+it `w{e}`, and the edges to its prime and sub `p{e}` and `s{e}`. The elements left out of n are `m{n}`.
+"""
+
+import math
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import graphviz
+
+from psdd_core.circuit.circuit import NEGATIVE, POSITIVE, Circuit
+from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, cell, digraph, label, shorten, table
+
+Notation = Literal["boxes", "gates"]
+Part = Mapping[int, Sequence[int]]
+"""The nodes to draw, top first, each with the elements to draw. A decision node with none is folded."""
+
+LEGENDS: dict[Notation, str] = {
+    "boxes": "A rounded node picks one of its elements. An element is a pair of boxes: prime, then sub.",
+    "gates": "∨ picks one of its elements, by the weights. ∧ is an element: prime left, sub right.",
+}
+
+
+def visible_part(
+    circuit: Circuit, root: int | None = None, limit: int = 60, widest: int = 12, skip: int = 0
+) -> Part:
+    """Breadth first from `root`: at most `limit` elements, `widest` a node, after the root's first `skip`."""
+    top = circuit.root if root is None else root
+    part: dict[int, Sequence[int]] = {top: ()}
+    queue = deque([top])
+    while queue:
+        node = queue.popleft()
+        elements = circuit.elements(node)[skip if node == top else 0 :][:widest]
+        if len(elements) > limit and node != top:
+            continue
+        limit -= len(elements)
+        part[node] = elements
+        for element in elements:
+            for child in (int(circuit.prime[element]), int(circuit.sub[element])):
+                if child not in part and circuit.elements(child):
+                    part[child] = ()
+                    queue.append(child)
+    return part
+
+
+def leaf_text(circuit: Circuit, leaf: int, weights: bool = True) -> str:
+    """X, ¬X, or for a Bernoulli leaf the probability of X."""
+    name = shorten(circuit.variables[circuit.vnode[leaf]], 24)
+    if circuit.kind[leaf] in (NEGATIVE, POSITIVE):
+        return name if circuit.kind[leaf] == POSITIVE else f"¬{name}"
+    return f"{name}: {weight_text(circuit.leaf_log_weight[leaf, 1])}" if weights else "⊤"
+
+
+def weight_text(log_weight: float) -> str:
+    """
+    >>> [weight_text(math.log(weight)) for weight in (1, 0.5, 1 / 3, 0.999, 0.00012)]
+    ['1', '0.5', '0.33', '0.999', '0.00012']
+    """
+    weight = math.exp(log_weight)
+    return f"{weight:.4g}" if weight > 0.99 else f"{weight:.2g}"
+
+
+def circuit_graph(
+    circuit: Circuit,
+    part: Part | None = None,
+    notation: Notation = "boxes",
+    *,
+    captions: Mapping[int, str] | None = None,
+    weights: bool = True,
+    prefix: str = "",
+) -> graphviz.Digraph:
+    """`captions` are written in decision nodes. `prefix` starts every id, to tell two drawings apart."""
+    graph = digraph(ordering="out", nodesep="0.1", ranksep="0.22" if weights else "0.32")
+    colours: dict[int, str] = {}
+
+    def leaf(name: str, node: int, colour: str) -> None:
+        text = label(leaf_text(circuit, node, weights))
+        graph.node(name, text, id=f"{prefix}n{node}", shape="box", fillcolor=colour)
+
+    def element(number: int) -> None:
+        name, boxes = f"e{number}", []
+        for port, child, colour in (("p", circuit.prime[number], PRIME), ("s", circuit.sub[number], SUB)):
+            edge = f"{prefix}{port}{number}"
+            if circuit.elements(child):
+                colours.setdefault(int(child), colour)
+                boxes.append(cell("•", port=port, bgcolor=colour, width="22"))
+                tail = f"{name}:{port}:c" if notation == "boxes" else name
+                graph.edge(tail, f"n{child}", id=edge, tailclip=str(notation == "gates"))
+            elif notation == "boxes":
+                text = leaf_text(circuit, child, weights)
+                boxes.append(cell(text, id=f"{prefix}n{child}", bgcolor=colour, width="22"))
+            else:
+                leaf(f"{port}{number}", child, colour)
+                graph.edge(name, f"{port}{number}", id=edge)
+        if notation == "boxes":
+            graph.node(name, table(boxes), id=prefix + name, shape="plain")
+        else:
+            graph.node(name, "∧", id=prefix + name, shape="square", margin="0", fillcolor=NEUTRAL)
+
+    for node, elements in (visible_part(circuit) if part is None else part).items():
+        name, hidden = f"n{node}", len(circuit.elements(node)) - len(elements)
+        if not circuit.elements(node):
+            leaf(name, node, "white")
+            continue
+        caption = (captions or {}).get(node, "∨" if notation == "gates" else "")
+        shape = {"shape": "box", "style": "filled,rounded"} if len(caption) > 1 else {"shape": "circle"}
+        text = label(caption if elements else f"{caption} ⊞".strip())
+        graph.node(name, text, id=prefix + name, fillcolor=colours.get(node, "white"), **shape)
+        for number in elements:
+            weight = f" {weight_text(circuit.log_weight[number])}" if weights else None
+            graph.edge(name, f"e{number}", weight, id=f"{prefix}w{number}", arrowhead="none")
+            element(number)
+        if elements and hidden:
+            graph.node(f"m{node}", f"{hidden:,} more ⊞", id=f"{prefix}m{node}", shape="box", color=MUTED)
+            graph.edge(name, f"m{node}", id=f"{prefix}m{node}", style="dotted", arrowhead="none")
+    return graph

@@ -1,0 +1,81 @@
+"""From DOT to pictures, with pygraphviz's own Graphviz. Users' text gets in by `label` or `cell`."""
+
+import html
+import re
+from typing import Literal
+
+import graphviz
+
+Format = Literal["svg", "png", "pdf", "dot"]
+
+# Draw dark on light: the player inverts lightness for a dark theme.
+PRIME, SUB, NEUTRAL, MUTED = "#d6e8ff", "#ffeccc", "#f1f3f5", "#5c6670"
+
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_CLUTTER = re.compile(r"<!--.*?-->|<title>.*?</title>|</?a\b[^>]*>| xml:space=\"preserve\"|\n", re.DOTALL)
+_MAX_PIXELS = 8_000
+
+
+def digraph(**attributes: str) -> graphviz.Digraph:
+    """An empty graph in the house style."""
+    return graphviz.Digraph(
+        graph_attr={"nodesep": "0.14", "ranksep": "0.3", "pad": "0.15", "bgcolor": "white"} | attributes,
+        node_attr={"fontname": "Helvetica", "fontsize": "16", "width": "0.4", "height": "0.4"}
+        | {"style": "filled", "fillcolor": "white", "margin": "0.08,0.03"},
+        edge_attr={"fontname": "Helvetica", "fontsize": "14", "arrowsize": "0.6"},
+    )
+
+
+def shorten(text: str, length: int) -> str:
+    """
+    >>> shorten("A ∧ B ∧ C", 6), shorten("A ∧ B", 6)
+    ('A ∧ B…', 'A ∧ B')
+    """
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def label(text: str) -> str:
+    """A DOT label that shows `text` literally; a newline starts a new line."""
+    literal: str = graphviz.nohtml(_literal(text).replace("\n", r"\n"))
+    return literal
+
+
+def cell(text: str, id: str = "", **attributes: str) -> str:
+    """A cell for `table` that shows `text` literally. With an id, frames can name it."""
+    # Graphviz writes a cell's id only if the cell is an anchor, which a tooltip makes it.
+    attributes |= {"id": id, "tooltip": " "} if id else {}
+    content = _literal(text).replace("<", "&lt;").replace(">", "&gt;").replace("]", "&#93;")
+    return f"<td{_attributes(attributes)}>{content.replace(chr(10), '<br/>') or ' '}</td>"
+
+
+def table(*rows: list[str], **attributes: str) -> str:
+    """A DOT label made of rows of cells, for a node with shape="plain"."""
+    attributes = {"border": "0", "cellborder": "1", "cellspacing": "0", "cellpadding": "4"} | attributes
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+    return f"<<table{_attributes(attributes)}>{body}</table>>"
+
+
+def render(graph: graphviz.Digraph | graphviz.Graph, format: Format) -> bytes:
+    """The contents of a picture file."""
+    if format == "dot":
+        return str(graph.source).encode()
+    import pygraphviz
+
+    laid_out = pygraphviz.AGraph(string=graph.source)
+    if format == "png":
+        laid_out.graph_attr.update(dpi=144, size=_MAX_PIXELS / 144)
+    return bytes(laid_out.draw(format=format, prog=graph.engine))
+
+
+def svg(graph: graphviz.Digraph | graphviz.Graph) -> str:
+    """An <svg> element for a View or a web page."""
+    text = render(graph, "svg").decode()
+    return _CLUTTER.sub("", text[text.index("<svg") :]).replace('<g id="a_', '<g id="')
+
+
+def _literal(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text).replace("&", "&amp;").replace("\\", "\\\\")
+
+
+def _attributes(attributes: dict[str, str]) -> str:
+    return "".join(f' {name}="{html.escape(value)}"' for name, value in attributes.items())

@@ -1,0 +1,122 @@
+"""What the player plays: drawings laid out once, and frames that say what to show in them.
+
+Frames name the parts of a drawing by their SVG `id`. An id that occurs in several places or views stands for
+all of them. All text is plain: the player never reads it as markup.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+Mark = Literal["", "pending", "faded", "chosen"]
+"""Lasting looks: as drawn, dashed, pale, and bold."""
+
+
+@dataclass(frozen=True)
+class View:
+    title: str
+    svg: str
+    legend: str = ""
+    """A line under the drawing that says how to read it."""
+    width: float = 1.0
+    """Its share of the stage. 0 puts it in the narrow side column."""
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button that sends an Event to the page. With options, the user first ticks or reorders them."""
+
+    label: str
+    name: str
+    value: Any = None
+    """Anything that JSON holds; tuples come back as lists."""
+    options: Sequence[str] = ()
+    ticked: Sequence[int] | None = None
+    """The options ticked at first. None asks for an order instead of ticks."""
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    value: Any
+    chosen: tuple[int, ...] = ()
+    """The positions of the ticked options, or of all options in their new order."""
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    marked: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Bars:
+    """A small bar chart: each bar has a label below, a height from 0 to 1, and a caption above."""
+
+    bars: Sequence[tuple[str, float, str]]
+    marked: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    blocks: Sequence[str | Table | Bars | Action]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One step. `views`, `show`, `hide`, `marks` and `badges` last until a later frame changes them."""
+
+    text: str
+    views: Sequence[str] = ()
+    """Keys of the views on stage, left to right. The first frame's default is all of them."""
+    show: Sequence[str] = ()
+    """An id starts hidden if it is shown before it is ever hidden."""
+    hide: Sequence[str] = ()
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    badges: Mapping[str, str] = field(default_factory=dict)
+    """Short texts pinned to a corner of what they name; "" removes one."""
+    focus: Sequence[str] = ()
+    """Highlighted in this frame. A view too large to read whole pans to the first of these that it holds."""
+    line: int | None = None
+    """The line of pseudocode, from 0."""
+    major: bool = False
+    """Coarse stepping stops here."""
+    card: Card | None = None
+    """Shown in the side column."""
+    actions: Sequence[Action] = ()
+    """Shown beside the text."""
+
+
+@dataclass(frozen=True)
+class Walkthrough:
+    """With a single frame, the player is just a viewer that pans and zooms."""
+
+    title: str
+    views: Mapping[str, View]
+    frames: Sequence[Frame]
+    pseudocode: Sequence[str] = ()
+    links: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What else lights up when the user points at an id."""
+    details: Mapping[str, Card] = field(default_factory=dict)
+    """What opens when the user clicks an id."""
+    clicks: Mapping[str, Action] = field(default_factory=dict)
+    """What is sent to the page at once when the user clicks an id."""
+    coarse: str = "stage"
+    """What lies between two major frames, such as "partition"."""
+
+    @cached_property
+    def json(self) -> str:
+        """What the player's script reads."""
+        return json.dumps(self, default=_fields, ensure_ascii=False, separators=(",", ":"))
+
+
+def _fields(part: object) -> dict[str, Any]:
+    # Frames are many and mostly empty, so they leave their defaults to the script.
+    sparse = isinstance(part, Frame)
+    return {name: value for name, value in vars(part).items() if not sparse or value or name == "line"}

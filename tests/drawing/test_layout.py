@@ -1,0 +1,49 @@
+from xml.etree import ElementTree
+
+import pytest
+
+from psdd_core.drawing.layout import cell, digraph, label, render, svg, table
+
+NAMES = [
+    "dose:mg",
+    "<5y>",
+    "<b>x</b>",
+    '" URL="http://x',
+    "a\\",
+    r"\N\G\l",
+    "&amp; &#60;",
+    "[x](y)",
+    "a]b",
+    "雨",
+    "{a|b}",
+]
+
+
+def texts(graph):
+    picture = ElementTree.fromstring(svg(graph))
+    assert not picture.findall(".//{*}a")
+    return [text.text for text in picture.findall(".//{*}text")]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_names_are_drawn_literally(name):
+    graph = digraph()
+    graph.node("a", label(name))
+    graph.node("b", table([cell(name, id="c")]), shape="plain")
+    graph.edge("a", "b", label(name))
+    assert texts(graph) == [name] * 3
+
+
+def test_a_control_character_leaves_the_picture_whole():
+    graph = digraph()
+    graph.node("a", label("x\x01y\x00"))
+    assert texts(graph) == ["x\ufffdy\ufffd"]
+
+
+@pytest.mark.parametrize(
+    ("format", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF"), ("dot", b"digraph")]
+)
+def test_each_format_is_what_it_says(format, start):
+    graph = digraph()
+    graph.edge("a", "b")
+    assert render(graph, format).startswith(start)
