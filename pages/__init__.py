@@ -1,0 +1,1 @@
+"""One file per page: layout and wiring, no mathematics."""

@@ -1,0 +1,85 @@
+"""The formula box, which is the same on every page."""
+
+from decimal import Decimal
+
+import streamlit as st
+
+from pages.widgets import state, text, work
+from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.logic.compilation import count_models
+from psdd_core.logic.formula import Formula
+from psdd_core.logic.notation import latex
+
+_TYPESET_PARTS = 600
+"""A formula with more operators and names than this would stall the browser."""
+_SYNTAX = """\
+What is known to hold. Each line is a constraint, and `#` starts a comment.
+
+| To say | Type |
+|---|---|
+| not A | `~A` or `not A` |
+| A and B | `A & B` or `A and B` |
+| A or B | `A \\| B` or `A or B` |
+| if A then B | `A -> B` |
+| both or neither | `A <-> B` |
+| two of these | `exactly(2, A, B, C)`, also `atmost`, `atleast` and `X1..X9` |
+| nothing is known | `true` |
+
+Symbols such as ¬ ∧ ∨ and LaTeX work too. A name with spaces goes in double quotes.
+"""
+
+
+def formula_box() -> Formula | None:
+    formula_input()
+    return formula_echo()
+
+
+def formula_input() -> None:
+    with st.container(
+        horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall", key="formula-input"
+    ):
+        state.formula_text.widget(
+            st.text_area,
+            "Formula",
+            height="content",
+            help=_SYNTAX,
+            placeholder="(A | B) & ~C",
+            on_change=state.leave_example,
+        )
+        st.menu_button(
+            "Examples",
+            list(EXAMPLES),
+            format_func=lambda name: EXAMPLES[name].title,
+            key="examples",
+            on_click=lambda: state.use_example(EXAMPLES[st.session_state["examples"]]),
+        )
+
+
+def formula_echo() -> Formula | None:
+    """The formula typeset, with its model count. Where it cannot be used, the reason, and None."""
+    with st.container(horizontal=True, vertical_alignment="center", key="formula-echo"), text.errors():
+        formula = state.formula()
+        models = work.run(count_models, formula)
+        if sum(1 for _ in formula.expr.walk()) <= _TYPESET_PARTS:
+            st.latex(rf"\varphi = {latex(formula.expr)}", width="content")
+        count = len(formula.variables)
+        summary = f"**{_counted(models, 'model')}** over {_counted(count, 'variable')}"
+        st.markdown(summary, help=f"**Model:** {text.term('model')}", width="content")
+        if example := state.example():
+            st.caption(text.literal(example.story), width="content")
+        return formula
+    return None
+
+
+def variables_box() -> None:
+    state.variables.widget(
+        st.text_input,
+        "Extra variables",
+        placeholder="F, G or X1..X20",
+        help="Variables that the formula need not mention. Each one that it leaves free doubles the models.",
+    )
+
+
+def _counted(number: int, noun: str) -> str:
+    # Unlike int, Decimal prints any number of digits.
+    return f"{Decimal(number):,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,53 @@
+"""The top bar, and what happens around every page."""
+
+from functools import partial
+from importlib import import_module
+from typing import NoReturn
+
+import streamlit as st
+
+from pages.widgets import state, text
+from psdd_core.assets import ASSETS
+
+PAGES = {
+    "explore": ("Explore", "account_tree"),
+    "likelihood": ("Likelihood", "monitoring"),
+    "query": ("Query", "help"),
+    "grow": ("Grow", "psychiatry"),
+    "bdds": ("BDDs", "schema"),
+    "compare": ("Compare", "leaderboard"),
+    "learn": ("Learn", "school"),
+}
+_LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
+
+
+def navigate() -> None:
+    """Run the page that the address names.
+
+    After a restart, Streamlit answers a deep link with the page's own file, so each page calls this too.
+    """
+    page = st.navigation(
+        [_page(name) for name in PAGES],
+        position="top",
+    )
+    st.set_page_config(f"{page.title} · PSDD Explorer", _LOGO, layout="wide")
+    st.logo(_LOGO, size="large")
+    st.html(ASSETS / "app.css")
+    page.run()
+
+
+def show(name: str) -> None:
+    """A page is imported on its first visit, so that start-up pays for one page only."""
+    with state.in_address(), text.errors():
+        import_module(f"pages.{name}").render()
+
+
+def open_page(name: str) -> NoReturn:
+    st.switch_page(_page(name))
+
+
+def _page(name: str) -> st.Page:
+    title, icon = PAGES[name]
+    return st.Page(
+        partial(show, name), title=title, icon=f":material/{icon}:", url_path=name, default=name == "explore"
+    )

@@ -1,0 +1,46 @@
+"""Users' words stay words, and ours are explained."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from psdd_core.errors import PsddError
+from psdd_core.teaching.glossary import glossary
+
+
+def literal(words: str) -> str:
+    """Markdown that shows exactly these words."""
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", words)
+    # Streamlit finds addresses, emoji and arrows after unescaping. An invisible joiner hides them from it.
+    return re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\\\.)|(?<=\\[-<>~])(?=\\[-=>])", "\u2060", escaped, flags=re.I)
+
+
+def error(cause: PsddError) -> None:
+    """Lines after the first keep their columns, so that a caret points at its place."""
+    first, _, rest = str(cause).partition("\n")
+    block = "".join(f"\n    {line}" for line in rest.splitlines())
+    st.error(f"{literal(first)}\n{block}", icon=":material/error:")
+
+
+@contextmanager
+def errors() -> Iterator[None]:
+    """Show a user's mistake in place, and carry on after the block."""
+    try:
+        yield
+    except PsddError as cause:
+        error(cause)
+
+
+def term(name: str) -> str:
+    """The definition, for a widget's `help`."""
+    return literal(glossary()[name])
+
+
+def terms(*names: str) -> None:
+    """A row of terms, each of which opens its definition."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Terms:", width="content")
+        for name in names:
+            st.popover(name, type="tertiary").markdown(term(name))

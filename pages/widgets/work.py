@@ -1,0 +1,53 @@
+"""Heavy work runs in other processes, so that no visitor can hold up another."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+from joblib import cpu_count
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from pages.widgets.text import literal
+from psdd_core.pool import Pool, fingerprint
+
+T = TypeVar("T")
+
+QUICK_SECONDS = 10
+_CORES = min(cpu_count(), 8)
+# Separate queues, so that a redraw never waits behind a learner.
+_QUICK, _LONG = Pool(_CORES + 2), Pool(_CORES)
+
+
+def run(function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
+    """The function's result, from the cache or from a worker."""
+    with _QUICK.submit(partial(function, *args, **kwargs), QUICK_SECONDS) as job:
+        # A download's contents are made outside any run of the page.
+        if not job.done.wait(0.1) and (context := get_script_run_ctx(suppress_warning=True)):
+            with st.spinner("Working…", show_time=True):
+                while not job.done.wait(0.1):
+                    context.yield_check()
+        return job.result()
+
+
+def run_long(label: str, seconds: float, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
+    """Like `run`, for work that should take up to `seconds`. It shows progress, and the visitor can stop it."""
+    call = partial(function, *args, **kwargs)
+    key = fingerprint(call)
+    place = st.empty()
+    if st.session_state.get("stopped") == key:
+        row = place.container(horizontal=True, vertical_alignment="center")
+        row.text(f"{label}: stopped.")
+        row.button("Start again", on_click=st.session_state.pop, args=("stopped",))
+        st.stop()
+    with _LONG.submit(call, 2 * seconds + 30) as job:
+        if not job.done.wait(0.2):
+            row = place.container(horizontal=True, vertical_alignment="center")
+            bar = row.empty()
+            row.button("Stop", key=f"stop-{key}", on_click=st.session_state.update, args=({"stopped": key},))
+            while not job.done.is_set():
+                fraction, message = job.progress
+                bar.progress(min(max(fraction, 0.0), 1.0), literal(f"{label}… {message}"))
+                job.done.wait(0.25)
+            place.empty()
+        return job.result()

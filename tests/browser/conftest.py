@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driver import App, find_chromium, launch, serving
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        if not find_chromium() and not Path(playwright.chromium.executable_path).exists():
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("no Chromium: install it, run `playwright install chromium`, or set PSDD_CHROMIUM")
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def server(browser):
+    with serving() as url:
+        yield url
+
+
+@pytest.fixture
+def new_app(browser, server):
+    """Makes visitors who share nothing but the server."""
+    apps = []
+
+    def new(url=server, **options):
+        apps.append(App(browser, url, **options))
+        return apps[-1]
+
+    yield new
+    for app in apps:
+        app.page.context.close()
+
+
+@pytest.fixture
+def app(new_app):
+    return new_app()

@@ -1,0 +1,124 @@
+"""A real server on loopback, and a visitor who uses it through Chromium."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+SERVE = (sys.executable, "-c", "from psdd_core.cli import main; main()", "serve")
+PATIENCE = 90
+"""Seconds. No test waits this long unless it fails."""
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+# True once no run of the page has been under way for a moment: a click reaches the server after a delay.
+_SETTLED = """() => {
+    const app = document.querySelector('[data-testid="stApp"]');
+    const busy = app?.dataset.testScriptState !== "notRunning"
+        || app.dataset.testConnectionState !== "CONNECTED"
+        || app.querySelector('[data-testid="stSkeleton"], [data-testid="stAppSkeleton"]');
+    if (busy || !window.quietSince) window.quietSince = performance.now();
+    return performance.now() - window.quietSince > 350;
+}"""
+
+
+def find_chromium():
+    """PSDD_CHROMIUM, or one on the PATH."""
+    names = (os.environ.get("PSDD_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
+
+
+@contextmanager
+def serving(command=SERVE, port=None, **options):
+    """Yields the address of a new server."""
+    if port is None:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | options.pop("env", {})
+    process = subprocess.Popen([*command, "--port", str(port)], env=environment, **options)
+    try:
+        deadline = time.monotonic() + PATIENCE
+        while not _answers(port):
+            assert process.poll() is None and time.monotonic() < deadline, "the server did not start"
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.terminate()
+        process.wait(PATIENCE)
+
+
+def _answers(port):
+    connection = HTTPConnection("127.0.0.1", port)
+    try:
+        connection.request("GET", "/_stcore/health")
+        return connection.getresponse().status < 500
+    except OSError:
+        return False
+    finally:
+        connection.close()
+
+
+class App:
+    """One visitor, with a browser profile of their own."""
+
+    def __init__(self, browser, url, width=1366, height=768, **options):
+        self.url = url
+        self.page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+        self.page.set_default_timeout(PATIENCE * 1000)
+        self.script_errors = []
+        self.page.on("pageerror", lambda error: self.script_errors.append(error))
+
+    def open(self, page="explore", **link):
+        self.visit(f"{self.url}/{'' if page == 'explore' else page}?{urlencode(link)}".rstrip("?"))
+        return self
+
+    def visit(self, address):
+        self.page.goto(address)
+        self.page.get_by_test_id("stElementContainer").first.wait_for(state="attached")
+        self.settle()
+
+    def settle(self):
+        """Wait until the page has finished running, and see that nothing crashed."""
+        self.page.evaluate("window.quietSince = 0")
+        self.page.wait_for_function(_SETTLED, polling=25)
+        assert not self.page.get_by_test_id("stException").all_inner_texts()
+        assert not self.script_errors
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
+
+    def fill(self, label, value):
+        self.field(label).fill(str(value))
+        self.field(label).blur()
+        self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        self.settle()
+
+    def goto(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).filter(visible=True).first.click()
+        self.settle()
+
+    def upload(self, file, nth=0):
+        """`file` is a path, or a name and bytes."""
+        name, content = file if isinstance(file, tuple) else (file.name, file.read_bytes())
+        with self.page.expect_response(lambda response: "upload_file" in response.url):
+            self.page.locator("input[type=file]").nth(nth).set_input_files(
+                {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+            )
+        self.settle()
+
+    def text(self):
+        return self.page.locator("body").inner_text()
