@@ -27,10 +27,11 @@ def new_manager() -> Any:
             manager = cudd.BDD(memory_estimate=2**24, initial_cache_size=2**12)
             manager.configure(reordering=False, max_memory=96 * MAX_NODES)
             return manager
-    # The engine inside dd.autoref, without the reference counting that a short-lived manager does not need.
     from dd import bdd
 
-    manager = bdd.BDD()
+    # This is the engine inside dd.autoref. Nothing is freed before the manager, so references go uncounted,
+    # and the finalizer that audits them, which is slow and fails on a full manager, is left out.
+    manager = type("Manager", (bdd.BDD,), {"__del__": lambda _: None})()
     manager.max_nodes = MAX_NODES
     return manager
 

@@ -13,7 +13,7 @@ from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Indices
 
-NARROW = 16
+NARROW = 3
 """An estimated width that is not worth improving."""
 
 
@@ -102,10 +102,10 @@ class _Hypergraph:
     def best_order(self) -> Indices:
         best = min(np.arange(self.n), self.declared, key=self.width)
         start = int(best[0])
-        for _ in range(4):
-            if self.width(best) <= NARROW:
+        for recency in 0, 0, 1, 0, 1:
+            if self.width(best) <= NARROW or self.n <= 8:
                 return best
-            grown = self._grow(start)
+            grown = self._grow(start, recency)
             best, start = min(best, grown, key=self.width), int(grown[-1])
         return self._shake(best)
 
@@ -124,21 +124,26 @@ class _Hypergraph:
         ]
         return float(np.mean(np.exp2(np.minimum(np.min(crossing, axis=0), 900))))
 
-    def _grow(self, start: int) -> Indices:
-        """Always take next the variable that does most to close the open ties and opens the fewest."""
+    def _grow(self, start: int, recency: float) -> Indices:
+        """Always take next the variable that does most to close the open ties and opens the fewest.
+
+        A large `recency` favours the ties touched last, which walks tree-like formulas depth first.
+        """
         order, left = [start], self.sizes.copy()
-        taken = np.zeros(self.n)
+        taken, urgency = np.zeros(self.n), self.bits.copy()
         while len(order) < self.n:
             taken[order[-1]] = np.inf
-            left[self.ties[self.members == order[-1]]] -= 1
-            gain = np.where(left < self.sizes, self.bits / np.maximum(left, 1), -0.25 / self.sizes)
+            touched = self.ties[self.members == order[-1]]
+            left[touched] -= 1
+            urgency[touched] = self.bits[touched] * (1 + recency * len(order))
+            gain = np.where(left < self.sizes, urgency / np.maximum(left, 1), -0.25 / self.sizes)
             order.append(int(np.argmax(np.bincount(self.members, gain[self.ties], self.n) - taken)))
         return np.array(order)
 
     def _shake(self, order: Indices) -> Indices:
         """Move single variables while that does not hurt, for longer the larger the BDD promises to be."""
         width = self.width(order)
-        moves = int(min(width * self.n / 20, 60 * self.n, 4e6 / (500 + len(self.members))))
+        moves = int(min(width * self.n / 20, 200 * self.n, 1e7 / (500 + len(self.members))))
         # The legacy generator's stream is frozen, so the order is the same on every release of NumPy.
         for source, target in np.random.RandomState(0).randint(self.n, size=(moves, 2)):
             moved = np.insert(np.delete(order, source), target, order[source])

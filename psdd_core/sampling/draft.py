@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,14 @@ class Draft:
 
     def checkpoint(self) -> Callable[[], None]:
         """A function that undoes all growth from now on."""
-        lists = self.vnodes, self.formulas, self.records, self.first, self.primes, self.subs
+        lists: list[list[Any]] = [
+            self.vnodes,
+            self.formulas,
+            self.records,
+            self.first,
+            self.primes,
+            self.subs,
+        ]
         lengths, literals = [len(items) for items in lists], dict(self.literals)
         reserved = {v: dict(held) for v, held in self.skeleton.reserved.items()}
 

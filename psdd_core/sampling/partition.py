@@ -1,11 +1,12 @@
 """One partition, as in the slides: expand, forget, marginalize, compress."""
 
 from collections.abc import Callable
+from math import inf
 
 from psdd_core.logic.bdd import FALSE, TRUE
 from psdd_core.sampling import steps
 from psdd_core.sampling.choices import MARGINALIZE, ORDERING, Choices, Chooser, group_question
-from psdd_core.sampling.skeleton import Skeleton
+from psdd_core.sampling.skeleton import OverBudgetError, Skeleton
 from psdd_core.sampling.steps import Branch, Step
 
 Listener = Callable[[Step], None]
@@ -24,6 +25,8 @@ class Partitioner:
         self.chooser, self.listen = chooser, listen
         self.variables = skeleton.vtree.scope(skeleton.vtree.children[v][0])
         self.was_cut = False
+        self.most_nodes = inf
+        """OverBudgetError is raised once there are this many BDD nodes."""
 
     def partition(self, f: int, cap: int, made: Choices) -> list[Element]:
         """The live elements of f. Expansion stops at `cap` live branches; at 0 it does not start."""
@@ -68,6 +71,7 @@ class Partitioner:
                 if listen:
                     listen(steps.Tossed(Branch(*branch), x, _branches(results), choice.by, choice.evidence))
             elif (support := bdds.supports[sub]) >> x & 1:
+                self._check_effort()
                 low, high = bdds.cofactors(sub, x)
                 if low != FALSE and high != FALSE:
                     if live == cap:
@@ -94,6 +98,7 @@ class Partitioner:
     def _cut(self, branch: Element, ordering: tuple[int, ...]) -> list[Element]:
         name, prime, sub = branch
         self.was_cut = True
+        self._check_effort()
         rest = self.skeleton.compressed(self.v, sub).items()
         results = [(f"{name}/{i}", self.bdds.conjoin(prime, p), s) for i, (s, p) in enumerate(rest)]
         if self.listen:
@@ -123,6 +128,11 @@ class Partitioner:
             if self.listen:
                 self.listen(steps.Compressed(_branches(group), chosen, Branch(*kept[first]), by, why))
         return list(kept.values())
+
+    def _check_effort(self) -> None:
+        """Out of the BDD's own order, each branch can copy most of the BDD."""
+        if len(self.bdds.supports) > self.most_nodes:
+            raise OverBudgetError
 
 
 def _branches(elements: list[Element]) -> tuple[Branch, ...]:

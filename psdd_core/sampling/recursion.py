@@ -1,13 +1,13 @@
 """The top-down recursion, and how it spends its budget.
 
-All that is pending at one vtree node is decomposed together. The skeleton of every pending formula is paid for
+All that is pending at one vtree node is decomposed together. Every pending formula's skeleton is paid for
 in advance, so the recursion can always finish exactly. What is left over, the spare, buys two things: more
 primes than the fewest possible, and separate nodes for equal formulas.
 """
 
 from random import Random
 
-from psdd_core.logic.bdd import TRUE
+from psdd_core.logic.bdd import MAX_NODES, TRUE
 from psdd_core.sampling.choices import Chance, Choices
 from psdd_core.sampling.draft import SETTLED, SPENT, Draft, Record
 from psdd_core.sampling.partition import Partitioner
@@ -19,6 +19,8 @@ Partition = tuple[Record, list[int], list[int]]
 
 PRIME_COST = 12
 """About the most elements that one new prime adds below itself."""
+NARROW = 3
+"""A prime side this narrow has too few formulas to burden the BDDs."""
 OVERDRAFT = 4
 """What a node may spend beyond its share, so that a thin share still allows a choice."""
 
@@ -34,6 +36,10 @@ class Recursion:
         self.skeleton, self.vtree = draft.skeleton, draft.skeleton.vtree
         self.chance = Chance(draft.settings, self.vtree.variables, rng)
         self.unvisited = sum(1 for held in self.skeleton.reserved.values() if held)
+        # BDD nodes are rationed too: they bound the time lost on partitions that turn out too large.
+        self._most_nodes = min(len(self.skeleton.bdds.supports) + 30_000 + spare, MAX_NODES // 2)
+        # Near the leaves the same few partitions come up again and again.
+        self._paid: dict[tuple[object, ...], Partition] = {}
 
     def grow(self, v: int, requests: list[int], depth: int = 0) -> list[int]:
         """A node at the vtree node v for each of the requested formulas."""
@@ -105,29 +111,40 @@ class Recursion:
     def _partition(self, partitioner: Partitioner, f: int, credit: float) -> Partition:
         """As many primes as the credit promises to cover, and fewer if their skeletons turn out too large."""
         v, skeleton = partitioner.v, self.skeleton
-        smallest = skeleton.reserved[v][f]
-        left, right = self.vtree.children[v]
-        cap, limit = self.spare + 2, self.spare
-        if v in skeleton.relaxed:
+        smallest, width = skeleton.reserved[v][f], len(partitioner.variables)
+        cap, limit, relaxed = self.spare + 2, self.spare, v in skeleton.relaxed
+        if relaxed:
             cap = self.draft.settings.relax or cap
         elif self.ration:
-            branch_cost = len(smallest) * min(len(partitioner.variables), PRIME_COST)
-            cap = 1 + int(credit + OVERDRAFT) // branch_cost if credit >= 0 else 0
-            limit = min(limit, 2 * int(credit + OVERDRAFT))
+            allowance = int(credit) + OVERDRAFT
+            cap = 1 + allowance // (len(smallest) * min(width, PRIME_COST)) if credit >= 0 else 0
+            limit = min(limit, 2 * allowance)
+        cap = min(cap, 1 << width)
         while cap > 1:
             made: Choices = {}
-            _, primes, subs = map(list, zip(*partitioner.partition(f, cap, made), strict=True))
-            extra = len(primes) - len(smallest)
+            if width > NARROW:
+                nodes = len(skeleton.bdds.supports)
+                if nodes > self._most_nodes:
+                    break
+                partitioner.most_nodes = (nodes + self._most_nodes) / 2
             try:
-                if extra > limit or (partitioner.was_cut and not self.ration and v not in skeleton.relaxed):
+                elements = partitioner.partition(f, cap, made)
+                extra = len(elements) - len(smallest)
+                if extra > limit or (partitioner.was_cut and not (self.ration or relaxed)):
                     raise OverBudgetError
-                below = [(left, prime) for prime in primes] + [(right, sub) for sub in subs]
-                self.spare -= extra + skeleton.reserve(below, limit - extra, effort=1_000 + 20 * limit)
-                return (cap, made), primes, subs
+                key = (v, f, cap, *made.values())
+                if key not in self._paid:
+                    primes, subs = [e[1] for e in elements], [e[2] for e in elements]
+                    left, right = self.vtree.children[v]
+                    below = [(left, prime) for prime in primes] + [(right, sub) for sub in subs]
+                    self.spare -= skeleton.reserve(below, limit - extra, effort=1_000 + 20 * limit)
+                    self._paid[key] = (cap, made), primes, subs
+                self.spare -= extra
+                return self._paid[key]
             except OverBudgetError:
                 if not self.ration:
                     raise
-                cap = min(cap, len(primes)) // 2
+                cap //= 4
         return SPENT, list(smallest.values()), list(smallest)
 
     def _merged(self, old: int) -> dict[int, int]:
@@ -158,7 +175,7 @@ class Recursion:
 
 
 def grow(draft: Draft, requests: list[tuple[int, list[int]]], spare: int, seed: str) -> list[list[int]]:
-    """Nodes for reserved formulas at disjoint vtree nodes, untouched by the budget if they are small and fit."""
+    """Nodes for reserved formulas at disjoint vtree nodes. The budget leaves small ones alone if they fit."""
     skeleton = draft.skeleton
     variables = sum(skeleton.vtree.masks[v].bit_count() for v, _ in requests)
     if 2**variables <= 4 * spare:

@@ -83,10 +83,11 @@ def plan(formula: Formula, settings: Settings, vtree: Vtree | None = None) -> tu
             )
         return skeleton, f, needed
     if vtree or settings.ordering or settings.vtree != "random":
+        forced = "prime ordering" if settings.ordering else "vtree"
         raise TooLargeError(
-            f"With this {'prime ordering' if settings.ordering else 'vtree'} an exact circuit is too large: its "
-            "primes must tell too many cases apart. Leave the ordering and the vtree open, keep variables that "
-            "constrain each other on the same side, or raise the budget."
+            f"With this {forced} an exact circuit is too large: its primes must tell too many cases apart. "
+            "Leave the ordering and the vtree open, keep variables that constrain each other on the same "
+            "side, or raise the budget."
         )
     raise TooLargeError(
         f"An exact circuit needs more than {limit:,} elements under every vtree tried. Raise the budget, "
