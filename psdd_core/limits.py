@@ -15,8 +15,16 @@ UNPACKED_BYTES = 500_000_000
 """Of a zip archive, which an xlsx workbook is too."""
 TABLE_CELLS = 250_000_000
 WORKBOOK_CELLS = 5_000_000
+DIFFERENT_CELLS = 3_000_000
+"""Different texts in one table, of which row labels are most."""
 CATEGORIES = 100
 """The values of one column that is to be one-hot encoded."""
+
+CIRCUIT_ELEMENTS = 5_000_000
+"""It holds for nodes too, and for a circuit that evidence has been worked into."""
+MIXTURE_MEMBERS = 10_000
+QUERY_STEPS = 30_000_000
+"""Elements times the ways in which a query's formula can stand before, within and after each."""
 
 
 def check(amount: int, limit: int, subject: str, unit: str) -> None:
