@@ -8,26 +8,27 @@ from lark import Lark, Token, UnexpectedInput
 
 from psdd_core.circuit.vtree import Nested, Vtree
 from psdd_core.errors import PsddError
+from psdd_core.logic.names import QUOTED, WORD, distinct, listed, match_names, read_name
 from psdd_core.sampling.settings import SHAPES
 
-GRAMMAR = r"""
+GRAMMAR = (
+    r"""
 ?start: NAME | "(" start ","? start ")" -> pair | "(" start ")"
-NAME: /"(\\.|[^"\\])*"|[^\s(),"]+/
 %ignore /\s+/
 """
+    + f"NAME: /{WORD}|{QUOTED}/"
+)
 
 
 def indices(names: Sequence[str], variables: Sequence[str], what: str) -> list[int]:
     """The variables that `names` stand for, each at most once."""
-    known = {name: x for x, name in enumerate(variables)}
-    found: dict[int, None] = {}
-    for name in names:
-        if name not in known:
-            raise PsddError(f"The {what} names {name}, which is not one of the variables.")
-        if known[name] in found:
-            raise PsddError(f"The {what} names {name} more than once.")
-        found[known[name]] = None
-    return list(found)
+    if not names:
+        return []
+    spelled, index = match_names(names, variables), {name: x for x, name in enumerate(variables)}
+    for name in distinct(names, f"The {what}"):
+        if name not in spelled:
+            raise PsddError(f"The {what} names {name}, but the variables are {listed(variables)}.")
+    return [index[spelled[name]] for name in names]
 
 
 def parse_vtree(text: str, variables: Sequence[str]) -> Vtree:
@@ -45,9 +46,9 @@ def parse_vtree(text: str, variables: Sequence[str]) -> Vtree:
         ) from None
     pairs = [] if isinstance(tree, Token) else list(tree.iter_subtrees())
     leaves = [child for pair in pairs for child in pair.children if isinstance(child, Token)] or [tree]
-    found = indices([leaf.strip('"') for leaf in leaves], variables, "vtree")
-    if absent := set(range(len(variables))) - set(found):
-        raise PsddError(f"The vtree must hold every variable, but lacks {variables[min(absent)]}.")
+    found = indices([read_name(str(leaf)) for leaf in leaves], variables, "vtree")
+    if absent := [variables[x] for x in sorted(set(range(len(variables))) - set(found))]:
+        raise PsddError(f"The vtree must hold every variable, but lacks {listed(absent)}.")
     nested: dict[int, Nested] = dict(zip(map(id, leaves), found, strict=True))
     for pair in pairs:
         nested[id(pair)] = nested[id(pair.children[0])], nested[id(pair.children[1])]

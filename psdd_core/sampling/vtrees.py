@@ -8,6 +8,7 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.ordering import components
 from psdd_core.sampling.choices import shuffled
+from psdd_core.sampling.elimination import elimination_vtree
 from psdd_core.sampling.settings import SHAPES, Settings
 from psdd_core.sampling.typed import indices, parse_vtree
 
@@ -19,7 +20,10 @@ Candidate = tuple[list[int], Callable[[], Vtree]]
 Shape = Callable[[int], int]
 
 
-def candidates(formula: Formula, settings: Settings, rng: Random, vtree: Vtree | None) -> Iterator[Candidate]:
+def candidates(
+    formula: Formula, settings: Settings, rng: Random, vtree: Vtree | None, preferred: Sequence[int] = ()
+) -> Iterator[Candidate]:
+    """With a `preferred` order of the leaves, a vtree that is left open is right-linear."""
     names = formula.variables
     given = indices(settings.ordering, names, "prime ordering")
     small = len(formula.expr.names()) <= SMALL
@@ -39,17 +43,22 @@ def candidates(formula: Formula, settings: Settings, rng: Random, vtree: Vtree |
         return make
 
     prime_side = set(given)
-    wish = given + shuffled([x for x in range(len(names)) if x not in prime_side], rng)
+    others = [x for x in preferred or range(len(names)) if x not in prime_side]
+    wish = given + (others if preferred else shuffled(others, rng))
+    style = "right-linear" if preferred and settings.vtree == "random" else settings.vtree
     blocks = _blocks(formula, wish, flip=not given and rng.random() < 0.5)
-    order, shapes = _flat(blocks), _shapes(settings.vtree, rng)
+    order, shapes = _flat(blocks), _shapes(style, rng)
     if len(given) == len(names):
         for shape in shapes:
             yield given if small else order, maker([[given]], shape, shape)
         return
+    if not (small or given) and style == "random" and (sparse := elimination_vtree(formula, wish)):
+        yield list(sparse.scope(sparse.root)), lambda: sparse
+        return
     if small:
         sides = [[given], [wish[len(given) :]]] if given else [[wish]]
         yield wish, maker(sides, shapes[0], shapes[0])
-    if settings.vtree != "random":
+    if style != "random":
         blocks = [order]
     sides = [[[x for x in block if (x in prime_side) == left] for block in blocks] for left in (True, False)]
     for shape in shapes:
