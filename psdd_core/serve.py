@@ -1,17 +1,47 @@
 """Starts the app."""
 
 import runpy
+import socket
 import sys
+
+import psutil
 
 from psdd_core.assets import APP
 from psdd_core.errors import PsddError
 
+_EVERY_INTERFACE = ("0.0.0.0", "::")
+
 
 def serve(host: str | None = None, port: int | None = None) -> None:
-    """Serve until interrupted, on loopback unless `host` says otherwise. With no `port`, the first free from 8501."""
-    if port is not None and not 0 < port < 2**16:
-        raise PsddError(f"A port lies between 1 and 65535, but this is {port}.")
-    options = {"server.address": host, "server.port": port}
-    flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
-    sys.argv = ["streamlit", "run", str(APP / "app.py"), *flags]
+    """Serve until interrupted: by default on loopback, at the first free port from 8501."""
+    try:
+        family = socket.AF_INET6 if ":" in (host or "") else socket.AF_INET
+        socket.create_server((host or "127.0.0.1", port or 0), family=family).close()
+    except (OSError, OverflowError, UnicodeError) as error:
+        raise PsddError(f"The app cannot be served at this host and port: {error}") from None
+    sys.argv = ["streamlit", "run", str(APP / "app.py"), *flags(host, port)]
     runpy.run_module("streamlit", run_name="__main__")
+
+
+def flags(host: str | None, port: int | None) -> list[str]:
+    """What Streamlit is told beyond its configuration file and the environment.
+
+    >>> flags(None, None), flags("localhost", 9000)
+    ([], ['--server.address=localhost', '--server.port=9000'])
+    """
+    options = {"server.address": host, "server.port": port}
+    if host in _EVERY_INTERFACE:
+        # Without an address to print, Streamlit would ask a service on the internet for one.
+        options["browser.serverAddress"] = _address_in_the_room()
+    return [f"--{name}={value}" for name, value in options.items() if value]
+
+
+def _address_in_the_room() -> str:
+    up = {name for name, status in psutil.net_if_stats().items() if status.isup}
+    addresses = (
+        each.address
+        for name, of_interface in psutil.net_if_addrs().items()
+        for each in of_interface
+        if name in up and each.family == socket.AF_INET and not each.address.startswith(("127.", "169.254."))
+    )
+    return next(addresses, "localhost")

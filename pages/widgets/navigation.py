@@ -3,6 +3,7 @@
 from functools import partial
 from importlib import import_module
 from typing import NoReturn
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -18,7 +19,7 @@ PAGES = {
     "compare": ("Compare", "leaderboard"),
     "learn": ("Learn", "school"),
 }
-_LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
+_ICON, _LOGO = ((ASSETS / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg"))
 
 
 def navigate() -> None:
@@ -26,11 +27,8 @@ def navigate() -> None:
 
     After a restart, Streamlit answers a deep link with the page's own file, so each page calls this too.
     """
-    page = st.navigation(
-        [_page(name) for name in PAGES],
-        position="top",
-    )
-    st.set_page_config(f"{page.title} · PSDD Explorer", _LOGO, layout="wide")
+    page = st.navigation([_page(name) for name in PAGES], position="top")
+    st.set_page_config(f"{page.title} · PSDD Explorer", _ICON, layout="wide")
     st.logo(_LOGO, size="large")
     st.html(ASSETS / "app.css")
     page.run()
@@ -38,8 +36,19 @@ def navigate() -> None:
 
 def show(name: str) -> None:
     """A page is imported on its first visit, so that start-up pays for one page only."""
-    with state.in_address(), text.errors():
-        import_module(f"pages.{name}").render()
+    with state.in_address():
+        _share()
+        with text.errors():
+            import_module(f"pages.{name}").render()
+
+
+@st.fragment
+def _share() -> None:
+    """It reruns when opened, so the link is the one of that moment."""
+    panel = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")
+    with panel, text.errors():
+        st.code(f"{st.context.url}?{urlencode(state.link())}".rstrip("?"), language=None, wrap_lines=True)
+        st.caption("This link restores the page, formula, settings and step. It holds none of your data.")
 
 
 def open_page(name: str) -> NoReturn:

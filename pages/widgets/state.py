@@ -113,6 +113,9 @@ def in_address() -> Iterator[None]:
         st.session_state["link"] = {}
         with text.errors():
             st.session_state["link"] = read_link(st.query_params.to_dict())
+        # The default ordering belongs to the default formula.
+        if formula_text.name in _fields():
+            _fields().setdefault(ordering.name, "")
     _write_address()
     yield
     _write_address()
@@ -120,7 +123,8 @@ def in_address() -> Iterator[None]:
 
 def link() -> dict[str, str]:
     """The query parameters that restore this visitor's linked values."""
-    return write_link(dict(sorted(_fields().items())))
+    spelled_out = {ordering.name: ordering.value} if formula_text.name in _fields() else {}
+    return write_link(dict(sorted((_fields() | spelled_out).items())))
 
 
 def _fields() -> dict[str, str]:

@@ -9,12 +9,14 @@ import streamlit as st
 from psdd_core.errors import PsddError
 from psdd_core.teaching.glossary import glossary
 
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit spots addresses, emoji and arrows even when they are escaped, unless an empty span divides them.
+_SPOTTED = re.compile(r"(?<=:)(?=//|[\w+-]+:)|(?<=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
+
 
 def literal(words: str) -> str:
     """Markdown that shows exactly these words."""
-    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", words)
-    # Streamlit finds addresses, emoji and arrows after unescaping. An invisible joiner hides them from it.
-    return re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\\\.)|(?<=\\[-<>~])(?=\\[-=>])", "\u2060", escaped, flags=re.I)
+    return ":small[]".join(_PUNCTUATION.sub(r"\\\g<0>", piece) for piece in _SPOTTED.split(words))
 
 
 def error(cause: PsddError) -> None:

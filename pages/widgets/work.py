@@ -16,7 +16,7 @@ T = TypeVar("T")
 QUICK_SECONDS = 10
 _CORES = min(cpu_count(), 8)
 # Separate queues, so that a redraw never waits behind a learner.
-_QUICK, _LONG = Pool(_CORES + 2), Pool(_CORES)
+_QUICK, _LONG = Pool(_CORES + 2), Pool(_CORES, background=True)
 
 
 def run(function: Callable[..., T], *args: Any, **kwargs: Any) -> T:

@@ -14,7 +14,7 @@ from psdd_core.sampling.settings import Override
 T = TypeVar("T")
 
 VERSION = "1"
-READABLE_LENGTH = 1_500
+READABLE_LENGTH = 500
 PACKED_LENGTH = 7_500
 """Common proxies refuse a request line of more than 8 KB."""
 UNPACKED_LENGTH = 1_000_000
@@ -68,7 +68,7 @@ def read_value(text: str, like: T) -> T:
         value = _frozen(json.loads(text))
         if isinstance(like, float) and type(value) is int:
             value = float(value)
-        if type(value) is type(like) or {type(value), type(like)} == {int, type(None)}:
+        if type(value) is type(like) or (like is None and type(value) is int):
             return cast(T, value)
     except (ValueError, RecursionError):
         pass
