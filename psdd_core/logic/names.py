@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
+from psdd_core.logic.expression import Expr
 
 # \w lacks the combining marks that many scripts are written with.
 WORD = r"[^\W\d][\w\u0300-\u167f\u1681-\u1fff\u200c\u200d]*(?:(?<=_)\{[\w, ]+\})?"
@@ -119,9 +120,16 @@ def match_names(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
     return matches
 
 
+def rename(expr: Expr, names: Mapping[str, str]) -> Expr:
+    def renamed(part: Expr) -> Expr:
+        return Expr(part.op, tuple(map(renamed, part.args)), names.get(part.name, part.name), part.k)
+
+    return expr if all(old == new for old, new in names.items()) else renamed(expr)
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """The known name that a mistyped one most resembles."""
-    folded = {other[:100].casefold(): other for other in known}
+    folded = {other[:100].casefold(): other for other in sorted(known)}
     return "".join(folded[best] for best in get_close_matches(name[:100].casefold(), folded, n=1, cutoff=0))
 
 

@@ -6,17 +6,22 @@ from itertools import groupby
 
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.tokens import KINDS
 from psdd_core.logic.names import WORD, read_name
+from psdd_core.logic.tokens import KINDS
 
-_UNICODE = {
-    "true": "⊤", "false": "⊥", "not": "¬", "and": " ∧ ", "xor": " ⊕ ", "or": " ∨ ", "implies": " → ", "iff": " ↔ ",
-    "count": "{}", "dots": "..",
-}  # fmt: skip
-_LATEX = {
-    "true": r"\top", "false": r"\bot", "not": r"\neg ", "and": r" \wedge ", "xor": r" \oplus ", "or": r" \vee ",
-    "implies": r" \rightarrow ", "iff": r" \leftrightarrow ", "count": r"\operatorname{{{}}}", "dots": r", \ldots, ",
-}  # fmt: skip
+_SYMBOLS = {
+    "true": ("⊤", r"\top"),
+    "false": ("⊥", r"\bot"),
+    "not": ("¬", r"\neg "),
+    "and": (" ∧ ", r" \wedge "),
+    "xor": (" ⊕ ", r" \oplus "),
+    "or": (" ∨ ", r" \vee "),
+    "implies": (" → ", r" \rightarrow "),
+    "iff": (" ↔ ", r" \leftrightarrow "),
+    "count": ("{}", r"\operatorname{{{}}}"),
+    "dots": ("..", r", \ldots, "),
+}
+_UNICODE, _LATEX = ({op: pair[side] for op, pair in _SYMBOLS.items()} for side in (0, 1))
 _LATEX_TEXT = str.maketrans(
     {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "$": r"\textdollar{}"}
     | {symbol: "\\" + symbol for symbol in "{}_#%&"}

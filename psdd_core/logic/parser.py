@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any, cast
@@ -14,7 +14,7 @@ from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.logic.expression import FALSE, TRUE, Expr, Operator, conjunction
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import distinct, match_names, natural_order, nearest, parse_names
+from psdd_core.logic.names import distinct, match_names, natural_order, nearest, parse_names, rename
 from psdd_core.logic.tokens import QUOTE_IT, SPELLINGS, STARTS, FormulaError, words
 
 __all__ = ["FormulaError", "declare", "parse", "parse_over", "rename"]
@@ -84,13 +84,6 @@ def declare(formula: Formula, variables: Sequence[str]) -> Formula:
     everything = declared + tuple(name for name in formula.variables if name not in spelled)
     limits.check(len(everything), limits.VARIABLES, "The formula", "variables")
     return Formula(rename(formula.expr, spelled), everything)
-
-
-def rename(expr: Expr, names: Mapping[str, str]) -> Expr:
-    def renamed(part: Expr) -> Expr:
-        return Expr(part.op, tuple(map(renamed, part.args)), names.get(part.name, part.name), part.k)
-
-    return expr if all(old == new for old, new in names.items()) else renamed(expr)
 
 
 def _chain(op: Operator, associative: bool) -> Callable[[object, list[Expr]], Expr]:

@@ -33,7 +33,8 @@ _NAME = rf"{WORD}|{QUOTED}|\\(?:text(?:it|tt)?|math(?:rm|it|sf))\{{[^{{}}]+\}}"
 _SYMBOLS = sorted((s for s in KINDS if not s.lstrip("\\").isalnum()), key=len, reverse=True)
 _PATTERNS = {
     # The "\phi(A, B) =" before a formula in a paper, and the number of its row in a table.
-    "HEADING": r"(?:\d{1,3}[ \t]+\$+)?(?:\\?(?:varphi|phi|psi)|[φϕψΦ])[_{}0-9₀-₉]*(?: ?\([^()]*\))?\s*:?=(?!=?>)",
+    "HEADING": r"(?:\d{1,3}[ \t]+\$+)?(?:\\?(?:varphi|phi|psi)|[φϕψΦ])[_{}0-9₀-₉]{0,9}"
+    r"(?: ?\([^()]*\))?\s*:?=(?!=?>)",
     "NAME": rf"(?P<first>{_NAME})(?:\s*{DOTS}\s*(?P<last>{_NAME}))?",
     "SPACE": r"[\s\u200b\u2060\ufeff]+|#.*",
     "TYPESETTING": r"\$|\\[][(),;:! \\]|\\(?:left|right|[bB]igg?[lr]?|q?quad|underbrace)(?![a-zA-Z])",

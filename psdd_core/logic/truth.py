@@ -22,14 +22,48 @@ def holds(expr: Expr, variables: Sequence[str], rows: Rows) -> Bools:
     >>> holds(parse("A | B").expr, "AB", np.array([[0, 0], [0, 1], [0, -1]], np.int8))
     array([False,  True,  True])
     """
-    return _truth(expr, _columns(expr, variables, rows), len(rows)) >= 0
+    columns = _columns(expr, variables, rows)
+    truth = _truth(expr, columns, len(rows))
+    possible = truth >= 0
+    # Three values settle it unless a missing variable occurs twice, as in (A ∨ B) ∧ (A ∨ ¬B).
+    if len(undecided := np.flatnonzero(truth == 0)) and sum(e.op == "var" for e in expr.walk()) > len(
+        columns
+    ):
+        possible[undecided] = _satisfiable(expr, {name: cells[undecided] for name, cells in columns.items()})
+    return possible
 
 
 def broken(formula: Formula, rows: Rows) -> dict[Expr, Indices]:
-    """Each constraint that some row breaks, with those rows."""
-    columns = _columns(formula.expr, formula.variables, rows)
-    breaking = ((c, np.flatnonzero(_truth(c, columns, len(rows)) < 0)) for c in formula.constraints)
-    return {constraint: found for constraint, found in breaking if len(found)}
+    """Each constraint that some row breaks, with those rows.
+
+    A row whose missing cells could satisfy each constraint, but not all at once, is listed under the whole formula.
+    """
+    bad = np.flatnonzero(~holds(formula.expr, formula.variables, rows))
+    columns = _columns(formula.expr, formula.variables, rows[bad])
+    found, unexplained = {}, np.ones(len(bad), bool)
+    for constraint in formula.constraints if len(bad) else ():
+        if (breaks := _truth(constraint, columns, len(bad)) < 0).any():
+            found[constraint] = bad[breaks]
+            unexplained &= ~breaks
+    if unexplained.any():
+        found[formula.expr] = np.union1d(found.get(formula.expr, bad[:0]), bad[unexplained])
+    return found
+
+
+def _satisfiable(expr: Expr, columns: Mapping[str, _Truth]) -> Bools:
+    """Go up the BDD with the set of rows, as the bits of an integer, that can get from each node to ⊤."""
+    from psdd_core.logic.compilation import compile_formula
+
+    bdds, root = compile_formula(Formula(expr, tuple(columns)))
+    cells, found = np.array(list(columns.values())), []
+    for start in range(0, cells.shape[1], 4096):
+        part = cells[:, start : start + 4096]
+        off, on = ([int.from_bytes(b) for b in np.packbits(side, axis=1)] for side in (part <= 0, part >= 0))
+        reaching = [0, (1 << 8 * (size := -(-part.shape[1] // 8))) - 1]
+        for x, low, high in map(bdds.node, range(2, root + 1)):
+            reaching.append(off[x] & reaching[low] | on[x] & reaching[high])
+        found.append(reaching[root].to_bytes(size))
+    return np.unpackbits(np.frombuffer(b"".join(found), np.uint8), count=cells.shape[1]).view(bool)
 
 
 def _columns(expr: Expr, variables: Sequence[str], rows: Rows) -> dict[str, _Truth]:

@@ -1,0 +1,154 @@
+"""From a table's columns to a formula's variables."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from psdd_core import limits
+from psdd_core.errors import PsddError
+from psdd_core.files.cells import OTHER
+from psdd_core.files.table import Table
+from psdd_core.logic.expression import TRUE, Expr, conjunction, literal
+from psdd_core.logic.formula import Formula
+from psdd_core.logic.names import distinct, listed, match_names, natural_order, nearest, numbered, rename
+from psdd_core.rows import MISSING, Rows
+
+
+class NotBinaryError(PsddError):
+    """A column that could be one-hot encoded or dropped."""
+
+
+def column_names(table: Table, variables: Sequence[str] = ()) -> tuple[str, ...]:
+    """The header. Without one, column i is the i-th variable, and Xi where nothing else names it."""
+    if table.header is not None:
+        return table.header
+    width = table.cells.shape[1]
+    while width > max(len(variables), 1) and _is_blank(table, width - 1):  # a separator that ends each line
+        width -= 1
+    if len(variables) > width:
+        raise PsddError(
+            f"{table.name} has no header and {width} column{'s' * (width > 1)}, but there are "
+            f"{len(variables)} variables: {listed(variables)}."
+        )
+    if len(variables) < width and any(re.fullmatch("X_?[1-9][0-9]*", name) for name in variables):
+        return numbered(width)
+    return (*variables, *numbered(width)[len(variables) :])
+
+
+def bind(
+    formula: Formula | None, table: Table, one_hot: Sequence[str] = (), drop: Sequence[str] = ()
+) -> tuple[Formula, Rows]:
+    r"""The formula over all the table's columns, and the rows in the order of its variables.
+
+    A column in `one_hot` becomes a variable for each of its values, with exactly one of them true.
+
+    >>> from psdd_core.files.table import table_from_bytes
+    >>> formula, rows = bind(None, table_from_bytes(b"Wet,sky\n1,grey\n0,blue"), one_hot=["sky"])
+    >>> formula.variables, rows.tolist()
+    (('Wet', 'sky_blue', 'sky_grey'), [[1, 0, 1], [0, 1, 0]])
+    """
+    formula = formula or Formula(TRUE, ())
+    columns = column_names(table, () if one_hot or drop else formula.variables)
+    encoded, dropped = (set(_check_present(names, columns, table).values()) for names in (one_hot, drop))
+    variables: list[str] = []
+    constraints = []
+    for column, name in enumerate(columns):
+        if name in encoded - dropped:
+            categories = natural_order(table.categories(column))
+            limits.check(len(categories), limits.CATEGORIES, f"The column {name}", "different values")
+            variables += (group := [f"{name}_{category}" for category in categories])
+            constraints += [Expr("exactly", tuple(map(literal, group)), k=1)] if group else []
+        elif name not in dropped:
+            _check_binary(table, column, name)
+            variables.append(name)
+    if not variables:
+        raise PsddError(f"No column of {table.name} is left.")
+    limits.check(len(variables), limits.VARIABLES, table.name, "variables")
+    spelled = _check_present(formula.variables, distinct(variables, "One-hot encoding"), table)
+    # Where the formula names every column, the order of the columns changes nothing.
+    order = [spelled[name] for name in formula.variables] if len(spelled) == len(variables) else variables
+    bound = Formula(conjunction([rename(formula.expr, spelled), *constraints]), tuple(order))
+    return bound, rows_for(table, bound.variables, columns)
+
+
+def rows_for(table: Table, variables: Sequence[str], columns: Sequence[str] = ()) -> Rows:
+    """The rows over a model's variables. One such as sky_blue is also found in a column sky.
+
+    A table without a header must have just the given `columns`, by default the variables.
+    """
+    columns = columns_like(table, columns or variables)
+    sources = column_sources(table, variables, columns)
+    rows = table.values.take([column for column, _ in sources], axis=1)
+    for place, (column, category) in enumerate(sources):
+        if category is None:
+            _check_binary(table, column, columns[column])
+        else:
+            code = table.spellings.index(category) if category in table.spellings else -1
+            rows[:, place] = np.where(rows[:, place] == MISSING, MISSING, table.cells[:, column] == code)
+    return rows
+
+
+def columns_like(table: Table, names: Sequence[str]) -> tuple[str, ...]:
+    """The header, or else `names`, one for each column."""
+    columns = column_names(table, names)
+    if table.header is None and len(columns) != len(names):
+        raise PsddError(
+            f"{table.name} has no header and {len(columns)} columns, but should have {len(names)}: {listed(names)}."
+        )
+    return table.header or tuple(names)
+
+
+def column_sources(
+    table: Table, variables: Sequence[str], columns: Sequence[str]
+) -> list[tuple[int, str | None]]:
+    """For each variable its column and, if it is one-hot, the value that makes it true."""
+    places = {name: place for place, name in enumerate(columns)}
+    sources: dict[str, tuple[int, str | None]] = {
+        variable: (places.pop(name), None) for variable, name in match_names(variables, columns).items()
+    }
+    for name in sorted(places, key=len, reverse=True) if len(sources) < len(variables) else ():
+        group = {v: v[len(name) + 1 :] for v in variables if v not in sources and v.startswith(f"{name}_")}
+        if group and ((seen := set(table.categories(places[name]))) & set(group.values()) or not seen):
+            sources |= {variable: (places[name], category) for variable, category in group.items()}
+    _check_present(
+        [variable for variable in variables if variable not in sources], list(places) or columns, table
+    )
+    return [sources[variable] for variable in variables]
+
+
+def split(rows: Rows, share: float = 0.2, seed: int = 0) -> tuple[Rows, Rows]:
+    """Training rows and a seeded `share` of held-out rows, at least one of each."""
+    if len(rows) < 2:
+        raise PsddError("The data needs at least two rows: one to learn from and one to hold out.")
+    shuffled = rows[np.random.default_rng(seed).permutation(len(rows))]
+    held = min(max(round(share * len(rows)), 1), len(rows) - 1)
+    return shuffled[held:], shuffled[:held]
+
+
+def _is_blank(table: Table, column: int) -> bool:
+    return all(table.spellings[code] == "" for code in np.unique(table.cells[:, column]))
+
+
+def _check_present(names: Sequence[str], columns: Sequence[str], table: Table) -> dict[str, str]:
+    spelled = match_names(names, columns)
+    if absent := [name for name in names if name not in spelled]:
+        unused = set(columns) - set(spelled.values())
+        raise PsddError(
+            f"No column of {table.name} matches {listed(absent)}. The nearest to {listed(absent[:1])} is "
+            f"{listed([nearest(absent[0], unused or columns)])}. The columns are {listed(columns)}."
+        )
+    return spelled
+
+
+def _check_binary(table: Table, column: int, name: str) -> None:
+    if column in table.categorical:
+        row, values = (
+            int(np.argmax(table.values[:, column] == OTHER)),
+            natural_order(table.categories(column)[:1000]),
+        )
+        raise NotBinaryError(
+            f"The column {listed([name])} of {table.name} is not binary: data row {row + 1} has "
+            f"{listed([table.spellings[table.cells[row, column]]])}. Its values are {listed(values, 5)}. "
+            "Use 0 and 1, or one-hot encode the column, or drop it."
+        )

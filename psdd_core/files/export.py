@@ -1,0 +1,39 @@
+"""Tables written as CSV that no spreadsheet will run."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from psdd_core.rows import Rows
+
+RUNNABLE = ("=", "+", "-", "@", "\t", "\r")
+"""Spreadsheets run a cell that starts with one of these, unless an apostrophe comes first."""
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    r"""Numbers stay numbers.
+
+    >>> csv_text(["=1+1", "b"], [[-2.5, "x, y"]])
+    '\'=1+1,b\n-2.5,"x, y"\n'
+    """
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows([*map(_defused, row)] for row in (header, *rows))
+    return out.getvalue()
+
+
+def rows_csv(variables: Sequence[str], rows: Rows) -> str:
+    r"""Binary rows, with ? for a missing cell.
+
+    >>> rows_csv("AB", np.array([[1, 0], [-1, 1]], np.int8))
+    'A,B\n1,0\n?,1\n'
+    """
+    characters = np.full((len(rows), 2 * len(variables)), ord(","), np.uint8)
+    characters[:, ::2] = np.frombuffer(b"01?", np.uint8)[rows]
+    characters[:, -1] = ord("\n")
+    return csv_text(variables, []) + characters.tobytes().decode()
+
+
+def _defused(cell: object) -> object:
+    return "'" + cell if isinstance(cell, str) and cell.lstrip(" ").startswith(RUNNABLE) else cell
