@@ -63,9 +63,8 @@ class Pool:
         self._supervisors = ThreadPoolExecutor(size, "psdd-pool")
         self._idle: list[Worker] = []
         self._jobs: dict[str, Job[Any]] = {}
-        self._caches = {
-            most: TTLCache[str, bytes](room, CACHE_SECONDS, getsizeof=_cost)
-            for most, room in CACHE_BYTES.items()
+        self._caches: dict[int, TTLCache[str, bytes]] = {
+            most: TTLCache(room, CACHE_SECONDS, getsizeof=_cost) for most, room in CACHE_BYTES.items()
         }
         self._lock = threading.Lock()
 

@@ -6,10 +6,12 @@ import streamlit as st
 
 from pages.widgets import state, text, work
 from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.files.formula import formula_text
 from psdd_core.logic.compilation import count_models
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.notation import latex
 
+_FILE = "file"
 _TYPESET_PARTS = 600
 """A formula with more operators and names than this would stall the browser."""
 _SYNTAX = """\
@@ -46,13 +48,28 @@ def formula_input() -> None:
             placeholder="(A | B) & ~C",
             on_change=state.leave_example,
         )
-        st.menu_button(
-            "Examples",
-            list(EXAMPLES),
-            format_func=lambda name: EXAMPLES[name].title,
-            key="examples",
-            on_click=lambda: state.use_example(EXAMPLES[st.session_state["examples"]]),
-        )
+        titles = {name: example.title for name, example in EXAMPLES.items()} | {_FILE: "Open a file…"}
+        if (
+            st.menu_button("Examples", titles, format_func=titles.get, key="examples", on_click=_chosen)
+            == _FILE
+        ):
+            _open_file()
+
+
+def _chosen() -> None:
+    if example := EXAMPLES.get(st.session_state["examples"]):
+        state.use_example(example)
+
+
+@st.dialog("Open a formula")
+def _open_file() -> None:
+    if file := st.file_uploader("A text file, in the formula language or DIMACS CNF"):
+        with text.errors():
+            typed = work.run(formula_text, file.getvalue(), file.name)
+            state.formula_text.value, state.variables.value = typed
+            state.leave_example()
+            st.rerun()
+    st.caption("Its text goes into the formula box, and so into the page's link.")
 
 
 def formula_echo() -> Formula | None:

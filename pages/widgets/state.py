@@ -12,11 +12,11 @@ from pages.widgets import text, work
 from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.experiments.examples import EXAMPLES, Example
+from psdd_core.files.formula import formula_from_text
 from psdd_core.files.link import read_link, read_overrides, read_value, write_link, write_value
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import natural_order, numbered, parse_names
 from psdd_core.logic.notation import text_name
-from psdd_core.logic.parser import parse
 from psdd_core.sampling.settings import Compression, Override, Settings
 
 T = TypeVar("T")
@@ -156,7 +156,9 @@ model = Kept[Opened | None]("model", None)
 """What Query shows in place of the explored circuit."""
 step = Linked[int | None]("step", None)
 overrides = Linked[tuple[Override, ...]]("overrides", (), resets=(model,), read=read_overrides)
-_RUN = (overrides, step, model)
+node = Linked[tuple[int, ...]]("node", ())
+"""Where Explore looks in a large circuit: the elements passed over, then the node's address."""
+_RUN = (overrides, step, node, model)
 formula_text = Linked("formula", _FIRST.text, _RUN)
 variables = Linked("variables", "", _RUN)
 ordering = Linked("ordering", _typed(_FIRST.settings.ordering), _RUN)
@@ -183,7 +185,7 @@ _SETTINGS: dict[str, Linked[Any]] = {
 
 
 def formula() -> Formula:
-    return work.run(parse, formula_text.value, parse_names(variables.value))
+    return work.run(formula_from_text, formula_text.value, parse_names(variables.value))
 
 
 def settings(known: Sequence[str] = ()) -> Settings:
@@ -213,7 +215,7 @@ def example() -> Example | None:
 def leave_example() -> None:
     """After an edit of the formula, drop what only an example put in the other boxes and no longer fits."""
     with suppress(PsddError):
-        names = set(work.run(parse, formula_text.value, ()).variables)
+        names = set(work.run(formula_from_text, formula_text.value, ()).variables)
         for each in EXAMPLES.values():
             if variables.value == _declared(each) and names and names.isdisjoint(each.variables):
                 variables.reset()

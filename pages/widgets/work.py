@@ -31,7 +31,7 @@ def run(function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
 
 
 def run_long(label: str, seconds: float, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
-    """Like `run`, for work that should take up to `seconds`. It shows progress, and the visitor can stop it."""
+    """Like `run`, for work meant to take up to `seconds`. It shows progress, and can be stopped."""
     call = partial(function, *args, **kwargs)
     key = fingerprint(call)
     place = st.empty()
