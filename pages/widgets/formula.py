@@ -50,7 +50,9 @@ def formula_input() -> None:
         )
         titles = {name: example.title for name, example in EXAMPLES.items()} | {_FILE: "Open a file…"}
         if (
-            st.menu_button("Examples", titles, format_func=titles.get, key="examples", on_click=_chosen)
+            st.menu_button(
+                "Examples", titles, format_func=titles.__getitem__, key="examples", on_click=_chosen
+            )
             == _FILE
         ):
             _open_file()

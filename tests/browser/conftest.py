@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import App, find_chromium, launch, serving
+from benchmarks.server import find_chromium, serving
+from tests.browser.driver import App
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +14,7 @@ def browser():
         if not find_chromium() and not Path(playwright.chromium.executable_path).exists():
             give_up = pytest.fail if os.environ.get("CI") else pytest.skip
             give_up("no Chromium: install it, run `playwright install chromium`, or set PSDD_CHROMIUM")
-        yield launch(playwright)
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="session")

@@ -1,18 +1,9 @@
-"""A real server on loopback, and a visitor who uses it through Chromium."""
+"""A visitor who uses the app through a real browser."""
 
-import os
-import shutil
-import socket
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
-from http.client import HTTPConnection
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-SERVE = (sys.executable, "-c", "from psdd_core.cli import main; main()", "serve")
 PATIENCE = 90
 """Seconds. No test waits this long unless it fails."""
 
@@ -27,46 +18,6 @@ _SETTLED = """() => {
     if (busy || !window.quietSince) window.quietSince = performance.now();
     return performance.now() - window.quietSince > 350;
 }"""
-
-
-def find_chromium():
-    """PSDD_CHROMIUM, or one on the PATH."""
-    names = (os.environ.get("PSDD_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
-    return next(filter(None, map(shutil.which, names)), None)
-
-
-def launch(playwright):
-    return playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
-
-
-@contextmanager
-def serving(command=SERVE, port=None, **options):
-    """Yields the address of a new server."""
-    if port is None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | options.pop("env", {})
-    process = subprocess.Popen([*command, "--port", str(port)], env=environment, **options)
-    try:
-        deadline = time.monotonic() + PATIENCE
-        while not _answers(port):
-            assert process.poll() is None and time.monotonic() < deadline, "the server did not start"
-            time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        process.terminate()
-        process.wait(PATIENCE)
-
-
-def _answers(port):
-    connection = HTTPConnection("127.0.0.1", port)
-    try:
-        connection.request("GET", "/_stcore/health")
-        return connection.getresponse().status < 500
-    except OSError:
-        return False
-    finally:
-        connection.close()
 
 
 class App:

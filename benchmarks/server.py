@@ -1,0 +1,44 @@
+"""A real server on loopback and a real browser, for the benchmarks and the browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+SERVE = (sys.executable, "-c", "from psdd_core.cli import main; main()", "serve")
+
+
+def find_chromium() -> str | None:
+    """PSDD_CHROMIUM, or one on the PATH. Given None, Playwright uses its own."""
+    names = (os.environ.get("PSDD_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def serving(
+    command: Sequence[str | Path] = SERVE, cwd: Path | None = None, **environment: str
+) -> Iterator[str]:
+    """Yields the address of a new server."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
+    arguments = [*command, "--port", str(port)]
+    with subprocess.Popen(arguments, cwd=cwd, env=environment, stdout=subprocess.DEVNULL) as process:
+        try:
+            while not _listening(port):
+                if process.poll() is not None:
+                    raise RuntimeError("The server did not start.")
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()
+
+
+def _listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
