@@ -83,6 +83,7 @@ function drawBars({ bars, marked }) {
 function drawCard(card, send) {
   const drawBlock = (block) => {
     if (typeof block === "string") return make("p", {}, block);
+    if (block.blocks) return make("div", {}, make("h3", {}, block.title), ...block.blocks.map(drawBlock));
     return block.rows ? drawTable(block) : block.bars ? drawBars(block) : drawAction(block, send);
   };
   return make("section.card", {}, make("h3", {}, card.title), ...card.blocks.map(drawBlock));

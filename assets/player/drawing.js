@@ -4,6 +4,7 @@ const SVG = "http://www.w3.org/2000/svg";
 // Scales, relative to the player's type size: the least at which a whole drawing is shown, the one at which
 // a larger drawing is followed, and the most to which a small one grows.
 const [LEGIBLE, FOLLOWED, LARGEST] = [0.56, 0.8, 1.45];
+const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "600 13px Helvetica, Arial, sans-serif" });
 
 class Drawing {
   constructor(view, player) {
@@ -49,11 +50,14 @@ class Drawing {
 
   pin(id, text) {
     for (const badge of this.badges.get(id)?.elements ?? []) badge.remove();
-    const elements = (text ? this.parts.get(id) : []).map((part) => {
+    const parts = text ? this.parts.get(id) : [];
+    const nodes = parts.filter((part) => !part.classList.contains("edge"));
+    const elements = (nodes.length ? nodes : parts).map((part) => {
       const box = (part.boxInLayout ??= part.getBBox());
-      const width = 7.6 * text.length + 10;
-      const onEdge = part.classList.contains("edge");
-      const [x, y] = [box.x + box.width / 2, onEdge ? box.y + box.height / 2 : box.y - 5];
+      const width = RULER.measureText(text).width + 12;
+      const aside = part.classList.contains("aside");
+      const x = aside ? box.x + box.width + width / 2 + 6 : box.x + box.width / 2;
+      const y = aside || !nodes.length ? box.y + box.height / 2 : box.y - 5;
       const badge = document.createElementNS(SVG, "g");
       badge.classList.add("badge");
       badge.innerHTML = `<rect x="${x - width / 2}" y="${y - 9}" width="${width}" height="17" rx="8"/>

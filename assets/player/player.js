@@ -50,8 +50,8 @@ class Player {
     const seen = new Set();
     this.hiddenAtFirst = [];
     for (const { show = [], hide = [] } of frames) {
+      for (const id of hide) seen.add(id);
       for (const id of show) if (!seen.has(id)) this.hiddenAtFirst.push(id);
-      for (const id of [...show, ...hide]) seen.add(id);
     }
     this.scrubber.max = frames.length - 1;
     this.stride.options[1].text = `By ${coarse}`;
@@ -93,6 +93,9 @@ class Player {
     this.card?.remove();
     this.stage(this.state.views);
     if (frame.card) this.corner.append((this.card = drawCard(frame.card, this.host.send)));
+    // A card that needs the room leaves only the current line of the pseudocode.
+    this.side.classList.remove("crowded");
+    if (frame.card) this.side.classList.toggle("crowded", this.card.scrollHeight > this.card.clientHeight);
     for (const drawing of this.staged) drawing.paint(this.state, frame.focus ?? []);
   }
 

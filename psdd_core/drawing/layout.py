@@ -2,6 +2,7 @@
 
 import html
 import re
+import textwrap
 from typing import Literal
 
 import graphviz
@@ -32,6 +33,19 @@ def shorten(text: str, length: int) -> str:
     ('A ∧ B…', 'A ∧ B')
     """
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def wrap(formula: str, width: int) -> str:
+    r"""Break lines after operators and commas, outside brackets where that is enough.
+
+    >>> wrap("(A ∧ B) ∨ (C ∧ D) ∨ E", 12)
+    '(A ∧ B) ∨\n(C ∧ D) ∨ E'
+    """
+    glued = re.sub(
+        r"\([^()]*\)", lambda m: m[0].replace(" ", "\0") if len(m[0]) <= width + 4 else m[0], formula
+    )
+    glued = re.sub(r" (?=[∧∨⊕→↔])", "\0", glued)
+    return textwrap.fill(glued, width, break_long_words=False, break_on_hyphens=False).replace("\0", " ")
 
 
 def label(text: str) -> str:

@@ -65,7 +65,8 @@ class Bars:
 @dataclass(frozen=True)
 class Card:
     title: str
-    blocks: Sequence[str | Table | Bars | Action]
+    blocks: Sequence[str | Table | Bars | Action | Card]
+    """A card within a card is a titled section."""
 
 
 @dataclass(frozen=True)

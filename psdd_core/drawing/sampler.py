@@ -1,0 +1,174 @@
+"""A run of the sampler as a walkthrough: the tree of primes, the growing circuit and the vtree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from psdd_core.drawing.layout import svg
+from psdd_core.drawing.primes import PrimeTree
+from psdd_core.drawing.walkthrough import Action, Event, Frame, Mark, View, Walkthrough
+from psdd_core.drawing.window import Place, Window
+from psdd_core.drawing.wording import LINES, PSEUDOCODE, counted
+from psdd_core.sampling import overrides, steps
+from psdd_core.sampling.draft import Address
+from psdd_core.sampling.run import Run
+from psdd_core.sampling.settings import Override
+
+MOST_STEPS = 1_500
+"""For one partition. Past this, only the steps that end it are told."""
+LEGEND = "Each pair of boxes is an element: prime, then sub. Dashed: still to be decomposed."
+
+
+class Moment(NamedTuple):
+    """What a frame shows: the step at `position` among those of the node at `address`."""
+
+    address: Address
+    position: int
+    step: steps.Step
+
+
+@dataclass(frozen=True)
+class Story:
+    walkthrough: Walkthrough
+    place: Place
+    moments: dict[int, Moment]
+    """By frame. An action named "override" holds its frame's number."""
+
+    def override(self, event: Event) -> Override | None:
+        match self.moments.get(event.value):
+            case Moment(address, _, steps.Ordered(ordering)) if len(event.chosen) == len(ordering):
+                return overrides.reorder(address, [ordering[at] for at in event.chosen])
+            case Moment(address, _, steps.Tossed() as step):
+                return overrides.flip(address, step)
+            case Moment(address, _, steps.Compressed() as step):
+                return overrides.compress(address, step, event.chosen)
+        return None
+
+    def frame(self, address: Address, position: int) -> int | None:
+        """Where a step is told, if it is."""
+        return next((at for at, moment in self.moments.items() if moment[:2] == (address, position)), None)
+
+
+def sampler_story(run: Run, place: Place | None = None) -> Story:
+    """The first frame shows the result. The others make it, from the node at `place` down."""
+    return _Teller(Window(run, place or Place())).story()
+
+
+class _Teller:
+    def __init__(self, window: Window) -> None:
+        self.window, self.run, self.words = window, window.run, window.words
+        self.top = self.run.number(window.top)
+        self.frames = [Frame("")]
+        self.moments: dict[int, Moment] = {}
+        self.views: dict[str, View] = {}
+        self.links = window.links()
+        self.shown = {self.top}
+        self.trees: list[PrimeTree] = []
+
+    def story(self) -> Story:
+        window, run = self.window, self.run
+        for number in window.nodes:
+            if window.part.get(number):
+                self._tell(number)
+        graph = window.graph(run.circuit, "boxes", formulas=True, weights=False)
+        self.views |= {"circuit": View("Circuit", svg(graph), LEGEND), "vtree": window.vtree_view()}
+        if self.trees:
+            self._open_and_close()
+        else:
+            self.frames = [Frame("A formula over one variable needs no decomposing: its circuit is a leaf.")]
+        title = f"Sampling a PSDD for {self.words.formula(run.root.formula, 80)}"
+        parts = self.views, self.frames, PSEUDOCODE, self.links, window.details(), window.clicks()
+        return Story(Walkthrough(title, *parts, coarse="partition"), window.place, self.moments)
+
+    def _open_and_close(self) -> None:
+        run, frames, tree = self.run, self.frames, self.trees[0]
+        size = counted(run.circuit.size, "element")
+        drawn = sum(map(len, self.window.part.values()))
+        if drawn == run.circuit.size:
+            opening = f"This circuit, of {size}, was sampled for the formula."
+            closing = f"Only leaves remain, so the circuit is finished, with {size}."
+        else:
+            which = "a part" if self.window.place.address else "the top"
+            opening = f"This is {which} of a sampled circuit of {size}; click a ⊞ to go further in."
+            closing = f"That made the {drawn} elements drawn here. Click a ⊞ for the steps of any other part."
+        dropped = {id: mark for change in tree.changes for id, mark in change.marks.items()}
+        frames[0] = Frame(
+            f"{opening} Press play, or the → key, to watch it being made.",
+            frames[1].views,
+            marks=dropped,
+            major=True,
+        )
+        # The first step wipes the slate. What it shows itself is shown after what it hides.
+        everything = [id for frame in frames for id in frame.show]
+        marks: dict[str, Mark] = {**dict.fromkeys(dropped, ""), f"n{self.top}": "pending"}
+        frames[1] = replace(frames[1], hide=everything, marks=marks)
+        finish = Action("See its weights and checks", "finish")
+        frames.append(Frame(closing, ("circuit", "vtree"), major=True, actions=[finish]))
+
+    def _tell(self, number: int) -> None:
+        address, node = self.window.nodes[number]
+        made = self.run.steps(node)
+        tree = PrimeTree(f"t{number}", self.words, made)
+        self.trees.append(tree)
+        self.views[tree.key] = tree.view(f"Tree of primes for {self.window.formula(number, 40)}")
+        self.links.update(tree.links)
+        self._link(number, tree, made)
+        for position, (step, change) in enumerate(zip(made, tree.changes, strict=True)):
+            if position >= MOST_STEPS and not isinstance(step, steps.Compressed | steps.Partitioned):
+                continue
+            at = len(self.frames)
+            self.moments[at] = Moment(address, position, step)
+            text = self.words.sentence(step, tree.ordering)
+            focus = [*change.focus, f"n{number}", f"v{node.vnode}"]
+            frame = replace(change, text=text, line=LINES[type(step)], focus=focus)
+            match step:
+                case steps.Ordered(ordering):
+                    names = [self.words.names([x]) for x in ordering]
+                    actions = [Action("Use this order", "override", at, names)] if names[1:] else []
+                    frame = replace(frame, views=(tree.key, "circuit", "vtree"), actions=actions)
+                case steps.Tossed():
+                    frame = replace(frame, actions=[Action("Flip the coin over", "override", at)])
+                case steps.Compressed():
+                    frame = replace(frame, card=self.words.compression(step, tree.ordering, at))
+                case steps.Partitioned():
+                    frame = self._joined(frame, number)
+            self.frames.append(frame)
+
+    def _joined(self, frame: Frame, number: int) -> Frame:
+        """The partition's elements enter the circuit, with its primes and subs pending."""
+        circuit, part = self.run.circuit, self.window.part
+        elements = part[number]
+        below = [int(side[e]) for e in elements for side in (circuit.prime, circuit.sub) if side[e] in part]
+        new = [child for child in dict.fromkeys(below) if child not in self.shown]
+        self.shown.update(new)
+        if len(new) < len(below):
+            cause = "the size budget or merging" if self.run.settings.merge else "the size budget"
+            rest = f"{cause} has equal formulas share one node"
+        elif new:
+            rest = f"the dashed {'formulas' if new[1:] else 'formula'} will be decomposed in the same way"
+        else:
+            rest = "each prime and sub has only one variable, and is a leaf"
+        parts = [f"{kind}{e}" for e in elements for kind in "ewps"]
+        return replace(
+            frame,
+            text=f"{frame.text}; {rest}.",
+            show=[*parts, f"m{number}", *(f"n{child}" for child in new)],
+            marks={f"n{number}": "", **{f"n{child}": "pending" for child in new}},
+            focus=[f"n{number}", *(f"e{e}" for e in elements), *frame.focus],
+            major=True,
+        )
+
+    def _link(self, number: int, tree: PrimeTree, made: Sequence[steps.Step]) -> None:
+        """Tie each element of the circuit to the branches that it came from."""
+        assert isinstance(last := made[-1], steps.Partitioned)
+        sources = {branch.name: [branch] for branch in last.elements}
+        for step in made:
+            if isinstance(step, steps.Compressed):
+                sources[step.result.name] = [step.group[at] for at in step.chosen]
+        for e, branch in zip(self.run.circuit.elements(number), last.elements, strict=True):
+            ids = tree.elements(sources[branch.name])
+            for id in ids:
+                self.links[id] = [f"e{e}", *ids, *self.links.get(f"e{e}", ())]
+            self.links[f"e{e}"] += ids
+        self.links[tree.parts[0]] = [f"n{number}", *self.links[f"n{number}"]]
+        self.links[f"n{number}"].append(tree.parts[0])

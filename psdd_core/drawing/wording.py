@@ -1,0 +1,204 @@
+"""The sampler's steps in words: a sentence for each, its line of pseudocode, and the card of a compression."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from math import comb
+
+from psdd_core.drawing.layout import shorten
+from psdd_core.drawing.walkthrough import Action, Bars, Card
+from psdd_core.logic.bdd import TRUE
+from psdd_core.logic.describe import Describer
+from psdd_core.logic.expression import Expr, conjunction
+from psdd_core.logic.notation import text
+from psdd_core.sampling import steps
+from psdd_core.sampling.run import Run
+
+PSEUDOCODE = (
+    "decompose(φ):",
+    "  order the prime variables",
+    "  on each branch, for each x in turn:",
+    "    φ has none of them? skip x, chance p",
+    "    φ|x = φ|¬x? forget x",
+    "    otherwise branch on x and ¬x",
+    "    out of budget? finish the branch",
+    "  drop the elements whose sub is ⊥",
+    "  compress some with equal subs",
+    "  decompose each prime and each sub",
+)
+LINES = {
+    steps.Ordered: 1,
+    steps.Tossed: 3,
+    steps.Forgot: 4,
+    steps.Expanded: 5,
+    steps.Cut: 6,
+    steps.Dropped: 7,
+    steps.Compressed: 8,
+    steps.Partitioned: 9,
+}
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "model"), counted(1280, "model"), counted(2**100, "model")
+    ('1 model', '1,280 models', '1.3e+30 models')
+    """
+    return f"{_number(count, 12)} {noun}{'s' * (count != 1)}"
+
+
+def _number(count: int, digits: int) -> str:
+    return f"{count:,}" if count < 10**digits else f"{Decimal(count):.1e}"
+
+
+class Words:
+    """Says the formulas and steps of one run."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._describer = Describer(run.bdds, run.formula.expr)
+        self._nicknames: dict[int, str] = {}
+        self._orderings: dict[int, Sequence[int]] = {}
+        self._given = [run.formula.variables.index(name) for name in run.settings.ordering]
+
+    def formula(self, f: int, length: int = 48) -> str:
+        """One with no short form gets a name, so that equal ones can still be recognised."""
+        expr = self._expr(f)
+        return (
+            _cut(text(expr), length)
+            if expr
+            else self._nicknames.setdefault(f, f"ψ{len(self._nicknames) + 1}")
+        )
+
+    def prime(self, f: int, ordering: Sequence[int], length: int = 48) -> str:
+        """A prime reads like its path, here and where it is decomposed."""
+        self._orderings[f] = ordering
+        return self.formula(f, length)
+
+    def contrast(self, f: int, g: int, length: int = 48) -> str:
+        """f; if it must be cut short, starting with the constraints that g lacks."""
+        expr, other = self._expr(f), self._expr(g)
+        if expr is None or other is None or expr.op != "and" or len(text(expr)) <= length:
+            return self.formula(f, length)
+        return _cut(text(conjunction(sorted(expr.args, key=lambda arg: arg in (other, *other.args)))), length)
+
+    def _expr(self, f: int) -> Expr | None:
+        if f == self.run.root.formula and f != TRUE:
+            return self.run.formula.expr
+        return self._describer.describe(f, self._orderings.get(f, self._given))
+
+    def names(self, variables: Sequence[int], most: int = 6) -> str:
+        names = [shorten(self.run.formula.variables[x], 24) for x in variables[:most]]
+        return ", ".join(names) + (f" and {len(variables) - most} more" if len(variables) > most else "")
+
+    def sentence(self, step: steps.Step, ordering: Sequence[int]) -> str:
+        say = self.formula
+
+        def under(branch: steps.Branch) -> str:
+            return "" if branch.prime == TRUE else f" under {self.prime(branch.prime, ordering, 36)}"
+
+        match step:
+            case steps.Ordered(variables, root, by):
+                how = {"chance": "drawn at random", "data": "chosen from the data"}.get(by, "as you set it")
+                why = (
+                    f" in that order, {how}"
+                    if variables[1:]
+                    else ", the one variable on the vtree's left here"
+                )
+                plan = f"the primes will test {self.names(variables)}{why}"
+                return _with_evidence(f"To decompose {say(root.sub, 72)}, {plan}.", step)
+            case steps.Expanded(branch, variable, high, low):
+                x = self.names([variable])
+                return (
+                    f"Branch on {x}{under(branch)}, since it matters: "
+                    f"{x} leaves {self.contrast(high.sub, low.sub, 60)}, "
+                    f"but ¬{x} leaves {self.contrast(low.sub, high.sub, 60)}."
+                )
+            case steps.Forgot(branch, (variable,)):
+                x = self.names([variable])
+                return f"{x} is forgotten{under(branch)}: both of its values leave {say(branch.sub)}."
+            case steps.Forgot(branch, variables):
+                xs = self.names(variables)
+                return f"{xs} are forgotten{under(branch)}: all of their values leave {say(branch.sub)}."
+            case steps.Tossed(branch, variable, results, by):
+                x, p = self.names([variable]), self.run.settings.marginalize
+                skipped = len(results) == 1
+                who = {
+                    "chance": f"the coin (p = {p:g} to skip) says",
+                    "settings": f"p = {p:g} says",
+                    "user": "you say",
+                    "data": "the data says",
+                }[by]
+                what = (
+                    "skip it, so it is marginalized"
+                    if skipped
+                    else "branch, so each value gets its own weight"
+                )
+                free = f"{say(branch.sub, 32)} asks nothing of {x}{under(branch)}"
+                return _with_evidence(f"{free}, and {who}: {what}.", step)
+            case steps.Cut(branch, variables, results, "budget"):
+                return (
+                    f"The size budget stops the branching{under(branch)}: {self.names(variables, 3)} "
+                    f"{'is' if len(variables) == 1 else 'are'} marginalized and compressed as far as possible, "
+                    f"into {counted(len(results), 'element')}."
+                )
+            case steps.Cut(branch, variables, results):
+                return (
+                    f"Relaxation stops the branching{under(branch)}: the sub forgets {self.names(variables, 3)} "
+                    f"and becomes {say(results[0].sub) if results else '⊥'}, which may add models."
+                )
+            case steps.Dropped(branch):
+                return f"The prime {self.prime(branch.prime, ordering)} is dropped: its sub is ⊥, so no model lies under it."
+            case steps.Compressed(group, chosen, result, by):
+                who = {"chance": f"the draw k = {len(chosen)}", "user": "your choice"}.get(by)
+                who = who or ("the data" if by == "data" else "the compression setting")
+                what = "leaves them apart, each with its own weights"
+                if len(chosen) > 1:
+                    which = "them" if len(chosen) == len(group) else f"{len(chosen)} of them"
+                    what = f"compresses {which} into one, with the prime {self.prime(result.prime, ordering, 60)}"
+                return _with_evidence(
+                    f"{len(group)} elements share the sub {say(result.sub)}, and {who} {what}.", step
+                )
+            case _:
+                assert isinstance(step, steps.Partitioned)
+                return f"The partition joins the circuit with {counted(len(step.elements), 'element')}"
+
+    def compression(self, step: steps.Compressed, ordering: Sequence[int], value: int) -> Card:
+        """Before, Pascal's row, and after. `value` goes into the action that overrides the draw."""
+        n, k = len(step.group), len(step.chosen)
+        before = [self.prime(branch.prime, ordering, 60) for branch in step.group]
+        after = [prime for at, prime in enumerate(before) if at not in step.chosen]
+        after.insert(step.chosen[0], self.prime(step.result.prime, ordering, 90))
+        first = max(1, min(k - 3, n - 6))
+        row = range(first, min(n, first + 6) + 1)
+        tallest = max(comb(n, size) for size in row)
+        bars = [(f"k={size}", comb(n, size) / tallest, _number(comb(n, size), 3)) for size in row]
+        return Card(
+            f"Before: {n} primes, one sub",
+            [
+                Action("Compress those ticked", "override", value, before, step.chosen if k > 1 else ()),
+                Card(f"Row {n} of Pascal's triangle", [
+                    Bars(bars, [k - first]),
+                    f"2ⁿ − 1 = {_number(2**n - 1, 6)} ways to pick k of them. Picking one changes nothing, "
+                    f"so 2ⁿ − n = {_number(2**n - n, 6)} differ.",
+                ]),
+                Card(f"After: {counted(len(after), 'prime')}", ["\n".join(after)]),
+            ],
+        )  # fmt: skip
+
+
+def _with_evidence(sentence: str, step: steps.Ordered | steps.Tossed | steps.Compressed) -> str:
+    return f"{sentence} {step.evidence}".strip()
+
+
+def _cut(formula: str, length: int) -> str:
+    """
+    >>> _cut("(A ∨ B) ∧ (C ∨ D) ∧ (E ∨ F)", 24)
+    '(A ∨ B) ∧ (C ∨ D) ∧ …'
+    """
+    if len(formula) <= length:
+        return formula
+    ends = [found.end() for found in re.finditer("[∧∨] ", formula[:length])]
+    whole = [
+        end for end in ends if formula.count("(", 0, end) == formula.count(")", 0, end) and end > length / 3
+    ]
+    return f"{formula[: (whole or ends)[-1]]}…" if ends else shorten(formula, length)

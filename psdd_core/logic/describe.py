@@ -1,0 +1,170 @@
+"""A BDD as the short formula that a person would write."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import comb
+
+from psdd_core.logic import expression
+from psdd_core.logic.bdd import FALSE, TRUE, Bdds
+from psdd_core.logic.expression import Expr, conjunction, disjunction, literal
+
+Term = frozenset[tuple[int, bool]]
+"""Literals, as (variable, value): those of a conjunction, or the opposites of those of a clause."""
+
+MOST_TERMS = 24
+MOST_VARIABLES = 48
+"""Past this, only conjunctions of literals and counts are looked for."""
+MOST_NEW_NODES = 4_000
+_COUNTS = ("exactly", "atmost", "atleast")
+
+
+class _TooLongError(Exception):
+    pass
+
+
+class Describer:
+    """Counts such as exactly(1, …) in `hint` are reused where they still hold among the remaining variables.
+
+    >>> from psdd_core.logic.notation import text
+    >>> from psdd_core.logic.parser import parse
+    >>> bdds = Bdds("ABCD")
+    >>> text(Describer(bdds).describe(bdds.compile(parse("A & B & !D | A & C & !D | false").expr)))
+    'A ∧ (B ∨ C) ∧ ¬D'
+    """
+
+    def __init__(self, bdds: Bdds, hint: Expr = expression.TRUE) -> None:
+        self.bdds = bdds
+        self._indices = {name: x for x, name in enumerate(bdds.variables)}
+        counts = (expr for expr in hint.walk() if expr.op in _COUNTS)
+        self._groups = dict.fromkeys(sum(1 << self._indices[name] for name in c.names()) for c in counts)
+        self._known: dict[int, Expr | None] = {FALSE: expression.FALSE, TRUE: expression.TRUE}
+        self._ceiling = 0
+
+    def describe(self, f: int, ordering: Sequence[int] = ()) -> Expr | None:
+        """An equivalent formula, with the variables of `ordering` first; None if no short one was found."""
+        if f not in self._known:
+            self._ceiling = len(self.bdds.supports) + MOST_NEW_NODES
+            self._known[f] = self._shortest(f)
+        ranks = {self.bdds.variables[x]: place - len(ordering) for place, x in enumerate(ordering)}
+        return (expr := self._known[f]) and _arranged(expr, ranks, self._indices)
+
+    def _shortest(self, f: int) -> Expr | None:
+        bdds = self.bdds
+        if bdds.is_cube(f):
+            return conjunction(literal(bdds.variables[x], value) for x, value in bdds.pick(f).items())
+        if count := self._count(f):
+            return count
+        if bdds.supports[f].bit_count() > MOST_VARIABLES:
+            return None
+        for x in self._variables(bdds.supports[f]):
+            low, high = bdds.cofactors(f, x)
+            if FALSE in (low, high):
+                rest = self._shortest(low or high)
+                return rest and conjunction([literal(bdds.variables[x], low == FALSE), rest])
+        return min(self._candidates(f), key=_effort, default=None)
+
+    def _candidates(self, f: int) -> Iterator[Expr]:
+        bdds = self.bdds
+        counts = list(self._implied_counts(f))
+        # Clauses must rule out the worlds outside f, except those that the counts already rule out.
+        for known in [[], counts] if counts else [[]]:
+            outside = bdds.negate(f)
+            terms = self._cover(bdds.conjoin(outside, bdds.compile(conjunction(known))), outside)
+            if terms is not None:
+                yield from (conjunction([*known, form]) for form in self._forms(terms, clauses=True))
+        if (terms := self._cover(f, f)) is not None:
+            yield from self._forms(terms, clauses=False)
+
+    def _count(self, f: int) -> Expr | None:
+        """f, if it only counts its true variables in a way that has a name and beats a plain clause."""
+        xs = sorted(self._variables(self.bdds.supports[f]), key=self.bdds.levels.__getitem__)
+        n, allowed = len(xs), []
+        for k in range(n + 1):
+            rest, true = f, set(xs[n - k :])
+            while rest > TRUE:
+                x, low, high = self.bdds.node(rest)
+                rest = high if x in true else low
+            allowed += [k] * rest
+        if sum(comb(n, k) for k in allowed) != self.bdds.count(f, self.bdds.supports[f]):
+            return None
+        args, low, high = self._args(sorted(xs)), allowed[0], allowed[-1]
+        if allowed == list(range(1, n + 1, 2)):
+            expr = Expr("xor", args)
+        elif allowed == list(range(0, n + 1, 2)):
+            expr = Expr("iff", args) if n == 2 else Expr("not", (Expr("xor", args),))
+        elif len(allowed) == n:
+            return None
+        elif low == high or high == n:
+            expr = Expr("exactly" if low == high else "atleast", args, k=low)
+        else:
+            expr = conjunction([Expr("atleast", args, k=low)] * (low > 0) + [Expr("atmost", args, k=high)])
+        return expr if self.bdds.compile(expr) == f else None
+
+    def _implied_counts(self, f: int) -> Iterator[Expr]:
+        support = self.bdds.supports[f]
+        for group in dict.fromkeys(group & support for group in self._groups):
+            if group.bit_count() > 1:
+                said = self.bdds.forget(f, self._variables(support & ~group))
+                if self.bdds.supports[said] and (count := self._count(said)):
+                    yield count
+
+    def _cover(self, lower: int, upper: int) -> list[Term] | None:
+        """An irredundant sum of products between two formulas (Minato and Morreale), if it is short."""
+        bdds, terms = self.bdds, list[Term]()
+
+        def cover(lower: int, upper: int, path: Term) -> int:
+            if lower == FALSE:
+                return FALSE
+            if upper == TRUE:
+                terms.append(path)
+                return TRUE
+            if len(terms) >= MOST_TERMS or len(bdds.supports) > self._ceiling:
+                raise _TooLongError
+            x = min(bdds.node(lower)[0], bdds.node(upper)[0], key=bdds.levels.__getitem__)
+            (lower0, lower1), (upper0, upper1) = (self._cofactors(g, x) for g in (lower, upper))
+            high = cover(bdds.ite(upper0, FALSE, lower1), upper1, path | {(x, True)})
+            low = cover(bdds.ite(upper1, FALSE, lower0), upper0, path | {(x, False)})
+            rest = bdds.disjoin(bdds.ite(low, FALSE, lower0), bdds.ite(high, FALSE, lower1))
+            return bdds.disjoin(bdds.decision(x, low, high), cover(rest, bdds.conjoin(upper0, upper1), path))
+
+        try:
+            cover(lower, upper, frozenset())
+        except _TooLongError:
+            return None
+        return terms
+
+    def _cofactors(self, f: int, x: int) -> tuple[int, int]:
+        top, low, high = self.bdds.node(f)
+        return (low, high) if top == x else (f, f)
+
+    def _forms(self, terms: list[Term], clauses: bool) -> Iterator[Expr]:
+        """The terms as they are, and with the literals that all of them share pulled out."""
+        outer, inner = (conjunction, disjunction) if clauses else (disjunction, conjunction)
+
+        def written(term: Term) -> Expr:
+            return inner(literal(self.bdds.variables[x], value != clauses) for x, value in sorted(term))
+
+        yield outer(map(written, terms))
+        if len(terms) > 1 and (shared := frozenset.intersection(*terms)):
+            yield inner([written(shared), outer(written(term - shared) for term in terms)])
+
+    def _args(self, xs: Sequence[int]) -> tuple[Expr, ...]:
+        return tuple(literal(self.bdds.variables[x]) for x in xs)
+
+    def _variables(self, mask: int) -> list[int]:
+        return [x for x in range(mask.bit_length()) if mask >> x & 1]
+
+
+def _effort(expr: Expr, depth: int = 0) -> float:
+    """How hard it is to read: its literals, of which those in nested brackets count for more."""
+    if expr.op in ("and", "or"):
+        return sum(_effort(arg, depth + 1) for arg in expr.args)
+    return len(expr.names()) * max(1, depth / 2)
+
+
+def _arranged(expr: Expr, ranks: Mapping[str, int], indices: Mapping[str, int]) -> Expr:
+    if expr.op not in ("and", "or"):
+        return expr
+    args = [_arranged(arg, ranks, indices) for arg in expr.args]
+    args.sort(key=lambda arg: min(ranks.get(name, indices[name]) for name in arg.names()))
+    return replace(expr, args=tuple(args))
