@@ -138,3 +138,24 @@ def assemble(
         (-np.log(sizes[parents]) if log_weight is None else np.asarray(log_weight, float))[elements],
     )
     return circuit, number
+
+
+def trim(circuit: Circuit, root: int) -> Circuit:
+    """The part that `root` reaches, of a circuit assembled with nodes to spare."""
+    reached = np.zeros(len(circuit.vnode), bool)
+    reached[root] = True
+    heights = np.array(circuit.vtree.heights)[circuit.vnode[circuit.parent]]
+    for layer in np.split(np.arange(circuit.size), np.flatnonzero(np.diff(heights)) + 1)[::-1]:
+        used = layer[reached[circuit.parent[layer]]]
+        reached[circuit.prime[used]] = reached[circuit.sub[used]] = True
+    number, kept, leaves = reached.cumsum() - 1, reached[circuit.parent], reached[: len(circuit.kind)]
+    return Circuit(
+        circuit.vtree,
+        circuit.vnode[reached],
+        circuit.kind[leaves],
+        circuit.leaf_log_weight[leaves],
+        np.concatenate([[0], np.diff(circuit.first)[reached].cumsum()]),
+        number[circuit.prime[kept]],
+        number[circuit.sub[kept]],
+        circuit.log_weight[kept],
+    )

@@ -83,6 +83,18 @@ def group(level: Indices, owner: Indices, items: Indices) -> Grouping:
     return Grouping(place, laid, list(blocks))
 
 
+def spread(first: Indices, owners: Indices) -> tuple[Indices, Indices]:
+    """Where o has the items first[o] to first[o + 1] - 1: each item of `owners`, after its owner's index.
+
+    >>> np.array(spread(np.array([0, 1, 3]), np.array([1, 0]))).tolist()
+    [[0, 0, 1], [1, 2, 0]]
+    """
+    stops = first[owners + 1]
+    sizes = stops - first[owners]
+    index = np.arange(len(owners)).repeat(sizes)
+    return index, np.arange(len(index)) + (stops - sizes.cumsum())[index]
+
+
 def _argsort(keys: Indices) -> Indices:
     return keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(
         kind="stable"
@@ -133,7 +145,7 @@ class Schedule:
 
     @cached_property
     def parent_lines(self) -> Indices:
-        return self.lines(self.up.place[self.parent], 0)
+        return self.lines(self.up.place[self.parent], len(self.height) - 1)
 
     @cached_property
     def _child_lines(self) -> tuple[Indices, Indices]:

@@ -76,6 +76,11 @@ class Vtree:
                 leaves.append(top)
         return tuple(leaves)
 
+    def smaller_side_first(self) -> tuple[int, ...]:
+        """The variables in an order that keeps BDDs small: a conjunction copies only its earlier side."""
+        children = (sorted(pair, key=lambda child: self.masks[child].bit_count()) for pair in self.children)
+        return Vtree(self.variables, tuple(map(tuple, children))).scope(self.root)
+
 
 def nest(parts: Sequence[Nested], left_size: Callable[[int], int]) -> Nested:
     """Join `parts` in order; of n parts, the first `left_size(n)` go left.

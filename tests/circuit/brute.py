@@ -13,6 +13,15 @@ def worlds(variables):
     return np.array(list(itertools.product((0, 1), repeat=variables)), np.int8)
 
 
+def chain(variables):
+    """Independent fair coins on a right-linear vtree."""
+    vtree = Vtree.from_nested([f"X{i + 1}" for i in range(variables)], nest(range(variables), lambda n: 1))
+    primes, subs = np.reshape(vtree.children[variables:], (-1, 2)).T
+    return assemble(vtree, range(vtree.root + 1), [BERNOULLI] * (vtree.root + 1), vtree.inner, primes, subs)[
+        0
+    ]
+
+
 def random_circuit(seed, variables=None, overlap=False, zeros=False):
     """Primes may overlap. With `overlap` so may whole elements; with `zeros` some weights are 0."""
     rng = np.random.default_rng(seed)
@@ -74,6 +83,12 @@ def distribution(model):
     if hasattr(model, "members"):
         return model.weights @ np.array([distribution(member) for member in model.members])
     return np.array([node_values(model, world)[-1] for world in worlds(len(model.variables))])
+
+
+def support(circuit):
+    """Which worlds satisfy the circuit, whatever its weights."""
+    live = [kind != 1 - value for kind in circuit.kind for value in (0, 1)] + [True] * circuit.size
+    return distribution(circuit.with_parameters(np.where(live, 0, -np.inf))) > 0
 
 
 def matches(rows, table):

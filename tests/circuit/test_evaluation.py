@@ -5,21 +5,10 @@ import numpy as np
 import pytest
 
 from psdd_core.circuit import schedule
-from psdd_core.circuit.circuit import BERNOULLI, assemble
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.scoring import score
-from psdd_core.circuit.vtree import Vtree, nest
 from psdd_core.errors import PsddError
-from tests.circuit.brute import distribution, matches, random_circuit, random_rows, worlds
-
-
-def chain(variables):
-    """Independent fair coins on a right-linear vtree."""
-    vtree = Vtree.from_nested([f"X{i + 1}" for i in range(variables)], nest(range(variables), lambda n: 1))
-    primes, subs = zip(*vtree.children[variables:], strict=True)
-    return assemble(vtree, range(vtree.root + 1), [BERNOULLI] * (vtree.root + 1), vtree.inner, primes, subs)[
-        0
-    ]
+from tests.circuit.brute import chain, distribution, matches, random_circuit, random_rows, worlds
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -62,7 +51,7 @@ def test_no_rows_and_the_wrong_columns():
 
 def test_a_pickled_circuit_leaves_its_caches_behind():
     circuit = random_circuit(1, 5)
-    sent = pickle.dumps(circuit)
     expected = circuit.log_likelihoods(worlds(5))
-    assert len(pickle.dumps(circuit)) == len(sent)
+    sent = pickle.dumps(circuit)
+    assert b"Schedule" not in sent
     assert (pickle.loads(sent).log_likelihoods(worlds(5)) == expected).all()

@@ -1,0 +1,93 @@
+"""What a circuit means as logic, and whether it has a PSDD's properties. Weights play no part."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from psdd_core.circuit.circuit import BERNOULLI, Circuit
+from psdd_core.circuit.schedule import SUM, Schedule
+from psdd_core.logic.bdd import TRUE, Bdds
+from psdd_core.logic.formula import Formula
+
+_deterministic: WeakKeyDictionary[Schedule, bool] = WeakKeyDictionary()
+
+
+def check(circuit: Circuit, formula: Formula | None = None) -> dict[str, bool]:
+    """Each property by name. Equivalence is checked where a formula is given."""
+    bdds, formulas = node_formulas(circuit)
+    partitions = {tuple(formulas[prime] for prime, _ in pairs) for pairs in _elements(circuit)}
+    results = {
+        "smooth": is_smooth(circuit),
+        "structured": is_structured(circuit),
+        "deterministic": bdds.count(formulas[-1]) == path_counts(circuit)[-1],
+        "exclusive primes": all(
+            bdds.count(bdds.disjoin(*primes)) == sum(map(bdds.count, primes))
+            for primes in partitions
+            if len(primes) > 1
+        ),
+    }
+    if formula is not None:
+        same_variables = set(formula.variables) == set(circuit.variables)
+        results["equivalent"] = same_variables and bdds.compile(formula.expr) == formulas[-1]
+    return results
+
+
+def is_smooth(circuit: Circuit) -> bool:
+    """Whether all the elements of a node mention the same variables."""
+    scopes = [1 << x for x in circuit.vnode[: len(circuit.kind)].tolist()]
+    for pairs in _elements(circuit):
+        scope, *others = {scopes[prime] | scopes[sub] for prime, sub in pairs}
+        if others:
+            return False
+        scopes.append(scope)
+    return True
+
+
+def is_structured(circuit: Circuit) -> bool:
+    """Whether every element divides its variables as the vtree does."""
+    children = np.array([pair or (-1, -1) for pair in circuit.vtree.children])
+    sides = np.column_stack([circuit.prime, circuit.sub])
+    return np.array_equal(circuit.vnode[sides], children[circuit.vnode[circuit.parent]])
+
+
+def is_deterministic(circuit: Circuit) -> bool:
+    """Whether no world satisfies two elements of one node: then there are as many paths as models."""
+    if circuit.schedule not in _deterministic:
+        bdds, formulas = node_formulas(circuit)
+        _deterministic[circuit.schedule] = bdds.count(formulas[-1]) == path_counts(circuit)[-1]
+    return _deterministic[circuit.schedule]
+
+
+def model_counts(circuit: Circuit) -> list[int]:
+    """For each node, how many assignments to its own variables satisfy it."""
+    if is_deterministic(circuit):
+        return path_counts(circuit)
+    bdds, formulas = node_formulas(circuit)
+    return [bdds.count(f, circuit.vtree.masks[v]) for f, v in zip(formulas, circuit.vnode, strict=True)]
+
+
+def node_formulas(circuit: Circuit, bdds: Bdds | None = None) -> tuple[Bdds, list[int]]:
+    """Each node's formula, in `bdds` or else in new ones whose order suits the vtree."""
+    bdds = bdds or Bdds(circuit.variables, circuit.vtree.smaller_side_first())
+    conjoin, disjoin = cache(bdds.conjoin), cache(bdds.disjoin)
+    leaves = zip(circuit.vnode.tolist(), circuit.kind.tolist(), strict=False)
+    formulas = [TRUE if kind == BERNOULLI else bdds.literal(x, bool(kind)) for x, kind in leaves]
+    for pairs in _elements(circuit):
+        parts = [conjoin(formulas[prime], formulas[sub]) for prime, sub in pairs]
+        formulas.append(disjoin(*parts) if len(parts) > 1 else parts[0])
+    return bdds, formulas
+
+
+def path_counts(circuit: Circuit) -> list[int]:
+    """For each node, the ways to reach a world from it. Given determinism, its models."""
+    counts = circuit.schedule.upward(SUM, np.ones((len(circuit.variables), 2, 1), object))
+    return list(counts[circuit.schedule.up.place, 0])
+
+
+def _elements(circuit: Circuit) -> Iterator[list[tuple[int, int]]]:
+    """The primes and subs of each decision node."""
+    pairs = list(zip(circuit.prime.tolist(), circuit.sub.tolist(), strict=True))
+    return (pairs[start:stop] for start, stop in pairwise(circuit.first[len(circuit.kind) :].tolist()))

@@ -1,0 +1,70 @@
+"""Worlds from the top down: choose an edge at the root, then at its prime and its sub, and so on."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.evaluation import chunks, log_inputs
+from psdd_core.circuit.schedule import BLOCK_CELLS, LOG_MAX, spread
+from psdd_core.rows import Floats, Indices, Rows
+
+Choice = Callable[[Indices, Indices], Indices]
+"""Given nodes and the row that has reached each, the edges that they take."""
+
+
+def draw(circuit: Circuit, count: int, rng: np.random.Generator) -> Rows:
+    """`count` independent worlds."""
+    edges, first = _edges(circuit)
+    ends = np.exp(circuit.log_parameters[edges]).cumsum()  # node n's edges share the stretch from n to n + 1
+
+    def choose(node: Indices, row: Indices) -> Indices:
+        chosen, last = first[node], first[node + 1] - 1
+        open_ = np.flatnonzero(chosen < last)
+        drawn = np.searchsorted(ends, node[open_] + rng.random(len(open_)))
+        chosen[open_] = drawn.clip(chosen[open_], last[open_])
+        return edges[chosen]
+
+    rows = np.empty((count, len(circuit.variables)), np.int8)
+    for which in chunks(np.arange(count), max(256, 4 * BLOCK_CELLS // rows.shape[1])):
+        rows[which] = _descend(circuit, len(which), choose)
+    return rows
+
+
+def best_paths(circuit: Circuit, rows: Rows) -> Rows:
+    """The world on each row's most probable path: its most probable completion, given determinism."""
+    schedule, (edges, first) = circuit.schedule, _edges(circuit)
+    weights = schedule.lines(circuit.log_parameters, 0)
+    line = schedule.edges(np.arange(len(weights)))[edges]
+
+    def choose(values: Floats, terms: Floats, node: Indices, row: Indices) -> Indices:
+        asker, option = spread(first, node)
+        best = terms[line[option], row[asker]] == values[schedule.up.place[node], row][asker]
+        return edges[option[best][np.searchsorted(asker[best], np.arange(len(node)))]]
+
+    worlds = np.empty_like(rows)
+    for which in chunks(np.arange(len(rows)), schedule.columns):
+        inputs = log_inputs(rows[which])
+        terms = schedule.table(inputs)
+        values = schedule.upward(LOG_MAX, inputs, weights, terms)
+        worlds[which] = _descend(circuit, len(which), partial(choose, values, terms))
+    return worlds
+
+
+def _edges(circuit: Circuit) -> tuple[Indices, Indices]:
+    """The edges that have any weight, and where each node's begin among them."""
+    edges = np.flatnonzero(circuit.log_parameters > -np.inf)
+    return edges, np.searchsorted(circuit.schedule.parent[edges], np.arange(len(circuit.vnode) + 1))
+
+
+def _descend(circuit: Circuit, count: int, choose: Choice) -> Rows:
+    worlds = np.empty((count, len(circuit.variables)), np.int8)
+    node, row = np.full(count, circuit.root), np.arange(count)
+    while len(node):
+        edge = choose(node, row)
+        leaf, inner = np.flatnonzero(node < len(circuit.kind)), np.flatnonzero(node >= len(circuit.kind))
+        worlds[row[leaf], circuit.vnode[node[leaf]]] = edge[leaf] & 1
+        element = edge[inner] - 2 * len(circuit.kind)
+        node, row = np.concatenate([circuit.prime[element], circuit.sub[element]]), np.tile(row[inner], 2)
+    return worlds

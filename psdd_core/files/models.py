@@ -1,0 +1,141 @@
+"""Saved models: STEM.psdd with STEM.vtree beside it, or a mixture of them in STEM.zip."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+import numpy as np
+
+from psdd_core import limits
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.mixture import Mixture, Psdd
+from psdd_core.errors import PsddError
+from psdd_core.files.psdd import ROUNDING, psdd_text, read_psdd
+from psdd_core.files.text import Location, decode, open_zip, read_bytes, write_whole
+from psdd_core.files.vtree import read_vtree, vtree_text
+from psdd_core.logic.names import listed
+
+MANIFEST = "mixture.json"
+FORMAT = 1
+SUFFIXES = (".psdd", ".vtree", ".zip")
+
+
+def load_model(path: Location, vtree_path: Location | None = None) -> Psdd:
+    """A circuit's vtree is `vtree_path`, or else the file beside it, or else worked out from the circuit."""
+    path = Path(path)
+    data = read_bytes(path)
+    if path.suffix.lower() == ".zip":
+        return read_model({path.name: data})
+    vtree = Path(vtree_path or path.with_suffix(".vtree"))
+    return _circuit(
+        (path.name, data), (vtree.name, read_bytes(vtree)) if vtree_path or vtree.is_file() else None
+    )
+
+
+def save_model(model: Psdd, stem: Location) -> list[Path]:
+    stem = Path(stem)
+    name = stem.stem if stem.suffix.lower() in SUFFIXES else stem.name
+    files = {stem.parent / file: data for file, data in model_files(model, name).items()}
+    write_whole(files)
+    return list(files)
+
+
+def model_files(model: Psdd, stem: str = "circuit") -> dict[str, bytes]:
+    """Each file's name and contents."""
+    if isinstance(model, Circuit):
+        return {f"{stem}.psdd": psdd_text(model).encode(), f"{stem}.vtree": vtree_text(model.vtree).encode()}
+    members = [
+        {"psdd": f"{i}.psdd", "vtree": f"{i}.vtree", "weight": float(w)} for i, w in enumerate(model.weights)
+    ]
+    files = {MANIFEST: json.dumps({"format": FORMAT, "members": members}, indent=1).encode()}
+    for i, member in enumerate(model.members):
+        files |= model_files(member, str(i))
+    return {f"{stem}.zip": zipped(files)}
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    with ZipFile(buffer := BytesIO(), "w") as archive:
+        for name, data in files.items():
+            archive.writestr(ZipInfo(name), data, ZIP_DEFLATED, 1)  # undated: the same model, the same bytes
+    return buffer.getvalue()
+
+
+def read_model(files: Mapping[str, bytes]) -> Psdd:
+    """From files by name: a .psdd with or without its .vtree, a mixture's files, or one .zip of either."""
+    if len(files) == 1 and (archives := _ending(files, ".zip")):
+        files = _unzipped(files[archives[0]], archives[0])
+    if manifests := _ending(files, MANIFEST):
+        return _mixture(files, manifests[0])
+    psdds, vtrees = _ending(files, ".psdd"), _ending(files, ".vtree")
+    if len(psdds) != 1 or len(vtrees) > 1:
+        raise PsddError(
+            "Expected one .psdd file, with its .vtree if it has one, or a mixture's .zip. "
+            f"Found {listed(list(files)) or 'nothing'}."
+        )
+    return _circuit((psdds[0], files[psdds[0]]), (vtrees[0], files[vtrees[0]]) if vtrees else None)
+
+
+def _unzipped(data: bytes, name: str) -> dict[str, bytes]:
+    files = {}
+    with open_zip(data, name) as archive:
+        for entry in archive.infolist():
+            # The other methods, and a read with no size, would unpack more than the entry admits to.
+            if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+                raise PsddError(f"{name} is not compressed in the usual way. Zip it again with Deflate.")
+            try:
+                with archive.open(entry) as file:
+                    files[entry.filename] = file.read(entry.file_size + 1)
+            except (BadZipFile, EOFError, OverflowError, RuntimeError, ValueError, zlib.error):
+                raise PsddError(f"{name} is damaged, or has a password.") from None
+    return files
+
+
+def _ending(files: Mapping[str, bytes], ending: str) -> list[str]:
+    return [name for name in files if name.lower().endswith(ending) and not name.startswith("__MACOSX/")]
+
+
+def _circuit(psdd: tuple[str, bytes], vtree: tuple[str, bytes] | None) -> Circuit:
+    tree = read_vtree(decode(vtree[1], vtree[0]), vtree[0]) if vtree else None
+    return read_psdd(decode(psdd[1], psdd[0]), tree, psdd[0])
+
+
+def _mixture(files: Mapping[str, bytes], manifest: str) -> Mixture:
+    entries, weights = _manifest(decode(files[manifest], MANIFEST))
+    paths = [[str(PurePosixPath(manifest).parent / name) for name in entry] for entry in entries]
+    if absent := [name for pair in paths for name in pair if name not in files]:
+        raise PsddError(f"{MANIFEST} lists files that are not there: {listed(absent)}.")
+    # A file may be listed many times, so the archive's own size bounds nothing.
+    limits.check(
+        sum(len(files[name]) for pair in paths for name in pair),
+        limits.UNPACKED_BYTES,
+        "The mixture",
+        "bytes",
+    )
+    members = tuple(_circuit((psdd, files[psdd]), (vtree, files[vtree])) for psdd, vtree in paths)
+    error = abs(sum(weights) - 1)
+    return Mixture(members, np.array(weights) / (sum(weights) if 1e-12 < error <= ROUNDING else 1))
+
+
+def _manifest(text: str) -> tuple[list[tuple[str, str]], list[float]]:
+    limits.check(len(text), 1_000 * limits.MIXTURE_MEMBERS, MANIFEST, "characters")
+    try:
+        content = json.loads(text, parse_int=float)
+    except (ValueError, RecursionError) as error:
+        raise PsddError(f"{MANIFEST} is not JSON: {error}.") from None
+    match content:
+        case {"format": version, "members": list(members)} if version == FORMAT:
+            limits.check(len(members), limits.MIXTURE_MEMBERS, "The mixture", "members")
+        case _:
+            raise PsddError(f'{MANIFEST} must hold "format": {FORMAT} and a list of "members".')
+    entries, weights = [], []
+    for number, member in enumerate(members, 1):
+        match member:
+            case {"psdd": str(psdd), "vtree": str(vtree), "weight": float(weight)}:
+                entries.append((psdd, vtree))
+                weights.append(weight)
+            case _:
+                raise PsddError(f'Member {number} in {MANIFEST} needs a "psdd", a "vtree" and a "weight".')
+    return entries, weights

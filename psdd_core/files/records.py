@@ -1,0 +1,61 @@
+"""What .psdd and .vtree files share: one record a line, and comments that may name the variables."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from io import StringIO
+
+from psdd_core import limits
+from psdd_core.errors import PsddError
+from psdd_core.logic.names import distinct, numbered
+
+_NAME = re.compile(r'^c variable (\d{1,9}) (".*")[ \t]*$', re.MULTILINE)
+
+
+def records(text: str, header: str, file: str) -> Iterator[tuple[int, list[str]]]:
+    """Each node's line number and fields. The header's count is ignored: published files get it wrong."""
+    limits.check(text.count("\n"), limits.CIRCUIT_ELEMENTS + 2 * limits.VARIABLES, file, "lines")
+    most = 3 * limits.CIRCUIT_ELEMENTS + 4
+    for line, record in enumerate(StringIO(text), 1):
+        fields = record.split(maxsplit=most)
+        if fields and fields[0] != header and fields[0][0] != "c":
+            yield line, fields
+
+
+def fault(file: str, line: int, reason: str) -> PsddError:
+    return PsddError(f"{file}, line {line}: {reason}")
+
+
+def name_lines(variables: Sequence[str]) -> list[str]:
+    return [f"c variable {x} {json.dumps(name, ensure_ascii=False)}" for x, name in enumerate(variables, 1)]
+
+
+def read_names(text: str, file: str) -> tuple[str, ...]:
+    """The names in the comments, if there are any."""
+    names: list[str] = []
+    for match in _NAME.finditer(text):
+        limits.check(len(names) + 1, limits.VARIABLES, file, "variables")
+        try:
+            if int(match[1]) != len(names) + 1:
+                raise ValueError
+            names.append(json.loads(match[2]).encode().decode())  # half a surrogate pair could not be saved
+        except ValueError:
+            line = text.count("\n", 0, match.start()) + 1
+            raise fault(file, line, f"expected the name of variable {len(names) + 1}, in quotes.") from None
+    return distinct(names, file)
+
+
+def variables_for(found: Sequence[int], names: tuple[str, ...], file: str, line: int) -> tuple[str, ...]:
+    """Names for the variables `found` under the root, counted from 0. They must leave no gap."""
+    variables = names or numbered(max(found) + 1)
+    if max(found) >= len(variables):
+        raise fault(file, line, f"variable {max(found) + 1} is used, but only {len(variables)} are named.")
+    if absent := set(range(len(variables))).difference(found):
+        raise cut_short(file, line, variables[min(absent)])
+    return variables
+
+
+def cut_short(file: str, line: int, variable: str) -> PsddError:
+    return fault(
+        file, line, f"the last node must be the root, but it lacks {variable}. Is the file cut short?"
+    )

@@ -1,0 +1,59 @@
+"""Vtrees in the UCLA text format."""
+
+from psdd_core import limits
+from psdd_core.circuit.vtree import Nested, Vtree
+from psdd_core.errors import PsddError
+from psdd_core.files.records import fault, name_lines, read_names, records, variables_for
+
+
+def vtree_text(vtree: Vtree) -> str:
+    ids = file_ids(vtree)
+    lines = ["c L id variable", "c I id left right", *name_lines(vtree.variables), f"vtree {len(ids)}"]
+    # Left, right, then parent: the SDD library reads no other order.
+    stack, nodes = [vtree.root], []
+    while stack:
+        pair = vtree.children[node := stack.pop()]
+        stack.extend(pair)
+        nodes.append(f"I {ids[node]} {ids[pair[0]]} {ids[pair[1]]}" if pair else f"L {ids[node]} {node + 1}")
+    return "\n".join([*lines, *reversed(nodes), ""])
+
+
+def file_ids(vtree: Vtree) -> list[int]:
+    """Each node's position from left to right. Some readers go by ids and some by these, so ours agree."""
+    ids = [0] * len(vtree.children)
+    for position, x in enumerate(vtree.scope(vtree.root)):
+        ids[x] = 2 * position
+    last = ids.copy()
+    for node in vtree.inner:
+        left, right = vtree.children[node]
+        ids[node], last[node] = last[left] + 1, last[right]
+    return ids
+
+
+def read_vtree(text: str, file: str = "The vtree") -> Vtree:
+    parentless: dict[str, Nested] = {}
+    ids, found, line = set(), set(), 0
+    for line, fields in records(text, "vtree", file):
+        match fields:
+            case ["L" | "I", node, *_] if node in ids:
+                raise fault(file, line, "this id is already taken.")
+            case ["L", node, variable] if variable.isdecimal() and len(variable) < 10 and int(variable):
+                if (x := int(variable) - 1) in found:
+                    raise fault(file, line, f"variable {x + 1} already has a leaf.")
+                limits.check(x + 1, limits.VARIABLES, file, "variables")
+                found.add(x)
+                parentless[node] = x
+            case ["I", node, left, right]:
+                if left == right or left not in parentless or right not in parentless:
+                    raise fault(
+                        file, line, "each child must stand on an earlier line, and have no other parent."
+                    )
+                parentless[node] = parentless.pop(left), parentless.pop(right)
+            case _:
+                raise fault(file, line, "expected “L id variable” or “I id left right”, as in a .vtree file.")
+        ids.add(node)
+    if not parentless:
+        raise PsddError(f"{file} has no nodes.")
+    if len(parentless) > 1:
+        raise fault(file, line, "the nodes do not join into one tree. Is the file cut short?")
+    return Vtree.from_nested(variables_for(list(found), read_names(text, file), file, line), parentless[node])
