@@ -1,0 +1,1 @@
+"""What LearnPSDD and Strudel share: a circuit that can change, its two operations, and the greedy loop."""

@@ -1,0 +1,200 @@
+"""A circuit that can change, in which each element knows the rows that flow through it.
+
+A set of rows is an integer with a bit for each row: the training rows, then the validation rows. A row passes
+through exactly one element at each vtree node, so the likelihood is a sum over nodes, and a change to a few
+nodes is scored without visiting the others.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import log
+
+import numpy as np
+
+from psdd_core.circuit import bits
+from psdd_core.circuit.circuit import BERNOULLI, Circuit, assemble
+from psdd_core.circuit.fitting import flows
+from psdd_core.learners.chow_liu import mutual_information, pair_counts
+from psdd_core.rows import Floats, Indices, Rows
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Node:
+    vnode: int
+    bans: int
+    """The literals that are false in all of the node's models, as the bits of `Draft.literal`."""
+    free: int
+    """The variables, as bits, that take both values among its models."""
+    elements: tuple[Element, ...] = ()
+    parents: dict[Element, None] = field(default_factory=dict)
+    count: int = 0
+    """How many training rows reach it."""
+    train: float = 0.0
+    """Its term in the log-likelihood of the training rows."""
+    valid: float = 0.0
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Element:
+    """A prime and a sub. Each value of a leaf counts as an element too, with no children."""
+
+    node: Node
+    children: tuple[Node, ...]
+    bans: int
+    rows: int
+    count: int = 0
+    """How many of the rows are training rows."""
+    held: int = 0
+    """How many are validation rows."""
+
+
+Parts = tuple[tuple[Node, ...], int, int]
+"""What makes an element: its children, bans and rows."""
+
+
+def log_likelihood(counts: Sequence[int], seen: Sequence[int]) -> float:
+    """Of a node whose weights are fitted to `counts`, with α = 1, when its elements get `seen` rows."""
+    if len(counts) < 2:
+        return 0.0
+    weighted = sum([n * log(count + 1) for count, n in zip(counts, seen, strict=True) if n])
+    return weighted - sum(seen) * log(sum(counts) + len(counts))
+
+
+class Draft:
+    """`circuit` is deterministic, and allows every row. No cell is missing."""
+
+    def __init__(self, circuit: Circuit, train: Rows, valid: Rows) -> None:
+        rows = np.concatenate([train, valid])
+        self.vtree = circuit.vtree
+        self.size = circuit.size
+        self.columns = _integers(bits.pack(rows))
+        """For each variable, the rows where it is 1."""
+        self.training = (1 << len(train)) - 1
+        """The training rows."""
+        self.train = self.valid = 0.0
+        """The log-likelihoods, summed over the rows."""
+        self._cells = np.ascontiguousarray(train.T)
+        self._kept: dict[Node, tuple[Element, ...]] = {}
+
+        flow = flows(circuit, rows)
+        nodes: list[Node] = []
+        for number, vnode in enumerate(circuit.vnode.tolist()):
+            if span := circuit.elements(number):
+                pairs = [(nodes[circuit.prime[e]], nodes[circuit.sub[e]]) for e in span]
+                sets = _integers(flow.elements[span.start : span.stop])
+                parts: list[Parts] = [
+                    ((p, s), p.bans | s.bans, r) for (p, s), r in zip(pairs, sets, strict=True)
+                ]
+            else:
+                values = (0, 1) if circuit.kind[number] == BERNOULLI else (int(circuit.kind[number]),)
+                sets = _integers(flow.leaves[number])
+                parts = [((), self.literal(vnode, 1 - value), sets[value]) for value in values]
+            nodes.append(self.node(vnode, parts))
+        self.root = nodes[-1]
+        self.rescore(nodes)
+
+    def literal(self, variable: int, value: int) -> int:
+        return 1 << variable + value * len(self.columns)
+
+    def node(self, vnode: int, elements: Iterable[Parts]) -> Node:
+        """A new node, which has no parents yet."""
+        node = Node(vnode, bans=-1, free=0)
+        node.elements = tuple([self.element(node, *parts) for parts in elements])
+        for element in node.elements:
+            node.bans &= element.bans
+        node.free = self.vtree.masks[vnode] & ~(node.bans | node.bans >> len(self.columns))
+        return node
+
+    def element(self, node: Node, children: tuple[Node, ...], bans: int, rows: int) -> Element:
+        element = Element(node, children, bans, 0)
+        self.route(element, rows)
+        for child in children:
+            child.parents[element] = None
+        return element
+
+    def route(self, element: Element, rows: int) -> None:
+        element.rows = rows
+        element.held = (rows >> self._cells.shape[1]).bit_count()
+        element.count = rows.bit_count() - element.held
+
+    def replace(self, old: Element, new: Sequence[Element]) -> None:
+        elements = old.node.elements
+        self._kept.setdefault(old.node, elements)
+        at = elements.index(old)
+        old.node.elements = (*elements[:at], *new, *elements[at + 1 :])
+        self.release(old)
+
+    def release(self, element: Element) -> None:
+        self.route(element, 0)
+        for child in element.children:
+            del child.parents[element]
+
+    def rescore(self, nodes: Iterable[Node]) -> None:
+        """Bring the log-likelihoods up to date with the rows now at `nodes`."""
+        for node in nodes:
+            counts = [element.count for element in node.elements]
+            train = log_likelihood(counts, counts)
+            valid = log_likelihood(counts, [element.held for element in node.elements])
+            self.train += train - node.train
+            self.valid += valid - node.valid
+            node.count, node.train, node.valid = sum(counts), train, valid
+
+    def information(self, element: Element) -> tuple[Indices, Floats]:
+        """The variables in its scope that vary on its training rows, and their mutual information there."""
+        free = members(sum(child.free for child in element.children))
+        cells = self._cells.take(free, 0).take(members(element.rows & self.training), 1)
+        varies = cells.any(1) & ~cells.all(1)
+        return free[varies], mutual_information(pair_counts(cells[varies].T))
+
+    def nodes(self, *, kept: bool = False) -> dict[Node, tuple[Element, ...]]:
+        """Every node with its elements, from the root down: now, or as they were at the last `keep`."""
+        earlier = self._kept if kept else {}
+        found, queue = {self.root: earlier.get(self.root, self.root.elements)}, [self.root]
+        for node in queue:
+            for element in found[node]:
+                for child in element.children:
+                    if child not in found:
+                        found[child] = earlier.get(child, child.elements)
+                        queue.append(child)
+        return found
+
+    def keep(self) -> None:
+        """Remember the circuit as it is now."""
+        self._kept.clear()
+
+    def circuit(self, *, kept: bool = False) -> tuple[Circuit, dict[Node, int]]:
+        """The structure, with uniform weights, and each node's number in it. Equal literals become one."""
+        nodes = self.nodes(kept=kept)
+        places: dict[object, int] = {}
+        vnodes: list[int] = []
+        place, kinds = {}, []
+        for node in nodes:
+            is_literal = node.vnode < len(self.columns) and not node.free
+            place[node] = places.setdefault(node.bans if is_literal else node, len(places))
+            if len(places) > len(vnodes):
+                vnodes.append(node.vnode)
+                kinds.append(node.bans == self.literal(node.vnode, 0) if is_literal else BERNOULLI)
+        wires = [
+            (place[node], place[element.children[0]], place[element.children[1]])
+            for node, elements in nodes.items()
+            for element in elements
+            if element.children
+        ]
+        circuit, numbers = assemble(self.vtree, vnodes, kinds, *np.array(wires, np.intp).reshape(-1, 3).T)
+        return circuit, dict(zip(nodes, numbers[list(place.values())].tolist(), strict=True))
+
+
+def _integers(sets: bits.Bits) -> list[int]:
+    return [int.from_bytes(words.tobytes(), "little") for words in sets]
+
+
+def members(bitset: int) -> Indices:
+    """
+    >>> members(0b1010).tolist()
+    [1, 3]
+    """
+    length = bitset.bit_length()
+    words = np.frombuffer(bitset.to_bytes(-(-length // 64) * 8, "little"), np.uint64)
+    return np.flatnonzero(bits.unpack(words, length))

@@ -1,0 +1,57 @@
+"""The greedy loop: take the best operation, until the validation rows stop gaining."""
+
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.learners.growth.data import Data
+from psdd_core.learners.growth.draft import Draft, Element
+from psdd_core.learners.growth.operations import Clone, Split
+
+SHORTLIST = 5
+"""How many candidates a search puts forward."""
+MAX_BYTES = 600e6
+"""Growth stops before the draft can take more memory than this."""
+
+Ranking = list[tuple[float, Split | Clone]]
+"""Candidates with their scores, the best first."""
+Choose = Callable[[Ranking], Split | Clone | None]
+"""Picks the next operation, which need not be among the candidates. None stops."""
+
+
+class Search(Protocol):
+    """A learner's way of finding operations."""
+
+    data: Data
+    draft: Draft
+    depth: int
+    """How many levels its operations copy."""
+    patience: int
+    """It gives up after this many operations without a gain on the validation rows."""
+
+    def add(self, elements: Iterable[Element]) -> None:
+        """Hear of new elements."""
+
+    def rank(self) -> Ranking: ...
+
+
+def greedy(ranking: Ranking) -> Split | Clone | None:
+    return ranking[0][1] if ranking else None
+
+
+def grow(search: Search, choose: Choose = greedy) -> Circuit:
+    """The circuit that did best on the validation rows, fitted. A fifth of the time is left for fitting."""
+    data, draft, deadline = search.data, search.draft, search.data.deadline
+    largest = MAX_BYTES / (500 + (len(data.train) + len(data.valid) + 4 * len(draft.columns)) / 7)
+    search.add(element for elements in draft.nodes().values() for element in elements if element.children)
+    best, idle = draft.valid, 0
+    while idle < search.patience and deadline.left > deadline.seconds / 5 and draft.size < largest:
+        if (operation := choose(search.rank())) is None:
+            break
+        search.add(operation.apply())
+        idle += 1
+        if draft.valid > best + 1e-9:
+            best, idle = draft.valid, 0
+            draft.keep()
+        deadline.report(f"{draft.size:,} elements, {best / len(data.valid):.3f} on validation rows")
+    return data.fit(draft.circuit(kept=True)[0])

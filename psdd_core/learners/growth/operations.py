@@ -1,0 +1,163 @@
+"""SPLIT and CLONE. Each is planned first, so that it can be scored without touching the circuit."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from math import log
+
+from psdd_core.learners.growth.draft import Draft, Element, Node, Parts, log_likelihood
+
+Copies = dict[Node, Sequence[Element]]
+"""The nodes to copy, parents first, each with the elements that its copy keeps."""
+Branch = tuple[int, Copies]
+"""Some rows, and the copies that they will flow through."""
+
+
+class Operation(ABC):
+    """Replace `elements` by a version for each branch, with its own copy of the nodes `depth` levels down.
+
+    The plan holds only until the draft changes.
+    """
+
+    def __init__(self, draft: Draft, elements: Sequence[Element], depth: int) -> None:
+        self.draft, self.elements, self.depth = draft, elements, depth
+
+    @cached_property
+    def branches(self) -> list[Branch]:
+        return self._plan()
+
+    @abstractmethod
+    def _plan(self) -> list[Branch]: ...
+
+    def score(self) -> float:
+        """The slides' score: the gain in log-likelihood for each element added."""
+        return self.gain() / max(self.size_change(), 1)
+
+    def size_change(self) -> int:
+        leaves = len(self.draft.columns)
+        added = [
+            len(kept) for _, copies in self.branches for node, kept in copies.items() if node.vnode >= leaves
+        ]
+        removed = [len(node.elements) for node in self._orphans() if node.vnode >= leaves]
+        return len(self.branches) - 1 + sum(added) - sum(removed)
+
+    def gain(self) -> float:
+        """The change in the log-likelihood of the training rows, with the weights fitted anew."""
+        gain = 0.0
+        moved: dict[Element, int] = {}
+        touched: dict[Node, None] = {}
+        for rows, copies in self.branches:
+            rows &= self.draft.training
+            for node, kept in copies.items():
+                if len(node.elements) > 1 and node.count:
+                    counts = [(element.rows & rows).bit_count() for element in kept]
+                    gain += log_likelihood(counts, counts)
+                    touched[node] = None
+                    for element, count in zip(kept, counts, strict=True):
+                        moved[element] = moved.get(element, 0) + count
+        for node in touched:
+            counts = [element.count - moved.get(element, 0) for element in node.elements]
+            gain += log_likelihood(counts, counts) - node.train
+        return gain
+
+    def apply(self) -> list[Element]:
+        """Change the draft. Returns the new elements."""
+        draft, orphans = self.draft, self._orphans()
+        draft.size += self.size_change()
+        changed = dict.fromkeys(element.node for element in self.elements)
+        versions: dict[Element, list[Element]] = {element: [] for element in self.elements}
+        born: list[Element] = []
+        for rows, copies in self.branches:
+            twins: dict[Node, Node] = {}
+            for node, kept in reversed(copies.items()):
+                twins[node] = twin = draft.node(node.vnode, [_version(old, twins, rows) for old in kept])
+                for old, new in zip(kept, twin.elements, strict=True):
+                    if new.rows:
+                        draft.route(old, old.rows ^ new.rows)
+                changed[node] = changed[twin] = None
+                born += twin.elements
+            for old, replacements in versions.items():
+                replacements.append(draft.element(old.node, *_version(old, twins, rows)))
+        for old, replacements in versions.items():
+            draft.replace(old, replacements)
+            born += replacements
+        for node in orphans:
+            for element in node.elements:
+                draft.release(element)
+        draft.rescore(changed)
+        return [element for element in born if element.children]
+
+    def _orphans(self) -> list[Node]:
+        """The originals that no parent needs once their copies are in place."""
+        copied = {node: None for _, copies in self.branches for node in copies}
+        gone, orphans = set(self.elements), []
+        for node in sorted(copied, key=lambda node: -node.vnode):
+            if len(node.parents) <= len(gone) and gone.issuperset(node.parents):
+                gone.update(node.elements)
+                orphans.append(node)
+        return orphans
+
+
+class Split(Operation):
+    """Replace an element by two, conditioned on a variable and on its negation. It must allow both.
+
+    Below `depth`, only the nodes that conditioning changes are copied.
+    """
+
+    def __init__(self, draft: Draft, element: Element, variable: int, depth: int) -> None:
+        super().__init__(draft, [element], depth)
+        self.element, self.node, self.variable = element, element.node, variable
+
+    def _plan(self) -> list[Branch]:
+        x, element = self.variable, self.element
+        ones = element.rows & self.draft.columns[x]
+        return [
+            (rows, _copies(element.children, self.depth, 1 << x, self.draft.literal(x, value)))
+            for value, rows in ((1, ones), (0, element.rows ^ ones))
+        ]
+
+    def gain(self) -> float:
+        # The split node may have thousands of elements, so only the terms that change are worked out.
+        whole, node = self.element.count, self.node
+        ones = (self.branches[0][0] & self.draft.training).bit_count()
+        halves = ones * log(ones + 1) + (whole - ones) * log(whole - ones + 1) - whole * log(whole + 1)
+        return super().gain() + halves - node.count * log(1 + 1 / (node.count + len(node.elements)))
+
+
+class Clone(Operation):
+    """Give some of a node's parents their own copy of it."""
+
+    def __init__(self, draft: Draft, node: Node, parents: Sequence[Element], depth: int) -> None:
+        super().__init__(draft, parents, depth)
+        self.node = node
+
+    def _plan(self) -> list[Branch]:
+        return [(sum(parent.rows for parent in self.elements), _copies([self.node], self.depth))]
+
+
+def _copies(level: Sequence[Node], depth: int, variable: int = 0, literal: int = 0) -> Copies:
+    copies: Copies = {}
+    while level:
+        below: list[Node] = []
+        for node in level:
+            # A node with a single model has nothing to learn, so it stays shared.
+            if (node.free if depth > 0 else node.free & variable) and node not in copies:
+                kept: Sequence[Element] = node.elements
+                if node.free & variable:
+                    kept = [element for element in kept if not element.bans & literal]
+                copies[node] = kept
+                for element in kept:
+                    below += element.children
+        level, depth = below, depth - 1
+    return copies
+
+
+def _version(element: Element, twins: dict[Node, Node], rows: int) -> Parts:
+    """`element` within one branch."""
+    if not element.children:
+        return (), element.bans, element.rows & rows
+    prime, sub = element.children
+    prime, sub = twins.get(prime, prime), twins.get(sub, sub)
+    return (prime, sub), prime.bans | sub.bans, element.rows & rows

@@ -1,0 +1,125 @@
+"""The circuits that growth starts from, on vtrees learned from mutual information. All keep the formula."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from psdd_core.circuit.circuit import BERNOULLI, Circuit, assemble
+from psdd_core.circuit.vtree import Nested, Vtree, nest
+from psdd_core.errors import TooLargeError
+from psdd_core.learners.chow_liu import NO_PARENT, centred, children_of, spanning_tree, top_down
+from psdd_core.logic.formula import Formula
+from psdd_core.logic.ordering import components, good_order
+from psdd_core.rows import Floats, Indices
+from psdd_core.sampling.sampler import compile_circuit
+from psdd_core.sampling.settings import Settings
+
+ALLOWANCE = 10_000
+"""The elements that a formula may add on a learned vtree, before one that suits the formula is taken."""
+
+
+def balanced_circuit(formula: Formula, information: Floats) -> Circuit:
+    """LearnPSDD's start: the formula compiled on a balanced vtree. For ⊤ that is the factorized circuit."""
+    groups = [list(component.order) for component in components(formula)]
+    links = information + _ties(formula)
+    parts = [_balanced(group, links[np.ix_(group, group)]) for group in groups]
+    shares = np.zeros((len(groups), len(links)))
+    for share, group in zip(shares, groups, strict=True):
+        share[group] = 1 / len(group)
+    try:
+        return _compile(formula, _balanced(parts, shares @ links @ shares.T))
+    except TooLargeError:
+        return compile_circuit(formula)
+
+
+def chow_liu_circuit(formula: Formula, information: Floats) -> tuple[Indices, Circuit]:
+    """Strudel's start: each variable's parent in a Chow-Liu tree, and the tree compiled with the formula."""
+    parent = centred(spanning_tree(information + _ties(formula)))
+    try:
+        logic = _compile(formula, _paired(parent))
+    except TooLargeError:
+        order = good_order(formula)
+        parent[order] = [NO_PARENT, *order[:-1]]
+        logic = compile_circuit(formula, Vtree.from_nested(formula.variables, _paired(parent)))
+    return parent, _unfold(parent, logic)
+
+
+def _compile(formula: Formula, nested: Nested) -> Circuit:
+    ceiling = Settings(max_elements=len(formula.variables) + ALLOWANCE)
+    return compile_circuit(formula, Vtree.from_nested(formula.variables, nested), ceiling)
+
+
+def _ties(formula: Formula) -> Floats:
+    """Links that outweigh any information, so that the variables of a constraint stay close."""
+    index = {name: x for x, name in enumerate(formula.variables)}
+    ties = np.zeros((len(index), len(index)))
+    for members in sorted((c.names() for c in formula.constraints if c.args), key=len, reverse=True):
+        ties[np.ix_(*[np.array([index[name] for name in members], np.intp)] * 2)] = 1 + 1 / (1 + len(members))
+    np.fill_diagonal(ties, 0)
+    return ties
+
+
+def _balanced(parts: Sequence[Nested], links: Floats) -> Nested:
+    """Line the parts up cluster by cluster, and halve the line."""
+    if len(parts) == 1:
+        return parts[0]
+    from scipy.cluster.hierarchy import leaves_list, linkage  # slow to import, and Strudel does without
+
+    order = leaves_list(linkage(links.max() - links[np.triu_indices(len(links), 1)], "average"))
+    return _halve([parts[i] for i in order], np.triu(links[np.ix_(order, order)], 1))
+
+
+def _halve(parts: Sequence[Nested], upper: Floats) -> Nested:
+    """Cut within the middle third, where the mean link across the cut is weakest."""
+    if (n := len(parts)) == 1:
+        return parts[0]
+    crossing = np.cumsum(upper.sum(1) - upper.sum(0))
+    cuts = np.arange(-(-n // 3), 2 * n // 3 + 1)
+    cut = cuts[np.argmin(crossing[cuts - 1] / (cuts * (n - cuts)))]
+    return _halve(parts[:cut], upper[:cut, :cut]), _halve(parts[cut:], upper[cut:, cut:])
+
+
+def _paired(parent: Indices) -> Nested:
+    """Pair each variable of a tree with the vtree of its children."""
+    children = children_of(parent)
+    nested: dict[int, Nested] = {}
+    for x in reversed(top_down(parent)):
+        below = [nested[child] for child in children[x]]
+        nested[x] = (x, nest(below, lambda n: n // 2)) if below else x
+    return nested[x]
+
+
+def _unfold(parent: Indices, logic: Circuit) -> Circuit:
+    """Make each node of `logic`, the formula on the tree's vtree, once for each parent value."""
+    vtree, has_children = logic.vtree, set(parent.tolist())
+    vnodes: list[int] = []
+    kinds: list[int] = []
+    queue: list[tuple[int, int, int]] = []
+
+    @cache
+    def literal(x: int, value: int) -> int:
+        vnodes.append(x)
+        kinds.append(value)
+        return len(vnodes) - 1
+
+    @cache
+    def given(node: int, value: int) -> int:
+        if node < len(logic.kind) and logic.kind[node] != BERNOULLI:
+            return literal(int(logic.vnode[node]), int(logic.kind[node]))
+        queue.append((len(vnodes), node, value))
+        vnodes.append(int(logic.vnode[node]))
+        kinds.append(BERNOULLI)
+        return len(vnodes) - 1
+
+    given(logic.root, 0)
+    wires = []
+    for number, node, value in queue:
+        for e in logic.elements(node):
+            prime, sub = int(logic.prime[e]), int(logic.sub[e])
+            if (x := int(logic.vnode[prime])) in has_children:
+                values = (1, 0) if logic.kind[prime] == BERNOULLI else (int(logic.kind[prime]),)
+                wires += [(number, literal(x, v), given(sub, v)) for v in values]
+            else:
+                wires.append((number, given(prime, value), given(sub, value)))
+    return assemble(vtree, vnodes, kinds, *np.array(wires, np.intp).reshape(-1, 3).T)[0]

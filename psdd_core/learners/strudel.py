@@ -1,0 +1,59 @@
+"""Strudel: compile a Chow-Liu tree, then split by eFLOW and vMI.
+
+Dang, Vergari and Van den Broeck, Strudel: Learning Structured-Decomposable Probabilistic Circuits, 2020.
+"""
+
+import heapq
+from collections.abc import Iterable
+from itertools import count
+
+import numpy as np
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.learners.growth.data import Data
+from psdd_core.learners.growth.draft import Draft, Element
+from psdd_core.learners.growth.loop import SHORTLIST, Ranking, grow
+from psdd_core.learners.growth.operations import Split
+from psdd_core.learners.growth.starts import chow_liu_circuit
+from psdd_core.learners.task import Task
+
+
+class FlowSearch:
+    """Split the element with the most rows (eFLOW) on the variable that says most about the others (vMI)."""
+
+    depth = 1
+    patience = 100
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+        self.parent, first = chow_liu_circuit(data.formula, data.information)
+        self.draft = Draft(first, data.train, data.valid)
+        self._heap: list[tuple[int, int, Element]] = []
+        self._ticket = count()
+
+    def add(self, elements: Iterable[Element]) -> None:
+        for element in elements:
+            prime, sub = element.children
+            if element.count > 1 and (prime.free | sub.free).bit_count() > 1:
+                heapq.heappush(self._heap, (-element.count, next(self._ticket), element))
+
+    def rank(self) -> Ranking:
+        # An element only ever loses rows, so an entry that is out of date can wait until it comes up.
+        while self._heap:
+            flow, _, element = self._heap[0]
+            if -flow == element.count:
+                variables, information = self.draft.information(element)
+                if len(variables) > 1:
+                    scores = information.sum(1)
+                    best = np.argsort(-scores.round(12), kind="stable")[:SHORTLIST]
+                    return [
+                        (scores[i], Split(self.draft, element, int(variables[i]), self.depth)) for i in best
+                    ]
+            heapq.heappop(self._heap)
+            if -flow > element.count:
+                self.add([element])
+        return []
+
+
+def learn(task: Task) -> Circuit:
+    return grow(FlowSearch(Data(task)))

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from psdd_core.errors import PsddError
+from psdd_core.learners.task import Task
+from psdd_core.logic.parser import parse
+from tests.circuit.brute import worlds
+
+FORMULA = parse("true", "ABCDE")
+
+
+def test_the_split_is_seeded_and_loses_no_row():
+    train, valid = Task(FORMULA, worlds(5)).split()
+    assert (len(train), len(valid)) == (28, 4)
+    assert sorted([*train.tolist(), *valid.tolist()]) == worlds(5).tolist()
+    assert np.array_equal(valid, Task(FORMULA, worlds(5)).split()[1])
+    assert not np.array_equal(valid, Task(FORMULA, worlds(5), seed=1).split()[1])
+
+
+def test_given_validation_rows_are_used():
+    train, valid = Task(FORMULA, worlds(5), worlds(5)[:3]).split()
+    assert (len(train), len(valid)) == (32, 3)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"train": worlds(5)[:0]}, "no training rows"),
+        ({"train": worlds(4)}, "training rows need one column"),
+        ({"valid": worlds(4)}, "validation rows need one column"),
+        ({"seconds": 0}, "time limit"),
+        ({"seconds": float("nan")}, "time limit"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_a_bad_task_names_its_cause(change, cause):
+    with pytest.raises(PsddError, match=cause):
+        Task(FORMULA, **{"train": worlds(5)} | change)
