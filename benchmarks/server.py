@@ -10,7 +10,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-SERVE = (sys.executable, "-c", "from psdd_core.cli import main; main()", "serve")
+from psdd_core.assets import APP
+
+STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", APP / "app.py")
 
 
 def find_chromium() -> str | None:
@@ -21,17 +23,19 @@ def find_chromium() -> str | None:
 
 @contextmanager
 def serving(
-    command: Sequence[str | Path] = SERVE, cwd: Path | None = None, **environment: str
+    command: Sequence[str | Path] = STREAMLIT_RUN, cwd: Path | None = None, **environment: str
 ) -> Iterator[str]:
     """Yields the address of a new server."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
-    arguments = [*command, "--port", str(port)]
-    with subprocess.Popen(arguments, cwd=cwd, env=environment, stdout=subprocess.DEVNULL) as process:
+    environment |= {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_SERVER_PORT": str(port)}
+    with subprocess.Popen(
+        command, cwd=cwd, env=os.environ | environment, stdout=subprocess.DEVNULL
+    ) as process:
         try:
+            deadline = time.monotonic() + 120
             while not _listening(port):
-                if process.poll() is not None:
+                if process.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError("The server did not start.")
                 time.sleep(0.1)
             yield f"http://127.0.0.1:{port}"

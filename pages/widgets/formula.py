@@ -49,13 +49,9 @@ def formula_input() -> None:
             on_change=state.leave_example,
         )
         titles = {name: example.title for name, example in EXAMPLES.items()} | {_FILE: "Open a file…"}
-        if (
-            st.menu_button(
-                "Examples", titles, format_func=titles.__getitem__, key="examples", on_click=_chosen
-            )
-            == _FILE
-        ):
-            _open_file()
+        st.menu_button("Examples", titles, format_func=titles.__getitem__, key="examples", on_click=_chosen)
+    if st.session_state["examples"] == _FILE:
+        _open_file()
 
 
 def _chosen() -> None:

@@ -24,12 +24,12 @@ def server(browser):
 
 
 @pytest.fixture
-def new_app(browser, server):
+def new_app(browser, request):
     """Makes visitors who share nothing but the server."""
     apps = []
 
-    def new(url=server, **options):
-        apps.append(App(browser, url, **options))
+    def new(url=None, **options):
+        apps.append(App(browser, url or request.getfixturevalue("server"), **options))
         return apps[-1]
 
     yield new
