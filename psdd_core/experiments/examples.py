@@ -91,9 +91,9 @@ EXAMPLES = {
     ),
     "exactly": Example(
         "Exactly 3 of 8",
-        "A pizza gets exactly three of eight toppings.",
-        "exactly(3, X1..X8)",
-        _numbered("X", 8),
+        "A pizza gets exactly three of the toppings T1 to T8.",
+        "exactly(3, T1..T8)",
+        _numbered("T", 8),
     ),
     "rankings": Example(
         "Rankings",
