@@ -15,7 +15,7 @@ from psdd_core.circuit.schedule import spread
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.errors import TooLargeError
 from psdd_core.logic.bdd import FALSE, Bdds
-from psdd_core.logic.expression import Expr
+from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.rows import Floats, Indices
 
 FAILED = -1
@@ -83,6 +83,8 @@ def conditioned(circuit: Circuit, expr: Expr) -> tuple[Circuit | None, float]:
 
 def _automaton(vtree: Vtree, expr: Expr) -> dict[int, Indices] | None:
     """For each variable that matters, the next state by state and value. None if `expr` has no models."""
+    if expr == TRUE:
+        return {}
     bdds = Bdds(vtree.variables, vtree.scope(vtree.root))
     if (f := bdds.compile(expr)) == FALSE:
         return None

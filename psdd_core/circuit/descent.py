@@ -7,7 +7,7 @@ import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.evaluation import chunks, log_inputs
-from psdd_core.circuit.schedule import BLOCK_CELLS, LOG_MAX, spread
+from psdd_core.circuit.schedule import BLOCK_CELLS, LOG_MAX, LOG_SUM, Semiring, spread
 from psdd_core.rows import Floats, Indices, Rows
 
 Choice = Callable[[Indices, Indices], Indices]
@@ -27,28 +27,41 @@ def draw(circuit: Circuit, count: int, rng: np.random.Generator) -> Rows:
         return edges[chosen]
 
     rows = np.empty((count, len(circuit.variables)), np.int8)
-    for which in chunks(np.arange(count), max(256, 4 * BLOCK_CELLS // rows.shape[1])):
+    breadth = rows.shape[1] // (1 + circuit.vtree.heights[-1])  # nodes that a row meets at each step down
+    for which in chunks(np.arange(count), BLOCK_CELLS // (1 + breadth)):
         rows[which] = _descend(circuit, len(which), choose)
     return rows
 
 
 def best_paths(circuit: Circuit, rows: Rows) -> Rows:
     """The world on each row's most probable path: its most probable completion, given determinism."""
+    return _paths(circuit, rows, LOG_MAX, np.zeros)
+
+
+def drawn_paths(circuit: Circuit, rows: Rows, rng: np.random.Generator) -> Rows:
+    """Each possible row with its missing cells drawn, given the others."""
+    # The greatest of log-probabilities with Gumbel noise is a draw from them.
+    return _paths(circuit, rows, LOG_SUM, lambda count: rng.gumbel(size=count))
+
+
+def _paths(circuit: Circuit, rows: Rows, ring: Semiring, noise: Callable[[int], Floats]) -> Rows:
     schedule, (edges, first) = circuit.schedule, _edges(circuit)
     weights = schedule.lines(circuit.log_parameters, 0)
     line = schedule.edges(np.arange(len(weights)))[edges]
 
-    def choose(values: Floats, terms: Floats, node: Indices, row: Indices) -> Indices:
+    def choose(terms: Floats, node: Indices, row: Indices) -> Indices:
         asker, option = spread(first, node)
-        best = terms[line[option], row[asker]] == values[schedule.up.place[node], row][asker]
-        return edges[option[best][np.searchsorted(asker[best], np.arange(len(node)))]]
+        starts = np.searchsorted(asker, np.arange(len(node)))
+        scores = terms[line[option], row[asker]] + noise(len(option))
+        best = np.flatnonzero(scores == np.maximum.reduceat(scores, starts)[asker])
+        return edges[option[best[np.searchsorted(best, starts)]]]
 
     worlds = np.empty_like(rows)
     for which in chunks(np.arange(len(rows)), schedule.columns):
         inputs = log_inputs(rows[which])
         terms = schedule.table(inputs)
-        values = schedule.upward(LOG_MAX, inputs, weights, terms)
-        worlds[which] = _descend(circuit, len(which), partial(choose, values, terms))
+        schedule.upward(ring, inputs, weights, terms)
+        worlds[which] = _descend(circuit, len(which), partial(choose, terms))
     return worlds
 
 

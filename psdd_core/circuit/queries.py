@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from psdd_core import limits
 from psdd_core.circuit import checks, descent
-from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.conditioning import conditioned, log_probability
 from psdd_core.circuit.fitting import edge_counts, estimate
 from psdd_core.circuit.mixture import Mixture, Psdd, parts
@@ -73,8 +72,9 @@ def marginals(model: Psdd, given: Expr = TRUE) -> Floats:
 
 
 def most_probable(model: Psdd, given: Expr = TRUE) -> World:
-    model = condition(model, given)
-    rows, _, exact = fill_missing(model, _unknown(model))
+    # Evidence keeps determinism, and the circuit without it is quicker to check.
+    deterministic, model = _deterministic(model), condition(model, given)
+    rows, exact = _most_probable(model, _unknown(model), deterministic)
     assignment = dict(zip(model.variables, rows[0].tolist(), strict=True))
     return World(assignment, min(1.0, float(np.exp(model.log_likelihoods(rows)[0]))), exact)
 
@@ -96,30 +96,16 @@ def fill_missing(model: Psdd, rows: Rows) -> Filled:
     """Each row with the most probable values, taken together, for its missing cells."""
     impossible = model.log_likelihoods(rows) == -np.inf
     which = np.flatnonzero((rows == MISSING).any(1) & ~impossible)
-    filled, gaps = rows.copy(), rows[which]
-    if not len(which):
-        return Filled(filled, impossible, True)
-    if circuit := _deterministic(model):
-        filled[which] = descent.best_paths(circuit, gaps)
-        return Filled(filled, impossible, True)
-    if every := _completions(gaps):
-        worlds, owner = every
-        order = np.lexsort((-model.log_likelihoods(worlds), owner))
-        filled[which] = worlds[order[np.searchsorted(owner[order], np.arange(len(gaps)))]]
-        return Filled(filled, impossible, True)
-    best = np.full(len(gaps), -np.inf)
-    for member, _ in parts(model):
-        worlds = np.where(gaps == MISSING, descent.best_paths(member, gaps), gaps)
-        likelihoods = model.log_likelihoods(worlds)
-        better = likelihoods > best
-        filled[which[better]], best[better] = worlds[better], likelihoods[better]
-    return Filled(filled, impossible, False)
+    filled = rows.copy()
+    filled[which], exact = _most_probable(model, rows[which], _deterministic(model))
+    return Filled(filled, impossible, exact)
 
 
 def entropy(model: Psdd, given: Expr = TRUE) -> Entropy:
     """The mean of -ln Pr(world)."""
-    model = condition(model, given)
-    if circuit := _deterministic(model):
+    deterministic, model = _deterministic(model), condition(model, given)
+    if deterministic:
+        circuit = parts(model)[0][0]
         logs, shares, exact = circuit.log_parameters, edge_counts(circuit, _unknown(model)), True
     elif every := _completions(_unknown(model)):
         logs = model.log_likelihoods(every[0])
@@ -133,10 +119,10 @@ def entropy(model: Psdd, given: Expr = TRUE) -> Entropy:
 def model_count(model: Psdd, given: Expr = TRUE) -> int:
     """How many worlds the model's logic and `given` both allow, whatever their probability."""
     _check_names(model, given)
-    if circuit := _deterministic(model):
-        if given != TRUE:
-            circuit, _ = conditioned(estimate(circuit, np.zeros(len(circuit.log_parameters)), 1), given)
-        return checks.path_counts(circuit)[-1] if circuit else 0
+    if _deterministic(model):
+        circuit = parts(model)[0][0]
+        allowed, _ = conditioned(estimate(circuit, np.zeros(len(circuit.log_parameters)), 1), given)
+        return checks.path_counts(allowed)[-1] if allowed else 0
     bdds, roots = None, []
     for member, _ in parts(model):
         bdds, formulas = checks.node_formulas(member, bdds)
@@ -158,9 +144,26 @@ def _check_names(model: Psdd, expr: Expr) -> None:
             raise PsddError(f"The circuit has no variable {name}.")
 
 
-def _deterministic(model: Psdd) -> Circuit | None:
+def _most_probable(model: Psdd, rows: Rows, deterministic: bool) -> tuple[Rows, bool]:
+    """The best completion found for each possible row, and whether it is surely the best."""
+    if deterministic:
+        return descent.best_paths(parts(model)[0][0], rows), True
+    if every := _completions(rows):
+        worlds, owner = every
+        order = np.lexsort((-model.log_likelihoods(worlds), owner))
+        return worlds[order[np.searchsorted(owner[order], np.arange(len(rows)))]], True
+    filled, best = rows.copy(), np.full(len(rows), -np.inf)
+    for member, _ in parts(model):
+        worlds = np.where(rows == MISSING, descent.best_paths(member, rows), rows)
+        likelihoods = model.log_likelihoods(worlds)
+        better = likelihoods > best
+        filled[better], best[better] = worlds[better], likelihoods[better]
+    return filled, False
+
+
+def _deterministic(model: Psdd) -> bool:
     (circuit, _), *others = parts(model)
-    return circuit if not others and checks.is_deterministic(circuit) else None
+    return not others and checks.is_deterministic(circuit)
 
 
 def _unknown(model: Psdd) -> Rows:

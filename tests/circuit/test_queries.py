@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from psdd_core import limits
-from psdd_core.circuit import queries
+from psdd_core.circuit import descent, queries
 from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture, parts
 from psdd_core.circuit.scoring import score
@@ -82,6 +82,16 @@ def test_filling_gives_the_best_completion_or_says_that_it_may_not(seed, tried, 
     if exact:
         assert joint[index(filled[~impossible])] == pytest.approx(best[~impossible])
     assert exact == bool(tried) if isinstance(model, Mixture) else exact or seed % 4 == 2
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_missing_cells_are_drawn_given_the_others(seed):
+    circuit = random_circuit(seed, 5, overlap=seed % 2 == 0)
+    row = queries.draw_rows(circuit, 1)
+    row[0, 1:] = -1
+    joint = matches(row, worlds(5))[0] * distribution(circuit)
+    drawn = descent.drawn_paths(circuit, row.repeat(4000, 0), np.random.default_rng(seed))
+    assert np.bincount(index(drawn), minlength=32) / 4000 == pytest.approx(joint / joint.sum(), abs=0.03)
 
 
 def test_a_large_mixture_says_that_its_entropy_is_estimated():
