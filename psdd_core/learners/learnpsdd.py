@@ -30,7 +30,6 @@ class ScoreSearch:
     """An element can be split on a variable of its prime, or get its own clone of its prime or its sub."""
 
     depth = 2
-    patience = 500
 
     def __init__(self, data: Data, start: Circuit | None = None) -> None:
         if start is None:
@@ -44,6 +43,9 @@ class ScoreSearch:
         self._rota: deque[Element] = deque()
         self._scores: dict[Element, float] = {}
         self._variables: dict[Element, Indices] = {}
+
+    def patience(self, steps: int) -> int:
+        return 100 + steps // 4
 
     def add(self, elements: Iterable[Element]) -> None:
         self._rota.extendleft(element for element in elements if element.count > 1)

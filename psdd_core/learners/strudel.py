@@ -22,7 +22,6 @@ class FlowSearch:
     """Split the element with the most rows (eFLOW) on the variable that says most about the others (vMI)."""
 
     depth = 1
-    patience = 100
 
     def __init__(self, data: Data) -> None:
         self.data = data
@@ -30,6 +29,9 @@ class FlowSearch:
         self.draft = Draft(first, data.train, data.valid)
         self._heap: list[tuple[int, int, Element]] = []
         self._ticket = count()
+
+    def patience(self, steps: int) -> int:
+        return 100
 
     def add(self, elements: Iterable[Element]) -> None:
         for element in elements:

@@ -26,8 +26,9 @@ class Search(Protocol):
     draft: Draft
     depth: int
     """How many levels its operations copy."""
-    patience: int
-    """It gives up after this many operations without a gain on the validation rows."""
+
+    def patience(self, steps: int) -> int:
+        """How long to go on without a gain on the validation rows, after `steps` operations that paid."""
 
     def add(self, elements: Iterable[Element]) -> None:
         """Hear of new elements."""
@@ -44,14 +45,14 @@ def grow(search: Search, choose: Choose = greedy) -> Circuit:
     data, draft, deadline = search.data, search.draft, search.data.deadline
     largest = MAX_BYTES / (500 + (len(data.train) + len(data.valid) + 4 * len(draft.columns)) / 7)
     search.add(element for elements in draft.nodes().values() for element in elements if element.children)
-    best, idle = draft.valid, 0
-    while idle < search.patience and deadline.left > deadline.seconds / 5 and draft.size < largest:
-        if (operation := choose(search.rank())) is None:
+    best, paid, steps = draft.valid, 0, 0
+    while steps - paid < search.patience(paid) and deadline.left > deadline.seconds / 5:
+        if draft.size > largest or (operation := choose(search.rank())) is None:
             break
         search.add(operation.apply())
-        idle += 1
+        steps += 1
         if draft.valid > best + 1e-9:
-            best, idle = draft.valid, 0
+            best, paid = draft.valid, steps
             draft.keep()
         deadline.report(f"{draft.size:,} elements, {best / len(data.valid):.3f} on validation rows")
     return data.fit(draft.circuit(kept=True)[0])

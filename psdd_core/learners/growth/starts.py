@@ -9,11 +9,13 @@ from psdd_core.circuit.circuit import BERNOULLI, Circuit, assemble
 from psdd_core.circuit.vtree import Nested, Vtree, nest
 from psdd_core.errors import TooLargeError
 from psdd_core.learners.chow_liu import NO_PARENT, centred, children_of, spanning_tree, top_down
+from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.ordering import components, good_order
 from psdd_core.rows import Floats, Indices
 from psdd_core.sampling.sampler import compile_circuit
 from psdd_core.sampling.settings import Settings
+from psdd_core.sampling.vtrees import SMALL
 
 ALLOWANCE = 10_000
 """The elements that a formula may add on a learned vtree, before one that suits the formula is taken."""
@@ -21,7 +23,7 @@ ALLOWANCE = 10_000
 
 def balanced_circuit(formula: Formula, information: Floats) -> Circuit:
     """LearnPSDD's start: the formula compiled on a balanced vtree. For ⊤ that is the factorized circuit."""
-    groups = [list(component.order) for component in components(formula)]
+    groups = [list(component.order) for component in components(_binding(formula))]
     links = information + _ties(formula)
     parts = [_balanced(group, links[np.ix_(group, group)]) for group in groups]
     shares = np.zeros((len(groups), len(links)))
@@ -50,11 +52,16 @@ def _compile(formula: Formula, nested: Nested) -> Circuit:
     return compile_circuit(formula, Vtree.from_nested(formula.variables, nested), ceiling)
 
 
+def _binding(formula: Formula) -> Formula:
+    """What the vtree must heed. A formula over few variables fits any vtree, so the data alone decides."""
+    return formula if len(formula.expr.names()) > SMALL else Formula(TRUE, formula.variables)
+
+
 def _ties(formula: Formula) -> Floats:
     """Links that outweigh any information, so that the variables of a constraint stay close."""
     index = {name: x for x, name in enumerate(formula.variables)}
     ties = np.zeros((len(index), len(index)))
-    for members in sorted((c.names() for c in formula.constraints if c.args), key=len, reverse=True):
+    for members in sorted((c.names() for c in _binding(formula).constraints), key=len, reverse=True):
         ties[np.ix_(*[np.array([index[name] for name in members], np.intp)] * 2)] = 1 + 1 / (1 + len(members))
     np.fill_diagonal(ties, 0)
     return ties
