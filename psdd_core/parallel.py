@@ -25,9 +25,14 @@ def worker_count() -> int:
     return int(cpu_count())
 
 
-def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`. The function, the items and the results must pickle, and each item brings its own seed."""
-    if (count := worker_count()) == 1:
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
+) -> Iterator[Result]:
+    """Like `map`. The function, the items and the results must pickle, and each item brings its own seed.
+
+    Work that is not `worthwhile` stays in this process, unless `workers` has asked for others.
+    """
+    if not (worthwhile or _chosen.get()) or (count := worker_count()) == 1:
         return map(function, items)
     from joblib import Parallel, delayed
 

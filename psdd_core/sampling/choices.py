@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from psdd_core.sampling.settings import Settings
 from psdd_core.sampling.steps import Decider
+from psdd_core.sampling.typed import indices
 
 
 class Choice(NamedTuple):
@@ -33,11 +34,11 @@ class Chooser(Protocol):
     def ordering(self, variables: tuple[int, ...]) -> Choice:
         """A permutation of a node's prime variables."""
 
-    def coin(self, branch: str, variable: int) -> Choice:
-        """MARGINALIZE or BRANCH."""
+    def coin(self, prime: int, variable: int) -> Choice:
+        """MARGINALIZE or BRANCH, on the branch that has this prime so far."""
 
-    def compression(self, group: Sequence[str]) -> Choice:
-        """The positions, ascending, of the branches to compress."""
+    def compression(self, primes: Sequence[int]) -> Choice:
+        """Among primes with equal subs, the positions, ascending, of those to compress."""
 
 
 class Chance:
@@ -48,7 +49,7 @@ class Chance:
 
     def __init__(self, settings: Settings, variables: Sequence[str], rng: Random) -> None:
         self._rng, self._p, self._compress = rng, settings.marginalize, settings.compress
-        given = tuple(variables.index(name) for name in settings.ordering)
+        given = tuple(indices(settings.ordering, variables, "prime ordering"))
         self._given, self._all_given = given, len(given) == len(variables)
         by: Decider = "chance" if 0 < self._p < 1 else "settings"
         self._sides = Choice(BRANCH, by), Choice(MARGINALIZE, by)
@@ -60,13 +61,13 @@ class Chance:
             return Choice(self._given, "settings")
         return Choice(tuple(shuffled(variables, self._rng)), "chance")
 
-    def coin(self, branch: str, variable: int) -> Choice:
+    def coin(self, prime: int, variable: int) -> Choice:
         return self._sides[self._rng.random() < self._p]
 
-    def compression(self, group: Sequence[str]) -> Choice:
+    def compression(self, primes: Sequence[int]) -> Choice:
         if self._compress == "random":
-            return Choice(pascal_subset(len(group), self._rng), "chance")
-        return Choice(tuple(range(len(group))) if self._compress == "all" else (0,), "settings")
+            return Choice(pascal_subset(len(primes), self._rng), "chance")
+        return Choice(tuple(range(len(primes))) if self._compress == "all" else (0,), "settings")
 
 
 def pascal_subset(n: int, rng: Random) -> tuple[int, ...]:

@@ -42,6 +42,8 @@ class Draft:
         self.subs: list[int] = []
         self.literals: dict[int, int] = {}
         """The one leaf of each literal."""
+        self.pooled: dict[int, tuple[int, int]] = {}
+        """For each node that the data chose to share: its numbers of parent elements and of rows."""
         self.root = 0
 
     def add(self, f: int, record: Record, primes: list[int], subs: list[int]) -> int:

@@ -7,7 +7,7 @@ from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.sampling.choices import BRANCH, MARGINALIZE, ORDERING, Chance, Choice, group_question
 from psdd_core.sampling.draft import Address, Draft, Node, Record
 from psdd_core.sampling.partition import Partitioner
-from psdd_core.sampling.recursion import grow
+from psdd_core.sampling.recursion import Grower
 from psdd_core.sampling.settings import DEFAULT_LIMIT, Override
 from psdd_core.sampling.skeleton import OverBudgetError
 from psdd_core.sampling.steps import Compressed, Tossed
@@ -30,7 +30,7 @@ def compress(address: Address, step: Compressed, chosen: Iterable[int]) -> Overr
     return Override(address, "compression", where, tuple(sorted(set(chosen))) or (0,))
 
 
-def apply_override(draft: Draft, override: Override, budget: int) -> int:
+def apply_override(draft: Draft, override: Override, budget: int, grow: Grower) -> int:
     """Returns the budget, which grows to make room unless the user set it."""
     old, seed = draft.at(override.address), f"{draft.settings.seed} {override.address}"
     skeleton, (cap, made) = draft.skeleton, _amended(old, override)

@@ -59,7 +59,7 @@ class Partitioner:
                 elements += self._cut(branch, ordering)
             elif free:
                 question = "coin", name
-                choice = made.get(question) or made.setdefault(question, self.chooser.coin(name, x))
+                choice = made.get(question) or made.setdefault(question, self.chooser.coin(prime, x))
                 if choice.answer == MARGINALIZE:
                     results = [(name + "-", prime, sub)]
                 elif live == cap:
@@ -119,7 +119,9 @@ class Partitioner:
                 continue
             names = [element[0] for element in group]
             question = group_question(names)
-            chosen, by, why = made.get(question) or made.setdefault(question, self.chooser.compression(names))
+            if question not in made:
+                made[question] = self.chooser.compression([element[1] for element in group])
+            chosen, by, why = made[question]
             first = names[chosen[0]]
             if len(chosen) > 1:
                 kept[first] = first, self.bdds.disjoin(*[group[i][1] for i in chosen]), sub

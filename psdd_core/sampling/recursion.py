@@ -5,10 +5,11 @@ in advance, so the recursion can always finish exactly. What is left over, the s
 primes than the fewest possible, and separate nodes for equal formulas.
 """
 
+from collections.abc import Callable
 from random import Random
 
 from psdd_core.logic.bdd import MAX_NODES, TRUE
-from psdd_core.sampling.choices import Chance, Choices
+from psdd_core.sampling.choices import Chance, Choices, Chooser
 from psdd_core.sampling.draft import SETTLED, SPENT, Draft, Record
 from psdd_core.sampling.partition import Partitioner
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS
@@ -34,12 +35,14 @@ class Recursion:
     def __init__(self, draft: Draft, spare: int, rng: Random, *, ration: bool) -> None:
         self.draft, self.spare, self.rng, self.ration = draft, spare, rng, ration
         self.skeleton, self.vtree = draft.skeleton, draft.skeleton.vtree
-        self.chance = Chance(draft.settings, self.vtree.variables, rng)
+        self.chooser: Chooser = Chance(draft.settings, self.vtree.variables, rng)
         self.unvisited = sum(1 for held in self.skeleton.reserved.values() if held)
         # BDD nodes are rationed too: they bound the time lost on partitions that turn out too large.
         self._most_nodes = min(len(self.skeleton.bdds.supports) + 30_000 + spare, MAX_NODES // 2)
         # Near the leaves the same few partitions come up again and again.
         self._paid: dict[tuple[object, ...], Partition] = {}
+        self.request = 0
+        """The position in its batch of the request in hand."""
 
     def grow(self, v: int, requests: list[int], depth: int = 0) -> list[int]:
         """A node at the vtree node v for each of the requested formulas."""
@@ -72,14 +75,14 @@ class Recursion:
 
     def _decompose(self, v: int, requests: list[int], share: float) -> list[int]:
         draft, smallest = self.draft, self.skeleton.reserved[v]
-        partitioner = Partitioner(self.skeleton, v, self.chance)
+        partitioner = Partitioner(self.skeleton, v, self.chooser)
         wanted = dict.fromkeys(requests)
         self.spare += sum(len(elements) for f, elements in smallest.items() if f not in wanted)
         settled = {f: self._settled(v, f, smallest[f]) for f in wanted}
         income = share / len(requests) if self.ration else self.spare
         credit, nodes = 0.0, []
         latest: dict[int, int] = {}
-        for f in requests:
+        for self.request, f in enumerate(requests):
             credit += income
             before = self.spare
             if f in latest:
@@ -172,6 +175,9 @@ class Recursion:
         draft.records += [SETTLED] * count
         draft.first += [len(draft.primes)] * count
         return [next(fresh) if f == TRUE else draft.literals[f] for f in requests]
+
+
+Grower = Callable[[Draft, list[tuple[int, list[int]]], int, str], list[list[int]]]
 
 
 def grow(draft: Draft, requests: list[tuple[int, list[int]]], spare: int, seed: str) -> list[list[int]]:

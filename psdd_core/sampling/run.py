@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from psdd_core.logic.formula import Formula
+from psdd_core.rows import Indices
 from psdd_core.sampling.draft import Address, Draft, Node
 from psdd_core.sampling.steps import Step
 
@@ -22,6 +25,20 @@ class Run:
     def number(self, node: Node) -> int:
         """The node's index in `circuit`."""
         return int(self._numbers[node.index])
+
+    def formulas(self) -> Indices:
+        """The formula of each node of `circuit`."""
+        formulas = np.empty_like(self.circuit.vnode)
+        kept = self._draft.reachable()
+        formulas[self._numbers[kept]] = np.array(self._draft.formulas)[kept]
+        return formulas
+
+    def evidence(self, node: Node) -> str:
+        """Why the data let several elements share this node, if it did."""
+        if node.index not in self._draft.pooled:
+            return ""
+        parents, rows = self._draft.pooled[node.index]
+        return f"{parents} elements share this node: of those with this formula, their {rows} rows are the most alike."
 
     def at(self, address: Address) -> Node:
         return self._draft.at(address)

@@ -1,7 +1,9 @@
 """Sampling a PSDD whose support is exactly a formula's models."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
+from typing import Protocol
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.vtree import Vtree
@@ -10,7 +12,7 @@ from psdd_core.logic.bdd import FALSE, Bdds
 from psdd_core.logic.formula import Formula
 from psdd_core.sampling.draft import Draft
 from psdd_core.sampling.overrides import apply_override
-from psdd_core.sampling.recursion import grow
+from psdd_core.sampling.recursion import Grower, grow
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS, DEFAULT_LIMIT, Settings
 from psdd_core.sampling.skeleton import OverBudgetError, Skeleton
@@ -20,8 +22,23 @@ TRIAL_EFFORT = 40_000
 """The BDD operations that a vtree gets while safer ones remain to be tried."""
 
 
-def sample(formula: Formula, settings: Settings | None = None, vtree: Vtree | None = None) -> Run:
+class Guide(Protocol):
+    """What takes over from chance when there is data."""
+
+    @property
+    def order(self) -> Sequence[int]:
+        """The order that the vtree's leaves should have, as far as the formula and the settings allow."""
+
+    @property
+    def grow(self) -> Grower: ...
+
+
+def sample(
+    formula: Formula, settings: Settings | None = None, vtree: Vtree | None = None, guide: Guide | None = None
+) -> Run:
     """Decompose `formula` top-down. A `vtree` takes the place of the one that the settings ask for.
+
+    With a `guide`, its rows make the choices that the settings leave to chance.
 
     Raises:
         PsddError: The formula has no models, or the ordering, vtree or an override does not fit it.
@@ -31,12 +48,13 @@ def sample(formula: Formula, settings: Settings | None = None, vtree: Vtree | No
         Geh, Mauá and Antonucci, Learning Probabilistic Sentential Decision Diagrams by Sampling, KDMiLe 2020.
     """
     settings = settings or Settings()
-    skeleton, f, needed = plan(formula, settings, vtree)
+    skeleton, f, needed = plan(formula, settings, vtree, guide.order if guide else ())
+    grower = guide.grow if guide else grow
     budget = settings.max_elements or max(DEFAULT_ELEMENTS, min(2 * needed, DEFAULT_LIMIT))
     draft = Draft(skeleton, settings)
-    [[draft.root]] = grow(draft, [(skeleton.vtree.root, [f])], budget - needed, str(settings.seed))
+    [[draft.root]] = grower(draft, [(skeleton.vtree.root, [f])], budget - needed, str(settings.seed))
     for override in settings.overrides:
-        budget = apply_override(draft, override, budget)
+        budget = apply_override(draft, override, budget, grower)
     return Run(formula, draft, budget)
 
 
@@ -51,12 +69,14 @@ def compile_circuit(
     return draft.finish()[0]
 
 
-def plan(formula: Formula, settings: Settings, vtree: Vtree | None = None) -> tuple[Skeleton, int, int]:
+def plan(
+    formula: Formula, settings: Settings, vtree: Vtree | None = None, wish: Sequence[int] = ()
+) -> tuple[Skeleton, int, int]:
     """Draw a vtree that suits the formula. Returns the reserved skeleton, the formula's BDD and the size."""
     if not formula.variables:
         raise PsddError("A circuit needs at least one variable. Name one in the formula, or declare some.")
     ceiling = settings.max_elements or DEFAULT_LIMIT
-    tries = list(candidates(formula, settings, Random(f"vtree {settings.seed}"), vtree))
+    tries = list(candidates(formula, settings, Random(f"vtree {settings.seed}"), vtree, wish))
     compiled: list[int] = []
     for attempt, (order, make_vtree) in enumerate(tries, 1):
         if order != compiled:

@@ -1,0 +1,64 @@
+"""Guided sampling: the slides' sampler, with the rows that reach each node making its choices."""
+
+import time
+from itertools import count
+
+import numpy as np
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.fitting import fit
+from psdd_core.learners.preparation import prepare, too_wide
+from psdd_core.learners.recipes import CIRCUIT_CHANGES, WIDEST, Recipe
+from psdd_core.learners.rounds import guided_round
+from psdd_core.learners.task import Deadline, Task
+from psdd_core.logic.formula import Formula
+from psdd_core.rows import Floats, Rows
+from psdd_core.sampling.run import Run
+from psdd_core.sampling.sampler import compile_circuit, sample
+from psdd_core.sampling.settings import Settings
+
+SECONDS = 5.0
+PATIENCE = 4 * len(CIRCUIT_CHANGES)
+"""It stops early after this many circuits in a row that are no better."""
+
+
+def sample_guided(formula: Formula, settings: Settings, rows: Rows) -> Run:
+    """One guided run, with uniform weights like any other. Its steps carry their evidence.
+
+    Rows that break the formula are left out, and missing cells are drawn.
+    """
+    task = Task(formula, rows, rows[:1000], seed=settings.seed)
+    study, recipe = prepare(task, Deadline(task, np.inf)), Recipe(WIDEST, 1)
+    rng = np.random.default_rng(settings.seed)
+    return sample(
+        formula, settings, guide=study.guide(recipe.order, recipe.noise, recipe.width, recipe.price, rng)
+    )
+
+
+def learn(task: Task) -> Circuit:
+    """The guided circuit that suits the validation rows best, of those sampled in the time.
+
+    Each is sampled with one change to the settings of the best so far. A change that helps is made again.
+    """
+    deadline = Deadline(task, SECONDS)
+    if too_wide(task, deadline):
+        return fit(compile_circuit(task.formula), task.train)
+    study = prepare(task, deadline)
+    until = time.time() + deadline.left
+    best = guided_round(study, Recipe.first(len(study.rows), 1), (task.seed, 0), until)
+    turn = failures = 0
+    for number in count(1):
+        recipe = CIRCUIT_CHANGES[turn % len(CIRCUIT_CHANGES)](best.recipe)
+        if failures == PATIENCE or deadline.left < 1.3 * best.seconds:
+            break
+        deadline.report(f"Sampling circuit {number + 1}")
+        trial = guided_round(study, recipe, (task.seed, number), until)
+        improved = _better(trial.valid - best.valid, study.valid.counts)
+        turn += not improved or recipe.order != best.recipe.order or recipe == best.recipe
+        best, failures = (trial, 0) if improved else (best, failures + 1)
+    return best.mixture.members[0]
+
+
+def _better(gains: Floats, counts: Floats) -> bool:
+    """Whether a total gain is over half its standard error, so that luck on a few rows does not decide."""
+    return bool(gains @ counts > max(1, np.sqrt(gains**2 @ counts) / 2))

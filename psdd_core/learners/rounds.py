@@ -1,0 +1,62 @@
+"""One round of learning: sample a circuit, and fit one or several members to it."""
+
+import time
+from dataclasses import replace
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from psdd_core.circuit.fitting import fit
+from psdd_core.circuit.mixture import Mixture
+from psdd_core.learners.chain import Chain
+from psdd_core.learners.recipes import Recipe
+from psdd_core.learners.shrinkage import shrunk
+from psdd_core.learners.specialisation import specialise
+from psdd_core.learners.study import Study
+from psdd_core.rows import Floats
+from psdd_core.sampling.sampler import sample
+from psdd_core.sampling.settings import MAX_ELEMENTS, Settings
+
+Seed = tuple[int, int]
+"""The task's seed and the round's number."""
+
+
+class Round(NamedTuple):
+    recipe: Recipe
+    mixture: Mixture
+    valid: Floats
+    """Its log-likelihood of each distinct validation row, before any such row counted in its weights."""
+    seconds: float
+
+
+def sample_chain(study: Study, recipe: Recipe, rng: np.random.Generator, until: float = inf) -> Chain:
+    guide = study.guide(recipe.order, recipe.noise, recipe.width, recipe.price, rng, until)
+    settings = Settings(max_elements=MAX_ELEMENTS, seed=int(rng.integers(2**31)))
+    return Chain(sample(study.formula, settings, guide=guide))
+
+
+def guided_round(study: Study, recipe: Recipe, seed: Seed, until: float = inf) -> Round:
+    """A round that runs out of time before the time.time() `until` ends early, with less."""
+    start, rng = time.time(), np.random.default_rng(seed)
+    chain = sample_chain(study, recipe, rng, start + 0.65 * (until - start))
+    train, valid = moves = chain.moves(study.train.rows), chain.moves(study.valid.rows)
+    tuned, final = shrunk(chain, study, train, valid)
+    if recipe.copies == 1 or time.time() > (last := start + 0.85 * (until - start)):
+        mixture, scores = Mixture((chain.weighted(final),), np.ones(1)), np.log(tuned.take(valid)).sum(axis=0)
+    else:
+        copies, scores = specialise(chain, study, recipe, moves, tuned, rng, last)
+        members = map(chain.weighted, copies.probabilities().transpose(2, 0, 1))
+        mixture = Mixture(tuple(members), copies.weights())
+    return Round(recipe, mixture, scores, time.time() - start)
+
+
+def blind_round(study: Study, recipe: Recipe, seed: Seed, until: float = inf) -> Round:
+    """The slides' sampler, which never sees the rows, and plain smoothed counts. It cannot be hurried."""
+    start, rng = time.time(), np.random.default_rng(seed)
+    circuit = fit(sample(study.formula, Settings(seed=int(rng.integers(2**31)))).circuit, study.rows)
+    scores = circuit.log_likelihoods(study.valid.rows)
+    if study.borrowed:
+        rows, counts = map(np.concatenate, zip(study.train, study.valid, strict=True))
+        circuit = fit(circuit, rows, weights=counts)
+    return Round(replace(recipe, copies=1), Mixture((circuit,), np.ones(1)), scores, time.time() - start)

@@ -1,0 +1,60 @@
+"""Mixture weights, from each component's log-likelihood of each distinct row and the rows' counts."""
+
+from collections.abc import Iterator
+from typing import Literal, get_args
+
+import numpy as np
+from scipy.special import softmax
+
+from psdd_core.rows import Floats
+
+Weighting = Literal["uniform", "likelihood", "em", "stacking", "bmc"]
+WEIGHTINGS: tuple[Weighting, ...] = get_args(Weighting)
+
+PSEUDOCOUNT = 0.5
+"""Rows that each component is given for free, so that a few rows cannot rule it out."""
+EM_STEPS = 40
+BMC_ROUNDS, BMC_DRAWS = 20, 10
+
+
+def weigh(weighting: Weighting, scores: Floats, counts: Floats, seed: int = 0) -> Floats:
+    """`scores` is components by rows. Stacking is EM on rows that the components were not fitted to.
+
+    A likelihood weight is in proportion to the geometric mean over the rows: by their product, the best
+    component would take all.
+
+    >>> weigh("likelihood", np.log([[0.3, 0.3], [0.1, 0.1]]), np.ones(2)).round(2)
+    array([0.75, 0.25])
+    """
+    if weighting == "uniform":
+        return softmax(np.zeros(len(scores)))
+    if weighting == "likelihood":
+        return softmax(scores @ counts / counts.sum())
+    if weighting == "bmc":
+        return _combination(_relative(scores), counts, np.random.default_rng(seed))
+    *_, weights = em_steps(scores, counts)
+    return weights
+
+
+def em_steps(scores: Floats, counts: Floats) -> Iterator[Floats]:
+    """No step lowers the log-likelihood plus PSEUDOCOUNT times the sum of the log weights."""
+    likelihoods, weights = _relative(scores), softmax(np.zeros(len(scores)))
+    for _ in range(EM_STEPS):
+        rows = weights * (likelihoods @ (counts / (weights @ likelihoods))) + PSEUDOCOUNT
+        weights = rows / rows.sum()
+        yield weights
+
+
+def _combination(likelihoods: Floats, counts: Floats, rng: np.random.Generator) -> Floats:
+    """Bayesian model combination: the posterior mean of weights drawn ever closer to the best so far."""
+    concentration, draws, evidence = np.ones(len(likelihoods)), [], []
+    for _ in range(BMC_ROUNDS):
+        draws.append(rng.dirichlet(concentration, BMC_DRAWS))
+        evidence.append(np.log(draws[-1] @ likelihoods) @ counts)
+        concentration += len(likelihoods) * draws[-1][evidence[-1].argmax()]
+    return softmax(np.concatenate(evidence)) @ np.concatenate(draws)
+
+
+def _relative(scores: Floats) -> Floats:
+    """Likelihoods, scaled in each row so that the largest is 1."""
+    return np.exp(np.maximum(scores - scores.max(axis=0), -100))
