@@ -25,6 +25,7 @@ CIRCUIT_ELEMENTS = 5_000_000
 MIXTURE_MEMBERS = 10_000
 QUERY_STEPS = 30_000_000
 """Elements times the ways in which a query's formula can stand before, within and after each."""
+DRAWN_ELEMENTS = 1_000
 
 
 def check(amount: int, limit: int, subject: str, unit: str) -> None:

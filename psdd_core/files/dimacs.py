@@ -46,7 +46,8 @@ def parse_dimacs(text: str) -> Formula:
                 clauses[-1].append(literals[word])
             else:
                 raise PsddError(
-                    f"Line {number}: {word[:30]} is no literal of the {len(variables)} variables that the header declares."
+                    f"Line {number}: {word[:30]} is no literal: "
+                    f"the header declares {len(variables)} variables."
                 )
     if variables is None:
         raise PsddError("DIMACS starts with a line such as: p cnf 3 2")
@@ -58,7 +59,7 @@ def parse_dimacs(text: str) -> Formula:
         clauses.pop()
     if len(clauses) != promised:
         raise PsddError(
-            f"The DIMACS header promises {promised:,} clauses, but there are {len(clauses):,}. Each ends with 0. "
-            "If the file is whole, correct the header."
+            f"The DIMACS header promises {promised:,} clauses, but there are {len(clauses):,}. "
+            "Each ends with 0. If the file is whole, correct the header."
         )
     return Formula(conjunction(map(disjunction, clauses)), variables)

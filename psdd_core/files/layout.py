@@ -60,8 +60,8 @@ def find_layout(top: list[str], name: str) -> Layout:
             for title in rows[:place]:
                 if len(_trimmed(title.cells)) > 1 and not title.cells[0].startswith("#"):
                     raise PsddError(
-                        f"{name}, line {title.number}: this looks like a header of {len(_trimmed(title.cells))} "
-                        f"names, but the rows below have {width} cells."
+                        f"{name}, line {title.number}: this looks like a header of "
+                        f"{len(_trimmed(title.cells))} names, but the rows below have {width} cells."
                     )
             return Layout(separator, place, None, rows[place - 1].number if place else 0, len(cells))
         if (names := _header(cells, below, width)) is not None:

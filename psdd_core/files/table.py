@@ -20,7 +20,7 @@ from psdd_core.files.cells import OTHER, tidy, value
 from psdd_core.files.export import RUNNABLE
 from psdd_core.files.layout import Layout, find_layout, split_lines
 from psdd_core.files.text import Location, decode, read_bytes
-from psdd_core.logic.names import distinct, numbered
+from psdd_core.logic.names import counted, distinct, numbered
 from psdd_core.rows import MISSING, Rows
 
 Codes = NDArray[np.integer[Any]]
@@ -86,9 +86,9 @@ def table_from_bytes(data: bytes, name: str = "The table") -> Table:
     return _from_text(decode(data, name), [], name=name)
 
 
-def table_from_array(data: Any, name: str = "The table") -> Table:
+def table_from_array(data: Any, name: str = "The table", columns: Sequence[str] = ()) -> Table:
     """From a data frame, an array or a list of rows. NaN and None are missing, and so is -1 in `Rows`."""
-    labels = list(getattr(data, "columns", []))
+    labels = list(getattr(data, "columns", columns))
     header = tuple(map(str, labels)) if labels != list(range(len(labels))) else None
     try:
         array = np.asarray(data)
@@ -114,7 +114,7 @@ def _from_text(text: str, notes: list[str], name: str) -> Table:
     layout = find_layout(top, name)
     limits.check(layout.width, limits.VARIABLES, name, "columns")
     if layout.titles:
-        notes.append(f"Skipped {layout.titles} line{'s' * (layout.titles > 1)} of text above the table.")
+        notes.append(f"Skipped {counted(layout.titles, 'line')} of text above the table.")
     stream.seek(sum(len(line.encode()) for line in top[: layout.skip]))
     cells, spellings = _regular(memoryview(data)[stream.tell() :], layout), _BINARY
     if cells is None:
@@ -150,11 +150,11 @@ def _checked_rows(
             yield cells[: layout.width]
         else:
             raise PsddError(
-                f"{name}, line {number}: the table has {layout.width} columns, but this row has {len(cells)}. "
-                "Mark a missing cell with ? or NA."
+                f"{name}, line {number}: the table has {layout.width} columns, "
+                f"but this row has {len(cells)}. Mark a missing cell with ? or NA."
             )
     if comments:
-        notes.append(f"Skipped {comments} comment{'s' * (comments > 1)} among the rows.")
+        notes.append(f"Skipped {counted(comments, 'comment')} among the rows.")
 
 
 def _encode(rows: Iterator[list[str]], width: int, name: str) -> tuple[Codes, tuple[str, ...]]:
@@ -181,14 +181,11 @@ def _tidied(
     labels = [_column_name(label) for label in names] if names else None
     kept = []
     for column, default in enumerate(numbered(cells.shape[1])):
-        if _labels_rows(table, column, labels[column] if labels else None):
-            notes.append(
-                f"Left out the column {(labels and labels[column]) or column + 1}, which only labels the rows."
-            )
-        elif labels and not labels[column] and (table.values[:, column] == MISSING).all():
-            continue
-        else:
-            kept.append((column, (labels and labels[column]) or default))
+        label = labels[column] if labels else None
+        if _labels_rows(table, column, label):
+            notes.append(f"Left out column {label or column + 1}, which only labels the rows.")
+        elif label != "" or (table.values[:, column] != MISSING).any():
+            kept.append((column, label or default))
     if not kept:
         raise PsddError(f"{name} has no columns of data. Separate them with commas, semicolons or tabs.")
     named = labels and any(labels[column] for column, _ in kept)

@@ -63,6 +63,13 @@ def write_whole(files: Mapping[_L, bytes | str]) -> None:
             draft.unlink(missing_ok=True)
 
 
+def check_writable(path: Location) -> None:
+    """Fail now rather than after long work."""
+    folder = next(parent for parent in Path(path).resolve().parents if os.path.lexists(parent))
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise PsddError(f"Cannot write {path}: {folder} is not a folder that can be written to.")
+
+
 def open_zip(data: bytes, name: str) -> "ZipFile":
     """The archive, if it unpacks to a bearable size."""
     from zipfile import BadZipFile, ZipFile

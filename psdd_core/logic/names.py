@@ -143,6 +143,14 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "row"), counted(2500, "row")
+    ('1 row', '2,500 rows')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def _plain_subscripts(name: str) -> str:
     name = re.sub(r"_\{([\w, ]+)\}$", lambda match: "_" + "_".join(match[1].replace(",", " ").split()), name)
     return re.sub("_?([₀-₉]+)", lambda match: "_" + match[1].translate(_DIGITS), name)

@@ -36,7 +36,7 @@ def holds(expr: Expr, variables: Sequence[str], rows: Rows) -> Bools:
 def broken(formula: Formula, rows: Rows) -> dict[Expr, Indices]:
     """Each constraint that some row breaks, with those rows.
 
-    A row whose missing cells could satisfy each constraint, but not all at once, is listed under the whole formula.
+    A row that its missing cells keep from breaking any one constraint is listed under the whole formula.
     """
     bad = np.flatnonzero(~holds(formula.expr, formula.variables, rows))
     columns = _columns(formula.expr, formula.variables, rows[bad])

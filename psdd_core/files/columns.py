@@ -11,12 +11,20 @@ from psdd_core.files.cells import OTHER
 from psdd_core.files.table import Table
 from psdd_core.logic.expression import TRUE, Expr, conjunction, literal
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import distinct, listed, match_names, natural_order, nearest, numbered, rename
+from psdd_core.logic.names import (
+    counted,
+    distinct,
+    listed,
+    match_names,
+    natural_order,
+    nearest,
+    numbered,
+    rename,
+)
 from psdd_core.rows import MISSING, Rows
 
-
-class NotBinaryError(PsddError):
-    """A column that could be one-hot encoded or dropped."""
+Source = tuple[int, str | None]
+"""A variable's column and, if it is one-hot, the value that makes it true."""
 
 
 def column_names(table: Table, variables: Sequence[str] = ()) -> tuple[str, ...]:
@@ -28,7 +36,7 @@ def column_names(table: Table, variables: Sequence[str] = ()) -> tuple[str, ...]
         width -= 1
     if len(variables) > width:
         raise PsddError(
-            f"{table.name} has no header and {width} column{'s' * (width > 1)}, but there are "
+            f"{table.name} has no header and {counted(width, 'column')}, but there are "
             f"{len(variables)} variables: {listed(variables)}."
         )
     if len(variables) < width and any(re.fullmatch("X_?[1-9][0-9]*", name) for name in variables):
@@ -36,15 +44,29 @@ def column_names(table: Table, variables: Sequence[str] = ()) -> tuple[str, ...]
     return (*variables, *numbered(width)[len(variables) :])
 
 
+def covers(table: Table, variables: Sequence[str]) -> bool:
+    """Whether the table looks made for these variables."""
+    if table.header is None:
+        return table.cells.shape[1] == len(variables)
+    return len(match_names(variables, table.header)) == len(variables)
+
+
+def not_binary(table: Table) -> tuple[list[str], list[str]]:
+    """The columns to one-hot encode, and those whose values are too many, or all different, as with dates."""
+    columns, most = column_names(table), min(limits.CATEGORIES, max(len(table.cells) - 1, 10))
+    few = {column for column in table.categorical if len(np.unique(table.cells[:, column])) <= most}
+    return [columns[c] for c in sorted(few)], [columns[c] for c in table.categorical if c not in few]
+
+
 def bind(
     formula: Formula | None, table: Table, one_hot: Sequence[str] = (), drop: Sequence[str] = ()
-) -> tuple[Formula, Rows]:
-    r"""The formula over all the table's columns, and the rows in the order of its variables.
+) -> tuple[Formula, Rows, tuple[str, ...]]:
+    r"""The formula over all the table's columns, the rows in the order of its variables, and the columns.
 
     A column in `one_hot` becomes a variable for each of its values, with exactly one of them true.
 
     >>> from psdd_core.files.table import table_from_bytes
-    >>> formula, rows = bind(None, table_from_bytes(b"Wet,sky\n1,grey\n0,blue"), one_hot=["sky"])
+    >>> formula, rows, _ = bind(None, table_from_bytes(b"Wet,sky\n1,grey\n0,blue"), one_hot=["sky"])
     >>> formula.variables, rows.tolist()
     (('Wet', 'sky_blue', 'sky_grey'), [[1, 0, 1], [0, 1, 0]])
     """
@@ -54,7 +76,7 @@ def bind(
     variables: list[str] = []
     constraints = []
     for column, name in enumerate(columns):
-        if name in encoded - dropped:
+        if name in encoded and name not in dropped:
             categories = natural_order(table.categories(column))
             limits.check(len(categories), limits.CATEGORIES, f"The column {name}", "different values")
             variables += (group := [f"{name}_{category}" for category in categories])
@@ -69,16 +91,10 @@ def bind(
     # Where the formula names every column, the order of the columns changes nothing.
     order = [spelled[name] for name in formula.variables] if len(spelled) == len(variables) else variables
     bound = Formula(conjunction([rename(formula.expr, spelled), *constraints]), tuple(order))
-    return bound, rows_for(table, bound.variables, columns)
+    return bound, rows_for(table, column_sources(table, order, columns), columns), columns
 
 
-def rows_for(table: Table, variables: Sequence[str], columns: Sequence[str] = ()) -> Rows:
-    """The rows over a model's variables. One such as sky_blue is also found in a column sky.
-
-    A table without a header must have just the given `columns`, by default the variables.
-    """
-    columns = columns_like(table, columns or variables)
-    sources = column_sources(table, variables, columns)
+def rows_for(table: Table, sources: Sequence[Source], columns: Sequence[str]) -> Rows:
     rows = table.values.take([column for column, _ in sources], axis=1)
     for place, (column, category) in enumerate(sources):
         if category is None:
@@ -94,17 +110,16 @@ def columns_like(table: Table, names: Sequence[str]) -> tuple[str, ...]:
     columns = column_names(table, names)
     if table.header is None and len(columns) != len(names):
         raise PsddError(
-            f"{table.name} has no header and {len(columns)} columns, but should have {len(names)}: {listed(names)}."
+            f"{table.name} has no header and {len(columns)} columns, "
+            f"but should have {len(names)}: {listed(names)}."
         )
     return table.header or tuple(names)
 
 
-def column_sources(
-    table: Table, variables: Sequence[str], columns: Sequence[str]
-) -> list[tuple[int, str | None]]:
-    """For each variable its column and, if it is one-hot, the value that makes it true."""
+def column_sources(table: Table, variables: Sequence[str], columns: Sequence[str]) -> list[Source]:
+    """Where each variable is found. One such as sky_blue is also found in a column sky."""
     places = {name: place for place, name in enumerate(columns)}
-    sources: dict[str, tuple[int, str | None]] = {
+    sources: dict[str, Source] = {
         variable: (places.pop(name), None) for variable, name in match_names(variables, columns).items()
     }
     for name in sorted(places, key=len, reverse=True) if len(sources) < len(variables) else ():
@@ -115,15 +130,6 @@ def column_sources(
         [variable for variable in variables if variable not in sources], list(places) or columns, table
     )
     return [sources[variable] for variable in variables]
-
-
-def split(rows: Rows, share: float = 0.2, seed: int = 0) -> tuple[Rows, Rows]:
-    """Training rows and a seeded `share` of held-out rows, at least one of each."""
-    if len(rows) < 2:
-        raise PsddError("The data needs at least two rows: one to learn from and one to hold out.")
-    shuffled = rows[np.random.default_rng(seed).permutation(len(rows))]
-    held = min(max(round(share * len(rows)), 1), len(rows) - 1)
-    return shuffled[held:], shuffled[:held]
 
 
 def _is_blank(table: Table, column: int) -> bool:
@@ -147,7 +153,7 @@ def _check_binary(table: Table, column: int, name: str) -> None:
             int(np.argmax(table.values[:, column] == OTHER)),
             natural_order(table.categories(column)[:1000]),
         )
-        raise NotBinaryError(
+        raise PsddError(
             f"The column {listed([name])} of {table.name} is not binary: data row {row + 1} has "
             f"{listed([table.spellings[table.cells[row, column]]])}. Its values are {listed(values, 5)}. "
             "Use 0 and 1, or one-hot encode the column, or drop it."

@@ -1,0 +1,123 @@
+"""The options and the output that commands share."""
+
+from __future__ import annotations
+
+import json
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from psdd_core.circuit.model import Model
+    from psdd_core.circuit.scoring import Score
+    from psdd_core.rows import Progress
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+seed_option = click.option("--seed", metavar="N", default=0, help="The same seed makes the same choices.")
+out_option = click.option(
+    "--out", metavar="STEM", help="Save STEM.psdd and STEM.vtree, or a mixture's STEM.zip."
+)
+model_options = _together(
+    click.argument("model"),
+    click.option("--vtree", metavar="FILE", help="[default: the .vtree beside the .psdd]"),
+)
+formula_options = _together(
+    click.option("--formula", metavar="TEXT", help='What is known to hold, such as "A -> B | ~C".'),
+    click.option("--formula-file", metavar="FILE", help="A file that holds a formula, or DIMACS CNF."),
+    click.option("--variables", metavar="NAMES", default="", help="A,B,C, or 100 for X1 to X100."),
+)
+column_options = _together(
+    click.option(
+        "--one-hot", metavar="NAMES", default="", help="Columns to turn into a variable for each value."
+    ),
+    click.option("--drop", metavar="NAMES", default="", help="Columns to leave out."),
+)
+worker_options = _together(
+    click.option("--workers", metavar="N", type=int, help="[default: one for each core]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."),
+)
+
+
+def chosen_formula(text: str | None, file: str | None) -> str | Path | None:
+    if text is not None and file is not None:
+        raise click.UsageError("Give --formula or --formula-file, not both.")
+    return text if file is None else Path(file)
+
+
+class Report:
+    """What a command found, gathered as lines for people and as JSON for scripts."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._fields: dict[str, object] = {}
+
+    def add(self, line: str = "", **fields: object) -> None:
+        self._lines += [line] if line else []
+        self._fields |= fields
+
+    @contextmanager
+    def timing(self, work: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        seconds = time.perf_counter() - start
+        self.add(f"{work} in {seconds:.3f} s.", seconds=seconds)
+
+    def add_score(self, score: Score, name: str) -> None:
+        mean, possible = score.mean_log_likelihood, score.rows - score.impossible_rows
+        line = f"{name}: mean log-likelihood {mean:.6f} over {possible:,} of {score.rows:,} rows."
+        if score.impossible_rows:
+            line += f" Impossible rows, which the mean leaves out: {score.impossible_rows:,}."
+        self.add(
+            line if possible else f"{name}: every row is impossible ({score.rows:,} in all).",
+            rows=score.rows,
+            impossible_rows=score.impossible_rows,
+            mean_log_likelihood=mean,
+        )
+
+    def add_saved(self, model: Model, stem: str | None) -> None:
+        from psdd_core.api import save
+
+        if stem is not None:
+            files = [str(path) for path in save(model, stem)]
+            self.add(f"Saved {' and '.join(files)}.", files=files)
+
+    def show(self, as_json: bool) -> None:
+        click.echo(json.dumps(_strict(self._fields), allow_nan=False) if as_json else "\n".join(self._lines))
+
+
+def _strict(value: object) -> object:
+    """JSON has no infinity and no NaN, so they become null."""
+    if isinstance(value, Mapping):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """On standard error, once the work has taken half a second. A log gets a line now and then."""
+    from tqdm import tqdm
+
+    interval = 0.1 if click.get_text_stream("stderr").isatty() else 5
+    layout = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
+    with tqdm(total=1, delay=0.5, leave=False, mininterval=interval, miniters=0, bar_format=layout) as bar:
+
+        def progress(fraction: float, message: str) -> None:
+            bar.set_description_str(message, refresh=False)
+            bar.update(min(max(fraction, 0), 1) - bar.n)
+
+        yield progress
