@@ -1,17 +1,18 @@
 """The formula box, which is the same on every page."""
 
-from decimal import Decimal
-
 import streamlit as st
 
 from pages.widgets import state, text, work
+from pages.widgets.data import current_formula
 from psdd_core.experiments.examples import EXAMPLES
 from psdd_core.files.formula import formula_text
 from psdd_core.logic.compilation import count_models
 from psdd_core.logic.formula import Formula
+from psdd_core.logic.names import counted
 from psdd_core.logic.notation import latex
 
 _FILE = "file"
+_EXACT_DIGITS = 40
 _TYPESET_PARTS = 600
 """A formula with more operators and names than this would stall the browser."""
 _SYNTAX = """\
@@ -74,12 +75,7 @@ def formula_echo() -> Formula | None:
     """The formula typeset, with its model count. Where it cannot be used, the reason, and None."""
     with st.container(horizontal=True, vertical_alignment="center", key="formula-echo"), text.errors():
         formula = state.formula()
-        models = work.run(count_models, formula)
-        if sum(1 for _ in formula.expr.walk()) <= _TYPESET_PARTS:
-            st.latex(rf"\varphi = {latex(formula.expr)}", width="content")
-        count = len(formula.variables)
-        summary = f"**{_counted(models, 'model')}** over {_counted(count, 'variable')}"
-        st.markdown(summary, help=f"**Model:** {text.term('model')}", width="content")
+        _describe(current_formula(formula))
         if example := state.example():
             st.caption(text.literal(example.story), width="content")
         return formula
@@ -95,6 +91,12 @@ def variables_box() -> None:
     )
 
 
-def _counted(number: int, noun: str) -> str:
-    # Unlike int, Decimal prints any number of digits.
-    return f"{Decimal(number):,} {noun}{'' if number == 1 else 's'}"
+def _describe(formula: Formula) -> None:
+    models = work.run(count_models, formula)
+    if sum(1 for _ in formula.expr.walk()) <= _TYPESET_PARTS:
+        st.latex(rf"\varphi = {latex(formula.expr)}", width="content")
+    count, help = counted(models, "model"), f"**Model:** {text.term('model')}"
+    if len(digits := str(models)) > _EXACT_DIGITS:
+        help += f" There are exactly {count}."
+        count = rf"About ${digits[0]}.{digits[1:3]} \times 10^{{{len(digits) - 1}}}$ models"
+    st.markdown(f"**{count}** over {counted(len(formula.variables), 'variable')}", help=help, width="content")

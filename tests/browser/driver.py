@@ -43,8 +43,8 @@ class App:
         """Wait until the page has finished running, and see that nothing crashed."""
         self.page.evaluate("window.quietSince = 0")
         self.page.wait_for_function(_SETTLED, polling=25)
-        assert not self.page.get_by_test_id("stException").all_inner_texts()
-        assert not self.script_errors
+        crashes = self.page.get_by_test_id("stException").all_inner_texts() + self.script_errors
+        assert not crashes, crashes
 
     def field(self, label):
         return self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
