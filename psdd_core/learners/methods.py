@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from psdd_core.circuit.model import Model
-from psdd_core.learners.task import Learner, Task
+from psdd_core.learners.task import Task
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,10 @@ class Method:
     keeps_formula: bool
     """Whether the model gives no probability outside the formula. These are the PSDDs and their mixtures."""
 
-    def __call__(self, task: Task) -> Model:
-        learn: Learner = import_module(f"{__package__}.{self.module}").learn
-        return learn(task)
+    def __call__(self, task: Task, **options: object) -> Model:
+        """`options` are the learner's own, such as LearnPSDD's `start`."""
+        model: Model = import_module(f"{__package__}.{self.module}").learn(task, **options)
+        return model
 
 
 METHODS = {
