@@ -49,6 +49,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows has no ∧.
             stream.reconfigure(errors="backslashreplace")
+    if arguments is None:
+        # dd imports networkx if it can, for exports that no command uses, which doubles a short command's time.
+        sys.modules.setdefault("networkx", None)  # type: ignore[arg-type]
     try:
         commands.main(words, "psdd-explorer", standalone_mode=False, windows_expand_args=False)
     except click.ClickException as error:

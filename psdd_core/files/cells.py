@@ -1,6 +1,7 @@
 """What the text in a table's cell means."""
 
 import re
+import unicodedata
 
 from psdd_core.rows import MISSING
 
@@ -24,7 +25,7 @@ def tidy(cell: str) -> str:
     >>> [tidy(cell) for cell in [" TRUE ", "1.000e+00", "2,0", "Red"]]
     ['true', '1', '2', 'Red']
     """
-    cell = cell.strip()
+    cell = unicodedata.normalize("NFKC", cell).strip()
     if match := _WHOLE.fullmatch(cell):
         return "0" if match[1] == "-0" else match[1]
     return cell.lower() if cell.lower() in WORDS else cell

@@ -9,11 +9,11 @@ from textwrap import shorten
 import numpy as np
 
 from psdd_core.errors import PsddError
-from psdd_core.files.columns import bind, column_names, column_sources, columns_like, rows_for
+from psdd_core.files.columns import bind, column_sources, columns_like, rows_for
 from psdd_core.files.table import Table
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import counted, listed
+from psdd_core.logic.names import counted, listed, numbered
 from psdd_core.logic.notation import text
 from psdd_core.logic.truth import broken
 from psdd_core.rows import MISSING, Indices, Rows
@@ -89,6 +89,9 @@ def split(rows: Rows, share: float = 0.2, seed: int = 0) -> tuple[Rows, Rows]:
 
 
 def _notes(table: Table, columns: Sequence[str]) -> tuple[str, ...]:
-    if table.header is None and tuple(columns) != column_names(table):
-        return (*table.notes, f"There is no header, so the columns are read as {listed(columns)}.")
-    return table.notes
+    notes = list(table.notes)
+    if blank := table.cells.shape[1] - len(columns):
+        notes.append(f"Left out {counted(blank, 'empty column')} at the end.")
+    if table.header is None and tuple(columns) != numbered(len(columns)):
+        notes.append(f"There is no header, so the columns are read as {listed(columns)}.")
+    return tuple(notes)

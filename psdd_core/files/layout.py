@@ -111,12 +111,7 @@ def _header(cells: list[str], below: list[list[str]], width: int) -> list[str] |
             return None
     if len(cells) == width - 1 and _has_row_names(below) and _is_data(below[0][1:], [], width - 1):
         return ["", *names]  # R gives its column of row names no name
-    if not max(map(len, map(_trimmed, below)), default=0) <= len(names) <= width:
-        return None
-    names_below = width > 1 and len(below) > 1 and all(value(cell) == OTHER for cell in below[0])
-    if names_below and all(value(cell) != OTHER for row in below[1:] for cell in row):
-        return None  # a title that happens to have as many parts as the table has columns
-    return names
+    return names if max(map(len, map(_trimmed, below)), default=0) <= len(names) <= width else None
 
 
 def _has_row_names(rows: list[list[str]]) -> bool:

@@ -169,7 +169,7 @@ def _encode(rows: Iterator[list[str]], width: int, name: str) -> tuple[Codes, tu
     if not blocks:
         raise PsddError(f"{name} has a header, but no rows.")
     merged: defaultdict[str, int] = defaultdict(count().__next__)
-    tidied = np.array([merged[tidy(unicodedata.normalize("NFC", text))] for text in seen], blocks[-1].dtype)
+    tidied = np.array([merged[tidy(text)] for text in seen], blocks[-1].dtype)
     return tidied[np.concatenate(blocks)].reshape(-1, width), tuple(merged)
 
 
