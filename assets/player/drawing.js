@@ -3,7 +3,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 // Scales, relative to the player's type size: the least at which a whole drawing is shown, the one at which
 // a larger drawing is followed, and the most to which a small one grows.
-const [LEGIBLE, FOLLOWED, LARGEST] = [0.56, 0.8, 1.45];
+const [LEGIBLE, FOLLOWED, LARGEST] = [0.56, 0.72, 1.45];
 const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "600 13px Helvetica, Arial, sans-serif" });
 
 class Drawing {
@@ -23,6 +23,7 @@ class Drawing {
       part.removeAttribute("id");
     }
     this.badges = new Map();
+    this.targets = [];
     const tools = make("span.tools", {},
       iconButton("minus", "Zoom out", () => this.zoom(1 / 1.3)),
       iconButton("plus", "Zoom in", () => this.zoom(1.3)),
@@ -33,7 +34,14 @@ class Drawing {
       this.canvas,
       view.legend && make("figcaption", {}, view.legend));
     this.listen();
-    new ResizeObserver(() => this.aim(true)).observe(this.canvas);
+    new ResizeObserver(() => this.aim()).observe(this.canvas);
+  }
+
+  // An edge that shares its id with a node leaves badges and the camera to the node.
+  partsOf(id) {
+    const parts = this.parts.get(id) ?? [];
+    const nodes = parts.filter((part) => !part.classList.contains("edge"));
+    return nodes.length ? nodes : parts;
   }
 
   paint({ hidden, marks, badges }, focus) {
@@ -44,20 +52,18 @@ class Drawing {
       if (text !== (this.badges.get(id)?.text ?? "")) this.pin(id, text);
       for (const badge of this.badges.get(id)?.elements ?? []) badge.dataset.look = look;
     }
-    this.target = this.parts.get(focus.find((id) => this.parts.has(id) && !hidden.has(id)))?.[0];
+    this.targets = focus.filter((id) => !hidden.has(id)).flatMap((id) => this.partsOf(id));
     this.aim();
   }
 
   pin(id, text) {
     for (const badge of this.badges.get(id)?.elements ?? []) badge.remove();
-    const parts = text ? this.parts.get(id) : [];
-    const nodes = parts.filter((part) => !part.classList.contains("edge"));
-    const elements = (nodes.length ? nodes : parts).map((part) => {
-      const box = (part.boxInLayout ??= part.getBBox());
+    const elements = (text ? this.partsOf(id) : []).map((part) => {
+      const box = part.getBBox();
       const width = RULER.measureText(text).width + 12;
       const aside = part.classList.contains("aside");
       const x = aside ? box.x + box.width + width / 2 + 6 : box.x + box.width / 2;
-      const y = aside || !nodes.length ? box.y + box.height / 2 : box.y - 5;
+      const y = aside || part.classList.contains("edge") ? box.y + box.height / 2 : box.y - 5;
       const badge = document.createElementNS(SVG, "g");
       badge.classList.add("badge");
       badge.innerHTML = `<rect x="${x - width / 2}" y="${y - 9}" width="${width}" height="17" rx="8"/>
@@ -84,31 +90,34 @@ class Drawing {
   }
 
   // Show the whole drawing if it can be read; if not, move only when the target would be out of sight.
-  aim(resized = false) {
+  aim() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (!width || !height) return;
-    const fresh = !this.camera || (resized && this.size !== `${width} ${height}`);
+    const fresh = this.size !== `${width} ${height}`;
     this.size = `${width} ${height}`;
     if (fresh) {
       const scale = this.whole >= LEGIBLE * this.unit ? Math.min(this.whole, LARGEST * this.unit) : FOLLOWED * this.unit;
       this.move(scale, 0, 0);
     }
-    const target = this.target ?? (fresh && this.svg.querySelector(".node"));
-    if (!target) return;
     const { scale, x, y } = this.camera;
-    const [box, frame] = [target.getBoundingClientRect(), this.svg.getBoundingClientRect()];
+    const targets = this.targets.length || !fresh ? this.targets : [this.svg.querySelector(".node") ?? this.svg];
+    if (!targets.length || scale <= this.whole) return;
+    const frame = this.svg.getBoundingClientRect();
     const ratio = (scale * this.width) / frame.width; // the two differ while the camera glides
-    const shift = (offset, start, length, room) => {
-      const margin = Math.min(room / 5, Math.max(0, (room - length) / 2));
-      const inSight = offset + start >= margin && offset + start + length <= room - margin;
-      return inSight && !fresh ? offset : room / 2 - start - length / 2;
+    const boxes = targets.map((target) => target.getBoundingClientRect());
+    // Along one axis: the first target, and as many more as fit with it.
+    const shift = (offset, near, far, room) => {
+      let [start, end] = [];
+      for (const box of boxes) {
+        const [from, to] = [near, far].map((side) => (box[side] - frame[near]) * ratio);
+        const wider = [Math.min(start ?? from, from), Math.max(end ?? to, to)];
+        if (start === undefined || wider[1] - wider[0] < room) [start, end] = wider;
+      }
+      const margin = Math.min(room / 4, (room - end + start) / 2);
+      const inSight = offset + start >= margin && offset + end <= room - margin;
+      return inSight && !fresh ? offset : (room - start - end) / 2;
     };
-    this.move(
-      scale,
-      shift(x, (box.x - frame.x) * ratio, box.width * ratio, width),
-      shift(y, (box.y - frame.y) * ratio, box.height * ratio, height),
-      !fresh,
-    );
+    this.move(scale, shift(x, "left", "right", width), shift(y, "top", "bottom", height), !fresh);
   }
 
   move(scale, x, y, glide = false) {
@@ -182,10 +191,17 @@ class Drawing {
   }
 
   pick(direction) {
-    const ids = [...this.parts.keys()].filter((id) => this.player.knows(id) && !this.player.state.hidden.has(id));
+    // Row by row, as one reads.
+    const place = (id) => {
+      const { x, y, height } = this.partsOf(id)[0].getBBox();
+      return Math.round((y + height / 2) / 10) * this.width + x;
+    };
+    const ids = [...this.parts.keys()]
+      .filter((id) => this.player.knows(id) && !this.player.state.hidden.has(id))
+      .sort((a, b) => place(a) - place(b));
     this.picked = ids.at((Math.max(ids.indexOf(this.picked), direction > 0 ? -1 : 0) + direction) % ids.length);
     this.player.point(this.picked);
-    this.target = this.parts.get(this.picked)?.[0];
+    this.targets = this.partsOf(this.picked);
     this.aim();
   }
 }

@@ -56,8 +56,10 @@ class Player {
     this.scrubber.max = frames.length - 1;
     this.stride.options[1].text = `By ${coarse}`;
     this.stride.hidden = !frames.some((frame) => frame.major);
-    this.code.replaceChildren(...pseudocode.map((line) => make("li", {}, line)));
-    this.side.hidden = !pseudocode.length && !frames.some((frame) => frame.card)
+    this.code.replaceChildren(...pseudocode.map(
+      (line) => make("li", { style: `--indent: ${line.search(/\S/)}` }, line.trimStart()),
+    ));
+    this.sideless = !pseudocode.length && !frames.some((frame) => frame.card)
       && Object.values(views).every((view) => view.width);
     this.element.classList.toggle("still", frames.length === 1);
     this.element.ariaLabel = walkthrough.title;
@@ -92,6 +94,7 @@ class Player {
     this.popup?.remove();
     this.card?.remove();
     this.stage(this.state.views);
+    this.side.hidden = this.sideless || (!!this.staged[this.alone] && !frame.card);
     if (frame.card) this.corner.append((this.card = drawCard(frame.card, this.host.send)));
     // A card that needs the room leaves only the current line of the pseudocode.
     this.side.classList.remove("crowded");
@@ -188,7 +191,7 @@ class Player {
       if (!this.element.isConnected) return document.removeEventListener("keydown", onKey);
       const path = event.composedPath();
       const [target] = path;
-      const mine = path.includes(this.element);
+      const mine = path.includes(this.element) || this.element.matches(":fullscreen");
       // Keys pressed outside any control go to the first player that has steps.
       const stray = !mine && !path.some((each) => each.matches?.(
         ".player, input, textarea, select, [role=slider], [role=tab], [role=radio], [role=dialog], [role=grid]"));
@@ -239,25 +242,4 @@ class Player {
     make("a", { href, download: "walkthrough.html" }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
-}
-
-// Streamlit calls this on every change of data or theme, and keeps the parent element in between.
-function mount({ parentElement, data, setStateValue, setTriggerValue }, source) {
-  const player = (parentElement.player ??= new Player(parentElement, { source }));
-  player.host.onStep = data.reports ? (step) => setStateValue("step", step) : null;
-  player.host.send = data.acts ? ({ name, value }, chosen) => setTriggerValue("action", { name, value, chosen }) : null;
-  player.matchTheme();
-  const resize = () => {
-    let top = player.element.getBoundingClientRect().top;
-    for (let up = player.element; up; up = up.parentNode ?? up.host) top += up.scrollTop ?? 0;
-    const rest = `max(${top < innerHeight * 0.6 ? "27rem" : "80vh"}, 100vh - ${Math.round(top) + 10}px)`;
-    if (!document.fullscreenElement) player.element.style.setProperty("--height", data.height ? `${data.height}px` : rest);
-  };
-  resize();
-  // What stands above the player may still be on its way.
-  for (const delay of [300, 1500]) setTimeout(resize, delay);
-  if (player.jumps === data.jumps) return;
-  player.jumps = data.jumps;
-  if (player.text === data.walkthrough) player.go(data.step < 0 ? Infinity : data.step);
-  else player.load(JSON.parse((player.text = data.walkthrough)), data.step);
 }

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
@@ -13,9 +14,8 @@ _STYLE = (_FOLDER / "player.css").read_text("utf-8")
 _SCRIPT = "\n".join((_FOLDER / f"{name}.js").read_text("utf-8") for name in ("cards", "drawing", "player"))
 
 # The script gets its own text, to write into the file that replays offline.
-_component = st.components.v2.component(
-    "player", css=_STYLE, js=f"{_SCRIPT}\nexport default (c) => mount(c, {json.dumps([_SCRIPT, _STYLE])});"
-)
+_MOUNT = f"const SOURCE = {json.dumps([_SCRIPT, _STYLE])};\n{(_FOLDER / 'streamlit.js').read_text('utf-8')}"
+_component = st.components.v2.component("player", css=_STYLE, js=f"{_SCRIPT}\n{_MOUNT}")
 
 
 def player(
@@ -38,14 +38,18 @@ def player(
         # Otherwise the data stays the same from run to run, and Streamlit does not send it again.
         memory.update(content=content, step=step, start=step, jumps=memory["jumps"] + 1)
 
+    def sent(name: str) -> Any:
+        # A message may arrive just after the page has stopped showing this player.
+        return st.session_state.get(key, {}).get(name)
+
     def stepped() -> None:
-        if on_step and isinstance(reached := st.session_state[key].get("step"), int):
+        if on_step and isinstance(reached := sent("step"), int):
             memory["step"] = reached
             on_step(reached)
 
     def acted() -> None:
-        if on_action and (sent := st.session_state[key].get("action")):
-            on_action(Event(sent["name"], sent["value"], tuple(sent["chosen"])))
+        if on_action and (action := sent("action")):
+            on_action(Event(action["name"], action["value"], tuple(action["chosen"])))
 
     data = {"walkthrough": walkthrough.json, "step": memory["start"], "jumps": memory["jumps"]}
     data |= {"height": height, "reports": on_step is not None, "acts": on_action is not None}

@@ -19,7 +19,7 @@ Part = Mapping[int, Sequence[int]]
 """The nodes to draw, top first, each with the elements to draw. A decision node with none is folded."""
 
 LEGENDS: dict[Notation, str] = {
-    "boxes": "A rounded node picks one of its elements. An element is a pair of boxes: prime, then sub.",
+    "boxes": "A round node picks one of its elements. An element is a pair of boxes: prime, then sub.",
     "gates": "∨ picks one of its elements, by the weights. ∧ is an element: prime left, sub right.",
 }
 
@@ -73,7 +73,7 @@ def circuit_graph(
     prefix: str = "",
 ) -> graphviz.Digraph:
     """`captions` are written in decision nodes. `prefix` starts every id, to tell two drawings apart."""
-    graph = digraph(ordering="out", nodesep="0.1", ranksep="0.22" if weights else "0.32")
+    graph = digraph(ordering="out", nodesep="0.1", ranksep="0.28" if weights else "0.48")
     colours: dict[int, str] = {}
 
     def leaf(name: str, node: int, colour: str) -> None:
@@ -106,12 +106,12 @@ def circuit_graph(
             leaf(name, node, "white")
             continue
         caption = (captions or {}).get(node, "∨" if notation == "gates" else "")
-        shape = {"shape": "box", "style": "filled,rounded"} if len(caption) > 1 else {"shape": "circle"}
+        shape = {"shape": "box", "style": "filled,rounded"} if captions else {"shape": "circle"}
         text = label(caption if elements else f"{caption} ⊞".strip())
         graph.node(name, text, id=prefix + name, fillcolor=colours.get(node, "white"), **shape)
         for number in elements:
             weight = f" {weight_text(circuit.log_weight[number])}" if weights else None
-            graph.edge(name, f"e{number}", weight, id=f"{prefix}w{number}", arrowhead="none")
+            graph.edge(name, f"e{number}:n", weight, id=f"{prefix}w{number}", arrowhead="none")
             element(number)
         if elements and hidden:
             graph.node(f"m{node}", f"{hidden:,} more ⊞", id=f"{prefix}m{node}", shape="box", color=MUTED)

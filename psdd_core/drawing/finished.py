@@ -6,7 +6,7 @@ from psdd_core.drawing.circuit import LEGENDS, Notation
 from psdd_core.drawing.layout import svg
 from psdd_core.drawing.walkthrough import Frame, View, Walkthrough
 from psdd_core.drawing.window import Window
-from psdd_core.drawing.wording import counted
+from psdd_core.logic.names import counted
 
 
 def finished_view(window: Window, circuit: Circuit, notation: Notation) -> Walkthrough:

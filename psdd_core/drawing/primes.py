@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, cell, digraph, label, svg, table, wrap
-from psdd_core.drawing.walkthrough import Frame, Mark, View
+from psdd_core.drawing.walkthrough import Card, Frame, Mark, View
 from psdd_core.drawing.wording import Words
 from psdd_core.logic.bdd import FALSE
+from psdd_core.logic.names import counted
 from psdd_core.sampling import steps
 from psdd_core.sampling.steps import Branch, Step
 
-MOST_BRANCHES = 160
-LEGEND = "Each path spells a prime, and its sub is what remains of φ. Dotted: forgotten or skipped."
+FEW_STEPS = 16
+"""A tree with more is drawn tighter, and its dropped elements as a bare ⊥."""
+MOST_NODES = 200
+LEGEND = "A path spells a prime; what remains of φ is its sub. Dotted: not tested."
 
 
 class PrimeTree:
@@ -20,87 +23,101 @@ class PrimeTree:
     def __init__(self, key: str, words: Words, made: Sequence[Step]) -> None:
         assert isinstance(made[0], steps.Ordered)
         self.key, self.words, self.ordering = key, words, made[0].ordering
-        self.graph = digraph(rankdir="LR", ordering="out", nodesep="0.13", ranksep="0.17")
+        self.roomy = len(made) <= FEW_STEPS
+        self.graph = digraph(
+            rankdir="LR", ordering="out", nodesep="0.22" if self.roomy else "0.1", ranksep="0.17"
+        )
         self.graph.edge_attr.update(arrowhead="none")
         self.ids: dict[str, str] = {}
-        """For each branch's name, its element if it is finished, else its node."""
+        """For each branch's name, the last thing drawn on its path."""
         self.parts: list[str] = []
         self.links: dict[str, list[str]] = {}
+        self.details: dict[str, Card] = {}
+        self._boxes: dict[str, tuple[str, str]] = {}
         self.changes = [self._change(step) for step in made]
         """A frame without words for each step."""
 
     def view(self, title: str) -> View:
-        return View(title, svg(self.graph), LEGEND, width=0.72)
+        # Boxes of one width, in one column, read as a table of primes and subs.
+        columns = ("\n".join(column).splitlines() for column in zip(*self._boxes.values(), strict=True))
+        widths = [str(14 + 9 * max(map(len, lines))) for lines in columns]
+        with self.graph.subgraph(graph_attr={"rank": "sink"}) as column:
+            for name, texts in self._boxes.items():
+                looks = zip(texts, (PRIME, "white" if texts[1] == "⊥" else SUB), widths, strict=True)
+                column.node(
+                    name, table([cell(text, bgcolor=fill, width=width) for text, fill, width in looks])
+                )
+        return View(title, svg(self.graph), LEGEND, width=0.8)
+
+    def tips(self, branches: Sequence[Branch]) -> list[str]:
+        return list(dict.fromkeys(self.ids[branch.name] for branch in branches))
 
     def _change(self, step: Step) -> Frame:
+        if isinstance(step, steps.Expanded):
+            self.words.follow(step)
         match step:
             case steps.Ordered(root=root):
-                return self._grow(None, [root], ["φ"], ())
+                return self._grow("", [root], ["φ"], ())
             case steps.Expanded(branch, x, high, low) | steps.Tossed(branch, x, (high, low)):
                 name = self.words.names([x])
-                return self._grow(branch, [high, low], [name, f"¬{name}"], [x])
+                return self._grow(self.ids[branch.name], [high, low], [name, f"¬{name}"], [x])
             case steps.Tossed(branch, x, results):
-                return self._grow(branch, results, [self.words.names([x])], [x], skipped=True)
+                return self._grow(self.ids[branch.name], results, [self.words.names([x])], [x])
             case steps.Forgot(branch, xs, result):
                 name = self.words.names(xs[:1]) + (f" +{len(xs) - 1}" if xs[1:] else "")
-                return self._grow(branch, [result], [name], xs, skipped=True)
+                return self._grow(self.ids[branch.name], [result], [name], xs)
             case steps.Cut(branch, _, results):
-                return self._grow(branch, results, [""] * len(results), ())
+                return self._grow(self.ids[branch.name], results, [], ())
             case steps.Dropped(branch):
-                marks: dict[str, Mark] = dict.fromkeys(self.elements([branch]), "faded")
-                return Frame("", marks=marks, focus=[self.ids[branch.name]])
+                tip = self.ids[branch.name]
+                marks: dict[str, Mark] = {tip: "faded"} if tip not in self.links else {}
+                return Frame("", marks=marks, focus=[tip])
             case steps.Compressed(group, chosen):
-                joined = self.elements([group[at] for at in chosen] if chosen[1:] else [])
-                focus = [self.ids[branch.name] for branch in group]
-                return Frame("", badges=dict.fromkeys(joined, "compressed"), focus=focus)
+                joined = self.tips([group[at] for at in chosen] if chosen[1:] else [])
+                badges = {tip: "compressed" for tip in joined if tip in self._boxes}
+                return Frame("", badges=badges, focus=self.tips(group))
             case _:
                 return Frame("")
 
-    def elements(self, branches: Sequence[Branch]) -> list[str]:
-        """The ids of those of these finished branches that are drawn."""
-        return [self.ids[branch.name] for branch in branches if self.ids[branch.name].endswith("e")]
-
-    def _grow(
-        self,
-        parent: Branch | None,
-        results: Sequence[Branch],
-        texts: Sequence[str],
-        variables: Sequence[int],
-        skipped: bool = False,
-    ) -> Frame:
-        above = self.ids[parent.name] if parent else ""
-        leaves = [f"v{x}" for x in variables]
-        frame = Frame("", badges={above: ""} if above else {}, focus=[above, *leaves])
-        if len(self.ids) + len(results) > MOST_BRANCHES:
-            self.ids |= {result.name: above for result in results}
+    def _grow(self, above: str, results: Sequence[Branch], tests: Sequence[str], xs: Sequence[int]) -> Frame:
+        """Each result gets a node for its test and, once finished, a box. A cut has no tests."""
+        leaves, badges, start = [f"v{x}" for x in xs], {above: ""} if above else {}, len(self.parts)
+        frame = Frame("", badges=badges, focus=[above, *leaves])
+        self.ids |= {result.name: above for result in results}
+        if start >= MOST_NODES:
             return frame
-        start, badges = len(self.parts), dict(frame.badges)
-        for result, text in zip(results, texts, strict=True):
-            tip = above
-            if text:
-                look = {"style": "filled,rounded,dotted", "fontcolor": MUTED} if skipped else {}
-                look = {"style": "filled,rounded", "fillcolor": NEUTRAL if parent else "white"} | look
-                tip = self._add(
-                    tip, "", label(text), shape="box", height="0.36", **look, **{"class": "aside"}
-                )
-                self.links[tip] = leaves
-            if text and len(result.name) < len(self.ordering):
-                badges[tip] = self.words.formula(result.sub, 30)
+        if not tests and len(results) == 1:
+            self._box(above, results[0])
+        elif not tests:
+            stack = self._add(above, counted(len(results), "element"), shape="box3d", fillcolor=PRIME)
+            self.ids |= {result.name: stack for result in results}
+        for result, test in zip(results, tests, strict=False):
+            skipped = {"style": "filled,rounded,dotted", "fontcolor": MUTED} if xs and not results[1:] else {}
+            look = {"class": "aside", "style": "filled,rounded", "fillcolor": NEUTRAL} | skipped
+            self.ids[result.name] = tip = self._add(above, test, shape="box", height="0.36", **look)
+            self.links[tip] = leaves
+            if len(result.name) < len(self.ordering):
+                badges[tip] = self.words.formula(result.sub, 34)
             else:
-                prime = wrap(self.words.prime(result.prime, self.ordering, 44), 22)
-                sub = wrap(self.words.formula(result.sub, 44), 22)
-                colour = "white" if result.sub == FALSE else SUB
-                boxes = [cell(prime, bgcolor=PRIME), cell(sub, bgcolor=colour, width="26")]
-                tip = self._add(tip, "e", table(boxes), shape="plain")
-            self.ids[result.name] = tip
+                self._box(tip, result)
         new = self.parts[start:]
-        return replace(frame, show=new, badges=badges, focus=[*new, *leaves])
+        return replace(frame, show=new, focus=[*new, *leaves])
 
-    def _add(self, parent: str, suffix: str, text: str, **look: str) -> str:
-        name = f"{self.key}-{len(self.parts)}{suffix}"
-        self.graph.node(name, text, id=name, **look)
-        if parent:
+    def _box(self, above: str, branch: Branch) -> None:
+        if branch.sub == FALSE and not self.roomy:
+            self.ids[branch.name] = self._add(above, "⊥", shape="box", height="0.36")
+        else:
+            self.ids[branch.name] = name = self._add(above, "", shape="plain")
+            # The path already spells a long prime, and a click gives both formulas in full.
+            prime = self.words.prime(branch.prime, self.ordering, 60 if self.roomy else 20)
+            self._boxes[name] = wrap(prime, 22), wrap(self.words.formula(branch.sub, 40), 22)
+            self.details[name] = self.words.element(branch.prime, branch.sub)
+
+    def _add(self, above: str, text: str, **look: str) -> str:
+        name = f"{self.key}_{len(self.parts)}"
+        self.graph.node(name, label(text), id=name, **look)
+        if above:
             # The edge shares the node's id, and so comes and goes with it.
-            self.graph.edge(parent, f"{name}:w" if suffix else name, id=name)
+            self.graph.edge(above, name if text else f"{name}:w", id=name)
         self.parts.append(name)
         return name

@@ -8,7 +8,8 @@ from psdd_core.drawing.layout import svg
 from psdd_core.drawing.primes import PrimeTree
 from psdd_core.drawing.walkthrough import Action, Event, Frame, Mark, View, Walkthrough
 from psdd_core.drawing.window import Place, Window
-from psdd_core.drawing.wording import LINES, PSEUDOCODE, counted
+from psdd_core.drawing.wording import LINES, PSEUDOCODE
+from psdd_core.logic.names import counted
 from psdd_core.sampling import overrides, steps
 from psdd_core.sampling.draft import Address
 from psdd_core.sampling.run import Run
@@ -49,9 +50,9 @@ class Story:
         return next((at for at, moment in self.moments.items() if moment[:2] == (address, position)), None)
 
 
-def sampler_story(run: Run, place: Place | None = None) -> Story:
+def sampler_story(run: Run, place: Place | None = None, room: int = 20) -> Story:
     """The first frame shows the result. The others make it, from the node at `place` down."""
-    return _Teller(Window(run, place or Place())).story()
+    return _Teller(Window(run, place or Place(), room)).story()
 
 
 class _Teller:
@@ -77,7 +78,8 @@ class _Teller:
         else:
             self.frames = [Frame("A formula over one variable needs no decomposing: its circuit is a leaf.")]
         title = f"Sampling a PSDD for {self.words.formula(run.root.formula, 80)}"
-        parts = self.views, self.frames, PSEUDOCODE, self.links, window.details(), window.clicks()
+        details = window.details() | {id: card for tree in self.trees for id, card in tree.details.items()}
+        parts = self.views, self.frames, PSEUDOCODE, self.links, details, window.clicks()
         return Story(Walkthrough(title, *parts, coarse="partition"), window.place, self.moments)
 
     def _open_and_close(self) -> None:
@@ -85,15 +87,15 @@ class _Teller:
         size = counted(run.circuit.size, "element")
         drawn = sum(map(len, self.window.part.values()))
         if drawn == run.circuit.size:
-            opening = f"This circuit, of {size}, was sampled for the formula."
+            opening = f"This PSDD for φ has {size}. Each pairs a case, the prime, with what must then hold, the sub."
             closing = f"Only leaves remain, so the circuit is finished, with {size}."
         else:
             which = "a part" if self.window.place.address else "the top"
-            opening = f"This is {which} of a sampled circuit of {size}; click a ⊞ to go further in."
+            opening = f"This is {which} of a PSDD with {size}; click a ⊞ to go further in."
             closing = f"That made the {drawn} elements drawn here. Click a ⊞ for the steps of any other part."
         dropped = {id: mark for change in tree.changes for id, mark in change.marks.items()}
         frames[0] = Frame(
-            f"{opening} Press play, or the → key, to watch it being made.",
+            f"{opening} Press play or → to watch it being sampled.",
             frames[1].views,
             marks=dropped,
             major=True,
@@ -110,7 +112,9 @@ class _Teller:
         made = self.run.steps(node)
         tree = PrimeTree(f"t{number}", self.words, made)
         self.trees.append(tree)
-        self.views[tree.key] = tree.view(f"Tree of primes for {self.window.formula(number, 40)}")
+        self.views[tree.key] = tree.view(
+            f"Tree of primes for {self.window.formula(number, 40) if address else 'φ'}"
+        )
         self.links.update(tree.links)
         self._link(number, tree, made)
         for position, (step, change) in enumerate(zip(made, tree.changes, strict=True)):
@@ -118,7 +122,7 @@ class _Teller:
                 continue
             at = len(self.frames)
             self.moments[at] = Moment(address, position, step)
-            text = self.words.sentence(step, tree.ordering)
+            text = self.words.sentence(step, tree.ordering).replace("….", "…")
             focus = [*change.focus, f"n{number}", f"v{node.vnode}"]
             frame = replace(change, text=text, line=LINES[type(step)], focus=focus)
             match step:
@@ -166,7 +170,7 @@ class _Teller:
             if isinstance(step, steps.Compressed):
                 sources[step.result.name] = [step.group[at] for at in step.chosen]
         for e, branch in zip(self.run.circuit.elements(number), last.elements, strict=True):
-            ids = tree.elements(sources[branch.name])
+            ids = tree.tips(sources[branch.name])
             for id in ids:
                 self.links[id] = [f"e{e}", *ids, *self.links.get(f"e{e}", ())]
             self.links[f"e{e}"] += ids

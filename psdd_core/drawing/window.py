@@ -1,6 +1,8 @@
 """The bounded part of a sampled circuit that is on screen, and what its nodes say when clicked."""
 
 from collections import defaultdict
+from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
 import graphviz
@@ -11,14 +13,11 @@ from psdd_core.drawing import vtree
 from psdd_core.drawing.circuit import Notation, circuit_graph, visible_part
 from psdd_core.drawing.layout import svg, wrap
 from psdd_core.drawing.walkthrough import Action, Card, Table, View
-from psdd_core.drawing.wording import Words, counted
+from psdd_core.drawing.wording import Words
 from psdd_core.errors import PsddError
+from psdd_core.logic.names import counted
 from psdd_core.sampling.draft import Address, Node
 from psdd_core.sampling.run import Run
-
-WIDEST = 8
-"""How many elements of a node are drawn at a time, unless the whole circuit is small."""
-SMALL = 60
 
 
 class Place(NamedTuple):
@@ -31,14 +30,15 @@ class Place(NamedTuple):
 class Window:
     """Its actions are named "open", and hold the Place to go to."""
 
-    def __init__(self, run: Run, place: Place) -> None:
+    def __init__(self, run: Run, place: Place, room: int = 40) -> None:
+        """A circuit of up to three times `room` elements is drawn whole, and a larger one `room` at a time."""
         self.run, self.words, circuit = run, Words(run), run.circuit
         try:
             self.top = run.at(place.address)
         except PsddError:  # the way there was remade by an override
             self.top, place = run.root, Place()
         self.place = Place(place.address, place.skip if 0 <= place.skip < len(self.top.children) // 2 else 0)
-        limit, widest = (SMALL, SMALL) if circuit.size <= SMALL else (32, WIDEST)
+        limit, widest = (circuit.size, circuit.size) if circuit.size <= 3 * room else (room, room // 4)
         self.part = visible_part(circuit, run.number(self.top), limit, widest, self.place.skip)
         self.nodes: dict[int, tuple[Address, Node]] = {}
         """All that is drawn, leaves too, in the order of the recursion."""
@@ -87,7 +87,13 @@ class Window:
 
     def details(self) -> dict[str, Card]:
         models = path_counts(self.run.circuit)
-        return {f"n{number}": self._card(number, models[number]) for number in self.nodes}
+        cards = {f"n{number}": self._card(number, models[number]) for number in self.nodes}
+        for e in chain(*self.part.values()):
+            prime, sub = (
+                self.nodes[side[e]][1].formula for side in (self.run.circuit.prime, self.run.circuit.sub)
+            )
+            cards[f"e{e}"] = self.words.element(prime, sub)
+        return cards
 
     def clicks(self) -> dict[str, Action]:
         """Each "more" box goes on to the node's next elements, and from the last ones back to the first."""
@@ -105,7 +111,7 @@ class Window:
         rows = [
             ("Formula", formula + ", a name for a formula with no short form" * formula.startswith("ψ")),
             ("Scope", vtree.scope_text(run.vtree, node.vnode, 24)),
-            ("Models", f"{models:,}" if models < 10**100 else counted(models, "model")),
+            ("Models", f"{Decimal(models):,}"),
         ]
         if models > run.bdds.count(node.formula, run.vtree.masks[node.vnode]):
             rows[0] = ("Relaxes", formula)

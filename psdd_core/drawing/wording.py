@@ -3,17 +3,22 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import islice
 from math import comb
 
 from psdd_core.drawing.layout import shorten
-from psdd_core.drawing.walkthrough import Action, Bars, Card
+from psdd_core.drawing.walkthrough import Action, Bars, Card, Table
 from psdd_core.logic.bdd import TRUE
 from psdd_core.logic.describe import Describer
 from psdd_core.logic.expression import Expr, conjunction
+from psdd_core.logic.names import counted
 from psdd_core.logic.notation import text
+from psdd_core.logic.substitution import substitute
 from psdd_core.sampling import steps
 from psdd_core.sampling.run import Run
 
+READABLE_PARTS = 400
+"""A formula with more operators and names is not worth rewriting at each step."""
 PSEUDOCODE = (
     "decompose(φ):",
     "  order the prime variables",
@@ -38,14 +43,6 @@ LINES = {
 }
 
 
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "model"), counted(1280, "model"), counted(2**100, "model")
-    ('1 model', '1,280 models', '1.3e+30 models')
-    """
-    return f"{_number(count, 12)} {noun}{'s' * (count != 1)}"
-
-
 def _number(count: int, digits: int) -> str:
     return f"{count:,}" if count < 10**digits else f"{Decimal(count):.1e}"
 
@@ -58,7 +55,6 @@ class Words:
         self._describer = Describer(run.bdds, run.formula.expr)
         self._nicknames: dict[int, str] = {}
         self._orderings: dict[int, Sequence[int]] = {}
-        self._given = [run.formula.variables.index(name) for name in run.settings.ordering]
 
     def formula(self, f: int, length: int = 48) -> str:
         """One with no short form gets a name, so that equal ones can still be recognised."""
@@ -81,10 +77,17 @@ class Words:
             return self.formula(f, length)
         return _cut(text(conjunction(sorted(expr.args, key=lambda arg: arg in (other, *other.args)))), length)
 
+    def follow(self, step: steps.Expanded) -> None:
+        """Write both results as the branch's own formula with the value put in, which a reader can check."""
+        expr, name = self._expr(step.branch.sub), self.run.formula.variables[step.variable]
+        if expr and next(islice(expr.walk(), READABLE_PARTS, None), None) is None:
+            self._describer.prefer(step.high.sub, substitute(expr, name, True))
+            self._describer.prefer(step.low.sub, substitute(expr, name, False))
+
     def _expr(self, f: int) -> Expr | None:
         if f == self.run.root.formula and f != TRUE:
             return self.run.formula.expr
-        return self._describer.describe(f, self._orderings.get(f, self._given))
+        return self._describer.describe(f, self._orderings.get(f, ()))
 
     def names(self, variables: Sequence[int], most: int = 6) -> str:
         names = [shorten(self.run.formula.variables[x], 24) for x in variables[:most]]
@@ -154,7 +157,7 @@ class Words:
                 what = "leaves them apart, each with its own weights"
                 if len(chosen) > 1:
                     which = "them" if len(chosen) == len(group) else f"{len(chosen)} of them"
-                    what = f"compresses {which} into one, with the prime {self.prime(result.prime, ordering, 60)}"
+                    what = f"compresses {which} into one, with the prime {self._union(step, ordering)}"
                 return _with_evidence(
                     f"{len(group)} elements share the sub {say(result.sub)}, and {who} {what}.", step
                 )
@@ -162,12 +165,24 @@ class Words:
                 assert isinstance(step, steps.Partitioned)
                 return f"The partition joins the circuit with {counted(len(step.elements), 'element')}"
 
+    def _union(self, step: steps.Compressed, ordering: Sequence[int]) -> str:
+        """The new prime as the disjunction that it is, where that is short, and in its simplest form."""
+        simplest = self.prime(step.result.prime, ordering, 60)
+        primes = [self.prime(step.group[at].prime, ordering, 60) for at in step.chosen]
+        union = " ∨ ".join(f"({prime})" if " " in prime else prime for prime in primes)
+        return f"{union}, that is {simplest}" if len(simplest) < len(union) <= 60 else simplest
+
+    def element(self, prime: int, sub: int) -> Card:
+        return Card(
+            "Element", [Table((), [("Prime", self.formula(prime, 400)), ("Sub", self.formula(sub, 400))])]
+        )
+
     def compression(self, step: steps.Compressed, ordering: Sequence[int], value: int) -> Card:
         """Before, Pascal's row, and after. `value` goes into the action that overrides the draw."""
         n, k = len(step.group), len(step.chosen)
         before = [self.prime(branch.prime, ordering, 60) for branch in step.group]
         after = [prime for at, prime in enumerate(before) if at not in step.chosen]
-        after.insert(step.chosen[0], self.prime(step.result.prime, ordering, 90))
+        after.insert(step.chosen[0], self._union(step, ordering) if k > 1 else before[step.chosen[0]])
         first = max(1, min(k - 3, n - 6))
         row = range(first, min(n, first + 6) + 1)
         tallest = max(comb(n, size) for size in row)

@@ -1,6 +1,6 @@
 """A BDD as the short formula that a person would write."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import comb
 
@@ -44,9 +44,16 @@ class Describer:
         """An equivalent formula, with the variables of `ordering` first; None if no short one was found."""
         if f not in self._known:
             self._ceiling = len(self.bdds.supports) + MOST_NEW_NODES
-            self._known[f] = self._shortest(f)
-        ranks = {self.bdds.variables[x]: place - len(ordering) for place, x in enumerate(ordering)}
-        return (expr := self._known[f]) and _arranged(expr, ranks, self._indices)
+            self._known[f] = (found := self._shortest(f)) and self._arranged(found, ())
+        expr = self._known[f]
+        return self._arranged(expr, ordering) if expr and ordering else expr
+
+    def prefer(self, f: int, expr: Expr) -> None:
+        """From now on write f as this equivalent formula, unless it is much longer or has idle variables."""
+        if not self.bdds.is_cube(f) and len(expr.names()) == self.bdds.supports[f].bit_count():
+            found = self.describe(f)
+            if found is None or _literals(expr) <= 1.5 * _literals(found):
+                self._known[f] = expr
 
     def _shortest(self, f: int) -> Expr | None:
         bdds = self.bdds
@@ -65,6 +72,8 @@ class Describer:
 
     def _candidates(self, f: int) -> Iterator[Expr]:
         bdds = self.bdds
+        if (terms := self._cover(f, f)) is not None:
+            yield from self._forms(terms, clauses=False)
         counts = list(self._implied_counts(f))
         # Clauses must rule out the worlds outside f, except those that the counts already rule out.
         for known in [[], counts] if counts else [[]]:
@@ -72,8 +81,6 @@ class Describer:
             terms = self._cover(bdds.conjoin(outside, bdds.compile(conjunction(known))), outside)
             if terms is not None:
                 yield from (conjunction([*known, form]) for form in self._forms(terms, clauses=True))
-        if (terms := self._cover(f, f)) is not None:
-            yield from self._forms(terms, clauses=False)
 
     def _count(self, f: int) -> Expr | None:
         """f, if it only counts its true variables in a way that has a name and beats a plain clause."""
@@ -148,6 +155,16 @@ class Describer:
         if len(terms) > 1 and (shared := frozenset.intersection(*terms)):
             yield inner([written(shared), outer(written(term - shared) for term in terms)])
 
+    def _arranged(self, expr: Expr, ordering: Sequence[int]) -> Expr:
+        def rank(name: str) -> int:
+            x = self._indices[name]
+            return ordering.index(x) - len(ordering) if x in ordering else x
+
+        if expr.op not in ("and", "or"):
+            return expr
+        args = (self._arranged(arg, ordering) for arg in expr.args)
+        return replace(expr, args=tuple(sorted(args, key=lambda arg: min(map(rank, arg.names())))))
+
     def _args(self, xs: Sequence[int]) -> tuple[Expr, ...]:
         return tuple(literal(self.bdds.variables[x]) for x in xs)
 
@@ -155,16 +172,12 @@ class Describer:
         return [x for x in range(mask.bit_length()) if mask >> x & 1]
 
 
+def _literals(expr: Expr) -> int:
+    return sum(part.op == "var" for part in expr.walk())
+
+
 def _effort(expr: Expr, depth: int = 0) -> float:
     """How hard it is to read: its literals, of which those in nested brackets count for more."""
     if expr.op in ("and", "or"):
         return sum(_effort(arg, depth + 1) for arg in expr.args)
-    return len(expr.names()) * max(1, depth / 2)
-
-
-def _arranged(expr: Expr, ranks: Mapping[str, int], indices: Mapping[str, int]) -> Expr:
-    if expr.op not in ("and", "or"):
-        return expr
-    args = [_arranged(arg, ranks, indices) for arg in expr.args]
-    args.sort(key=lambda arg: min(ranks.get(name, indices[name]) for name in arg.names()))
-    return replace(expr, args=tuple(args))
+    return _literals(expr) * max(1, depth / 2)

@@ -48,7 +48,7 @@ def test_a_compression_shows_pascals_row_and_both_counts():
     assert before.options == ["A ∧ B", "A ∧ ¬B", "¬A ∧ B", "¬A ∧ ¬B"]
     assert [caption for _, _, caption in bars.bars] == ["4", "6", "4", "1"] and bars.marked == [3]
     assert "= 15 " in counts and "= 12 " in counts
-    assert after.blocks == ["⊤"]
+    assert after.blocks == ["(A ∧ B) ∨ (A ∧ ¬B) ∨ (¬A ∧ B) ∨ (¬A ∧ ¬B), that is ⊤"]
 
 
 def test_random_runs_reveal_all_that_they_draw():
@@ -65,7 +65,7 @@ def test_random_runs_reveal_all_that_they_draw():
         hidden = set()
         for frame in walkthrough.frames:
             hidden = (hidden | set(frame.hide)) - set(frame.show)
-            assert frame.text.endswith(".") and not hidden.intersection(frame.focus)
+            assert frame.text.endswith((".", "…")) and not hidden.intersection(frame.focus)
             assert set(frame.views) <= set(walkthrough.views)
         assert not hidden and {*walkthrough.details, *walkthrough.clicks} <= drawn
         assert len(json.loads(walkthrough.json)["frames"]) == len(walkthrough.frames)
