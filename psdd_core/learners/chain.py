@@ -45,7 +45,8 @@ class Chain:
             ends = last[circuit.kind[last] != 1 - value]
             self._edges[state[ends], value] = 2 * ends + value
         self.allowed = self._edges >= 0
-        self.free = self.allowed.all(axis=1)
+        self.free: NDArray[np.bool_] = self.allowed[:, 0] & self.allowed[:, 1]
+        """The states at which the formula allows both moves."""
 
         formulas, self.formula = np.unique(run.formulas()[nodes], return_inverse=True)
         models = np.array([log(run.bdds.count(f)) for f in formulas.tolist()])[self.formula][self._next]
@@ -55,7 +56,8 @@ class Chain:
 
     def moves(self, rows: Rows) -> Moves:
         """The rows are complete models of the formula."""
-        moves, doubled = rows.T[self.order].astype(np.int32), 2 * self._next.ravel()
+        moves: Moves = rows.T[self.order].astype(np.int32)
+        doubled = 2 * self._next.ravel()
         for place in range(1, len(moves)):
             moves[place] += doubled.take(moves[place - 1])
         return moves

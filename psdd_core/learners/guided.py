@@ -15,9 +15,10 @@ from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Rows
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.sampler import compile_circuit, sample
-from psdd_core.sampling.settings import Settings
+from psdd_core.sampling.settings import DEFAULT_ELEMENTS, Settings
 
 SECONDS = 5.0
+FIRST_WIDTH = 32
 PATIENCE = 4 * len(CIRCUIT_CHANGES)
 """It stops early after this many circuits in a row that are no better."""
 
@@ -28,11 +29,10 @@ def sample_guided(formula: Formula, settings: Settings, rows: Rows) -> Run:
     Rows that break the formula are left out, and missing cells are drawn.
     """
     task = Task(formula, rows, rows[:1000], seed=settings.seed)
-    study, recipe = prepare(task, Deadline(task, np.inf)), Recipe(WIDEST, 1)
-    rng = np.random.default_rng(settings.seed)
-    return sample(
-        formula, settings, guide=study.guide(recipe.order, recipe.noise, recipe.width, recipe.price, rng)
-    )
+    study = prepare(task, Deadline(task, np.inf))
+    width = (settings.max_elements or DEFAULT_ELEMENTS) // len(formula.variables)
+    recipe = Recipe(min(max(width, FIRST_WIDTH), WIDEST), 1)
+    return sample(formula, settings, guide=study.guide(recipe, np.random.default_rng(settings.seed)))
 
 
 def learn(task: Task) -> Circuit:
@@ -45,7 +45,7 @@ def learn(task: Task) -> Circuit:
         return fit(compile_circuit(task.formula), task.train)
     study = prepare(task, deadline)
     until = time.time() + deadline.left
-    best = guided_round(study, Recipe.first(len(study.rows), 1), (task.seed, 0), until)
+    best = guided_round(study, Recipe(FIRST_WIDTH, 1), (task.seed, 0), until)
     turn = failures = 0
     for number in count(1):
         recipe = CIRCUIT_CHANGES[turn % len(CIRCUIT_CHANGES)](best.recipe)
@@ -60,5 +60,5 @@ def learn(task: Task) -> Circuit:
 
 
 def _better(gains: Floats, counts: Floats) -> bool:
-    """Whether a total gain is over half its standard error, so that luck on a few rows does not decide."""
-    return bool(gains @ counts > max(1, np.sqrt(gains**2 @ counts) / 2))
+    """Whether a total gain is over 1 plus half its standard error, so that luck seldom decides."""
+    return bool(gains @ counts > 1 + np.sqrt(gains**2 @ counts) / 2)

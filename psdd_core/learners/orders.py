@@ -12,7 +12,7 @@ from psdd_core.rows import Floats
 from psdd_core.sampling.resemblance import RIDGE
 
 Order = Literal["clusters", "direct", "tree", "columns"]
-"""By clusters of mutual information or of partial correlation, along the Chow-Liu tree, or as in the table."""
+"""By clusters of mutual information or partial correlation, along the Chow-Liu tree, or as in the table."""
 
 
 def draw_order(
@@ -34,8 +34,8 @@ def draw_order(
 
 def _partial_correlations(scatter: Floats) -> Floats:
     precision: Floats = inv(scatter + RIDGE * np.eye(len(scatter)), check_finite=False)
-    scale = np.sqrt(precision.diagonal())
-    return precision / np.outer(scale, scale)
+    scale: Floats = np.sqrt(precision.diagonal())
+    return precision / scale / scale[:, None]
 
 
 def _clustered(affinity: Floats) -> list[int]:

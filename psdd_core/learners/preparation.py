@@ -1,5 +1,7 @@
 """From a task's rows, which may break the formula or have missing cells, to a Study."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from psdd_core.errors import PsddError
@@ -20,9 +22,9 @@ MOST_CELLS = 40_000_000
 """Of a table larger than time or memory allows, a random share of the rows is used."""
 PAIRS_A_SECOND = 1_500_000
 """About how many pairs of variables the first guided circuit gets through."""
-REDRAWS = 6
+REDRAWS = 8
 
-new_manager()  # dd loads on first use, which takes longer than a short time limit
+new_manager()  # dd loads on first use, which would take longer than a short time limit
 
 
 def too_wide(task: Task, deadline: Deadline) -> bool:
@@ -31,40 +33,43 @@ def too_wide(task: Task, deadline: Deadline) -> bool:
 
 
 def prepare(task: Task, deadline: Deadline) -> Study:
-    """Missing cells are drawn, again and again, each time from a circuit that fits the last draw."""
+    """Rows that break the formula are left out."""
     rng, formula = np.random.default_rng(task.seed), task.formula
-    borrowed = (task.valid is None or not len(task.valid)) and len(task.train) > 1
     most = max(100, int(min(CELLS_A_SECOND * deadline.seconds, MOST_CELLS)) // len(formula.variables))
-    parts = [_at_most(rows, count, rng) for rows, count in zip(task.split(), (most, most // 4), strict=True)]
-    parts = [rows[holds(formula.expr, formula.variables, rows)] for rows in parts]
+
+    def usable(rows: Rows, count: int) -> Rows:
+        rows = rows if len(rows) <= count else rows[rng.choice(len(rows), count, replace=False)]
+        return rows[holds(formula.expr, formula.variables, rows)]
+
+    train, valid = (
+        usable(task.train, most),
+        usable(task.train[:0] if task.valid is None else task.valid, most),
+    )
+    borrowed = not len(valid)
+    if borrowed and len(train) > 1:
+        train, valid = replace(task, train=train, valid=None).split()
 
     def study_of(train: Rows, valid: Rows) -> Study:
-        if not len(train) and not (borrowed and len(valid)):
+        if not len(train):
             raise PsddError("Every training row breaks the formula, so there is nothing to learn from.")
-        both = bool(len(train) and len(valid))
-        return Study.of(
-            formula, train if len(train) else valid, valid if len(valid) else train, borrowed and both, rng
-        )
+        return Study.of(formula, train, valid, borrowed, rng)
+
+    if min(train.min(initial=0), valid.min(initial=0)) > MISSING:
+        return study_of(train, valid)
 
     def redrawn(chain: Chain, probabilities: Floats) -> Study:
-        return study_of(*(chain.complete(probabilities, rows, rng) for rows in parts))
+        return study_of(chain.complete(probabilities, train, rng), chain.complete(probabilities, valid, rng))
 
-    if all(rows.min(initial=0) > MISSING for rows in parts):
-        return study_of(*parts)
+    # Stochastic EM: missing cells are drawn from the columns' frequencies, then from a fit to the last draw.
     chain = Chain(sample(formula, Settings(marginalize=1, vtree="right-linear")))
-    seen = np.stack([(parts[0] == value).sum(axis=0) + 1 for value in (0, 1)], axis=1)
+    seen = np.stack([(train == value).sum(axis=0) + 1 for value in (0, 1)], axis=1)
     counts = seen[chain.order[chain.place]] * chain.allowed
     study = redrawn(chain, counts / counts.sum(axis=1, keepdims=True))
     for _ in range(REDRAWS):
-        if deadline.spent > deadline.seconds / 5:
+        if deadline.spent > deadline.seconds / 4:
             break
         deadline.report("Filling in missing cells")
         chain = sample_chain(study, Recipe.first(len(study.rows), 1), rng)
-        study = redrawn(
-            chain, shrunk(chain, study, *(chain.moves(t.rows) for t in (study.train, study.valid)))[0]
-        )
+        probabilities, _ = shrunk(chain, study, chain.moves(study.train.rows), chain.moves(study.valid.rows))
+        study = redrawn(chain, probabilities)
     return study
-
-
-def _at_most(rows: Rows, count: int, rng: np.random.Generator) -> Rows:
-    return rows if len(rows) <= count else rows[rng.choice(len(rows), count, replace=False)]

@@ -17,7 +17,7 @@ class Recipe:
     """How many members share the circuit, with weights that EM draws apart."""
     order: Order = "clusters"
     noise: float = 0.5
-    price: float = 2.0
+    price: float = 3.0
     strength: float = 6.0
     """How many rows' worth the pooled weights count in each copy's."""
     passes: int = 3
@@ -34,7 +34,7 @@ Change = Callable[[Recipe], Recipe]
 
 CIRCUIT_CHANGES: tuple[Change, ...] = (
     lambda r: replace(r, width=min(2 * r.width, WIDEST)),
-    lambda r: replace(r, order="tree"),
+    lambda r: replace(r, order="tree", noise=0.1, width=max(r.width, 16)),
     lambda r: replace(r, price=min(2.5 * r.price, 100)),
     lambda r: replace(r, order="direct"),
     lambda r: replace(r, order="clusters"),
@@ -46,10 +46,14 @@ CIRCUIT_CHANGES: tuple[Change, ...] = (
 
 MIXTURE_CHANGES: tuple[Change, ...] = (
     lambda r: r,
-    lambda r: replace(r, copies=min(2 * r.copies, MOST_COPIES)),
     lambda r: replace(r, strength=max(r.strength / 2, 0.5)),
+    lambda r: replace(r, copies=min(2 * r.copies, MOST_COPIES)),
+    *CIRCUIT_CHANGES[:3],
     lambda r: replace(r, passes=min(2 * r.passes, 24)),
     lambda r: replace(r, strength=min(2 * r.strength, 256)),
     lambda r: replace(r, copies=max(r.copies // 2, 1)),
+    *CIRCUIT_CHANGES[3:],
     lambda r: replace(r, bagged=not r.bagged),
+    lambda r: replace(r, passes=max(r.passes // 2, 2)),
 )
+"""They are tried in turn, so those that help most often come first."""

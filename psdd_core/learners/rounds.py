@@ -28,10 +28,12 @@ class Round(NamedTuple):
     valid: Floats
     """Its log-likelihood of each distinct validation row, before any such row counted in its weights."""
     seconds: float
+    train: Floats | None = None
+    """Its log-likelihood of each distinct training row, where the weighting needs that."""
 
 
 def sample_chain(study: Study, recipe: Recipe, rng: np.random.Generator, until: float = inf) -> Chain:
-    guide = study.guide(recipe.order, recipe.noise, recipe.width, recipe.price, rng, until)
+    guide = study.guide(recipe, rng, until)
     settings = Settings(max_elements=MAX_ELEMENTS, seed=int(rng.integers(2**31)))
     return Chain(sample(study.formula, settings, guide=guide))
 
@@ -57,6 +59,6 @@ def blind_round(study: Study, recipe: Recipe, seed: Seed, until: float = inf) ->
     circuit = fit(sample(study.formula, Settings(seed=int(rng.integers(2**31)))).circuit, study.rows)
     scores = circuit.log_likelihoods(study.valid.rows)
     if study.borrowed:
-        rows, counts = map(np.concatenate, zip(study.train, study.valid, strict=True))
-        circuit = fit(circuit, rows, weights=counts)
+        counts = np.append(study.train.counts, study.valid.counts)
+        circuit = fit(circuit, np.vstack([study.train.rows, study.valid.rows]), weights=counts)
     return Round(replace(recipe, copies=1), Mixture((circuit,), np.ones(1)), scores, time.time() - start)

@@ -30,12 +30,13 @@ class Copies(NamedTuple):
 
     def probabilities(self) -> Singles:
         """States by moves by copies."""
-        smoothed = self.counts.reshape(len(self.prior), 2, -1) + self.prior[:, :, None]
-        return smoothed / (smoothed[:, :1] + smoothed[:, 1:])
+        smoothed: Singles = self.counts.reshape(len(self.prior), 2, -1) + self.prior[:, :, None]
+        smoothed /= smoothed[:, :1] + smoothed[:, 1:]
+        return smoothed
 
     def weights(self) -> Floats:
-        smoothed = self.masses.astype(float) + 1
-        return smoothed / smoothed.sum()
+        smoothed: Floats = self.masses.astype(float) + 1
+        return smoothed / float(smoothed.sum())
 
     def explain(self, moves: csr_array) -> tuple[Singles, Singles]:
         """The E step: each row's shares among the copies, and its log-likelihood."""

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core.learners.chow_liu import mutual_information, pair_counts
-from psdd_core.learners.orders import Order, draw_order
+from psdd_core.learners.orders import draw_order
+from psdd_core.learners.recipes import Recipe
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Rows
 from psdd_core.sampling.guidance import RowGuide
@@ -56,18 +57,12 @@ class Study:
         ones = counts[1, 1].diagonal()
         scatter = counts[1, 1] - np.outer(ones, ones / len(train))
         information = mutual_information(counts.astype(np.float32), 0.1)
-        return cls(formula, train, Tally.of(train, rng), Tally.of(valid, rng), borrowed, information, scatter)
+        # With nothing to validate on, a training row of next to no weight leaves every default in place.
+        held = Tally.of(valid, rng) if len(valid) else Tally(train[:1], np.array([1e-9]))
+        return cls(formula, train, Tally.of(train, rng), held, borrowed, information, scatter)
 
-    def guide(
-        self,
-        order: Order,
-        noise: float,
-        width: int,
-        price: float,
-        rng: np.random.Generator,
-        until: float = inf,
-    ) -> RowGuide:
+    def guide(self, recipe: Recipe, rng: np.random.Generator, until: float = inf) -> RowGuide:
         total = len(self.rows)
-        consulted = rng.choice(total, min(total, max(FEWEST_ROWS, ROWS_A_NODE * width)), replace=False)
-        leaves = draw_order(order, self.information, self.scatter, noise, rng)
-        return RowGuide(leaves, self.rows[consulted], self.scatter, total, price, width, until)
+        consulted = rng.choice(total, min(total, max(FEWEST_ROWS, ROWS_A_NODE * recipe.width)), replace=False)
+        leaves = draw_order(recipe.order, self.information, self.scatter, recipe.noise, rng)
+        return RowGuide(leaves, self.rows[consulted], self.scatter, total, recipe.price, recipe.width, until)

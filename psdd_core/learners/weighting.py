@@ -26,19 +26,22 @@ def weigh(weighting: Weighting, scores: Floats, counts: Floats, seed: int = 0) -
     >>> weigh("likelihood", np.log([[0.3, 0.3], [0.1, 0.1]]), np.ones(2)).round(2)
     array([0.75, 0.25])
     """
-    if weighting == "uniform":
-        return softmax(np.zeros(len(scores)))
-    if weighting == "likelihood":
-        return softmax(scores @ counts / counts.sum())
-    if weighting == "bmc":
-        return _combination(_relative(scores), counts, np.random.default_rng(seed))
-    *_, weights = em_steps(scores, counts)
+    weights: Floats
+    match weighting:
+        case "uniform":
+            weights = np.full(len(scores), 1 / len(scores))
+        case "likelihood":
+            weights = softmax(scores @ counts / counts.sum())
+        case "em" | "stacking":
+            *_, weights = em_steps(scores, counts)
+        case "bmc":
+            weights = _combination(_relative(scores), counts, np.random.default_rng(seed))
     return weights
 
 
 def em_steps(scores: Floats, counts: Floats) -> Iterator[Floats]:
     """No step lowers the log-likelihood plus PSEUDOCOUNT times the sum of the log weights."""
-    likelihoods, weights = _relative(scores), softmax(np.zeros(len(scores)))
+    likelihoods, weights = _relative(scores), weigh("uniform", scores, counts)
     for _ in range(EM_STEPS):
         rows = weights * (likelihoods @ (counts / (weights @ likelihoods))) + PSEUDOCOUNT
         weights = rows / rows.sum()
@@ -52,9 +55,11 @@ def _combination(likelihoods: Floats, counts: Floats, rng: np.random.Generator) 
         draws.append(rng.dirichlet(concentration, BMC_DRAWS))
         evidence.append(np.log(draws[-1] @ likelihoods) @ counts)
         concentration += len(likelihoods) * draws[-1][evidence[-1].argmax()]
-    return softmax(np.concatenate(evidence)) @ np.concatenate(draws)
+    posterior: Floats = softmax(np.concatenate(evidence))
+    return posterior @ np.concatenate(draws)
 
 
 def _relative(scores: Floats) -> Floats:
     """Likelihoods, scaled in each row so that the largest is 1."""
-    return np.exp(np.maximum(scores - scores.max(axis=0), -100))
+    likelihoods: Floats = np.exp(np.maximum(scores - scores.max(axis=0), -100))
+    return likelihoods

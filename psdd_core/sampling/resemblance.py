@@ -44,7 +44,8 @@ class Forecast:
         if len(ahead) > TARGETS:
             worth = self._explained[known - 1, known : ahead.stop] * self._nearness[: len(ahead)]
             targets = worth.argpartition(-TARGETS)[-TARGETS:]
-        return means[:, :known] @ self._slopes[known + targets, :known].T * np.sqrt(self._nearness[targets])
+        forecasts: Floats = means[:, :known] @ self._slopes[known + targets, :known].T
+        return forecasts * np.sqrt(self._nearness[targets])
 
 
 def cluster(points: Floats, sizes: Floats, kinds: Indices, most: int, price: float) -> Indices:
@@ -73,10 +74,10 @@ def cluster(points: Floats, sizes: Floats, kinds: Indices, most: int, price: flo
         cost = costs[own, nearest]
         kept = np.flatnonzero((nearest[nearest] == own) & (own < nearest))
         kept = kept[cost[kept].argsort()]
-        cheap = np.count_nonzero(cost[kept] < price)
-        if count > most:  # a pair dearer than the next `count - most` merges might never be needed
+        cheap = int(cost[kept].searchsorted(price))
+        if count > most:  # a pair dearer than the next `count - most` merges may never be needed
             bar = min(np.sort(cost)[count - most - 1], 1e300)
-            cheap = max(cheap, min(count - most, np.count_nonzero(cost[kept] <= bar * 1.001 + 1e-9)))
+            cheap = max(cheap, min(count - most, int(cost[kept].searchsorted(bar * 1.001 + 1e-9))))
         if not cheap:
             break
         kept = kept[:cheap]

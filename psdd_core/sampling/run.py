@@ -38,7 +38,9 @@ class Run:
         if node.index not in self._draft.pooled:
             return ""
         parents, rows = self._draft.pooled[node.index]
-        return f"{parents} elements share this node: of those with this formula, their {rows} rows are the most alike."
+        return (
+            f"{parents} elements share this node: they ask for one formula, and their {rows} rows look alike."
+        )
 
     def at(self, address: Address) -> Node:
         return self._draft.at(address)

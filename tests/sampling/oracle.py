@@ -82,3 +82,9 @@ def support_of_psdd(circuit):
     assert {*circuit.prime, *circuit.sub} == set(range(circuit.root))
     assert np.isclose(values[-1].sum(), 1)
     return values[-1] > 0
+
+
+def skewed_rows(rng, table, count):
+    """Models of a truth table, some far more likely than others."""
+    models = worlds(len(table).bit_length() - 1)[table]
+    return np.array(rng.choices(models, [rng.random() ** 8 + 1e-9 for _ in models], k=count))

@@ -1,0 +1,83 @@
+"""The ensemble in half the time of deeprob-kit's ten XPCs, and on dna with its constraint.
+
+    python benchmarks/ensemble.py FOLDER [--data nltcs dna]
+
+FOLDER/data holds NAME.train.data, NAME.valid.data and NAME.test.data. Run it in the benchmarks' environment.
+The XPCs get the best of 16 settings on the validation rows, and only that setting's time counts.
+"""
+
+import argparse
+import io
+import time
+from contextlib import redirect_stdout
+from itertools import product
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+from deeprob.spn.algorithms.inference import log_likelihood
+from deeprob.spn.learning.xpc import learn_expc
+
+from psdd_core.learners import ensemble
+from psdd_core.learners.task import Task
+from psdd_core.logic.parser import parse
+from psdd_core.rows import Rows
+
+DATA = ("nltcs", "plants", "jester", "dna")
+TRIPLES = "\n".join(f"atmost(1, X{i}..X{i + 2})" for i in range(1, 180, 3))
+SEEDS = range(3)
+OVERRUN = 1.05
+
+
+def ten_xpcs(train: Rows, valid: Rows, test: Rows) -> tuple[float, float]:
+    """Their mean test log-likelihood and seconds."""
+
+    def learn(setting: tuple[int, int, tuple[int, int]]) -> tuple[Any, float]:
+        level, fewest, (length, arity) = setting
+        rows, start = train.astype(np.float32), time.perf_counter()
+        with redirect_stdout(io.StringIO()):
+            model, _ = learn_expc(rows, 10, False, level, fewest, length, arity)
+        return model, time.perf_counter() - start
+
+    def score(model: Any, rows: Rows) -> float:
+        return float(log_likelihood(model, rows.astype(np.float32)).mean())
+
+    settings = product((0, 1), (64, 128, 256, 512), ((2, 4), (3, 8)))
+    best = max(settings, key=lambda setting: score(learn(setting)[0], valid))
+    models, seconds = zip(*(learn(best) for _ in SEEDS), strict=True)
+    return score(models[0], test), median(seconds)
+
+
+def line(name: str, text: str, parts: list[Rows], seconds: float, target: float, source: str) -> str:
+    """Ours with the median of several seeds' likelihoods and times; a long run has one seed."""
+    train, valid, test = parts
+    formula = parse(text, tuple(f"X{i + 1}" for i in range(train.shape[1])))
+    results = []
+    for seed in SEEDS if seconds < 5 else SEEDS[:1]:
+        start = time.perf_counter()
+        mixture = ensemble.learn(Task(formula, train, valid, seconds, seed))
+        results.append((time.perf_counter() - start, mixture.log_likelihoods(test).mean()))
+    spent, likelihood = np.median(results, axis=0)
+    met = "yes" if likelihood >= target and spent <= OVERRUN * seconds else "**no**"
+    return f"| {name} | {likelihood:.3f} | {spent:.2f} | {target:.3f} | {seconds:.2f} | {source} | {met} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--data", nargs="+", default=DATA)
+    arguments = parser.parse_args()
+    print("| Data | Test log-likelihood | Seconds | Target | Target seconds | Source of the target | Met |")
+    print("|---|--:|--:|--:|--:|---|---|")
+    for name in arguments.data:
+        paths = [arguments.folder / f"data/{name}.{part}.data" for part in ("train", "valid", "test")]
+        parts = [np.loadtxt(path, np.int8, delimiter=",") for path in paths]
+        likelihood, seconds = ten_xpcs(*parts)
+        print(line(name, "true", parts, seconds / 2, likelihood, f"ten XPCs in {seconds:.2f} s"), flush=True)
+        if name == "dna":
+            print(line("dna with its constraint", TRIPLES, parts, 30, -80, "our goal"), flush=True)
+
+
+if __name__ == "__main__":
+    main()
