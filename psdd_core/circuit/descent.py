@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.evaluation import chunks, log_inputs
+from psdd_core.circuit.evaluation import chunks, inputs
 from psdd_core.circuit.schedule import BLOCK_CELLS, LOG_MAX, LOG_SUM, Semiring, spread
 from psdd_core.rows import Floats, Indices, Rows
 
@@ -58,9 +58,9 @@ def _paths(circuit: Circuit, rows: Rows, ring: Semiring, noise: Callable[[int], 
 
     worlds = np.empty_like(rows)
     for which in chunks(np.arange(len(rows)), schedule.columns):
-        inputs = log_inputs(rows[which])
-        terms = schedule.table(inputs)
-        schedule.upward(ring, inputs, weights, terms)
+        literals = inputs(ring, rows[which])
+        terms = schedule.table(literals)
+        schedule.upward(ring, literals, weights, terms)
         worlds[which] = _descend(circuit, len(which), partial(choose, terms))
     return worlds
 

@@ -1,7 +1,8 @@
 """Likelihoods and flows of rows, a chunk at a time.
 
 A complete row follows one edge at each vtree node, so 64 rows are traced at once as bits. A row with missing
-cells, or one that satisfies two elements of a node, spreads over many edges and is evaluated in log space.
+cells, or one that satisfies two elements of a node, spreads over many edges and needs numbers: plain
+probabilities, which are quicker, and logs wherever those come near underflow.
 """
 
 from __future__ import annotations
@@ -13,12 +14,15 @@ import numpy as np
 
 from psdd_core.circuit import bits
 from psdd_core.circuit.bits import Bits
-from psdd_core.circuit.schedule import BITS, LOG_SUM, SUM, TABLE_CELLS
+from psdd_core.circuit.schedule import BITS, LOG_SUM, SUM, TABLE_CELLS, Semiring
 from psdd_core.errors import PsddError
 from psdd_core.rows import MISSING, Floats, Indices, Rows
 
 if TYPE_CHECKING:
     from psdd_core.circuit.circuit import Circuit
+
+TINY = 1e-250
+"""No weight exceeds 1, so what underflowed on the way up cannot have mattered to a result above this."""
 
 
 class Trace(NamedTuple):
@@ -33,14 +37,20 @@ class Trace(NamedTuple):
 def log_likelihoods(circuit: Circuit, rows: Rows) -> Floats:
     schedule, result = circuit.schedule, np.zeros(len(rows))
     weights = schedule.lines(circuit.log_parameters, 0)
-    traced = np.zeros(len(rows), bool)
+    done = np.zeros(len(rows), bool)
     for which, flows, _, possible in traces(circuit, rows):
         total = np.where(bits.unpack(possible, len(which)), 0, -np.inf)
         for lines, index in bits.holders(flows, schedule.by_vnode, len(which)):
             total += weights[lines].take(index).sum(0)
-        result[which], traced[which] = total, True
-    for which in chunks(np.flatnonzero(~traced), schedule.columns):
-        result[which] = schedule.upward(LOG_SUM, log_inputs(rows[which]), weights)[-1]
+        result[which], done[which] = total, True
+    if done.all():
+        return result
+    plain = np.exp(weights)
+    for which in chunks(np.flatnonzero(~done), schedule.columns):
+        probabilities = schedule.upward(SUM, inputs(SUM, rows[which]), plain)[-1]
+        result[which], done[which] = np.log(probabilities.clip(TINY)), probabilities > TINY
+    for which in chunks(np.flatnonzero(~done), schedule.columns):
+        result[which] = schedule.upward(LOG_SUM, inputs(LOG_SUM, rows[which]), weights)[-1]
     return result
 
 
@@ -61,10 +71,10 @@ def traces(circuit: Circuit, rows: Rows) -> Iterator[Trace]:
 def flow_bits(circuit: Circuit, rows: Rows) -> tuple[Bits, Bits]:
     """Which of these complete rows flow through each line, and which satisfy the circuit."""
     ones = bits.pack(rows)
-    inputs = np.stack([~ones, ones], axis=1)
-    inputs[:, 0, -1] &= np.uint64(BITS.one) >> np.uint64(-len(rows) % 64)
-    flows = circuit.schedule.table(inputs)
-    possible = circuit.schedule.upward(BITS, inputs, terms=flows)[-1].copy()
+    literals = np.stack([~ones, ones], axis=1)
+    literals[:, 0, -1] &= np.uint64(BITS.one) >> np.uint64(-len(rows) % 64)
+    flows = circuit.schedule.table(literals)
+    possible = circuit.schedule.upward(BITS, literals, terms=flows)[-1].copy()
     circuit.schedule.downward(BITS, flows, possible)
     return flows, possible
 
@@ -73,21 +83,34 @@ def soft_flows(circuit: Circuit, rows: Rows) -> Iterator[tuple[Indices, Floats, 
     """For each chunk: its rows, the probability that each flows through each line, and their likelihoods."""
     schedule = circuit.schedule
     weights = schedule.lines(circuit.log_parameters, 0)
+    plain = np.exp(weights)
     for which in chunks(np.arange(len(rows)), schedule.columns):
-        inputs = log_inputs(rows[which])
-        flows = schedule.table(inputs)
-        values = schedule.upward(LOG_SUM, inputs, weights, flows)
-        likelihoods = values[-1].copy()
-        shares = flows[:-1]
-        shares -= np.maximum(values, -1e300, out=values).take(schedule.parent_lines, 0)
-        np.exp(shares, out=shares)
+        literals = inputs(SUM, rows[which])
+        flows = schedule.table(literals)
+        shares, values = flows[:-1], schedule.upward(SUM, literals, plain, flows)
+        if values[-1].min() > TINY:
+            likelihoods = np.log(values[-1])
+            values += 1e-300  # no 0 / 0
+            for _, owners, items, width in schedule.up.blocks:
+                shares[items].reshape(width, -1, len(which))[:] /= values[owners]
+        else:
+            values = schedule.upward(LOG_SUM, inputs(LOG_SUM, rows[which]), weights, flows)
+            likelihoods = values[-1].copy()
+            np.exp(shares - values.clip(-1e300)[schedule.parent_lines], out=shares)
         schedule.downward(SUM, flows, np.ones(len(which)))
         yield which, shares, likelihoods
 
 
-def log_inputs(rows: Rows) -> Floats:
-    """The logs of ¬X and X for each variable and row. A missing cell satisfies both, which sums it out."""
-    return np.where(rows.T[:, None] == np.array([[1], [0]], np.int8), -np.inf, 0)
+def node_values(circuit: Circuit, ring: Semiring, row: Rows) -> Floats:
+    """Every node's value on one row, in a semiring of logs."""
+    schedule = circuit.schedule
+    values = schedule.upward(ring, inputs(ring, row[None]), schedule.lines(circuit.log_parameters, 0))
+    return values[schedule.up.place, 0]
+
+
+def inputs(ring: Semiring, rows: Rows) -> Floats:
+    """The values of ¬X and X for each variable and row. A missing cell satisfies both, which sums it out."""
+    return np.where(rows.T[:, None] == np.array([[1], [0]], np.int8), float(ring.zero), ring.one)
 
 
 def chunks(which: Indices, size: int) -> Iterator[Indices]:

@@ -66,6 +66,23 @@ def estimate(circuit: Circuit, counts: Floats, pseudocount: float) -> Circuit:
         return circuit.with_parameters(np.log(smoothed / np.bincount(parent, smoothed)[parent]))
 
 
+def uniform(circuit: Circuit) -> Circuit:
+    return estimate(circuit, np.zeros(len(circuit.log_parameters)), 1)
+
+
+def set_weight(circuit: Circuit, edge: int, weight: float) -> Circuit:
+    """The circuit with one weight set by hand. The node's other weights share the rest in proportion."""
+    parent, live = circuit.schedule.parent, circuit.schedule.live
+    others = live[(parent[live] == parent[edge]) & (live != edge)] if edge in live else live[:0]
+    if not (len(others) and 0 <= weight <= 1):
+        raise PsddError("A weight lies between 0 and 1, and can be set only where its node has a choice.")
+    logs = circuit.log_parameters.copy()
+    shares = logs[others] if logs[others].max() > -np.inf else np.zeros(len(others))
+    with np.errstate(divide="ignore"):
+        logs[edge], logs[others] = np.log(weight), shares - np.logaddexp.reduce(shares) + np.log1p(-weight)
+    return circuit.with_parameters(logs)
+
+
 class Flows(NamedTuple):
     """Sets of rows, as in `bits`."""
 

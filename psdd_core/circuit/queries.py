@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from psdd_core import limits
 from psdd_core.circuit import checks, descent
+from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.conditioning import conditioned, log_probability
-from psdd_core.circuit.fitting import edge_counts, estimate
+from psdd_core.circuit.fitting import edge_counts, uniform
 from psdd_core.circuit.mixture import Mixture, Psdd, parts
 from psdd_core.errors import PsddError
 from psdd_core.logic.expression import TRUE, Expr, conjunction
@@ -66,9 +67,14 @@ def marginals(model: Psdd, given: Expr = TRUE) -> Floats:
     """Pr(X | given) for every variable X."""
     total = np.zeros(len(model.variables))
     for circuit, weight in parts(condition(model, given)):
-        leaves = circuit.split(edge_counts(circuit, _unknown(model)))[1]
+        leaves = circuit.split(edge_probabilities(circuit))[1]
         total += weight * np.bincount(circuit.vnode[: len(leaves)], leaves[:, 1])
     return total.clip(0, 1)
+
+
+def edge_probabilities(circuit: Circuit) -> Floats:
+    """For each edge, the probability that a drawn world takes it."""
+    return edge_counts(circuit, _unknown(circuit))
 
 
 def most_probable(model: Psdd, given: Expr = TRUE) -> World:
@@ -106,7 +112,7 @@ def entropy(model: Psdd, given: Expr = TRUE) -> Entropy:
     deterministic, model = _deterministic(model), condition(model, given)
     if deterministic:
         circuit = parts(model)[0][0]
-        logs, shares, exact = circuit.log_parameters, edge_counts(circuit, _unknown(model)), True
+        logs, shares, exact = circuit.log_parameters, edge_probabilities(circuit), True
     elif every := _completions(_unknown(model)):
         logs = model.log_likelihoods(every[0])
         shares, exact = np.exp(logs), True
@@ -120,8 +126,7 @@ def model_count(model: Psdd, given: Expr = TRUE) -> int:
     """How many worlds the model's logic and `given` both allow, whatever their probability."""
     _check_names(model, given)
     if _deterministic(model):
-        circuit = parts(model)[0][0]
-        allowed, _ = conditioned(estimate(circuit, np.zeros(len(circuit.log_parameters)), 1), given)
+        allowed, _ = conditioned(uniform(parts(model)[0][0]), given)
         return checks.path_counts(allowed)[-1] if allowed else 0
     bdds, roots = None, []
     for member, _ in parts(model):

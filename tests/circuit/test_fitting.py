@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from psdd_core.circuit import bits
-from psdd_core.circuit.fitting import edge_counts, estimate, fit, flows
+from psdd_core.circuit.fitting import edge_counts, estimate, fit, flows, set_weight
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError
 from tests.circuit.brute import (
@@ -73,6 +73,18 @@ def test_fitting_forgets_zero_weights():
     assert distribution(fit(fit(circuit, rows[:1], 0), rows)) == pytest.approx(
         distribution(fit(circuit, rows))
     )
+
+
+def test_a_weight_set_by_hand_leaves_its_siblings_in_proportion():
+    circuit = random_circuit(5, 6, overlap=True)
+    first, *others = 2 * len(circuit.kind) + np.array(circuit.elements(np.diff(circuit.first).argmax()))
+    before, after = (np.exp(c.log_parameters) for c in (circuit, set_weight(circuit, first, 0.25)))
+    assert after[first] == pytest.approx(0.25)
+    assert after[others] == pytest.approx(0.75 * before[others] / before[others].sum())
+    assert distribution(set_weight(set_weight(circuit, first, 1), first, 0)).sum() == pytest.approx(1)
+    for edge, weight in (first, 1.5), (-1, 0.5), (10**6, 0.5):
+        with pytest.raises(PsddError, match="between 0 and 1"):
+            set_weight(circuit, edge, weight)
 
 
 @pytest.mark.parametrize("options", [{"pseudocount": -1}, {"pseudocount": np.nan}, {"weights": -np.ones(4)}])

@@ -1,0 +1,65 @@
+"""The model that Query asks: the explored circuit, a learner's, or one from files."""
+
+from functools import partial
+from typing import NamedTuple
+
+import streamlit as st
+
+from pages.widgets import state, text, work
+from pages.widgets.data import data_box
+from pages.widgets.formula import formula_input
+from psdd_core.circuit.mixture import Mixture, Psdd
+from psdd_core.experiments.explored import Explored
+from psdd_core.files.models import model_files, read_model
+from psdd_core.logic.names import counted
+
+
+class Source(NamedTuple):
+    model: Psdd
+    private: bool
+    """Whether its names may come from an upload, and so must stay out of the address."""
+
+
+def model_box() -> Source | None:
+    """Where there is no model, the reason, and None."""
+    if (opened := state.model.value) and isinstance(model := opened.model, Psdd):
+        size = f"{counted(model.size, 'element')} over {counted(len(model.variables), 'variable')}"
+        kind = (
+            f"a mixture of {counted(len(model.members), 'circuit')}, " if isinstance(model, Mixture) else ""
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{text.literal(opened.label)}**: {kind}{size}.", width="content")
+            st.button("Back to the explored circuit", icon=":material/undo:", on_click=state.model.reset)
+        return Source(model, True)
+    with st.container(key="query-formula"):
+        formula_input()
+    with st.container(), text.errors():
+        if data := data_box(state.formula()):
+            settings = state.settings(data.formula.variables)
+            explored = Explored(data.formula, settings, data.train, state.guided.value)
+            return Source(work.run(explored.circuit), data.uploaded)
+    return None
+
+
+def files_box(model: Psdd | None) -> None:
+    if st.button("Open a circuit", icon=":material/folder_open:"):
+        _open()
+    if model is not None:
+        with st.popover("Save", icon=":material/download:"):
+            st.caption("With the weights as they stand. Keep a .psdd and its .vtree together.")
+            for name in ["circuit.zip"] if isinstance(model, Mixture) else ["circuit.psdd", "circuit.vtree"]:
+                st.download_button(name, partial(_file, model, name), name, on_click="ignore")
+
+
+def _file(model: Psdd, name: str) -> bytes:
+    return work.run(model_files, model)[name]
+
+
+@st.dialog("Open a circuit")
+def _open() -> None:
+    label = "A .psdd file, with its .vtree if it has one, or a mixture's .zip"
+    if uploads := st.file_uploader(label, accept_multiple_files=True):
+        with text.errors():
+            files = {file.name: file.getvalue() for file in uploads}
+            state.model.value = state.Opened(min(files), work.run_long("Reading", 60, read_model, files))
+            st.rerun()
