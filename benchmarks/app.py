@@ -38,7 +38,8 @@ _STEPS = """async (element, json) => {
 }"""
 _LOADED = "element => element.getRootNode().player.walkthrough.frames[1].text"
 _REDRAWN = """async (element, old) => {
-    while (element.getRootNode().player.walkthrough.frames[1].text === old) await new Promise(requestAnimationFrame);
+    const { player } = element.getRootNode();
+    while (player.walkthrough.frames[1].text === old) await new Promise(requestAnimationFrame);
     await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 }"""
 

@@ -25,6 +25,8 @@ NOTATIONS: dict[Notation, str] = {"boxes": "Paired boxes", "gates": "AND/OR"}
 STEP_TERMS = "prime", "sub", "element", "partition", "vtree", "forgetting", "marginalization", "compression"
 CIRCUIT_TERMS = "decision node", "weight", "Bernoulli", "scope", "smooth", "structured", "deterministic"
 
+_switch = partial(st.segmented_control, required=True, label_visibility="collapsed")
+
 view = state.Linked("view", "steps", among=VIEWS)
 notation = state.Linked[Notation]("notation", "boxes", among=NOTATIONS)
 overridden = state.Kept[tuple[tuple[int, ...], int] | None]("overridden", None)
@@ -32,16 +34,15 @@ overridden = state.Kept[tuple[tuple[int, ...], int] | None]("overridden", None)
 
 
 def render() -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom", key="explore-controls"):
-        with st.container(key="explore-formula"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container():
             formula_input()
         first_controls()
         folded_controls()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         formula = formula_echo()
         _ways_back()
-        options = {"format_func": VIEWS.get, "required": True, "label_visibility": "collapsed"}
-        view.widget(st.segmented_control, "View", VIEWS, **options)
+        view.widget(_switch, "View", VIEWS, format_func=VIEWS.get)
     if formula is None:
         return
     if view.value == "steps":
@@ -75,8 +76,7 @@ def _finished(formula: Formula) -> None:
         explored = _with_data(formula)
         if explored is None:
             return
-        options = {"format_func": NOTATIONS.get, "required": True, "label_visibility": "collapsed"}
-        notation.widget(st.segmented_control, "Notation", NOTATIONS, **options)
+        notation.widget(_switch, "Notation", NOTATIONS, format_func=NOTATIONS.get)
         _downloads(explored)
     player(work.run(explored.finished, _place(), notation.value), "finished", on_action=partial(_act, None))
     text.terms(*CIRCUIT_TERMS)

@@ -90,6 +90,8 @@ class Player {
     this.counter.textContent = `${this.step + 1} / ${frames.length}`;
     this.sentence.textContent = frame.text ?? "";
     this.actions.replaceChildren(...(frame.actions ?? []).map((action) => drawAction(action, this.host.send)));
+    this.sentence.classList.remove("long");
+    this.sentence.classList.toggle("long", this.sentence.scrollHeight > this.sentence.clientHeight + 2);
     [...this.code.children].forEach((line, at) => (line.ariaCurrent = at === frame.line ? "step" : null));
     this.popup?.remove();
     this.card?.remove();

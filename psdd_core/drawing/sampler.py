@@ -31,7 +31,6 @@ class Moment(NamedTuple):
 @dataclass(frozen=True)
 class Story:
     walkthrough: Walkthrough
-    place: Place
     moments: dict[int, Moment]
     """By frame. An action named "override" holds its frame's number."""
 
@@ -72,7 +71,8 @@ class _Teller:
             if window.part.get(number):
                 self._tell(number)
         graph = window.graph(run.circuit, "boxes", formulas=True, weights=False)
-        self.views |= {"circuit": View("Circuit", svg(graph), LEGEND), "vtree": window.vtree_view()}
+        legend = LEGEND + " ψ1, ψ2… name formulas too long to write." * bool(self.words.nicknames)
+        self.views |= {"circuit": View("Circuit", svg(graph), legend), "vtree": window.vtree_view()}
         if self.trees:
             self._open_and_close()
         else:
@@ -80,14 +80,16 @@ class _Teller:
         title = f"Sampling a PSDD for {self.words.formula(run.root.formula, 80)}"
         details = window.details() | {id: card for tree in self.trees for id, card in tree.details.items()}
         parts = self.views, self.frames, PSEUDOCODE, self.links, details, window.clicks()
-        return Story(Walkthrough(title, *parts, coarse="partition"), window.place, self.moments)
+        return Story(Walkthrough(title, *parts, coarse="partition"), self.moments)
 
     def _open_and_close(self) -> None:
         run, frames, tree = self.run, self.frames, self.trees[0]
         size = counted(run.circuit.size, "element")
         drawn = sum(map(len, self.window.part.values()))
         if drawn == run.circuit.size:
-            opening = f"This PSDD for φ has {size}. Each pairs a case, the prime, with what must then hold, the sub."
+            opening = (
+                f"This PSDD for φ has {size}. Each pairs a case (the prime) with what then holds (the sub)."
+            )
             closing = f"Only leaves remain, so the circuit is finished, with {size}."
         else:
             which = "a part" if self.window.place.address else "the top"
@@ -105,7 +107,8 @@ class _Teller:
         marks: dict[str, Mark] = {**dict.fromkeys(dropped, ""), f"n{self.top}": "pending"}
         frames[1] = replace(frames[1], hide=everything, marks=marks)
         finish = Action("See its weights and checks", "finish")
-        frames.append(Frame(closing, ("circuit", "vtree"), major=True, actions=[finish]))
+        marks = {f"n{number}": "" for number in self.shown}
+        frames.append(Frame(closing, ("circuit", "vtree"), marks=marks, major=True, actions=[finish]))
 
     def _tell(self, number: int) -> None:
         address, node = self.window.nodes[number]
@@ -119,10 +122,12 @@ class _Teller:
         self._link(number, tree, made)
         for position, (step, change) in enumerate(zip(made, tree.changes, strict=True)):
             if position >= MOST_STEPS and not isinstance(step, steps.Compressed | steps.Partitioned):
+                if position == MOST_STEPS:
+                    self.frames.append(Frame("The branching goes on in the same way, too long to tell."))
                 continue
             at = len(self.frames)
             self.moments[at] = Moment(address, position, step)
-            text = self.words.sentence(step, tree.ordering).replace("….", "…")
+            text = self.words.sentence(step, tree.ordering)
             focus = [*change.focus, f"n{number}", f"v{node.vnode}"]
             frame = replace(change, text=text, line=LINES[type(step)], focus=focus)
             match step:
@@ -145,17 +150,18 @@ class _Teller:
         below = [int(side[e]) for e in elements for side in (circuit.prime, circuit.sub) if side[e] in part]
         new = [child for child in dict.fromkeys(below) if child not in self.shown]
         self.shown.update(new)
-        if len(new) < len(below):
-            cause = "the size budget or merging" if self.run.settings.merge else "the size budget"
-            rest = f"{cause} has equal formulas share one node"
-        elif new:
-            rest = f"the dashed {'formulas' if new[1:] else 'formula'} will be decomposed in the same way"
+        if new:
+            rest = f"The dashed {'formulas' if new[1:] else 'formula'} will be decomposed in the same way."
         else:
-            rest = "each prime and sub has only one variable, and is a leaf"
+            rest = "" if below else "Each prime and sub has only one variable, and is a leaf."
+        if shared := [child for child in below if child not in new or below.count(child) > 1]:
+            cause = "merging or the size budget" if self.run.settings.merge else "the size budget"
+            evidence = max(self.run.evidence(self.window.nodes[child][1]) for child in shared)
+            rest += " " + (evidence or f"Equal formulas share one node here, because of {cause}.")
         parts = [f"{kind}{e}" for e in elements for kind in "ewps"]
         return replace(
             frame,
-            text=f"{frame.text}; {rest}.",
+            text=f"{frame.text} {rest.strip()}",
             show=[*parts, f"m{number}", *(f"n{child}" for child in new)],
             marks={f"n{number}": "", **{f"n{child}": "pending" for child in new}},
             focus=[f"n{number}", *(f"e{e}" for e in elements), *frame.focus],
@@ -164,7 +170,8 @@ class _Teller:
 
     def _link(self, number: int, tree: PrimeTree, made: Sequence[steps.Step]) -> None:
         """Tie each element of the circuit to the branches that it came from."""
-        assert isinstance(last := made[-1], steps.Partitioned)
+        last = made[-1]
+        assert isinstance(last, steps.Partitioned)
         sources = {branch.name: [branch] for branch in last.elements}
         for step in made:
             if isinstance(step, steps.Compressed):

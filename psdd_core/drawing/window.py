@@ -31,7 +31,7 @@ class Window:
     """Its actions are named "open", and hold the Place to go to."""
 
     def __init__(self, run: Run, place: Place, room: int = 40) -> None:
-        """A circuit of up to three times `room` elements is drawn whole, and a larger one `room` at a time."""
+        """Up to three times `room` elements are drawn whole, and a larger circuit `room` at a time."""
         self.run, self.words, circuit = run, Words(run), run.circuit
         try:
             self.top = run.at(place.address)
@@ -118,4 +118,7 @@ class Window:
         if not elements:
             return Card("Leaf", [Table((), rows)])
         opens = [Action("Open this node", "open", Place(address))] * (node != self.top)
-        return Card(f"Decision node with {counted(elements, 'element')}", [Table((), rows), *opens])
+        evidence = filter(None, [run.evidence(node)])
+        return Card(
+            f"Decision node with {counted(elements, 'element')}", [Table((), rows), *evidence, *opens]
+        )

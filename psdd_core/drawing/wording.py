@@ -1,4 +1,4 @@
-"""The sampler's steps in words: a sentence for each, its line of pseudocode, and the card of a compression."""
+"""The sampler's steps in words: a sentence for each, its line of pseudocode, and cards."""
 
 import re
 from collections.abc import Sequence
@@ -53,16 +53,14 @@ class Words:
     def __init__(self, run: Run) -> None:
         self.run = run
         self._describer = Describer(run.bdds, run.formula.expr)
-        self._nicknames: dict[int, str] = {}
+        self.nicknames: dict[int, str] = {}
         self._orderings: dict[int, Sequence[int]] = {}
 
     def formula(self, f: int, length: int = 48) -> str:
         """One with no short form gets a name, so that equal ones can still be recognised."""
         expr = self._expr(f)
         return (
-            _cut(text(expr), length)
-            if expr
-            else self._nicknames.setdefault(f, f"ψ{len(self._nicknames) + 1}")
+            _cut(text(expr), length) if expr else self.nicknames.setdefault(f, f"ψ{len(self.nicknames) + 1}")
         )
 
     def prime(self, f: int, ordering: Sequence[int], length: int = 48) -> str:
@@ -94,76 +92,52 @@ class Words:
         return ", ".join(names) + (f" and {len(variables) - most} more" if len(variables) > most else "")
 
     def sentence(self, step: steps.Step, ordering: Sequence[int]) -> str:
-        say = self.formula
+        """What happens and why; then the data's evidence, if it had a say."""
+        return f"{self._clause(step, ordering)}. {getattr(step, 'evidence', '')}".replace("….", "…").strip()
 
-        def under(branch: steps.Branch) -> str:
-            return "" if branch.prime == TRUE else f" under {self.prime(branch.prime, ordering, 36)}"
-
+    def _clause(self, step: steps.Step, ordering: Sequence[int]) -> str:
+        say, branch = self.formula, getattr(step, "branch", None)
+        under = f" under {self.prime(branch.prime, ordering, 36)}" if branch and branch.prime != TRUE else ""
         match step:
-            case steps.Ordered(variables, root, by):
+            case steps.Ordered(xs, root, by):
                 how = {"chance": "drawn at random", "data": "chosen from the data"}.get(by, "as you set it")
-                why = (
-                    f" in that order, {how}"
-                    if variables[1:]
-                    else ", the one variable on the vtree's left here"
-                )
-                plan = f"the primes will test {self.names(variables)}{why}"
-                return _with_evidence(f"To decompose {say(root.sub, 72)}, {plan}.", step)
-            case steps.Expanded(branch, variable, high, low):
+                why = f" in that order, {how}" if xs[1:] else ", the one variable on the vtree's left here"
+                return f"To decompose {say(root.sub, 72)}, the primes will test {self.names(xs)}{why}"
+            case steps.Expanded(_, variable, high, low):
                 x = self.names([variable])
-                return (
-                    f"Branch on {x}{under(branch)}, since it matters: "
-                    f"{x} leaves {self.contrast(high.sub, low.sub, 60)}, "
-                    f"but ¬{x} leaves {self.contrast(low.sub, high.sub, 60)}."
-                )
-            case steps.Forgot(branch, (variable,)):
-                x = self.names([variable])
-                return f"{x} is forgotten{under(branch)}: both of its values leave {say(branch.sub)}."
-            case steps.Forgot(branch, variables):
-                xs = self.names(variables)
-                return f"{xs} are forgotten{under(branch)}: all of their values leave {say(branch.sub)}."
-            case steps.Tossed(branch, variable, results, by):
-                x, p = self.names([variable]), self.run.settings.marginalize
-                skipped = len(results) == 1
-                who = {
-                    "chance": f"the coin (p = {p:g} to skip) says",
-                    "settings": f"p = {p:g} says",
-                    "user": "you say",
-                    "data": "the data says",
-                }[by]
-                what = (
-                    "skip it, so it is marginalized"
-                    if skipped
-                    else "branch, so each value gets its own weight"
-                )
-                free = f"{say(branch.sub, 32)} asks nothing of {x}{under(branch)}"
-                return _with_evidence(f"{free}, and {who}: {what}.", step)
-            case steps.Cut(branch, variables, results, "budget"):
-                return (
-                    f"The size budget stops the branching{under(branch)}: {self.names(variables, 3)} "
-                    f"{'is' if len(variables) == 1 else 'are'} marginalized and compressed as far as possible, "
-                    f"into {counted(len(results), 'element')}."
-                )
-            case steps.Cut(branch, variables, results):
-                return (
-                    f"Relaxation stops the branching{under(branch)}: the sub forgets {self.names(variables, 3)} "
-                    f"and becomes {say(results[0].sub) if results else '⊥'}, which may add models."
-                )
-            case steps.Dropped(branch):
-                return f"The prime {self.prime(branch.prime, ordering)} is dropped: its sub is ⊥, so no model lies under it."
+                true, false = self.contrast(high.sub, low.sub, 60), self.contrast(low.sub, high.sub, 60)
+                return f"Branch on {x}{under}, since it matters: {x} leaves {true}, but ¬{x} leaves {false}"
+            case steps.Forgot(_, xs, result):
+                verb, values = ("are", "all of their") if xs[1:] else ("is", "both of its")
+                return f"{self.names(xs)} {verb} forgotten{under}: {values} values leave {say(result.sub)}"
+            case steps.Tossed(_, variable, results, by):
+                x, p = self.names([variable]), f"p = {self.run.settings.marginalize:g}"
+                who = {"chance": f"the coin ({p} to skip) says", "settings": f"{p} says", "user": "you say"}
+                what = "branch, so each value gets its own weight"
+                what = what if results[1:] else "skip it, so it is marginalized"
+                free = f"{say(results[0].sub, 32)} asks nothing of {x}{under}"
+                return f"{free}, and {who.get(by, 'the data says')}: {what}"
+            case steps.Cut(_, xs, results, "budget"):
+                rest = f"{self.names(xs, 3)} {'are' if xs[1:] else 'is'} marginalized and compressed"
+                into = counted(len(results), "element")
+                return f"The size budget stops the branching{under}: {rest} as far as possible, into {into}"
+            case steps.Cut(_, xs, results):
+                sub = say(results[0].sub) if results else "⊥"
+                rest = f"the sub forgets {self.names(xs, 3)} and becomes {sub}"
+                return f"Relaxation stops the branching{under}: {rest}, which may add models"
+            case steps.Dropped(dropped):
+                prime = self.prime(dropped.prime, ordering)
+                return f"The prime {prime} is dropped: its sub is ⊥, so no model lies under it"
             case steps.Compressed(group, chosen, result, by):
-                who = {"chance": f"the draw k = {len(chosen)}", "user": "your choice"}.get(by)
-                who = who or ("the data" if by == "data" else "the compression setting")
+                who = {"chance": f"the draw k = {len(chosen)}", "user": "your choice", "data": "the data"}
                 what = "leaves them apart, each with its own weights"
                 if len(chosen) > 1:
                     which = "them" if len(chosen) == len(group) else f"{len(chosen)} of them"
                     what = f"compresses {which} into one, with the prime {self._union(step, ordering)}"
-                return _with_evidence(
-                    f"{len(group)} elements share the sub {say(result.sub)}, and {who} {what}.", step
-                )
-            case _:
-                assert isinstance(step, steps.Partitioned)
-                return f"The partition joins the circuit with {counted(len(step.elements), 'element')}"
+                shared = f"{len(group)} elements share the sub {say(result.sub)}"
+                return f"{shared}, and {who.get(by, 'the compression setting')} {what}"
+            case steps.Partitioned(elements):
+                return f"The partition joins the circuit with {counted(len(elements), 'element')}"
 
     def _union(self, step: steps.Compressed, ordering: Sequence[int]) -> str:
         """The new prime as the disjunction that it is, where that is short, and in its simplest form."""
@@ -199,10 +173,6 @@ class Words:
                 Card(f"After: {counted(len(after), 'prime')}", ["\n".join(after)]),
             ],
         )  # fmt: skip
-
-
-def _with_evidence(sentence: str, step: steps.Ordered | steps.Tossed | steps.Compressed) -> str:
-    return f"{sentence} {step.evidence}".strip()
 
 
 def _cut(formula: str, length: int) -> str:

@@ -10,7 +10,6 @@ from psdd_core.drawing.layout import Format, render
 from psdd_core.drawing.sampler import Story, sampler_story
 from psdd_core.drawing.walkthrough import Walkthrough
 from psdd_core.drawing.window import Place, Window
-from psdd_core.learners.guided import sample_guided
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Rows
 from psdd_core.sampling.run import Run
@@ -29,6 +28,8 @@ class Explored:
 
     def run(self) -> Run:
         if self.guided and self.rows is not None:
+            from psdd_core.learners.guided import sample_guided  # SciPy is slow to import
+
             return sample_guided(self.formula, self.settings, self.rows)
         return sample(self.formula, self.settings)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from math import comb
 
 from psdd_core.logic import expression
@@ -13,7 +14,7 @@ Term = frozenset[tuple[int, bool]]
 
 MOST_TERMS = 24
 MOST_VARIABLES = 48
-"""Past this, only conjunctions of literals and counts are looked for."""
+"""Past this, only counts, and conjunctions of independent parts, are looked for."""
 MOST_NEW_NODES = 4_000
 _COUNTS = ("exactly", "atmost", "atleast")
 
@@ -59,6 +60,9 @@ class Describer:
         bdds = self.bdds
         if bdds.is_cube(f):
             return conjunction(literal(bdds.variables[x], value) for x, value in bdds.pick(f).items())
+        if len(factors := self._factors(f)) > 1:
+            parts = list(takewhile(bool, map(self.describe, factors)))
+            return conjunction(filter(None, parts)) if len(parts) == len(factors) else None
         if count := self._count(f):
             return count
         if bdds.supports[f].bit_count() > MOST_VARIABLES:
@@ -66,21 +70,35 @@ class Describer:
         for x in self._variables(bdds.supports[f]):
             low, high = bdds.cofactors(f, x)
             if FALSE in (low, high):
-                rest = self._shortest(low or high)
+                rest = self.describe(low or high)
                 return rest and conjunction([literal(bdds.variables[x], low == FALSE), rest])
         return min(self._candidates(f), key=_effort, default=None)
 
+    def _factors(self, f: int) -> list[int]:
+        """Independent conjuncts: the BDD is cut at each node that all its models pass through."""
+        bdds, factors = self.bdds, list[int]()
+        while f != TRUE:
+            above, frontier = list[int](), {f}
+            while not above or len(frontier) > 1:
+                above.append(node := min(frontier - {TRUE}, key=lambda g: bdds.levels[bdds.node(g)[0]]))
+                frontier = (frontier | set(bdds.node(node)[1:])) - {node, FALSE}
+                if len(above) > MOST_NEW_NODES:
+                    return [*factors, f]
+            copies = {FALSE: FALSE, (f := frontier.pop()): TRUE}
+            for node in reversed(above):
+                x, low, high = bdds.node(node)
+                copies[node] = bdds.decision(x, copies[low], copies[high])
+            factors.append(copies[above[0]])
+        return factors
+
     def _candidates(self, f: int) -> Iterator[Expr]:
-        bdds = self.bdds
-        if (terms := self._cover(f, f)) is not None:
-            yield from self._forms(terms, clauses=False)
-        counts = list(self._implied_counts(f))
-        # Clauses must rule out the worlds outside f, except those that the counts already rule out.
-        for known in [[], counts] if counts else [[]]:
-            outside = bdds.negate(f)
-            terms = self._cover(bdds.conjoin(outside, bdds.compile(conjunction(known))), outside)
-            if terms is not None:
-                yield from (conjunction([*known, form]) for form in self._forms(terms, clauses=True))
+        yield from self._cover(f, f, clauses=False)
+        outside = self.bdds.negate(f)
+        yield from self._cover(outside, outside, clauses=True)
+        if counts := list(self._implied_counts(f)):
+            # Clauses need not rule out what the counts already do.
+            left = self.bdds.conjoin(outside, self.bdds.compile(conjunction(counts)))
+            yield from (conjunction([*counts, rest]) for rest in self._cover(left, outside, clauses=True))
 
     def _count(self, f: int) -> Expr | None:
         """f, if it only counts its true variables in a way that has a name and beats a plain clause."""
@@ -115,45 +133,43 @@ class Describer:
                 if self.bdds.supports[said] and (count := self._count(said)):
                     yield count
 
-    def _cover(self, lower: int, upper: int) -> list[Term] | None:
-        """An irredundant sum of products between two formulas (Minato and Morreale), if it is short."""
-        bdds, terms = self.bdds, list[Term]()
-
-        def cover(lower: int, upper: int, path: Term) -> int:
-            if lower == FALSE:
-                return FALSE
-            if upper == TRUE:
-                terms.append(path)
-                return TRUE
-            if len(terms) >= MOST_TERMS or len(bdds.supports) > self._ceiling:
-                raise _TooLongError
-            x = min(bdds.node(lower)[0], bdds.node(upper)[0], key=bdds.levels.__getitem__)
-            (lower0, lower1), (upper0, upper1) = (self._cofactors(g, x) for g in (lower, upper))
-            high = cover(bdds.ite(upper0, FALSE, lower1), upper1, path | {(x, True)})
-            low = cover(bdds.ite(upper1, FALSE, lower0), upper0, path | {(x, False)})
-            rest = bdds.disjoin(bdds.ite(low, FALSE, lower0), bdds.ite(high, FALSE, lower1))
-            return bdds.disjoin(bdds.decision(x, low, high), cover(rest, bdds.conjoin(upper0, upper1), path))
-
-        try:
-            cover(lower, upper, frozenset())
-        except _TooLongError:
-            return None
-        return terms
-
-    def _cofactors(self, f: int, x: int) -> tuple[int, int]:
-        top, low, high = self.bdds.node(f)
-        return (low, high) if top == x else (f, f)
-
-    def _forms(self, terms: list[Term], clauses: bool) -> Iterator[Expr]:
-        """The terms as they are, and with the literals that all of them share pulled out."""
+    def _cover(self, lower: int, upper: int, clauses: bool) -> Iterator[Expr]:
+        """A short sum of products between two formulas, or with `clauses` its negation, flat and factored."""
         outer, inner = (conjunction, disjunction) if clauses else (disjunction, conjunction)
 
         def written(term: Term) -> Expr:
             return inner(literal(self.bdds.variables[x], value != clauses) for x, value in sorted(term))
 
+        terms: list[Term] = []
+        try:
+            self._irredundant(lower, upper, frozenset(), terms)
+        except _TooLongError:
+            return
         yield outer(map(written, terms))
         if len(terms) > 1 and (shared := frozenset.intersection(*terms)):
             yield inner([written(shared), outer(written(term - shared) for term in terms)])
+
+    def _irredundant(self, lower: int, upper: int, path: Term, terms: list[Term]) -> int:
+        """Minato and Morreale's recursion. Adds to `terms`, and returns what the new ones cover."""
+        bdds = self.bdds
+        if lower == FALSE:
+            return FALSE
+        if upper == TRUE:
+            terms.append(path)
+            return TRUE
+        if len(terms) >= MOST_TERMS or len(bdds.supports) > self._ceiling:
+            raise _TooLongError
+        x = min(bdds.node(lower)[0], bdds.node(upper)[0], key=bdds.levels.__getitem__)
+        (lower0, lower1), (upper0, upper1) = self._cofactors(lower, x), self._cofactors(upper, x)
+        high = self._irredundant(bdds.ite(upper0, FALSE, lower1), upper1, path | {(x, True)}, terms)
+        low = self._irredundant(bdds.ite(upper1, FALSE, lower0), upper0, path | {(x, False)}, terms)
+        rest = bdds.disjoin(bdds.ite(low, FALSE, lower0), bdds.ite(high, FALSE, lower1))
+        both = self._irredundant(rest, bdds.conjoin(upper0, upper1), path, terms)
+        return bdds.disjoin(bdds.decision(x, low, high), both)
+
+    def _cofactors(self, f: int, x: int) -> tuple[int, int]:
+        top, low, high = self.bdds.node(f)
+        return (low, high) if top == x else (f, f)
 
     def _arranged(self, expr: Expr, ordering: Sequence[int]) -> Expr:
         def rank(name: str) -> int:

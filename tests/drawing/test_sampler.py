@@ -11,6 +11,7 @@ from psdd_core.drawing.walkthrough import Event
 from psdd_core.drawing.window import Place, Window
 from psdd_core.errors import PsddError
 from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.experiments.explored import Explored
 from psdd_core.logic.parser import parse
 from psdd_core.sampling import steps
 from psdd_core.sampling.sampler import sample
@@ -105,6 +106,13 @@ def test_a_folded_node_opens_on_its_own_steps():
     folded = next(number for number, elements in window.part.items() if not elements)
     place = window.details()[f"n{folded}"].blocks[-1].value
     assert sampler_story(run, place).moments[1].step == run.steps(window.nodes[folded][1])[0]
+
+
+def test_a_shared_node_is_put_down_to_the_data_where_the_data_shared_it():
+    enrolment = EXAMPLES["enrolment"]
+    story = Explored(enrolment.formula, Settings(), enrolment.data(), guided=True).story(Place())
+    told = " ".join(frame.text for frame in story.walkthrough.frames)
+    assert "rows look alike" in told and "the data says" in told and "budget" not in told
 
 
 def test_a_single_leaf_is_drawn():

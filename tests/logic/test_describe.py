@@ -49,6 +49,11 @@ def test_counts_are_recognised_among_the_variables_that_remain():
     assert described(remaining, "exactly(1, A1..A5) & exactly(2, B1..B6)") == remaining.replace("&", "∧")
 
 
+def test_independent_parts_are_described_however_many():
+    triples = " ∧ ".join(f"atmost(1, X{i}, X{i + 1}, X{i + 2})" for i in range(1, 180, 3))
+    assert described(triples) == triples
+
+
 def test_a_prime_follows_its_ordering():
     assert described("A & B & !C", ordering=(1, 2, 0)) == "B ∧ ¬C ∧ A"
 
