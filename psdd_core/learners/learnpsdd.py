@@ -47,6 +47,9 @@ class ScoreSearch:
     def patience(self, steps: int) -> int:
         return 100 + steps // 4
 
+    def splittable(self, element: Element) -> int:
+        return element.children[0].free
+
     def add(self, elements: Iterable[Element]) -> None:
         self._rota.extendleft(element for element in elements if element.count > 1)
 
@@ -81,7 +84,7 @@ class ScoreSearch:
 
     def _promising(self, element: Element) -> Indices:
         """The prime's variables that say most about the sub's, on the element's rows."""
-        free = element.children[0].free
+        free = self.splittable(element)
         if free.bit_count() <= VARIABLES:
             return members(free)
         variables, information = self.draft.information(element)

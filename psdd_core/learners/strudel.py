@@ -21,7 +21,7 @@ from psdd_core.learners.task import Task
 class FlowSearch:
     """Split the element with the most rows (eFLOW) on the variable that says most about the others (vMI)."""
 
-    depth = 1
+    depth = 3
 
     def __init__(self, data: Data) -> None:
         self.data = data
@@ -33,10 +33,13 @@ class FlowSearch:
     def patience(self, steps: int) -> int:
         return 100
 
+    def splittable(self, element: Element) -> int:
+        prime, sub = element.children
+        return prime.free | sub.free
+
     def add(self, elements: Iterable[Element]) -> None:
         for element in elements:
-            prime, sub = element.children
-            if element.count > 1 and (prime.free | sub.free).bit_count() > 1:
+            if element.count > 1 and self.splittable(element).bit_count() > 1:
                 heapq.heappush(self._heap, (-element.count, next(self._ticket), element))
 
     def rank(self) -> Ranking:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.descent import best_paths
+from psdd_core.circuit.descent import drawn_paths
 from psdd_core.circuit.fitting import edge_counts, estimate, fit
 from psdd_core.errors import PsddError
 from psdd_core.learners.chow_liu import mutual_information, pair_counts
@@ -42,7 +42,7 @@ class Data:
         if min(self.train.min(), self.valid.min()) == MISSING:
             # Drawn, since the most probable values would show dependencies that are not there.
             tree = self._em(chow_liu_circuit(task.formula, self.information)[1], self.train, share=0.25)
-            self.train, self.valid = best_paths(tree, self.train), best_paths(tree, self.valid)
+            self.train, self.valid = drawn_paths(tree, self.train, rng), drawn_paths(tree, self.valid, rng)
 
     def fit(self, circuit: Circuit) -> Circuit:
         """Weights from all the task's training rows as they were given, or from `train` if time runs out."""

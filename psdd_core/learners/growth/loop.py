@@ -30,6 +30,9 @@ class Search(Protocol):
     def patience(self, steps: int) -> int:
         """How long to go on without a gain on the validation rows, after `steps` operations that paid."""
 
+    def splittable(self, element: Element) -> int:
+        """The variables, as bits, on which this learner may split `element`."""
+
     def add(self, elements: Iterable[Element]) -> None:
         """Hear of new elements."""
 

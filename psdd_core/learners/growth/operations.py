@@ -106,6 +106,8 @@ class Split(Operation):
     Below `depth`, only the nodes that conditioning changes are copied.
     """
 
+    verb = "split"
+
     def __init__(self, draft: Draft, element: Element, variable: int, depth: int) -> None:
         super().__init__(draft, [element], depth)
         self.element, self.node, self.variable = element, element.node, variable
@@ -128,6 +130,8 @@ class Split(Operation):
 
 class Clone(Operation):
     """Give some of a node's parents their own copy of it."""
+
+    verb = "clone"
 
     def __init__(self, draft: Draft, node: Node, parents: Sequence[Element], depth: int) -> None:
         super().__init__(draft, parents, depth)

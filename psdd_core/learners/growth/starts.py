@@ -23,7 +23,8 @@ ALLOWANCE = 10_000
 
 def balanced_circuit(formula: Formula, information: Floats) -> Circuit:
     """LearnPSDD's start: the formula compiled on a balanced vtree. For ⊤ that is the factorized circuit."""
-    groups = [list(component.order) for component in components(_binding(formula))]
+    heeded = formula if is_binding(formula) else Formula(TRUE, formula.variables)
+    groups = [list(component.order) for component in components(heeded)]
     links = information + _ties(formula)
     parts = [_balanced(group, links[np.ix_(group, group)]) for group in groups]
     shares = np.zeros((len(groups), len(links)))
@@ -52,16 +53,17 @@ def _compile(formula: Formula, nested: Nested) -> Circuit:
     return compile_circuit(formula, Vtree.from_nested(formula.variables, nested), ceiling)
 
 
-def _binding(formula: Formula) -> Formula:
-    """What the vtree must heed. A formula over few variables fits any vtree, so the data alone decides."""
-    return formula if len(formula.expr.names()) > SMALL else Formula(TRUE, formula.variables)
+def is_binding(formula: Formula) -> bool:
+    """Whether the vtree must heed the formula. One over few variables fits any vtree."""
+    return len(formula.expr.names()) > SMALL
 
 
 def _ties(formula: Formula) -> Floats:
     """Links that outweigh any information, so that the variables of a constraint stay close."""
     index = {name: x for x, name in enumerate(formula.variables)}
     ties = np.zeros((len(index), len(index)))
-    for members in sorted((c.names() for c in _binding(formula).constraints), key=len, reverse=True):
+    constraints = formula.constraints if is_binding(formula) else ()
+    for members in sorted((constraint.names() for constraint in constraints), key=len, reverse=True):
         ties[np.ix_(*[np.array([index[name] for name in members], np.intp)] * 2)] = 1 + 1 / (1 + len(members))
     np.fill_diagonal(ties, 0)
     return ties

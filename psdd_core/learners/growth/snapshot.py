@@ -1,0 +1,49 @@
+"""A draft at one moment, with numbers for its parts, so that it can be drawn and a user can point at them."""
+
+from typing import NamedTuple
+
+from psdd_core.circuit.fitting import fit
+from psdd_core.errors import PsddError
+from psdd_core.learners.growth.draft import members
+from psdd_core.learners.growth.loop import Search
+from psdd_core.learners.growth.operations import Clone, Split
+
+
+class Move(NamedTuple):
+    """An operation that the user takes in place of the learner's, in the numbers of that step's snapshot."""
+
+    step: int
+    kind: str
+    """A "split" has a variable and one element. A "clone" has a node and some of its parents."""
+    target: int
+    elements: tuple[int, ...]
+
+
+class Snapshot:
+    def __init__(self, search: Search) -> None:
+        self.search, draft, data = search, search.draft, search.data
+        structure, self.nodes = draft.circuit()
+        self.circuit = fit(structure, data.train)
+        in_order = sorted(self.nodes, key=self.nodes.__getitem__)
+        elements = [element for node in in_order for element in node.elements if element.children]
+        self.elements = {element: number for number, element in enumerate(elements)}
+        """With `nodes`, each part's number in `circuit`."""
+        self.train, self.valid = draft.train / len(data.train), draft.valid / len(data.valid)
+        """Mean log-likelihoods."""
+
+    def operation(self, move: Move) -> Split | Clone:
+        """For the draft as it was at this snapshot. A move may come from a link, so it is not trusted."""
+        search = self.search
+        elements = [element for element, number in self.elements.items() if number in move.elements]
+        if (
+            move.kind == "split"
+            and len(elements) == 1
+            and move.target in members(search.splittable(elements[0]))
+        ):
+            return Split(search.draft, elements[0], move.target, search.depth)
+        node = next((node for node, number in self.nodes.items() if number == move.target), None)
+        if move.kind == "clone" and node and node.free and set(elements) <= set(node.parents):
+            if not 0 < len(elements) < len(node.parents):
+                raise PsddError("A clone takes some of its node's parents: at least one, and not all.")
+            return Clone(search.draft, node, elements, search.depth)
+        raise PsddError(f"The move by hand at step {move.step + 1} does not fit this circuit.")
