@@ -36,3 +36,12 @@ def app_test():
         return app
 
     return open_page
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """`cli.run(*words)` gives a command's JSON, or raises its message. It works in an empty folder."""
+    from tests.command_line import Terminal
+
+    monkeypatch.chdir(tmp_path)
+    return Terminal(capsys)

@@ -101,8 +101,6 @@ class Linked(Kept[T]):
             _fields().pop(self.name, None)
         else:
             _fields()[self.name] = write_value(value)
-        if (context := get_script_run_ctx()) and context.fragment_ids_this_run:
-            _write_address()
 
 
 @contextmanager
