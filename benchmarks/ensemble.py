@@ -29,11 +29,14 @@ TRIPLES = "\n".join(f"atmost(1, X{i}..X{i + 2})" for i in range(1, 180, 3))
 SEEDS = range(3)
 OVERRUN = 1.05
 
+Setting = tuple[int, int, tuple[int, int]]
+"""The level of shared structure, the fewest rows in a part, and a conjunction's length and arity."""
+
 
 def ten_xpcs(train: Rows, valid: Rows, test: Rows) -> tuple[float, float]:
     """Their mean test log-likelihood and seconds."""
 
-    def learn(setting: tuple[int, int, tuple[int, int]]) -> tuple[Any, float]:
+    def learn(setting: Setting) -> tuple[Any, float]:
         level, fewest, (length, arity) = setting
         rows, start = train.astype(np.float32), time.perf_counter()
         with redirect_stdout(io.StringIO()):
@@ -43,8 +46,14 @@ def ten_xpcs(train: Rows, valid: Rows, test: Rows) -> tuple[float, float]:
     def score(model: Any, rows: Rows) -> float:
         return float(log_likelihood(model, rows.astype(np.float32)).mean())
 
+    def validated(setting: Setting) -> float:
+        try:
+            return score(learn(setting)[0], valid)
+        except KeyError:  # deeprob-kit fails on some settings
+            return -np.inf
+
     settings = product((0, 1), (64, 128, 256, 512), ((2, 4), (3, 8)))
-    best = max(settings, key=lambda setting: score(learn(setting)[0], valid))
+    best = max(settings, key=validated)
     models, seconds = zip(*(learn(best) for _ in SEEDS), strict=True)
     return score(models[0], test), median(seconds)
 
