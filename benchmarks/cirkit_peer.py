@@ -40,11 +40,10 @@ class Peer:
         layers = symbolic.Circuit([*nodes[: len(circuit.kind)], *inputs], inputs, nodes[-1:])
         self.compiled = PipelineContext("torch", semiring="lse-sum", fold=True, optimize=True).compile(layers)
 
-    def log_likelihoods(self, rows: Rows, batch: int) -> Floats:
+    def log_likelihoods(self, rows: Rows) -> Floats:
         values = torch.from_numpy(np.where(rows == MISSING, 2, rows)).long()
         with torch.no_grad():
-            results = [self.compiled(some) for some in values.split(batch)]
-        return np.array(torch.cat(results).flatten().numpy(), float)
+            return np.array(self.compiled(values).flatten().numpy(), float)
 
 
 def _constant(values: Floats) -> Any:

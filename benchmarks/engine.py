@@ -4,7 +4,8 @@
 
 FOLDER/circuits and FOLDER/data hold the Circuit Model Zoo's circuits and their data sets. Both sides use one
 thread, and each time is the best of three. libcirkit gets its best batch size and its compilation for free,
-while our set-up is timed every time. Our fit is set against its forward pass, which any fit would need.
+while our set-up is timed every time. Our fit is set against its forward pass, which any fit would need,
+and which costs it the same with missing cells. It takes some minutes to compile the largest circuit.
 """
 
 import sys
@@ -29,7 +30,7 @@ from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 
 PUBLISHED = {"nltcs": -6.044764, "jester": -54.429660, "plants": -13.354223}
-BATCHES = (64, 256, 1024, 4096)
+BATCHES = (64, 128, 256, 512, 1024, 2048)
 MISSING_SHARE = 0.2
 
 Task = Callable[[Circuit, Rows], object]
@@ -67,15 +68,14 @@ def beside_libcirkit(folder: Path, name: str) -> None:
     assert isinstance(circuit, Circuit)
     if abs(score(circuit, test).mean_log_likelihood - PUBLISHED[name]) > 1e-6:
         sys.exit(f"{name} does not score as published.")
-    peer, theirs = Peer(circuit), {}
+    peer = Peer(circuit)
+    for rows in test[:64], rows_for("Missing cells", test[:64]):
+        if not np.allclose(peer.log_likelihoods(rows), circuit.log_likelihoods(rows), atol=1e-3):
+            sys.exit(f"We and libcirkit disagree on {name}.")
+    theirs = max(circuit.size * n / seconds(partial(peer.log_likelihoods, test[:n])) for n in BATCHES)
     for title, (task, target) in TASKS.items():
-        rows = rows_for(title, test)
-        if (kind := rows.min()) not in theirs:
-            if not np.allclose(peer.log_likelihoods(rows, 256), circuit.log_likelihoods(rows), atol=1e-3):
-                sys.exit(f"We and libcirkit disagree on {name}.")
-            theirs[kind] = min(seconds(partial(peer.log_likelihoods, rows, batch)) for batch in BATCHES)
-        ours, work = seconds(partial(afresh, task, circuit, rows)), circuit.size * len(rows) / 1e6
-        speeds = f"{work / ours:,.0f}M | {work / theirs[kind]:,.0f}M | {theirs[kind] / ours:.1f}×"
+        ours = circuit.size * len(test) / seconds(partial(afresh, task, circuit, rows_for(title, test)))
+        speeds = f"{ours / 1e6:,.0f}M | {theirs / 1e6:,.0f}M | {ours / theirs:.1f}×"
         print(f"| {name} | {title} | {speeds} | {target}× |", flush=True)
 
 

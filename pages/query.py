@@ -34,9 +34,10 @@ QUESTIONS = {
 TERMS = "evidence", "marginal", "most probable world", "entropy", "model", "element", "prime", "sub", "weight"
 
 step = state.Linked[int | None]("query-step", None)
-kind = state.Linked("ask", "probability", (step,), among=QUESTIONS)
 place = state.Linked[tuple[int, ...]]("query-node", (), (step,))
-member = state.Kept("query-member", 1, (place,))
+"""The checksum of a large circuit, the node at the top of its drawing, and the elements passed over."""
+kind = state.Linked("ask", "probability", (step, place), among=QUESTIONS)
+member = state.Kept("query-member", 1, (step, place))
 chosen = state.Kept[int | None]("query-edge", None)
 
 
@@ -44,13 +45,14 @@ class Typed(NamedTuple):
     event: state.Kept[str]
     given: state.Kept[str]
     edits: state.Kept[tuple[Any, ...]]
-    """A checksum of the model that they belong to, then each Edit."""
+    """The checksum of the model that they belong to, then each Edit."""
+
+    @classmethod
+    def held_as(cls, kept: type[state.Kept[Any]]) -> "Typed":
+        return cls(kept("event", "", (step,)), kept("given", "", (step, place)), kept("weights", ()))
 
 
-LINKED = Typed(
-    state.Linked("event", "", (step,)), state.Linked("given", "", (step,)), state.Linked("weights", ())
-)
-PRIVATE = Typed(state.Kept("event", "", (step,)), state.Kept("given", "", (step,)), state.Kept("weights", ()))
+LINKED, PRIVATE = Typed.held_as(state.Linked), Typed.held_as(state.Kept)
 
 
 def render() -> None:
@@ -112,21 +114,19 @@ def _explain(source: Source, question: Question, stage: DeltaGenerator) -> None:
     member.value = min(member.value, count)
     if count > 1:
         member.widget(st.number_input, "Member shown", 1, count, help="The answer is the whole mixture's.")
-    story = work.run(
-        query_story, question, member.value - 1, *[n for n in place.value if isinstance(n, int)][:2]
-    )
+    top = [number for number in _own(source, place) if isinstance(number, int)][:2]
+    story = work.run(query_story, question, member.value - 1, *top)
     if story.weights:
         _editor(source, question.model, member.value - 1, story)
     with st.container(horizontal=True):
-        if _edits(source):
-            st.button("Undo edits", icon=":material/undo:", on_click=_typed(source).edits.reset)
-        if place.value:
-            st.button(
-                "Top", icon=":material/vertical_align_top:", on_click=place.reset, help="Show the root."
-            )
+        if _own(source, edits := _typed(source).edits):
+            st.button("Undo edits", icon=":material/undo:", on_click=edits.reset)
+        if top:
+            st.button("Show the root", icon=":material/vertical_align_top:", on_click=place.reset)
     with stage:
         on_step, at = partial(setattr, step, "value"), -1 if step.value is None else step.value
-        player(story.walkthrough, "query", step=at, on_step=on_step, on_action=_act)
+        walkthrough = story.pointing_at(chosen.value)
+        player(walkthrough, "query", step=at, on_step=on_step, on_action=partial(_act, source))
 
 
 def _before(source: Source, question: Question) -> str:
@@ -141,7 +141,7 @@ def _editor(source: Source, model: Psdd, index: int, story: QueryStory) -> None:
     edits = _typed(source).edits
 
     def edit() -> None:
-        others = tuple(each for each in _edits(source) if each[:2] != (index, chosen.value))
+        others = tuple(each for each in _own(source, edits) if each[:2] != (index, chosen.value))
         edits.value = (_checksum(source), *others, (index, chosen.value, st.session_state["query-weight"]))
 
     if chosen.value not in story.weights:
@@ -154,25 +154,25 @@ def _editor(source: Source, model: Psdd, index: int, story: QueryStory) -> None:
     st.slider("Weight", 0.0, 1.0, step=0.01, key="query-weight", on_change=edit, label_visibility="collapsed")
 
 
-def _act(event: Event) -> None:
+def _act(source: Source, event: Event) -> None:
     if event.name == "edit":
         chosen.value = event.value
     else:
-        place.value = tuple(event.value)
+        place.value = _checksum(source), *event.value
 
 
 def _typed(source: Source) -> Typed:
     return PRIVATE if source.private else LINKED
 
 
-def _edits(source: Source) -> tuple[Any, ...]:
-    saved = _typed(source).edits.value
-    return saved[1:] if saved[:1] == (_checksum(source),) else ()
+def _own(source: Source, kept: state.Kept[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """What is kept after this model's checksum. That of another model is of no use."""
+    return kept.value[1:] if kept.value and kept.value[0] == _checksum(source) else ()
 
 
 def _edited(source: Source) -> Psdd:
     try:
-        return edited(source.model, _edits(source))
+        return edited(source.model, _own(source, _typed(source).edits))
     except PsddError:
         st.toast("The link's weights were ignored: they do not fit this circuit.")
         _typed(source).edits.reset()
@@ -180,7 +180,10 @@ def _edited(source: Source) -> Psdd:
 
 
 def _checksum(source: Source) -> int:
-    return crc32(b"".join(circuit.prime.astype("<i4").tobytes() for circuit in members(source.model)))
+    """In single precision, so that a link works on another machine."""
+    return crc32(
+        b"".join(circuit.log_parameters.astype("<f4").tobytes() for circuit in members(source.model))
+    )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,10 @@ from pages.widgets.formula import formula_input
 from psdd_core.circuit.mixture import Mixture, Psdd
 from psdd_core.experiments.explored import Explored
 from psdd_core.files.models import model_files, read_model
-from psdd_core.logic.names import counted
+from psdd_core.logic.names import counted, listed
+
+_uploads = state.Kept("model-uploads", 0)
+"""Counting them gives the uploader a new key, which empties it."""
 
 
 class Source(NamedTuple):
@@ -23,15 +26,16 @@ class Source(NamedTuple):
 def model_box() -> Source | None:
     """Where there is no model, the reason, and None."""
     if (opened := state.model.value) and isinstance(model := opened.model, Psdd):
-        size = f"{counted(model.size, 'element')} over {counted(len(model.variables), 'variable')}"
-        kind = (
-            f"a mixture of {counted(len(model.members), 'circuit')}, " if isinstance(model, Mixture) else ""
+        facts = (
+            [f"a mixture of {counted(len(model.members), 'circuit')}"] if isinstance(model, Mixture) else []
         )
+        facts.append(f"{counted(model.size, 'element')} over {counted(len(model.variables), 'variable')}")
+        names = text.literal(listed(model.variables, 5))
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{text.literal(opened.label)}**: {kind}{size}.", width="content")
+            st.markdown(f"**{text.literal(opened.label)}**: {', '.join(facts)} ({names}).")
             st.button("Back to the explored circuit", icon=":material/undo:", on_click=state.model.reset)
         return Source(model, True)
-    with st.container(key="query-formula"):
+    with st.container(width=500):
         formula_input()
     with st.container(), text.errors():
         if data := data_box(state.formula()):
@@ -42,24 +46,22 @@ def model_box() -> Source | None:
 
 
 def files_box(model: Psdd | None) -> None:
-    if st.button("Open a circuit", icon=":material/folder_open:"):
-        _open()
-    if model is not None:
-        with st.popover("Save", icon=":material/download:"):
-            st.caption("With the weights as they stand. Keep a .psdd and its .vtree together.")
-            for name in ["circuit.zip"] if isinstance(model, Mixture) else ["circuit.psdd", "circuit.vtree"]:
-                st.download_button(name, partial(_file, model, name), name, on_click="ignore")
+    # A new key also closes the popover, once a circuit has been opened.
+    with st.popover("Open or save", icon=":material/folder_open:", key=f"model-files-{_uploads.value}"):
+        label = "Open a .psdd file, with its .vtree if it has one, or a mixture's .zip"
+        if uploads := st.file_uploader(label, accept_multiple_files=True, key=f"model-{_uploads.value}"):
+            with text.errors():
+                files = {file.name: file.getvalue() for file in uploads}
+                state.model.value = state.Opened(min(files), work.run_long("Reading", 60, read_model, files))
+                _uploads.value += 1
+                st.rerun()
+        if model:
+            st.caption("Save this circuit, with its weights as they stand:")
+            names = ["circuit.zip"] if isinstance(model, Mixture) else ["circuit.psdd", "circuit.vtree"]
+            with st.container(horizontal=True):
+                for name in names:
+                    st.download_button(name, partial(_file, model, name), name, on_click="ignore")
 
 
 def _file(model: Psdd, name: str) -> bytes:
     return work.run(model_files, model)[name]
-
-
-@st.dialog("Open a circuit")
-def _open() -> None:
-    label = "A .psdd file, with its .vtree if it has one, or a mixture's .zip"
-    if uploads := st.file_uploader(label, accept_multiple_files=True):
-        with text.errors():
-            files = {file.name: file.getvalue() for file in uploads}
-            state.model.value = state.Opened(min(files), work.run_long("Reading", 60, read_model, files))
-            st.rerun()

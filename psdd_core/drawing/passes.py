@@ -40,7 +40,9 @@ def whole(number: int, digits: int = 7) -> str:
 class Stage:
     """The part of a circuit that is drawn. Its decision nodes are numbered from the top."""
 
-    def __init__(self, circuit: Circuit, top: int | None = None, skip: int = 0) -> None:
+    def __init__(self, circuit: Circuit, top: int = -1, skip: int = 0) -> None:
+        if not (0 <= top <= circuit.root and 0 <= skip < len(circuit.elements(top))):
+            top, skip = circuit.root, 0
         limit, widest = (circuit.size, circuit.size) if circuit.size <= 40 else (24, 6)
         self.circuit, self.part = circuit, visible_part(circuit, top, limit, widest, skip)
         self.numbers = {n: f"#{i}" for i, n in enumerate(filter(circuit.elements, self.part), 1)}
@@ -107,16 +109,17 @@ class Stage:
         circuit, edges = self.circuit, edge_probabilities(self.circuit)
         reaching, taken = np.bincount(circuit.schedule.parent, edges), circuit.split(edges)[0]
         top = next(iter(self.part))
-        yield self._start(opening, {top: f"{reaching[top]:.3g}"})
+        yield self._start(opening, {top: f"{reaching[top]:.2g}"})
         arrived = np.zeros(len(reaching))
         for node in reversed(self.opened):
-            rows, badges = [], {f"n{node}": f"{reaching[node]:.3g}"}
+            rows, badges = [], {f"n{node}": f"{reaching[node]:.2g}"}
             for e in self.part[node]:
                 rows.append([f"{reaching[node]:.3g}", from_log(circuit.log_weight[e]), f"{taken[e]:.3g}"])
-                badges[f"e{e}"] = rows[-1][-1]
+                if len(self.part[node]) > 1 and any(side in self.leaves for side in self.sides(e)):
+                    badges[f"e{e}"] = f"{taken[e]:.2g}"
                 for child in filter(self.numbers.__contains__, self.sides(e)):
                     arrived[child] += taken[e]
-                    badges[f"n{child}"] = f"{arrived[child]:.3g}"
+                    badges[f"n{child}"] = f"{arrived[child]:.2g}"
             name = f"Node {self.numbers[node]}"
             text = f"{name} is reached with probability {reaching[node]:.3g}, and its weights divide that."
             card = Card(name, [Table(("reached", "× weight", "= element"), rows)])
