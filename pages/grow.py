@@ -41,7 +41,7 @@ step = state.Linked("grow-step", 0)
 moves = state.Linked[tuple[Move, ...]]("grow-moves", (), read=_read_moves)
 method = state.Linked("grow-method", "strudel", among=PSEUDOCODE)
 start = state.Linked("grow-start", "compiled", among=STARTS)
-operations = state.Linked("grow-operations", 10, among=range(1, 41))
+operations = state.Linked("grow-operations", 10, among=range(1, 31))
 _watched = state.Kept[object]("grow-watched", None)
 
 
@@ -88,7 +88,7 @@ def _controls() -> None:
     if method.value == "learnpsdd":
         start.widget(st.selectbox, "Start from", STARTS, format_func=STARTS.get, width=200)
     help = "How many splits and clones to replay. Compare runs a learner to its end."
-    operations.widget(st.number_input, "Operations", 1, 40, width=125, help=help)
+    operations.widget(st.number_input, "Operations", 1, 30, width=125, help=help)
 
 
 def _growth(data: Data) -> Growth:

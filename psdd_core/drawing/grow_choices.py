@@ -13,8 +13,8 @@ from psdd_core.learners.growth.snapshot import Move, Snapshot
 from psdd_core.learners.strudel import FlowSearch
 from psdd_core.logic.names import counted
 
-OFFERS, SCORED = 8, 32
-"""For a split by hand, the best few of so many variables are offered."""
+OFFERS = 6
+"""The most variables offered for a split by hand."""
 
 
 class Choice:
@@ -105,12 +105,15 @@ class Choice:
 
     def _offers(self, element: Element) -> list[tuple[str, Split | Clone]]:
         search, names = self.now.search, self.names
-        variables = members(search.splittable(element))[:SCORED].tolist()
-        splits = [Split(search.draft, element, x, search.depth) for x in variables]
-        splits.sort(key=Split.score, reverse=True)
+        variables = members(search.splittable(element)).tolist()
+        if len(variables) > OFFERS:
+            varying, information = search.draft.information(element)
+            telling = dict(zip(varying.tolist(), information.sum(1), strict=True))
+            variables.sort(key=lambda x: -telling.get(x, 0))
+        splits = [Split(search.draft, element, x, search.depth) for x in variables[:OFFERS]]
         shared = [child for child in element.children if child.free and len(child.parents) > 1]
         return [
-            *((f"Split on {names.variables[split.variable]}", split) for split in splits[:OFFERS]),
+            *((f"Split on {names.variables[split.variable]}", split) for split in splits),
             *((f"Clone {names.node(c)}", Clone(search.draft, c, [element], search.depth)) for c in shared),
         ]
 

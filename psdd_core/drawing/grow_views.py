@@ -56,13 +56,18 @@ def top_part(circuit: Circuit) -> Part:
 
 
 def part_around(snapshot: Snapshot, element: Element) -> Part:
-    """The top of the circuit, or the part under `element`'s node if the top does not show it."""
+    """The highest part of the circuit that shows `element`."""
     circuit, node, number = snapshot.circuit, snapshot.nodes[element.node], snapshot.elements[element]
     if number in (part := top_part(circuit)).get(node, ()):
         return part
-    return visible_part(
-        circuit, node, SOME, WIDEST, (number - circuit.elements(node).start) // WIDEST * WIDEST
-    )
+    skip = (number - circuit.elements(node).start) // WIDEST * WIDEST
+    part, above = visible_part(circuit, node, SOME, WIDEST, skip), element.node
+    while above.parents:
+        above = next(iter(above.parents)).node
+        if number not in (wider := visible_part(circuit, snapshot.nodes[above], SOME, WIDEST)).get(node, ()):
+            break
+        part = wider
+    return part
 
 
 def changed_part(snapshot: Snapshot, elements: Sequence[Element], opened: Collection[Node]) -> Part:

@@ -6,6 +6,7 @@ Liang, Bekker and Van den Broeck, Learning the Structure of Probabilistic Senten
 import heapq
 from collections import deque
 from collections.abc import Iterable
+from itertools import takewhile
 
 import numpy as np
 
@@ -58,11 +59,12 @@ class ScoreSearch:
         # An element that has lost its rows never gets them back, so it leaves the rota.
         turn = [self._rota.popleft() for _ in range(min(LEADERS + OTHERS - len(leaders), len(self._rota)))]
         self._rota.extend(element for element in turn if element.count > 1)
-        return self._review(leaders + turn) or self._review(self._rota)
+        ranking = self._review(leaders + turn) if leaders else []
+        return ranking or self._review(self._rota)
 
     def _review(self, elements: Iterable[Element]) -> Ranking:
         ranking: Ranking = []
-        for element in dict.fromkeys(elements):
+        for element in takewhile(lambda _: self.data.may_grow, dict.fromkeys(elements)):
             scored = [(operation.score(), operation) for operation in self._operations(element)]
             self._scores.pop(element, None)
             if gaining := [(score, operation) for score, operation in scored if score > 1e-9]:

@@ -1,5 +1,6 @@
 """Every learner by name. Each is imported on first use, so that start-up stays quick."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -17,10 +18,14 @@ class Method:
     keeps_formula: bool
     """Whether the model gives no probability outside the formula. These are the PSDDs and their mixtures."""
 
+    def load(self) -> Callable[..., Model]:
+        """Import the learner. Do it before starting a clock, since importing is no part of learning."""
+        learn: Callable[..., Model] = import_module(f"{__package__}.{self.module}").learn
+        return learn
+
     def __call__(self, task: Task, **options: object) -> Model:
         """`options` are the learner's own, such as LearnPSDD's `start`."""
-        model: Model = import_module(f"{__package__}.{self.module}").learn(task, **options)
-        return model
+        return self.load()(task, **options)
 
 
 METHODS = {

@@ -44,6 +44,11 @@ class Data:
             tree = self._em(chow_liu_circuit(task.formula, self.information)[1], self.train, share=0.25)
             self.train, self.valid = drawn_paths(tree, self.train, rng), drawn_paths(tree, self.valid, rng)
 
+    @property
+    def may_grow(self) -> bool:
+        """The last fifth of the time is for fitting."""
+        return self.deadline.left > self.deadline.seconds / 5
+
     def fit(self, circuit: Circuit) -> Circuit:
         """Weights from all the task's training rows as they were given, or from `train` if time runs out."""
         return self._em(fit(circuit, self.train), self._all, share=0.95)

@@ -44,12 +44,12 @@ def greedy(ranking: Ranking) -> Split | Clone | None:
 
 
 def grow(search: Search, choose: Choose = greedy) -> Circuit:
-    """The circuit that did best on the validation rows, fitted. A fifth of the time is left for fitting."""
-    data, draft, deadline = search.data, search.draft, search.data.deadline
+    """The circuit that did best on the validation rows, fitted."""
+    data, draft = search.data, search.draft
     largest = MAX_BYTES / (500 + (len(data.train) + len(data.valid) + 4 * len(draft.columns)) / 7)
     search.add(element for elements in draft.nodes().values() for element in elements if element.children)
     best, paid, steps = draft.valid, 0, 0
-    while steps - paid < search.patience(paid) and deadline.left > deadline.seconds / 5:
+    while steps - paid < search.patience(paid) and data.may_grow:
         if draft.size > largest or (operation := choose(search.rank())) is None:
             break
         search.add(operation.apply())
@@ -57,5 +57,5 @@ def grow(search: Search, choose: Choose = greedy) -> Circuit:
         if draft.valid > best + 1e-9:
             best, paid = draft.valid, steps
             draft.keep()
-        deadline.report(f"{draft.size:,} elements, {best / len(data.valid):.3f} on validation rows")
+        data.deadline.report(f"{draft.size:,} elements, {best / len(data.valid):.3f} on validation rows")
     return data.fit(draft.circuit(kept=True)[0])
