@@ -1,0 +1,170 @@
+"""Compare: every learner on the same rows, and the slides' table."""
+
+import streamlit as st
+
+from pages.widgets import results, state, text, work
+from pages.widgets.formula import formula_echo, formula_input
+from pages.widgets.navigation import navigate
+from pages.widgets.results import PATIENCE, figure_text
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.mixture import Mixture
+from psdd_core.drawing import plots
+from psdd_core.errors import PsddError
+from psdd_core.experiments import comparison, curves, table
+from psdd_core.experiments.comparison import Entry
+from psdd_core.experiments.estimates import Estimate
+from psdd_core.experiments.split import Split
+from psdd_core.experiments.sweeps import Sampler
+from psdd_core.learners.methods import METHODS
+from psdd_core.learners.task import Learner
+from psdd_core.sampling.settings import Settings
+
+VIEWS = {"learners": "Side by side", "curves": "Learning curves", "table": "The slides' table"}
+TITLES = {"sampled": "One sampled circuit"} | {name: method.title for name, method in METHODS.items()}
+SOURCES = {"patterned": "With patterns", "uniform": "Uniform"}
+SECONDS, SEEDS, TRAIN_ROWS = (1, 3, 10, 30, 60), (2, 3, 5, 10, 20), (10, 40, table.TRAIN_ROWS, 1_000)
+REPEATS = 3
+
+view = state.Linked("compare-view", "learners", among=VIEWS)
+ranked = {name: state.Linked(f"rank-{name}", True) for name in TITLES}
+curved = {
+    name: state.Linked(f"curve-{name}", name in ("clt", "cnet", "learnspn", "guided")) for name in TITLES
+}
+seconds = state.Linked("seconds", 1, among=SECONDS)
+source = state.Linked("table-data", "patterned", among=SOURCES)
+seeds = state.Linked("table-seeds", 5, among=SEEDS)
+train_rows = state.Linked("table-rows", table.TRAIN_ROWS, among=TRAIN_ROWS)
+
+
+def render() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if results.view_switch(view, VIEWS) == "table":
+            _table_options()
+        else:
+            formula_input()
+    if view.value == "table":
+        _table()
+    elif split := results.split_box(formula_echo()):
+        names = _choose(ranked if view.value == "learners" else curved)
+        if names:
+            (_side_by_side if view.value == "learners" else _curves)(split, names)
+            st.caption(results.rows_used(split))
+        else:
+            st.info("Choose at least one learner.")
+    text.terms(
+        "log-likelihood", "held-out", "Chow-Liu tree", "CNet", "LearnSPN", "LearnPSDD", "Strudel",
+        "guided sampling", "ensemble",
+    )  # fmt: skip
+
+
+def _choose(boxes: dict[str, state.Linked[bool]]) -> list[str]:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        names = [name for name, box in boxes.items() if box.widget(st.checkbox, TITLES[name])]
+        options = {"format_func": "Up to {} s each".format, "label_visibility": "collapsed"}
+        seconds.widget(st.selectbox, "Time limit", SECONDS, width=170, **options)
+    return names
+
+
+def _learner(name: str) -> Learner:
+    return METHODS.get(name) or Sampler(Settings())
+
+
+def _side_by_side(split: Split, names: list[str]) -> None:
+    entries = []
+    for number, name in enumerate(names, 1):
+        title, limit = TITLES[name], seconds.value
+        # One learner's refusal should not hide the others' results.
+        try:
+            label = f"{title} ({number} of {len(names)})"
+            entries.append(
+                work.run_long(label, limit + 30, comparison.enter, split, title, _learner(name), limit)
+            )
+        except PsddError as error:
+            text.error(PsddError(f"{title}: {error}"))
+    if not (entries := comparison.ranked(entries)):
+        return
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        values, margins = zip(*(entry.likelihood for entry in entries), strict=True)
+        figure = plots.intervals([entry.label for entry in entries], values, margins, plots.HELD_OUT)
+        results.chart(figure, "learners")
+    with right:
+        header = ["Learner", "Held-out", "Behind the best", "Size", "Seconds", "Wasted"]
+        results.table([header, *(_cells(entry, entries[0]) for entry in entries)])
+        st.caption(
+            "**Held-out** is higher for a better model; ± gives a 95% interval over the rows. **Behind the "
+            "best** is taken row by row, so it can be clear where two intervals overlap; “tie” means that it "
+            "is not. **Wasted** is the probability given to worlds that the formula forbids. Learners marked "
+            "\\* ignore the formula, and their **size** counts parameters, not elements. A learner that used "
+            "all of its time may do better with more."
+        )
+        _take_away(entries)
+
+
+def _cells(entry: Entry, best: Entry) -> list[str]:
+    behind, (wasted, margin) = entry.behind(best), entry.waste
+    return [
+        entry.label + ("" if isinstance(entry.model, Circuit | Mixture) else " *"),
+        _interval(entry.likelihood),
+        "best" if entry is best else _interval(behind) + ("" if behind.is_clear else ", tie"),
+        f"{entry.model.size:,}",
+        f"{entry.seconds:.2f}",
+        f"{wasted:.2%} ± {margin:.2%}" if margin else f"{100 * wasted:.3g}%",
+    ]
+
+
+def _interval(estimate: Estimate) -> str:
+    return " ± ".join(map(figure_text, estimate))
+
+
+def _take_away(entries: list[Entry]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        psdds = {e.label: e.model for e in entries if isinstance(e.model, Circuit | Mixture)}
+        if psdds and (label := st.menu_button("Open in Query", list(psdds), icon=":material/help:")):
+            results.open_in_query(label, psdds[label])
+        records = comparison.standings(entries)
+        results.download("comparison", list(records[0]), (list(record.values()) for record in records))
+
+
+def _curves(split: Split, names: list[str]) -> None:
+    st.markdown(
+        f"How many rows does each learner need? Each point is the mean of {REPEATS} runs; the band is their "
+        "range. Learners marked \\* ignore the formula."
+    )
+    series = []
+    for name in names:
+        ignores = name in METHODS and not METHODS[name].keeps_formula
+        learners = {TITLES[name] + " *" * ignores: _learner(name)}
+        options = split, learners, REPEATS, seconds.value
+        series += work.run_long(TITLES[name], PATIENCE, curves.learning_curves, *options)
+    results.curve_chart(split, series)
+
+
+def _table_options() -> None:
+    help = f"**With patterns:** {table.PATTERNED_DATA}\n\n**Uniform:** {table.UNIFORM_DATA}"
+    st.space("stretch")
+    source.widget(st.segmented_control, "Data", SOURCES, format_func=SOURCES.get, required=True, help=help)
+    train_rows.widget(st.selectbox, "Training rows", TRAIN_ROWS, width=120)
+    seeds.widget(st.selectbox, "Seeds", SEEDS, width=100)
+
+
+def _table() -> None:
+    options = seeds.value, train_rows.value, source.value == "uniform"
+    rerun = work.run_long("Running the slides' experiment", PATIENCE, table.rerun, *options)
+    first, *notes = rerun.notes()
+    st.markdown(
+        "On eight formulas, the slides set the **Worst**, **Best** and **Average** of some sampled circuits "
+        "against LearnSPN in two tunings (**LSPN**), a Chow-Liu tree (**CLT**) and a cutset network "
+        f"(**CNet**). {first}"
+    )
+    st.subheader("Which of the slides' rankings hold", anchor=False)
+    results.table(rerun.verdict_cells())
+    st.subheader("Total held-out log-likelihood (★ highest)", anchor=False)
+    results.table(rerun.figure_cells())
+    st.subheader("How it was run", anchor=False)
+    st.markdown("\n".join(f"- {note}" for note in notes))
+    results.download("slides-table", ("formula", "seed", *table.COLUMNS), rerun.records())
+
+
+if __name__ == "__main__":
+    navigate()

@@ -1,0 +1,245 @@
+"""Likelihood: how well the explored circuit, and others like it, explain a table."""
+
+from operator import attrgetter
+
+import numpy as np
+import streamlit as st
+
+from pages.widgets import results, state, text, work
+from pages.widgets.formula import formula_echo, formula_input
+from pages.widgets.navigation import navigate, open_page
+from pages.widgets.results import PATIENCE, figure_text
+from pages.widgets.settings import first_controls, folded_controls
+from psdd_core.drawing import plots
+from psdd_core.drawing.plots import LIKELIHOOD, Series
+from psdd_core.drawing.worlds import pictures
+from psdd_core.experiments import curves, sweeps
+from psdd_core.experiments.ensembles import ensemble_history
+from psdd_core.experiments.split import Split
+from psdd_core.experiments.sweeps import Sampler, Trial
+from psdd_core.learners.task import Learner
+from psdd_core.learners.weighting import Weighting
+from psdd_core.logic.expression import TRUE
+from psdd_core.rows import MISSING
+
+VIEWS = {
+    "circuits": "Many circuits",
+    "p": "Against p",
+    "curve": "Learning curve",
+    "rows": "Row by row",
+    "ensemble": "Ensemble",
+}
+WEIGHTINGS: dict[Weighting, str] = {
+    "uniform": "Uniform",
+    "likelihood": "By likelihood",
+    "em": "By EM",
+    "stacking": "By stacking",
+    "bmc": "Bayesian combination",
+}
+COUNTS, PSEUDOCOUNTS = (10, 30, 100, 300), (0.0, 0.1, 0.5, 1.0, 2.0, 5.0, 20.0)
+REPEATS, LEAST_LIKELY = 5, 8
+
+view = state.Linked("likelihood-view", "circuits", among=VIEWS)
+count = state.Linked("circuits", 30, among=COUNTS)
+pseudocount = state.Linked("pseudocount", 1.0, among=PSEUDOCOUNTS)
+same_ordering = state.Linked("same-ordering", False)
+weighting = state.Linked[Weighting]("weighting", "stacking", among=WEIGHTINGS)
+guided_members = state.Linked("guided-members", True)
+members = state.Linked("members", 30, among=COUNTS)
+
+
+def render() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", key="explore-controls"):
+        with st.container(key="explore-formula"):
+            formula_input()
+        first_controls()
+        folded_controls()
+    if (split := results.split_box(formula_echo())) is None:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = results.view_switch(view, VIEWS)
+        _options()
+    sampler = Sampler(state.settings(split.formula.variables), pseudocount.value, state.guided.value)
+    views = {"circuits": _circuits, "p": _against_p, "curve": _curve, "rows": _rows, "ensemble": _ensemble}
+    views[shown](split, sampler)
+    st.caption(results.rows_used(split))
+    text.terms(
+        "log-likelihood", "held-out", "overfitting", "size", "marginalization", "smoothing", "ensemble"
+    )
+
+
+def _options() -> None:
+    with st.popover("Options", icon=":material/tune:"):
+        if view.value == "ensemble":
+            help = "How much each member counts in the average."
+            weighting.widget(st.selectbox, "Weights", WEIGHTINGS, format_func=WEIGHTINGS.get, help=help)
+            members.widget(st.select_slider, "Members", COUNTS)
+            guided_members.widget(st.toggle, "Guided members", help=text.term("guided sampling"))
+        pseudocount.widget(st.select_slider, "Pseudocount α", PSEUDOCOUNTS, help=text.term("pseudocount"))
+        if view.value == "circuits":
+            count.widget(st.select_slider, "Circuits to sample", COUNTS)
+        if view.value in ("circuits", "p") and state.ordering.value:
+            help = "Otherwise each of the other circuits draws its own, as in the slides."
+            same_ordering.widget(st.toggle, "Keep my prime ordering", help=help)
+
+
+def _circuits(split: Split, sampler: Sampler) -> None:
+    mine = work.run_long("Fitting your circuit", PATIENCE, sweeps.trial, split, sampler)
+    samplers = [_others(sampler).reseeded(seed) for seed in range(count.value)]
+    others = work.run_long("Sampling and fitting", PATIENCE, sweeps.trials, split, samplers)
+    circuits = sorted([mine, *(t for t in others if t.settings != mine.settings)], key=attrgetter("test"))[
+        ::-1
+    ]
+    place = 1 + sum(each.test > mine.test for each in circuits)
+    summary = sweeps.summary(circuits, split)
+    st.markdown(
+        f"Your circuit ☆ is **number {place} of {len(circuits)}** on held-out rows: "
+        f"**{figure_text(mine.test)}**, against best {figure_text(summary['Best'][1])}, "
+        f"average {figure_text(summary['Average'][1])} and worst {figure_text(summary['Worst'][1])}. "
+        "Click a point to open its circuit in Explore."
+    )
+    _warn_unsmoothed(sum(each.test == -np.inf for each in circuits), "circuits")
+    names = [f"{'Yours' if t is mine else f'Seed {t.settings.seed}'}, {t.size:,} elements" for t in circuits]
+    axes = {
+        "Circuits, from best to worst": list(range(1, len(circuits) + 1)),
+        "Size (elements)": [each.size for each in circuits],
+    }
+    for column, (title, x) in zip(st.columns(2), axes.items(), strict=True):
+        series = [
+            Series("Training", x, [each.train for each in circuits]),
+            Series("Held-out", x, [each.test for each in circuits]),
+        ]
+        stars = Series("Yours", [x[circuits.index(mine)]] * 2, [mine.train, mine.test])
+        figure = plots.points(
+            series, stars, names, title, LIKELIHOOD, {"Held-out average": summary["Average"][1]}
+        )
+        with column:
+            event = results.chart(
+                figure, title.split()[0].strip(","), on_select="rerun", selection_mode="points"
+            )
+        for point in event.selection.points:
+            _explore(circuits[point["point_index"]])
+    _circuit_figures(circuits, names, {"Your circuit": (mine.train, mine.test)} | summary)
+
+
+def _circuit_figures(
+    circuits: list[Trial], names: list[str], summary: dict[str, tuple[float, float]]
+) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        lines = [[name, *map(figure_text, pair)] for name, pair in summary.items()]
+        results.table([["Log-likelihood per row", "Training", "Held-out"], *lines])
+    with right:
+        st.caption(
+            "Best and Worst are picked by the held-out rows, so Best is a little too hopeful. Average is the "
+            "mean of the logs. The log of the mean likelihood is the slides' “Average”: it hugs the best."
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            labels = [f"{place}. {name}" for place, name in enumerate(names, 1)]
+            chosen = st.selectbox("Circuit", labels)
+            if st.button("Open in Explore", icon=":material/account_tree:"):
+                _explore(circuits[labels.index(chosen)])
+            figures = ((name, t.size, t.train, t.test) for name, t in zip(names, circuits, strict=True))
+            results.download("circuits", ("circuit", "elements", "training", "held_out"), figures)
+
+
+def _against_p(split: Split, sampler: Sampler) -> None:
+    others = _others(sampler).reseeded(0, marginalize=0)
+    *likelihoods, size = work.run_long("Sampling", PATIENCE, sweeps.against_p, split, others, REPEATS)
+    st.markdown(
+        "At p = 0 the sampler branches on every free variable, budget allowing. At p = 1 it treats them as "
+        f"independent. Each point is the mean of {REPEATS} circuits; the band is their range."
+    )
+    _warn_unsmoothed(np.isinf(likelihoods[1].y).sum(), "values of p")
+    left, right = st.columns([3, 2])
+    with left:
+        results.chart(plots.lines(likelihoods, "Marginalization probability p", LIKELIHOOD), "p")
+    with right:
+        results.chart(plots.lines([size], "Marginalization probability p", "Size (elements)"), "p-size")
+    results.download_series("against-p", "p", [*likelihoods, size])
+
+
+def _curve(split: Split, sampler: Sampler) -> None:
+    sampler = sampler.reseeded(sampler.settings.seed)
+    learners: dict[str, Learner] = {"With no formula": sampler}
+    gap = "Type a formula to see what it is worth: a second curve will appear."
+    if split.formula.expr != TRUE:
+        learners = {"With the formula": sampler, "Without it": curves.without_formula(sampler)}
+        gap = (
+            "The gap between the curves is what the formula is worth: what it rules out need not be learned."
+        )
+    series = work.run_long("Fitting", PATIENCE, curves.learning_curves, split, learners, REPEATS)
+    st.markdown(
+        f"{gap} Each point is the mean of {REPEATS} circuits on different rows; the band is their range."
+    )
+    _warn_unsmoothed(sum(np.isinf(each.y).sum() for each in series), "points")
+    results.curve_chart(split, series)
+
+
+def _rows(split: Split, sampler: Sampler) -> None:
+    train, test = work.run_long("Fitting your circuit", PATIENCE, sweeps.row_likelihoods, split, sampler)
+    rows, likelihoods = np.concatenate([split.train, split.test]), np.concatenate([train, test])
+    st.markdown("How likely your circuit finds each row. The least likely ones are rare cases, or mistakes.")
+    _warn_unsmoothed(np.isinf(test).sum(), "rows")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        results.chart(
+            plots.histogram({"Training": train, "Held-out": test}, "Log-likelihood of a row"), "rows"
+        )
+    with right:
+        positions, times = map(list, zip(*sweeps.least_likely(rows, likelihoods, LEAST_LIKELY), strict=True))
+        st.markdown("**The least likely rows**")
+        figures = [figure_text(value, 2) for value in likelihoods[positions]]
+        if drawn := pictures(split.formula.variables, rows[positions], figures):
+            st.markdown(drawn, unsafe_allow_html=True)
+        cells = np.where(rows[positions] == MISSING, "?", rows[positions].astype(str)).T
+        # Columns are keyed by number, since a variable may be called anything.
+        titles = ["Log-likelihood", "Times seen", *split.formula.variables]
+        config = {str(number): st.column_config.Column(title) for number, title in enumerate(titles)}
+        st.dataframe(
+            dict(zip(config, [figures, list(map(str, times)), *cells], strict=True)), column_config=config
+        )
+
+
+def _ensemble(split: Split, sampler: Sampler) -> None:
+    mine = work.run_long("Fitting your circuit", PATIENCE, sweeps.trial, split, sampler)
+    options = members.value, weighting.value, guided_members.value, state.seed.value
+    history = work.run_long("Growing the ensemble", PATIENCE, ensemble_history, split, *options)
+    st.markdown(
+        f"An average of **{len(history.mixture.members):,}** {'guided' if guided_members.value else 'blind'} "
+        f"circuits scores **{figure_text(history.test[-1])}** on held-out rows, against "
+        f"{figure_text(mine.test)} for your circuit. It keeps the formula, as every member does."
+    )
+    axes = {"Members": history.members, "Seconds": history.seconds}
+    for column, (title, x) in zip(st.columns(2), axes.items(), strict=True):
+        series = [Series("Training", x, history.train), Series("Held-out", x, history.test)]
+        with column:
+            results.chart(
+                plots.lines(series, title, LIKELIHOOD, levels={"Yours, held-out": mine.test}), title
+            )
+    with st.container(horizontal=True):
+        if st.button("Open in Query", icon=":material/help:"):
+            results.open_in_query("Ensemble", history.mixture)
+        lines = zip(history.members, history.seconds, history.train, history.test, strict=True)
+        results.download("ensemble", ("members", "seconds", "training", "held_out"), lines)
+
+
+def _others(sampler: Sampler) -> Sampler:
+    return sampler if same_ordering.value else sampler.reseeded(0, ordering=())
+
+
+def _warn_unsmoothed(affected: int, things: str) -> None:
+    if affected:
+        st.warning(
+            f"With no smoothing, a held-out row unlike the training rows has probability 0. That puts "
+            f"{affected:,} of the {things} at −∞, off the plot. Raise the pseudocount under Options."
+        )
+
+
+def _explore(circuit: Trial) -> None:
+    state.use_settings(circuit.settings)
+    open_page("explore")
+
+
+if __name__ == "__main__":
+    navigate()
