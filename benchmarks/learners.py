@@ -1,6 +1,6 @@
 """Every learner beside its target, and beside deeprob-kit where that has the learner.
 
-    python benchmarks/learners.py FOLDER [--methods clt cnet] [--data nltcs dna]
+    python -m benchmarks.learners FOLDER [--methods clt cnet] [--data nltcs dna]
 
 FOLDER/data holds NAME.train.data, NAME.valid.data and NAME.test.data. Run it in the benchmarks' environment.
 """
@@ -9,7 +9,6 @@ import argparse
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -63,6 +62,12 @@ TARGETS = {
 }
 
 
+def load(folder: Path, name: str) -> list[Rows]:
+    """The training, validation and test rows."""
+    paths = (folder / f"data/{name}.{part}.data" for part in ("train", "valid", "test"))
+    return [np.loadtxt(path, np.int8, delimiter=",") for path in paths]
+
+
 def peer_clt(train: Rows, valid: Rows) -> Scorer:
     from deeprob.spn.structure.cltree import BinaryCLT
 
@@ -103,14 +108,14 @@ def run_peer(method: str, train: Rows, valid: Rows, test: Rows) -> Target:
 
 
 def measure(method: str, name: str, train: Rows, valid: Rows, test: Rows) -> str:
-    """One line of the table. Of two targets, the stricter likelihood and the stricter time count."""
+    """One line of the table. A peer that runs here sets the time; its better likelihood counts."""
     targets = [TARGETS[method][name]] if name in TARGETS.get(method, {}) else []
     targets += [run_peer(method, train, valid, test)] if method in PEERS else []
-    allowed = min((target.seconds for target in targets), default=np.inf)
+    allowed = targets[-1].seconds if targets else np.inf
     # The PSDD learners use the time that they are given; the baselines stop when they are done.
     limit = allowed if targets and METHODS[method].keeps_formula else None
     task = Task(Formula(TRUE, tuple(f"X{i + 1}" for i in range(train.shape[1]))), train, valid, limit)
-    METHODS[method](replace(task, train=train[:20], seconds=0.01))  # imports are not timed
+    METHODS[method].load()  # imports are not timed
     start = time.perf_counter()
     model = METHODS[method](task)
     seconds, likelihood = time.perf_counter() - start, model.log_likelihoods(test).mean()
@@ -138,9 +143,7 @@ def main() -> None:
     print("|---|---|--:|--:|--:|---|--:|--:|---|")
     for method in arguments.methods:
         for name in arguments.data:
-            paths = [arguments.folder / f"data/{name}.{part}.data" for part in ("train", "valid", "test")]
-            train, valid, test = (np.loadtxt(path, np.int8, delimiter=",") for path in paths)
-            print(measure(method, name, train, valid, test), flush=True)
+            print(measure(method, name, *load(arguments.folder, name)), flush=True)
 
 
 if __name__ == "__main__":

@@ -151,6 +151,12 @@ class ChowLiuTree:
                 out[partial] = self._sum_out(chunk[partial])
         return result
 
+    def draw(self, count: int, rng: np.random.Generator) -> Rows:
+        columns = np.zeros((len(self.variables), count), np.int8)
+        for node in top_down(self.parent):
+            columns[node] = rng.random(count) < np.exp(self.log_table[node, :, 1])[columns[self.parent[node]]]
+        return columns.T
+
     def _sum_out(self, rows: Rows) -> Floats:
         """Pass messages from the leaves up. below[i, b] is the log-probability of all under Xi = b."""
         below = np.where(np.stack([rows.T == 1, rows.T == 0], axis=1), -np.inf, 0.0)

@@ -46,6 +46,15 @@ class CutsetNetwork:
             result[reach] = np.logaddexp(result[reach], term)
         return result
 
+    def draw(self, count: int, rng: np.random.Generator) -> Rows:
+        rows = np.empty((count, len(self.variables)), np.int8)
+        chosen = rng.choice(len(self.leaves), count, p=np.exp([leaf.log_weight for leaf in self.leaves]))
+        for number, leaf in enumerate(self.leaves):
+            reach = np.flatnonzero(chosen == number)[:, None]
+            rows[reach, np.array(list(leaf.path), np.intp)] = list(leaf.path.values())
+            rows[reach, leaf.columns] = leaf.tree.draw(len(reach), rng)
+        return rows
+
 
 def learn(task: Task) -> CutsetNetwork:
     """Cut leaves, breadth first, for as long as that raises the BIC score. It ignores the formula."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
@@ -18,9 +19,9 @@ from psdd_core.learners.task import Deadline, Task
 from psdd_core.rows import Floats, Indices, Rows
 
 DEFAULT_SECONDS = 30
-THRESHOLDS = (10.83, 23.93)
-"""Values of the G statistic past which two columns depend on each other: significance 1e-3 and 1e-6."""
-PSEUDOCOUNTS = (0.1, 1.0, 4.0)
+THRESHOLDS = (19.51, 3.84)
+"""Values of the G statistic past which two columns depend on each other: significance 1e-5 and 0.05."""
+PSEUDOCOUNTS = (0.25, 1.0, 4.0)
 FOLDS = 5
 ENOUGH_ROWS = 1_000
 """From this many rows on, one fold is enough for cross-validation."""
@@ -68,10 +69,28 @@ class SumProductNetwork:
             for node in reversed(range(len(self.slices))):
                 parent, share, *_ = self.slices[node]
                 value = values.pop(node) + np.log(share or 1)
-                join = np.add if share is None else np.logaddexp
+                join = np.add if share is None else _log_add
                 values[parent] = join(values[parent], value) if parent in values else value
             result[start : start + CHUNK] = values[NO_PARENT]
         return result
+
+    def draw(self, count: int, rng: np.random.Generator) -> Rows:
+        rows = np.empty((count, len(self.variables)), np.int8)
+        reach = {NO_PARENT: np.arange(count)}
+        unclaimed: dict[int, Indices] = {}
+        for node, (parent, share, _, _) in enumerate(self.slices):
+            if share is None:
+                reach[node] = reach[parent]
+            elif parent in unclaimed:  # a sum has two children, and the second takes what the first left
+                reach[node] = unclaimed.pop(parent)
+            else:
+                first = rng.random(len(reach[parent])) < share
+                reach[node], unclaimed[parent] = reach[parent][first], reach[parent][~first]
+        for leaf in self._leaves:
+            _, _, columns, counts = self.slices[leaf]
+            ones = (counts[1] + self.pseudocount) / (counts.sum(0) + 2 * self.pseudocount)
+            rows[reach[leaf][:, None], columns] = rng.random((len(reach[leaf]), len(columns))) < ones
+        return rows
 
 
 def learn(task: Task) -> SumProductNetwork:
@@ -106,6 +125,11 @@ def _folds(task: Task) -> tuple[list[Rows], list[Rows]]:
     fold = np.random.default_rng(task.seed).permutation(len(task.train)) % FOLDS
     trains = [task.train[fold != k] for k in range(FOLDS)]
     return [*trains, task.train], [task.train[fold == k] for k in range(FOLDS)]
+
+
+def _log_add(a: Floats, b: Floats) -> Floats:
+    """np.logaddexp for finite numbers, at several times its speed."""
+    return np.maximum(a, b) + np.log(1 + np.exp(-np.minimum(np.abs(a - b), 40)))
 
 
 def _indicators(rows: Rows) -> Floats:
@@ -148,15 +172,16 @@ def _independent_groups(rows: Rows, threshold: float) -> Indices:
     """Number the columns so that no two groups depend on each other; -1 for those that depend on none."""
     counts = pair_counts(rows)
     dependent = 2 * counts.sum((0, 1)) * mutual_information(counts) > threshold
-    return np.where(dependent.any(0), connected_components(dependent, directed=False)[1], -1)
+    groups = connected_components(csr_array(dependent), directed=False)[1] if dependent.any() else 0
+    return np.where(dependent.any(0), groups, -1)
 
 
 def _cluster(rows: Rows, rng: np.random.Generator) -> NDArray[np.bool_]:
     """Which rows belong to the second of two naive Bayes components, fitted by EM."""
     shown = _indicators(rows).astype(np.float32)
-    second = rng.random(len(rows), np.float32)
+    belief, second = np.empty((2, len(rows)), np.float32), rng.random(len(rows), np.float32)
     for _ in range(EM_ROUNDS):
-        belief = np.stack([1 - second, second])
+        belief[0], belief[1] = 1 - second, second
         counts = (belief @ shown).reshape(2, 2, -1) + 0.1
         logs = np.log(counts / counts.sum(1, keepdims=True)).reshape(2, -1)
         priors = np.log(belief.sum(1) + 0.1)

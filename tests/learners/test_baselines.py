@@ -74,3 +74,10 @@ def test_with_no_time_the_model_is_still_a_distribution(method):
     model = METHODS[method](task_for(clustered(2000, 8), seconds=1e-9))
     assert model.size <= 15
     assert np.exp(model.log_likelihoods(worlds(8))).sum() == pytest.approx(1)
+
+
+def test_drawn_rows_follow_the_distribution(method):
+    model = METHODS[method](task_for(clustered(3000, 6)))
+    drawn = model.draw(100_000, np.random.default_rng(0))
+    shares = np.bincount(drawn @ 2 ** np.arange(6)[::-1], minlength=64) / len(drawn)
+    assert shares == pytest.approx(np.exp(model.log_likelihoods(worlds(6))), abs=0.006)

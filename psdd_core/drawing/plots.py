@@ -1,0 +1,173 @@
+"""Plotly figures. Series differ in marker and dash as well as colour, and colours suit light and dark."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from psdd_core.rows import Floats
+
+COLOURS = ("#2f7ed8", "#e0701a", "#12a37f", "#c95fa4", "#8f7ee6", "#b39500", "#2bb1cf", "#dd4b4b")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross", "hexagram")
+DASHES = ("solid", "dash", "dot", "dashdot")
+GREY = "#8a8f98"
+FONT_SIZE = 15
+LIKELIHOOD = "Log-likelihood per row (higher is better)"
+HELD_OUT = "Held-out log-likelihood per row"
+
+
+class Series(NamedTuple):
+    label: str
+    x: ArrayLike
+    y: ArrayLike
+    low: ArrayLike | None = None
+    high: ArrayLike | None = None
+
+    @classmethod
+    def spread(cls, label: str, x: ArrayLike, repeats: Floats) -> Series:
+        """The mean of each line of `repeats`, in a band from its least to its greatest."""
+        return cls(label, x, repeats.mean(1), repeats.min(1), repeats.max(1))
+
+
+def lines(
+    series: Sequence[Series],
+    x_title: str,
+    y_title: str,
+    log_x: bool = False,
+    levels: Mapping[str, float] | None = None,
+) -> go.Figure:
+    """`levels` are horizontal lines to read the series against."""
+    figure = _figure(x_title, y_title)
+    for number, (label, x, y, low, high) in enumerate(series):
+        colour = COLOURS[number % len(COLOURS)]
+        if low is not None and high is not None:
+            known = np.isfinite(low)
+            xs = np.compress(known, x)
+            figure.add_scatter(
+                x=[*xs, *xs[::-1]],
+                y=[*np.compress(known, low), *np.compress(known, high)[::-1]],
+                mode="none",
+                fill="toself",
+                fillcolor="rgba({}, {}, {}, 0.15)".format(*bytes.fromhex(colour[1:])),
+                hoverinfo="skip",
+                legendgroup=number,
+                showlegend=False,
+            )
+        figure.add_scatter(
+            x=x,
+            y=_finite(y),
+            name=_text(label),
+            mode="lines+markers",
+            line={"color": colour, "dash": DASHES[number % len(DASHES)], "width": 2.5},
+            marker={"symbol": SYMBOLS[number % len(SYMBOLS)], "size": 9 if np.size(x) < 30 else 4},
+            legendgroup=number,
+            hovertemplate="%{y:,.5~r} at %{x:,.4~r}",
+        )
+    if log_x:
+        figure.update_xaxes(type="log", dtick="D2", minorloglabels="complete", tickformat=",~r")
+    return _with_levels(figure, series, levels)
+
+
+def points(
+    series: Sequence[Series],
+    stars: Series,
+    notes: Sequence[str],
+    x_title: str,
+    y_title: str,
+    levels: Mapping[str, float] | None = None,
+) -> go.Figure:
+    """Point i of each series stands for what `notes[i]` names. `stars` outline some of the points."""
+    figure = _figure(x_title, y_title)
+    for number, (label, x, y, _, _) in enumerate(series):
+        figure.add_scatter(
+            x=x,
+            y=_finite(y),
+            name=_text(label),
+            mode="markers",
+            marker={"color": COLOURS[number], "symbol": SYMBOLS[number], "size": 10, "opacity": 0.85},
+            text=list(map(_text, notes)),
+            hovertemplate="%{text}<br>%{y:.4f}",
+        )
+    figure.add_scatter(
+        x=stars.x,
+        y=_finite(stars.y),
+        name=_text(stars.label),
+        mode="markers",
+        marker={"color": COLOURS[2], "symbol": "star-open", "size": 26, "line": {"width": 2.5}},
+        hoverinfo="skip",
+    )
+    return _with_levels(figure, series, levels).update_layout(hovermode="closest")
+
+
+def intervals(labels: Sequence[str], values: ArrayLike, margins: ArrayLike, x_title: str) -> go.Figure:
+    """One line for each label, the first on top."""
+    figure = _figure(x_title, "")
+    figure.add_scatter(
+        x=_finite(values),
+        y=list(map(_text, labels)),
+        error_x={"array": _finite(margins), "thickness": 2, "width": 6},
+        mode="markers",
+        marker={"color": COLOURS[0], "size": 12},
+        hovertemplate="%{y}: %{x:.4f}<extra></extra>",
+    )
+    figure.update_xaxes(showgrid=True)
+    return figure.update_yaxes(type="category", autorange="reversed").update_layout(showlegend=False)
+
+
+def histogram(samples: Mapping[str, Floats], x_title: str) -> go.Figure:
+    """Shares, so that samples of different sizes compare. The bins are counted here, not in the browser."""
+    figure = _figure(x_title, "Share of the rows")
+    pooled = np.concatenate(list(samples.values()))
+    edges = np.histogram_bin_edges(pooled[np.isfinite(pooled)].round(9), 24)
+    for number, (label, values) in enumerate(samples.items()):
+        figure.add_bar(
+            x=(edges[:-1] + edges[1:]) / 2,
+            y=np.histogram(values.round(9), edges)[0] / len(values),
+            name=_text(label),
+            marker={"color": COLOURS[number], "pattern": {"shape": "/" * number, "fillmode": "overlay"}},
+            hovertemplate="%{y:.1%} near %{x:.2f}",
+        )
+    return figure.update_yaxes(tickformat=".0%").update_layout(bargap=0.1)
+
+
+def _figure(x_title: str, y_title: str) -> go.Figure:
+    def axis(title: str) -> dict[str, Any]:
+        font = {"size": FONT_SIZE}
+        return {"title": {"text": _text(title), "font": font}, "tickfont": font, "zeroline": False}
+
+    figure = go.Figure(
+        layout={
+            "xaxis": axis(x_title),
+            "yaxis": axis(y_title),
+            "showlegend": True,
+            "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.01, "font": {"size": FONT_SIZE}},
+            "margin": {"l": 10, "r": 10, "t": 40, "b": 10},
+            "hoverlabel": {"namelength": -1, "font": {"size": FONT_SIZE}},
+        }
+    )
+    return figure
+
+
+def _with_levels(
+    figure: go.Figure, series: Sequence[Series], levels: Mapping[str, float] | None
+) -> go.Figure:
+    xs = np.concatenate([each.x for each in series])
+    for label, level in (levels or {}).items():
+        line = {"color": GREY, "dash": "8px,5px", "width": 2}
+        ends = {"x": [xs.min(), xs.max()], "y": _finite([level, level])}
+        figure.add_scatter(**ends, name=_text(label), mode="lines", line=line, hoverinfo="skip")
+    return figure
+
+
+def _finite(values: ArrayLike) -> list[float | None]:
+    return [value if np.isfinite(value) else None for value in np.asarray(values, float).tolist()]
+
+
+def _text(words: str) -> str:
+    """Plotly reads tags and entities in every label, and a pair of dollar signs as LaTeX."""
+    return html.escape(words, quote=False).replace("$", "&#36;")

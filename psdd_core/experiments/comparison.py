@@ -1,0 +1,89 @@
+"""Learners side by side, on the same rows."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from psdd_core.circuit.model import Model
+from psdd_core.errors import PsddError
+from psdd_core.experiments.estimates import Estimate, mean_of
+from psdd_core.experiments.split import Split
+from psdd_core.experiments.waste import waste
+from psdd_core.learners.methods import METHODS, Method
+from psdd_core.learners.task import Learner, Task
+from psdd_core.parallel import parallel_map
+from psdd_core.rows import Floats, Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    label: str
+    model: Model
+    seconds: float
+    log_likelihoods: Floats
+    """Of each held-out row."""
+    waste: Estimate
+
+    @property
+    def likelihood(self) -> Estimate:
+        return mean_of(self.log_likelihoods)
+
+    def behind(self, other: "Entry") -> Estimate:
+        """Taken row by row, which is far surer than setting two intervals side by side."""
+        return mean_of(other.log_likelihoods - self.log_likelihoods)
+
+
+def enter(
+    split: Split,
+    label: str,
+    learner: Learner,
+    seconds: float | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Entry:
+    """Learn from the training rows alone, then score the held-out ones."""
+    if isinstance(learner, Method):
+        learner.load()  # imports are no part of its time
+    start = time.perf_counter()
+    model = learner(Task(split.formula, split.train, None, seconds, seed, progress))
+    spent = time.perf_counter() - start
+    return Entry(label, model, spent, model.log_likelihoods(split.test), waste(model, split.formula))
+
+
+def compare(split: Split, methods: Sequence[str], seconds: float | None = None, seed: int = 0) -> list[Entry]:
+    """The methods run at the same time, one to a core, each within `seconds`."""
+    for method in set(methods) - set(METHODS):
+        raise PsddError(f"There is no learner {method}. Choose among {', '.join(METHODS)}.")
+    return list(parallel_map(partial(_enter_method, split, seconds, seed), methods))
+
+
+def _enter_method(split: Split, seconds: float | None, seed: int, method: str) -> Entry:
+    return enter(split, METHODS[method].title, METHODS[method], seconds, seed)
+
+
+def ranked(entries: Sequence[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: -entry.log_likelihoods.mean())
+
+
+def standings(entries: Sequence[Entry]) -> list[dict[str, object]]:
+    """A record for each entry, the best first. Each margin is half the width of a 95% interval."""
+    entries = ranked(entries)
+    return [
+        {
+            "learner": entry.label,
+            "rows": len(entry.log_likelihoods),
+            "impossible_rows": int(np.isinf(entry.log_likelihoods).sum()),
+            "mean_log_likelihood": entry.likelihood.value,
+            "margin": entry.likelihood.margin,
+            "behind_best": entry.behind(entries[0]).value,
+            "behind_best_margin": entry.behind(entries[0]).margin,
+            "size": entry.model.size,
+            "seconds": entry.seconds,
+            "waste": entry.waste.value,
+            "waste_margin": entry.waste.margin,
+        }
+        for entry in entries
+    ]

@@ -1,0 +1,77 @@
+"""Learning curves: held-out likelihood against the number of training rows."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from psdd_core.circuit.model import Model
+from psdd_core.drawing.plots import Series
+from psdd_core.experiments.split import Split
+from psdd_core.experiments.sweeps import mean_over
+from psdd_core.learners.task import Learner, Task
+from psdd_core.logic.compilation import count_models
+from psdd_core.logic.expression import TRUE
+from psdd_core.parallel import parallel_map
+from psdd_core.rows import MISSING, Progress, silent
+
+FEWEST_ROWS = 10
+POINTS = 6
+LEAST_SECONDS = 0.25
+
+
+def without_formula(learner: Learner) -> Learner:
+    """The same learner, told nothing but the variables."""
+    return partial(_on_true, learner)
+
+
+def _on_true(learner: Learner, task: Task) -> Model:
+    return learner(replace(task, formula=replace(task.formula, expr=TRUE)))
+
+
+def row_counts(available: int) -> list[int]:
+    """
+    >>> row_counts(1600), row_counts(4)
+    ([10, 28, 76, 210, 580, 1600], [1, 2, 3, 4])
+    """
+    fewest = FEWEST_ROWS if available >= 2 * FEWEST_ROWS else 1
+    return sorted({round(count) for count in np.geomspace(fewest, available, POINTS)})
+
+
+def learning_curves(
+    split: Split,
+    learners: Mapping[str, Learner],
+    repeats: int = 5,
+    seconds: float = 1.0,
+    progress: Progress = silent,
+) -> list[Series]:
+    """Each repeat shuffles the training rows anew, and every learner gets the same first rows.
+
+    `seconds` is a learner's time limit on all the rows; with fewer it gets a share in proportion.
+    """
+    counts = row_counts(len(split.train))
+    runs = list(product(learners.values(), counts, range(repeats)))
+    means: list[float] = []
+    for mean in parallel_map(partial(_point, split, seconds), runs):
+        means.append(mean)
+        progress(len(means) / len(runs), f"model {len(means)} of {len(runs)}")
+    table = np.reshape(means, (len(learners), len(counts), repeats))
+    return [Series.spread(label, counts, values) for label, values in zip(learners, table, strict=True)]
+
+
+def _point(split: Split, seconds: float, run: tuple[Learner, int, int]) -> float:
+    learner, count, seed = run
+    rows = split.train[np.sort(np.random.default_rng(seed).permutation(len(split.train))[:count])]
+    limit = max(seconds * count / len(split.train), min(seconds, LEAST_SECONDS))
+    return mean_over(learner(Task(split.formula, rows, seconds=limit, seed=seed)), split.test)
+
+
+def formula_alone(split: Split) -> float | None:
+    """The log-likelihood of a row if all of the formula's models are equally likely. It takes no data.
+
+    None if held-out cells are missing, since such a row stands for several models.
+    """
+    return None if (split.test == MISSING).any() else -math.log(count_models(split.formula))

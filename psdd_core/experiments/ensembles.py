@@ -1,0 +1,35 @@
+"""How an ensemble's likelihood grows with its members and its time."""
+
+from typing import NamedTuple
+
+from psdd_core.circuit.mixture import Mixture
+from psdd_core.experiments.split import Split
+from psdd_core.learners.ensemble import SECONDS, grow_ensemble
+from psdd_core.learners.task import Task
+from psdd_core.learners.weighting import Weighting
+from psdd_core.rows import Floats, Progress, silent
+
+
+class History(NamedTuple):
+    """The finished mixture, and an entry for each stage on the way to it."""
+
+    mixture: Mixture
+    members: list[int]
+    seconds: list[float]
+    train: Floats
+    test: Floats
+
+
+def ensemble_history(
+    split: Split, members: int, weighting: Weighting, guided: bool, seed: int, progress: Progress = silent
+) -> History:
+    """Up to `members`, within the usual time limit. Held-out rows are scored only once it is finished."""
+    task = Task(split.formula, split.train, None, SECONDS, seed, progress)
+    ensemble = grow_ensemble(task, members, weighting, guided)
+    return History(
+        ensemble.mixture,
+        [stage.members for stage in ensemble.history],
+        [stage.seconds for stage in ensemble.history],
+        ensemble.curve(split.train),
+        ensemble.curve(split.test),
+    )

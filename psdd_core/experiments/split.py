@@ -1,0 +1,32 @@
+"""The rows on which every model of an experiment is fitted and scored."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from psdd_core.errors import PsddError
+from psdd_core.logic.formula import Formula
+from psdd_core.logic.truth import holds
+from psdd_core.rows import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Rows that break the formula are left out for all models alike, even those that ignore it."""
+
+    formula: Formula
+    train: Rows
+    test: Rows
+    broken_train: int
+    broken_test: int
+
+    @classmethod
+    def of(cls, formula: Formula, train: Rows, test: Rows) -> Split:
+        kept = []
+        for name, rows in (("training", train), ("held-out", test)):
+            if not len(rows):
+                raise PsddError(f"There are no {name} rows. Upload more rows, or change the split.")
+            kept.append(rows[holds(formula.expr, formula.variables, rows)])
+            if not len(kept[-1]):
+                raise PsddError(f"Every {name} row breaks the formula ({len(rows):,} in all).")
+        return cls(formula, kept[0], kept[1], len(train) - len(kept[0]), len(test) - len(kept[1]))

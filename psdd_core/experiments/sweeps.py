@@ -1,0 +1,123 @@
+"""Many sampled circuits, each fitted and scored on the same rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.fitting import fit
+from psdd_core.circuit.model import Model
+from psdd_core.circuit.scoring import score
+from psdd_core.drawing.plots import Series
+from psdd_core.experiments.estimates import log_mean_likelihood
+from psdd_core.experiments.explored import Explored
+from psdd_core.experiments.split import Split
+from psdd_core.learners.task import Task
+from psdd_core.parallel import parallel_map
+from psdd_core.rows import Floats, Progress, Rows, silent
+from psdd_core.sampling.settings import Settings
+
+P_VALUES = tuple(step / 10 for step in range(11))
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """The slides' method as a Learner: sample one circuit, then fit its weights."""
+
+    settings: Settings
+    pseudocount: float = 1.0
+    guided: bool = False
+
+    def __call__(self, task: Task) -> Circuit:
+        """Seed 0 gives the circuit of these settings. Other seeds give others like it."""
+        settings = self.reseeded(self.settings.seed + task.seed).settings if task.seed else self.settings
+        run = Explored(task.formula, settings, task.train, self.guided).run()
+        return fit(run.circuit, task.train, self.pseudocount)
+
+    def reseeded(self, seed: int, **changes: Any) -> "Sampler":
+        """Overrides belong to one circuit, so they go."""
+        return replace(self, settings=replace(self.settings, seed=seed, overrides=(), **changes))
+
+
+class Trial(NamedTuple):
+    settings: Settings
+    size: int
+    train: float
+    """The mean over all of the rows, so -inf if an unsmoothed weight rules one out."""
+    test: float
+
+
+def trial(split: Split, sampler: Sampler) -> Trial:
+    circuit = sampler(Task(split.formula, split.train))
+    return Trial(
+        sampler.settings, circuit.size, mean_over(circuit, split.train), mean_over(circuit, split.test)
+    )
+
+
+def mean_over(model: Model, rows: Rows) -> float:
+    """The mean log-likelihood of all the rows: no model may drop the ones that it cannot explain."""
+    result = score(model, rows)
+    return -np.inf if result.impossible_rows else result.mean_log_likelihood
+
+
+def trials(split: Split, samplers: Sequence[Sampler], progress: Progress = silent) -> list[Trial]:
+    done: list[Trial] = []
+    for result in parallel_map(partial(trial, split), samplers):
+        done.append(result)
+        progress(len(done) / len(samplers), f"circuit {len(done)} of {len(samplers)}")
+    return done
+
+
+def summary(circuits: Sequence[Trial], split: Split) -> dict[str, tuple[float, float]]:
+    """Training and held-out log-likelihood per row. Best and worst are judged on the held-out rows."""
+    best, worst = max(circuits, key=attrgetter("test")), min(circuits, key=attrgetter("test"))
+    train, test = np.array([(each.train, each.test) for each in circuits]).T
+    return {
+        "Best": (best.train, best.test),
+        "Average": (train.mean(), test.mean()),
+        "Worst": (worst.train, worst.test),
+        "Log of the mean likelihood": (
+            log_mean_likelihood(train * len(split.train)) / len(split.train),
+            log_mean_likelihood(test * len(split.test)) / len(split.test),
+        ),
+    }
+
+
+def against_p(
+    split: Split, sampler: Sampler, count: int, progress: Progress = silent
+) -> tuple[Series, Series, Series]:
+    """Training likelihood, held-out likelihood and size of `count` circuits for each p.
+
+    Every p gets the same seeds, and so the same vtrees.
+    """
+    samplers = [sampler.reseeded(seed, marginalize=p) for p in P_VALUES for seed in range(count)]
+    results = trials(split, samplers, progress)
+    train, test, size = np.array([(t.train, t.test, t.size) for t in results]).T.reshape(3, -1, count)
+    return (
+        Series.spread("Training", P_VALUES, train),
+        Series.spread("Held-out", P_VALUES, test),
+        Series.spread("Size", P_VALUES, size),
+    )
+
+
+def row_likelihoods(split: Split, sampler: Sampler) -> tuple[Floats, Floats]:
+    """Of each training row and each held-out row."""
+    circuit = sampler(Task(split.formula, split.train))
+    return circuit.log_likelihoods(split.train), circuit.log_likelihoods(split.test)
+
+
+def least_likely(rows: Rows, likelihoods: Floats, count: int) -> list[tuple[int, int]]:
+    """The positions of up to `count` different rows, the least likely first, and how often each occurs."""
+    times = Counter(row.tobytes() for row in rows)
+    found: list[tuple[int, int]] = []
+    for position in np.argsort(likelihoods, kind="stable").tolist():
+        if len(found) == count:
+            break
+        if occurs := times.pop(rows[position].tobytes(), 0):
+            found.append((position, occurs))
+    return found

@@ -1,0 +1,76 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.stats import ttest_1samp, ttest_rel
+
+from psdd_core.errors import PsddError
+from psdd_core.experiments import waste
+from psdd_core.experiments.comparison import compare, enter, standings
+from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.experiments.split import Split
+from psdd_core.experiments.sweeps import Sampler
+from psdd_core.learners.methods import METHODS
+from psdd_core.logic.parser import parse
+from psdd_core.logic.truth import holds
+from psdd_core.parallel import workers
+from psdd_core.sampling.settings import Settings
+
+FORMULA, ROWS = EXAMPLES["phi1"].formula, EXAMPLES["phi1"].data(300)
+SPLIT = Split.of(FORMULA, ROWS[:200], ROWS[200:])
+WORLDS = np.array(list(product((0, 1), repeat=10)), np.int8)
+FORBIDDEN = WORLDS[~holds(FORMULA.expr, FORMULA.variables, WORLDS)]
+
+
+@pytest.mark.parametrize("method", ["clt", "cnet", "learnspn"])
+def test_waste_is_the_sum_over_forbidden_worlds(method, monkeypatch):
+    entry = enter(SPLIT, method, METHODS[method])
+    expected = np.exp(entry.model.log_likelihoods(FORBIDDEN)).sum()
+    assert entry.waste == (pytest.approx(expected), 0)
+    monkeypatch.setattr(waste, "MOST_PATHS", 1)
+    value, margin = waste.waste(entry.model, FORMULA)
+    assert abs(value - expected) < 2 * margin < 0.02
+
+
+def test_a_psdd_wastes_nothing_unless_it_is_relaxed():
+    assert enter(SPLIT, "exact", Sampler(Settings())).waste == (0, 0)
+    relaxed = enter(SPLIT, "relaxed", Sampler(Settings(relax=1)))
+    assert 0 < relaxed.waste.value == pytest.approx(np.exp(relaxed.model.log_likelihoods(FORBIDDEN)).sum())
+
+
+def test_the_intervals_are_students():
+    with workers(1):
+        entries = compare(SPLIT, ["clt", "learnspn"])
+    worse, best = sorted((entry.log_likelihoods for entry in entries), key=np.mean)
+    first, second = standings(entries)
+    assert first["mean_log_likelihood"] + first["margin"] == pytest.approx(
+        ttest_1samp(best, 0).confidence_interval().high
+    )
+    assert second["behind_best"] + second["behind_best_margin"] == pytest.approx(
+        ttest_rel(best, worse).confidence_interval().high
+    )
+
+
+def test_an_unknown_learner_is_named():
+    with pytest.raises(PsddError, match="no learner spn"):
+        compare(SPLIT, ["clt", "spn"])
+
+
+AWKWARD = {
+    "ten rows": ("A | B", [[1, 0, 1], [0, 1, 1], [1, 1, 0], [0, 0, 1], [1, 0, 0]] * 2),
+    "one row": ("A | B", [[1, 0, 1]]),
+    "one column": ("A | ~A", [[1], [0], [1]] * 4),
+    "constant columns": ("A | B", [[1, 0, 0]] * 12),
+    "missing cells": ("A | B", [[1, -1, -1], [-1, 1, -1], [0, -1, -1], [-1, -1, -1]] * 4),
+}
+
+
+@pytest.mark.parametrize("table", AWKWARD)
+def test_every_learner_scores_awkward_tables(table):
+    text, cells = AWKWARD[table]
+    rows = np.array(cells, np.int8)
+    split = Split.of(parse(text, tuple("ABC")[: rows.shape[1]]), rows, rows)
+    with workers(1):
+        records = standings(compare(split, list(METHODS), seconds=0.05))
+    assert {(record["rows"], record["impossible_rows"]) for record in records} == {(len(split.test), 0)}
+    assert all(-2.1 < record["mean_log_likelihood"] <= 0 for record in records)
