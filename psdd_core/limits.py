@@ -4,7 +4,8 @@ from psdd_core.errors import TooLargeError
 
 FORMULA_CHARACTERS = 1_000_000
 FORMULA_LITERALS = 1_000_000
-"""With ranges written out. It holds for DIMACS too."""
+"""With ranges written out."""
+DIMACS_NUMBERS = 2_000_000
 OPEN_BRACKETS = 2_000
 NESTING = 100
 """Operators within operators. Code may recurse over an expression this deep."""

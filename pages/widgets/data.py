@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import state, text, work
 from pages.widgets.preview import show_broken, show_rows, show_table
@@ -14,7 +15,7 @@ from psdd_core.files.data import Data as Read
 from psdd_core.files.data import split
 from psdd_core.files.table import Table, table_from_bytes
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import counted
+from psdd_core.logic.names import counted, listed
 from psdd_core.rows import Rows
 
 _FORMATS = (
@@ -48,7 +49,8 @@ def data_box(formula: Formula | None) -> Data | None:
         with row:
             _uploader("Upload a table", _train, below)
             panel = st.popover("Data", icon=":material/table:", key="data-panel", on_change="rerun")
-        data, read = None, []
+        data = None
+        read: list[Read] = []
         try:
             if formula is not None:
                 data, read = _gather(formula)
@@ -58,7 +60,7 @@ def data_box(formula: Formula | None) -> Data | None:
         if data:
             row.markdown(_summary(data, read), width="stretch")
         if panel.open:
-            with panel.container(width=720):
+            with panel.container(width=720, gap="xsmall"):
                 _panel(data, read)
     return data
 
@@ -96,6 +98,8 @@ def _summary(data: Data, read: list[Read]) -> str:
         parts.append(counted(len(data.formula.variables), "variable"))
     if missing := sum(each.missing_cells for each in read):
         parts.append(counted(missing, "missing cell"))
+    if _dropped.value:
+        parts.append(f"without {text.literal(listed(_dropped.value, 3))}")
     summary = f"**{text.literal(data.label)}**: {', '.join(parts)}."
     if broken := sum(len(each.broken_rows) for each in read):
         warning = f"{counted(broken, 'row')} break{'s' * (broken == 1)} the formula"
@@ -104,48 +108,52 @@ def _summary(data: Data, read: list[Read]) -> str:
     return " ".join([summary, *map(text.literal, notes)])
 
 
-def _uploader(label: str, kept: state.Kept[Table | None], errors: st.delta_generator.DeltaGenerator) -> None:
+def _uploader(label: str, kept: state.Kept[Table | None], below: DeltaGenerator) -> None:
     """Streamlit forgets an upload on another page, so the table is kept and the widget emptied."""
     with st.container(key=f"{kept.name}-upload", width="content"):
         key = f"{kept.name}-{_uploads.value}"
-        file = st.file_uploader(label, key=key, label_visibility="collapsed", width=110)
-    if file is None:
-        return
-    with errors, text.errors():
-        kept.value = table = work.run_long("Reading", 60, table_from_bytes, file.getvalue(), file.name)
-        _uploads.value += 1
-        if kept is _train:
-            _one_hot.reset(), _dropped.reset(), _test.reset(), state.overrides.reset()
-            if (example := state.example()) and not covers(table, example.variables):
-                _use_no_formula()
-        st.rerun()
+        file = st.file_uploader(label, key=key, label_visibility="collapsed", width=96)
+    with below:
+        if refusal := st.session_state.pop(f"{kept.name}-refusal", None):
+            text.error(refusal)
+        if file is None:
+            return
+        try:
+            table = work.run_long("Reading", 60, table_from_bytes, file.getvalue(), file.name)
+        except PsddError as error:
+            st.session_state[f"{kept.name}-refusal"] = error
+        else:
+            if kept is _train:
+                _remove()
+                if (example := state.example()) and not covers(table, example.variables):
+                    _use_no_formula()
+            kept.value = table
+    _uploads.value += 1
+    st.rerun()
 
 
 def _explain(error: PsddError, formula: Formula | None) -> None:
-    """The reason, and the one click that would help."""
+    """The reason, the one click that would help, and the table as it was read."""
     text.error(error)
     if not (table := _train.value) or formula is None:
         return
+    handled = _one_hot.value + _dropped.value
+    few, many = ([name for name in names if name not in handled] for names in not_binary(table))
     with st.container(horizontal=True, vertical_alignment="center"):
-        few, many = (
-            [name for name in names if name not in _one_hot.value + _dropped.value]
-            for names in not_binary(table)
-        )
         if few or many:
-            label = "One-hot encode" if not many else "One-hot encode, or drop" if few else "Drop"
-            st.button(
-                f"{label} {counted(len(few + many), 'column')}",
-                type="primary",
-                help="One-hot encoding makes a variable of each value, such as colour_red, and adds the "
-                "constraint that exactly one of them is true. A column of too many values is dropped.",
-                on_click=_encode,
-                args=(few, many),
-            )
+            actions = [
+                f"{verb} {listed(names, 3)}"
+                for verb, names in (("One-hot encode", few), ("Drop", many))
+                if names
+            ]
+            label = text.literal(". ".join(actions))
+            st.button(label, type="primary", help=text.term("one-hot"), on_click=_encode, args=(few, many))
         elif _test.value and _fits(table, formula):
             st.button("Remove the test file", on_click=_test.reset)
         elif formula.variables:
             st.button("Clear the formula", on_click=_use_no_formula)
         st.button("Remove the upload", on_click=_remove)
+    show_table(column_names(table), table.cells, table.spellings)
 
 
 def _fits(table: Table, formula: Formula) -> bool:
@@ -180,8 +188,6 @@ def _panel(data: Data | None, read: list[Read]) -> None:
         show_rows(read[0], state.formula())
     elif data:
         show_table(data.formula.variables, data.train)
-    elif table:
-        show_table(column_names(table), table.cells, table.spellings)
 
 
 def _choose_columns(label: str, kept: state.Kept[tuple[str, ...]], table: Table) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from psdd_core.logic.expression import conjunction
 from psdd_core.logic.formula import Formula
@@ -72,7 +72,7 @@ def read_data(
 def read_alike(data: Data, source: DataLike) -> Data:
     """Validation or test rows, over the variables of the training `data`."""
     if type(source) is type(data) and source.formula == data.formula:
-        return cast("Data", source)
+        return source
     return reported(data.alike(as_table(source)))
 
 

@@ -157,7 +157,7 @@ def decompose(
         return sampler.sample(formula, chosen)
     if data is None:
         raise PsddError("Guided sampling needs training rows.")
-    from psdd_core.sampling.guided import sample_guided
+    from psdd_core.learners.guided import sample_guided
 
     return sample_guided(formula, chosen, data.rows)
 

@@ -50,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows has no ∧.
             stream.reconfigure(errors="backslashreplace")
     if arguments is None:
-        # dd imports networkx if it can, for exports that no command uses, which doubles a short command's time.
+        # dd would import networkx, for exports that no command uses, and so double a short command's time.
         sys.modules.setdefault("networkx", None)  # type: ignore[arg-type]
     try:
         commands.main(words, "psdd-explorer", standalone_mode=False, windows_expand_args=False)

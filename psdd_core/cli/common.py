@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -112,7 +113,7 @@ def progress_bar() -> Iterator[Progress]:
     """On standard error, once the work has taken half a second. A log gets a line now and then."""
     from tqdm import tqdm
 
-    interval = 0.1 if click.get_text_stream("stderr").isatty() else 5
+    interval = 0.1 if sys.stderr.isatty() else 5
     layout = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
     with tqdm(total=1, delay=0.5, leave=False, mininterval=interval, miniters=0, bar_format=layout) as bar:
 

@@ -1,5 +1,6 @@
 """The commands that make models: sample, learn and table."""
 
+from importlib import import_module
 from typing import Any
 
 import click
@@ -150,6 +151,7 @@ def learn(
     source = chosen_formula(formula, formula_file)
     data = api.read_data(train, source, variables=variables, one_hot=one_hot, drop=drop)
     held, tested = (None if path is None else read_alike(data, path) for path in (valid, test))
+    import_module(f"psdd_core.learners.{chosen.module}")  # Loading is no part of the time reported.
     report = Report()
     with (
         parallel.workers(workers, scheduler),

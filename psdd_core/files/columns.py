@@ -47,7 +47,7 @@ def column_names(table: Table, variables: Sequence[str] = ()) -> tuple[str, ...]
 def covers(table: Table, variables: Sequence[str]) -> bool:
     """Whether the table looks made for these variables."""
     if table.header is None:
-        return table.cells.shape[1] == len(variables)
+        return len(table.cells.T) == len(variables)
     return len(match_names(variables, table.header)) == len(variables)
 
 

@@ -23,7 +23,7 @@ def parse_dimacs(text: str) -> Formula:
     variables: tuple[str, ...] | None = None
     literals: dict[str, Expr] = {}
     clauses: list[list[Expr]] = [[]]
-    promised = read = 0
+    promised, read, most = 0, 0, limits.DIMACS_NUMBERS
     for number, match in enumerate(re.finditer("^.*", text, re.MULTILINE), 1):
         line = match[0].strip()
         if line.startswith("%"):
@@ -37,8 +37,9 @@ def parse_dimacs(text: str) -> Formula:
             for i, name in enumerate(variables, 1):
                 literals |= {f"{i}": literal(name), f"+{i}": literal(name), f"-{i}": literal(name, False)}
             continue
-        words = line.split(maxsplit=2 * limits.FORMULA_LITERALS)
-        limits.check((read := read + len(words)) // 2, limits.FORMULA_LITERALS, "The formula", "literals")
+        # Splitting stops past the limit, for the sake of memory.
+        words = line.split(maxsplit=most)
+        limits.check(read := read + len(words), most, "The formula", "numbers")
         for word in words:
             if word == "0":
                 clauses.append([])
@@ -51,7 +52,6 @@ def parse_dimacs(text: str) -> Formula:
                 )
     if variables is None:
         raise PsddError("DIMACS starts with a line such as: p cnf 3 2")
-    limits.check(sum(map(len, clauses)), limits.FORMULA_LITERALS, "The formula", "literals")
     # The last clause may lack its 0, and a spare 0 may close the file.
     if not clauses[-1]:
         clauses.pop()

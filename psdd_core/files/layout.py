@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.files.cells import LETTERS, OTHER, WORDS, tidy, value
 
@@ -51,6 +52,7 @@ def find_layout(top: list[str], name: str) -> Layout:
     if not rows:
         raise PsddError(f"{name} is empty.")
     width = _usual_width(rows)
+    limits.check(width, limits.VARIABLES, name, "columns")
     for place, (number, cells) in enumerate(rows[:30]):
         below = [row.cells for row in rows[place + 1 :] if len(row.cells) == width]
         if _counts_columns(cells, below):
@@ -71,9 +73,12 @@ def find_layout(top: list[str], name: str) -> Layout:
 
 def _separator(top: list[str], name: str) -> str:
     """Of those that split most lines alike, the one that leaves the most truth values."""
-    shares = {}
+    shares: dict[str, float] = {}
     for separator in "\t;,| ":
-        rows = [row for row in split_lines(top, separator, name) if not row.cells[0].startswith("#")]
+        try:
+            rows = [row for row in split_lines(top, separator, name) if not row.cells[0].startswith("#")]
+        except PsddError:  # With the wrong separator, a wide row is one overlong cell.
+            continue
         rows = rows[len(rows) // 2 :][-10:]
         if 2 * sum(len(row.cells) > 1 for row in rows) > len(rows) and not (shares and separator == " "):
             cells = [cell for row in rows for cell in row.cells[:50]]

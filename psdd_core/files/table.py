@@ -25,7 +25,7 @@ from psdd_core.rows import MISSING, Rows
 
 Codes = NDArray[np.integer[Any]]
 
-_BINARY = ("0", "1", "")
+_BINARY = ("0", "1", "?")
 _ROW_LABEL = re.compile(
     r"|unnamed: ?\d+|(.*[ _.])?id|index|idx|row|row.?names?|#|no\.?|nr\.?|\.\.\.1", re.IGNORECASE
 )
@@ -101,7 +101,7 @@ def table_from_array(data: Any, name: str = "The table", columns: Sequence[str] 
         missing = array == MISSING if array.dtype == np.int8 else np.isnan(array)
         if (missing | (array == 0) | (array == 1)).all():
             return _tidied(name, header, (array == 1) + missing * np.uint8(2), _BINARY, [])
-    rows = (["" if cell is None else str(cell) for cell in row.tolist()] for row in array)
+    rows = (["?" if cell is None else str(cell) for cell in row.tolist()] for row in array)
     return _tidied(name, header, *_encode(rows, array.shape[1], name), [])
 
 
@@ -109,10 +109,9 @@ def _from_text(text: str, notes: list[str], name: str) -> Table:
     stream = io.BytesIO(data := text.lstrip("\ufeff").encode())
     del text
     top: list[str] = []
-    while len(top) < 200 and stream.tell() < 2**18 and (line := stream.readline(2**20)):
+    while len(top) < (200 if stream.tell() < 2**17 else 5) and (line := stream.readline(2**20)):
         top.append(line.decode(errors="ignore"))
     layout = find_layout(top, name)
-    limits.check(layout.width, limits.VARIABLES, name, "columns")
     if layout.titles:
         notes.append(f"Skipped {counted(layout.titles, 'line')} of text above the table.")
     stream.seek(sum(len(line.encode()) for line in top[: layout.skip]))
@@ -141,8 +140,12 @@ def _checked_rows(
     lines: io.TextIOWrapper, layout: Layout, name: str, notes: list[str]
 ) -> Iterator[list[str]]:
     comments = 0
-    for number, cells in split_lines(lines, layout.separator, name, layout.skip):
-        if len(cells) == layout.width:
+    # A quote that is never closed takes in every line after it, so one more line is added to show that.
+    for number, cells in split_lines(chain(lines, ["\0"]), layout.separator, name, layout.skip):
+        if cells[-1].rstrip().endswith("\0"):
+            if cells != ["\0"]:
+                raise PsddError(f"{name} has a quote that is never closed.")
+        elif len(cells) == layout.width:
             yield cells
         elif cells[0].startswith("#"):
             comments += 1

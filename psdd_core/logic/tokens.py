@@ -36,7 +36,7 @@ _PATTERNS = {
     "HEADING": r"(?:\d{1,3}[ \t]+\$+)?(?:\\?(?:varphi|phi|psi)|[φϕψΦ])[_{}0-9₀-₉]{0,9}"
     r"(?: ?\([^()]*\))?\s*:?=(?!=?>)",
     "NAME": rf"(?P<first>{_NAME})(?:\s*{DOTS}\s*(?P<last>{_NAME}))?",
-    "SPACE": r"[\s\u200b\u2060\ufeff]+|#.*|```.*\n|`",
+    "SPACE": r"[\s\u200b\u2060\ufeff]+|#.*|```\w*\n|`",
     "TYPESETTING": r"\$|\\[][(),;:! \\]|\\(?:left|right|[bB]igg?[lr]?|q?quad|underbrace)(?![a-zA-Z])",
     "_OPEN": r"[([{]",
     "_CLOSE": r"\}_(?:\{(?:[^{}]|\{[^{}]*\})*\}|\w)|[)\]}]",  # with the label of an \underbrace

@@ -1,0 +1,163 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import psdd_core as psdd
+from psdd_core.cli import main
+from psdd_core.errors import PsddError
+from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.files.export import rows_csv
+from psdd_core.learners.methods import METHODS
+from tests.command_line import saved
+
+ENROLMENT = EXAMPLES["enrolment"]
+pytestmark = pytest.mark.usefixtures("students")
+
+
+@pytest.fixture
+def students(cli):
+    saved(rows_csv(ENROLMENT.variables, ENROLMENT.data()), "students.csv")
+    saved(ENROLMENT.text, "rules.txt")
+    settings = ["--ordering", "K,L", "--marginalize", 0, "--compress", "none", "--pseudocount", 0]
+    return cli.run(
+        "sample", "--formula-file", "rules.txt", "--train", "students.csv", *settings, "--out", "c"
+    )
+
+
+def test_the_published_enrolment_values(cli, students):
+    assert (students["variables"], students["models"]) == (["A", "K", "L", "P"], "9")
+    assert students["elements"] == psdd.load("c.psdd").size
+    scored = cli.run("score", "c.psdd", "--data", "students.csv")
+    assert (scored["rows"], scored["impossible_rows"]) == (100, 0)
+    assert scored["mean_log_likelihood"] == pytest.approx(-1.500126, abs=1e-6)
+    assert min(scored["seconds"], students["seconds"]) > 0
+    assert cli.run("query", "c.psdd", "A", "--given", "P")["probability"] == pytest.approx(67 / 82)
+    assert cli.run("query", "c.psdd", "-A")["probability"] == pytest.approx(0.33)
+    assert cli.run("query", "c.psdd")["marginals"]["P"] == pytest.approx(0.82)
+    assert cli.run("query", "c.psdd", "--mpe")["assignment"] == {"L": 0, "K": 0, "P": 1, "A": 1}
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_learned_model_scores_the_same_once_saved(cli, method):
+    out = ["--out", "model"] if METHODS[method].keeps_formula else []
+    files = ["--train", "students.csv", "--test", "students.csv", "--formula-file", "rules.txt"]
+    learned = cli.run("learn", method, *files, "--seconds", 0.3, "--workers", 1, *out)
+    assert (learned["variables"], learned["rows"], learned["impossible_rows"]) == (list("AKLP"), 100, 0)
+    assert -2.5 < learned["mean_log_likelihood"] < -1.5
+    for path in learned["files"][:1] if out else ():
+        assert cli.run("score", path, "--data", "students.csv")["mean_log_likelihood"] == pytest.approx(
+            learned["mean_log_likelihood"]
+        )
+        assert cli.run("query", path, "A & ~P")["probability"] == 0
+        assert cli.run("draw", path, "--out", "model.dot")["files"] == ["model.dot"]
+
+
+def test_the_options_of_single_learners(cli):
+    common = ["--train", "students.csv", "--formula-file", "rules.txt", "--workers", 1, "--out", "model"]
+    cli.run("learn", "ensemble", "--members", 2, "--weighting", "uniform", *common)
+    assert len(set(psdd.load("model.zip").weights)) == 1
+    cli.run("learn", "learnpsdd", "--start", "c.psdd", "--seconds", 0.2, *common)
+    assert psdd.load("model.psdd").vtree == psdd.load("c.psdd").vtree
+
+
+@pytest.mark.parametrize(
+    ("format", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF"), ("dot", b"digraph")]
+)
+def test_pictures(cli, format, start):
+    cli.run("draw", "c.psdd", "--out", f"new/folder/c.{format}")
+    assert Path(f"new/folder/c.{format}").read_bytes().startswith(start)
+
+
+def test_json_has_no_infinity(cli):
+    assert cli.run("score", "c.psdd", "--data", saved("L,K,P,A\n0,0,0,0\n"))["mean_log_likelihood"] is None
+
+
+def test_filling_in_missing_cells(cli):
+    cli.run("query", "c.psdd", "--fill", saved("L,K,P,A\n0,0,?,?\n"), "--out", "filled.csv")
+    assert Path("filled.csv").read_text("utf-8") == "A,K,L,P\n1,0,0,1\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("sample", "--formula"),
+        ("sample --formula A --formula-file rules.txt", "not both"),
+        ("sample --formula-file absent.txt", "Cannot read absent.txt"),
+        ("sample --formula-file .", "Cannot read"),
+        ("sample --formula true", "at least one variable"),
+        ("sample --formula A --marginalize nan", "between 0 and 1"),
+        ("sample --formula A --seed -1", "seed"),
+        ("sample --formula A --guided", "training rows"),
+        ("sample --formula A --out students.csv/c", "Cannot write"),
+        ("sample --formula A&~A --train students.csv", "no models"),
+        ("sample --formula ~L&~P --train students.csv", "Every row"),
+        ("sample --train students.csv --pseudocount -1", "pseudocount"),
+        ("learn magic --train students.csv", "no learner magic"),
+        ("learn cnet --train students.csv --out m", "cannot be saved"),
+        ("learn cnet --train students.csv --members 3", "ensemble only"),
+        ("learn cnet --train students.csv --seconds 0", "time limit"),
+        ("learn strudel --train students.csv --out students.csv/m", "Cannot write"),
+        ("learn strudel --train students.csv --test rules.txt", "rules.txt"),
+        ("score students.csv --data students.csv", "students.csv"),
+        ("score c.psdd", "--data"),
+        ("query c.psdd Z", "no variable Z"),
+        ("query c.psdd --mep", "--mep"),
+        ("query c.psdd --draw-rows 5", "--out"),
+        ("draw c.psdd --out c.jpg", ".svg"),
+        ("smaple", "sample"),
+    ],
+)
+def test_a_mistake_gives_status_2_and_its_cause(cli, command, cause):
+    with pytest.raises(PsddError, match=cause):
+        cli.run(*command.split())
+
+
+def test_serving_is_the_default(monkeypatch):
+    calls = []
+    monkeypatch.setattr("psdd_core.serve.serve", lambda *address: calls.append(address))
+    assert [main(words) for words in ([], ["--port", "9000"], ["serve", "--host", "localhost"])] == [0, 0, 0]
+    assert calls == [(None, None), (None, 9000), ("localhost", None)]
+
+
+def test_a_real_process_prints_only_json_and_loads_only_what_it_needs(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(psdd.__file__).parents[1]))
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    code = "import sys; from psdd_core.cli import main; main()\n"
+    code += "print(*filter(sys.modules.get, sys.modules), file=sys.stderr)"
+    words = ["--json", "sample", "--formula", "L ∨ K", "--train", "students.csv"]
+    done = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout)["impossible_rows"] == 60
+    assert "is broken by 60 rows" in done.stderr
+    assert not {"pandas", "scipy", "streamlit", "plotly", "networkx", "pygraphviz"} & set(done.stderr.split())
+
+
+def test_a_notebook_gets_pictures():
+    circuit = psdd.load("c.psdd")
+    assert "<svg" in circuit._repr_svg_() and "<svg" in circuit.vtree._repr_svg_()
+    assert "</script><b>" not in psdd.steps('"</script><b>" | B').html
+
+
+def test_data_that_was_read_keeps_its_formula_and_its_names():
+    data = psdd.read_data("students.csv", Path("rules.txt"))
+    assert psdd.query(psdd.sample("L", train=data)).model_count() == 6
+    model = psdd.learn("clt", "students.csv")
+    assert np.isclose(
+        psdd.score(model, data).log_likelihood, psdd.score(model, "students.csv").log_likelihood
+    )
+
+
+def test_guided_and_relaxed_sampling(cli):
+    assert (
+        cli.run("sample", "--formula-file", "rules.txt", "--train", "students.csv", "--guided")[
+            "impossible_rows"
+        ]
+        == 0
+    )
+    relaxed = cli.run(
+        "sample", "--formula", "(A <-> C) & (B <-> D)", "--ordering", "A,B", "--relax", 1, "--out", "r"
+    )
+    assert int(relaxed["models_gained"]) == psdd.query(psdd.load("r.psdd")).model_count() - 4 > 0
