@@ -4,7 +4,7 @@ const SVG = "http://www.w3.org/2000/svg";
 // Scales, relative to the player's type size: the least at which a whole drawing is shown, the one at which
 // a larger drawing is followed, and the most to which a small one grows.
 const [LEGIBLE, FOLLOWED, LARGEST] = [0.56, 0.72, 1.45];
-const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "600 13px Helvetica, Arial, sans-serif" });
+const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "600 13px Arial, sans-serif" });
 
 class Drawing {
   constructor(view, player) {
@@ -96,12 +96,12 @@ class Drawing {
     const fresh = this.size !== `${width} ${height}`;
     this.size = `${width} ${height}`;
     if (fresh) {
-      const scale = this.whole >= LEGIBLE * this.unit ? Math.min(this.whole, LARGEST * this.unit) : FOLLOWED * this.unit;
-      this.move(scale, 0, 0);
+      const whole = this.whole / this.unit;
+      this.move(this.unit * (whole >= LEGIBLE ? Math.min(whole, LARGEST) : FOLLOWED), 0, 0);
     }
     const { scale, x, y } = this.camera;
     const targets = this.targets.length || !fresh ? this.targets : [this.svg.querySelector(".node") ?? this.svg];
-    if (!targets.length || scale <= this.whole) return;
+    if (!targets.length || scale <= this.whole * 1.001) return;
     const frame = this.svg.getBoundingClientRect();
     const ratio = (scale * this.width) / frame.width; // the two differ while the camera glides
     const boxes = targets.map((target) => target.getBoundingClientRect());

@@ -4,7 +4,7 @@ const SECONDS_A_STEP = 2;
 const SPEEDS = [0.5, 1, 2, 4, 10];
 
 class Player {
-  // The host may give: onStep(step), send(action, chosen), and source, the [script, style] to export.
+  // The host may give: onStep(step), send(action, chosen), and page(), the text of the file to download.
   constructor(parent, host = {}) {
     this.host = host;
     const options = (name, entries, value) => Object.assign(
@@ -34,7 +34,7 @@ class Player {
           iconButton("last", "Last", () => this.seek(Infinity)),
           this.scrubber, this.counter, this.stride, this.speed),
         iconButton("present", "Present", () => this.present()),
-        host.source && iconButton("download", "Download this walkthrough", () => this.download())),
+        host.page && iconButton("download", "Download this walkthrough", () => this.download())),
       make("div.caption", {}, this.sentence, this.actions),
       make("div.stage", {}, this.main, this.side));
     parent.append(this.element);
@@ -229,19 +229,16 @@ class Player {
   }
 
   download() {
-    const [script, style] = this.host.source;
-    const data = JSON.stringify(this.walkthrough).replaceAll("<", "\\u003c");
-    const start = `const player = new Player(document.body);
-      player.load(${data}, 0);
-      player.matchTheme();
-      matchMedia("(prefers-color-scheme: dark)").onchange = () => player.matchTheme();`;
-    const page = make("html", { lang: "en" },
-      make("head", { innerHTML: '<meta charset="utf-8"><meta name="viewport" content="width=device-width">' },
-        make("title", {}, this.walkthrough.title),
-        make("style", {}, style)),
-      make("body.offline", {}, make("script", {}, `${script}\n${start}`)));
-    const href = URL.createObjectURL(new Blob(["<!doctype html>\n", page.outerHTML], { type: "text/html" }));
+    const href = URL.createObjectURL(new Blob([this.host.page()], { type: "text/html" }));
     make("a", { href, download: "walkthrough.html" }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
+}
+
+function playOffline(walkthrough) {
+  const player = new Player(document.body);
+  document.title = walkthrough.title;
+  player.load(walkthrough, 0);
+  player.matchTheme();
+  matchMedia("(prefers-color-scheme: dark)").onchange = () => player.matchTheme();
 }

@@ -1,4 +1,4 @@
-// The player as a Streamlit component.
+// The player as a Streamlit component. The widget puts the player's script and AROUND before this.
 
 // Keeps --rest at the height between the element and the foot of the window, unless it starts far down the page.
 function fillWindow(element) {
@@ -8,7 +8,8 @@ function fillWindow(element) {
     if (!element.isConnected) observer.disconnect();
     if (document.fullscreenElement) return;
     const top = ancestors.reduce((sum, up) => sum + up.scrollTop, element.getBoundingClientRect().top);
-    element.style.setProperty("--rest", top < innerHeight * 0.6 ? `max(26rem, 100vh - ${Math.round(top) + 10}px)` : "80vh");
+    const rest = `max(26rem, 100vh - ${Math.round(top) + 10}px)`;
+    element.style.setProperty("--rest", top < innerHeight * 0.6 ? rest : "80vh");
   }));
   element.style.setProperty("--rest", "70vh");
   // Whatever moves the element also resizes something that holds it.
@@ -18,7 +19,7 @@ function fillWindow(element) {
 // Streamlit calls this on every change of data or theme, and keeps the parent element in between.
 export default function mount({ parentElement, data, setTriggerValue }) {
   if (!parentElement.player) {
-    parentElement.player = new Player(parentElement, { source: SOURCE });
+    parentElement.player = new Player(parentElement, { page: () => AROUND.join(parentElement.player.text) });
     fillWindow(parentElement.player.element);
   }
   const { player } = parentElement;

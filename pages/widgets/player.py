@@ -6,16 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from psdd_core.assets import ASSETS
+from psdd_core.drawing.offline import AROUND, FOLDER, SCRIPT, STYLE
 from psdd_core.drawing.walkthrough import Event, Walkthrough
 
-_FOLDER = ASSETS / "player"
-_STYLE = (_FOLDER / "player.css").read_text("utf-8")
-_SCRIPT = "\n".join((_FOLDER / f"{name}.js").read_text("utf-8") for name in ("cards", "drawing", "player"))
-
-# The script gets its own text, to write into the file that replays offline.
-_MOUNT = f"const SOURCE = {json.dumps([_SCRIPT, _STYLE])};\n{(_FOLDER / 'streamlit.js').read_text('utf-8')}"
-_component = st.components.v2.component("player", css=_STYLE, js=f"{_SCRIPT}\n{_MOUNT}")
+_MOUNT = (FOLDER / "streamlit.js").read_text("utf-8")
+_component = st.components.v2.component(
+    "player", css=STYLE, js=f"{SCRIPT}\nconst AROUND = {json.dumps(AROUND)};\n{_MOUNT}"
+)
 
 
 def player(

@@ -12,7 +12,7 @@ from typing import Literal
 import graphviz
 
 from psdd_core.circuit.circuit import NEGATIVE, POSITIVE, Circuit
-from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, cell, digraph, label, shorten, table
+from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, cell, digraph, label, short_name, table
 
 Notation = Literal["boxes", "gates"]
 Part = Mapping[int, Sequence[int]]
@@ -48,7 +48,7 @@ def visible_part(
 
 def leaf_text(circuit: Circuit, leaf: int, weights: bool = True) -> str:
     """X, ¬X, or for a Bernoulli leaf the probability of X."""
-    name = shorten(circuit.variables[circuit.vnode[leaf]], 24)
+    name = short_name(circuit.variables[circuit.vnode[leaf]])
     if circuit.kind[leaf] in (NEGATIVE, POSITIVE):
         return name if circuit.kind[leaf] == POSITIVE else f"¬{name}"
     return f"{name}: {weight_text(circuit.leaf_log_weight[leaf, 1])}" if weights else "⊤"
@@ -87,8 +87,8 @@ def circuit_graph(
             if circuit.elements(child):
                 colours.setdefault(int(child), colour)
                 boxes.append(cell("•", port=port, bgcolor=colour, width="22"))
-                tail = f"{name}:{port}:c" if notation == "boxes" else name
-                graph.edge(tail, f"n{child}", id=edge, tailclip=str(notation == "gates"))
+                tail = f"{name}:{port}:s" if notation == "boxes" else name
+                graph.edge(tail, f"n{child}", id=edge)
             elif notation == "boxes":
                 text = leaf_text(circuit, child, weights)
                 boxes.append(cell(text, id=f"{prefix}n{child}", bgcolor=colour, width="22"))

@@ -11,6 +11,8 @@ Format = Literal["svg", "png", "pdf", "dot"]
 
 # Draw dark on light: the player inverts lightness for a dark theme.
 PRIME, SUB, NEUTRAL, MUTED = "#d6e8ff", "#ffeccc", "#f1f3f5", "#5c6670"
+FONT = "Arial, Liberation Sans, sans-serif"
+"""Graphviz and browsers find the same metrics for these, so that text sits in the middle of its box."""
 
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _CLUTTER = re.compile(r"<!--.*?-->|<title>.*?</title>|</?a\b[^>]*>| xml:space=\"preserve\"|\n", re.DOTALL)
@@ -20,10 +22,10 @@ _MAX_PIXELS = 8_000
 def digraph(**attributes: str) -> graphviz.Digraph:
     """An empty graph in the house style."""
     return graphviz.Digraph(
-        graph_attr={"nodesep": "0.14", "ranksep": "0.3", "pad": "0.15", "bgcolor": "white"} | attributes,
-        node_attr={"fontname": "Helvetica", "fontsize": "16", "width": "0.4", "height": "0.4"}
-        | {"style": "filled", "fillcolor": "white", "margin": "0.08,0.03"},
-        edge_attr={"fontname": "Helvetica", "fontsize": "14", "arrowsize": "0.6"},
+        graph_attr={"nodesep": "0.14", "ranksep": "0.3", "pad": "0.15,0.24", "bgcolor": "white"} | attributes,
+        node_attr={"fontname": FONT, "fontsize": "16", "width": "0.4", "height": "0.4"}
+        | {"style": "filled", "fillcolor": "white", "margin": "0.1,0.03"},
+        edge_attr={"fontname": FONT, "fontsize": "14", "arrowsize": "0.6"},
     )
 
 
@@ -33,6 +35,15 @@ def shorten(text: str, length: int) -> str:
     ('A ∧ B…', 'A ∧ B')
     """
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def short_name(name: str) -> str:
+    """Long names often differ only at the end, as one-hot ones do.
+
+    >>> short_name("favourite_programming_language_python")
+    'favourite_p…guage_python'
+    """
+    return name if len(name) <= 24 else f"{name[:11]}…{name[-12:]}"
 
 
 def wrap(formula: str, width: int) -> str:
@@ -64,7 +75,7 @@ def cell(text: str, id: str = "", **attributes: str) -> str:
 
 def table(*rows: list[str], **attributes: str) -> str:
     """A DOT label made of rows of cells, for a node with shape="plain"."""
-    attributes = {"border": "0", "cellborder": "1", "cellspacing": "0", "cellpadding": "4"} | attributes
+    attributes = {"border": "0", "cellborder": "1", "cellspacing": "0", "cellpadding": "5"} | attributes
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     return f"<<table{_attributes(attributes)}>{body}</table>>"
 

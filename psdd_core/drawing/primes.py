@@ -14,7 +14,7 @@ from psdd_core.sampling.steps import Branch, Step
 FEW_STEPS = 16
 """A tree with more is drawn tighter, and its dropped elements as a bare ⊥."""
 MOST_NODES = 200
-LEGEND = "A path spells a prime; what remains of φ is its sub. Dotted: not tested."
+LEGEND = "Paths spell primes. Dotted: not tested. Pale: dropped. Bold: compressed."
 
 
 class PrimeTree:
@@ -40,7 +40,7 @@ class PrimeTree:
     def view(self, title: str) -> View:
         # Boxes of one width, in one column, read as a table of primes and subs.
         columns = ("\n".join(column).splitlines() for column in zip(*self._boxes.values(), strict=True))
-        widths = [str(14 + 9 * max(map(len, lines))) for lines in columns]
+        widths = [str(18 + 8 * max(map(len, lines))) for lines in columns]
         with self.graph.subgraph(graph_attr={"rank": "sink"}) as column:
             for name, texts in self._boxes.items():
                 looks = zip(texts, (PRIME, "white" if texts[1] == "⊥" else SUB), widths, strict=True)
@@ -74,8 +74,9 @@ class PrimeTree:
                 return Frame("", marks=marks, focus=[tip])
             case steps.Compressed(group, chosen):
                 joined = self.tips([group[at] for at in chosen] if chosen[1:] else [])
-                badges = {tip: "compressed" for tip in joined if tip in self._boxes}
-                return Frame("", badges=badges, focus=self.tips(group))
+                marks = {tip: "chosen" for tip in joined if tip in self._boxes}
+                badges = dict.fromkeys(marks if self.roomy else (), "compressed")
+                return Frame("", marks=marks, badges=badges, focus=self.tips(group))
             case _:
                 return Frame("")
 
@@ -109,7 +110,7 @@ class PrimeTree:
         else:
             self.ids[branch.name] = name = self._add(above, "", shape="plain")
             # The path already spells a long prime, and a click gives both formulas in full.
-            prime = self.words.prime(branch.prime, self.ordering, 60 if self.roomy else 20)
+            prime = self.words.prime(branch.prime, self.ordering, 60 if self.roomy else 22)
             self._boxes[name] = wrap(prime, 22), wrap(self.words.formula(branch.sub, 40), 22)
             self.details[name] = self.words.element(branch.prime, branch.sub)
 

@@ -95,16 +95,16 @@ class _Teller:
             which = "a part" if self.window.place.address else "the top"
             opening = f"This is {which} of a PSDD with {size}; click a ⊞ to go further in."
             closing = f"That made the {drawn} elements drawn here. Click a ⊞ for the steps of any other part."
-        dropped = {id: mark for change in tree.changes for id, mark in change.marks.items()}
+        looks = {id: mark for change in tree.changes for id, mark in change.marks.items()}
         frames[0] = Frame(
             f"{opening} Press play or → to watch it being sampled.",
             frames[1].views,
-            marks=dropped,
+            marks=looks,
             major=True,
         )
         # The first step wipes the slate. What it shows itself is shown after what it hides.
         everything = [id for frame in frames for id in frame.show]
-        marks: dict[str, Mark] = {**dict.fromkeys(dropped, ""), f"n{self.top}": "pending"}
+        marks: dict[str, Mark] = {**dict.fromkeys(looks, ""), f"n{self.top}": "pending"}
         frames[1] = replace(frames[1], hide=everything, marks=marks)
         finish = Action("See its weights and checks", "finish")
         marks = {f"n{number}": "" for number in self.shown}

@@ -6,7 +6,7 @@ from collections.abc import Container
 import graphviz
 
 from psdd_core.circuit.vtree import Vtree
-from psdd_core.drawing.layout import PRIME, SUB, digraph, label, shorten
+from psdd_core.drawing.layout import PRIME, SUB, digraph, label, short_name
 
 LEGEND = "Left: the primes' variables. Right: the subs'."
 
@@ -38,7 +38,7 @@ def scope_text(vtree: Vtree, node: int, most: int = 12) -> str:
     >>> scope_text(vtree, vtree.root), scope_text(vtree, vtree.root, most=3)
     ('A, B, C, D', 'A +3')
     """
-    names = [shorten(vtree.variables[variable], 24) for variable in vtree.scope(node)]
+    names = [short_name(vtree.variables[variable]) for variable in vtree.scope(node)]
     if len(names) <= most:
         return ", ".join(names)
     return f"{', '.join(names[: most - 2])} +{len(names) - most + 2}"

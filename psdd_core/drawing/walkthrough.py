@@ -83,7 +83,7 @@ class Frame:
     badges: Mapping[str, str] = field(default_factory=dict)
     """Short texts pinned to a corner of what they name; "" removes one."""
     focus: Sequence[str] = ()
-    """Highlighted in this frame. A view too large to read whole pans to the first of these that it holds."""
+    """Highlighted in this frame. A view too large to read whole pans to these, the first ones first."""
     line: int | None = None
     """The line of pseudocode, from 0."""
     major: bool = False
@@ -113,8 +113,9 @@ class Walkthrough:
 
     @cached_property
     def json(self) -> str:
-        """What the player's script reads."""
-        return json.dumps(self, default=_fields, ensure_ascii=False, separators=(",", ":"))
+        """What the player's script reads. Nothing in it can end a <script> or open a comment there."""
+        text = json.dumps(self, default=_fields, ensure_ascii=False, separators=(",", ":"))
+        return text.replace("</", "<\\/").replace("<!", "\\u003c!")
 
 
 def _fields(part: object) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Place(NamedTuple):
 class Window:
     """Its actions are named "open", and hold the Place to go to."""
 
-    def __init__(self, run: Run, place: Place, room: int = 40) -> None:
+    def __init__(self, run: Run, place: Place, room: int = 28) -> None:
         """Up to three times `room` elements are drawn whole, and a larger circuit `room` at a time."""
         self.run, self.words, circuit = run, Words(run), run.circuit
         try:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 from math import comb
 
-from psdd_core.drawing.layout import shorten
+from psdd_core.drawing.layout import short_name, shorten
 from psdd_core.drawing.walkthrough import Action, Bars, Card, Table
 from psdd_core.logic.bdd import TRUE
 from psdd_core.logic.describe import Describer
@@ -54,26 +55,26 @@ class Words:
         self.run = run
         self._describer = Describer(run.bdds, run.formula.expr)
         self.nicknames: dict[int, str] = {}
-        self._orderings: dict[int, Sequence[int]] = {}
+        self._primes: dict[int, tuple[Sequence[int], Expr | None]] = {}
 
     def formula(self, f: int, length: int = 48) -> str:
         """One with no short form gets a name, so that equal ones can still be recognised."""
         expr = self._expr(f)
-        return (
-            _cut(text(expr), length) if expr else self.nicknames.setdefault(f, f"ψ{len(self.nicknames) + 1}")
-        )
+        return _start(expr, length) if expr else self.nicknames.setdefault(f, f"ψ{len(self.nicknames) + 1}")
 
     def prime(self, f: int, ordering: Sequence[int], length: int = 48) -> str:
         """A prime reads like its path, here and where it is decomposed."""
-        self._orderings[f] = ordering
+        if f not in self._primes or self._primes[f][0] != ordering:
+            self._primes[f] = ordering, self._describer.describe(f, ordering)
         return self.formula(f, length)
 
     def contrast(self, f: int, g: int, length: int = 48) -> str:
         """f; if it must be cut short, starting with the constraints that g lacks."""
-        expr, other = self._expr(f), self._expr(g)
-        if expr is None or other is None or expr.op != "and" or len(text(expr)) <= length:
-            return self.formula(f, length)
-        return _cut(text(conjunction(sorted(expr.args, key=lambda arg: arg in (other, *other.args)))), length)
+        expr, other, plain = self._expr(f), self._expr(g), self.formula(f, length)
+        if expr is None or other is None or expr.op != "and" or not plain.endswith("…"):
+            return plain
+        common = {other, *other.args}
+        return _start(conjunction(sorted(expr.args, key=common.__contains__)), length)
 
     def follow(self, step: steps.Expanded) -> None:
         """Write both results as the branch's own formula with the value put in, which a reader can check."""
@@ -85,10 +86,10 @@ class Words:
     def _expr(self, f: int) -> Expr | None:
         if f == self.run.root.formula and f != TRUE:
             return self.run.formula.expr
-        return self._describer.describe(f, self._orderings.get(f, ()))
+        return self._primes[f][1] if f in self._primes else self._describer.describe(f)
 
     def names(self, variables: Sequence[int], most: int = 6) -> str:
-        names = [shorten(self.run.formula.variables[x], 24) for x in variables[:most]]
+        names = [short_name(self.run.formula.variables[x]) for x in variables[:most]]
         return ", ".join(names) + (f" and {len(variables) - most} more" if len(variables) > most else "")
 
     def sentence(self, step: steps.Step, ordering: Sequence[int]) -> str:
@@ -157,6 +158,7 @@ class Words:
         before = [self.prime(branch.prime, ordering, 60) for branch in step.group]
         after = [prime for at, prime in enumerate(before) if at not in step.chosen]
         after.insert(step.chosen[0], self._union(step, ordering) if k > 1 else before[step.chosen[0]])
+        result = Table((), [[prime] for prime in after], step.chosen[:1] if k > 1 else ())
         first = max(1, min(k - 3, n - 6))
         row = range(first, min(n, first + 6) + 1)
         tallest = max(comb(n, size) for size in row)
@@ -170,16 +172,20 @@ class Words:
                     f"2ⁿ − 1 = {_number(2**n - 1, 6)} ways to pick k of them. Picking one changes nothing, "
                     f"so 2ⁿ − n = {_number(2**n - n, 6)} differ.",
                 ]),
-                Card(f"After: {counted(len(after), 'prime')}", ["\n".join(after)]),
+                Card(f"After: {counted(len(after), 'prime')}", [result]),
             ],
         )  # fmt: skip
 
 
-def _cut(formula: str, length: int) -> str:
-    """
-    >>> _cut("(A ∨ B) ∧ (C ∨ D) ∧ (E ∨ F)", 24)
+def _start(expr: Expr, length: int) -> str:
+    """As much of the formula as fits, up to an operator.
+
+    >>> from psdd_core.logic.parser import parse
+    >>> _start(parse("(A | B) & (C | D) & (E | F)").expr, 24)
     '(A ∨ B) ∧ (C ∨ D) ∧ …'
     """
+    # An argument takes four characters at least, so those further on need not be written.
+    formula = text(replace(expr, args=expr.args[: length // 4 + 2]) if expr.op in ("and", "or") else expr)
     if len(formula) <= length:
         return formula
     ends = [found.end() for found in re.finditer("[∧∨] ", formula[:length])]

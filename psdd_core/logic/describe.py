@@ -1,6 +1,6 @@
 """A BDD as the short formula that a person would write."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from math import comb
@@ -45,15 +45,19 @@ class Describer:
         """An equivalent formula, with the variables of `ordering` first; None if no short one was found."""
         if f not in self._known:
             self._ceiling = len(self.bdds.supports) + MOST_NEW_NODES
-            self._known[f] = (found := self._shortest(f)) and self._arranged(found, ())
+            self._known[f] = (found := self._shortest(f)) and self._arranged(found, {})
         expr = self._known[f]
-        return self._arranged(expr, ordering) if expr and ordering else expr
+        return (
+            self._arranged(expr, {x: place for place, x in enumerate(ordering)})
+            if expr and ordering
+            else expr
+        )
 
     def prefer(self, f: int, expr: Expr) -> None:
-        """From now on write f as this equivalent formula, unless it is much longer or has idle variables."""
-        if not self.bdds.is_cube(f) and len(expr.names()) == self.bdds.supports[f].bit_count():
+        """Write a new f as this equivalent formula, unless that is much longer or has idle variables."""
+        if f not in self._known and len(expr.names()) == self.bdds.supports[f].bit_count():
             found = self.describe(f)
-            if found is None or _literals(expr) <= 1.5 * _literals(found):
+            if found is None or _literals(expr) <= (1 if self.bdds.is_cube(f) else 1.5) * _literals(found):
                 self._known[f] = expr
 
     def _shortest(self, f: int) -> Expr | None:
@@ -171,15 +175,17 @@ class Describer:
         top, low, high = self.bdds.node(f)
         return (low, high) if top == x else (f, f)
 
-    def _arranged(self, expr: Expr, ordering: Sequence[int]) -> Expr:
-        def rank(name: str) -> int:
-            x = self._indices[name]
-            return ordering.index(x) - len(ordering) if x in ordering else x
+    def _arranged(self, expr: Expr, places: Mapping[int, int]) -> Expr:
+        """Sorted by first variable: those that have a place come first, and the rest as declared."""
+
+        def rank(arg: Expr) -> int:
+            while arg.args:
+                arg = arg.args[0]
+            return places.get(x := self._indices[arg.name], len(places) + x)
 
         if expr.op not in ("and", "or"):
             return expr
-        args = (self._arranged(arg, ordering) for arg in expr.args)
-        return replace(expr, args=tuple(sorted(args, key=lambda arg: min(map(rank, arg.names())))))
+        return replace(expr, args=tuple(sorted((self._arranged(arg, places) for arg in expr.args), key=rank)))
 
     def _args(self, xs: Sequence[int]) -> tuple[Expr, ...]:
         return tuple(literal(self.bdds.variables[x]) for x in xs)

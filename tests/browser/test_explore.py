@@ -53,6 +53,9 @@ def test_the_player_fits_the_screen_steps_in_place_and_links_its_views(app):
     page.locator(".view").first.get_by_text("B ∧ C ∧ ¬A", exact=True).hover()
     expect(circuit(page).locator(".node.lit").filter(has_text="B ∧ C ∧ ¬A")).to_have_count(1)
 
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator(".player.dark")).to_be_visible()
+
     page.get_by_label("Speed").select_option("10")
     page.get_by_role("button", name="Play").click()
     expect(sentence(page)).to_contain_text("the circuit is finished")

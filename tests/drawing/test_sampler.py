@@ -49,7 +49,7 @@ def test_a_compression_shows_pascals_row_and_both_counts():
     assert before.options == ["A ∧ B", "A ∧ ¬B", "¬A ∧ B", "¬A ∧ ¬B"]
     assert [caption for _, _, caption in bars.bars] == ["4", "6", "4", "1"] and bars.marked == [3]
     assert "= 15 " in counts and "= 12 " in counts
-    assert after.blocks == ["(A ∧ B) ∨ (A ∧ ¬B) ∨ (¬A ∧ B) ∨ (¬A ∧ ¬B), that is ⊤"]
+    assert after.blocks[0].rows == [["(A ∧ B) ∨ (A ∧ ¬B) ∨ (¬A ∧ B) ∨ (¬A ∧ ¬B), that is ⊤"]]
 
 
 def test_random_runs_reveal_all_that_they_draw():
