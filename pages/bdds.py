@@ -42,7 +42,7 @@ def render() -> None:
             st.segmented_control, "Operation", list(PURPOSES), required=True, label_visibility="collapsed"
         )
         st.markdown(f"**{operation.value}** {PURPOSES[operation.value]}.", width="stretch")
-        text.terms("BDD", "variable order")
+        st.popover("What is a BDD?", type="tertiary").markdown(text.term("BDD"))
     row = st.container(horizontal=True, vertical_alignment="bottom")
     with row:
         _formulas()
@@ -57,7 +57,13 @@ def _formulas() -> None:
     if operation.value == "APPLY":
         operator.widget(st.selectbox, "Operator", list(OPERATORS), width=90)
         second.widget(st.text_input, "Formula ψ")
-    order.widget(st.text_input, "Variable order", placeholder="alphabetical", width=220)
+    order.widget(
+        st.text_input,
+        "Variable order",
+        placeholder="alphabetical",
+        help=text.term("variable order"),
+        width=220,
+    )
 
 
 def _use_example() -> None:

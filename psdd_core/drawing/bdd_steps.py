@@ -14,6 +14,8 @@ from psdd_core.logic.formula import Formula
 from psdd_core.logic.operations import Diagram, Rule, Step, Trace
 
 COSTS = {"REDUCE": "O(n log n)", "APPLY": "O(n₁ · n₂)", "RESTRICT": "O(n log n)", "FORGET": "O(n²)"}
+MOST_DESCRIBED = 20
+"""Variables. A formula over more would not fit in a sentence, and is slow to find."""
 
 _MAKE: dict[Rule, str] = {
     "redundant": "  if both branches agree: skip the test",
@@ -74,8 +76,8 @@ def walk_restrict(formula: Formula, name: str, value: bool) -> Walkthrough:
     stage.add(trace.inputs[0], "φ")
     stage.add(trace.output, f"φ|{literal}", grows=True)
     opening = (
-        f"RESTRICT finds φ|{literal}: what is left of φ once {name} is {str(value).lower()}. It copies the BDD "
-        f"from the bottom up, leaving out every test of {name}."
+        f"RESTRICT finds φ|{literal}: what is left of φ once {name} is {str(value).lower()}. It copies "
+        f"the BDD from the bottom up, leaving out every test of {name}."
     )
     frames = [Frame(opening, major=True), *stage.frames(trace, _RESTRICT, literal)]
     return stage.finish(frames, list(_RESTRICT.values()), "The sampler finds each sub in this way.")
@@ -98,7 +100,7 @@ def walk_forget(formula: Formula, name: str) -> Walkthrough:
         frames.append(Frame(opening, line=line, major=True))
         frames += [replace(frame, line=line) for frame in stage.frames(trace, rules, symbol)]
     pseudocode = ["RESTRICT φ to x", "RESTRICT φ to ¬x", "APPLY ∨ to the two"]
-    moral = f"It holds wherever some value of {name} makes φ true. The sampler forgets only where that loses nothing."
+    moral = f"It holds where some value of {name} makes φ true. The sampler forgets only if nothing is lost."
     return stage.finish(frames, pseudocode, moral)
 
 
@@ -126,7 +128,8 @@ class _Stage:
                 low if bdd.is_constant(node) else self.bdds.decision(level, meanings[low], meanings[high])
             )
         for node in bdd.reachable():
-            expr = self.describer.describe(meanings[node])
+            short = self.bdds.supports[meanings[node]].bit_count() <= MOST_DESCRIBED
+            expr = self.describer.describe(meanings[node]) if short else None
             self.formulas[self.id(bdd, node)] = notation.text(expr) if expr else "a long formula"
         self.unbuilt |= {self.id(bdd, node) for node in bdd.reachable() if grows}
 

@@ -38,9 +38,12 @@ def _digit(world: World) -> Iterator[str]:
 
 def _ranking(world: World) -> Iterator[str]:
     for place in range(1, 5):
-        middle, top = 24 * place - 10, 14 + 15 * place
+        middle, top = 24 * place - 10, 28 + 12 * place
         yield _box(middle - 11, top, 22, 96 - top, True)
-        yield _text(middle, top - 5, "".join(r for r in "ABCD" if f"{r}{place}" in world), 20)
+        runners = [runner for runner in "ABCD" if f"{runner}{place}" in world]
+        size = 20 if len(runners) < 3 else 11
+        for height, runner in enumerate(runners):
+            yield _text(middle, top - 4 - 0.85 * size * height, runner, size)
         yield _text(middle, 90, str(place))
 
 
@@ -89,7 +92,7 @@ def pictures(variables: Sequence[str], rows: Rows, captions: Sequence[str] | Non
         true = [name for name, value in zip(variables, row, strict=True) if value == 1]
         figures.append(
             '<figure style="margin:0;text-align:center">'
-            f'<svg viewBox="0 0 100 100" width="76" fill="currentColor" role="img" '
+            f'<svg viewBox="0 0 100 100" style="width:max(76px,5.6vw)" fill="currentColor" role="img" '
             f'aria-label="True: {", ".join(true) or "nothing"}">{"".join(artist(set(true)))}</svg>'
             f'<figcaption style="font-size:.875rem">{escape(caption)}</figcaption></figure>'
         )

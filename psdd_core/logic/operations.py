@@ -122,7 +122,7 @@ def in_order(texts: Sequence[str], order: str) -> list[Formula]:
     listed = parse_names(order, names)
     if unknown := next((name for name in listed if name not in names), None):
         raise PsddError(
-            f"The variable order names {unknown}, but no formula does. The nearest is {nearest(unknown, names)}."
+            f"The order names {unknown}, but no formula does. The nearest is {nearest(unknown, names)}."
         )
     return [parse(text, [*listed, *natural_order(set(names) - set(listed))]) for text in texts]
 

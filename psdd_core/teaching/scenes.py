@@ -1,0 +1,226 @@
+"""What stands beside a lesson's text. Every scene is computed by the code that the other pages run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from psdd_core.circuit.fitting import fit
+from psdd_core.circuit.queries import draw_rows, most_probable
+from psdd_core.circuit.scoring import score
+from psdd_core.drawing import plots
+from psdd_core.drawing.counting import sieve, tally, ways
+from psdd_core.drawing.layout import svg
+from psdd_core.drawing.primes import PrimeTree
+from psdd_core.drawing.query import query_story
+from psdd_core.drawing.question import Question
+from psdd_core.drawing.sampler import Story, sampler_story
+from psdd_core.drawing.walkthrough import Frame, View, Walkthrough
+from psdd_core.drawing.window import Place, Window
+from psdd_core.drawing.worlds import pictures
+from psdd_core.experiments.curves import learning_curves, without_formula
+from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.experiments.split import Split
+from psdd_core.experiments.sweeps import Sampler, trials
+from psdd_core.logic import notation
+from psdd_core.logic.compilation import count_models
+from psdd_core.logic.expression import TRUE, conjunction, literal
+from psdd_core.logic.formula import Formula
+from psdd_core.logic.names import counted
+from psdd_core.logic.parser import parse_over
+from psdd_core.logic.truth import holds
+from psdd_core.sampling.run import Run
+from psdd_core.sampling.sampler import sample
+from psdd_core.sampling.steps import Compressed, Dropped
+from psdd_core.teaching.lessons import Setup
+
+PICTURES = 20
+HELD_OUT = 1_000
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A walkthrough, pictures of worlds or a plot, under a line of figures."""
+
+    facts: dict[str, str]
+    walkthrough: Walkthrough | None = None
+    story: Story | None = None
+    """Reads the player's actions, where the student may override the sampler."""
+    galleries: dict[str, str | None] = field(default_factory=dict)
+    figure: Any = None
+
+    def start(self, words: str) -> int:
+        """The first step that says the words, or else the first of all."""
+        frames = self.walkthrough.frames if self.walkthrough else ()
+        return next((at for at, frame in enumerate(frames) if words in frame.text), 0)
+
+
+def stage(setup: Setup) -> Scene:
+    return SCENES[setup.scene](setup)
+
+
+def _worlds(setup: Setup) -> Scene:
+    return Scene({}, sieve(setup.parsed()))
+
+
+def _data(setup: Setup) -> Scene:
+    formula, (rows, _) = setup.parsed(), setup.data()
+    broken = np.count_nonzero(~holds(formula.expr, formula.variables, rows))
+    return Scene({"Rows": f"{len(rows)}", "Rows that break the formula": f"{broken}"}, sieve(formula, rows))
+
+
+def _partition(setup: Setup) -> Scene:
+    """The root's tree of primes alone. Choices keep their frames' numbers, by which the story knows them."""
+    run = _run(setup)
+    story, steps = sampler_story(run), run.steps(run.root)
+    whole, kept = story.walkthrough, len(run.root.children) // 2
+    told = [
+        at for at, step in enumerate(steps, 1) if setup.compress != "none" or not isinstance(step, Compressed)
+    ]
+    frames = [whole.frames[at] for at in (0, *told)]
+    frames[0] = replace(frames[0], text="This is the finished tree of primes. Step forward to watch it grow.")
+    frames[-1] = replace(frames[-1], text=f"The partition is finished, with {counted(kept, 'element')}.")
+    facts = {"φ": notation.text(run.formula.expr), "Elements": f"{kept}"}
+    if dropped := sum(isinstance(step, Dropped) for step in steps):
+        facts["Dropped"] = f"{dropped}"
+    return Scene(facts, _plain(whole, whole.frames[1].views[0], frames), story)
+
+
+def _growth(setup: Setup) -> Scene:
+    """The circuit, one partition at a time."""
+    run = _run(setup)
+    whole = sampler_story(run).walkthrough
+    first, *frames = whole.frames[1:]
+    start = Frame("The whole formula waits to be decomposed.", hide=first.hide, marks=first.marks)
+    return Scene(_size(run), _plain(whole, "circuit", [start, *(frame for frame in frames if frame.major)]))
+
+
+def _plain(whole: Walkthrough, view: str, frames: list[Frame]) -> Walkthrough:
+    """One view, and none of the pseudocode: it speaks of things that later lessons introduce."""
+    frames = [replace(frame, views=(), line=None, major=False) for frame in frames]
+    return Walkthrough(whole.title, {view: replace(whole.views[view], width=1)}, frames, links=whole.links)
+
+
+def _circuit(setup: Setup) -> Scene:
+    run, (rows, _) = _run(setup), setup.data()
+    return Scene(_size(run), ways(_window(run), fit(run.circuit, rows, setup.pseudocount)))
+
+
+def _vtree(setup: Setup) -> Scene:
+    window = _window(run := _run(setup))
+    graph = window.graph(run.circuit, "boxes", formulas=True, weights=False)
+    views = {"circuit": View("Circuit", svg(graph)), "vtree": window.vtree_view()}
+    frame = Frame("Point at any node, in the circuit or in the vtree, to light up its counterparts.")
+    return Scene(_size(run), Walkthrough("A PSDD", views, [frame], (), window.links()))
+
+
+def _fitting(setup: Setup) -> Scene:
+    run, (rows, _) = _run(setup), setup.data()
+    total = score(fit(run.circuit, rows, setup.pseudocount), rows).log_likelihood
+    facts = {**_size(run), "Log-likelihood": f"{total:.2f}".replace("-", "−")}
+    return Scene(facts, tally(_window(run), rows, setup.pseudocount))
+
+
+def _query(setup: Setup) -> Scene:
+    """The probability of the event or, with no event, the most probable world."""
+    run, (rows, _) = _run(setup), setup.data()
+    event, given = (parse_over(text, run.formula.variables) for text in (setup.event, setup.given))
+    question = Question(
+        fit(run.circuit, rows, setup.pseudocount), "probability" if setup.event else "best", event, given
+    )
+    whole = query_story(question).walkthrough
+    frames = [replace(frame, card=None) for frame in whole.frames]
+    view = replace(whole.views["circuit"], legend="Nodes are numbered. A tag is the value found so far.")
+    return Scene({}, _plain(replace(whole, views={"circuit": view}), "circuit", frames))
+
+
+def _guesses(setup: Setup) -> Scene:
+    """For the seven-segment display: the likeliest digit behind each faulty one."""
+    run, (rows, _) = _run(setup), setup.data()
+    circuit, variables = fit(run.circuit, rows), run.formula.variables
+    shown = EXAMPLES[setup.example].data(2 * PICTURES, seed=1)
+    answers = [most_probable(circuit, conjunction(map(literal, variables[7:], row[7:]))) for row in shown]
+    guessed = np.array([[answer.assignment[name] for name in variables] for answer in answers], np.int8)
+    right = (guessed == shown).all(axis=1)
+    captions = [f"{a.probability:.0%} {'✓' if ok else '✗'}" for a, ok in zip(answers, right, strict=True)]
+    title = "In each pair, the guess is on the left and the display on the right. ✓ marks a correct guess."
+    return Scene(
+        {"Correct": f"{right.sum()} of {len(shown)}"},
+        galleries={title: pictures(variables, guessed, captions)},
+    )
+
+
+def _draws(setup: Setup) -> Scene:
+    """Rows drawn from two circuits that learned from the same rows, one of them without the formula."""
+    formula, (rows, _) = setup.parsed(), setup.data(HELD_OUT)
+    galleries = {}
+    for title, known in (
+        ("Without the formula", Formula(TRUE, formula.variables)),
+        ("With the formula", formula),
+    ):
+        drawn = draw_rows(fit(sample(known, setup.settings()).circuit, rows), PICTURES, seed=setup.seed)
+        possible = holds(formula.expr, formula.variables, drawn)
+        captions = ["✓" if ok else "✗" for ok in possible]
+        galleries[f"{title}: {possible.sum()} of {PICTURES} are possible"] = pictures(
+            formula.variables, drawn, captions
+        )
+    width = len(formula.variables)
+    return Scene(
+        {"Variables": f"{width}", "Worlds": f"{2**width:,}", "Models": f"{count_models(formula):,}"},
+        galleries=galleries,
+    )
+
+
+def _curves(setup: Setup) -> Scene:
+    sampler = Sampler(setup.settings())
+    learners = {"With the formula": sampler, "Without it": without_formula(sampler)}
+    series = learning_curves(Split.of(setup.parsed(), *setup.data(HELD_OUT)), learners, repeats=3)
+    return Scene({}, figure=plots.lines(series, "Training rows", plots.HELD_OUT, log_x=True))
+
+
+def _samples(setup: Setup) -> Scene:
+    """Thirty circuits, from p = 0 to p = 1. More have a low p, where sizes vary most."""
+    split = Split.of(setup.parsed(), *setup.data(HELD_OUT))
+    tried = trials(
+        split, [Sampler(setup.settings()).reseeded(seed, marginalize=(seed / 29) ** 2) for seed in range(30)]
+    )
+    best = max(tried, key=lambda trial: trial.test)
+    everything = plots.Series(
+        "Sampled circuit", [trial.size for trial in tried], [trial.test for trial in tried]
+    )
+    notes = [f"p = {trial.settings.marginalize:.2f}" for trial in tried]
+    star = plots.Series("The best", [best.size], [best.test])
+    figure = plots.points([everything], star, notes, "Size (elements)", plots.HELD_OUT)
+    return Scene({"Size of the best": f"{best.size:,} elements"}, figure=figure)
+
+
+def _run(setup: Setup) -> Run:
+    return sample(setup.parsed(), setup.settings())
+
+
+def _window(run: Run) -> Window:
+    """The whole circuit, with its formulas worded as in the tree of primes."""
+    window = Window(run, Place())
+    PrimeTree("", window.words, run.steps(run.root))
+    return window
+
+
+def _size(run: Run) -> dict[str, str]:
+    return {"Size": f"{run.circuit.size} elements", "Models": f"{run.models}"}
+
+
+SCENES: dict[str, Callable[[Setup], Scene]] = {
+    "worlds": _worlds,
+    "data": _data,
+    "partition": _partition,
+    "growth": _growth,
+    "circuit": _circuit,
+    "vtree": _vtree,
+    "fitting": _fitting,
+    "query": _query,
+    "guesses": _guesses,
+    "draws": _draws,
+    "curves": _curves,
+    "samples": _samples,
+}
