@@ -1,6 +1,5 @@
-"""The circuits that growth starts from, on vtrees learned from mutual information. All keep the formula."""
+"""Strudel's first circuit, and how a vtree learned from data makes room for the formula."""
 
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -9,9 +8,8 @@ from psdd_core.circuit.circuit import BERNOULLI, Circuit, assemble
 from psdd_core.circuit.vtree import Nested, Vtree, nest
 from psdd_core.errors import TooLargeError
 from psdd_core.learners.chow_liu import NO_PARENT, centred, children_of, spanning_tree, top_down
-from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.ordering import components, good_order
+from psdd_core.logic.ordering import good_order
 from psdd_core.rows import Floats, Indices
 from psdd_core.sampling.sampler import compile_circuit
 from psdd_core.sampling.settings import Settings
@@ -21,26 +19,11 @@ ALLOWANCE = 10_000
 """The elements that a formula may add on a learned vtree, before one that suits the formula is taken."""
 
 
-def balanced_circuit(formula: Formula, information: Floats) -> Circuit:
-    """LearnPSDD's start: the formula compiled on a balanced vtree. For ⊤ that is the factorized circuit."""
-    heeded = formula if is_binding(formula) else Formula(TRUE, formula.variables)
-    groups = [list(component.order) for component in components(heeded)]
-    links = information + _ties(formula)
-    parts = [_balanced(group, links[np.ix_(group, group)]) for group in groups]
-    shares = np.zeros((len(groups), len(links)))
-    for share, group in zip(shares, groups, strict=True):
-        share[group] = 1 / len(group)
-    try:
-        return _compile(formula, _balanced(parts, shares @ links @ shares.T))
-    except TooLargeError:
-        return compile_circuit(formula)
-
-
 def chow_liu_circuit(formula: Formula, information: Floats) -> tuple[Indices, Circuit]:
-    """Strudel's start: each variable's parent in a Chow-Liu tree, and the tree compiled with the formula."""
-    parent = centred(spanning_tree(information + _ties(formula)))
+    """Each variable's parent in a Chow-Liu tree, and the tree compiled with the formula."""
+    parent = centred(spanning_tree(information + ties(formula)))
     try:
-        logic = _compile(formula, _paired(parent))
+        logic = compile_if_small(formula, _paired(parent))
     except TooLargeError:
         order = good_order(formula)
         parent[order] = [NO_PARENT, *order[:-1]]
@@ -48,7 +31,7 @@ def chow_liu_circuit(formula: Formula, information: Floats) -> tuple[Indices, Ci
     return parent, _unfold(parent, logic)
 
 
-def _compile(formula: Formula, nested: Nested) -> Circuit:
+def compile_if_small(formula: Formula, nested: Nested) -> Circuit:
     ceiling = Settings(max_elements=len(formula.variables) + ALLOWANCE)
     return compile_circuit(formula, Vtree.from_nested(formula.variables, nested), ceiling)
 
@@ -58,35 +41,17 @@ def is_binding(formula: Formula) -> bool:
     return len(formula.expr.names()) > SMALL
 
 
-def _ties(formula: Formula) -> Floats:
+def ties(formula: Formula) -> Floats:
     """Links that outweigh any information, so that the variables of a constraint stay close."""
     index = {name: x for x, name in enumerate(formula.variables)}
-    ties = np.zeros((len(index), len(index)))
+    links = np.zeros((len(index), len(index)))
     constraints = formula.constraints if is_binding(formula) else ()
     for members in sorted((constraint.names() for constraint in constraints), key=len, reverse=True):
-        ties[np.ix_(*[np.array([index[name] for name in members], np.intp)] * 2)] = 1 + 1 / (1 + len(members))
-    np.fill_diagonal(ties, 0)
-    return ties
-
-
-def _balanced(parts: Sequence[Nested], links: Floats) -> Nested:
-    """Line the parts up cluster by cluster, and halve the line."""
-    if len(parts) == 1:
-        return parts[0]
-    from scipy.cluster.hierarchy import leaves_list, linkage  # slow to import, and Strudel does without
-
-    order = leaves_list(linkage(links.max() - links[np.triu_indices(len(links), 1)], "average"))
-    return _halve([parts[i] for i in order], np.triu(links[np.ix_(order, order)], 1))
-
-
-def _halve(parts: Sequence[Nested], upper: Floats) -> Nested:
-    """Cut within the middle third, where the mean link across the cut is weakest."""
-    if (n := len(parts)) == 1:
-        return parts[0]
-    crossing = np.cumsum(upper.sum(1) - upper.sum(0))
-    cuts = np.arange(-(-n // 3), 2 * n // 3 + 1)
-    cut = cuts[np.argmin(crossing[cuts - 1] / (cuts * (n - cuts)))]
-    return _halve(parts[:cut], upper[:cut, :cut]), _halve(parts[cut:], upper[cut:, cut:])
+        links[np.ix_(*[np.array([index[name] for name in members], np.intp)] * 2)] = 1 + 1 / (
+            1 + len(members)
+        )
+    np.fill_diagonal(links, 0)
+    return links
 
 
 def _paired(parent: Indices) -> Nested:

@@ -176,3 +176,11 @@ def test_strudel_splits_the_busiest_element_on_the_most_telling_variable():
 
     grow(search, choose)
     assert len(taken) > 4
+
+
+def test_the_weights_of_a_start_play_no_part():
+    start, task = sample(ANYTHING).circuit, Task(ANYTHING, parity_rows(200))
+    with_zeros = fit(start, task.train[:1], pseudocount=0)
+    assert probabilities(learnpsdd.learn(task, with_zeros)) == pytest.approx(
+        probabilities(learnpsdd.learn(task, start))
+    )
