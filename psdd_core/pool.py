@@ -3,6 +3,7 @@
 import hashlib
 import io
 import pickle
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -142,6 +143,12 @@ class Pool:
                     self._idle.append(worker)
             else:
                 worker.kill()
+                # Its successor warms up now, at the back of the line, and not in some visitor's time.
+                successor = self._new_worker(
+                    [name for name in sys.modules.copy() if name.startswith("psdd_core.")]
+                )
+                with self._lock:
+                    self._idle.insert(0, successor)
 
 
 def _cost(outcome: bytes) -> int:

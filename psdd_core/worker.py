@@ -6,8 +6,9 @@ import pickle
 import signal
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing import Pipe
 from typing import Any
 
@@ -26,11 +27,11 @@ _ADVICE = "Try a smaller formula, a lower budget or less data, or leave the orde
 class Worker:
     """Runs pickled calls, one at a time, in up to `memory` bytes. In the `background` it always gives way."""
 
-    def __init__(self, background: bool, memory: int) -> None:
+    def __init__(self, background: bool, memory: int, preload: Sequence[str] = ()) -> None:
         self._background, self._memory = background, memory
         self._pipe, theirs = Pipe()
         # Unlike multiprocessing's own processes, loky's do not run the main script again.
-        self._process = LokyProcess(target=_serve, args=(theirs,), daemon=True, env=_ONE_THREAD)
+        self._process = LokyProcess(target=_serve, args=(theirs, preload), daemon=True, env=_ONE_THREAD)
         self._process.start()
         theirs.close()
         self.outcome = b""
@@ -87,9 +88,11 @@ def _give_way(process: psutil.Process) -> None:
         process.nice(max(process.nice(), 15))
 
 
-def _serve(pipe: Any) -> None:
+def _serve(pipe: Any, preload: Sequence[str]) -> None:
     """For each call it sends its process id, any progress, None, and the outcome. It ends with the server."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for name in preload:
+        import_module(name)
     with suppress(EOFError, OSError):
         while True:
             outcome = _outcome(pipe.recv_bytes(), pipe)

@@ -1,0 +1,49 @@
+"""The installed package, away from the checkout, is the whole app."""
+
+import site
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+from benchmarks.server import serving
+from pages.widgets.navigation import PAGES
+
+CHECKOUT = Path(__file__).parents[2]
+PIP_OPTIONS = ("--quiet", "--no-deps", "--no-build-isolation", "--no-index", "--disable-pip-version-check")
+
+
+def wheel(folder):
+    subprocess.run([sys.executable, "-m", "pip", "wheel", *PIP_OPTIONS, "-w", folder, CHECKOUT], check=True)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    if not (CHECKOUT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    return f"git+{CHECKOUT.as_uri()}"
+
+
+@pytest.mark.parametrize(("source", "pages"), [(wheel, PAGES), (git_url, ["explore"])], ids=["wheel", "git"])
+def test_the_installed_command_serves_the_app(source, pages, tmp_path, new_app):
+    home = tmp_path / "environment"
+    venv.create(home)
+    packages, scripts = (
+        Path(sysconfig.get_path(part, "venv", {"base": home})) for part in ("purelib", "scripts")
+    )
+    # It borrows our dependencies. Python skips .pth files there, and with them our editable install.
+    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    install = [scripts / "python", "-m", "pip", "install", *PIP_OPTIONS, "--ignore-installed", "--no-compile"]
+    subprocess.run([*install, source(tmp_path)], check=True, cwd=tmp_path)
+    assert {path.name for path in packages.iterdir() if not path.suffix} == {"psdd_core"}
+
+    with serving([scripts / "psdd-explorer"], cwd=tmp_path, PYTHONPATH="") as url:
+        app = new_app(url).open()
+        assert "12 models" in app.text()
+        for page in pages:
+            app.goto(PAGES[page][0])
+            app.page.locator(".player svg, .js-plotly-plot, [data-testid=stButton]").first.wait_for()
+            assert not app.page.get_by_test_id("stAlertContentError").count()
