@@ -21,7 +21,7 @@ from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Task
 from psdd_core.pool import fingerprint
 
-STARTS = {"compiled": "The formula, compiled", "sampled": "Explore's sample"}
+STARTS = {"compiled": "The formula, compiled", "sampled": "A sampled circuit"}
 QUICK_CELLS = 100_000
 """A larger table is learned from with a progress bar."""
 

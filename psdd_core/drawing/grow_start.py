@@ -42,8 +42,9 @@ def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]
             major=True,
         )
     ]
-    tied = " Variables of one constraint stay close, so that the formula stays small." * is_binding(
-        data.formula
+    tied = (
+        " The formula comes first, though: to keep it small, a constraint's variables stay close."
+        * is_binding(data.formula)
     )
     if isinstance(search, FlowSearch):
         views["tree"] = _tree(names, information, search.parent)

@@ -46,10 +46,9 @@ def ties(formula: Formula) -> Floats:
     index = {name: x for x, name in enumerate(formula.variables)}
     links = np.zeros((len(index), len(index)))
     constraints = formula.constraints if is_binding(formula) else ()
-    for members in sorted((constraint.names() for constraint in constraints), key=len, reverse=True):
-        links[np.ix_(*[np.array([index[name] for name in members], np.intp)] * 2)] = 1 + 1 / (
-            1 + len(members)
-        )
+    for names in sorted((constraint.names() for constraint in constraints), key=len, reverse=True):
+        members = np.array([index[name] for name in names], np.intp)
+        links[np.ix_(members, members)] = 1 + 1 / (1 + len(names))  # a short constraint binds more
     np.fill_diagonal(links, 0)
     return links
 
