@@ -12,8 +12,8 @@ from psdd_core.learners.rounds import Round, Seed
 from psdd_core.learners.study import Study
 from psdd_core.learners.weighting import weigh
 
-FIRST_COPIES = 16
-BULK, BULK_A_SECOND = 400_000, 10_000
+FIRST_COPIES = 32
+BULK, BULK_A_SECOND = 500_000, 5_000
 """How large a timed ensemble may grow, in elements, so that it stays quick to save and score."""
 LARGEST_BATCH = 32
 PATIENCE = 100

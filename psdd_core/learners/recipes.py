@@ -18,7 +18,7 @@ class Recipe:
     order: Order = "clusters"
     noise: float = 0.5
     price: float = 3.0
-    strength: float = 6.0
+    strength: float = 3.0
     """How many rows' worth the pooled weights count in each copy's."""
     passes: int = 3
     bagged: bool = False
@@ -27,7 +27,7 @@ class Recipe:
     @classmethod
     def first(cls, rows: int, copies: int) -> "Recipe":
         """A quick one, with room in proportion to the rows."""
-        return cls(min(max(rows // 800, 4), 32), min(max(rows // 200, 1), copies))
+        return cls(min(max(rows // 800, 4), 32), min(max(rows // 400, 1), copies))
 
 
 Change = Callable[[Recipe], Recipe]

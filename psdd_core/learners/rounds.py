@@ -44,12 +44,12 @@ def guided_round(study: Study, recipe: Recipe, seed: Seed, until: float = inf) -
     chain = sample_chain(study, recipe, rng, start + 0.65 * (until - start))
     train, valid = moves = chain.moves(study.train.rows), chain.moves(study.valid.rows)
     tuned, final = shrunk(chain, study, train, valid)
-    if recipe.copies == 1 or time.time() > (last := start + 0.85 * (until - start)):
-        mixture, scores = Mixture((chain.weighted(final),), np.ones(1)), np.log(tuned.take(valid)).sum(axis=0)
-    else:
-        copies, scores = specialise(chain, study, recipe, moves, tuned, rng, last)
-        members = map(chain.weighted, copies.probabilities().transpose(2, 0, 1))
-        mixture = Mixture(tuple(members), copies.weights())
+    tables, weights, scores = [final], np.ones(1), np.log(tuned.take(valid)).sum(axis=0)
+    if recipe.copies > 1 and time.time() < (last := start + 0.85 * (until - start)):
+        copies, mixed = specialise(chain, study, recipe, moves, tuned, rng, last)
+        if (mixed - scores) @ study.valid.counts > 0:
+            tables, weights, scores = [*copies.probabilities().transpose(2, 0, 1)], copies.weights(), mixed
+    mixture = Mixture(tuple(map(chain.weighted, tables)), weights)
     return Round(recipe, mixture, scores, time.time() - start)
 
 
