@@ -22,7 +22,8 @@ CATEGORIES = 100
 """The values of one column that is to be one-hot encoded."""
 
 CIRCUIT_ELEMENTS = 5_000_000
-"""It holds for nodes too, and for a circuit that evidence has been worked into."""
+"""It holds for the nodes of a circuit that evidence has been worked into, too."""
+CIRCUIT_LINES = 10_000_000
 MIXTURE_MEMBERS = 10_000
 QUERY_STEPS = 30_000_000
 """Elements times the ways in which a query's formula can stand before, within and after each."""

@@ -45,7 +45,7 @@ class Data(NamedTuple):
 def data_box(formula: Formula | None) -> Data | None:
     """The data, with the rows that break the formula still in it. Where it cannot be used, why, and None."""
     with st.container(gap="xsmall", key="data-box"):
-        row, below = st.container(horizontal=True, vertical_alignment="center"), st.container()
+        row, below = st.container(horizontal=True, vertical_alignment="center", wrap=False), st.container()
         with row:
             _uploader("Upload a table", _train, below)
             panel = st.popover("Data", icon=":material/table:", key="data-panel", on_change="rerun")
@@ -58,7 +58,7 @@ def data_box(formula: Formula | None) -> Data | None:
             with below:
                 _explain(error, formula)
         if data:
-            row.markdown(_summary(data, read), width="stretch")
+            row.container().markdown(_summary(data, read))
         if panel.open:
             with panel.container(width=720, gap="xsmall"):
                 _panel(data, read)
@@ -142,11 +142,11 @@ def _explain(error: PsddError, formula: Formula | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if few or many:
             actions = [
-                f"{verb} {listed(names, 3)}"
+                f"{verb} “{listed(names, 3)}”"
                 for verb, names in (("One-hot encode", few), ("Drop", many))
                 if names
             ]
-            label = text.literal(". ".join(actions))
+            label = text.literal("; ".join(actions))
             st.button(label, type="primary", help=text.term("one-hot"), on_click=_encode, args=(few, many))
         elif _test.value and _fits(table, formula):
             st.button("Remove the test file", on_click=_test.reset)

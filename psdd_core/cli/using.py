@@ -75,7 +75,8 @@ def query(
         world = answers.most_probable()
         values = " ".join(f"{name}={value}" for name, value in world.assignment.items())
         report.add(f"Most probable world{bar}: {values}", assignment=world.assignment, exact=world.exact)
-        report.add(f"Its probability: {world.probability:.10g}", assignment_probability=world.probability)
+        chance = f"{world.probability:.10g}" if world.probability else "below 1e-300"
+        report.add(f"Its probability: {chance}", assignment_probability=world.probability)
         report.add(
             _inexact(world.exact, "a more probable world may exist"),
             probability=probability if event else world.probability,
