@@ -125,7 +125,8 @@ def _explain(source: Source, question: Question, stage: DeltaGenerator) -> None:
             st.button("Show the root", icon=":material/vertical_align_top:", on_click=place.reset)
     with stage:
         on_step, at = partial(setattr, step, "value"), -1 if step.value is None else step.value
-        walkthrough = story.pointing_at(chosen.value)
+        # The most probable world's path is highlight enough.
+        walkthrough = story.pointing_at(None if question.kind == "best" else chosen.value)
         player(walkthrough, "query", step=at, on_step=on_step, on_action=partial(_act, source))
 
 

@@ -21,7 +21,7 @@ from psdd_core.logic.expression import Expr, conjunction, literal
 from psdd_core.logic.names import counted, listed
 from psdd_core.rows import MISSING, Rows
 
-_PICTURES, _HEIGHT = 20, 400
+_PICTURES, _HEIGHT = 20, 372
 
 _count = state.Linked("draws", 20, among=range(1, 100_001))
 _seed = state.Linked("draw-seed", 0, among=range(10**6))
@@ -37,7 +37,7 @@ def drawn_rows(model: Psdd, given: Expr, stage: DeltaGenerator) -> None:
     with stage:
         st.markdown("A row starts at the root, picks an element by its weight, and enters its prime and sub.")
         _show_pictures(model.variables, rows)
-        show_table(model.variables, rows)
+        show_table(model.variables, rows, height=_HEIGHT)
 
 
 def filled_rows(model: Psdd, stage: DeltaGenerator) -> None:
@@ -65,7 +65,7 @@ def filled_rows(model: Psdd, stage: DeltaGenerator) -> None:
                 f"Impossible with any values, so left unchanged: {counted(len(left), 'row')} ({numbers})."
             )
         marked = np.where(rows == filled, rows, filled + 2)
-        show_table(model.variables, marked, ("0", "1", "? → 0", "? → 1", "?"))
+        show_table(model.variables, marked, ("0", "1", "? → 0", "? → 1", "?"), _HEIGHT)
     _download(model, filled, "filled.csv")
 
 

@@ -48,7 +48,7 @@ def log_probability(circuit: Circuit, expr: Expr) -> float:
     if (moves := _automaton(circuit.vtree, expr)) is None:
         return -np.inf
     result = 0.0
-    for edges in _product(circuit, moves):
+    for edges in _Product(circuit, moves):
         result = float(
             edges.nodes.log_mass.max(initial=-np.inf)
         )  # the root comes last, with one node or none
@@ -62,7 +62,7 @@ def conditioned(circuit: Circuit, expr: Expr) -> tuple[Circuit | None, float]:
     # The circuit's own nodes stay: they serve wherever the formula mentions none of their variables.
     vnodes, elements = [circuit.vnode], [(circuit.parent, circuit.prime, circuit.sub, circuit.log_weight)]
     leaves = [np.pad(circuit.leaf_log_weight, ((0, len(circuit.vnode) - len(circuit.kind)), (0, 0)))]
-    for vnode, nodes, owner, prime, sub, log_weight in _product(circuit, moves):
+    for vnode, nodes, owner, prime, sub, log_weight in _Product(circuit, moves):
         vnodes.append(np.full(len(nodes.number), vnode))
         leaves.append(np.full((len(nodes.number), 2), -np.inf))
         if vnode in moves:
@@ -98,60 +98,88 @@ def _automaton(vtree: Vtree, expr: Expr) -> dict[int, Indices] | None:
     return moves
 
 
-def _product(circuit: Circuit, moves: dict[int, Indices]) -> Iterator[Edges]:
-    """Bottom-up, at each vtree node that has a variable of the formula below it."""
-    starts = np.searchsorted(circuit.vnode, np.arange(circuit.vtree.root + 2))
-    waiting: dict[int, Passages] = {}
-    made, work = len(circuit.vnode), 0
+class _Product:
+    """Yields its edges bottom-up, at each vtree node that has a variable of the formula below it."""
 
-    def passages(vnode: int, states: int) -> Passages:
+    def __init__(self, circuit: Circuit, moves: dict[int, Indices]) -> None:
+        self.circuit, self.moves = circuit, moves
+        self.starts = np.searchsorted(circuit.vnode, np.arange(circuit.vtree.root + 2))
+        self.waiting: dict[int, Passages] = {}
+        self.nodes, self.steps = len(circuit.vnode), 0
+
+    def __iter__(self) -> Iterator[Edges]:
+        for vnode, pair in enumerate(self.circuit.vtree.children):
+            if vnode in self.moves:
+                yield self._at_leaf(vnode)
+            elif any(child in self.waiting for child in pair):
+                yield self._at_inner(vnode, *pair)
+
+    def _at_leaf(self, x: int) -> Edges:
+        move, weights = self.moves[x], self.circuit.leaf_log_weight[self.starts[x] : self.starts[x + 1]]
+        self._afford(len(weights) * move.size)
+        node, entry, value = np.nonzero((weights > -np.inf)[:, None] & (move != FAILED))
+        states, source = (len(move), int(move.max()) + 1), node * len(move) + entry
+        return self._gather(x, states, source, move[entry, value], weights[node, value], (value, value))
+
+    def _at_inner(self, vnode: int, left: int, right: int) -> Edges:
+        """Each element, with each passage of its prime, and each of its sub from the state that leaves."""
+        circuit, starts, waiting = self.circuit, self.starts, self.waiting
+        middle = waiting[left].states[1] if left in waiting else waiting[right].states[0]
+        primes, subs = self._passages(left, middle), self._passages(right, middle)
+        states = entries, _ = primes.states[0], subs.states[1]
+        element = np.arange(*circuit.first[starts[vnode : vnode + 2]])
+        element = element[circuit.log_weight[element] > -np.inf]
+        k, p = self._matches(primes.source // entries, circuit.prime[element] - starts[left])
+        element = element[k]
+        k, s = self._matches(subs.source, (circuit.sub[element] - starts[right]) * middle + primes.exit[p])
+        source = ((circuit.parent[element] - starts[vnode]) * entries + primes.source[p] % entries)[k]
+        log_mass = (circuit.log_weight[element] + primes.log_mass[p])[k] + subs.log_mass[s]
+        return self._gather(
+            vnode, states, source, subs.exit[s], log_mass, (primes.number[p][k], subs.number[s])
+        )
+
+    def _gather(
+        self,
+        vnode: int,
+        states: tuple[int, int],
+        source: Indices,
+        exit: Indices,
+        log_mass: Floats,
+        sides: tuple[Indices, Indices],
+    ) -> Edges:
+        """Edges with the same source and exit make one node."""
+        keys, owner = np.unique(source * states[1] + exit, return_inverse=True)
+        totals, numbers = _log_totals(log_mass, owner, len(keys)), self.nodes + np.arange(len(keys))
+        self.waiting[vnode] = Passages(states, keys // states[1], keys % states[1], totals, numbers)
+        self.nodes += len(keys)
+        self.steps += len(owner)
+        return Edges(vnode, self.waiting[vnode], owner, *sides, log_mass - totals[owner])
+
+    def _passages(self, vnode: int, states: int) -> Passages:
         """Where the formula has no variable, each node leaves each state as it is."""
-        if vnode in waiting:
-            return waiting.pop(vnode)
-        _check_size(work + (size := states * (starts[vnode + 1] - starts[vnode])), limits.QUERY_STEPS)
+        if vnode in self.waiting:
+            return self.waiting.pop(vnode)
+        self._afford(size := states * (self.starts[vnode + 1] - self.starts[vnode]))
         node, state = np.divmod(source := np.arange(size), states)
-        return Passages((states, states), source, state, np.zeros(size), starts[vnode] + node)
+        return Passages((states, states), source, state, np.zeros(size), self.starts[vnode] + node)
 
-    def follow(table: Passages, sources: Indices) -> tuple[Indices, Indices]:
-        """Every passage from each of `sources`, after the index of its source."""
-        first = np.searchsorted(table.source, np.arange(sources.max(initial=0) + 2))
-        _check_size(work + int(np.diff(first)[sources].sum()), limits.QUERY_STEPS)
-        return spread(first, sources)
+    def _matches(self, keys: Indices, wanted: Indices) -> tuple[Indices, Indices]:
+        """Every i and j with wanted[i] == keys[j]. The keys are sorted."""
+        self._afford(last := wanted.max(initial=0))
+        first = np.searchsorted(keys, np.arange(last + 2))
+        self._afford(np.diff(first)[wanted].sum())
+        return spread(first, wanted)
 
-    for vnode, pair in enumerate(circuit.vtree.children):
-        start, stop = starts[vnode], starts[vnode + 1]
-        if vnode in moves:
-            move, weights = moves[vnode], circuit.leaf_log_weight[start:stop]
-            states = len(move), int(move.max()) + 1
-            _check_size(work + len(weights) * move.size, limits.QUERY_STEPS)
-            node, entry, value = np.nonzero((weights > -np.inf)[:, None] & (move != FAILED))
-            source, exit_, log_mass = node * len(move) + entry, move[entry, value], weights[node, value]
-            prime = sub = value
-        elif any(child in waiting for child in pair):
-            middle = waiting[pair[0]].states[1] if pair[0] in waiting else waiting[pair[1]].states[0]
-            left, right = passages(pair[0], middle), passages(pair[1], middle)
-            states, first = (left.states[0], right.states[1]), circuit.first[start]
-            element = first + np.flatnonzero(circuit.log_weight[first : circuit.first[stop]] > -np.inf)
-            by_node = left._replace(source=left.source // states[0])
-            k, i = follow(by_node, circuit.prime[element] - starts[pair[0]])
-            element = element[k]
-            k, j = follow(right, (circuit.sub[element] - starts[pair[1]]) * middle + left.exit[i])
-            source = ((circuit.parent[element] - start) * states[0] + left.source[i] % states[0])[k]
-            log_mass = (circuit.log_weight[element] + left.log_mass[i])[k] + right.log_mass[j]
-            exit_, prime, sub = right.exit[j], left.number[i][k], right.number[j]
-        else:
-            continue
-        keys, owner = np.unique(source * states[1] + exit_, return_inverse=True)
-        totals = _log_totals(log_mass, owner, len(keys))
-        waiting[vnode] = Passages(states, *np.divmod(keys, states[1]), totals, made + np.arange(len(keys)))
-        made, work = made + len(keys), work + len(owner)
-        yield Edges(vnode, waiting[vnode], owner, prime, sub, log_mass - totals[owner])
+    def _afford(self, steps: int) -> None:
+        _check_size(steps, limits.CIRCUIT_ELEMENTS)  # these are in memory at once
+        _check_size(self.steps + steps, limits.QUERY_STEPS)
 
 
 def _log_totals(logs: Floats, owner: Indices, owners: int) -> Floats:
     top = np.full(owners, -np.inf)
     np.maximum.at(top, owner, logs)
-    return top + np.log(np.bincount(owner, np.exp(logs - top[owner]), owners))
+    top += np.log(np.bincount(owner, np.exp(logs - top[owner]), owners))
+    return top
 
 
 def _check_size(size: int, limit: int) -> None:

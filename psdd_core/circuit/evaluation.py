@@ -105,7 +105,7 @@ def node_values(circuit: Circuit, ring: Semiring, row: Rows) -> Floats:
     """Every node's value on one row, in a semiring of logs."""
     schedule = circuit.schedule
     values = schedule.upward(ring, inputs(ring, row[None]), schedule.lines(circuit.log_parameters, 0))
-    return values[schedule.up.place, 0]
+    return np.take(values, schedule.up.place)
 
 
 def inputs(ring: Semiring, rows: Rows) -> Floats:

@@ -12,7 +12,6 @@ from psdd_core.errors import PsddError
 from psdd_core.rows import Floats, Indices, Progress, Rows, silent
 
 EM_ROUNDS = 100
-EM_TOLERANCE = 1e-5  # the gain in log-likelihood per row at which EM stops
 
 
 def fit(
@@ -36,13 +35,15 @@ def fit(
     rows, weights = rows[rest], np.ones(len(rest)) if weights is None else weights[rest]
     # The old weights break the symmetry between overlapping elements; smoothing leaves no row impossible.
     circuit, before = estimate(circuit, known + np.exp(circuit.log_parameters), 1), -np.inf
+    # The more weights there are, the more of the last gains would be noise.
+    negligible = min(1e-3, 5e-8 * len(known)) * weights.sum()
     for done in range(EM_ROUNDS):
         progress(done / EM_ROUNDS, "Fitting missing cells")
         expected, objective = _soft_counts(circuit, rows, weights)
         used = (circuit.log_parameters > -np.inf).nonzero()
-        objective += (known + pseudocount)[used] @ circuit.log_parameters[used]
+        objective += float((known + pseudocount)[used] @ circuit.log_parameters[used])
         circuit = estimate(circuit, known + expected, pseudocount)
-        if objective - before <= EM_TOLERANCE * weights.sum():
+        if objective - before <= negligible:
             break
         before = objective
     return circuit
@@ -116,5 +117,5 @@ def _soft_counts(circuit: Circuit, rows: Rows, weights: Floats) -> tuple[Floats,
     counts, total = np.zeros(len(circuit.schedule.up.items)), 0.0
     for which, flow, likelihoods in soft_flows(circuit, rows):
         counts += flow @ weights[which]
-        total += np.nan_to_num(likelihoods, neginf=0) @ weights[which]
+        total += float(np.nan_to_num(likelihoods, neginf=0) @ weights[which])
     return circuit.schedule.edges(counts), total

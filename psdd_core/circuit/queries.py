@@ -9,14 +9,16 @@ from psdd_core import limits
 from psdd_core.circuit import checks, descent
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.conditioning import conditioned, log_probability
+from psdd_core.circuit.evaluation import chunks
 from psdd_core.circuit.fitting import edge_counts, uniform
 from psdd_core.circuit.mixture import Mixture, Psdd, parts
 from psdd_core.errors import PsddError
 from psdd_core.logic.expression import TRUE, Expr, conjunction
-from psdd_core.rows import MISSING, Floats, Rows
+from psdd_core.rows import MISSING, Floats, Indices, Rows
 
 WORLDS_TRIED = 2**16
 """Without determinism, an answer is exact if it takes no more worlds than this, and otherwise says so."""
+WORLDS_AT_ONCE = 2**15
 ENTROPY_DRAWS = 20_000
 IMPOSSIBLE = "The evidence is impossible: it has probability 0, so nothing can be concluded from it."
 
@@ -154,16 +156,20 @@ def _most_probable(model: Psdd, rows: Rows, deterministic: bool) -> tuple[Rows, 
     if deterministic:
         return descent.best_paths(parts(model)[0][0], rows), True
     if every := _completions(rows):
-        worlds, owner = every
-        order = np.lexsort((-model.log_likelihoods(worlds), owner))
-        return worlds[order[np.searchsorted(owner[order], np.arange(len(rows)))]], True
-    filled, best = rows.copy(), np.full(len(rows), -np.inf)
-    for member, _ in parts(model):
-        worlds = np.where(rows == MISSING, descent.best_paths(member, rows), rows)
-        likelihoods = model.log_likelihoods(worlds)
-        better = likelihoods > best
-        filled[better], best[better] = worlds[better], likelihoods[better]
+        return _likeliest(model, *every), True
+    # Each member proposes a completion, and the whole model judges them all at once.
+    circuits, filled = [circuit for circuit, _ in parts(model)], rows.copy()
+    for which in chunks(np.arange(len(rows)), 1 + WORLDS_AT_ONCE // len(circuits)):
+        owner = np.tile(which, len(circuits))
+        proposed = np.concatenate([descent.best_paths(circuit, rows[which]) for circuit in circuits])
+        filled[which] = _likeliest(model, np.where(rows[owner] == MISSING, proposed, rows[owner]), owner)
     return filled, False
+
+
+def _likeliest(model: Psdd, worlds: Rows, owner: Indices) -> Rows:
+    """Of each owner's worlds, the most probable."""
+    order = np.lexsort((-model.log_likelihoods(worlds), owner))
+    return worlds[order[np.unique(owner[order], return_index=True)[1]]]
 
 
 def _deterministic(model: Psdd) -> bool:
@@ -175,7 +181,7 @@ def _unknown(model: Psdd) -> Rows:
     return np.full((1, len(model.variables)), MISSING, np.int8)
 
 
-def _completions(rows: Rows) -> tuple[Rows, NDArray[np.intp]] | None:
+def _completions(rows: Rows) -> tuple[Rows, Indices] | None:
     """Every world that agrees with a row, and that row's index; None if there are too many."""
     if np.exp2((rows == MISSING).sum(1).clip(max=64)).sum() > WORLDS_TRIED:
         return None

@@ -43,7 +43,7 @@ class Stage:
     def __init__(self, circuit: Circuit, top: int = -1, skip: int = 0) -> None:
         if not (0 <= top <= circuit.root and 0 <= skip < len(circuit.elements(top))):
             top, skip = circuit.root, 0
-        limit, widest = (circuit.size, circuit.size) if circuit.size <= 40 else (24, 6)
+        limit, widest = (circuit.size, circuit.size) if circuit.size <= 40 else (14, 4)
         self.circuit, self.part = circuit, visible_part(circuit, top, limit, widest, skip)
         self.numbers = {n: f"#{i}" for i, n in enumerate(filter(circuit.elements, self.part), 1)}
         self.opened = sorted(

@@ -74,8 +74,8 @@ def _entropy(stage: Stage, question: Question, answer: Answer) -> Iterator[Frame
     yield from stage.flows("Each node is a random choice, and counts as often as a drawn world reaches it.")
     circuit, taken = stage.circuit, edge_probabilities(stage.circuit)
     reached = np.bincount(circuit.schedule.parent, taken)
-    bits = np.bincount(circuit.schedule.parent, -taken * np.nan_to_num(circuit.log_parameters, neginf=0))
-    bits /= np.log(2)
+    surprise = -np.nan_to_num(circuit.log_parameters, neginf=0) / np.log(2)
+    bits = np.bincount(circuit.schedule.parent, taken * surprise)
     names = stage.numbers | {leaf: stage.variable(leaf) for leaf in stage.leaves}
     rows = [
         (name, f"{reached[n]:.3g}", f"{bits[n] / reached[n]:.3g}", f"{bits[n]:.3g}")

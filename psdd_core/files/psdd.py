@@ -54,13 +54,10 @@ def psdd_text(circuit: Circuit) -> str:
 def read_psdd(text: str, vtree: Vtree | None = None, file: str = "The circuit") -> Circuit:
     """Without a vtree, the circuit's own structure gives it."""
     nodes, names = _Nodes(text, file), read_names(text, file)
-    if vtree is None:
-        vtree = nodes.own_vtree(names)
-    elif names and names != vtree.variables:
-        if vtree.variables != numbered(len(names)):
-            raise PsddError(f"{file} and its vtree name different variables.")
-        vtree = replace(vtree, variables=names)
-    return nodes.circuit(vtree)
+    circuit = nodes.circuit(vtree or nodes.own_vtree(names))
+    if names and circuit.variables not in (names, numbered(len(names))):
+        raise PsddError(f"{file} and its vtree name different variables.")
+    return replace(circuit, vtree=replace(circuit.vtree, variables=names or circuit.variables))
 
 
 class _Nodes:

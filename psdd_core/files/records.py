@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from io import StringIO
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
@@ -14,9 +13,9 @@ _NAME = re.compile(r'^c variable (\d{1,9}) (".*")[ \t]*$', re.MULTILINE)
 
 def records(text: str, header: str, file: str) -> Iterator[tuple[int, list[str]]]:
     """Each node's line number and fields. The header's count is ignored: published files get it wrong."""
-    limits.check(text.count("\n"), limits.CIRCUIT_ELEMENTS + 2 * limits.VARIABLES, file, "lines")
+    limits.check(text.count("\n"), limits.CIRCUIT_LINES, file, "lines")
     most = 3 * limits.CIRCUIT_ELEMENTS + 4
-    for line, record in enumerate(StringIO(text), 1):
+    for line, record in enumerate(text.split("\n"), 1):
         fields = record.split(maxsplit=most)
         if fields and fields[0] != header and fields[0][0] != "c":
             yield line, fields
@@ -57,5 +56,7 @@ def variables_for(found: Sequence[int], names: tuple[str, ...], file: str, line:
 
 def cut_short(file: str, line: int, variable: str) -> PsddError:
     return fault(
-        file, line, f"the last node must be the root, but it lacks {variable}. Is the file cut short?"
+        file,
+        line,
+        f"the last node must be the root, but it lacks {variable}. Is it cut short, or with the wrong vtree?",
     )

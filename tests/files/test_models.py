@@ -1,5 +1,7 @@
 import json
 import random
+import subprocess
+import sys
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +19,7 @@ from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.files.models import load_model, model_files, read_model, save_model, zipped
 from psdd_core.files.psdd import psdd_text, read_psdd
 from psdd_core.files.vtree import read_vtree, vtree_text
+from psdd_core.logic.parser import parse
 from tests.circuit.brute import chain, distribution, random_circuit, random_rows, worlds
 
 STORED = {path.name: path.read_bytes() for path in sorted((Path(__file__).parent / "stored").iterdir())}
@@ -91,7 +94,7 @@ def test_files_as_other_tools_write_them(text, vtree):
     [
         (PSDD[:-30], VTREE, "a.psdd, line 11: .* cut short"),
         (PSDD[:-16], VTREE, "line 11: the weights add up"),
-        (PSDD[: PSDD.index("D 4")], VTREE, "line 10: .* lacks Rain. Is the file cut short"),
+        (PSDD[: PSDD.index("D 4")], VTREE, "line 10: .* lacks Rain. Is it cut short"),
         (PSDD, VTREE.replace("I 1 0 2", "I 1 2 0"), "line 11: .* as the vtree does"),
         (PSDD.replace("L 2 2 2", "L 2 2 3"), VTREE, "line 9: variable 3 is not in the vtree"),
         (PSDD.replace("L 1 0", "L 0 0"), VTREE, "line 8: this id is already taken"),
@@ -150,7 +153,9 @@ def test_a_bad_mixture_names_the_cause(text, message):
         read_model(STORED | {"mixture.json": text.encode()})
 
 
-@pytest.mark.parametrize("limit", ["CIRCUIT_ELEMENTS", "VARIABLES", "MIXTURE_MEMBERS", "UNPACKED_BYTES"])
+@pytest.mark.parametrize(
+    "limit", ["CIRCUIT_ELEMENTS", "CIRCUIT_LINES", "VARIABLES", "MIXTURE_MEMBERS", "UNPACKED_BYTES"]
+)
 def test_past_a_limit_comes_a_refusal(limit, monkeypatch):
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(TooLargeError, match="limit"):
@@ -168,6 +173,34 @@ def test_a_few_bytes_cannot_ask_for_much_memory():
         archive.writestr("a.psdd", PSDD)
     with pytest.raises(PsddError, match="Deflate"):
         read_model({"m.zip": buffer.getvalue()})
+
+
+def refuse_huge_inputs():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+    with zipfile.ZipFile(bomb := BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("a.psdd", bytes(50_000_000))
+        archive.filelist[0].file_size = 10
+    listed_often = json.dumps({"format": 1, "members": json.loads(manifest())["members"] * 10_000})
+    for cause, files in {
+        "lines": {"a.psdd": b"\n" * (limits.CIRCUIT_LINES + 1)},
+        "elements": {"a.psdd": b"L 0 0 1\nD 1 0 6000000" + b" 0 0 0" * 6_000_000},
+        "damaged": {"a.zip": bomb.getvalue()},
+        "bytes": STORED | {"mixture.json": listed_often.encode(), "0.psdd": bytes(10**6)},
+    }.items():
+        with pytest.raises(PsddError, match=cause):
+            read_model(files)
+    with pytest.raises(TooLargeError, match="limit"):
+        queries.probability(chain(60), parse("\n".join(f"X{i} <-> X{i + 30}" for i in range(1, 31))).expr)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+def test_refusals_under_a_cap_on_time_and_memory(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    code = "from tests.files.test_models import refuse_huge_inputs; refuse_huge_inputs()"
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], check=True)
 
 
 def mutated(data, rng):
