@@ -24,7 +24,6 @@ CONTROLS: dict[str, Callable[..., Any]] = {
     "formula": partial(st.text_input, "Formula"),
     "ordering": partial(st.text_input, "Prime ordering"),
     "vtree": partial(st.text_input, "Vtree"),
-    "event": partial(st.text_input, "Probability of"),
     "given": partial(st.text_input, "Given", placeholder="nothing"),
     "p": partial(st.number_input, "Marginalize p", 0.0, 1.0, step=0.25, format="%g"),
     "pseudocount": partial(st.number_input, "Pseudocount α", 0.0, 1000.0, step=1.0, format="%g"),

@@ -192,7 +192,7 @@ class _Stage:
         return {
             "constant": f"{subject} is {answer}: there is no need to look further.",
             "remembered": f"{subject} was solved before. Its answer, {answer}, is reused.",
-            "bypass": f"This node tests {x}. Only its branch for {symbol} counts, and that gives {answer}.",
+            "bypass": f"This test of {x} is left out: {symbol} is known, and that branch gives {answer}.",
             "redundant": f"Both values of {x} give {answer}, so this test of {x} is skipped.",
             "shared": f"¬{x} gives {low}, and {x} gives {high}. A node does that already, so it is shared.",
             "new": f"¬{x} gives {low}, and {x} gives {high}. No node does that yet, so one is made.",

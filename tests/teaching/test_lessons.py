@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.experiments.generators import DIGITS
 from psdd_core.parallel import workers
 from psdd_core.sampling.sampler import sample
 from psdd_core.teaching.exercises import KINDS
@@ -170,6 +171,8 @@ def test_queries():
     assert ((rows == [1, 1, 0, 0]).all(1).sum(), rows[:, 0].sum()) == (13, 30)
     few, many = (int(shown.facts["Correct"].split()[0]) for shown in (scene("7.4"), solved("7.4")))
     assert few < many < 40
+    for lit in re.findall(r'"True: ([^"]*)"', *scene("7.4").galleries.values()):
+        assert "".join(str(int(f"S{segment}" in lit)) for segment in range(1, 8)) in DIGITS
 
 
 def test_knowledge_against_data():
@@ -188,3 +191,17 @@ def test_knowledge_against_data():
     for shown, large in (scene("8.4"), False), (solved("8.4"), True):
         sizes, (best,) = (dots.x for dots in shown.figure.data)
         assert (best > max(sizes) / 2) == large
+
+
+def test_the_whole_course_can_be_taken_in_the_app(app_test):
+    def press(label):
+        next(button for button in app.button if button.label.startswith(label)).click().run()
+        assert not app.exception and not app.error
+
+    app = app_test("learn")
+    for number, page in enumerate(PAGES.values()):
+        if number:
+            press("Next")
+        assert (app.subheader[0].value, len(app.success)) == (page.title, 0)
+        press("Show the answer")
+        assert app.success[0].value == page.answer
