@@ -24,7 +24,7 @@ OPERATORS: dict[str, Callable[[int, int], int]] = {"∧": and_, "∨": or_, "⊕
 Rule = Literal["constant", "remembered", "descend", "bypass", "redundant", "shared", "new"]
 
 
-class Test(NamedTuple):
+class Node(NamedTuple):
     """A node that asks for the variable at `level` of the order. A constant lies below every level."""
 
     level: int
@@ -37,13 +37,13 @@ class Diagram:
     """Nodes 0 and 1 are ⊥ and ⊤; children come before parents. Only a decision tree repeats a node."""
 
     levels: int
-    nodes: list[Test] = field(init=False)
+    nodes: list[Node] = field(init=False)
     root: int = FALSE
 
     def __post_init__(self) -> None:
-        self.nodes = [Test(self.levels, FALSE, FALSE), Test(self.levels, TRUE, TRUE)]
+        self.nodes = [Node(self.levels, FALSE, FALSE), Node(self.levels, TRUE, TRUE)]
 
-    def add(self, test: Test) -> int:
+    def add(self, test: Node) -> int:
         if len(self.nodes) >= MAX_NODES:
             raise TooLargeError(
                 f"A diagram has more than {MAX_NODES} nodes, too many to step through. "
@@ -99,7 +99,7 @@ class Trace:
         self.answers[at] = result
         return result
 
-    def make(self, at: tuple[int, ...], test: Test) -> int:
+    def make(self, at: tuple[int, ...], test: Node) -> int:
         """The two reduction rules: no test whose branches agree, and no test twice."""
         if test.low == test.high:
             return self.answer("redundant", at, test.level, test.low)
@@ -136,7 +136,7 @@ def diagram(bdds: Bdds, formula: int) -> Diagram:
         if node in (FALSE, TRUE):
             return node
         variable, low, high = bdds.node(node)
-        return copy.add(Test(bdds.levels[variable], visit(low), visit(high)))
+        return copy.add(Node(bdds.levels[variable], visit(low), visit(high)))
 
     copy.root = visit(formula)
     return copy
@@ -154,7 +154,7 @@ def decision_tree(bdd: Diagram) -> Diagram:
     def grow(node: int, level: int) -> int:
         if level == bdd.levels:
             return tree.add(bdd.nodes[node])
-        return tree.add(Test(level, *(grow(child, level + 1) for child in bdd.branches(node, level))))
+        return tree.add(Node(level, *(grow(child, level + 1) for child in bdd.branches(node, level))))
 
     tree.root = grow(bdd.root, 0)
     return tree
@@ -168,7 +168,7 @@ def reduce(tree: Diagram) -> Trace:
         if tree.is_constant(node):
             trace.answer("constant", (node,), level, low)
         else:
-            trace.make((node,), Test(level, trace.answers[low,], trace.answers[high,]))
+            trace.make((node,), Node(level, trace.answers[low,], trace.answers[high,]))
     trace.output.root = trace.answers[tree.root,]
     return trace
 
@@ -187,7 +187,7 @@ def apply(operator: str, first: Diagram, second: Diagram) -> Trace:
             return trace.answer("remembered", (u, v), level, trace.answers[u, v])
         trace.note("descend", (u, v), level)
         low, high = map(visit, first.branches(u, level), second.branches(v, level))
-        return trace.make((u, v), Test(level, low, high))
+        return trace.make((u, v), Node(level, low, high))
 
     trace.output.root = visit(first.root, second.root)
     return trace
@@ -206,7 +206,7 @@ def restrict(bdd: Diagram, level: int, value: bool) -> Trace:
         if test.level == level:
             trace.answer("bypass", (node,), level, trace.answers[test.high if value else test.low,])
         else:
-            trace.make((node,), Test(test.level, trace.answers[test.low,], trace.answers[test.high,]))
+            trace.make((node,), Node(test.level, trace.answers[test.low,], trace.answers[test.high,]))
     trace.output.root = trace.answers[bdd.root,]
     return trace
 
