@@ -34,11 +34,11 @@ class Chooser(Protocol):
     def ordering(self, variables: tuple[int, ...]) -> Choice:
         """A permutation of a node's prime variables."""
 
-    def coin(self, prime: int, variable: int) -> Choice:
-        """MARGINALIZE or BRANCH, on the branch that has this prime so far."""
+    def coin(self, prime: int, sub: int, variable: int) -> Choice:
+        """MARGINALIZE or BRANCH, on the branch that has this prime and sub so far."""
 
-    def compression(self, primes: Sequence[int]) -> Choice:
-        """Among primes with equal subs, the positions, ascending, of those to compress."""
+    def compression(self, primes: Sequence[int], sub: int) -> Choice:
+        """Among primes with the same sub, the positions, ascending, of those to compress."""
 
 
 class Chance:
@@ -61,10 +61,10 @@ class Chance:
             return Choice(self._given, "settings")
         return Choice(tuple(shuffled(variables, self._rng)), "chance")
 
-    def coin(self, prime: int, variable: int) -> Choice:
+    def coin(self, prime: int, sub: int, variable: int) -> Choice:
         return self._sides[self._rng.random() < self._p]
 
-    def compression(self, primes: Sequence[int]) -> Choice:
+    def compression(self, primes: Sequence[int], sub: int) -> Choice:
         if self._compress == "random":
             return Choice(pascal_subset(len(primes), self._rng), "chance")
         return Choice(tuple(range(len(primes))) if self._compress == "all" else (0,), "settings")

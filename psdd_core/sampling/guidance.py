@@ -11,9 +11,10 @@ import numpy as np
 from psdd_core.logic.bdd import TRUE
 from psdd_core.rows import Floats, Indices, Rows
 from psdd_core.sampling.draft import SPENT, Draft
-from psdd_core.sampling.evidence import Evidence, Mask
+from psdd_core.sampling.evidence import Evidence
 from psdd_core.sampling.partition import Partitioner
 from psdd_core.sampling.recursion import Partition, Recursion
+from psdd_core.sampling.resemblance import Mask
 
 FIRST_COIN = ("coin", "")
 
@@ -105,7 +106,7 @@ class GuidedRecursion(Recursion):
         if len(partitioner.variables) > 1 or partitioner.v in self.skeleton.relaxed or credit < 0:
             return super()._partition(partitioner, f, credit)
         # A lone free variable: one coin decides all, so each outcome's partition is made only once.
-        coin = self.evidence.coin(TRUE, partitioner.variables[0])
+        coin = self.evidence.coin(TRUE, f, partitioner.variables[0])
         if (key := (f, *coin.answer)) not in self._made:
             made = {FIRST_COIN: coin}
             _, primes, subs = map(list, zip(*partitioner.partition(f, 2, made), strict=True))

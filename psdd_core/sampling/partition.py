@@ -59,7 +59,7 @@ class Partitioner:
                 elements += self._cut(branch, ordering)
             elif free:
                 question = "coin", name
-                choice = made.get(question) or made.setdefault(question, self.chooser.coin(prime, x))
+                choice = made.get(question) or made.setdefault(question, self.chooser.coin(prime, sub, x))
                 if choice.answer == MARGINALIZE:
                     results = [(name + "-", prime, sub)]
                 elif live == cap:
@@ -120,7 +120,7 @@ class Partitioner:
             names = [element[0] for element in group]
             question = group_question(names)
             if question not in made:
-                made[question] = self.chooser.compression([element[1] for element in group])
+                made[question] = self.chooser.compression([element[1] for element in group], sub)
             chosen, by, why = made[question]
             first = names[chosen[0]]
             if len(chosen) > 1:

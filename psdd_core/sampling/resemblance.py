@@ -6,6 +6,8 @@ from scipy.linalg import cholesky, get_lapack_funcs
 
 from psdd_core.rows import Floats, Indices
 
+Mask = NDArray[np.bool_]
+
 RIDGE = 5.0
 """Rows' worth of doubt about every coefficient."""
 HORIZON = 5
@@ -18,7 +20,8 @@ class Forecast:
     """Each variable's linear regression on those before it. Variables are named by their place in that order.
 
     A forecast is measured in standard deviations of what the regression leaves unexplained. Treating n rows
-    as if their forecasts were d further along therefore costs about n·d²/2 nats of likelihood.
+    as if their forecasts were d further along therefore costs about n·d²/2 nats of likelihood. It costs
+    nothing for a variable that the formula has `fixed`.
     """
 
     def __init__(self, scatter: Floats, rows: int) -> None:
@@ -32,12 +35,13 @@ class Forecast:
         self._explained = np.cumsum(self._slopes.T**2 * scatter.diagonal()[:, None], axis=0)
         self._nearness = 1 / (1 + np.arange(len(scatter)) / HORIZON)
 
-    def influence(self, place: int, ahead: range) -> tuple[float, int]:
+    def influence(self, place: int, ahead: range, fixed: Mask) -> tuple[float, int]:
         """How far, squared, one variable moves the forecast of those `ahead`, and which moves most."""
         moves = self._slopes[ahead.start : ahead.stop, place] ** 2 * self._nearness[: len(ahead)]
+        moves[fixed[ahead.start : ahead.stop]] = 0
         return float(moves.sum()), ahead[moves.argmax()]
 
-    def points(self, means: NDArray[np.float32], ahead: range) -> Floats:
+    def points(self, means: NDArray[np.float32], ahead: range, fixed: Mask) -> Floats:
         """For each of some mean rows, what the variables before `ahead` forecast of those in it."""
         known = ahead.start
         targets = np.arange(len(ahead))
@@ -45,7 +49,7 @@ class Forecast:
             worth = self._explained[known - 1, known : ahead.stop] * self._nearness[: len(ahead)]
             targets = worth.argpartition(-TARGETS)[-TARGETS:]
         forecasts: Floats = means[:, :known] @ self._slopes[known + targets, :known].T
-        return forecasts * np.sqrt(self._nearness[targets])
+        return np.where(fixed[..., known + targets], 0, forecasts * np.sqrt(self._nearness[targets]))
 
 
 def cluster(points: Floats, sizes: Floats, kinds: Indices, most: int, price: float) -> Indices:

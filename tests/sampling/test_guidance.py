@@ -88,6 +88,13 @@ def test_it_compresses_elements_whose_rows_look_alike():
     assert len({step.group[i].name[0] for i in step.chosen}) == 1
 
 
+def test_rows_cannot_differ_in_what_the_formula_fixes():
+    formula = parse("(A | B) <-> C", tuple("ABC"))
+    rows = np.array([[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 1]] * 500, np.int8)
+    [step] = root_steps(sample_guided(formula, Settings(ordering=("A", "B")), rows), steps.Compressed)
+    assert len(step.chosen) == len(step.group)
+
+
 def test_equal_subs_share_a_node_only_if_their_rows_look_alike():
     run = sample_guided(ANY, Settings(tuple("ABCD"), marginalize=0), d_copies_a())
     subs = [node.children[1::2] for node in run.root.children[1::2]]
@@ -116,7 +123,9 @@ def test_a_forecast_is_the_least_squares_regression_in_its_own_deviations():
     rows = rng.normal(size=(200_000, 3)) @ rng.normal(size=(3, 3))
     rows -= rows.mean(axis=0)
     slopes, [squares], *_ = np.linalg.lstsq(rows[:, :2], rows[:, 2])
-    points = Forecast(rows.T @ rows, len(rows)).points(np.eye(3, dtype=np.float32)[:2], range(2, 3))
+    points = Forecast(rows.T @ rows, len(rows)).points(
+        np.eye(3, dtype=np.float32)[:2], range(2, 3), np.zeros(3, bool)
+    )
     assert -points[:, 0] == pytest.approx(slopes / np.sqrt(squares / len(rows)), rel=0.01)
 
 
