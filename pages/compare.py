@@ -60,8 +60,10 @@ def render() -> None:
 def _choose(boxes: dict[str, state.Linked[bool]]) -> list[str]:
     with st.container(horizontal=True, vertical_alignment="center"):
         names = [name for name, box in boxes.items() if box.widget(st.checkbox, TITLES[name])]
-        options = {"format_func": "Up to {} s each".format, "label_visibility": "collapsed"}
-        seconds.widget(st.selectbox, "Time limit", SECONDS, width=170, **options)
+        spelled = "Up to {} s each".format
+        seconds.widget(
+            st.selectbox, "Time limit", SECONDS, format_func=spelled, label_visibility="collapsed", width=170
+        )
     return names
 
 
@@ -131,12 +133,12 @@ def _curves(split: Split, names: list[str]) -> None:
         f"How many rows does each learner need? Each point is the mean of {REPEATS} runs; the band is their "
         "range. Learners marked \\* ignore the formula."
     )
-    series = []
+    series, allowed = [], PATIENCE + curves.POINTS * REPEATS * seconds.value
     for name in names:
         ignores = name in METHODS and not METHODS[name].keeps_formula
         learners = {TITLES[name] + " *" * ignores: _learner(name)}
         options = split, learners, REPEATS, seconds.value
-        series += work.run_long(TITLES[name], PATIENCE, curves.learning_curves, *options)
+        series += work.run_long(TITLES[name], allowed, curves.learning_curves, *options)
     results.curve_chart(split, series)
 
 
@@ -153,9 +155,9 @@ def _table() -> None:
     rerun = work.run_long("Running the slides' experiment", PATIENCE, table.rerun, *options)
     first, *notes = rerun.notes()
     st.markdown(
-        "On eight formulas, the slides set the **Worst**, **Best** and **Average** of some sampled circuits "
-        "against LearnSPN in two tunings (**LSPN**), a Chow-Liu tree (**CLT**) and a cutset network "
-        f"(**CNet**). {first}"
+        "Geh, Mauá and Antonucci's slides (2020) introduce the sampler. On eight formulas they set the "
+        "**Worst**, **Best** and **Average** of some sampled circuits against LearnSPN in two tunings "
+        f"(**LSPN**), a Chow-Liu tree (**CLT**) and a cutset network (**CNet**). {first}"
     )
     st.subheader("Which of the slides' rankings hold", anchor=False)
     results.table(rerun.verdict_cells())

@@ -4,6 +4,7 @@ from operator import attrgetter
 
 import numpy as np
 import streamlit as st
+from numpy.typing import ArrayLike
 
 from pages.widgets import results, state, text, work
 from pages.widgets.formula import formula_echo, formula_input
@@ -20,7 +21,7 @@ from psdd_core.experiments.sweeps import Sampler, Trial
 from psdd_core.learners.task import Learner
 from psdd_core.learners.weighting import Weighting
 from psdd_core.logic.expression import TRUE
-from psdd_core.rows import MISSING
+from psdd_core.rows import MISSING, Floats, Rows
 
 VIEWS = {
     "circuits": "Many circuits",
@@ -37,7 +38,7 @@ WEIGHTINGS: dict[Weighting, str] = {
     "bmc": "Bayesian combination",
 }
 COUNTS, PSEUDOCOUNTS = (10, 30, 100, 300), (0.0, 0.1, 0.5, 1.0, 2.0, 5.0, 20.0)
-REPEATS, LEAST_LIKELY = 5, 8
+REPEATS, LISTED, PICTURED = 5, 100, 5
 
 view = state.Linked("likelihood-view", "circuits", among=VIEWS)
 count = state.Linked("circuits", 30, among=COUNTS)
@@ -100,11 +101,11 @@ def _circuits(split: Split, sampler: Sampler) -> None:
     )
     _warn_unsmoothed(sum(each.test == -np.inf for each in circuits), "circuits")
     names = [f"{'Yours' if t is mine else f'Seed {t.settings.seed}'}, {t.size:,} elements" for t in circuits]
-    axes = {
-        "Circuits, from best to worst": list(range(1, len(circuits) + 1)),
-        "Size (elements)": [each.size for each in circuits],
-    }
-    for column, (title, x) in zip(st.columns(2), axes.items(), strict=True):
+    axes = [
+        ("rank", "Circuits, from best to worst", list(range(1, len(circuits) + 1))),
+        ("size", "Size (elements)", [each.size for each in circuits]),
+    ]
+    for column, (key, title, x) in zip(st.columns(2), axes, strict=True):
         series = [
             Series("Training", x, [each.train for each in circuits]),
             Series("Held-out", x, [each.test for each in circuits]),
@@ -114,9 +115,7 @@ def _circuits(split: Split, sampler: Sampler) -> None:
             series, stars, names, title, LIKELIHOOD, {"Held-out average": summary["Average"][1]}
         )
         with column:
-            event = results.chart(
-                figure, title.split()[0].strip(","), on_select="rerun", selection_mode="points"
-            )
+            event = results.chart(figure, key, on_select="rerun", selection_mode="points")
         for point in event.selection.points:
             _explore(circuits[point["point_index"]])
     _circuit_figures(circuits, names, {"Your circuit": (mine.train, mine.test)} | summary)
@@ -187,18 +186,22 @@ def _rows(split: Split, sampler: Sampler) -> None:
             plots.histogram({"Training": train, "Held-out": test}, "Log-likelihood of a row"), "rows"
         )
     with right:
-        positions, times = map(list, zip(*sweeps.least_likely(rows, likelihoods, LEAST_LIKELY), strict=True))
         st.markdown("**The least likely rows**")
-        figures = [figure_text(value, 2) for value in likelihoods[positions]]
-        if drawn := pictures(split.formula.variables, rows[positions], figures):
-            st.markdown(drawn, unsafe_allow_html=True)
-        cells = np.where(rows[positions] == MISSING, "?", rows[positions].astype(str)).T
-        # Columns are keyed by number, since a variable may be called anything.
-        titles = ["Log-likelihood", "Times seen", *split.formula.variables]
-        config = {str(number): st.column_config.Column(title) for number, title in enumerate(titles)}
-        st.dataframe(
-            dict(zip(config, [figures, list(map(str, times)), *cells], strict=True)), column_config=config
-        )
+        _least_likely(split.formula.variables, rows, likelihoods)
+
+
+def _least_likely(variables: tuple[str, ...], rows: Rows, likelihoods: Floats) -> None:
+    rows, likelihoods, times = work.run(sweeps.least_likely, rows, likelihoods, LISTED)
+    figures = [figure_text(value, 2) for value in likelihoods]
+    if drawn := pictures(variables, rows[:PICTURED], figures[:PICTURED]):
+        st.markdown(drawn, unsafe_allow_html=True)
+    titles = ["Log-likelihood", "Times seen", *variables]
+    columns = [list(map(str, times)), *np.where(rows == MISSING, "?", rows.astype(str)).T.tolist()]
+    # Columns are keyed by number, since a variable may be called anything.
+    config = {str(number): st.column_config.Column(title) for number, title in enumerate(titles)}
+    height = min(35 * len(rows) + 38, 248 if drawn else 318)
+    st.dataframe(dict(zip(config, [figures, *columns], strict=True)), column_config=config, height=height)
+    results.download("least-likely", titles, zip(likelihoods.tolist(), *columns, strict=True))
 
 
 def _ensemble(split: Split, sampler: Sampler) -> None:
@@ -210,7 +213,7 @@ def _ensemble(split: Split, sampler: Sampler) -> None:
         f"circuits scores **{figure_text(history.test[-1])}** on held-out rows, against "
         f"{figure_text(mine.test)} for your circuit. It keeps the formula, as every member does."
     )
-    axes = {"Members": history.members, "Seconds": history.seconds}
+    axes: dict[str, ArrayLike] = {"Members": history.members, "Seconds": history.seconds}
     for column, (title, x) in zip(st.columns(2), axes.items(), strict=True):
         series = [Series("Training", x, history.train), Series("Held-out", x, history.test)]
         with column:

@@ -25,6 +25,7 @@ PATIENCE = 300
 
 
 def view_switch(view: state.Linked[str], views: Mapping[str, str]) -> str:
+    st.html(ASSETS / "results.css")
     options = {"format_func": views.get, "required": True, "label_visibility": "collapsed"}
     return view.widget(st.segmented_control, "View", views, **options)
 
@@ -43,12 +44,11 @@ def rows_used(split: Split) -> str:
         return used
     return (
         f"{used} Left out, since they break the formula and so have probability 0: "
-        f"{split.broken_train:,} training and {split.broken_test:,} held-out."
+        f"{split.broken_train:,} training and {split.broken_test:,} held-out. Data lists them."
     )
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:
-    st.html(ASSETS / "plots.css")
     with st.container(key=f"plot-{key}", height=400, border=False):
         config = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
         return st.plotly_chart(figure, height="stretch", key=key, config=config, **options)

@@ -13,8 +13,17 @@ from numpy.typing import ArrayLike
 from psdd_core.rows import Floats
 
 COLOURS = ("#2f7ed8", "#e0701a", "#12a37f", "#c95fa4", "#8f7ee6", "#b39500", "#2bb1cf", "#dd4b4b")
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross", "hexagram")
-DASHES = ("solid", "dash", "dot", "dashdot")
+SYMBOLS = (
+    "circle",
+    "square",
+    "diamond",
+    "triangle-up",
+    "circle-open",
+    "triangle-down",
+    "square-open",
+    "hexagram",
+)
+DASHES = ("solid", "dash", "dot", "dashdot", "4px,9px", "longdash", "longdashdot", "2px,7px")
 GREY = "#8a8f98"
 FONT_SIZE = 15
 LIKELIHOOD = "Log-likelihood per row (higher is better)"
@@ -44,7 +53,7 @@ def lines(
     """`levels` are horizontal lines to read the series against."""
     figure = _figure(x_title, y_title)
     for number, (label, x, y, low, high) in enumerate(series):
-        colour = COLOURS[number % len(COLOURS)]
+        colour, symbol, dash = (each[number % len(each)] for each in (COLOURS, SYMBOLS, DASHES))
         if low is not None and high is not None:
             known = np.isfinite(low)
             xs = np.compress(known, x)
@@ -63,8 +72,8 @@ def lines(
             y=_finite(y),
             name=_text(label),
             mode="lines+markers",
-            line={"color": colour, "dash": DASHES[number % len(DASHES)], "width": 2.5},
-            marker={"symbol": SYMBOLS[number % len(SYMBOLS)], "size": 9 if np.size(x) < 30 else 4},
+            line={"color": colour, "dash": dash, "width": 2.5},
+            marker={"symbol": symbol, "size": (16 if "open" in symbol else 10) if np.size(x) < 30 else 4},
             legendgroup=number,
             hovertemplate="%{y:,.5~r} at %{x:,.4~r}",
         )

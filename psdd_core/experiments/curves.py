@@ -20,7 +20,6 @@ from psdd_core.rows import MISSING, Progress, silent
 
 FEWEST_ROWS = 10
 POINTS = 6
-LEAST_SECONDS = 0.25
 
 
 def without_formula(learner: Learner) -> Learner:
@@ -50,7 +49,7 @@ def learning_curves(
 ) -> list[Series]:
     """Each repeat shuffles the training rows anew, and every learner gets the same first rows.
 
-    `seconds` is a learner's time limit on all the rows; with fewer it gets a share in proportion.
+    `seconds` is the time limit of each single model.
     """
     counts = row_counts(len(split.train))
     runs = list(product(learners.values(), counts, range(repeats)))
@@ -65,8 +64,7 @@ def learning_curves(
 def _point(split: Split, seconds: float, run: tuple[Learner, int, int]) -> float:
     learner, count, seed = run
     rows = split.train[np.sort(np.random.default_rng(seed).permutation(len(split.train))[:count])]
-    limit = max(seconds * count / len(split.train), min(seconds, LEAST_SECONDS))
-    return mean_over(learner(Task(split.formula, rows, seconds=limit, seed=seed)), split.test)
+    return mean_over(learner(Task(split.formula, rows, seconds=seconds, seed=seed)), split.test)
 
 
 def formula_alone(split: Split) -> float | None:

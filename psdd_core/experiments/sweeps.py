@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import attrgetter
+from itertools import islice
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -111,13 +112,9 @@ def row_likelihoods(split: Split, sampler: Sampler) -> tuple[Floats, Floats]:
     return circuit.log_likelihoods(split.train), circuit.log_likelihoods(split.test)
 
 
-def least_likely(rows: Rows, likelihoods: Floats, count: int) -> list[tuple[int, int]]:
-    """The positions of up to `count` different rows, the least likely first, and how often each occurs."""
+def least_likely(rows: Rows, likelihoods: Floats, count: int) -> tuple[Rows, Floats, list[int]]:
+    """Up to `count` different rows, the least likely first, with their likelihoods and frequencies."""
     times = Counter(row.tobytes() for row in rows)
-    found: list[tuple[int, int]] = []
-    for position in np.argsort(likelihoods, kind="stable").tolist():
-        if len(found) == count:
-            break
-        if occurs := times.pop(rows[position].tobytes(), 0):
-            found.append((position, occurs))
-    return found
+    by_likelihood = ((at, times.pop(rows[at].tobytes(), 0)) for at in np.argsort(likelihoods, kind="stable"))
+    found = dict(islice(filter(itemgetter(1), by_likelihood), count))
+    return rows[list(found)], likelihoods[list(found)], list(found.values())

@@ -49,7 +49,8 @@ RANKINGS = (
 )
 PATTERNED_DATA = (
     "For φ1 to φ7 it comes from a random Bayesian network with two parents a variable, less the rows that "
-    f"break the formula. For φ8 it is random digits whose segments each show wrongly {FAULT:.0%} of the time."
+    f"break the formula. For φ8 it is random digits whose segments each show wrongly {FAULT:.0%} of the "
+    "time. Such patterns reward learners that take their structure from the data; the sampler does not."
 )
 UNIFORM_DATA = "Every model of the formula is equally likely, so the formula is all that there is to know."
 
@@ -97,7 +98,8 @@ class Results:
             f"more than ln {CIRCUITS} below Best. So both gain from seeing the held-out rows. Mean of logs "
             "is what to expect of one sampled circuit.",
             "We read LSPN-Opt as LearnSPN tuned on the held-out rows, and LSPN-CV as LearnSPN tuned by "
-            "cross-validation. CLT is a Chow-Liu tree. These and CNet ignore the formula.",
+            "cross-validation. CLT is a Chow-Liu tree. These and CNet ignore the formula. CNet equals "
+            "CLT where no cut pays.",
             "± gives a 95% interval over the seeds. A ranking counts as holding, or as reversed, only where "
             "the interval of the difference leaves out 0, which takes at least two seeds.",
         ]

@@ -66,14 +66,16 @@ def learn(task: Task) -> CutsetNetwork:
     while pending and deadline.left > 0:
         deadline.report(f"{len(leaves) + len(pending):,} Chow-Liu trees")
         leaf, rows = pending.popleft()
-        if halves := _best_cut(leaf, rows, rng):
+        if halves := _best_cut(leaf, rows, rng, deadline):
             pending.extend(halves)
         else:
             leaves.append(leaf)
     return CutsetNetwork(variables, (*leaves, *(leaf for leaf, _ in pending)))
 
 
-def _best_cut(leaf: Leaf, rows: Rows, rng: np.random.Generator) -> list[tuple[Leaf, Rows]]:
+def _best_cut(
+    leaf: Leaf, rows: Rows, rng: np.random.Generator, deadline: Deadline
+) -> list[tuple[Leaf, Rows]]:
     """The two halves of the best cut, each with its rows over its columns; none if no cut pays."""
     if len(leaf.columns) < 3:  # a tree over two variables can be any distribution
         return []
@@ -82,7 +84,7 @@ def _best_cut(leaf: Leaf, rows: Rows, rng: np.random.Generator) -> list[tuple[Le
     for cut in np.argsort(-mutual_information(counts).sum(0), kind="stable")[:CANDIDATES].tolist():
         values = rows[:, cut].copy()
         seen, missing = values[values != MISSING], values == MISSING
-        if not 0 < seen.sum() < len(seen):
+        if deadline.left <= 0 or not 0 < seen.sum() < len(seen):
             continue
         values[missing] = rng.choice(seen, missing.sum())
         rest = np.delete(np.arange(len(leaf.columns)), cut)

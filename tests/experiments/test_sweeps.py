@@ -84,8 +84,10 @@ def test_marginalizing_everything_leaves_independent_columns():
 
 
 def test_equal_rows_are_listed_once_among_the_least_likely():
-    rows = bits(["11", "10", "01", "10"])
-    assert sweeps.least_likely(rows, np.array([-1.0, -3, -2, -3]), 2) == [(1, 2), (2, 1)]
+    rows, likelihoods, times = sweeps.least_likely(
+        bits(["11", "10", "01", "10"]), -np.array([1.0, 3, 2, 3]), 2
+    )
+    assert (rows.tolist(), likelihoods.tolist(), times) == ([[1, 0], [0, 1]], [-3, -2], [2, 1])
 
 
 def test_the_formula_is_worth_most_where_rows_are_few():

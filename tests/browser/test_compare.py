@@ -1,0 +1,27 @@
+from playwright.sync_api import expect
+
+from tests.browser.test_likelihood import downloaded, plots
+
+
+def test_learners_are_ranked_and_a_psdd_opens_in_query(app):
+    app.open("compare")
+    records = {record["learner"]: record for record in downloaded(app)}
+    assert len(records) == 8
+    assert {record["rows"] for record in records.values()} == {"100"}
+    assert float(records["Strudel"]["waste"]) == 0 < float(records["Chow-Liu tree"]["waste"])
+    assert "Chow-Liu tree *" in app.text()
+    app.click("Open in Query")
+    app.click("Strudel", role="menuitem")
+    assert "/query" in app.page.url
+    assert "Strudel" in app.text()
+
+
+def test_the_curves_and_the_slides_table(app):
+    app.open(
+        "compare", **{"compare-view": "curves", "curve-guided": "false", "table-seeds": 2, "table-rows": 10}
+    )
+    expect(plots(app)).to_contain_text("The formula alone")
+    assert {record["series"] for record in downloaded(app)} == {"Chow-Liu tree *", "CNet *", "LearnSPN *"}
+    app.click("The slides' table", role="radio")
+    assert all(words in app.text() for words in ("never published", "Average beats CLT", "-10326.73"))
+    assert len(downloaded(app)) == 8 * 2
