@@ -2,6 +2,7 @@
 
 import os
 import sys
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any
@@ -61,6 +62,9 @@ class Bdds:
         self._indices = {name: x for x, name in enumerate(variables)}
         self._handles: list[Handle] = [self._dd.false, self._dd.true]
         self._numbers = {handle: number for number, handle in enumerate(self._handles)}
+        # In a reference cycle CUDD's manager could be collected before its handles, and then leaks.
+        # Held from here, they are never part of one, and go in the right order.
+        weakref.finalize(self, list.clear, [self._tests, self._handles, self._numbers])
         self._nodes = [(-1, FALSE, FALSE), (-1, TRUE, TRUE)]
         self._decisions: dict[tuple[int, int, int], int] = {}
         self._cofactors: dict[tuple[int, int], tuple[int, int]] = {}
@@ -139,13 +143,18 @@ class Bdds:
         return f == TRUE
 
     def _apply(self, operation: Callable[..., Handle], *args: Any) -> int:
+        # CUDD reports that it is full with ValueError, and pure Python with RuntimeError. Ours is raised
+        # afterwards, so that it keeps no traceback full of handles alive.
         try:
-            handle = operation(*args)
+            return self._number(operation(*args))
         except RecursionError:
             raise
-        except (ValueError, RuntimeError):  # how CUDD and pure Python report that they are full
-            raise _too_large() from None
-        return self._number(handle)
+        except (ValueError, RuntimeError):
+            del args
+        raise TooLargeError(
+            f"The formula's BDD outgrows the limit of {MAX_NODES:,} nodes: too many of its variables depend "
+            "on each other. Fewer constraints, or constraints over fewer variables, would help."
+        )
 
     def _number(self, handle: Handle) -> int:
         f = self._numbers.get(handle)
@@ -158,7 +167,7 @@ class Bdds:
             node = x, low, high = self.order[level], self._number(low), self._number(high)
             f = self._numbers[handle] = self._decisions[node] = len(self._nodes)
             if f > MAX_NODES:
-                raise _too_large()
+                raise ValueError("full")
             self._handles.append(handle)
             self._nodes.append(node)
             self.supports.append(self.supports[low] | self.supports[high] | 1 << x)
@@ -191,10 +200,3 @@ class Bdds:
             for c in range(min(k, to_come) + 1):
                 allowed[c] = dd.ite(arg, allowed[c + 1], allowed[c])
         return allowed[0]
-
-
-def _too_large() -> TooLargeError:
-    return TooLargeError(
-        f"The formula's BDD outgrows the limit of {MAX_NODES:,} nodes: too many of its variables depend on "
-        "each other. Fewer constraints, or constraints over fewer variables, would help."
-    )

@@ -15,6 +15,8 @@ from psdd_core.rows import Indices
 
 NARROW = 3
 """An estimated width that is not worth improving."""
+GROWTH_WORK = 2e8
+"""Variables times literals. Past this, searching for an order would take longer than refusing."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class _Hypergraph:
         best = min(np.arange(self.n), self.declared, key=self.width)
         start = int(best[0])
         for recency in 0, 0, 1, 0, 1:
-            if self.width(best) <= NARROW or self.n <= 8:
+            if self.width(best) <= NARROW or not 8 < self.n < GROWTH_WORK / len(self.members):
                 return best
             grown = self._grow(start, recency)
             best, start = min(best, grown, key=self.width), int(grown[-1])

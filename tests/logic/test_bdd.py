@@ -1,3 +1,4 @@
+import gc
 from random import Random
 
 import pytest
@@ -47,9 +48,13 @@ def test_a_shuffled_chain_is_put_in_order():
     assert [bdds.variables[x] for x in bdds.order] in (names, names[::-1])
 
 
-def test_a_blow_up_is_refused(backend, monkeypatch):
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_blow_up_is_refused_and_freed_quietly(backend, monkeypatch):
     monkeypatch.setattr(bdd, "MAX_NODES", 20_000)
     formula = parse(" & ".join(f"(X{i} <-> Y{i})" for i in range(20)))
     apart = sorted(range(40), key=lambda x: formula.variables[x])
-    with pytest.raises(TooLargeError, match="outgrows"):
+    with pytest.raises(TooLargeError, match="outgrows") as refusal:
         Bdds(formula.variables, apart).compile(formula.expr)
+    refusal.value.cycle = refusal.value
+    del refusal
+    gc.collect()
