@@ -10,6 +10,8 @@ OPEN_BRACKETS = 2_000
 NESTING = 100
 """Operators within operators. Code may recurse over an expression this deep."""
 VARIABLES = 10_000
+PAIRED_VARIABLES = 3_000
+"""Learners compare every pair, in memory that grows with the square."""
 
 FILE_BYTES = 500_000_000
 UNPACKED_BYTES = 500_000_000

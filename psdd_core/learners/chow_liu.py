@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from psdd_core import limits
 from psdd_core.learners.task import Task
 from psdd_core.rows import MISSING, Floats, Indices, Rows
 
@@ -23,6 +24,7 @@ def pair_counts(rows: Rows, weights: Floats | None = None) -> Floats:
            [2., 0.]])
     """
     width = rows.shape[1]
+    limits.check(width, limits.PAIRED_VARIABLES, "A table to learn from", "columns")
     counts = np.zeros((2, 2, width, width))
     precision = np.float32 if weights is None else np.float64
     for start in range(0, len(rows), CHUNK):
@@ -47,8 +49,9 @@ def mutual_information(counts: Floats, pseudocount: float = 0.0) -> Floats:
     """In nats, for every pair of variables, after adding `pseudocount` to each count. The diagonal is 0."""
     joint = counts + max(pseudocount, 1e-30)
     joint /= joint.sum((0, 1))
-    ratio = joint / (joint.sum(1, keepdims=True) * joint.sum(0, keepdims=True))
-    information: Floats = np.maximum((joint * np.log(ratio)).sum((0, 1)), 0)
+    first, second = joint.sum(1), joint.sum(0)
+    terms = (joint[a, b] * np.log(joint[a, b] / (first[a] * second[b])) for a in (0, 1) for b in (0, 1))
+    information: Floats = np.maximum(sum(terms), 0)
     np.fill_diagonal(information, 0)
     return information
 

@@ -5,6 +5,7 @@ import pytest
 from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.stats import entropy
 
+from psdd_core.errors import TooLargeError
 from psdd_core.learners import chow_liu
 from psdd_core.learners.chow_liu import ChowLiuTree, centred, mutual_information, pair_counts, spanning_tree
 
@@ -47,3 +48,8 @@ def test_an_unsmoothed_tree_over_two_variables_gives_the_frequencies():
     tree = ChowLiuTree.from_counts("AB", pair_counts(rows), pseudocount=0)
     worlds = np.array(list(product((0, 1), repeat=2)), np.int8)
     assert np.exp(tree.log_likelihoods(worlds)) == pytest.approx([0, 0.25, 0.25, 0.5])
+
+
+def test_too_many_columns_are_refused_before_memory_runs_out():
+    with pytest.raises(TooLargeError, match="more than 3,000 columns"):
+        pair_counts(np.zeros((2, 10_000), np.int8))
