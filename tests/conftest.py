@@ -32,7 +32,7 @@ def app_test():
             f"from pages.widgets.navigation import show\nshow({page!r})", default_timeout=120
         )
         app.query_params.update({name: str(value) for name, value in link.items()})
-        assert not app.run().exception
+        assert not app.run().exception, (link, app.exception[0].message)
         return app
 
     return open_page

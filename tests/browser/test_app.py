@@ -108,10 +108,11 @@ def test_back_undoes_a_change_and_a_file_fills_the_formula(app):
     expect(app.page.get_by_text("14 models")).to_be_visible()
     app.page.go_back()
     expect(app.page.get_by_text("12 models")).to_be_visible()
-    assert app.field("Prime ordering").input_value() == "B, C, A"
+    expect(app.field("Prime ordering")).to_have_value("B, C, A")
 
 
-def test_odd_names_stay_text_on_every_page(app):
+def test_every_page_keeps_odd_names_as_text_and_fits_a_tablet(new_app):
+    app = new_app(width=820, height=1180, color_scheme="dark")
     requests = []
     app.page.on("request", lambda request: requests.append(request.url))
     formula = " | ".join(map(text_name, ODD_NAMES[:4]))
@@ -122,6 +123,11 @@ def test_odd_names_stay_text_on_every_page(app):
         app.goto(title)
         assert not app.page.get_by_test_id("stAlertContentError").all_inner_texts(), title
         assert not app.page.locator("[href=y], [src=y], .katex-error").count(), title
+        assert "dose" not in app.page.url and "packed" not in app.page.url, title
+        assert app.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth"), (
+            title
+        )
+        assert all(box.bounding_box()["width"] > 300 for box in app.field("Formula").all()), title
         if title in ("Explore", "BDDs"):
             assert "<a href='y'>b" in " ".join(shown(app)[2])
     app.goto("Explore")
@@ -155,13 +161,3 @@ def test_the_keyboard_alone_edits_steps_and_changes_page(app):
     tab_to(app, app.page.get_by_role("link", name="BDDs").first)
     keyboard.press("Enter")
     expect(app.page).to_have_title(re.compile("BDDs"))
-
-
-def test_every_page_fits_a_tablet_in_the_dark(new_app):
-    app = new_app(width=820, height=1180, color_scheme="dark")
-    for page in PAGES:
-        app.open(page)
-        main = app.page.get_by_test_id("stMain")
-        assert main.evaluate("main => main.scrollWidth <= main.clientWidth"), page
-        assert not app.page.get_by_test_id("stAlertContentError").count(), page
-        assert all(box.bounding_box()["width"] > 300 for box in app.field("Formula").all()), page
