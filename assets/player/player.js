@@ -43,6 +43,7 @@ class Player {
 
   load(walkthrough, step) {
     this.play(false);
+    this.unreport();
     this.walkthrough = walkthrough;
     this.drawings = new Map();
     this.staged = this.alone = null;
@@ -139,12 +140,22 @@ class Player {
   }
 
   report() {
+    this.unreport();
+    this.settling = setTimeout(() => this.flush(), 600);
+  }
+
+  unreport() {
     clearTimeout(this.settling);
-    this.settling = setTimeout(() => this.host.onStep?.(this.step), 600);
+    this.settling = null;
+  }
+
+  flush() {
+    if (this.settling) this.host.onStep?.(this.step);
+    this.unreport();
   }
 
   play(on) {
-    clearTimeout(this.settling);
+    this.unreport();
     clearTimeout(this.timer);
     const wasOn = this.timer;
     this.timer = null;
@@ -214,6 +225,12 @@ class Player {
       event.preventDefault();
       act();
     };
+    // A step must reach the page before whatever the user does there next, or it would undo it.
+    const onOutside = (event) => {
+      if (!this.element.isConnected) document.removeEventListener(event.type, onOutside, true);
+      else if (!event.composedPath().includes(this.element) && !event.key?.startsWith("Arrow")) this.flush();
+    };
+    for (const type of ["pointerdown", "keydown", "focusin"]) document.addEventListener(type, onOutside, true);
     document.addEventListener("keydown", onKey);
     this.element.tabIndex = -1;
   }

@@ -26,7 +26,7 @@ export default function mount({ parentElement, data, setTriggerValue }) {
   player.element.style.setProperty("--height", data.height ? `${data.height}px` : "var(--rest)");
   player.host.onStep = data.reports ? (step) => setTriggerValue("step", step) : null;
   const send = ({ name, value }, chosen) => {
-    clearTimeout(player.settling); // or the step left behind would be reported for whatever comes next
+    player.unreport(); // or the step left behind would be reported for whatever comes next
     setTriggerValue("action", { name, value, chosen });
   };
   player.host.send = data.acts ? send : null;

@@ -27,11 +27,16 @@ def player(
     """Play `walkthrough` from `step` (-1 is the last), in `height` pixels or else the rest of the window.
 
     The player goes to `step` when the walkthrough changes, or when `step` changes to one that it did not
-    report itself. The callbacks run before the page does, like any widget's.
+    report itself. `on_action` runs before the page does, like any widget's callback. `on_step` runs here.
     """
     memory = st.session_state.setdefault(f"{key}-memory", {"jumps": 0})
-    content = hash(walkthrough.json)
-    if key not in st.session_state or (content, step) != (memory.get("content"), memory.get("step")):
+    content, reached = hash(walkthrough.json), memory.pop("reached", None)
+    unchanged = (content, step) == (memory.get("content"), memory.get("step"))
+    # A step can arrive together with a click that replaces the walkthrough, and is then of no use.
+    if unchanged and on_step and isinstance(reached, int):
+        on_step(reached)
+        memory["step"] = step = reached
+    if not unchanged or key not in st.session_state:
         # Otherwise the data stays the same from run to run, and Streamlit does not send it again.
         memory.update(content=content, step=step, start=step, jumps=memory["jumps"] + 1)
 
@@ -40,9 +45,7 @@ def player(
         return st.session_state.get(key, {}).get(name)
 
     def stepped() -> None:
-        if on_step and isinstance(reached := sent("step"), int):
-            memory["step"] = reached
-            on_step(reached)
+        memory["reached"] = sent("step")
 
     def acted() -> None:
         if on_action and (action := sent("action")):

@@ -84,6 +84,16 @@ def test_choices_are_overridden_and_taken_back(app):
     expect(sentence(page)).to_contain_text("you say: skip it")
 
 
+def test_a_step_just_before_a_click_is_not_carried_into_the_new_sample(app):
+    page = app.open().page
+    step_to(page, "is forgotten")
+    app.click("Sample again")
+    page.wait_for_timeout(1_000)
+    app.settle()
+    expect(app.field("Seed")).to_have_value("1")
+    assert page.locator(".counter").inner_text().startswith("1 /")
+
+
 def test_a_large_circuit_opens_on_demand_from_the_keyboard(app):
     page = app.open(formula="X1 | X50", variables="100", ordering="").page
     circuit(page).locator(".canvas").focus()
