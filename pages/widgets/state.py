@@ -59,10 +59,14 @@ class Kept(Generic[T]):
             if on_change:
                 on_change()
 
-        # Writing it on every run would wipe out what is being typed.
-        if key not in st.session_state or st.session_state[key] != self.value:
+        # Writing it on every run would wipe out what is being typed. But each page has a widget of its own
+        # under this key, and that may still hold the value from the page's last visit.
+        context = get_script_run_ctx()
+        page = context and context.page_script_hash
+        if st.session_state.get(f"page-{key}") != page or st.session_state.get(key, ...) != self.value:
             st.session_state[key] = self.value
         shown = make(*args, key=key, on_change=changed, persist_state="session", **options)
+        st.session_state[f"page-{key}"] = page
         # A widget falls back to its own default where a link asks for something that it cannot show.
         if shown != self.value:
             self._set(shown)
