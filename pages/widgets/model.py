@@ -3,16 +3,21 @@
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import streamlit as st
 
 from pages.widgets import state, text, work
-from pages.widgets.data import data_box
+from pages.widgets.data import Data, data_box
 from pages.widgets.formula import formula_input
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture, Psdd
 from psdd_core.experiments.explored import Explored
 from psdd_core.files.models import model_files, read_model
 from psdd_core.logic.names import counted, listed
 
+_pseudocount = state.Linked("query-pseudocount", 1.0)
+_all_rows = state.Linked("all-rows", False)
 _uploads = state.Kept("model-uploads", 0)
 """Counting them gives the uploader a new key, which empties it."""
 
@@ -35,14 +40,26 @@ def model_box() -> Source | None:
             st.markdown(f"**{text.literal(opened.label)}**: {', '.join(facts)} ({names}).")
             st.button("Back to the explored circuit", icon=":material/undo:", on_click=state.model.reset)
         return Source(model, True)
-    with st.container(width=500):
+    with st.container(width=470):
         formula_input()
-    with st.container(), text.errors():
+    place = st.container()
+    with st.popover("Fit"):
+        about = text.term("pseudocount")
+        _pseudocount.widget(st.number_input, "Pseudocount α", 0.0, 1000.0, step=1.0, format="%g", help=about)
+        _all_rows.widget(st.toggle, "Fit to the held-out rows too")
+    with place, text.errors():
         if data := data_box(state.formula()):
-            settings = state.settings(data.formula.variables)
-            explored = Explored(data.formula, settings, data.train, state.guided.value)
-            return Source(work.run(explored.circuit), data.uploaded)
+            return Source(_fitted(data), data.uploaded)
     return None
+
+
+def _fitted(data: Data) -> Circuit:
+    explored = Explored(data.formula, state.settings(data.formula.variables), data.train, state.guided.value)
+    circuit = work.run(explored.circuit)
+    if _pseudocount.value == _pseudocount.default and not _all_rows.value:
+        return circuit
+    rows = np.concatenate([data.train, data.test]) if _all_rows.value else data.train
+    return work.run(fit, circuit, rows, _pseudocount.value)
 
 
 def files_box(model: Psdd | None) -> None:

@@ -39,7 +39,8 @@ def query_story(question: Question, member: int = 0, top: int = -1, skip: int = 
     drawn = _drawn(circuit, question)
     stage = Stage(drawn, top, skip)
     frames = _frames(stage, replace(question, model=circuit))
-    title = "Circuit" if drawn is circuit else "Circuit, with the evidence multiplied in"
+    title = "Circuit" if drawn.root in stage.part else "A part of the circuit"
+    title += ", with the evidence multiplied in" * (drawn is not circuit)
     if circuit is not question.model:
         title += f": member {member + 1} of {len(members(question.model))}"
         frames[-1] = replace(frames[-1], text=f"In this member alone. {frames[-1].text}")
@@ -47,6 +48,7 @@ def query_story(question: Question, member: int = 0, top: int = -1, skip: int = 
     clicks = {id: Action("Edit", "edit", edge) for edge, _, ids in editable for id in ids} | _ways_on(stage)
     hints = ["Click a weight to edit it."] * bool(editable) + ["⊞ opens more."] * bool(stage.folded)
     graph = circuit_graph(drawn, stage.part, captions=stage.numbers, weights=weighted)
+    graph.graph_attr["ranksep"] = "0.55"  # room for the numbers between a weight and its element
     views = {"circuit": View(title, svg(graph), " ".join([LEGENDS["boxes"], *hints]))}
     pseudocode = REASONINGS[question.kind].pseudocode
     walkthrough = Walkthrough("Query", views, frames, pseudocode, clicks=clicks, coarse="pass")

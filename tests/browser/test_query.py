@@ -1,9 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from psdd_core.circuit.mixture import Mixture
+from psdd_core.experiments.examples import EXAMPLES
 from psdd_core.files.models import model_files, read_model
 from tests.circuit.brute import chain
 
@@ -75,3 +77,21 @@ def test_an_uploaded_circuit_answers_every_question(app):
     with app.page.expect_download() as download:
         app.click("circuit.zip")
     assert read_model({"saved.zip": download.value.path().read_bytes()}).size == mixture.size
+
+
+def test_the_page_gives_the_enrolment_values(app_test):
+    link = {"formula": EXAMPLES["enrolment"].text, "variables": "L, K, P, A", "ordering": "K, L", "p": 0}
+    link |= {"compress": "none", "query-pseudocount": 0, "all-rows": "true"}
+    assert (
+        app_test("query", **link, event="A", given="P").subheader[0].value.replace("\\", "")
+        == f"{67 / 82:.4g}"
+    )
+    assert app_test("query", **link, ask="best").text[0].value == "¬L ∧ ¬K ∧ P ∧ A"
+    assert "impossible" in app_test("query", **link, given="A & ~P").error[0].value
+
+
+@pytest.mark.parametrize(
+    "link", [{"weights": "[1, [0]]"}, {"query-node": "[[], 5]"}, {"query-pseudocount": -1}]
+)
+def test_an_odd_link_still_gets_an_answer(app_test, link):
+    assert app_test("query", **link).subheader
