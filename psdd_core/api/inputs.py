@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from psdd_core.logic.expression import conjunction
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import numbered, parse_names
+from psdd_core.logic.names import counted, match_names, numbered, parse_names
 
 if TYPE_CHECKING:
     from psdd_core.files.data import Data
@@ -59,10 +59,11 @@ def read_data(
     from psdd_core.files.columns import column_names
     from psdd_core.files.data import Data
 
-    if isinstance(source, Data) and not (formula or variables):
+    stated = formula or (variables := as_names(variables))
+    if isinstance(source, Data) and not stated:
         return source
     table = as_table(source)
-    known = parse(formula, variables) if formula or variables else None
+    known = parse(formula, variables) if stated else None
     if known and isinstance(source, Data):  # what is known of it already still holds
         known = Formula(conjunction([known.expr, source.formula.expr]), known.variables)
     columns = column_names(table)
@@ -86,7 +87,8 @@ def rows_over(variables: Sequence[str], source: DataLike) -> Rows:
 
 
 def reported(data: Data) -> Data:
-    for note in (*data.notes, *data.breaches()):
+    gaps = [f"Summing out {counted(missing, 'missing cell')}."] if (missing := data.missing_cells) else []
+    for note in (*data.notes, *gaps, *data.breaches()):
         log.warning("%s: %s", data.name, note)
     return data
 
@@ -94,7 +96,10 @@ def reported(data: Data) -> Data:
 def as_names(names: Names, known: Sequence[str] = ()) -> tuple[str, ...]:
     if isinstance(names, int):
         return numbered(names)
-    return parse_names(names, known) if isinstance(names, str) else tuple(names)
+    if isinstance(names, str):
+        return parse_names(names, known)
+    spelled = match_names(names, known)
+    return tuple(spelled.get(name, name) for name in names)
 
 
 def as_table(source: DataLike) -> Table:

@@ -58,6 +58,11 @@ def chosen_formula(text: str | None, file: str | None) -> str | Path | None:
     return text if file is None else Path(file)
 
 
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that the user gave, so that the others keep the library's defaults."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
 class Report:
     """What a command found, gathered as lines for people and as JSON for scripts."""
 

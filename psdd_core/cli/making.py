@@ -1,12 +1,11 @@
 """The commands that make models: sample, learn and table."""
 
-from importlib import import_module
 from typing import Any
 
 import click
 
 from psdd_core.cli import common
-from psdd_core.cli.common import Report, chosen_formula, progress_bar
+from psdd_core.cli.common import Report, chosen_formula, given, progress_bar
 from psdd_core.errors import PsddError
 
 
@@ -71,7 +70,7 @@ def sample(
     new_manager()  # loads dd
     report = Report()
     with report.timing("Sampled"):
-        run = decompose(known, data, guided, **{k: v for k, v in settings.items() if v is not None})
+        run = decompose(known, data, guided, **given(settings))
     circuit, names = run.circuit, known.variables
     report.add(f"{counted(len(names), 'variable')}: {listed(names)}", variables=names)
     report.add(
@@ -136,7 +135,7 @@ def learn(
     from psdd_core.logic.names import counted, listed
 
     # Every mistake comes to light before the learning, which may take minutes.
-    chosen, options = learner(method), {name: value for name, value in options.items() if value is not None}
+    chosen, options = learner(method), given(options)
     for name in options:
         if method != (owner := "learnpsdd" if name == "start" else "ensemble"):
             raise PsddError(f"--{name} is an option of {owner} only.")
@@ -151,7 +150,7 @@ def learn(
     source = chosen_formula(formula, formula_file)
     data = api.read_data(train, source, variables=variables, one_hot=one_hot, drop=drop)
     held, tested = (None if path is None else read_alike(data, path) for path in (valid, test))
-    import_module(f"psdd_core.learners.{chosen.module}")  # Loading is no part of the time reported.
+    chosen.load()  # Loading is no part of the time reported.
     report = Report()
     with (
         parallel.workers(workers, scheduler),
@@ -171,15 +170,17 @@ def learn(
 
 @click.command()
 @click.option("--seeds", metavar="N", default=5, show_default=True, help="How many times to run it.")
+@click.option("--train-rows", metavar="N", type=int, help="How many rows to learn from.  [default: 160]")
+@click.option("--uniform", is_flag=True, help="Draw the data uniformly from each formula's models.")
 @common.worker_options
 @common.json_option
-def table(seeds: int, workers: int | None, scheduler: str | None, as_json: bool) -> None:
+def table(workers: int | None, scheduler: str | None, as_json: bool, **options: Any) -> None:
     """Rerun the slides' experiment, beside its published figures."""
     from psdd_core import parallel
     from psdd_core.experiments.table import rerun
 
     with parallel.workers(workers, scheduler), progress_bar() as progress:
-        results = rerun(seeds, progress=progress)
+        results = rerun(**given(options), progress=progress)
     report = Report()
     report.add(results.report(), **results.as_dict())
     report.show(as_json)

@@ -124,7 +124,7 @@ def draw(model: str, vtree: str | None, out: str, as_json: bool, **options: Any)
     """Draw a circuit, or the top of a large one."""
     from psdd_core import api
 
-    api.draw(api.load(model, vtree), out, **{name: value for name, value in options.items() if value})
+    api.draw(api.load(model, vtree), out, **common.given(options))
     report = Report()
     report.add(f"Saved {out}.", files=[out])
     report.show(as_json)

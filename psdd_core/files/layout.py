@@ -20,7 +20,7 @@ class Line(NamedTuple):
 class Layout(NamedTuple):
     separator: str
     titles: int
-    """How many rows of text come before the table."""
+    """How many rows before the table are neither data nor names."""
     names: list[str] | None
     """Blank where a column has none."""
     skip: int
@@ -29,16 +29,20 @@ class Layout(NamedTuple):
 
 
 def split_lines(lines: Iterable[str], separator: str, name: str, offset: int = 0) -> Iterator[Line]:
-    """The rows that are not blank."""
+    """The rows, less blank lines."""
     if separator == " ":
         lines = (line.strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        yield from (Line(offset + reader.line_num, row) for row in reader if any(map(str.strip, row)))
+        yield from (Line(offset + reader.line_num, row) for row in reader if len(row) > 1 or is_filled(row))
     except csv.Error:
         raise PsddError(
             f"{name}, line {offset + reader.line_num}: a cell is too long, or a quote is never closed."
         ) from None
+
+
+def is_filled(cells: list[str]) -> bool:
+    return any(map(str.strip, cells))
 
 
 def find_layout(top: list[str], name: str) -> Layout:
@@ -48,7 +52,11 @@ def find_layout(top: list[str], name: str) -> Layout:
     Layout(separator=';', titles=1, names=['A', 'B'], skip=2, width=2)
     """
     separator = _separator(top, name)
-    rows = [Line(n, [cell.strip() for cell in cells]) for n, cells in split_lines(top, separator, name)]
+    rows = [
+        Line(n, [c.strip() for c in cells])
+        for n, cells in split_lines(top, separator, name)
+        if is_filled(cells)
+    ]
     if not rows:
         raise PsddError(f"{name} is empty.")
     width = _usual_width(rows)
@@ -56,7 +64,9 @@ def find_layout(top: list[str], name: str) -> Layout:
     for place, (number, cells) in enumerate(rows[:30]):
         below = [row.cells for row in rows[place + 1 :] if len(row.cells) == width]
         if _counts_columns(cells, below):
-            return Layout(separator, place, [""] * len(cells) if not cells[0] else None, number, len(cells))
+            return Layout(
+                separator, place + 1, [""] * len(cells) if not cells[0] else None, number, len(cells)
+            )
         if _is_data(cells, below, width):
             # Names that do not fit must not pass for a title: the columns would be matched by place.
             for title in rows[:place]:
@@ -101,8 +111,11 @@ def _counts_columns(cells: list[str], below: list[list[str]]) -> bool:
 
 def _is_data(cells: list[str], below: list[list[str]], width: int) -> bool:
     tidied = [tidy(cell).lower() for cell in cells]
-    if len(cells) == width and not {"0", "1"}.isdisjoint(tidied) and not cells[0].startswith("# "):
-        return True
+    if len(cells) == width and not cells[0].startswith("# "):
+        # A column may be named No, but hardly over a column that says no.
+        under = [{"0", "1", *(tidy(row[i]) for row in below[:5])} for i in range(min(width, 50))]
+        if any(cell in near and WORDS.get(cell) in (0, 1) for cell, near in zip(tidied, under, strict=False)):
+            return True
     lettered = any(cell.lower() in LETTERS for row in below[:5] for cell in row)
     return all(cell in WORDS or (lettered and cell in LETTERS) for cell in tidied)
 

@@ -3,7 +3,7 @@
 import io
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +18,7 @@ from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.files.cells import OTHER, tidy, value
 from psdd_core.files.export import RUNNABLE
-from psdd_core.files.layout import Layout, find_layout, split_lines
+from psdd_core.files.layout import Layout, find_layout, is_filled, split_lines
 from psdd_core.files.text import Location, decode, read_bytes
 from psdd_core.logic.names import counted, distinct, numbered
 from psdd_core.rows import MISSING, Rows
@@ -27,7 +27,7 @@ Codes = NDArray[np.integer[Any]]
 
 _BINARY = ("0", "1", "?")
 _ROW_LABEL = re.compile(
-    r"|unnamed: ?\d+|(.*[ _.])?id|index|idx|row|row.?names?|#|no\.?|nr\.?|\.\.\.1", re.IGNORECASE
+    r"|unnamed: ?[\d.]+|(.*[ _.])?id|index|idx|row|row.?names?|#|no\.?|nr\.?|\.\.\.1", re.IGNORECASE
 )
 
 
@@ -113,7 +113,7 @@ def _from_text(text: str, notes: list[str], name: str) -> Table:
         top.append(line.decode(errors="ignore"))
     layout = find_layout(top, name)
     if layout.titles:
-        notes.append(f"Skipped {counted(layout.titles, 'line')} of text above the table.")
+        notes.append(f"Skipped {counted(layout.titles, 'line')} above the table.")
     stream.seek(sum(len(line.encode()) for line in top[: layout.skip]))
     cells, spellings = _regular(memoryview(data)[stream.tell() :], layout), _BINARY
     if cells is None:
@@ -139,25 +139,26 @@ def _regular(body: memoryview, layout: Layout) -> Codes | None:
 def _checked_rows(
     lines: io.TextIOWrapper, layout: Layout, name: str, notes: list[str]
 ) -> Iterator[list[str]]:
-    comments = 0
+    skipped: Counter[str] = Counter()
     # A quote that is never closed takes in every line after it, so one more line is added to show that.
     for number, cells in split_lines(chain(lines, ["\0"]), layout.separator, name, layout.skip):
         if cells[-1].rstrip().endswith("\0"):
             if cells != ["\0"]:
                 raise PsddError(f"{name} has a quote that is never closed.")
+        elif not is_filled(cells):
+            skipped["empty row"] += 1
         elif len(cells) == layout.width:
             yield cells
         elif cells[0].startswith("#"):
-            comments += 1
-        elif len(cells) > layout.width and not any(map(str.strip, cells[layout.width :])):
+            skipped["comment"] += 1
+        elif len(cells) > layout.width and not is_filled(cells[layout.width :]):
             yield cells[: layout.width]
         else:
             raise PsddError(
                 f"{name}, line {number}: the table has {layout.width} columns, "
                 f"but this row has {len(cells)}. Mark a missing cell with ? or NA."
             )
-    if comments:
-        notes.append(f"Skipped {counted(comments, 'comment')} among the rows.")
+    notes += [f"Skipped {counted(number, kind)}." for kind, number in skipped.items()]
 
 
 def _encode(rows: Iterator[list[str]], width: int, name: str) -> tuple[Codes, tuple[str, ...]]:

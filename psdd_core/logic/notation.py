@@ -57,7 +57,8 @@ def latex(expr: Expr) -> str:
 
 def text_name(name: str) -> str:
     """The name as it is typed in a formula or a list of names."""
-    if re.fullmatch(WORD, name) and read_name(name) == name and name.lower() not in KINDS:
+    plain = name.isidentifier() if name.isascii() else re.fullmatch(WORD, name) and read_name(name) == name
+    if plain and name.lower() not in KINDS:
         return name
     return '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
 

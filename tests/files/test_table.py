@@ -132,6 +132,7 @@ def test_missing_is_never_zero(mark):
         ("A,B\n1,-1\n-1,1\n", None, "column A .* has -1"),
         ("A,B\nmaybe,rarely\nyes,no\nno,no\n", None, "column A .* has maybe"),
         ("1,x,0\n1,1,0\n", None, "column X2 .* row 1 has x"),
+        ("yes,maybe\nno,no\nyes,no\n", None, "column X2 .* row 1 has maybe"),
         ("A,B\n0.5,1\n", None, "has 0.5"),
         ("A,B\n1,0\n1\n0,0\n", None, "line 3: the table has 2 columns, but this row has 1"),
         ("A,B\n1\n1,0\n0,0\n", None, "line 2"),
@@ -155,8 +156,9 @@ def test_a_bad_table_names_the_cause(content, formula, cause):
 
 
 def test_what_is_left_out_is_said():
-    assert read("Survey\n" + FRAME.to_csv()).notes == (
-        "Skipped 1 line of text above the table.",
+    assert read("Survey\n" + FRAME.to_csv() + ",,,\n").notes == (
+        "Skipped 1 line above the table.",
+        "Skipped 1 empty row.",
         "Left out column 1, which only labels the rows.",
     )
     assert matched(table_from_bytes(CLEAN.encode()), ["Rain"])[1][0].startswith("Left out wet grass, Größe")
@@ -184,6 +186,7 @@ def test_a_test_file_without_a_header_has_the_training_files_columns():
 def test_arrays_and_frames():
     gaps = pd.DataFrame({"A": [True, None], "B": pd.array([None, 0], "Int64"), "C": [np.nan, 1]})
     assert psdd.read_data(gaps).rows.tolist() == [[1, -1, -1], [-1, 0, 1]]
+    assert psdd.read_data(FRAME.to_numpy(), variables=FRAME.columns).formula.variables == NAMES
     assert psdd.read_data(np.array([[1, -1]], np.int8)).rows.tolist() == [[1, -1]]
     with pytest.raises(PsddError, match="has -1"):
         psdd.read_data(np.array([[1, -1]]))
