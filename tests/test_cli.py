@@ -88,6 +88,7 @@ def test_filling_in_missing_cells(cli):
         ("sample --formula A --formula-file rules.txt", "not both"),
         ("sample --formula-file absent.txt", "Cannot read absent.txt"),
         ("sample --formula-file .", "Cannot read"),
+        ("sample --variables a\udcff --out c", "not text"),
         ("sample --formula true", "at least one variable"),
         ("sample --formula A --marginalize nan", "between 0 and 1"),
         ("sample --formula A --seed -1", "seed"),

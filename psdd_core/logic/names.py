@@ -25,6 +25,8 @@ def read_name(typed: str) -> str:
     >>> [read_name(typed) for typed in ["X_{10}", "X₁₀", "p_{1,2}", r'"say \"hi\""']]
     ['X_10', 'X_10', 'p_1_2', 'say "hi"']
     """
+    if re.search(r"[\ud800-\udfff]", typed):  # what Python makes of bytes that the terminal's encoding lacks
+        raise PsddError("A name holds bytes that are not text. Set the terminal to UTF-8.")
     if re.fullmatch(QUOTED, typed):
         return re.sub(r'\\(["\\])', r"\1", typed[1:-1])
     return _plain_subscripts(typed)
