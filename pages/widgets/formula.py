@@ -1,5 +1,7 @@
 """The formula box, which is the same on every page."""
 
+from decimal import Decimal
+
 import streamlit as st
 
 from pages.widgets import state, text, work
@@ -96,7 +98,8 @@ def _describe(formula: Formula) -> None:
     if sum(1 for _ in formula.expr.walk()) <= _TYPESET_PARTS:
         st.latex(rf"\varphi = {latex(formula.expr)}", width="content")
     count, help = counted(models, "model"), f"**Model:** {text.term('model')}"
-    if len(digits := str(models)) > _EXACT_DIGITS:
+    if models >= 10**_EXACT_DIGITS:
         help += f" There are exactly {count}."
-        count = rf"About ${digits[0]}.{digits[1:3]} \times 10^{{{len(digits) - 1}}}$ models"
+        leading, exponent = f"{Decimal(models):.2e}".split("e+")
+        count = rf"About ${leading} \times 10^{{{exponent}}}$ models"
     st.markdown(f"**{count}** over {counted(len(formula.variables), 'variable')}", help=help, width="content")

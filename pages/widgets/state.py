@@ -21,6 +21,8 @@ from psdd_core.sampling.settings import Compression, Override, Settings
 
 T = TypeVar("T")
 
+_TOO_LONG = "too-long"
+
 
 @dataclass
 class Kept(Generic[T]):
@@ -114,10 +116,7 @@ def in_address() -> Iterator[None]:
     if "link" not in st.session_state or (context and context.is_history_navigation):
         st.session_state["link"] = {}
         with text.errors():
-            st.session_state["link"] = read_link(st.query_params.to_dict())
-        # The default ordering belongs to the default formula.
-        if formula_text.name in _fields():
-            _fields().setdefault(ordering.name, "")
+            st.session_state["link"] = _read_address()
     _write_address()
     yield
     _write_address()
@@ -133,11 +132,22 @@ def _fields() -> dict[str, str]:
     return cast(dict[str, str], st.session_state.get("link", {}))
 
 
+def _read_address() -> dict[str, str]:
+    if _TOO_LONG in st.query_params:
+        if _TOO_LONG not in st.session_state:
+            raise PsddError("The formula was too long to fit in this link. Ask for it as a file.")
+        return dict(st.session_state[_TOO_LONG])
+    fields = read_link(st.query_params.to_dict())
+    # The default ordering belongs to the default formula.
+    return {ordering.name: ""} | fields if formula_text.name in fields else fields
+
+
 def _write_address() -> None:
     try:
         parameters = link()
     except PsddError:
-        parameters = {}  # An old address would mislead. Share says why there is none.
+        # An old address would mislead, and Back must not lose what was typed.
+        parameters, st.session_state[_TOO_LONG] = {_TOO_LONG: "1"}, dict(_fields())
     if parameters != st.query_params.to_dict():
         st.query_params.from_dict(parameters)
 

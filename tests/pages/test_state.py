@@ -1,5 +1,7 @@
 """Shared values, on a page that holds nothing else."""
 
+import random
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -93,6 +95,13 @@ def test_a_bad_value_in_a_link_is_named_and_the_rest_is_kept(bad):
     app = visit(formula="A | B", **bad)
     assert f"{next(iter(bad))} was ignored" in app.toast[0].value
     assert address(app) == {"formula": "A | B", "ordering": ""}
+
+
+def test_a_formula_too_long_for_a_link_is_kept_and_the_link_says_so():
+    typed = f"A | B | C  # {random.Random(0).randbytes(10_000).hex()}"
+    app = visit().text_area[0].set_value(typed).run()
+    assert app.text_area[0].value == typed and not app.error
+    assert "too long" in visit(**app.query_params).error[0].value
 
 
 def test_a_link_of_another_format_is_refused():
