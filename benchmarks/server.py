@@ -23,10 +23,10 @@ def find_chromium() -> str | None:
 
 @contextmanager
 def serving(
-    command: Sequence[str | Path] = STREAMLIT_RUN, cwd: Path | None = None, **environment: str
+    command: Sequence[str | Path] = STREAMLIT_RUN, cwd: Path | None = None, port: int = 0, **environment: str
 ) -> Iterator[str]:
     """Yields the address of a new server."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     environment |= {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_SERVER_PORT": str(port)}
     with subprocess.Popen(

@@ -42,7 +42,9 @@ def show(name: str) -> None:
             import_module(f"pages.{name}").render()
 
 
-@st.fragment
+# With a timer on the page, a browser that reconnects reruns it at once, and so a restarted server reads the
+# address before a page switch can clear it.
+@st.fragment(run_every="1h")
 def _share() -> None:
     """It reruns when opened, so the link is the one of that moment."""
     panel = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")

@@ -84,21 +84,29 @@ def test_from_a_typed_formula_to_plots_of_an_upload(app, new_app):
     assert "weather.csv" in app.text()
 
 
-def test_a_link_restores_everything_on_a_new_server_with_the_other_back_end(app, new_app):
-    app.open(seed=5).fill("Formula", "(A <-> B) -> (C | D | E)  # a & b + c? 100%")
-    app.fill("Prime ordering", "B, A")
-    compress_by_hand(app)
-    app.click("Share")
-    link = urlsplit(app.page.get_by_test_id("stPopoverBody").locator("code").inner_text())
-    assert link.query == urlsplit(app.page.url).query
+def test_a_link_and_an_open_tab_outlive_a_restart_on_the_other_back_end(new_app):
+    formula = "(A <-> B) -> (C | D | E)  # a & b + c? 100%"
+    with serving() as url:
+        app = new_app(url).open(formula="A", seed=5)
+        app.fill("Formula", formula)
+        app.fill("Prime ordering", "B, A")
+        compress_by_hand(app)
+        before = shown(app)
+        app.click("Share")
+        link = app.page.get_by_test_id("stPopoverBody").locator("code").inner_text()
+        assert urlsplit(link).query == urlsplit(app.page.url).query
+        app.page.keyboard.press("Escape")
+        app.goto("BDDs")
 
-    with serving(PSDD_BDD="python") as url:
+    with serving(port=urlsplit(url).port, PSDD_BDD="python"):
+        # The first request is for a page, which Streamlit answers with that page's own file.
+        app.settle()
+        app.goto("Explore")
         stranger = new_app(url)
-        # A server's first request is the one that Streamlit answers with the page's own file.
-        stranger.visit(f"{url}/bdds?{link.query}")
-        stranger.goto("Explore")
-        assert stranger.field("Formula").input_value() == app.field("Formula").input_value()
-        assert shown(stranger) == shown(app)
+        stranger.visit(link)
+        for visitor in app, stranger:
+            assert visitor.field("Formula").input_value() == formula
+            assert shown(visitor) == before
 
 
 def test_back_undoes_a_change_and_a_file_fills_the_formula(app):
