@@ -5,14 +5,13 @@ import streamlit as st
 from pages.widgets import results, state, text, work
 from pages.widgets.formula import formula_echo, formula_input
 from pages.widgets.navigation import navigate
-from pages.widgets.results import PATIENCE, figure_text
+from pages.widgets.results import PATIENCE, interval_text
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.drawing import plots
 from psdd_core.errors import PsddError
 from psdd_core.experiments import comparison, curves, table
 from psdd_core.experiments.comparison import Entry
-from psdd_core.experiments.estimates import Estimate
 from psdd_core.experiments.split import Split
 from psdd_core.experiments.sweeps import Sampler
 from psdd_core.learners.methods import METHODS
@@ -107,16 +106,12 @@ def _cells(entry: Entry, best: Entry) -> list[str]:
     behind, (wasted, margin) = entry.behind(best), entry.waste
     return [
         entry.label + ("" if isinstance(entry.model, Circuit | Mixture) else " *"),
-        _interval(entry.likelihood),
-        "best" if entry is best else _interval(behind) + ("" if behind.is_clear else ", tie"),
+        interval_text(entry.likelihood),
+        "best" if entry is best else interval_text(behind) + ("" if behind.is_clear else ", tie"),
         f"{entry.model.size:,}",
         f"{entry.seconds:.2f}",
         f"{wasted:.2%} ± {margin:.2%}" if margin else f"{100 * wasted:.3g}%",
     ]
-
-
-def _interval(estimate: Estimate) -> str:
-    return " ± ".join(map(figure_text, estimate))
 
 
 def _take_away(entries: list[Entry]) -> None:

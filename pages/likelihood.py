@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 from pages.widgets import results, state, text, work
 from pages.widgets.formula import formula_echo, formula_input
 from pages.widgets.navigation import navigate, open_page
-from pages.widgets.results import PATIENCE, figure_text
+from pages.widgets.results import PATIENCE, figure_text, interval_text
 from pages.widgets.settings import first_controls, folded_controls
 from psdd_core.drawing import plots
 from psdd_core.drawing.plots import LIKELIHOOD, Series
 from psdd_core.drawing.worlds import pictures
 from psdd_core.experiments import curves, sweeps
 from psdd_core.experiments.ensembles import ensemble_history
+from psdd_core.experiments.estimates import mean_of
 from psdd_core.experiments.split import Split
 from psdd_core.experiments.sweeps import Sampler, Trial
 from psdd_core.learners.task import Learner
@@ -37,6 +38,11 @@ WEIGHTINGS: dict[Weighting, str] = {
     "stacking": "By stacking",
     "bmc": "Bayesian combination",
 }
+WEIGHTS_HELP = (
+    "How much each member counts. **Uniform:** all alike. **Likelihood:** by how likely it finds the "
+    "training rows. **EM:** whatever makes those rows most likely together. **Stacking:** the same, for rows "
+    "that the members were not fitted on. **Bayesian:** an average of many weightings, by their likelihood."
+)
 COUNTS, PSEUDOCOUNTS = (10, 30, 100, 300), (0.0, 0.1, 0.5, 1.0, 2.0, 5.0, 20.0)
 REPEATS, LISTED, PICTURED = 5, 100, 5
 
@@ -72,10 +78,12 @@ def render() -> None:
 def _options() -> None:
     with st.popover("Options", icon=":material/tune:"):
         if view.value == "ensemble":
-            help = "How much each member counts in the average."
-            weighting.widget(st.selectbox, "Weights", WEIGHTINGS, format_func=WEIGHTINGS.get, help=help)
+            weighting.widget(
+                st.selectbox, "Weights", WEIGHTINGS, format_func=WEIGHTINGS.get, help=WEIGHTS_HELP
+            )
             members.widget(st.select_slider, "Members", COUNTS)
             guided_members.widget(st.toggle, "Guided members", help=text.term("guided sampling"))
+            return
         pseudocount.widget(st.select_slider, "Pseudocount α", PSEUDOCOUNTS, help=text.term("pseudocount"))
         if view.value == "circuits":
             count.widget(st.select_slider, "Circuits to sample", COUNTS)
@@ -86,16 +94,17 @@ def _options() -> None:
 
 def _circuits(split: Split, sampler: Sampler) -> None:
     mine = work.run_long("Fitting your circuit", PATIENCE, sweeps.trial, split, sampler)
+    _, held_out = work.run_long("Fitting your circuit", PATIENCE, sweeps.row_likelihoods, split, sampler)
     samplers = [_others(sampler).reseeded(seed) for seed in range(count.value)]
     others = work.run_long("Sampling and fitting", PATIENCE, sweeps.trials, split, samplers)
     circuits = sorted([mine, *(t for t in others if t.settings != mine.settings)], key=attrgetter("test"))[
         ::-1
     ]
-    place = 1 + sum(each.test > mine.test for each in circuits)
+    place = 1 + sum(each.test > mine.test + 1e-9 for each in circuits)
     summary = sweeps.summary(circuits, split)
     st.markdown(
         f"Your circuit ☆ is **number {place} of {len(circuits)}** on held-out rows: "
-        f"**{figure_text(mine.test)}**, against best {figure_text(summary['Best'][1])}, "
+        f"**{interval_text(mean_of(held_out))}**, against best {figure_text(summary['Best'][1])}, "
         f"average {figure_text(summary['Average'][1])} and worst {figure_text(summary['Worst'][1])}. "
         "Click a point to open its circuit in Explore."
     )
@@ -130,8 +139,9 @@ def _circuit_figures(
         results.table([["Log-likelihood per row", "Training", "Held-out"], *lines])
     with right:
         st.caption(
-            "Best and Worst are picked by the held-out rows, so Best is a little too hopeful. Average is the "
-            "mean of the logs. The log of the mean likelihood is the slides' “Average”: it hugs the best."
+            "± gives a 95% interval over the held-out rows. Those rows also pick Best and Worst, so Best is "
+            "a little too hopeful. Average is the mean of the logs. The log of the mean likelihood is how we "
+            "read the slides' “Average”: it hugs the best."
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             labels = [f"{place}. {name}" for place, name in enumerate(names, 1)]
@@ -208,9 +218,10 @@ def _ensemble(split: Split, sampler: Sampler) -> None:
     mine = work.run_long("Fitting your circuit", PATIENCE, sweeps.trial, split, sampler)
     options = members.value, weighting.value, guided_members.value, state.seed.value
     history = work.run_long("Growing the ensemble", PATIENCE, ensemble_history, split, *options)
+    kind = "guided" if guided_members.value else "sampled"
     st.markdown(
-        f"An average of **{len(history.mixture.members):,}** {'guided' if guided_members.value else 'blind'} "
-        f"circuits scores **{figure_text(history.test[-1])}** on held-out rows, against "
+        f"An average of **{len(history.mixture.members):,}** {kind} circuits scores "
+        f"**{figure_text(history.test[-1])}** on held-out rows, against "
         f"{figure_text(mine.test)} for your circuit. It keeps the formula, as every member does."
     )
     axes: dict[str, ArrayLike] = {"Members": history.members, "Seconds": history.seconds}

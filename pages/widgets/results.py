@@ -15,6 +15,7 @@ from psdd_core.circuit.model import Model
 from psdd_core.drawing import plots
 from psdd_core.drawing.plots import Series
 from psdd_core.experiments.curves import formula_alone
+from psdd_core.experiments.estimates import Estimate
 from psdd_core.experiments.split import Split
 from psdd_core.files.export import csv_text
 from psdd_core.logic.expression import TRUE
@@ -43,8 +44,8 @@ def rows_used(split: Split) -> str:
     if not split.broken_train + split.broken_test:
         return used
     return (
-        f"{used} Left out, since they break the formula and so have probability 0: "
-        f"{split.broken_train:,} training and {split.broken_test:,} held-out. Data lists them."
+        f"{used} Another {split.broken_train:,} training and {split.broken_test:,} held-out rows break the "
+        "formula, so they have probability 0 and are left out. The Data panel lists them."
     )
 
 
@@ -69,6 +70,10 @@ def table(cells: Sequence[Sequence[str]]) -> None:
 
 def figure_text(value: float, digits: int = 3) -> str:
     return f"{value:,.{digits}f}".replace("inf", "∞").replace("-", "−")
+
+
+def interval_text(estimate: Estimate) -> str:
+    return " ± ".join(map(figure_text, estimate))
 
 
 def download(name: str, header: Sequence[str], lines: Iterable[Sequence[object]]) -> None:
