@@ -19,7 +19,7 @@ from psdd_core.sampling.skeleton import OverBudgetError, Skeleton
 from psdd_core.sampling.vtrees import candidates
 
 TRIAL_EFFORT = 40_000
-"""The BDD operations that a vtree gets while safer ones remain to be tried."""
+"""The new BDD nodes that a vtree gets while safer ones remain to be tried."""
 
 
 class Guide(Protocol):
@@ -89,6 +89,8 @@ def plan(
         if attempt < len(tries):
             limit = min(ceiling, max((settings.max_elements or DEFAULT_ELEMENTS) // 2, 2 * linear))
             effort = TRIAL_EFFORT
+        elif vtree and settings.max_elements:  # a caller that only tries this vtree needs a quick answer
+            limit, effort = ceiling, max(TRIAL_EFFORT, 2 * ceiling)
         else:  # past the ceiling, so as to say what would be enough
             limit = max(ceiling, DEFAULT_LIMIT)
             effort = 2 * limit

@@ -33,7 +33,7 @@ class Skeleton:
     def reserve(self, requests: Iterable[tuple[int, int]], limit: float, effort: float = inf) -> int:
         """Reserve all that (vtree node, formula) pairs need, and return the number of new elements.
 
-        Past `limit` elements or `effort` BDD operations, reserve nothing and raise OverBudgetError.
+        Past `limit` elements or `effort` new BDD nodes, reserve nothing and raise OverBudgetError.
         """
         stack, added, cost = list(requests), [], 0
         # One partition with a fortieth of a large limit is a sure sign of a blow-up, and a quick one.
@@ -75,12 +75,19 @@ class Skeleton:
             x = bdds.node(f)[0]
             if not side >> x & 1:
                 x = next(x for x in bdds.order if (support & side) >> x & 1)
+            nodes = len(bdds.supports)
             low, high = bdds.cofactors(f, x)
+            self._spend(len(bdds.supports) - nodes)
             lows = self.compressed(v, low) if low != FALSE else {}
             highs = self.compressed(v, high) if high != FALSE else {}
             subs = highs | lows
-            self._effort -= len(subs)
-            if self._effort < 0 or len(subs) > self._widest:
+            if len(subs) > self._widest:
                 raise OverBudgetError
+            self._spend(len(subs))
             known[f] = {s: bdds.decision(x, lows.get(s, FALSE), highs.get(s, FALSE)) for s in subs}
         return known[f]
+
+    def _spend(self, effort: int) -> None:
+        self._effort -= effort
+        if self._effort < 0:
+            raise OverBudgetError
