@@ -1,6 +1,6 @@
 """The ensemble in half the time of deeprob-kit's ten XPCs, and on dna with its constraint.
 
-    python benchmarks/ensemble.py FOLDER [--data nltcs dna]
+    python -m benchmarks.ensemble FOLDER [--data nltcs dna]
 
 FOLDER/data holds NAME.train.data, NAME.valid.data and NAME.test.data. Run it in the benchmarks' environment.
 The XPCs get the best of 16 settings on the validation rows, and only that setting's time counts.
@@ -19,15 +19,15 @@ import numpy as np
 from deeprob.spn.algorithms.inference import log_likelihood
 from deeprob.spn.learning.xpc import learn_expc
 
+from benchmarks.formulas import triples
+from benchmarks.learners import DATA, OVERRUN, load
 from psdd_core.learners import ensemble
 from psdd_core.learners.task import Task
-from psdd_core.logic.parser import parse
+from psdd_core.logic.expression import TRUE, Expr
+from psdd_core.logic.formula import Formula
 from psdd_core.rows import Rows
 
-DATA = ("nltcs", "plants", "jester", "dna")
-TRIPLES = "\n".join(f"atmost(1, X{i}..X{i + 2})" for i in range(1, 180, 3))
 SEEDS = range(3)
-OVERRUN = 1.05
 
 Setting = tuple[int, int, tuple[int, int]]
 """The level of shared structure, the fewest rows in a part, and a conjunction's length and arity."""
@@ -58,10 +58,10 @@ def ten_xpcs(train: Rows, valid: Rows, test: Rows) -> tuple[float, float]:
     return score(models[0], test), median(seconds)
 
 
-def line(name: str, text: str, parts: list[Rows], seconds: float, target: float, source: str) -> str:
+def line(name: str, known: Expr, parts: list[Rows], seconds: float, target: float, source: str) -> str:
     """Ours with the median of several seeds' likelihoods and times; a long run has one seed."""
     train, valid, test = parts
-    formula = parse(text, tuple(f"X{i + 1}" for i in range(train.shape[1])))
+    formula = Formula(known, tuple(f"X{i + 1}" for i in range(train.shape[1])))
     results = []
     for seed in SEEDS if seconds < 5 else SEEDS[:1]:
         start = time.perf_counter()
@@ -80,12 +80,11 @@ def main() -> None:
     print("| Data | Test log-likelihood | Seconds | Target | Target seconds | Source of the target | Met |")
     print("|---|--:|--:|--:|--:|---|---|")
     for name in arguments.data:
-        paths = [arguments.folder / f"data/{name}.{part}.data" for part in ("train", "valid", "test")]
-        parts = [np.loadtxt(path, np.int8, delimiter=",") for path in paths]
+        parts = load(arguments.folder, name)
         likelihood, seconds = ten_xpcs(*parts)
-        print(line(name, "true", parts, seconds / 2, likelihood, f"ten XPCs in {seconds:.2f} s"), flush=True)
+        print(line(name, TRUE, parts, seconds / 2, likelihood, f"ten XPCs in {seconds:.2f} s"), flush=True)
         if name == "dna":
-            print(line("dna with its constraint", TRIPLES, parts, 30, -80, "our goal"), flush=True)
+            print(line("dna with its constraint", triples(60).expr, parts, 30, -80, "our goal"), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Guided sampling: the slides' sampler, with the rows that reach each node making its choices."""
 
 import time
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -31,7 +32,7 @@ def sample_guided(formula: Formula, settings: Settings, rows: Rows) -> Run:
     task = Task(formula, rows, rows[:1000], seed=settings.seed)
     study = prepare(task, Deadline(task, np.inf))
     width = (settings.max_elements or DEFAULT_ELEMENTS) // len(formula.variables)
-    recipe = Recipe(min(max(width, FIRST_WIDTH), WIDEST), 1)
+    recipe = replace(Recipe.first(len(study.rows), 1), width=min(max(width, FIRST_WIDTH), WIDEST))
     return sample(formula, settings, guide=study.guide(recipe, np.random.default_rng(settings.seed)))
 
 
@@ -45,7 +46,9 @@ def learn(task: Task) -> Circuit:
         return fit(compile_circuit(task.formula), task.train)
     study = prepare(task, deadline)
     until = time.time() + deadline.left
-    best = guided_round(study, Recipe(FIRST_WIDTH, 1), (task.seed, 0), until)
+    best = guided_round(
+        study, replace(Recipe.first(len(study.rows), 1), width=FIRST_WIDTH), (task.seed, 0), until
+    )
     turn = failures = 0
     for number in count(1):
         recipe = CIRCUIT_CHANGES[turn % len(CIRCUIT_CHANGES)](best.recipe)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.learners.chain import Chain
 from psdd_core.learners.recipes import Recipe
@@ -28,8 +29,9 @@ new_manager()  # dd loads on first use, which would take longer than a short tim
 
 
 def too_wide(task: Task, deadline: Deadline) -> bool:
-    """Whether there is no time even to compare every pair of columns."""
-    return len(task.formula.variables) ** 2 > PAIRS_A_SECOND * max(deadline.seconds, 0.1)
+    """Whether there is no time, or no room, even to compare every pair of columns."""
+    columns = len(task.formula.variables)
+    return columns > limits.PAIRED_VARIABLES or columns**2 > PAIRS_A_SECOND * max(deadline.seconds, 0.1)
 
 
 def prepare(task: Task, deadline: Deadline) -> Study:

@@ -26,8 +26,9 @@ class Recipe:
 
     @classmethod
     def first(cls, rows: int, copies: int) -> "Recipe":
-        """A quick one, with room in proportion to the rows."""
-        return cls(min(max(rows // 800, 4), 32), min(max(rows // 400, 1), copies))
+        """A quick one, with room in proportion to the rows. Few rows cannot pay a high price for anything."""
+        width, price = min(max(rows // 800, 4), 32), min(1 + rows / 1000, cls.price)
+        return cls(width, min(max(rows // 400, 1), copies), price=price)
 
 
 Change = Callable[[Recipe], Recipe]

@@ -8,7 +8,7 @@ from psdd_core.rows import Floats, Indices
 
 Mask = NDArray[np.bool_]
 
-RIDGE = 5.0
+RIDGE = 1.0
 """Rows' worth of doubt about every coefficient."""
 HORIZON = 5
 """A variable this many places ahead counts half: what is remembered for it may be forgotten on the way."""
