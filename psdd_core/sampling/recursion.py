@@ -22,6 +22,8 @@ PRIME_COST = 12
 """About the most elements that one new prime adds below itself."""
 NARROW = 3
 """A prime side this narrow has too few formulas to burden the BDDs."""
+SMALL_EXAMPLE = 40
+"""Over more variables than this, the slides' own recursion is not worth trying."""
 OVERDRAFT = 4
 """What a node may spend beyond its share, so that a thin share still allows a choice."""
 
@@ -41,6 +43,9 @@ class Recursion:
         self._most_nodes = min(len(self.skeleton.bdds.supports) + 30_000 + spare, MAX_NODES // 2)
         # Near the leaves the same few partitions come up again and again.
         self._paid: dict[tuple[object, ...], Partition] = {}
+        self._unpromised = spare + sum(
+            len(e) for held in self.skeleton.reserved.values() for e in held.values()
+        )
         self.request = 0
         """The position in its batch of the request in hand."""
 
@@ -116,9 +121,13 @@ class Recursion:
         v, skeleton = partitioner.v, self.skeleton
         smallest, width = skeleton.reserved[v][f], len(partitioner.variables)
         cap, limit, relaxed = self.spare + 2, self.spare, v in skeleton.relaxed
+        # With nothing shared, each further element brings at least a factorized circuit over its scope.
+        element_cost = self.vtree.masks[v].bit_count() - 1
         if relaxed:
             cap = self.draft.settings.relax or cap
-        elif self.ration:
+        elif not self.ration:
+            cap = 2 + 2 * self._unpromised // element_cost
+        else:
             allowance = int(credit) + OVERDRAFT
             cap = 1 + allowance // (len(smallest) * min(width, PRIME_COST)) if credit >= 0 else 0
             limit = min(limit, 2 * allowance)
@@ -127,13 +136,17 @@ class Recursion:
             made: Choices = {}
             if width > NARROW:
                 nodes = len(skeleton.bdds.supports)
-                if nodes > self._most_nodes:
+                if nodes > self._most_nodes and self.ration:
                     break
                 partitioner.most_nodes = (nodes + self._most_nodes) / 2
             try:
                 elements = partitioner.partition(f, cap, made)
                 extra = len(elements) - len(smallest)
-                if extra > limit or (partitioner.was_cut and not (self.ration or relaxed)):
+                if not (self.ration or relaxed):
+                    self._unpromised -= (len(elements) - 1) * element_cost
+                    if partitioner.was_cut or self._unpromised < 0:
+                        raise OverBudgetError
+                if extra > limit:
                     raise OverBudgetError
                 key = (v, f, cap, *made.values())
                 if key not in self._paid:
@@ -184,7 +197,7 @@ def grow(draft: Draft, requests: list[tuple[int, list[int]]], spare: int, seed: 
     """Nodes for reserved formulas at disjoint vtree nodes. The budget leaves small ones alone if they fit."""
     skeleton = draft.skeleton
     variables = sum(skeleton.vtree.masks[v].bit_count() for v, _ in requests)
-    if 2**variables <= 4 * spare:
+    if variables <= SMALL_EXAMPLE:
         restore = draft.checkpoint()
         try:
             recursion = Recursion(draft, spare, Random(seed), ration=False)

@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 from math import comb
 from random import Random
 
@@ -9,6 +10,7 @@ from scipy.stats import chisquare
 
 from psdd_core.circuit.fitting import fit
 from psdd_core.errors import PsddError, TooLargeError
+from psdd_core.experiments.examples import EXAMPLES
 from psdd_core.logic.bdd import FALSE
 from psdd_core.logic.parser import parse
 from psdd_core.sampling import steps
@@ -135,10 +137,8 @@ def test_primes_are_exhaustive_with_those_that_are_dropped():
 def test_the_budget_leaves_small_examples_alone():
     settings = Settings(marginalize=0, compress="none", vtree="right-linear")
     assert sample(parse("true", tuple("ABCDEFGHIJ")), settings).circuit.size == 2**10 - 2
-    for seed in range(20):
-        run = sample(
-            parse("X1 & X3 | X4 & ~X2 | X5 & ~X10", [f"X{i}" for i in range(1, 11)]), Settings(seed=seed)
-        )
+    for seed, name in product(range(8), ["phi1", "phi8", "rankings", "paths"]):
+        run = sample(EXAMPLES[name].formula, Settings(seed=seed))
         assert not any(isinstance(step, steps.Cut) for _, node in run.walk() for step in run.steps(node))
 
 
