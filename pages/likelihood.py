@@ -19,8 +19,8 @@ from psdd_core.experiments.ensembles import ensemble_history
 from psdd_core.experiments.estimates import mean_of
 from psdd_core.experiments.split import Split
 from psdd_core.experiments.sweeps import Sampler, Trial
+from psdd_core.learners.guiding.weighting import Weighting
 from psdd_core.learners.task import Learner
-from psdd_core.learners.weighting import Weighting
 from psdd_core.logic.expression import TRUE
 from psdd_core.rows import MISSING, Floats, Rows
 

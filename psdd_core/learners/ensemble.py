@@ -14,13 +14,13 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.scoring import Score
 from psdd_core.errors import PsddError
-from psdd_core.learners.portfolio import Job, Portfolio
-from psdd_core.learners.preparation import prepare, too_wide
-from psdd_core.learners.recipes import Recipe
-from psdd_core.learners.rounds import Round, Seed, blind_round, guided_round
-from psdd_core.learners.study import Study
+from psdd_core.learners.guiding.portfolio import Job, Portfolio
+from psdd_core.learners.guiding.preparation import prepare, too_wide
+from psdd_core.learners.guiding.recipes import Recipe
+from psdd_core.learners.guiding.rounds import Round, Seed, blind_round, guided_round
+from psdd_core.learners.guiding.study import Study
+from psdd_core.learners.guiding.weighting import WEIGHTINGS, Weighting, weigh
 from psdd_core.learners.task import Deadline, Task
-from psdd_core.learners.weighting import WEIGHTINGS, Weighting, weigh
 from psdd_core.parallel import parallel_map
 from psdd_core.rows import Floats, Rows
 from psdd_core.sampling.sampler import compile_circuit

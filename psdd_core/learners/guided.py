@@ -8,9 +8,9 @@ import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
-from psdd_core.learners.preparation import prepare, too_wide
-from psdd_core.learners.recipes import CIRCUIT_CHANGES, WIDEST, Recipe
-from psdd_core.learners.rounds import guided_round
+from psdd_core.learners.guiding.preparation import prepare, too_wide
+from psdd_core.learners.guiding.recipes import CIRCUIT_CHANGES, WIDEST, Recipe
+from psdd_core.learners.guiding.rounds import guided_round
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Rows

@@ -6,9 +6,9 @@ import pytest
 from psdd_core.circuit.checks import check
 from psdd_core.errors import PsddError
 from psdd_core.learners import guided
-from psdd_core.learners.preparation import prepare
-from psdd_core.learners.recipes import CIRCUIT_CHANGES, Recipe
-from psdd_core.learners.rounds import guided_round, sample_chain
+from psdd_core.learners.guiding.preparation import prepare
+from psdd_core.learners.guiding.recipes import CIRCUIT_CHANGES, Recipe
+from psdd_core.learners.guiding.rounds import guided_round, sample_chain
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula

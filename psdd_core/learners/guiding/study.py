@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core.learners.chow_liu import mutual_information, pair_counts
-from psdd_core.learners.orders import draw_order
-from psdd_core.learners.recipes import Recipe
+from psdd_core.learners.guiding.orders import draw_order
+from psdd_core.learners.guiding.recipes import Recipe
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Rows
 from psdd_core.sampling.guidance import RowGuide

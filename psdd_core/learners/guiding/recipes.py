@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from psdd_core.learners.orders import Order
+from psdd_core.learners.guiding.orders import Order
 
 WIDEST = 512
 MOST_COPIES = 64

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from psdd_core.learners.recipes import MIXTURE_CHANGES, Recipe
-from psdd_core.learners.rounds import Round, Seed
-from psdd_core.learners.study import Study
-from psdd_core.learners.weighting import weigh
+from psdd_core.learners.guiding.recipes import MIXTURE_CHANGES, Recipe
+from psdd_core.learners.guiding.rounds import Round, Seed
+from psdd_core.learners.guiding.study import Study
+from psdd_core.learners.guiding.weighting import weigh
 
 FIRST_COPIES = 32
 BULK, BULK_A_SECOND = 500_000, 5_000

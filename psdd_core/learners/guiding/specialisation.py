@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from psdd_core.learners.chain import Chain, Moves
-from psdd_core.learners.recipes import Recipe
-from psdd_core.learners.study import Study
+from psdd_core.learners.guiding.chain import Chain, Moves
+from psdd_core.learners.guiding.recipes import Recipe
+from psdd_core.learners.guiding.study import Study
 from psdd_core.rows import Floats, Rows
 
 Singles = NDArray[np.float32]

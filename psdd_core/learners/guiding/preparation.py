@@ -6,11 +6,11 @@ import numpy as np
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.learners.chain import Chain
-from psdd_core.learners.recipes import Recipe
-from psdd_core.learners.rounds import sample_chain
-from psdd_core.learners.shrinkage import shrunk
-from psdd_core.learners.study import Study
+from psdd_core.learners.guiding.chain import Chain
+from psdd_core.learners.guiding.recipes import Recipe
+from psdd_core.learners.guiding.rounds import sample_chain
+from psdd_core.learners.guiding.shrinkage import shrunk
+from psdd_core.learners.guiding.study import Study
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.bdd import new_manager
 from psdd_core.logic.truth import holds

@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import softmax
 
-from psdd_core.learners.chain import Chain, Moves
-from psdd_core.learners.study import Study, Tally
+from psdd_core.learners.guiding.chain import Chain, Moves
+from psdd_core.learners.guiding.study import Study, Tally
 from psdd_core.rows import Floats, Indices
 
 STRENGTHS = np.array([0.5, 2, 8, 32, 128, 2048])

@@ -9,11 +9,11 @@ import numpy as np
 
 from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture
-from psdd_core.learners.chain import Chain
-from psdd_core.learners.recipes import Recipe
-from psdd_core.learners.shrinkage import shrunk
-from psdd_core.learners.specialisation import specialise
-from psdd_core.learners.study import Study
+from psdd_core.learners.guiding.chain import Chain
+from psdd_core.learners.guiding.recipes import Recipe
+from psdd_core.learners.guiding.shrinkage import shrunk
+from psdd_core.learners.guiding.specialisation import specialise
+from psdd_core.learners.guiding.study import Study
 from psdd_core.rows import Floats
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import MAX_ELEMENTS, Settings
