@@ -27,7 +27,7 @@ PATIENCE = 300
 
 def view_switch(view: state.Linked[str], views: Mapping[str, str]) -> str:
     st.html(ASSETS / "results.css")
-    options = {"format_func": views.get, "required": True, "label_visibility": "collapsed"}
+    options: dict[str, Any] = {"format_func": views.get, "required": True, "label_visibility": "collapsed"}
     return view.widget(st.segmented_control, "View", views, **options)
 
 

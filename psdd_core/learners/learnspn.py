@@ -129,7 +129,8 @@ def _folds(task: Task) -> tuple[list[Rows], list[Rows]]:
 
 def _log_add(a: Floats, b: Floats) -> Floats:
     """np.logaddexp for finite numbers, at several times its speed."""
-    return np.maximum(a, b) + np.log(1 + np.exp(-np.minimum(np.abs(a - b), 40)))
+    total: Floats = np.maximum(a, b) + np.log(1 + np.exp(-np.minimum(np.abs(a - b), 40)))
+    return total
 
 
 def _indicators(rows: Rows) -> Floats:
