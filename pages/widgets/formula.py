@@ -97,6 +97,8 @@ def _describe(formula: Formula) -> None:
     models = work.run(count_models, formula)
     if sum(1 for _ in formula.expr.walk()) <= _TYPESET_PARTS:
         st.latex(rf"\varphi = {latex(formula.expr)}", width="content")
+    if not formula.variables:
+        return
     count, help = counted(models, "model"), f"**Model:** {text.term('model')}"
     if models >= 10**_EXACT_DIGITS:
         help += f" There are exactly {count}."
