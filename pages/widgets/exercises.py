@@ -124,14 +124,14 @@ def homework() -> None:
             )
             for name, key in ("sheet", False), ("key", True):
                 file = f"psdd-{name}.html"
-                options = {"icon": ":material/download:", "disabled": not chosen}
                 st.download_button(
                     f"Download the {name}",
                     partial(make, key),
                     file,
                     "text/html",
                     on_click="ignore",
-                    **options,
+                    icon=":material/download:",
+                    disabled=not chosen,
                 )
 
 

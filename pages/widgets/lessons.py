@@ -40,7 +40,12 @@ _PLACES = [(n, page) for n, lesson in enumerate(course(), 1) for page in range(1
 step = state.Linked[int | None]("lesson-step", None)
 overrides = state.Linked[tuple[Override, ...]]("lesson-overrides", (), read=read_overrides)
 answered = state.Linked("lesson-answer", False)
-_CHANGES = (step, overrides, answered, *(state.Linked(f"lesson-{name}", "") for name in (*CONTROLS, "at")))
+_CHANGES: tuple[state.Kept[Any], ...] = (
+    step,
+    overrides,
+    answered,
+    *(state.Linked(f"lesson-{name}", "") for name in (*CONTROLS, "at")),
+)
 page_number = state.Linked("lesson-page", 1, _CHANGES, among={page for _, page in _PLACES})
 lesson_number = state.Linked("lesson", 1, (page_number, *_CHANGES), among={n for n, _ in _PLACES})
 

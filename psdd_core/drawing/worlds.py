@@ -9,8 +9,15 @@ from psdd_core.rows import Rows
 World = set[str]
 """The names of the true variables."""
 
-_SEGMENTS = ((4, 0, 26, 0), (30, 4, 30, 26), (30, 34, 30, 56), (4, 60, 26, 60))
-_SEGMENTS += ((0, 34, 0, 56), (0, 4, 0, 26), (4, 30, 26, 30))
+_SEGMENTS = (
+    (4, 0, 26, 0),
+    (30, 4, 30, 26),
+    (30, 34, 30, 56),
+    (4, 60, 26, 60),
+    (0, 34, 0, 56),
+    (0, 4, 0, 26),
+    (4, 30, 26, 30),
+)
 
 
 def _line(x1: float, y1: float, x2: float, y2: float, lit: bool) -> str:

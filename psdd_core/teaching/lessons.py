@@ -94,7 +94,7 @@ def _read(path: Path) -> Lesson:
     common = Setup(**file.get("setup", {}))
     pages = (
         Page(
-            *(page[part].strip() for part in ("title", "text", "task", "answer")),
+            **{part: page[part].strip() for part in ("title", "text", "task", "answer")},
             setup=replace(common, **page.get("setup", {})),
             controls=tuple(page.get("controls", ())),
             solution=_solution(page.get("solution", {})),

@@ -23,6 +23,7 @@ from psdd_core.experiments.curves import learning_curves, without_formula
 from psdd_core.experiments.examples import EXAMPLES
 from psdd_core.experiments.split import Split
 from psdd_core.experiments.sweeps import Sampler, trials
+from psdd_core.learners.task import Learner
 from psdd_core.logic import notation
 from psdd_core.logic.compilation import count_models
 from psdd_core.logic.expression import TRUE, conjunction, literal
@@ -174,7 +175,7 @@ def _draws(setup: Setup) -> Scene:
 
 def _curves(setup: Setup) -> Scene:
     sampler = Sampler(setup.settings())
-    learners = {"With the formula": sampler, "Without it": without_formula(sampler)}
+    learners: dict[str, Learner] = {"With the formula": sampler, "Without it": without_formula(sampler)}
     series = learning_curves(Split.of(setup.parsed(), *setup.data(HELD_OUT)), learners, repeats=3)
     return Scene({}, figure=plots.lines(series, "Training rows", plots.HELD_OUT, log_x=True))
 
