@@ -79,8 +79,8 @@ def flow_bits(circuit: Circuit, rows: Rows) -> tuple[Bits, Bits]:
     return flows, possible
 
 
-def soft_flows(circuit: Circuit, rows: Rows) -> Iterator[tuple[Indices, Floats, Floats]]:
-    """For each chunk: its rows, the probability that each flows through each line, and their likelihoods."""
+def soft_flows(circuit: Circuit, rows: Rows) -> Iterator[tuple[Indices, Floats]]:
+    """For each chunk: its rows, and the probability that each flows through each line."""
     schedule = circuit.schedule
     weights = schedule.lines(circuit.log_parameters, 0)
     plain = np.exp(weights)
@@ -89,16 +89,14 @@ def soft_flows(circuit: Circuit, rows: Rows) -> Iterator[tuple[Indices, Floats, 
         flows = schedule.table(literals)
         shares, values = flows[:-1], schedule.upward(SUM, literals, plain, flows)
         if values[-1].min() > TINY:
-            likelihoods = np.log(values[-1])
             values += 1e-300  # no 0 / 0
             for _, owners, items, width in schedule.up.blocks:
                 shares[items].reshape(width, -1, len(which))[:] /= values[owners]
         else:
             values = schedule.upward(LOG_SUM, inputs(LOG_SUM, rows[which]), weights, flows)
-            likelihoods = values[-1].copy()
             np.exp(shares - values.clip(-1e300)[schedule.parent_lines], out=shares)
         schedule.downward(SUM, flows, np.ones(len(which)))
-        yield which, shares, likelihoods
+        yield which, shares
 
 
 def node_values(circuit: Circuit, ring: Semiring, row: Rows) -> Floats:

@@ -11,7 +11,10 @@ from psdd_core.circuit.evaluation import flow_bits, soft_flows, traces
 from psdd_core.errors import PsddError
 from psdd_core.rows import Floats, Indices, Progress, Rows, silent
 
-EM_ROUNDS = 100
+EM_PASSES = 100
+BATCHES, SMALLEST_BATCH = 32, 128
+BATCH_COUNTS = 2**24
+"""How many counts all the batches may hold together."""
 
 
 def fit(
@@ -32,29 +35,47 @@ def fit(
     known, rest = _traced_counts(circuit, rows, weights)
     if not len(rest):
         return estimate(circuit, known, pseudocount)
-    rows, weights = rows[rest], np.ones(len(rest)) if weights is None else weights[rest]
+    weights = np.ones(len(rest)) if weights is None else weights[rest]
+    return _em(circuit, known, rows[rest], weights, pseudocount, progress)
+
+
+def _em(
+    circuit: Circuit, known: Floats, rows: Rows, weights: Floats, pseudocount: float, progress: Progress
+) -> Circuit:
+    """Incremental EM (Neal and Hinton 1998): an M step after each batch of rows, so that few passes do.
+
+    It has the fixed points of plain EM, which it is where the rows make one batch.
+    """
+    most = len(rows) // max(SMALLEST_BATCH, circuit.schedule.columns)
+    parts = max(1, min(BATCHES, most, BATCH_COUNTS // len(known)))
+    batches = np.array_split(np.random.default_rng(0).permutation(len(rows)), parts)
+    expected = np.zeros((parts, len(known)))
     # The old weights break the symmetry between overlapping elements; smoothing leaves no row impossible.
-    circuit, before = estimate(circuit, known + np.exp(circuit.log_parameters), 1), -np.inf
-    # The more weights there are, the more of the last gains would be noise.
+    recent = np.exp(circuit.log_parameters)
+    circuit = estimate(circuit, known + recent, 1)
+    # The gain of an M step. The more weights there are, the more of the last gains would be noise.
     negligible = min(1e-3, 5e-8 * len(known)) * weights.sum()
-    for done in range(EM_ROUNDS):
-        progress(done / EM_ROUNDS, "Fitting missing cells")
-        expected, objective = _soft_counts(circuit, rows, weights)
-        used = (circuit.log_parameters > -np.inf).nonzero()
-        objective += float((known + pseudocount)[used] @ circuit.log_parameters[used])
-        circuit = estimate(circuit, known + expected, pseudocount)
-        if objective - before <= negligible:
+    for done in range(EM_PASSES):
+        before = circuit.log_parameters
+        for part, which in enumerate(batches):
+            progress(1 - 0.7 ** (done + part / parts), "Fitting missing cells")
+            expected[part] = _soft_counts(circuit, rows[which], weights[which])
+            if done or part == parts - 1:
+                counts = known + expected.sum(0)
+                circuit = estimate(circuit, counts, pseudocount)
+            else:  # the latest batches stand in for those not yet seen
+                recent = (recent + parts * expected[part]) / 2
+                circuit = estimate(circuit, known + recent, 1)
+        used = np.isfinite(before) & np.isfinite(circuit.log_parameters)
+        if (counts + pseudocount)[used] @ (circuit.log_parameters[used] - before[used]) <= parts * negligible:
             break
-        before = objective
     return circuit
 
 
 def edge_counts(circuit: Circuit, rows: Rows, weights: Floats | None = None) -> Floats:
     """How many rows flow through each edge; where cells are missing, how many are expected to."""
     known, rest = _traced_counts(circuit, rows, weights)
-    return (
-        known + _soft_counts(circuit, rows[rest], np.ones(len(rest)) if weights is None else weights[rest])[0]
-    )
+    return known + _soft_counts(circuit, rows[rest], np.ones(len(rest)) if weights is None else weights[rest])
 
 
 def estimate(circuit: Circuit, counts: Floats, pseudocount: float) -> Circuit:
@@ -112,10 +133,8 @@ def _traced_counts(circuit: Circuit, rows: Rows, weights: Floats | None) -> tupl
     return schedule.edges(counts), np.flatnonzero(~traced)
 
 
-def _soft_counts(circuit: Circuit, rows: Rows, weights: Floats) -> tuple[Floats, float]:
-    """The expected counts, and the log-likelihood of the possible rows."""
-    counts, total = np.zeros(len(circuit.schedule.up.items)), 0.0
-    for which, flow, likelihoods in soft_flows(circuit, rows):
+def _soft_counts(circuit: Circuit, rows: Rows, weights: Floats) -> Floats:
+    counts = np.zeros(len(circuit.schedule.up.items))
+    for which, flow in soft_flows(circuit, rows):
         counts += flow @ weights[which]
-        total += float(np.nan_to_num(likelihoods, neginf=0) @ weights[which])
-    return circuit.schedule.edges(counts), total
+    return circuit.schedule.edges(counts)

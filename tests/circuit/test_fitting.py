@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from psdd_core.circuit import bits
+from psdd_core.circuit import bits, schedule
 from psdd_core.circuit.fitting import edge_counts, estimate, fit, flows, set_weight
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError
@@ -66,6 +66,20 @@ def test_em_climbs_to_a_fixed_point(seed):
     assert start.impossible_rows == end.impossible_rows
     assert start.log_likelihood <= end.log_likelihood + 1e-9
     assert -1e-9 <= further.log_likelihood - end.log_likelihood < 0.05
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("pseudocount", [0, 1])
+def test_em_in_batches_gets_as_far_as_plain_em(seed, pseudocount, monkeypatch):
+    circuit, rows = random_circuit(seed, 6), random_rows(seed, 1500, 6, missing=0.3)
+    rows = rows[np.lexsort(rows.T)]  # no stretch of them is a fair sample
+    plain = circuit
+    for _ in range(30):
+        plain = estimate(plain, edge_counts(plain, rows), pseudocount)
+    monkeypatch.setattr(schedule, "BLOCK_CELLS", 256)
+    ours, theirs = score(fit(circuit, rows, pseudocount), rows), score(plain, rows)
+    assert ours.impossible_rows == theirs.impossible_rows
+    assert ours.mean_log_likelihood == pytest.approx(theirs.mean_log_likelihood, abs=1e-3)
 
 
 def test_fitting_forgets_zero_weights():
