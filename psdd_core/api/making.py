@@ -19,6 +19,7 @@ from psdd_core.api.inputs import (
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
+from psdd_core.logic.truth import nothing_to_learn
 from psdd_core.rows import Progress, silent
 from psdd_core.sampling.settings import Settings
 
@@ -164,9 +165,5 @@ def decompose(
 
 def usable(data: Data) -> Data:
     if len(data.broken_rows) == len(data.rows):
-        from psdd_core.logic.compilation import count_models
-
-        if not count_models(data.formula):
-            raise PsddError("The formula has no models: no assignment makes it true.")
-        raise PsddError(f"Every row of {data.name} breaks the formula, so there is nothing to learn from.")
+        raise nothing_to_learn(data.formula, f"row of {data.name}")
     return data

@@ -3,13 +3,14 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
+from psdd_core.logic.truth import holds, nothing_to_learn
 from psdd_core.rows import Progress, Rows, silent
 
 VALID_SHARE = 0.1
@@ -41,6 +42,17 @@ class Task:
         if self.seed < 0:
             raise PsddError(f"The seed cannot be negative, but is {self.seed}.")
 
+    def lawful(self) -> "Task":
+        """Without the rows that break the formula, however their missing cells are filled in."""
+
+        def kept(rows: Rows) -> Rows:
+            keep = holds(self.formula.expr, self.formula.variables, rows)
+            return rows if keep.all() else rows[keep]
+
+        if not len(train := kept(self.train)):
+            raise nothing_to_learn(self.formula, "training row")
+        return replace(self, train=train, valid=None if self.valid is None else kept(self.valid))
+
     def split(self) -> tuple[Rows, Rows]:
         """Rows to learn from and rows to validate on: as given, or else a seeded split of `train`.
 
@@ -53,6 +65,11 @@ class Task:
         order = np.random.default_rng(self.seed).permutation(len(self.train))
         held = math.ceil(VALID_SHARE * len(order))
         return self.train[np.sort(order[held:])], self.train[np.sort(order[:held])]
+
+
+def at_most(rows: Rows, limit: int, rng: np.random.Generator) -> Rows:
+    """All the rows, or a random sample of `limit`."""
+    return rows if len(rows) <= limit else rows[rng.choice(len(rows), limit, replace=False)]
 
 
 class Deadline:

@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
+from psdd_core.errors import PsddError
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Indices, Rows
@@ -48,6 +49,15 @@ def broken(formula: Formula, rows: Rows) -> dict[Expr, Indices]:
     if unexplained.any():
         found[formula.expr] = np.union1d(found.get(formula.expr, bad[:0]), bad[unexplained])
     return found
+
+
+def nothing_to_learn(formula: Formula, row: str) -> PsddError:
+    """The error for a table that has no row left. The fault may be the formula's."""
+    from psdd_core.logic.compilation import count_models
+
+    if not count_models(formula):
+        return PsddError("The formula has no models: no assignment makes it true.")
+    return PsddError(f"Every {row} breaks the formula, so there is nothing to learn from.")
 
 
 def _satisfiable(expr: Expr, columns: Mapping[str, _Truth]) -> Bools:

@@ -22,6 +22,15 @@ def test_given_validation_rows_are_used():
     assert (len(train), len(valid)) == (32, 3)
 
 
+def test_a_row_is_lawful_only_if_one_completion_satisfies_every_constraint():
+    formula = parse("(A | B) & (A | ~B)")
+    rows = np.array([[0, -1], [1, -1], [-1, 0], [0, 0]], np.int8)
+    task = Task(formula, rows, rows[:2]).lawful()
+    assert (task.train.tolist(), task.valid.tolist()) == ([[1, -1], [-1, 0]], [[1, -1]])
+    with pytest.raises(PsddError, match="Every training row"):
+        Task(formula, rows[:1]).lawful()
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -1,20 +1,14 @@
 """The rows that steer growth, and the fitting of the result to all of a task's rows."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.descent import drawn_paths
 from psdd_core.circuit.fitting import edge_counts, estimate, fit
-from psdd_core.errors import PsddError
 from psdd_core.learners.chow_liu import mutual_information, pair_counts
 from psdd_core.learners.growth.starts import chow_liu_circuit
-from psdd_core.learners.task import Deadline, Task
-from psdd_core.logic.formula import Formula
-from psdd_core.logic.truth import holds
+from psdd_core.learners.task import Deadline, Task, at_most
 from psdd_core.rows import MISSING, Rows
-from psdd_core.sampling.sampler import compile_circuit
 
 SECONDS = 60
 MAX_TRAIN, MAX_VALID = 50_000, 10_000
@@ -30,14 +24,10 @@ class Data:
     def __init__(self, task: Task) -> None:
         self.formula = task.formula
         self.deadline = Deadline(task, SECONDS)
-        self._all = _possible(task.formula, task.train)
-        if not len(self._all):
-            compile_circuit(task.formula)  # says so if the formula has no models
-            raise PsddError("Every training row breaks the formula, so there is nothing to learn from.")
-        valid = None if task.valid is None else _possible(task.formula, task.valid)
-        train, valid = replace(task, train=self._all, valid=valid).split()
+        task = task.lawful()
+        self._all, (train, valid) = task.train, task.split()
         rng = np.random.default_rng(task.seed)
-        self.train, self.valid = _at_most(train, MAX_TRAIN, rng), _at_most(valid, MAX_VALID, rng)
+        self.train, self.valid = at_most(train, MAX_TRAIN, rng), at_most(valid, MAX_VALID, rng)
         self.information = mutual_information(pair_counts(self.train), 1)
         if min(self.train.min(), self.valid.min()) == MISSING:
             # Drawn, since the most probable values would show dependencies that are not there.
@@ -66,15 +56,3 @@ class Data:
                 counts += edge_counts(circuit, rows[start : start + step])
             circuit = estimate(circuit, counts, 1)
         return circuit
-
-
-def _possible(formula: Formula, rows: Rows) -> Rows:
-    keep = holds(formula.expr, formula.variables, rows)
-    # Constraints that each leave a way to fill in a row may leave none together.
-    if formula.expr.args and (unsure := keep & (rows == MISSING).any(1)).any():
-        keep[unsure] = compile_circuit(formula).log_likelihoods(rows[unsure]) > -np.inf
-    return rows[keep]
-
-
-def _at_most(rows: Rows, limit: int, rng: np.random.Generator) -> Rows:
-    return rows if len(rows) <= limit else rows[rng.choice(len(rows), limit, replace=False)]

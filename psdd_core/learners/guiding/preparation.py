@@ -1,20 +1,19 @@
 """From a task's rows, which may break the formula or have missing cells, to a Study."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from psdd_core import limits
-from psdd_core.errors import PsddError
 from psdd_core.learners.guiding.chain import Chain
 from psdd_core.learners.guiding.recipes import Recipe
 from psdd_core.learners.guiding.rounds import sample_chain
 from psdd_core.learners.guiding.shrinkage import shrunk
 from psdd_core.learners.guiding.study import Study
-from psdd_core.learners.task import Deadline, Task
+from psdd_core.learners.task import Deadline, Task, at_most
 from psdd_core.logic.bdd import new_manager
-from psdd_core.logic.truth import holds
-from psdd_core.rows import MISSING, Floats, Rows
+from psdd_core.rows import MISSING, Floats
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 
@@ -39,28 +38,19 @@ def prepare(task: Task, deadline: Deadline) -> Study:
     rng, formula = np.random.default_rng(task.seed), task.formula
     most = max(100, int(min(CELLS_A_SECOND * deadline.seconds, MOST_CELLS)) // len(formula.variables))
 
-    def usable(rows: Rows, count: int) -> Rows:
-        rows = rows if len(rows) <= count else rows[rng.choice(len(rows), count, replace=False)]
-        return rows[holds(formula.expr, formula.variables, rows)]
-
-    train, valid = (
-        usable(task.train, most),
-        usable(task.train[:0] if task.valid is None else task.valid, most),
-    )
+    task = task.lawful()
+    train = at_most(task.train, most, rng)
+    valid = train[:0] if task.valid is None else at_most(task.valid, most, rng)
     borrowed = not len(valid)
     if borrowed and len(train) > 1:
         train, valid = replace(task, train=train, valid=None).split()
 
-    def study_of(train: Rows, valid: Rows) -> Study:
-        if not len(train):
-            raise PsddError("Every training row breaks the formula, so there is nothing to learn from.")
+    if min(train.min(initial=0), valid.min(initial=0)) > MISSING:
         return Study.of(formula, train, valid, borrowed, rng)
 
-    if min(train.min(initial=0), valid.min(initial=0)) > MISSING:
-        return study_of(train, valid)
-
     def redrawn(chain: Chain, probabilities: Floats) -> Study:
-        return study_of(chain.complete(probabilities, train, rng), chain.complete(probabilities, valid, rng))
+        complete = partial(chain.complete, probabilities, rng=rng)
+        return Study.of(formula, complete(train), complete(valid), borrowed, rng)
 
     # Stochastic EM: missing cells are drawn from the columns' frequencies, then from a fit to the last draw.
     chain = Chain(sample(formula, Settings(marginalize=1, vtree="right-linear")))
