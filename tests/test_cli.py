@@ -56,6 +56,12 @@ def test_a_learned_model_scores_the_same_once_saved(cli, method):
         assert cli.run("draw", path, "--out", "model.dot")["files"] == ["model.dot"]
 
 
+def test_a_chow_liu_tree_is_saved_as_a_psdd(cli):
+    learned = cli.run("learn", "clt", "--train", "students.csv", "--test", "students.csv", "--out", "tree")
+    scored = cli.run("score", "tree.psdd", "--data", "students.csv")
+    assert scored["mean_log_likelihood"] == pytest.approx(learned["mean_log_likelihood"], abs=1e-12)
+
+
 def test_the_options_of_single_learners(cli):
     common = ["--train", "students.csv", "--formula-file", "rules.txt", "--workers", 1, "--out", "model"]
     cli.run("learn", "ensemble", "--members", 2, "--weighting", "uniform", *common)

@@ -29,7 +29,7 @@ def score(model: Model, data: DataLike) -> Score:
 
 
 def query(model: Model, given: str = "") -> Query:
-    """The answers of a circuit or a mixture, given the evidence, which is any formula."""
+    """The answers of a circuit, a mixture or a Chow-Liu tree, given the evidence, which is any formula."""
     from psdd_core.api.questions import Query
 
     return Query(_psdd(model, "queried"), given)
@@ -85,9 +85,14 @@ def picture(
 
 
 def _psdd(model: Model, done: str) -> Psdd:
-    if not isinstance(model, Circuit | Mixture):
-        raise PsddError(f"A baseline can be scored, but only circuits and their mixtures can be {done}.")
-    return model
+    if isinstance(model, Circuit | Mixture):
+        return model
+    from psdd_core.learners.chow_liu import ChowLiuTree
+    from psdd_core.learners.growth.starts import compile_tree
+
+    if not isinstance(model, ChowLiuTree):
+        raise PsddError(f"This baseline is no PSDD: it can be scored, but not {done}.")
+    return compile_tree(model)
 
 
 # A notebook asks an object for its picture. The hook is set here, since circuits know nothing of drawing.

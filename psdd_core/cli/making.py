@@ -125,7 +125,7 @@ def learn(
     """Learn a model from a table.
 
     METHOD is guided, ensemble, strudel or learnpsdd, which keep the formula; or one of the baselines
-    clt, cnet and learnspn, which ignore it and cannot be saved.
+    clt, cnet and learnspn, which ignore it. The last two are no PSDDs, and cannot be saved.
     """
     from psdd_core import api, parallel
     from psdd_core.api.inputs import read_alike
@@ -142,7 +142,7 @@ def learn(
     if "start" in options:
         options["start"] = api.load(options["start"])
     if out is not None:
-        if not chosen.keeps_formula:
+        if not (chosen.keeps_formula or method == "clt"):
             raise PsddError(
                 f"{method} is a baseline and no PSDD, so it cannot be saved. Score it with --test."
             )

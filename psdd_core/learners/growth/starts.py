@@ -1,5 +1,6 @@
 """Strudel's first circuit, and how a vtree learned from data makes room for the formula."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from psdd_core.circuit.circuit import BERNOULLI, Circuit, assemble
 from psdd_core.circuit.vtree import Nested, Vtree, nest
 from psdd_core.errors import TooLargeError
-from psdd_core.learners.chow_liu import NO_PARENT, centred, children_of, spanning_tree, top_down
+from psdd_core.learners.chow_liu import NO_PARENT, ChowLiuTree, centred, children_of, spanning_tree, top_down
+from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.ordering import good_order
 from psdd_core.rows import Floats, Indices
@@ -28,7 +30,21 @@ def chow_liu_circuit(formula: Formula, information: Floats) -> tuple[Indices, Ci
         order = good_order(formula)
         parent[order] = [NO_PARENT, *order[:-1]]
         logic = compile_circuit(formula, Vtree.from_nested(formula.variables, _paired(parent)))
-    return parent, _unfold(parent, logic)
+    return parent, _unfold(parent, logic)[0]
+
+
+def compile_tree(tree: ChowLiuTree) -> Circuit:
+    """The circuit with exactly the tree's distribution."""
+    vtree = Vtree.from_nested(tree.variables, _paired(tree.parent))
+    circuit, given = _unfold(tree.parent, compile_circuit(Formula(TRUE, tree.variables), vtree))
+    free = np.flatnonzero(circuit.kind == BERNOULLI)
+    log_weight, leaf_log_weight = circuit.log_weight.copy(), circuit.leaf_log_weight.copy()
+    leaf_log_weight[free] = tree.log_table[circuit.vnode[free], given[free]]
+    # A node with two elements branches on a variable that has children.
+    e = np.flatnonzero(np.diff(circuit.first)[circuit.parent] == 2)
+    literal = circuit.prime[e]
+    log_weight[e] = tree.log_table[circuit.vnode[literal], given[circuit.parent[e]], circuit.kind[literal]]
+    return replace(circuit, log_weight=log_weight, leaf_log_weight=leaf_log_weight)
 
 
 def compile_if_small(formula: Formula, nested: Nested) -> Circuit:
@@ -63,8 +79,11 @@ def _paired(parent: Indices) -> Nested:
     return nested[x]
 
 
-def _unfold(parent: Indices, logic: Circuit) -> Circuit:
-    """Make each node of `logic`, the formula on the tree's vtree, once for each parent value."""
+def _unfold(parent: Indices, logic: Circuit) -> tuple[Circuit, Indices]:
+    """Make each node of `logic`, the formula on the tree's vtree, once for each parent value.
+
+    Returns the circuit, and that value for each of its nodes.
+    """
     vtree, has_children = logic.vtree, set(parent.tolist())
     vnodes: list[int] = []
     kinds: list[int] = []
@@ -95,4 +114,8 @@ def _unfold(parent: Indices, logic: Circuit) -> Circuit:
                 wires += [(number, literal(x, v), given(sub, v)) for v in values]
             else:
                 wires.append((number, given(prime, value), given(sub, value)))
-    return assemble(vtree, vnodes, kinds, *np.array(wires, np.intp).reshape(-1, 3).T)[0]
+    circuit, renumbered = assemble(vtree, vnodes, kinds, *np.array(wires, np.intp).reshape(-1, 3).T)
+    values = np.zeros(len(vnodes), np.intp)
+    for number, _, value in queue:
+        values[renumbered[number]] = value
+    return circuit, values

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from psdd_core.circuit.checks import model_counts
+from psdd_core.circuit.checks import check, model_counts
 from psdd_core.circuit.fitting import fit
 from psdd_core.learners.chow_liu import ChowLiuTree, mutual_information, pair_counts
 from psdd_core.learners.growth import starts
 from psdd_core.learners.growth.balanced import balanced_circuit
-from psdd_core.learners.growth.starts import chow_liu_circuit
+from psdd_core.learners.growth.starts import chow_liu_circuit, compile_tree
 from psdd_core.logic.parser import parse
 from tests.learners.growth.cases import random_case
 from tests.sampling.oracle import support_of_psdd, worlds
@@ -23,6 +23,15 @@ def test_the_compiled_chow_liu_circuit_equals_its_tree(seed):
     assert np.array_equal(parent, tree.parent)
     table = worlds(len(names))
     assert fit(circuit, rows).log_likelihoods(table) == pytest.approx(tree.log_likelihoods(table))
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_tree_compiles_with_its_own_weights(seed):
+    rng, names = np.random.default_rng(seed), "ABCDEFGHI"[: 1 + seed % 9]
+    tree = ChowLiuTree.from_counts(names, pair_counts(rng.integers(-1, 2, (30, len(names)), np.int8)))
+    circuit, table = compile_tree(tree), worlds(len(names))
+    assert all(check(circuit).values())
+    assert circuit.log_likelihoods(table) == pytest.approx(tree.log_likelihoods(table), abs=1e-12)
 
 
 @pytest.mark.parametrize("start", STARTS)
