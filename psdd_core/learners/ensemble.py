@@ -17,7 +17,7 @@ from psdd_core.errors import PsddError
 from psdd_core.learners.guiding.portfolio import Job, Portfolio
 from psdd_core.learners.guiding.preparation import prepare, too_wide
 from psdd_core.learners.guiding.recipes import Recipe
-from psdd_core.learners.guiding.rounds import Round, Seed, blind_round, guided_round
+from psdd_core.learners.guiding.rounds import Round, Seed, blind_round, guided_round, tree_round
 from psdd_core.learners.guiding.study import Study
 from psdd_core.learners.guiding.weighting import WEIGHTINGS, Weighting, weigh
 from psdd_core.learners.task import Deadline, Task
@@ -79,7 +79,7 @@ def grow_ensemble(
     if members is not None and members < 1:
         raise PsddError(f"An ensemble needs at least 1 member, not {members}.")
     deadline = Deadline(task, inf if members else SECONDS)
-    if too_wide(task, deadline):
+    if too_wide(task):
         mixture = Mixture((fit(compile_circuit(task.formula), task.train),), np.ones(1))
         return Ensemble((Stage(1, deadline.spent, mixture),))
     study = prepare(task, deadline)
@@ -88,15 +88,22 @@ def grow_ensemble(
         _work, guided_round if guided else blind_round, study, weighting, time.time() + deadline.left
     )
     history: list[Stage] = []
-    parallel = False
-    while jobs := portfolio.next_jobs(deadline.left):
-        parallel = parallel or min(deadline.left, portfolio.seconds_to_fill()) > WORKERS_PAY
-        for made in filter(None, parallel_map(work, jobs, worthwhile=parallel)):
+
+    def add(made: Round | None) -> None:
+        if made:
             portfolio.add(made)
             mixture = _mixed(portfolio, study, weighting, task.seed)
             history.append(Stage(portfolio.members, deadline.spent, mixture))
             done = max(deadline.spent / deadline.seconds, portfolio.members / (members or inf))
             task.progress(min(done, 1), f"Round {len(history)}: {portfolio.members} members")
+
+    if guided and study.wide:
+        add(_work(tree_round, study, weighting, inf, Job(portfolio.first_recipe, (task.seed, 0), 0)))
+    parallel = False
+    while jobs := portfolio.next_jobs(deadline.left):
+        parallel = parallel or min(deadline.left, portfolio.seconds_to_fill()) > WORKERS_PAY
+        for made in parallel_map(work, jobs, worthwhile=parallel):
+            add(made)
     return Ensemble(tuple(history))
 
 

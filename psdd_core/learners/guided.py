@@ -10,7 +10,8 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
 from psdd_core.learners.guiding.preparation import prepare, too_wide
 from psdd_core.learners.guiding.recipes import CIRCUIT_CHANGES, WIDEST, Recipe
-from psdd_core.learners.guiding.rounds import guided_round
+from psdd_core.learners.guiding.rounds import Round, guided_round, tree_round
+from psdd_core.learners.guiding.study import Study
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Rows
@@ -39,27 +40,36 @@ def sample_guided(formula: Formula, settings: Settings, rows: Rows) -> Run:
 def learn(task: Task) -> Circuit:
     """The guided circuit that suits the validation rows best, of those sampled in the time.
 
-    Each is sampled with one change to the settings of the best so far. A change that helps is made again.
+    On a wide table it has to beat the Chow-Liu circuit.
     """
     deadline = Deadline(task, SECONDS)
-    if too_wide(task, deadline):
+    if too_wide(task):
         return fit(compile_circuit(task.formula), task.train)
     study = prepare(task, deadline)
+    first = Recipe.first(len(study.rows), 1)
+    if not study.wide:
+        return _search(study, replace(first, width=FIRST_WIDTH), task.seed, deadline).mixture.members[0]
+    rivals = [tree_round(study, first, (task.seed, 0))]
+    if deadline.left > study.seconds:
+        rivals.append(_search(study, first, task.seed, deadline))
+    return max(rivals, key=lambda made: made.valid @ study.valid.counts).mixture.members[0]
+
+
+def _search(study: Study, first: Recipe, seed: int, deadline: Deadline) -> Round:
+    """Each circuit has one change to the settings of the best so far. A change that helps is made again."""
     until = time.time() + deadline.left
-    best = guided_round(
-        study, replace(Recipe.first(len(study.rows), 1), width=FIRST_WIDTH), (task.seed, 0), until
-    )
+    best = guided_round(study, first, (seed, 0), until)
     turn = failures = 0
     for number in count(1):
         recipe = CIRCUIT_CHANGES[turn % len(CIRCUIT_CHANGES)](best.recipe)
         if failures == PATIENCE or deadline.left < 1.3 * best.seconds:
             break
         deadline.report(f"Sampling circuit {number + 1}")
-        trial = guided_round(study, recipe, (task.seed, number), until)
+        trial = guided_round(study, recipe, (seed, number), until)
         improved = _better(trial.valid - best.valid, study.valid.counts)
         turn += not improved or recipe.order != best.recipe.order or recipe == best.recipe
         best, failures = (trial, 0) if improved else (best, failures + 1)
-    return best.mixture.members[0]
+    return best
 
 
 def _better(gains: Floats, counts: Floats) -> bool:

@@ -3,9 +3,11 @@ from random import Random
 import numpy as np
 import pytest
 
+from psdd_core import limits
 from psdd_core.circuit.checks import check
+from psdd_core.circuit.mixture import parts
 from psdd_core.errors import PsddError
-from psdd_core.learners import guided
+from psdd_core.learners import ensemble, guided
 from psdd_core.learners.guiding.preparation import prepare
 from psdd_core.learners.guiding.recipes import CIRCUIT_CHANGES, Recipe
 from psdd_core.learners.guiding.rounds import guided_round, sample_chain
@@ -59,10 +61,24 @@ def test_a_round_with_no_time_left_is_still_exact():
     assert circuit.size < guided_round(study, Recipe(8, 1), (0, 0)).mixture.size
 
 
-def test_a_table_too_wide_for_the_time_gets_the_smallest_circuit():
-    formula = parse("X1 -> X2", free(500).variables)
-    circuit = guided.learn(Task(formula, np.ones((3, 500), np.int8), seconds=0.01))
-    assert all(check(circuit, formula).values())
+@pytest.mark.parametrize("learn", [guided.learn, ensemble.learn])
+def test_a_wide_table_with_no_time_still_gets_its_dependencies(learn):
+    rng = np.random.default_rng(0)
+    formula, blocks = (
+        parse("X2 -> X1 | X3", free(400).variables),
+        [noisy_copies(1500, rng) for _ in range(50)],
+    )
+    rows = np.hstack([block for block, _ in blocks])
+    rows = rows[rows[:, 1] <= rows[:, 0] | rows[:, 2]]
+    model = learn(Task(formula, rows[:1000], seconds=1e-6))
+    assert all(all(check(circuit, formula).values()) for circuit, _ in parts(model))
+    assert model.log_likelihoods(rows[1000:]).mean() > 1.05 * sum(best for _, best in blocks)
+
+
+def test_a_table_too_wide_to_pair_gets_the_smallest_circuit(monkeypatch):
+    monkeypatch.setattr(limits, "PAIRED_VARIABLES", 10)
+    formula = parse("X1 -> X2", free(50).variables)
+    assert all(check(guided.learn(Task(formula, np.ones((3, 50), np.int8))), formula).values())
 
 
 @pytest.mark.parametrize("missing", [0, 0.3])

@@ -34,6 +34,7 @@ class Portfolio:
         self.rounds: list[Round] = []
         self.worth = np.ones(0)
         """The rounds' mixture weights that suit the validation rows."""
+        self.first_recipe = Recipe.first(len(study.rows), FIRST_COPIES)
         self._study, self._seed, self._rng = study, seed, np.random.default_rng(seed)
         self._members = members or inf
         self._most_copies = max(1, self._members / 4) if copies else 1
@@ -57,7 +58,7 @@ class Portfolio:
         room, jobs = self._members - self.members, []
         for _ in range(min(max(self._started // 2, 1), LARGEST_BATCH) if self._stale < self._patience else 0):
             recipe, expected = self._next_recipe()
-            if room and (expected < seconds or not self._started):
+            if room and (expected < seconds or not self.rounds):
                 recipe = replace(recipe, copies=int(min(recipe.copies, self._most_copies, room)))
                 jobs.append(Job(recipe, (self._seed, self._started), expected))
                 room, self._started = room - recipe.copies, self._started + 1
@@ -79,8 +80,8 @@ class Portfolio:
 
     def _next_recipe(self) -> tuple[Recipe, float]:
         """One change to the recipe of a round drawn by its worth, and the seconds that it may take."""
-        if not self.rounds:
-            return Recipe.first(len(self._study.rows), FIRST_COPIES), 0
+        if not self._started:
+            return self.first_recipe, self._study.seconds if self.rounds else 0
         parent = self.rounds[self._rng.choice(len(self.rounds), p=self.worth)]
         recipe = MIXTURE_CHANGES[(self._started - 1) % len(MIXTURE_CHANGES)](parent.recipe)
         growth = recipe.width * recipe.copies / (parent.recipe.width * parent.recipe.copies)

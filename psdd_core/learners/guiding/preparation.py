@@ -20,17 +20,14 @@ from psdd_core.sampling.settings import Settings
 CELLS_A_SECOND = 15_000_000
 MOST_CELLS = 40_000_000
 """Of a table larger than time or memory allows, a random share of the rows is used."""
-PAIRS_A_SECOND = 1_500_000
-"""About how many pairs of variables the first guided circuit gets through."""
 REDRAWS = 8
 
 new_manager()  # dd loads on first use, which would take longer than a short time limit
 
 
-def too_wide(task: Task, deadline: Deadline) -> bool:
-    """Whether there is no time, or no room, even to compare every pair of columns."""
-    columns = len(task.formula.variables)
-    return columns > limits.PAIRED_VARIABLES or columns**2 > PAIRS_A_SECOND * max(deadline.seconds, 0.1)
+def too_wide(task: Task) -> bool:
+    """Whether there is no room to compare every pair of columns."""
+    return len(task.formula.variables) > limits.PAIRED_VARIABLES
 
 
 def prepare(task: Task, deadline: Deadline) -> Study:

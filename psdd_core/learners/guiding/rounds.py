@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture
+from psdd_core.learners.growth.starts import chow_liu_circuit
 from psdd_core.learners.guiding.chain import Chain
 from psdd_core.learners.guiding.recipes import Recipe
 from psdd_core.learners.guiding.shrinkage import shrunk
@@ -56,9 +58,20 @@ def guided_round(study: Study, recipe: Recipe, seed: Seed, until: float = inf) -
 def blind_round(study: Study, recipe: Recipe, seed: Seed, until: float = inf) -> Round:
     """The slides' sampler, which never sees the rows, and plain smoothed counts. It cannot be hurried."""
     start, rng = time.time(), np.random.default_rng(seed)
-    circuit = fit(sample(study.formula, Settings(seed=int(rng.integers(2**31)))).circuit, study.rows)
+    circuit = sample(study.formula, Settings(seed=int(rng.integers(2**31)))).circuit
+    return Round(replace(recipe, copies=1), *_counted(circuit, study), time.time() - start)
+
+
+def tree_round(study: Study, recipe: Recipe, seed: Seed, until: float = inf) -> Round:
+    """The Chow-Liu tree, compiled with the formula. The recipe and seconds are for rounds that follow it."""
+    circuit = chow_liu_circuit(study.formula, study.information)[1]
+    return Round(recipe, *_counted(circuit, study), study.seconds)
+
+
+def _counted(circuit: Circuit, study: Study) -> tuple[Mixture, Floats]:
+    circuit = fit(circuit, study.rows)
     scores = circuit.log_likelihoods(study.valid.rows)
     if study.borrowed:
         counts = np.append(study.train.counts, study.valid.counts)
         circuit = fit(circuit, np.vstack([study.train.rows, study.valid.rows]), weights=counts)
-    return Round(replace(recipe, copies=1), Mixture((circuit,), np.ones(1)), scores, time.time() - start)
+    return Mixture((circuit,), np.ones(1)), scores

@@ -18,6 +18,10 @@ from psdd_core.sampling.guidance import RowGuide
 ROWS_A_NODE = 64
 """The rows consulted for each node at a vtree node. More would cost time and change few choices."""
 FEWEST_ROWS = 1_500
+WIDE = 200
+"""Beyond this many columns, one order keeps few dependent pairs close, and few circuits fit in the time."""
+COLUMNS_A_SECOND = 1_500
+"""About how fast a guided circuit is sampled."""
 
 
 class Tally(NamedTuple):
@@ -60,6 +64,15 @@ class Study:
         # With nothing to validate on, a training row of next to no weight leaves every default in place.
         held = Tally.of(valid, rng) if len(valid) else Tally(train[:1], np.array([1e-9]))
         return cls(formula, train, Tally.of(train, rng), held, borrowed, information, scatter)
+
+    @property
+    def wide(self) -> bool:
+        return len(self.scatter) > WIDE
+
+    @property
+    def seconds(self) -> float:
+        """About how long a first guided circuit takes."""
+        return len(self.scatter) / COLUMNS_A_SECOND
 
     def guide(self, recipe: Recipe, rng: np.random.Generator, until: float = inf) -> RowGuide:
         total = len(self.rows)
