@@ -55,10 +55,7 @@ def parse(text: str, variables: Sequence[str] = ()) -> Formula:
     """
     limits.check(len(text), limits.FORMULA_CHARACTERS, "The formula", "characters")
     text = re.sub("\r\n?|[\u2028\u2029]", "\n", unicodedata.normalize("NFC", text))
-    try:
-        expr, heading = cast(tuple[Expr, tuple[str, ...]], _parser().parse(text))
-    except UnexpectedToken as error:
-        raise _explain(error, text) from None
+    expr, heading = _read(text)
     _check_nesting(expr)
     # The list in "φ(A, B, C) =" declares variables, but not so the one in "φ(X) = X1 ∧ X2".
     names = expr.names()
@@ -134,6 +131,15 @@ class _Lexer(Lexer):
             token = Token(word.kind, word.typed, word.position, end_pos=word.position + len(word.typed))
             token.value = word.names
             yield token
+
+
+def _read(text: str) -> tuple[Expr, tuple[str, ...]]:
+    try:
+        return cast(tuple[Expr, tuple[str, ...]], _parser().parse(text))
+    except UnexpectedToken as error:
+        explained = _explain(error, text)
+    # Out here it has no context. Once Dask is imported, contexts are pickled too, and lark's cannot be.
+    raise explained
 
 
 @cache
