@@ -168,3 +168,29 @@ def test_guided_and_relaxed_sampling(cli):
         "sample", "--formula", "(A <-> C) & (B <-> D)", "--ordering", "A,B", "--relax", 1, "--out", "r"
     )
     assert int(relaxed["models_gained"]) == psdd.query(psdd.load("r.psdd")).model_count() - 4 > 0
+
+
+def test_an_event_may_be_parsed_or_an_assignment():
+    circuit = psdd.load("c.psdd")
+    assert psdd.query(circuit, {"P": 1}).probability(psdd.parse("A")) == pytest.approx(67 / 82)
+    assert psdd.query(circuit).probability({"L": 0, "K": False, "P": 1, "A": True}) == pytest.approx(0.54)
+    for given, cause in ({"P": "no"}, "0 or 1"), ({"Z": 1}, "no variable Z"):
+        with pytest.raises(PsddError, match=cause):
+            psdd.query(circuit, given).marginals()
+
+
+def test_numpy_arrays_are_not_misread():
+    masked = np.ma.masked_array([[1, 0], [0, 1]], [[0, 1], [0, 0]])
+    assert psdd.read_data(masked).rows.tolist() == [[1, -1], [0, 1]]
+    with pytest.raises(PsddError, match="not binary"):
+        psdd.read_data(np.array([[1, -1], [-1, 1]] * 5, np.int8))
+    only_ones = psdd.read_data([[1, None], [None, 1]] * 5)
+    assert psdd.score(psdd.sample(variables=np.int64(2)), only_ones).impossible_rows == 0
+
+
+def test_a_mixture_is_refused_where_one_circuit_is_needed():
+    mixture = psdd.learn("ensemble", "students.csv", members=2)
+    with pytest.raises(PsddError, match="single circuit"):
+        psdd.fit(mixture, "students.csv")
+    with pytest.raises(PsddError, match="single circuit"):
+        psdd.learn("learnpsdd", "students.csv", start=mixture)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from psdd_core.logic.expression import conjunction
@@ -94,12 +95,13 @@ def reported(data: Data) -> Data:
 
 
 def as_names(names: Names, known: Sequence[str] = ()) -> tuple[str, ...]:
-    if isinstance(names, int):
-        return numbered(names)
+    if isinstance(names, int | Integral):
+        return numbered(int(names))
     if isinstance(names, str):
         return parse_names(names, known)
-    spelled = match_names(names, known)
-    return tuple(spelled.get(name, name) for name in names)
+    plain = [str(name) for name in names]
+    spelled = match_names(plain, known)
+    return tuple(spelled.get(name, name) for name in plain)
 
 
 def as_table(source: DataLike) -> Table:

@@ -77,6 +77,8 @@ def fit(circuit: Circuit, data: DataLike, pseudocount: float = 1.0, progress: Pr
     """The circuit with weights fitted to the rows that it allows. Missing cells are fitted by EM."""
     from psdd_core.circuit import fitting
 
+    if not isinstance(circuit, Circuit):
+        raise PsddError("Only a single circuit can be fitted. Learn a mixture or a baseline anew.")
     return fitting.fit(circuit, rows_over(circuit.variables, data), pseudocount, progress=progress)
 
 
@@ -109,7 +111,7 @@ def learn(
 
 
 def compare(
-    methods: Sequence[str],
+    methods: Sequence[str] | str,
     train: DataLike,
     formula: FormulaLike = None,
     *,
@@ -129,7 +131,8 @@ def compare(
 
     data = read_data(train, formula, variables=variables)
     rows = split(data.rows, seed=seed) if test is None else (data.rows, read_alike(data, test).rows)
-    return comparison.standings(comparison.compare(Split.of(data.formula, *rows), methods, seconds, seed))
+    chosen = [methods] if isinstance(methods, str) else methods
+    return comparison.standings(comparison.compare(Split.of(data.formula, *rows), chosen, seconds, seed))
 
 
 def learner(method: str) -> Method:

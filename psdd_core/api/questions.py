@@ -1,10 +1,19 @@
 """A model's answers to questions that are typed as formulas."""
 
+from collections.abc import Mapping
+from typing import TypeAlias
+
 from psdd_core.api.inputs import DataLike, rows_over
 from psdd_core.circuit import queries
 from psdd_core.circuit.mixture import Psdd
-from psdd_core.logic.parser import parse_over
+from psdd_core.errors import PsddError
+from psdd_core.logic.expression import Expr, conjunction, literal
+from psdd_core.logic.formula import Formula
+from psdd_core.logic.parser import declare, parse_over
 from psdd_core.rows import Floats, Rows
+
+Event: TypeAlias = str | Formula | Mapping[str, int]
+"""A formula, or an assignment of 0 or 1 to some names."""
 
 
 class Query:
@@ -16,11 +25,11 @@ class Query:
     ({'A': 1.0, 'B': 0.0}, {'A': 1, 'B': 0}, 1)
     """
 
-    def __init__(self, model: Psdd, given: str = "") -> None:
-        self.model, self.given = model, parse_over(given, model.variables)
+    def __init__(self, model: Psdd, given: Event = "") -> None:
+        self.model, self.given = model, _expr(given, model)
 
-    def probability(self, event: str) -> float:
-        return queries.probability(self.model, parse_over(event, self.model.variables), self.given)
+    def probability(self, event: Event) -> float:
+        return queries.probability(self.model, _expr(event, self.model), self.given)
 
     def marginals(self) -> dict[str, float]:
         """The probability that each variable is true."""
@@ -53,3 +62,14 @@ class Query:
         return queries.condition(self.model, self.given).log_likelihoods(
             rows_over(self.model.variables, data)
         )
+
+
+def _expr(event: Event, model: Psdd) -> Expr:
+    if isinstance(event, str):
+        return parse_over(event, model.variables)
+    if isinstance(event, Formula):
+        return declare(event, model.variables).expr
+    for name, value in event.items():
+        if value not in (0, 1):
+            raise PsddError(f"{name} can be 0 or 1, but not {value!r}.")
+    return conjunction(literal(name, bool(value)) for name, value in event.items())

@@ -12,7 +12,7 @@ from psdd_core.circuit.vtree import Vtree
 from psdd_core.errors import PsddError
 
 if TYPE_CHECKING:
-    from psdd_core.api.questions import Query
+    from psdd_core.api.questions import Event, Query
     from psdd_core.circuit.model import Model
     from psdd_core.circuit.scoring import Score
     from psdd_core.drawing.circuit import Notation
@@ -28,7 +28,7 @@ def score(model: Model, data: DataLike) -> Score:
     return scoring.score(model, rows_over(model.variables, data))
 
 
-def query(model: Model, given: str = "") -> Query:
+def query(model: Model, given: Event = "") -> Query:
     """The answers of a circuit, a mixture or a Chow-Liu tree, given the evidence, which is any formula."""
     from psdd_core.api.questions import Query
 

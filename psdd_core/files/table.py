@@ -87,7 +87,10 @@ def table_from_bytes(data: bytes, name: str = "The table") -> Table:
 
 
 def table_from_array(data: Any, name: str = "The table", columns: Sequence[str] = ()) -> Table:
-    """From a data frame, an array or a list of rows. NaN and None are missing, and so is -1 in `Rows`."""
+    """From a data frame, an array or a list of rows. NaN, None and masked cells are missing.
+
+    So is -1 in `Rows`, unless each column has -1 and 1 and no 0, as where -1 stands for false.
+    """
     labels = list(getattr(data, "columns", columns))
     header = tuple(map(str, labels)) if labels != list(range(len(labels))) else None
     try:
@@ -97,12 +100,20 @@ def table_from_array(data: Any, name: str = "The table", columns: Sequence[str] 
     if array.ndim != 2 or not array.size:
         raise PsddError(f"{name} needs rows and columns, but its shape is {array.shape}.")
     limits.check(array.size, limits.TABLE_CELLS, name, "cells")
+    if np.ma.is_masked(data):
+        array = np.where(data.mask, np.nan, array if array.dtype.kind in "biuf" else array.astype(object))
     if array.dtype.kind in "biuf":
-        missing = array == MISSING if array.dtype == np.int8 else np.isnan(array)
+        own = array.dtype == np.int8 and (bool(columns) or not _signs(array))
+        missing = array == MISSING if own else np.isnan(array)
         if (missing | (array == 0) | (array == 1)).all():
             return _tidied(name, header, (array == 1) + missing * np.uint8(2), _BINARY, [])
     rows = (["?" if cell is None else str(cell) for cell in row.tolist()] for row in array)
     return _tidied(name, header, *_encode(rows, array.shape[1], name), [])
+
+
+def _signs(array: Rows) -> bool:
+    """A few rows that show no 0 may do so by chance."""
+    return len(array) >= 10 and bool(array.all() and (array.min(0) < array.max(0)).all())
 
 
 def _from_text(text: str, notes: list[str], name: str) -> Table:

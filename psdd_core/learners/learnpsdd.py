@@ -35,6 +35,8 @@ class ScoreSearch:
     def __init__(self, data: Data, start: Circuit | None = None) -> None:
         if start is None:
             start = balanced_circuit(data.formula, data.information)
+        elif not isinstance(start, Circuit):
+            raise PsddError("LearnPSDD starts from a single circuit, not from a mixture.")
         elif start.variables != data.formula.variables:
             raise PsddError("The circuit to start from must have the data's variables, in the same order.")
         elif not (checks := check(start, data.formula))["deterministic"] or not checks["equivalent"]:

@@ -115,7 +115,7 @@ def _unfold(parent: Indices, logic: Circuit) -> tuple[Circuit, Indices]:
             else:
                 wires.append((number, given(prime, value), given(sub, value)))
     circuit, renumbered = assemble(vtree, vnodes, kinds, *np.array(wires, np.intp).reshape(-1, 3).T)
-    values = np.zeros(len(vnodes), np.intp)
+    parent_values = np.zeros(len(vnodes), np.intp)
     for number, _, value in queue:
-        values[renumbered[number]] = value
-    return circuit, values
+        parent_values[renumbered[number]] = value
+    return circuit, parent_values
