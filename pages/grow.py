@@ -1,5 +1,6 @@
 """Grow: step through LearnPSDD or Strudel, and take their turn."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
@@ -10,10 +11,11 @@ from pages.widgets.data import Data, data_box
 from pages.widgets.formula import formula_echo, formula_input
 from pages.widgets.navigation import navigate, open_page
 from pages.widgets.player import player
-from psdd_core.drawing.grow import PSEUDOCODE, Growth, watch
+from psdd_core.drawing.grow import PSEUDOCODE, Growth, Look, watch
 from psdd_core.drawing.grow_choices import move_of
 from psdd_core.drawing.walkthrough import Event
 from psdd_core.errors import PsddError
+from psdd_core.experiments.explored import Explored
 from psdd_core.files.link import read_value
 from psdd_core.learners.growth.data import SECONDS
 from psdd_core.learners.growth.snapshot import Move
@@ -21,7 +23,7 @@ from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Task
 from psdd_core.pool import fingerprint
 
-STARTS = {"compiled": "The formula, compiled", "sampled": "A sampled circuit"}
+STARTS = {"compiled": "The formula, compiled", "sampled": "The circuit in Explore"}
 QUICK_CELLS = 100_000
 """A larger table is learned from with a progress bar."""
 
@@ -38,10 +40,11 @@ def _read_moves(written: str, like: tuple[Move, ...]) -> tuple[Move, ...]:
 
 
 step = state.Linked("grow-step", 0)
-moves = state.Linked[tuple[Move, ...]]("grow-moves", (), read=_read_moves)
+look = state.Kept[Look | None]("grow-look", None)
+moves = state.Linked[tuple[Move, ...]]("grow-moves", (), (look,), read=_read_moves)
 method = state.Linked("grow-method", "strudel", among=PSEUDOCODE)
 start = state.Linked("grow-start", "compiled", among=STARTS)
-operations = state.Linked("grow-operations", 10, among=range(1, 31))
+operations = state.Linked("grow-operations", 10, (look,), among=range(1, 31))
 _watched = state.Kept[object]("grow-watched", None)
 
 
@@ -57,8 +60,12 @@ def render() -> None:
     if growth.refusal:
         st.toast(text.literal(growth.refusal), icon=":material/warning:", duration="long")
     moves.value = growth.moves
-    player(growth.walkthrough, "grow", step=step.value, on_step=_go_to, on_action=_take)
+    player(
+        growth.walkthrough, "grow", step=step.value, on_step=partial(setattr, step, "value"), on_action=_act
+    )
     with row:
+        if look.value:
+            st.button("Close ⊞", on_click=look.reset, help="Show the part that was drawn at first.")
         if moves.value:
             st.button("Undo my move", icon=":material/undo:", on_click=_undo)
         if st.button("Query the result"):
@@ -92,28 +99,31 @@ def _controls() -> None:
 
 
 def _growth(data: Data) -> Growth:
-    sampled = method.value == "learnpsdd" and start.value == "sampled"
-    settings = state.settings(data.formula.variables) if sampled else None
-    task = Task(data.formula, data.train)
+    task, explored = Task(data.formula, data.train), None
+    if method.value == "learnpsdd" and start.value == "sampled":
+        exact = replace(state.settings(data.formula.variables), relax=None)
+        explored = Explored(data.formula, exact, data.train, state.guided.value)
     # Moves and steps belong to one run of one learner, but those of a link are kept on arrival.
-    watched = fingerprint(partial(watch, method.value, task, start=settings))
+    watched = fingerprint(partial(watch, method.value, task, start=explored))
     if _watched.value not in (None, watched):
         moves.reset()
         step.reset()
+        look.reset()
     _watched.value = watched
-    arguments = method.value, task, data.test, operations.value, moves.value, settings
+    first = work.run(explored.circuit) if explored else None
+    arguments = method.value, task, data.test, operations.value, moves.value, first, look.value
     if data.train.size <= QUICK_CELLS:
         return work.run(watch, *arguments)
     return work.run_long("Growing", SECONDS, watch, *arguments)
 
 
-def _go_to(frame: int) -> None:
-    step.value = frame
-
-
-def _take(event: Event) -> None:
-    move, step.value = move_of(event)
-    moves.value = (*(earlier for earlier in moves.value if earlier.step < move.step), move)
+def _act(event: Event) -> None:
+    if event.name == "open":
+        look.value = opened = Look(*event.value)
+        step.value = opened.frame
+    else:
+        move, step.value = move_of(event)
+        moves.value = (*(earlier for earlier in moves.value if earlier.step < move.step), move)
 
 
 def _undo() -> None:

@@ -3,7 +3,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 // Scales, relative to the player's type size: the least at which a whole drawing is shown, the one at which
 // a larger drawing is followed, and the most to which a small one grows.
-const [LEGIBLE, FOLLOWED, LARGEST] = [0.56, 0.72, 1.45];
+const [LEGIBLE, FOLLOWED, LARGEST] = [0.56, 0.82, 1.45];
 const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "600 13px Arial, sans-serif" });
 
 class Drawing {
@@ -56,6 +56,7 @@ class Drawing {
     this.aim();
   }
 
+  // A badge sits on top of its part, unless the drawing classes the part as "aside" or "beneath".
   pin(id, text) {
     for (const badge of this.badges.get(id)?.elements ?? []) badge.remove();
     const elements = (text ? this.partsOf(id) : []).map((part) => {
@@ -63,7 +64,8 @@ class Drawing {
       const width = RULER.measureText(text).width + 12;
       const aside = part.classList.contains("aside");
       const x = aside ? box.x + box.width + width / 2 + 6 : box.x + box.width / 2;
-      const y = aside || part.classList.contains("edge") ? box.y + box.height / 2 : box.y - 5;
+      const level = aside || part.classList.contains("edge");
+      const y = box.y + (level ? box.height / 2 : part.closest(".beneath") ? box.height + 7 : -5);
       const badge = document.createElementNS(SVG, "g");
       badge.classList.add("badge");
       badge.innerHTML = `<rect x="${x - width / 2}" y="${y - 9}" width="${width}" height="17" rx="8"/>

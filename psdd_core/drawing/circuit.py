@@ -46,6 +46,19 @@ def visible_part(
     return part
 
 
+def ways_on(circuit: Circuit, part: Part) -> dict[str, tuple[int, int]]:
+    """For the id of each ⊞, the `root` and `skip` of the part behind it.
+
+    A folded node opens. A "more" box goes on to the next elements, and from the last back to the first.
+    """
+    ways = {}
+    for node, shown in part.items():
+        if len(shown) < len(elements := circuit.elements(node)):
+            skip = (shown[-1] + 1 - elements.start) % len(elements) if shown else 0
+            ways[f"{'m' if shown else 'n'}{node}"] = node, skip
+    return ways
+
+
 def leaf_text(circuit: Circuit, leaf: int, weights: bool = True) -> str:
     """X, ¬X, or for a Bernoulli leaf the probability of X."""
     name = short_name(circuit.variables[circuit.vnode[leaf]])
@@ -96,7 +109,7 @@ def circuit_graph(
                 leaf(f"{port}{number}", child, colour)
                 graph.edge(name, f"{port}{number}", id=edge)
         if notation == "boxes":
-            graph.node(name, table(boxes), id=prefix + name, shape="plain")
+            graph.node(name, table(boxes), id=prefix + name, shape="plain", **{"class": "beneath"})
         else:
             graph.node(name, "∧", id=prefix + name, shape="square", margin="0", fillcolor=NEUTRAL)
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.scoring import score
-from psdd_core.drawing.circuit import Part, circuit_graph
+from psdd_core.drawing.circuit import Part, circuit_graph, ways_on
 from psdd_core.drawing.grow_choices import Choice
 from psdd_core.drawing.grow_start import first_sentence, opening
 from psdd_core.drawing.grow_views import Names, Point, changed_part, curve, figure, part_around, top_part
 from psdd_core.drawing.layout import svg
-from psdd_core.drawing.walkthrough import Card, Frame, Table, View, Walkthrough
+from psdd_core.drawing.walkthrough import Action, Card, Frame, Table, View, Walkthrough
 from psdd_core.errors import PsddError
 from psdd_core.learners.growth.data import Data
 from psdd_core.learners.growth.loop import Ranking, Search, greedy, grow
@@ -22,8 +23,6 @@ from psdd_core.learners.strudel import FlowSearch
 from psdd_core.learners.task import Task
 from psdd_core.logic.names import counted
 from psdd_core.rows import Progress, Rows, silent
-from psdd_core.sampling.sampler import sample
-from psdd_core.sampling.settings import Settings
 
 PSEUDOCODE = {
     "strudel": [
@@ -45,13 +44,23 @@ PSEUDOCODE = {
         "keep the best on validation",
     ],
 }
-_NOTATION = "An element is a pair of boxes: [prime, sub]. A leaf X: 0.3 holds Pr(X). ⊞ is a part not drawn."
+_NOTATION = "An element is a pair of boxes: [prime, sub]. A leaf X: 0.3 holds Pr(X). ⊞ opens more."
 _BY_HAND = "To take this turn yourself, click an element to split it, or a shared node to clone it."
+
+
+class Look(NamedTuple):
+    """A ⊞ that was opened: the view `key`, first seen at `frame`, is drawn from this node down."""
+
+    key: str
+    frame: int
+    node: int
+    skip: int
 
 
 @dataclass(frozen=True)
 class Growth:
     walkthrough: Walkthrough
+    """An action named "open" holds a Look. The others are moves."""
     circuit: Circuit
     moves: tuple[Move, ...]
     """Those of the user's moves that were made."""
@@ -65,32 +74,35 @@ def watch(
     test: Rows,
     steps: int,
     moves: Sequence[Move] = (),
-    start: Settings | None = None,
+    start: Circuit | None = None,
+    look: Look | None = None,
     progress: Progress = silent,
 ) -> Growth:
-    """The first `steps` operations. With `start`, LearnPSDD grows the circuit that these settings sample."""
+    """The first `steps` operations. With `start`, LearnPSDD grows that sampled circuit."""
     data = Data(replace(task, progress=progress))
-    if method == "strudel":
-        return _Watcher(method, FlowSearch(data), steps, moves, sampled=False).run(test)
-    first = sample(task.formula, replace(start, relax=None)).circuit if start else None
-    return _Watcher(method, ScoreSearch(data, first), steps, moves, sampled=bool(start)).run(test)
+    search = FlowSearch(data) if method == "strudel" else ScoreSearch(data, start)
+    return _Watcher(method, search, steps, moves, look, sampled=start is not None).run(test)
 
 
 class _Watcher:
-    def __init__(self, method: str, search: Search, steps: int, moves: Sequence[Move], sampled: bool) -> None:
-        self.method, self.search, self.steps = method, search, steps
+    def __init__(
+        self, method: str, search: Search, steps: int, moves: Sequence[Move], look: Look | None, sampled: bool
+    ) -> None:
+        self.method, self.search, self.steps, self.look = method, search, steps, look
         self.wishes = {move.step: move for move in moves}
         self.made: dict[int, Move] = {}
         self.refusal = ""
         self.names = Names(search.data.formula.variables)
         self.details: dict[str, Card] = {}
+        self.clicks: dict[str, Action] = {}
         self.now = Snapshot(search)
         self.points: list[Point] = [(self.now.circuit.size, self.now.train, self.now.valid)]
         self.pending: Split | Clone | None = None
         """The operation under way."""
 
         self.views, self.frames = opening(search, sampled)
-        self.views["first"] = self._circuit(top_part(self.now.circuit), "first-", _NOTATION)
+        part = self._opened("first-", self.now.circuit, top_part(self.now.circuit))
+        self.views["first"] = self._circuit(part, "first-", _NOTATION)
         self.views["small vtree"] = replace(self.views["vtree"], width=0)
         fitted = f"Fitted to the rows, its log-likelihood is {figure(self.now.train)} per row."
         words, line = f"{first_sentence(search, sampled)} {fitted}", len(self.frames)
@@ -108,7 +120,13 @@ class _Watcher:
         self._result(circuit, test)
         title, lines = METHODS[self.method].title, PSEUDOCODE[self.method]
         walkthrough = Walkthrough(
-            title, self.views, self.frames, lines, details=self.details, coarse="operation"
+            title,
+            self.views,
+            self.frames,
+            lines,
+            details=self.details,
+            clicks=self.clicks,
+            coarse="operation",
         )
         return Growth(walkthrough, circuit, tuple(self.made.values()), self.refusal)
 
@@ -118,6 +136,7 @@ class _Watcher:
             return None
         self.pending, key = greedy(ranking), f"step{self.step}-"
         part = part_around(self.now, self.pending.elements[0]) if self.pending else top_part(self.now.circuit)
+        part = self._opened(key, self.now.circuit, part)
         self.views[key] = self._circuit(part, key, _BY_HAND)
         choice = Choice(self.now, self.names, part, key)
         self.frames += choice.frames(ranking, self.first_line)
@@ -154,7 +173,8 @@ class _Watcher:
         ):
             keys.append(key := f"{title}{step}-")
             focus += [f"{key}e{snapshot.elements[element]}" for element in elements]
-            drawing = self.names.drawn(snapshot, changed_part(snapshot, [*elements, *others], opened), key)
+            part = self._opened(key, snapshot.circuit, changed_part(snapshot, [*elements, *others], opened))
+            drawing = self.names.drawn(snapshot, part, key)
             legend = f"Training {figure(snapshot.train)}, validation {figure(snapshot.valid)}."
             legend += " New nodes have a heavy outline." * (snapshot is after)
             self.views[key] = View(
@@ -198,7 +218,8 @@ class _Watcher:
         note = "That is the mean over rows that played no part in learning."
         if held_out.impossible_rows:
             note += f" Left out, as breaking the formula: {counted(held_out.impossible_rows, 'row')}."
-        drawing = svg(circuit_graph(circuit, top_part(circuit), prefix="result-"))
+        part = self._opened("result-", circuit, top_part(circuit))
+        drawing = svg(circuit_graph(circuit, part, prefix="result-"))
         self.views["result"] = View("The learned circuit", drawing, _NOTATION, width=2.2)
         self.views["curve"], self.views["whole curve"] = curve(self.points), curve(self.points, kept=best)
         self.frames.append(
@@ -211,6 +232,14 @@ class _Watcher:
                 card=Card("The result", [Table((), figures), note]),
             )
         )
+
+    def _opened(self, key: str, circuit: Circuit, part: Part) -> Part:
+        """What the next frame's view `key` draws: `part`, unless the user has opened another."""
+        if self.look and self.look.key == key:
+            part = top_part(circuit, self.look.node, self.look.skip)
+        for id, way in ways_on(circuit, part).items():
+            self.clicks[key + id] = Action("Open", "open", Look(key, len(self.frames), *way))
+        return part
 
     def _circuit(self, part: Part, prefix: str, legend: str) -> View:
         drawn, size = sum(map(len, part.values())), self.now.circuit.size

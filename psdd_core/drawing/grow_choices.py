@@ -93,7 +93,7 @@ class Choice:
             flow += " It has no variable to split on, and nothing shared to clone." * (not actions)
             cards[self._id(element)] = Card(f"Element {names.element(element)}", [flow, *actions])
         for node, number in now.nodes.items():
-            if number in self.part and node.free and len(parents := list(node.parents)) > 1:
+            if self.part.get(number) and node.free and len(parents := list(node.parents)) > 1:
                 options = [f"{names.element(parent)}: {counted(parent.count, 'row')}" for parent in parents]
                 clone = action("Clone", Clone(search.draft, node, parents, search.depth))
                 hint, clone = (

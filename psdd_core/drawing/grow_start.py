@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from psdd_core.drawing import vtree
-from psdd_core.drawing.layout import MUTED, cell, digraph, label, shorten, svg, table
+from psdd_core.drawing.layout import MUTED, cell, digraph, label, short_name, svg, table
 from psdd_core.drawing.walkthrough import Card, Frame, Table, View
 from psdd_core.learners.chow_liu import top_down
 from psdd_core.learners.growth.loop import SHORTLIST, Search
@@ -18,13 +18,12 @@ from psdd_core.rows import Floats, Indices
 
 MATRIX, TREE = 10, 30
 """The most variables drawn."""
-LETTERS = 14
 
 
 def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]]:
     """The frames before the first circuit. Their lines of pseudocode count from 0."""
     data, shape = search.data, search.draft.vtree
-    names, information = [shorten(name, LETTERS) for name in shape.variables], data.information
+    names, information = [short_name(name) for name in shape.variables], data.information
     x, y = divmod(int(information.argmax()), len(names))
     rows = f"{counted(len(data.valid), 'row')} aside for validation. On the other {len(data.train):,}"
     strongest = f" {names[x]} and {names[y]} share the most." if x != y else ""
@@ -111,7 +110,7 @@ def _matrix(names: Sequence[str], information: Floats) -> View:
         return cell(f"{information[x, y]:.3f}", id=_pair(x, y), bgcolor=shade, color="lightgray", height="34")
 
     rows = [[cell(names[x], border="0"), *(entry(x, y) for y in shown)] for x in shown]
-    header = [cell(text, border="0") for text in ("", *(shorten(names[x], 7) for x in shown))]
+    header = [cell(text, border="0") for text in ("", *(short_name(names[x], 9) for x in shown))]
     graph = digraph()
     graph.node("matrix", table(header, *rows, cellspacing="3"), shape="plain")
     some = f" Shown: the {MATRIX} of {len(names):,} variables with the strongest links." * (

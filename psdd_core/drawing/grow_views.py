@@ -6,7 +6,7 @@ import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing.circuit import Part, circuit_graph, visible_part
-from psdd_core.drawing.layout import shorten, svg
+from psdd_core.drawing.layout import short_name, svg
 from psdd_core.drawing.walkthrough import View
 from psdd_core.learners.growth.draft import Element, Node
 from psdd_core.learners.growth.operations import Clone, Split
@@ -27,7 +27,7 @@ class Names:
     """N1, N2, … in the order in which decision nodes first appear."""
 
     def __init__(self, variables: Sequence[str]) -> None:
-        self.variables = [shorten(name, 14) for name in variables]
+        self.variables = [short_name(name) for name in variables]
         self._numbers: dict[Node, int] = {}
 
     def node(self, node: Node) -> str:
@@ -51,8 +51,9 @@ class Names:
         return svg(circuit_graph(snapshot.circuit, part, captions=captions, prefix=prefix))
 
 
-def top_part(circuit: Circuit) -> Part:
-    return visible_part(circuit, None, *((WHOLE, WHOLE) if circuit.size <= WHOLE else (SOME, WIDEST)))
+def top_part(circuit: Circuit, root: int | None = None, skip: int = 0) -> Part:
+    limit, widest = (WHOLE, WHOLE) if circuit.size <= WHOLE else (SOME, WIDEST)
+    return visible_part(circuit, root, limit, widest, skip)
 
 
 def part_around(snapshot: Snapshot, element: Element) -> Part:

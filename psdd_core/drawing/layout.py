@@ -37,13 +37,14 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def short_name(name: str) -> str:
+def short_name(name: str, length: int = 24) -> str:
     """Long names often differ only at the end, as one-hot ones do.
 
     >>> short_name("favourite_programming_language_python")
     'favourite_p…guage_python'
     """
-    return name if len(name) <= 24 else f"{name[:11]}…{name[-12:]}"
+    start = (length - 1) // 2
+    return name if len(name) <= length else f"{name[:start]}…{name[start + 1 - length :]}"
 
 
 def wrap(formula: str, width: int) -> str:

@@ -13,7 +13,7 @@ from psdd_core.circuit.evaluation import node_values
 from psdd_core.circuit.queries import edge_probabilities
 from psdd_core.circuit.schedule import LOG_MAX, LOG_SUM
 from psdd_core.drawing.circuit import visible_part
-from psdd_core.drawing.layout import shorten
+from psdd_core.drawing.layout import short_name
 from psdd_core.drawing.walkthrough import Card, Frame, Mark, Table
 from psdd_core.rows import MISSING, Rows
 
@@ -67,7 +67,7 @@ class Stage:
         return f"node {self.numbers[node]}, element {element - self.circuit.first[node] + 1}"
 
     def variable(self, leaf: int) -> str:
-        return shorten(self.circuit.variables[self.circuit.vnode[leaf]], 24)
+        return short_name(self.circuit.variables[self.circuit.vnode[leaf]])
 
     def sums(self, row: Rows, opening: str) -> Iterator[Frame]:
         """The probability of a row, whose missing cells are summed out."""

@@ -10,7 +10,7 @@ from psdd_core.circuit.checks import is_deterministic
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.conditioning import conditioned, log_probability
 from psdd_core.circuit.fitting import uniform
-from psdd_core.drawing.circuit import LEGENDS, circuit_graph
+from psdd_core.drawing.circuit import LEGENDS, circuit_graph, ways_on
 from psdd_core.drawing.layout import svg
 from psdd_core.drawing.passes import Stage
 from psdd_core.drawing.question import Question, members
@@ -45,10 +45,11 @@ def query_story(question: Question, member: int = 0, top: int = -1, skip: int = 
         title += f": member {member + 1} of {len(members(question.model))}"
         frames[-1] = replace(frames[-1], text=f"In this member alone. {frames[-1].text}")
     editable = list(_editable(stage)) if weighted and drawn is circuit else []
-    clicks = {id: Action("Edit", "edit", edge) for edge, _, ids in editable for id in ids} | _ways_on(stage)
+    clicks = {id: Action("Edit", "edit", edge) for edge, _, ids in editable for id in ids}
+    clicks |= {id: Action("Open", "open", way) for id, way in ways_on(drawn, stage.part).items()}
     hints = ["Click a weight to edit it."] * bool(editable) + ["⊞ opens more."] * bool(stage.folded)
     graph = circuit_graph(drawn, stage.part, captions=stage.numbers, weights=weighted)
-    graph.graph_attr["ranksep"] = "0.55"  # room for the numbers between a weight and its element
+    graph.graph_attr["ranksep"] = "0.45"  # room for the numbers between an element and its nodes
     views = {"circuit": View(title, svg(graph), " ".join([LEGENDS["boxes"], *hints]))}
     pseudocode = REASONINGS[question.kind].pseudocode
     walkthrough = Walkthrough("Query", views, frames, pseudocode, clicks=clicks, coarse="pass")
@@ -82,13 +83,3 @@ def _editable(stage: Stage) -> Iterator[tuple[int, str, list[str]]]:
     for leaf, where in stage.leaves.items():
         if circuit.kind[leaf] == BERNOULLI:
             yield 2 * leaf + 1, f"{stage.variable(leaf)}{where}", [f"n{leaf}"]
-
-
-def _ways_on(stage: Stage) -> dict[str, Action]:
-    """A folded node opens. A "more" box goes on to the next elements, and from the last back to the first."""
-    clicks = {f"n{node}": Action("Open", "open", (node, 0)) for node in stage.folded}
-    for node in stage.opened:
-        elements = stage.circuit.elements(node)
-        skip = (stage.part[node][-1] + 1 - elements.start) % len(elements)
-        clicks[f"m{node}"] = Action("More", "open", (node, skip))
-    return clicks

@@ -55,3 +55,15 @@ def test_a_split_and_a_clone_by_hand_travel_in_the_link(app, new_app):
     app.fill("Formula", "A | B")
     expect(app.page.get_by_role("button", name="Undo my move")).to_have_count(0)
     expect(sentence).to_contain_text("mutual information")
+
+
+def test_a_folded_part_opens_and_closes(app):
+    app.open("grow", formula="exactly(4, X1..X10)")
+    app.click("Last")
+    drawing = app.page.locator(".player .canvas").first
+    before = drawing.text_content()
+    drawing.locator(".opens", has_text="⊞").first.click()
+    expect(drawing).not_to_have_text(before)
+    expect(app.page.locator(".player .card")).to_contain_text("The result")
+    app.click("Close ⊞")
+    expect(drawing).to_have_text(before)

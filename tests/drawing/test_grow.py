@@ -15,6 +15,7 @@ from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Task
 from psdd_core.logic.parser import parse
 from psdd_core.rows import MISSING
+from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 from tests.learners.growth.cases import random_case
 from tests.sampling.oracle import worlds
@@ -40,7 +41,7 @@ def assert_frames_name_what_is_on_stage(walkthrough):
     for frame in walkthrough.frames:
         assert {*frame.focus, *frame.badges, *frame.show} <= set().union(*map(ids.get, frame.views))
         assert 0 <= frame.line < len(walkthrough.pseudocode)
-    assert set(walkthrough.details) <= set().union(*ids.values())
+    assert {*walkthrough.details, *walkthrough.clicks} <= set().union(*ids.values())
 
 
 def offered(walkthrough):
@@ -63,7 +64,7 @@ def test_the_replay_ends_at_the_learners_own_circuit(method):
 def test_any_rows_give_a_walkthrough(method, seed):
     formula, _, rows = random_case(seed, count=(1, 10, 200)[seed % 3], most=1 + seed)
     rows[np.random.default_rng(seed).random(rows.shape) < 0.2 * (seed % 2)] = MISSING
-    start = Settings(seed=seed) if seed > 5 else None
+    start = sample(formula, Settings(seed=seed)).circuit if seed > 5 else None
     assert_frames_name_what_is_on_stage(watch(method, Task(formula, rows), rows, 3, start=start).walkthrough)
 
 
@@ -124,3 +125,30 @@ def test_names_stay_text(method):
     views = watch(method, Task(formula, rows), rows, 2).walkthrough.views
     assert "&lt;b&gt;x&lt;/b&gt;" in views["information"].svg
     assert not any("<b>" in view.svg or "href" in view.svg for view in views.values())
+
+
+def test_every_view_opens_its_folded_parts_and_learns_the_same():
+    task = example_task("phi8")
+    plain = watch("strudel", task, task.train, 1)
+    views = plain.walkthrough.views.values()
+    assert len(plain.walkthrough.clicks) == sum(view.svg.count("⊞") for view in views)
+    looks = {action.value.key: action.value for action in plain.walkthrough.clicks.values()}
+    assert {"first-", "step0-", "After0-", "result-"} <= set(looks)
+    for look in looks.values():
+        opened = watch("strudel", task, task.train, 1, look=look)
+        drawn = "".join(
+            opened.walkthrough.views[key].svg for key in opened.walkthrough.frames[look.frame].views
+        )
+        assert re.search(f'id="{look.key}n(\\d+)"', html.unescape(drawn))[1] == str(look.node)
+        assert opened.circuit.log_likelihoods(task.train) == pytest.approx(
+            plain.circuit.log_likelihoods(task.train)
+        )
+
+
+def test_one_hot_names_stay_apart():
+    task = two_of_six()
+    names = tuple(f"favourite_programming_language_{name}" for name in task.formula.variables)
+    task = Task(parse(f"exactly(2, {', '.join(names)})"), task.train)
+    cards = watch("strudel", task, task.train, 1).walkthrough.details.values()
+    splits = [b.label for card in cards for b in card.blocks if isinstance(b, Action) and b.name == "split"]
+    assert splits and all(re.match(r"Split on \S+_[A-F] ", label) for label in splits)
