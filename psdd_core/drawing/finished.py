@@ -13,7 +13,7 @@ def finished_view(window: Window, circuit: Circuit, notation: Notation) -> Walkt
     """`circuit` is the window's, with any weights."""
     legend = f"{LEGENDS[notation]} Weights are fitted to the data. “X: 0.4” means Pr(X) = 0.4."
     legend += " Click a node for its formula."
-    legend += " ⊞: more inside." * (sum(map(len, window.part.values())) < circuit.size)
+    legend += " ⊞: more inside." * (not window.whole)
     graph = window.graph(circuit, notation, formulas=False, weights=True)
     views = {"circuit": View("Circuit", svg(graph), legend), "vtree": window.vtree_view()}
     frame = Frame(_verdict(window))

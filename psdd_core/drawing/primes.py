@@ -37,17 +37,15 @@ class PrimeTree:
         self.changes = [self._change(step) for step in made]
         """A frame without words for each step."""
 
-    def view(self, title: str) -> View:
+    def view(self, title: str, width: float) -> View:
         # Boxes of one width, in one column, read as a table of primes and subs.
         columns = ("\n".join(column).splitlines() for column in zip(*self._boxes.values(), strict=True))
         widths = [str(18 + 8 * max(map(len, lines))) for lines in columns]
         with self.graph.subgraph(graph_attr={"rank": "sink"}) as column:
             for name, texts in self._boxes.items():
                 looks = zip(texts, (PRIME, "white" if texts[1] == "⊥" else SUB), widths, strict=True)
-                column.node(
-                    name, table([cell(text, bgcolor=fill, width=width) for text, fill, width in looks])
-                )
-        return View(title, svg(self.graph), LEGEND, width=0.8)
+                column.node(name, table([cell(text, bgcolor=fill, width=wide) for text, fill, wide in looks]))
+        return View(title, svg(self.graph), LEGEND, width)
 
     def tips(self, branches: Sequence[Branch]) -> list[str]:
         return list(dict.fromkeys(self.ids[branch.name] for branch in branches))

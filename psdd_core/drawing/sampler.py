@@ -17,7 +17,10 @@ from psdd_core.sampling.settings import Override
 
 MOST_STEPS = 1_500
 """For one partition. Past this, only the steps that end it are told."""
+HALF_A_STAGE = 24
+"""The most elements that can be read whole beside a tree of primes."""
 LEGEND = "Each pair of boxes is an element: prime, then sub. Dashed: still to be decomposed."
+_RESULT = "circuit", "vtree"
 
 
 class Moment(NamedTuple):
@@ -49,7 +52,7 @@ class Story:
         return next((at for at, moment in self.moments.items() if moment[:2] == (address, position)), None)
 
 
-def sampler_story(run: Run, place: Place | None = None, room: int = 20) -> Story:
+def sampler_story(run: Run, place: Place | None = None, room: int = 12) -> Story:
     """The first frame shows the result. The others make it, from the node at `place` down."""
     return _Teller(Window(run, place or Place(), room)).story()
 
@@ -58,6 +61,7 @@ class _Teller:
     def __init__(self, window: Window) -> None:
         self.window, self.run, self.words = window, window.run, window.words
         self.top = self.run.number(window.top)
+        self.large = self.run.circuit.size > HALF_A_STAGE
         self.frames = [Frame("")]
         self.moments: dict[int, Moment] = {}
         self.views: dict[str, View] = {}
@@ -83,22 +87,24 @@ class _Teller:
         return Story(Walkthrough(title, *parts, coarse="partition"), self.moments)
 
     def _open_and_close(self) -> None:
-        run, frames, tree = self.run, self.frames, self.trees[0]
-        size = counted(run.circuit.size, "element")
-        drawn = sum(map(len, self.window.part.values()))
-        if drawn == run.circuit.size:
+        window, frames, tree = self.window, self.frames, self.trees[0]
+        size = counted(self.run.circuit.size, "element")
+        if window.whole:
             opening = (
-                f"This PSDD for φ has {size}. Each pairs a case (the prime) with what then holds (the sub)."
+                f"A PSDD spreads probability over the models of φ, the worlds where it is true. This one has "
+                f"{size}: each pairs a case (the prime) with what then holds (the sub)."
             )
             closing = f"Only leaves remain, so the circuit is finished, with {size}."
         else:
-            which = "a part" if self.window.place.address else "the top"
+            which = "a part" if window.place.address else "the top"
             opening = f"This is {which} of a PSDD with {size}; click a ⊞ to go further in."
-            closing = f"That made the {drawn} elements drawn here. Click a ⊞ for the steps of any other part."
+            closing = (
+                f"That made the {window.drawn} elements drawn. Click a ⊞ for the steps of any other part."
+            )
         looks = {id: mark for change in tree.changes for id, mark in change.marks.items()}
         frames[0] = Frame(
             f"{opening} Press play or → to watch it being sampled.",
-            frames[1].views,
+            _RESULT if self.large else frames[1].views,
             marks=looks,
             major=True,
         )
@@ -108,16 +114,16 @@ class _Teller:
         frames[1] = replace(frames[1], hide=everything, marks=marks)
         finish = Action("See its weights and checks", "finish")
         marks = {f"n{number}": "" for number in self.shown}
-        frames.append(Frame(closing, ("circuit", "vtree"), marks=marks, major=True, actions=[finish]))
+        frames.append(Frame(closing, _RESULT, marks=marks, major=True, actions=[finish]))
 
     def _tell(self, number: int) -> None:
         address, node = self.window.nodes[number]
         made = self.run.steps(node)
         tree = PrimeTree(f"t{number}", self.words, made)
         self.trees.append(tree)
-        self.views[tree.key] = tree.view(
-            f"Tree of primes for {self.window.formula(number, 40) if address else 'φ'}"
-        )
+        title = f"Tree of primes for {self.window.formula(number, 40) if address else 'φ'}"
+        # A large circuit is followed piece by piece in any case, so its trees get the room.
+        self.views[tree.key] = tree.view(title, 1.5 if self.large else 0.8)
         self.links.update(tree.links)
         self._link(number, tree, made)
         for position, (step, change) in enumerate(zip(made, tree.changes, strict=True)):
@@ -134,9 +140,10 @@ class _Teller:
                 case steps.Ordered(ordering):
                     names = [self.words.names([x]) for x in ordering]
                     actions = [Action("Use this order", "override", at, names)] if names[1:] else []
-                    frame = replace(frame, views=(tree.key, "circuit", "vtree"), actions=actions)
-                case steps.Tossed():
-                    frame = replace(frame, actions=[Action("Flip the coin over", "override", at)])
+                    frame = replace(frame, views=(tree.key, *_RESULT), actions=actions)
+                case steps.Tossed(by=by):
+                    label = "Overrule the data" if by == "data" else "Flip the coin over"
+                    frame = replace(frame, actions=[Action(label, "override", at)])
                 case steps.Compressed():
                     frame = replace(frame, card=self.words.compression(step, tree.ordering, at))
                 case steps.Partitioned():

@@ -10,7 +10,7 @@ import graphviz
 from psdd_core.circuit.checks import path_counts
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing import vtree
-from psdd_core.drawing.circuit import Notation, circuit_graph, visible_part
+from psdd_core.drawing.circuit import Notation, circuit_graph, visible_part, ways_on
 from psdd_core.drawing.layout import svg, wrap
 from psdd_core.drawing.walkthrough import Action, Card, Table, View
 from psdd_core.drawing.wording import Words
@@ -18,6 +18,9 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.names import counted
 from psdd_core.sampling.draft import Address, Node
 from psdd_core.sampling.run import Run
+
+WHOLE = 60
+"""A circuit of up to this many elements, or three windows' worth, is drawn whole."""
 
 
 class Place(NamedTuple):
@@ -31,18 +34,21 @@ class Window:
     """Its actions are named "open", and hold the Place to go to."""
 
     def __init__(self, run: Run, place: Place, room: int = 28) -> None:
-        """Up to three times `room` elements are drawn whole, and a larger circuit `room` at a time."""
+        """A large circuit is drawn `room` elements at a time."""
         self.run, self.words, circuit = run, Words(run), run.circuit
         try:
             self.top = run.at(place.address)
         except PsddError:  # the way there was remade by an override
             self.top, place = run.root, Place()
         self.place = Place(place.address, place.skip if 0 <= place.skip < len(self.top.children) // 2 else 0)
-        limit, widest = (circuit.size, circuit.size) if circuit.size <= 3 * room else (room, room // 4)
+        small = circuit.size <= max(WHOLE, 3 * room)
+        limit, widest = (circuit.size, circuit.size) if small else (room, max(4, room // 4))
         self.part = visible_part(circuit, run.number(self.top), limit, widest, self.place.skip)
         self.nodes: dict[int, tuple[Address, Node]] = {}
         """All that is drawn, leaves too, in the order of the recursion."""
         self._visit(place.address, self.top)
+        self.drawn = sum(map(len, self.part.values()))
+        self.whole = self.drawn == circuit.size
 
     def _visit(self, address: Address, node: Node) -> None:
         number = self.run.number(node)
@@ -96,12 +102,12 @@ class Window:
         return cards
 
     def clicks(self) -> dict[str, Action]:
-        """Each "more" box goes on to the node's next elements, and from the last ones back to the first."""
-        circuit = self.run.circuit
+        """Those of the "more" boxes. A folded node opens from its card."""
+        ways = ways_on(self.run.circuit, self.part).items()
         return {
-            f"m{number}": Action("More", "open", Place(self.nodes[number][0], shown[-1] + 1 - all.start))
-            for number, shown in self.part.items()
-            if 0 < len(shown) < len(all := circuit.elements(number))
+            id: Action("More", "open", Place(self.nodes[number][0], skip))
+            for id, (number, skip) in ways
+            if self.part[number]
         }
 
     def _card(self, number: int, models: int) -> Card:

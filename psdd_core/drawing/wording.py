@@ -24,7 +24,7 @@ PSEUDOCODE = (
     "decompose(φ):",
     "  order the prime variables",
     "  on each branch, for each x in turn:",
-    "    φ has none of them? skip x, chance p",
+    "    none matters? maybe marginalize x",
     "    φ|x = φ|¬x? forget x",
     "    otherwise branch on x and ¬x",
     "    out of budget? finish the branch",

@@ -88,16 +88,13 @@ def test_each_action_overrides_its_own_step(kind, chosen):
 def test_every_element_of_a_large_node_can_be_reached():
     run = sample(EXAMPLES["phi6"].formula)
     root, place, seen = run.circuit.root, Place(), set()
-    while True:
+    for _ in run.circuit.elements(root):
         window = Window(run, place)
         assert sum(map(len, window.part.values())) <= 60
         seen.update(window.part[root])
-        if (more := window.clicks().get(f"m{root}")) is None or more.value.skip == len(
-            run.circuit.elements(root)
-        ):
+        if (place := window.clicks()[f"m{root}"].value) == Place():
             break
-        place = more.value
-    assert seen == set(run.circuit.elements(root))
+    assert seen == set(run.circuit.elements(root)) and place == Place()
 
 
 def test_a_folded_node_opens_on_its_own_steps():
