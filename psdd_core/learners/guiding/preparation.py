@@ -1,7 +1,6 @@
 """From a task's rows, which may break the formula or have missing cells, to a Study."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -21,6 +20,8 @@ CELLS_A_SECOND = 15_000_000
 MOST_CELLS = 40_000_000
 """Of a table larger than time or memory allows, a random share of the rows is used."""
 REDRAWS = 8
+FIRST_DRAW = 10_000
+"""The rows whose missing cells are drawn at first. Fewer rows drawn well beat many drawn badly."""
 
 new_manager()  # dd loads on first use, which would take longer than a short time limit
 
@@ -45,20 +46,20 @@ def prepare(task: Task, deadline: Deadline) -> Study:
     if min(train.min(initial=0), valid.min(initial=0)) > MISSING:
         return Study.of(formula, train, valid, borrowed, rng)
 
-    def redrawn(chain: Chain, probabilities: Floats) -> Study:
-        complete = partial(chain.complete, probabilities, rng=rng)
-        return Study.of(formula, complete(train), complete(valid), borrowed, rng)
+    def redrawn(chain: Chain, probabilities: Floats, count: int) -> Study:
+        drawn = (chain.complete(probabilities, at_most(rows, count, rng), rng) for rows in (train, valid))
+        return Study.of(formula, next(drawn), next(drawn), borrowed, rng)
 
     # Stochastic EM: missing cells are drawn from the columns' frequencies, then from a fit to the last draw.
     chain = Chain(sample(formula, Settings(marginalize=1, vtree="right-linear")))
     seen = np.stack([(train == value).sum(axis=0) + 1 for value in (0, 1)], axis=1)
     counts = seen[chain.order[chain.place]] * chain.allowed
-    study = redrawn(chain, counts / counts.sum(axis=1, keepdims=True))
-    for _ in range(REDRAWS):
+    study = redrawn(chain, counts / counts.sum(axis=1, keepdims=True), FIRST_DRAW)
+    for draw in range(1, REDRAWS + 1):
         if deadline.spent > deadline.seconds / 4:
             break
         deadline.report("Filling in missing cells")
         chain = sample_chain(study, Recipe.first(len(study.rows), 1), rng)
         probabilities, _ = shrunk(chain, study, chain.moves(study.train.rows), chain.moves(study.valid.rows))
-        study = redrawn(chain, probabilities)
+        study = redrawn(chain, probabilities, FIRST_DRAW * 2**draw)
     return study
