@@ -14,6 +14,7 @@ from psdd_core.experiments.split import Split
 from psdd_core.experiments.waste import waste
 from psdd_core.learners.methods import METHODS, Method
 from psdd_core.learners.task import Learner, Task
+from psdd_core.logic.bdd import new_manager
 from psdd_core.parallel import parallel_map
 from psdd_core.rows import Floats, Progress, silent
 
@@ -45,8 +46,9 @@ def enter(
     progress: Progress = silent,
 ) -> Entry:
     """Learn from the training rows alone, then score the held-out ones."""
+    new_manager()  # loading dd, or the learner, is no part of its time
     if isinstance(learner, Method):
-        learner.load()  # imports are no part of its time
+        learner.load()
     start = time.perf_counter()
     model = learner(Task(split.formula, split.train, None, seconds, seed, progress))
     spent = time.perf_counter() - start

@@ -169,3 +169,27 @@ def test_the_keyboard_alone_edits_steps_and_changes_page(app):
     tab_to(app, app.page.get_by_role("link", name="BDDs").first)
     keyboard.press("Enter")
     expect(app.page).to_have_title(re.compile("BDDs"))
+
+
+def test_tab_reaches_every_control_of_every_page(app):
+    # A group of radio buttons is one stop, and arrow keys move within it.
+    controls = (
+        ":is(button, input, textarea, select, summary, [role=radiogroup]):not(:disabled, [tabindex='-1'], "
+        "[role=radiogroup] *, .modebar *, [data-testid=stElementToolbar] *)"
+    )
+    app.open()
+    for title, _ in PAGES.values():
+        app.goto(title)
+        app.page.evaluate("""() => {
+            window.reached = new Set()
+            document.onkeyup = event => event.composedPath().forEach(node => reached.add(node))
+        }""")
+        shown_controls = app.page.get_by_test_id("stMain").locator(controls).filter(visible=True)
+        unreached = "all => all.filter(each => !reached.has(each)).map(each => each.outerHTML.slice(0, 300))"
+        assert shown_controls.count() > 5, title
+        for _ in range(15):
+            for _ in range(10):
+                app.page.keyboard.press("Tab")
+            if not (left := shown_controls.evaluate_all(unreached)):
+                break
+        assert not left, title
