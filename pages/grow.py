@@ -51,7 +51,7 @@ _watched = state.Kept[object]("grow-watched", None)
 def render() -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
     with row:
-        with st.container(key="explore-formula"):
+        with st.container():
             formula_input()
         _controls()
     if (data := data_box(formula_echo())) is None:
@@ -99,18 +99,17 @@ def _controls() -> None:
 
 
 def _growth(data: Data) -> Growth:
-    task, explored = Task(data.formula, data.train), None
+    task, first = Task(data.formula, data.train), None
     if method.value == "learnpsdd" and start.value == "sampled":
         exact = replace(state.settings(data.formula.variables), relax=None)
-        explored = Explored(data.formula, exact, data.train, state.guided.value)
+        first = work.run(Explored(data.formula, exact, data.train, state.guided.value).circuit)
     # Moves and steps belong to one run of one learner, but those of a link are kept on arrival.
-    watched = fingerprint(partial(watch, method.value, task, start=explored))
+    watched = fingerprint(partial(watch, method.value, task, start=first))
     if _watched.value not in (None, watched):
         moves.reset()
         step.reset()
         look.reset()
     _watched.value = watched
-    first = work.run(explored.circuit) if explored else None
     arguments = method.value, task, data.test, operations.value, moves.value, first, look.value
     if data.train.size <= QUICK_CELLS:
         return work.run(watch, *arguments)

@@ -57,7 +57,7 @@ members = state.Linked("members", 30, among=COUNTS)
 
 def render() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", key="explore-controls"):
-        with st.container(key="explore-formula"):
+        with st.container():
             formula_input()
         first_controls()
         folded_controls()

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 
@@ -67,3 +69,15 @@ def test_a_folded_part_opens_and_closes(app):
     expect(app.page.locator(".player .card")).to_contain_text("The result")
     app.click("Close ⊞")
     expect(drawing).to_have_text(before)
+
+
+def test_learnpsdd_starts_from_the_circuit_in_explore(app):
+    sizes = set()
+    for guided in "false", "true":
+        app.open("explore", guided=guided)
+        size = re.search(r"\d+ elements", app.page.locator(".player .sentence").inner_text())[0]
+        app.open("grow", guided=guided, **{"grow-method": "learnpsdd", "grow-start": "sampled"})
+        forward_to(app, "Fitted to the rows")
+        expect(app.page.get_by_role("heading", name=f"Circuit: {size}")).to_be_visible()
+        sizes.add(size)
+    assert len(sizes) == 2
