@@ -9,7 +9,7 @@ import numpy as np
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
 from psdd_core.learners.guiding.preparation import prepare, too_wide
-from psdd_core.learners.guiding.recipes import CIRCUIT_CHANGES, WIDEST, Recipe
+from psdd_core.learners.guiding.recipes import CIRCUIT_CHANGES, FIRST_WIDTH, WIDEST, Recipe
 from psdd_core.learners.guiding.rounds import Round, guided_round, tree_round
 from psdd_core.learners.guiding.study import Study
 from psdd_core.learners.task import Deadline, Task
@@ -20,7 +20,6 @@ from psdd_core.sampling.sampler import compile_circuit, sample
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS, Settings
 
 SECONDS = 5.0
-FIRST_WIDTH = 32
 PATIENCE = 4 * len(CIRCUIT_CHANGES)
 """It stops early after this many circuits in a row that are no better."""
 
@@ -46,11 +45,10 @@ def learn(task: Task) -> Circuit:
     if too_wide(task):
         return fit(compile_circuit(task.formula), task.train)
     study = prepare(task, deadline)
-    first = Recipe.first(len(study.rows), 1)
-    if not study.wide:
-        return _search(study, replace(first, width=FIRST_WIDTH), task.seed, deadline).mixture.members[0]
-    rivals = [tree_round(study, first, (task.seed, 0))]
-    if deadline.left > study.seconds:
+    width = study.width(deadline.left) if study.wide else FIRST_WIDTH
+    first = replace(Recipe.first(len(study.rows), 1), width=width)
+    rivals = [tree_round(study, first, (task.seed, 0))] if study.wide else []
+    if not rivals or deadline.left > study.seconds:
         rivals.append(_search(study, first, task.seed, deadline))
     return max(rivals, key=lambda made: made.valid @ study.valid.counts).mixture.members[0]
 

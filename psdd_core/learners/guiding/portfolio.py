@@ -35,6 +35,8 @@ class Portfolio:
         self.worth = np.ones(0)
         """The rounds' mixture weights that suit the validation rows."""
         self.first_recipe = Recipe.first(len(study.rows), FIRST_COPIES)
+        if study.wide:
+            self.first_recipe = replace(self.first_recipe, width=study.width(seconds / 5))
         self._study, self._seed, self._rng = study, seed, np.random.default_rng(seed)
         self._members = members or inf
         self._most_copies = max(1, self._members / 4) if copies else 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from psdd_core.learners.guiding.orders import Order
 
-WIDEST = 512
+FIRST_WIDTH, WIDEST = 32, 512
 MOST_COPIES = 64
 
 
@@ -27,7 +27,7 @@ class Recipe:
     @classmethod
     def first(cls, rows: int, copies: int) -> "Recipe":
         """A quick one, with room in proportion to the rows. Few rows cannot pay a high price for anything."""
-        width, price = min(max(rows // 800, 4), 32), min(1 + rows / 1000, cls.price)
+        width, price = min(max(rows // 800, 4), FIRST_WIDTH), min(1 + rows / 1000, cls.price)
         return cls(width, min(max(rows // 400, 1), copies), price=price)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from psdd_core.learners.chow_liu import mutual_information, pair_counts
 from psdd_core.learners.guiding.orders import draw_order
-from psdd_core.learners.guiding.recipes import Recipe
+from psdd_core.learners.guiding.recipes import FIRST_WIDTH, Recipe
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Rows
 from psdd_core.sampling.guidance import RowGuide
@@ -73,6 +73,10 @@ class Study:
     def seconds(self) -> float:
         """About how long a first guided circuit takes."""
         return len(self.scatter) / COLUMNS_A_SECOND
+
+    def width(self, seconds: float) -> int:
+        """The width to start with, where the time allows few circuits and so little tuning."""
+        return int(np.clip(4 * seconds / self.seconds, 4, FIRST_WIDTH))
 
     def guide(self, recipe: Recipe, rng: np.random.Generator, until: float = inf) -> RowGuide:
         total = len(self.rows)
