@@ -61,14 +61,6 @@ def is_deterministic(circuit: Circuit) -> bool:
     return _deterministic[circuit.schedule]
 
 
-def model_counts(circuit: Circuit) -> list[int]:
-    """For each node, how many assignments to its own variables satisfy it."""
-    if is_deterministic(circuit):
-        return path_counts(circuit)
-    bdds, formulas = node_formulas(circuit)
-    return [bdds.count(f, circuit.vtree.masks[v]) for f, v in zip(formulas, circuit.vnode, strict=True)]
-
-
 def node_formulas(circuit: Circuit, bdds: Bdds | None = None) -> tuple[Bdds, list[int]]:
     """Each node's formula, in `bdds` or else in new ones whose order suits the vtree."""
     bdds = bdds or Bdds(circuit.variables, circuit.vtree.smaller_side_first())

@@ -28,7 +28,11 @@ def test_checks_and_counts_agree_with_truth_tables(seed, backend):
     assert checks.is_deterministic(circuit) == checks.check(circuit)["deterministic"]
     assert not checks.check(circuit, Formula(disjunction(cubes[1:]), circuit.variables))["equivalent"]
     outside = [len(circuit.variables) - len(circuit.vtree.scope(v)) for v in circuit.vnode]
-    assert checks.model_counts(circuit) == (true.sum(1) >> outside).tolist()
+    models, (bdds, formulas) = (true.sum(1) >> outside).tolist(), checks.node_formulas(circuit)
+    assert [
+        bdds.count(f, circuit.vtree.masks[v]) for f, v in zip(formulas, circuit.vnode, strict=True)
+    ] == models
+    assert (checks.path_counts(circuit) == models) == checks.is_deterministic(circuit)
 
 
 def test_a_misplaced_prime_is_neither_smooth_nor_structured():
@@ -41,4 +45,4 @@ def test_a_misplaced_prime_is_neither_smooth_nor_structured():
 
 
 def test_counts_are_exact_on_deep_circuits():
-    assert checks.model_counts(chain(1100))[-1] == 2**1100
+    assert checks.path_counts(chain(1100))[-1] == 2**1100

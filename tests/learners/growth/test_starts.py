@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from psdd_core.circuit.checks import check, model_counts
+from psdd_core.circuit.checks import check
 from psdd_core.circuit.fitting import fit
+from psdd_core.circuit.queries import model_count
 from psdd_core.learners.chow_liu import ChowLiuTree, mutual_information, pair_counts
 from psdd_core.learners.growth import starts
 from psdd_core.learners.growth.balanced import balanced_circuit
@@ -57,4 +58,4 @@ def test_constraints_stay_small_when_the_data_pulls_them_apart(start):
     formula = parse("\n".join(f"X{i} <-> Y{i}" for i in range(20)))
     circuit = start(formula, np.kron(np.eye(2), np.full((20, 20), 0.5)) - np.eye(40) / 2)
     assert circuit.size < 200
-    assert model_counts(circuit)[-1] == 2**20
+    assert model_count(circuit) == 2**20
