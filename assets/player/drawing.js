@@ -99,7 +99,9 @@ class Drawing {
     this.size = `${width} ${height}`;
     if (fresh) {
       const whole = this.whole / this.unit;
-      this.move(this.unit * (whole >= LEGIBLE ? Math.min(whole, LARGEST) : FOLLOWED), 0, 0);
+      const widest = Math.max(1, ...[...this.svg.querySelectorAll(".node")].map((node) => node.getBBox().width));
+      const followed = Math.max(LEGIBLE, Math.min(FOLLOWED, (0.96 * width) / widest / this.unit));
+      this.move(this.unit * (whole >= LEGIBLE ? Math.min(whole, LARGEST) : followed), 0, 0);
     }
     const { scale, x, y } = this.camera;
     const targets = this.targets.length || !fresh ? this.targets : [this.svg.querySelector(".node") ?? this.svg];

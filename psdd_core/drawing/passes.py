@@ -45,7 +45,7 @@ class Stage:
             top, skip = circuit.root, 0
         limit, widest = (circuit.size, circuit.size) if circuit.size <= 40 else (14, 4)
         self.circuit, self.part = circuit, visible_part(circuit, top, limit, widest, skip)
-        self.numbers = {n: f"#{i}" for i, n in enumerate(filter(circuit.elements, self.part), 1)}
+        self.numbers = {n: f"N{i}" for i, n in enumerate(filter(circuit.elements, self.part), 1)}
         self.opened = sorted(
             (n for n in self.numbers if self.part[n]),
             key=lambda n: (circuit.vnode[n], int(self.numbers[n][1:])),
