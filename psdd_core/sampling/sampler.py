@@ -1,6 +1,8 @@
 """Sampling a PSDD whose support is exactly a formula's models."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from random import Random
 from typing import Protocol
@@ -33,6 +35,19 @@ class Guide(Protocol):
     def grow(self) -> Grower: ...
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Sampling makes many small objects and no cycles, so searching them for garbage only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def sample(
     formula: Formula, settings: Settings | None = None, vtree: Vtree | None = None, guide: Guide | None = None
 ) -> Run:
