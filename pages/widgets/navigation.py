@@ -27,8 +27,10 @@ def navigate() -> None:
 
     After a restart, Streamlit answers a deep link with the page's own file, so each page calls this too.
     """
+    # Unless the tab has its icon first, the browser fetches the page's own from Google.
+    st.set_page_config(page_icon=_ICON, layout="wide")
     page = st.navigation([_page(name) for name in PAGES], position="top")
-    st.set_page_config(f"{page.title} · PSDD Explorer", _ICON, layout="wide")
+    st.set_page_config(f"{page.title} · PSDD Explorer")
     st.logo(_LOGO, size="large")
     st.html(ASSETS / "app.css")
     page.run()

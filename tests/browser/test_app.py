@@ -143,7 +143,7 @@ def test_every_page_keeps_odd_names_as_text_and_fits_a_tablet(new_app):
         app.fill("Prime ordering", f"{text_name(name)}, {text_name(name)}")
         assert f"names {name} more than once" in app.page.get_by_role("alert").inner_text()
         assert not app.page.get_by_role("alert").locator("a, img").count()
-    assert all(url.startswith((app.url, "data:", "blob:")) for url in requests)
+    assert not [url for url in requests if not url.startswith((app.url, "data:", "blob:"))]
 
 
 def tab_to(app, target):
