@@ -34,11 +34,6 @@ Symbols such as ¬ ∧ ∨ and LaTeX work too. A name with spaces goes in double
 """
 
 
-def formula_box() -> Formula | None:
-    formula_input()
-    return formula_echo()
-
-
 def formula_input() -> None:
     with st.container(
         horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall", key="formula-input"

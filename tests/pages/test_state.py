@@ -16,13 +16,14 @@ def page():
     import streamlit as st
 
     from pages.widgets import state, text
-    from pages.widgets.formula import formula_box, variables_box
+    from pages.widgets.formula import formula_echo, formula_input, variables_box
     from psdd_core.experiments.examples import EXAMPLES
 
     with state.in_address(), text.errors():
         if name := st.session_state.pop("choose", None):
             state.use_example(EXAMPLES[name])
-        st.session_state["formula"] = formula_box()
+        formula_input()
+        st.session_state["formula"] = formula_echo()
         variables_box()
         state.seed.widget(st.number_input, "Seed", 0, 100)
         state.Kept("note", "").widget(st.text_input, "Note")
