@@ -56,7 +56,7 @@ members = state.Linked("members", 30, among=COUNTS)
 
 
 def render() -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom", key="explore-controls"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container():
             formula_input()
         first_controls()
@@ -93,8 +93,7 @@ def _options() -> None:
 
 
 def _circuits(split: Split, sampler: Sampler) -> None:
-    mine = work.run_long("Fitting your circuit", PATIENCE, sweeps.trial, split, sampler)
-    _, held_out = work.run_long("Fitting your circuit", PATIENCE, sweeps.row_likelihoods, split, sampler)
+    mine, _, held_out = _yours(split, sampler)
     samplers = [_others(sampler).reseeded(seed) for seed in range(count.value)]
     others = work.run_long("Sampling and fitting", PATIENCE, sweeps.trials, split, samplers)
     circuits = sorted([mine, *(t for t in others if t.settings != mine.settings)], key=attrgetter("test"))[
@@ -186,7 +185,7 @@ def _curve(split: Split, sampler: Sampler) -> None:
 
 
 def _rows(split: Split, sampler: Sampler) -> None:
-    train, test = work.run_long("Fitting your circuit", PATIENCE, sweeps.row_likelihoods, split, sampler)
+    _, train, test = _yours(split, sampler)
     rows, likelihoods = np.concatenate([split.train, split.test]), np.concatenate([train, test])
     st.markdown("How likely your circuit finds each row. The least likely ones are rare cases, or mistakes.")
     _warn_unsmoothed(np.isinf(test).sum(), "rows")
@@ -215,7 +214,7 @@ def _least_likely(variables: tuple[str, ...], rows: Rows, likelihoods: Floats) -
 
 
 def _ensemble(split: Split, sampler: Sampler) -> None:
-    mine = work.run_long("Fitting your circuit", PATIENCE, sweeps.trial, split, sampler)
+    mine, _, _ = _yours(split, sampler)
     options = members.value, weighting.value, guided_members.value, state.seed.value
     history = work.run_long("Growing the ensemble", PATIENCE, ensemble_history, split, *options)
     kind = "guided" if guided_members.value else "sampled"
@@ -236,6 +235,10 @@ def _ensemble(split: Split, sampler: Sampler) -> None:
             results.open_in_query("Ensemble", history.mixture)
         lines = zip(history.members, history.seconds, history.train, history.test, strict=True)
         results.download("ensemble", ("members", "seconds", "training", "held_out"), lines)
+
+
+def _yours(split: Split, sampler: Sampler) -> tuple[Trial, Floats, Floats]:
+    return work.run_long("Fitting your circuit", PATIENCE, sweeps.trial_by_row, split, sampler)
 
 
 def _others(sampler: Sampler) -> Sampler:

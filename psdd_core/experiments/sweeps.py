@@ -54,7 +54,10 @@ class Trial(NamedTuple):
 
 
 def trial(split: Split, sampler: Sampler) -> Trial:
-    circuit = sampler(Task(split.formula, split.train))
+    return _scored(split, sampler, sampler(Task(split.formula, split.train)))
+
+
+def _scored(split: Split, sampler: Sampler, circuit: Circuit) -> Trial:
     return Trial(
         sampler.settings, circuit.size, mean_over(circuit, split.train), mean_over(circuit, split.test)
     )
@@ -106,10 +109,11 @@ def against_p(
     )
 
 
-def row_likelihoods(split: Split, sampler: Sampler) -> tuple[Floats, Floats]:
-    """Of each training row and each held-out row."""
+def trial_by_row(split: Split, sampler: Sampler) -> tuple[Trial, Floats, Floats]:
+    """The trial, with the log-likelihood of each training row and each held-out row."""
     circuit = sampler(Task(split.formula, split.train))
-    return circuit.log_likelihoods(split.train), circuit.log_likelihoods(split.test)
+    train, test = circuit.log_likelihoods(split.train), circuit.log_likelihoods(split.test)
+    return _scored(split, sampler, circuit), train, test
 
 
 def least_likely(rows: Rows, likelihoods: Floats, count: int) -> tuple[Rows, Floats, list[int]]:
