@@ -90,7 +90,7 @@ def _with_data(formula: Formula) -> Explored | None:
 
 def _downloads(explored: Explored) -> None:
     def file(name: str) -> bytes:
-        return model_files(work.run(explored.circuit))[name]
+        return work.run(model_files, work.run(explored.circuit))[name]
 
     with st.popover("Download", icon=":material/download:"):
         st.caption("A picture; of a large circuit, the part under the top node shown:")
