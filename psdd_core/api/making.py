@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from psdd_core.circuit.model import Model
     from psdd_core.drawing.notebook import Playable
     from psdd_core.files.data import Data
-    from psdd_core.learners.methods import Method
     from psdd_core.sampling.run import Run
 
 
@@ -101,9 +100,10 @@ def learn(
     >>> learn("clt", [[0, 0], [1, 1], [1, 1]]).variables
     ('X1', 'X2')
     """
+    from psdd_core.learners.methods import method_named
     from psdd_core.learners.task import Task
 
-    chosen, data = learner(method), usable(read_data(train, formula, variables=variables))
+    chosen, data = method_named(method), usable(read_data(train, formula, variables=variables))
     if not chosen.keeps_formula and data.formula.expr.op != "true":
         log.warning("%s ignores the formula: it gives some probability to worlds that break it.", method)
     held = None if valid is None else read_alike(data, valid).rows
@@ -133,14 +133,6 @@ def compare(
     rows = split(data.rows, seed=seed) if test is None else (data.rows, read_alike(data, test).rows)
     chosen = [methods] if isinstance(methods, str) else methods
     return comparison.standings(comparison.compare(Split.of(data.formula, *rows), chosen, seconds, seed))
-
-
-def learner(method: str) -> Method:
-    from psdd_core.learners.methods import METHODS
-
-    if method not in METHODS:
-        raise PsddError(f"There is no learner {method}. Choose among {', '.join(METHODS)}.")
-    return METHODS[method]
 
 
 def problem(formula: FormulaLike, variables: Names, train: DataLike) -> tuple[Formula, Data | None]:

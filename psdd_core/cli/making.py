@@ -129,13 +129,13 @@ def learn(
     """
     from psdd_core import api, parallel
     from psdd_core.api.inputs import read_alike
-    from psdd_core.api.making import learner
     from psdd_core.circuit.scoring import score
     from psdd_core.files.text import check_writable
+    from psdd_core.learners.methods import method_named
     from psdd_core.logic.names import counted, listed
 
     # Every mistake comes to light before the learning, which may take minutes.
-    chosen, options = learner(method), given(options)
+    chosen, options = method_named(method), given(options)
     for name in options:
         if method != (owner := "learnpsdd" if name == "start" else "ensemble"):
             raise PsddError(f"--{name} is an option of {owner} only.")

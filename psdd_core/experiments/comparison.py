@@ -8,11 +8,10 @@ from functools import partial
 import numpy as np
 
 from psdd_core.circuit.model import Model
-from psdd_core.errors import PsddError
 from psdd_core.experiments.estimates import Estimate, mean_of
 from psdd_core.experiments.split import Split
 from psdd_core.experiments.waste import waste
-from psdd_core.learners.methods import METHODS, Method
+from psdd_core.learners.methods import Method, method_named
 from psdd_core.learners.task import Learner, Task
 from psdd_core.logic.bdd import new_manager
 from psdd_core.parallel import parallel_map
@@ -57,13 +56,12 @@ def enter(
 
 def compare(split: Split, methods: Sequence[str], seconds: float | None = None, seed: int = 0) -> list[Entry]:
     """The methods run at the same time, one to a core, each within `seconds`."""
-    for method in set(methods) - set(METHODS):
-        raise PsddError(f"There is no learner {method}. Choose among {', '.join(METHODS)}.")
-    return list(parallel_map(partial(_enter_method, split, seconds, seed), methods))
+    chosen = [method_named(name) for name in methods]
+    return list(parallel_map(partial(_enter_method, split, seconds, seed), chosen))
 
 
-def _enter_method(split: Split, seconds: float | None, seed: int, method: str) -> Entry:
-    return enter(split, METHODS[method].title, METHODS[method], seconds, seed)
+def _enter_method(split: Split, seconds: float | None, seed: int, method: Method) -> Entry:
+    return enter(split, method.title, method, seconds, seed)
 
 
 def ranked(entries: Sequence[Entry]) -> list[Entry]:

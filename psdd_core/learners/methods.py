@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from psdd_core.circuit.model import Model
+from psdd_core.errors import PsddError
 from psdd_core.learners.task import Task
 
 
@@ -37,3 +38,9 @@ METHODS = {
     "guided": Method("Guided sampling", "guided", keeps_formula=True),
     "ensemble": Method("Ensemble", "ensemble", keeps_formula=True),
 }
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise PsddError(f"There is no learner {name}. Choose among {', '.join(METHODS)}.")
+    return METHODS[name]
