@@ -11,10 +11,10 @@ from statistics import median
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.server import find_chromium, serving
-from psdd_core.drawing.sampler import sampler_story
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
+from psdd_core.walkthroughs.sampler.story import sampler_story
 
 NODES = 300
 CHANGES = 10

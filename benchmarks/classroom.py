@@ -27,7 +27,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.server import serving
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 
 PERIOD = 10
 Change = tuple[str, str | float]

@@ -16,8 +16,8 @@ from benchmarks.learners import load
 from benchmarks.server import find_chromium
 from psdd_core.drawing import plots
 from psdd_core.drawing.plots import Series
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.experiments.curves import formula_alone, learning_curves, without_formula
-from psdd_core.experiments.examples import EXAMPLES
 from psdd_core.experiments.split import Split
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Learner

@@ -21,7 +21,7 @@ from deeprob.spn.learning.xpc import learn_expc
 
 from benchmarks.formulas import triples
 from benchmarks.learners import DATA, OVERRUN, load
-from psdd_core.learners import ensemble
+from psdd_core.learners.ensemble import learner as ensemble
 from psdd_core.learners.task import Task
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.logic.formula import Formula

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.server import find_chromium, serving
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.experiments.table import rerun
 from psdd_core.files.export import rows_csv
 from psdd_core.rows import Rows

@@ -14,7 +14,7 @@ from statistics import median
 
 from benchmarks.formulas import CNF_MODELS, PHI_MODELS, hard_formulas
 from psdd_core.circuit.queries import model_count
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.formula import read_formula
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.ordering import components

@@ -5,10 +5,10 @@ import streamlit as st
 from pages.widgets import state, text, work
 from pages.widgets.navigation import navigate
 from pages.widgets.player import player
-from psdd_core.drawing import bdd_steps
-from psdd_core.drawing.walkthrough import Walkthrough
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.operations import OPERATORS, in_order
+from psdd_core.walkthroughs import bdd as bdd_steps
+from psdd_core.walkthroughs.walkthrough import Walkthrough
 
 PURPOSES = {
     "REDUCE": "turns a decision tree into the smallest BDD for its order",

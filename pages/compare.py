@@ -13,8 +13,8 @@ from psdd_core.errors import PsddError
 from psdd_core.experiments import comparison, curves, table
 from psdd_core.experiments.comparison import Entry
 from psdd_core.experiments.split import Split
-from psdd_core.experiments.sweeps import Sampler
 from psdd_core.learners.methods import METHODS
+from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
 from psdd_core.sampling.settings import Settings
 

@@ -13,12 +13,12 @@ from pages.widgets.player import player
 from pages.widgets.settings import first_controls, folded_controls
 from psdd_core.drawing.circuit import Notation
 from psdd_core.drawing.layout import Format
-from psdd_core.drawing.sampler import Story
-from psdd_core.drawing.walkthrough import Event
-from psdd_core.drawing.window import Place
-from psdd_core.experiments.explored import Explored
 from psdd_core.files.models import model_files
 from psdd_core.logic.formula import Formula
+from psdd_core.walkthroughs.sampler.story import Story
+from psdd_core.walkthroughs.sampler.window import Place
+from psdd_core.walkthroughs.walkthrough import Event
+from psdd_core.workspace.explored import Explored
 
 VIEWS = {"steps": "Steps", "circuit": "Finished circuit"}
 NOTATIONS: dict[Notation, str] = {"boxes": "Paired boxes", "gates": "AND/OR"}

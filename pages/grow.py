@@ -11,17 +11,17 @@ from pages.widgets.data import Data, data_box
 from pages.widgets.formula import formula_echo, formula_input
 from pages.widgets.navigation import navigate, open_page
 from pages.widgets.player import player
-from psdd_core.drawing.grow import PSEUDOCODE, Growth, Look, watch
-from psdd_core.drawing.grow_choices import move_of
-from psdd_core.drawing.walkthrough import Event
 from psdd_core.errors import PsddError
-from psdd_core.experiments.explored import Explored
 from psdd_core.files.link import read_value
 from psdd_core.learners.growth.data import SECONDS
 from psdd_core.learners.growth.snapshot import Move
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Task
-from psdd_core.pool import fingerprint
+from psdd_core.server.pool import fingerprint
+from psdd_core.walkthroughs.grow.choices import move_of
+from psdd_core.walkthroughs.grow.story import PSEUDOCODE, Growth, Look, watch
+from psdd_core.walkthroughs.walkthrough import Event
+from psdd_core.workspace.explored import Explored
 
 STARTS = {"compiled": "The formula, compiled", "sampled": "The circuit in Explore"}
 QUICK_CELLS = 100_000

@@ -13,13 +13,14 @@ from pages.widgets.results import PATIENCE, figure_text, interval_text
 from pages.widgets.settings import first_controls, folded_controls
 from psdd_core.drawing import plots
 from psdd_core.drawing.plots import LIKELIHOOD, Series
-from psdd_core.drawing.worlds import pictures
+from psdd_core.examples.pictures import pictures
 from psdd_core.experiments import curves, sweeps
 from psdd_core.experiments.ensembles import ensemble_history
 from psdd_core.experiments.estimates import mean_of
 from psdd_core.experiments.split import Split
-from psdd_core.experiments.sweeps import Sampler, Trial
-from psdd_core.learners.guiding.weighting import Weighting
+from psdd_core.experiments.sweeps import Trial
+from psdd_core.learners.guided.weighting import Weighting
+from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
 from psdd_core.logic.expression import TRUE
 from psdd_core.rows import MISSING, Floats, Rows

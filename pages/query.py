@@ -15,12 +15,12 @@ from pages.widgets.navigation import navigate
 from pages.widgets.player import player
 from pages.widgets.rows import drawn_rows, filled_rows, show_world
 from psdd_core.circuit.mixture import Psdd
-from psdd_core.drawing.query import QueryStory, query_story
-from psdd_core.drawing.question import Kind, Question, edited, members
-from psdd_core.drawing.walkthrough import Event
 from psdd_core.errors import PsddError
 from psdd_core.logic.notation import text_name
 from psdd_core.logic.parser import parse_over
+from psdd_core.walkthroughs.query.question import Kind, Question, edited, members
+from psdd_core.walkthroughs.query.story import QueryStory, query_story
+from psdd_core.walkthroughs.walkthrough import Event
 
 QUESTIONS = {
     "probability": "Probability",

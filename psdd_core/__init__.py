@@ -11,20 +11,14 @@ from typing import TYPE_CHECKING, Any
 from psdd_core.errors import PsddError
 
 if TYPE_CHECKING:
-    from psdd_core.api import (
-        compare,
-        draw,
-        fit,
-        learn,
-        load,
-        parse,
-        query,
-        read_data,
-        sample,
-        save,
-        score,
-        steps,
-    )
+    from psdd_core.api.compare import compare
+    from psdd_core.api.draw import draw
+    from psdd_core.api.inputs import parse, read_data
+    from psdd_core.api.learn import learn
+    from psdd_core.api.models import load, save
+    from psdd_core.api.query import query
+    from psdd_core.api.sample import fit, sample, steps
+    from psdd_core.api.score import score
 
 __all__ = [
     "PsddError",

@@ -9,7 +9,7 @@ import pytest
 import psdd_core as psdd
 from psdd_core.cli import main
 from psdd_core.errors import PsddError
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.export import rows_csv
 from psdd_core.learners.methods import METHODS
 from tests.command_line import saved
@@ -125,7 +125,7 @@ def test_a_mistake_gives_status_2_and_its_cause(cli, command, cause):
 
 def test_serving_is_the_default(monkeypatch):
     calls = []
-    monkeypatch.setattr("psdd_core.serve.serve", lambda *address: calls.append(address))
+    monkeypatch.setattr("psdd_core.server.serve.serve", lambda *address: calls.append(address))
     assert [main(words) for words in ([], ["--port", "9000"], ["serve", "--host", "localhost"])] == [0, 0, 0]
     assert calls == [(None, None), (None, 9000), ("localhost", None)]
 

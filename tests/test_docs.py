@@ -10,7 +10,7 @@ import pytest
 import psdd_core as psdd
 from psdd_core import limits
 from psdd_core.cli import commands, main
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.export import rows_csv
 from psdd_core.logic.compilation import count_models
 from psdd_core.parallel import workers
@@ -34,7 +34,7 @@ def pages_with(*languages):
 def readers_files(tmp_path, monkeypatch):
     """The files that examples take the reader to have."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("psdd_core.serve.serve", lambda host, port: None)
+    monkeypatch.setattr("psdd_core.server.serve.serve", lambda host, port: None)
     example = EXAMPLES["enrolment"]
     for name in ("train", "valid", "test"):
         saved(rows_csv(example.variables, example.data()), f"{name}.csv")

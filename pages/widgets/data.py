@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.widgets import state, text, work
 from pages.widgets.preview import show_broken, show_rows, show_table
 from psdd_core.errors import PsddError
-from psdd_core.experiments.invented import invented_rows
+from psdd_core.examples.random_rows import invented_rows
 from psdd_core.files.columns import column_names, covers, not_binary
 from psdd_core.files.data import Data as Read
 from psdd_core.files.data import split

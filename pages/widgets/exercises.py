@@ -9,11 +9,11 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.widgets import state, text, work
 from pages.widgets.navigation import open_page
 from pages.widgets.player import player
-from psdd_core.drawing.walkthrough import Frame, View, Walkthrough
 from psdd_core.logic import notation
 from psdd_core.teaching.exercises import KINDS, exercise, mark
 from psdd_core.teaching.questions import Answer, Question
 from psdd_core.teaching.sheet import sheet
+from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
 MOST_OF_A_KIND = 10
 

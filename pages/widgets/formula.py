@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.widgets import state, text, work
 from pages.widgets.data import current_formula
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.formula import formula_text
 from psdd_core.logic.compilation import count_models
 from psdd_core.logic.formula import Formula

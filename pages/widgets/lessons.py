@@ -11,12 +11,12 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.widgets import state, text, work
 from pages.widgets.navigation import open_page
 from pages.widgets.player import player
-from psdd_core.drawing.walkthrough import Event
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.link import read_overrides
 from psdd_core.sampling.settings import Compression, Override
 from psdd_core.teaching.lessons import Page, Setup, course
 from psdd_core.teaching.scenes import Scene, stage
+from psdd_core.walkthroughs.walkthrough import Event
 
 PICTURED = ("paths", "rankings", "exactly", "phi8")
 ROWS = (10, 100, 1_000, 10_000)

@@ -12,9 +12,9 @@ from pages.widgets.formula import formula_input
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture, Psdd
-from psdd_core.experiments.explored import Explored
 from psdd_core.files.models import model_files, read_model
 from psdd_core.logic.names import counted, listed
+from psdd_core.workspace.explored import Explored
 
 _pseudocount = state.Linked("query-pseudocount", 1.0)
 _all_rows = state.Linked("all-rows", False)

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from psdd_core.drawing.offline import AROUND, FOLDER, SCRIPT, STYLE
-from psdd_core.drawing.walkthrough import Event, Walkthrough
+from psdd_core.walkthroughs.offline import AROUND, FOLDER, SCRIPT, STYLE
+from psdd_core.walkthroughs.walkthrough import Event, Walkthrough
 
 _MOUNT = (FOLDER / "streamlit.js").read_text("utf-8")
 _component = st.components.v2.component(

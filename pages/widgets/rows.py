@@ -11,8 +11,7 @@ from pages.widgets import state, text, work
 from pages.widgets.preview import show_table
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.circuit.queries import draw_rows, fill_missing
-from psdd_core.drawing.question import NOT_DETERMINISTIC
-from psdd_core.drawing.worlds import pictures
+from psdd_core.examples.pictures import pictures
 from psdd_core.files.data import matched
 from psdd_core.files.export import rows_csv
 from psdd_core.files.table import Table, table_from_bytes
@@ -20,6 +19,7 @@ from psdd_core.logic import notation
 from psdd_core.logic.expression import Expr, conjunction, literal
 from psdd_core.logic.names import counted, listed
 from psdd_core.rows import MISSING, Rows
+from psdd_core.walkthroughs.query.question import NOT_DETERMINISTIC
 
 _PICTURES, _HEIGHT = 20, 372
 

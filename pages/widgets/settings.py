@@ -8,7 +8,8 @@ import streamlit as st
 from pages.widgets import state
 from pages.widgets.formula import variables_box
 from pages.widgets.text import term
-from psdd_core.sampling.settings import MAX_ELEMENTS, SHAPES, Compression
+from psdd_core.sampling.settings import MAX_ELEMENTS, Compression
+from psdd_core.vtrees.typed import SHAPES
 
 _ORDERING = (
     "Name **some** variables, such as `B, C, A`, and the root's primes branch on them in that order. "

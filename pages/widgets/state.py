@@ -11,7 +11,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from pages.widgets import text, work
 from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
-from psdd_core.experiments.examples import EXAMPLES, Example
+from psdd_core.examples.catalogue import EXAMPLES, Example
 from psdd_core.files.formula import formula_from_text
 from psdd_core.files.link import read_link, read_overrides, read_value, write_link, write_value
 from psdd_core.logic.formula import Formula

@@ -9,7 +9,7 @@ from joblib import cpu_count
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.widgets.text import literal
-from psdd_core.pool import Pool, fingerprint
+from psdd_core.server.pool import Pool, fingerprint
 
 T = TypeVar("T")
 

@@ -3,9 +3,14 @@
 Each function imports what it uses when it is called, so that no command waits for another's modules.
 """
 
+from psdd_core.api.compare import compare
+from psdd_core.api.draw import draw
 from psdd_core.api.inputs import parse, read_data
-from psdd_core.api.making import compare, fit, learn, sample, steps
-from psdd_core.api.using import draw, load, query, save, score
+from psdd_core.api.learn import learn
+from psdd_core.api.models import load, save
+from psdd_core.api.query import query
+from psdd_core.api.sample import fit, sample, steps
+from psdd_core.api.score import score
 
 __all__ = [
     "compare",

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from psdd_core.logic.expression import conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, match_names, numbered, parse_names
+from psdd_core.logic.truth import nothing_to_learn
 
 if TYPE_CHECKING:
     from psdd_core.files.data import Data
@@ -111,3 +112,9 @@ def as_table(source: DataLike) -> Table:
     if isinstance(source, Data):
         return table_from_array(source.rows, source.name, source.formula.variables)
     return read_table(source) if isinstance(source, str | os.PathLike) else table_from_array(source)
+
+
+def usable(data: Data) -> Data:
+    if len(data.broken_rows) == len(data.rows):
+        raise nothing_to_learn(data.formula, f"row of {data.name}")
+    return data

@@ -6,8 +6,12 @@ from collections.abc import Sequence
 
 import click
 
-from psdd_core.cli.making import learn, sample, table
-from psdd_core.cli.using import draw, query, score
+from psdd_core.cli.draw import draw
+from psdd_core.cli.learn import learn
+from psdd_core.cli.query import query
+from psdd_core.cli.sample import sample
+from psdd_core.cli.score import score
+from psdd_core.cli.table import table
 from psdd_core.errors import PsddError
 
 MISTAKE = 2
@@ -21,7 +25,7 @@ MISTAKE = 2
 )
 def serve(host: str | None, port: int | None) -> None:
     """Start the app. This is the default command."""
-    from psdd_core.serve import serve
+    from psdd_core.server.serve import serve
 
     serve(host, port)
 

@@ -1,1 +1,1 @@
-"""Pictures, plots and the wording of steps."""
+"""Graphviz drawings of circuits, vtrees and BDDs, and plots."""

@@ -1,1 +1,1 @@
-"""Example problems, comparisons and the slides' table."""
+"""Sweeps, comparisons, learning curves and the slides' table."""

@@ -9,8 +9,8 @@ import numpy as np
 
 from psdd_core.circuit.model import Model
 from psdd_core.experiments.estimates import Estimate, mean_of
+from psdd_core.experiments.forbidden import waste
 from psdd_core.experiments.split import Split
-from psdd_core.experiments.waste import waste
 from psdd_core.learners.methods import Method, method_named
 from psdd_core.learners.task import Learner, Task
 from psdd_core.logic.bdd import new_manager

@@ -2,47 +2,26 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from operator import attrgetter, itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.model import Model
 from psdd_core.circuit.scoring import score
 from psdd_core.drawing.plots import Series
 from psdd_core.experiments.estimates import log_mean_likelihood
-from psdd_core.experiments.explored import Explored
 from psdd_core.experiments.split import Split
+from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Task
 from psdd_core.parallel import parallel_map
 from psdd_core.rows import Floats, Progress, Rows, silent
 from psdd_core.sampling.settings import Settings
 
 P_VALUES = tuple(step / 10 for step in range(11))
-
-
-@dataclass(frozen=True)
-class Sampler:
-    """The slides' method as a Learner: sample one circuit, then fit its weights."""
-
-    settings: Settings
-    pseudocount: float = 1.0
-    guided: bool = False
-
-    def __call__(self, task: Task) -> Circuit:
-        """Seed 0 gives the circuit of these settings. Other seeds give others like it."""
-        settings = self.reseeded(self.settings.seed + task.seed).settings if task.seed else self.settings
-        run = Explored(task.formula, settings, task.train, self.guided).run()
-        return fit(run.circuit, task.train, self.pseudocount)
-
-    def reseeded(self, seed: int, **changes: Any) -> "Sampler":
-        """Overrides belong to one circuit, so they go."""
-        return replace(self, settings=replace(self.settings, seed=seed, overrides=(), **changes))
 
 
 class Trial(NamedTuple):

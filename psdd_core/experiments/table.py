@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core.errors import PsddError
+from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.examples.generators import FAULT
 from psdd_core.experiments.estimates import log_mean_likelihood, mean_of
-from psdd_core.experiments.examples import EXAMPLES
-from psdd_core.experiments.generators import FAULT
 from psdd_core.experiments.split import Split
-from psdd_core.experiments.sweeps import Sampler, trial
+from psdd_core.experiments.sweeps import trial
 from psdd_core.learners.methods import METHODS
+from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Task
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted

@@ -35,8 +35,8 @@ METHODS = {
     "learnspn": Method("LearnSPN", "learnspn", keeps_formula=False),
     "learnpsdd": Method("LearnPSDD", "learnpsdd", keeps_formula=True),
     "strudel": Method("Strudel", "strudel", keeps_formula=True),
-    "guided": Method("Guided sampling", "guided", keeps_formula=True),
-    "ensemble": Method("Ensemble", "ensemble", keeps_formula=True),
+    "guided": Method("Guided sampling", "guided.learner", keeps_formula=True),
+    "ensemble": Method("Ensemble", "ensemble.learner", keeps_formula=True),
 }
 
 

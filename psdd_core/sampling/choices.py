@@ -6,7 +6,8 @@ from typing import NamedTuple, Protocol
 
 from psdd_core.sampling.settings import Settings
 from psdd_core.sampling.steps import Decider
-from psdd_core.sampling.typed import indices
+from psdd_core.vtrees.candidates import shuffled
+from psdd_core.vtrees.typed import indices
 
 
 class Choice(NamedTuple):
@@ -78,7 +79,3 @@ def pascal_subset(n: int, rng: Random) -> tuple[int, ...]:
     while not (bits := rng.getrandbits(n)):
         pass
     return tuple([i for i in range(n) if bits >> i & 1])
-
-
-def shuffled(items: Sequence[int], rng: Random) -> list[int]:
-    return sorted(items, key=lambda _: rng.random())

@@ -18,7 +18,7 @@ from psdd_core.sampling.recursion import Grower, grow
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS, DEFAULT_LIMIT, Settings
 from psdd_core.sampling.skeleton import OverBudgetError, Skeleton
-from psdd_core.sampling.vtrees import candidates
+from psdd_core.vtrees.candidates import candidates
 
 TRIAL_EFFORT = 40_000
 """The new BDD nodes that a vtree gets while safer ones remain to be tried."""
@@ -91,7 +91,8 @@ def plan(
     if not formula.variables:
         raise PsddError("A circuit needs at least one variable. Name one in the formula, or declare some.")
     ceiling = settings.max_elements or DEFAULT_LIMIT
-    tries = list(candidates(formula, settings, Random(f"vtree {settings.seed}"), vtree, wish))
+    rng = Random(f"vtree {settings.seed}")
+    tries = list(candidates(formula, settings.ordering, settings.vtree, rng, vtree, wish))
     compiled: list[int] = []
     for attempt, (order, make_vtree) in enumerate(tries, 1):
         if order != compiled:

@@ -6,7 +6,6 @@ from typing import Literal, get_args
 from psdd_core.errors import PsddError
 
 Compression = Literal["random", "none", "all"]
-SHAPES = ("random", "balanced", "right-linear")
 
 DEFAULT_ELEMENTS = 2_000
 """The budget where none is given, unless the formula needs more."""

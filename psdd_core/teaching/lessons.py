@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from psdd_core.assets import ASSETS
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
 from psdd_core.logic.parser import parse, parse_over

@@ -12,9 +12,7 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import estimate
 from psdd_core.circuit.queries import probability
 from psdd_core.drawing.circuit import circuit_graph
-from psdd_core.drawing.counting import factors
 from psdd_core.drawing.layout import svg
-from psdd_core.drawing.walkthrough import Table
 from psdd_core.errors import PsddError
 from psdd_core.logic import notation
 from psdd_core.logic.bdd import FALSE, TRUE, Bdds
@@ -26,6 +24,8 @@ from psdd_core.logic.truth import holds
 from psdd_core.rows import Rows
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.steps import Branch, Dropped, Forgot, Partitioned
+from psdd_core.walkthroughs.counting import factors
+from psdd_core.walkthroughs.walkthrough import Table
 
 Answer = str | tuple[str, ...]
 """What was typed, or the options that were chosen."""

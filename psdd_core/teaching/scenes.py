@@ -10,19 +10,13 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.queries import draw_rows, most_probable
 from psdd_core.circuit.scoring import score
 from psdd_core.drawing import plots
-from psdd_core.drawing.counting import sieve, tally, ways
 from psdd_core.drawing.layout import svg
-from psdd_core.drawing.primes import PrimeTree
-from psdd_core.drawing.query import query_story
-from psdd_core.drawing.question import Question
-from psdd_core.drawing.sampler import Story, sampler_story
-from psdd_core.drawing.walkthrough import Frame, View, Walkthrough
-from psdd_core.drawing.window import Place, Window
-from psdd_core.drawing.worlds import pictures
+from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.examples.pictures import pictures
 from psdd_core.experiments.curves import learning_curves, without_formula
-from psdd_core.experiments.examples import EXAMPLES
 from psdd_core.experiments.split import Split
-from psdd_core.experiments.sweeps import Sampler, trials
+from psdd_core.experiments.sweeps import trials
+from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
 from psdd_core.logic import notation
 from psdd_core.logic.compilation import count_models
@@ -35,6 +29,13 @@ from psdd_core.sampling.run import Run
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.steps import Compressed, Dropped
 from psdd_core.teaching.lessons import Setup
+from psdd_core.walkthroughs.counting import sieve, tally, ways
+from psdd_core.walkthroughs.query.question import Question
+from psdd_core.walkthroughs.query.story import query_story
+from psdd_core.walkthroughs.sampler.primes import PrimeTree
+from psdd_core.walkthroughs.sampler.story import Story, sampler_story
+from psdd_core.walkthroughs.sampler.window import Place, Window
+from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
 PICTURES = 20
 HELD_OUT = 1_000

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from psdd_core.circuit.mixture import Mixture
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.models import model_files, read_model
 from tests.circuit.brute import chain
 

@@ -9,7 +9,7 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture, parts
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError, TooLargeError
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.expression import TRUE, Expr, literal
 from psdd_core.logic.parser import parse, parse_over
 from psdd_core.logic.truth import holds

@@ -5,12 +5,12 @@ import pytest
 from scipy.stats import ttest_1samp, ttest_rel
 
 from psdd_core.errors import PsddError
-from psdd_core.experiments import waste
+from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.experiments import forbidden as waste
 from psdd_core.experiments.comparison import compare, enter, standings
-from psdd_core.experiments.examples import EXAMPLES
 from psdd_core.experiments.split import Split
-from psdd_core.experiments.sweeps import Sampler
 from psdd_core.learners.methods import METHODS
+from psdd_core.learners.sampled import Sampler
 from psdd_core.logic.parser import parse
 from psdd_core.logic.truth import holds
 from psdd_core.parallel import workers

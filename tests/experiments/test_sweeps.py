@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from psdd_core.errors import PsddError
+from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.examples.generators import bits
 from psdd_core.experiments import sweeps
 from psdd_core.experiments.curves import formula_alone, learning_curves, without_formula
-from psdd_core.experiments.examples import EXAMPLES
-from psdd_core.experiments.generators import bits
 from psdd_core.experiments.split import Split
-from psdd_core.experiments.sweeps import Sampler, Trial
+from psdd_core.experiments.sweeps import Trial
 from psdd_core.learners.methods import METHODS
+from psdd_core.learners.sampled import Sampler
 from psdd_core.logic.parser import parse
 from psdd_core.parallel import workers
 from psdd_core.sampling.settings import Settings

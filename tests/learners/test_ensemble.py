@@ -7,12 +7,12 @@ from scipy.special import logsumexp
 
 from psdd_core.circuit.checks import check
 from psdd_core.errors import PsddError
-from psdd_core.learners.ensemble import grow_ensemble, learn
-from psdd_core.learners.guiding import portfolio
-from psdd_core.learners.guiding.recipes import Recipe
-from psdd_core.learners.guiding.rounds import sample_chain
-from psdd_core.learners.guiding.specialisation import Batch, passes
-from psdd_core.learners.guiding.weighting import PSEUDOCOUNT, WEIGHTINGS, em_steps, weigh
+from psdd_core.learners.ensemble import portfolio
+from psdd_core.learners.ensemble.learner import grow_ensemble, learn
+from psdd_core.learners.guided.recipes import Recipe
+from psdd_core.learners.guided.rounds import sample_chain
+from psdd_core.learners.guided.specialisation import Batch, passes
+from psdd_core.learners.guided.weighting import PSEUDOCOUNT, WEIGHTINGS, em_steps, weigh
 from psdd_core.learners.task import Task
 from psdd_core.parallel import workers
 from tests.learners.test_guided import AMPLE, free, study_of

@@ -7,10 +7,11 @@ from psdd_core import limits
 from psdd_core.circuit.checks import check
 from psdd_core.circuit.mixture import parts
 from psdd_core.errors import PsddError
-from psdd_core.learners import ensemble, guided
-from psdd_core.learners.guiding.preparation import prepare
-from psdd_core.learners.guiding.recipes import CIRCUIT_CHANGES, Recipe
-from psdd_core.learners.guiding.rounds import guided_round, sample_chain
+from psdd_core.learners.ensemble import learner as ensemble
+from psdd_core.learners.guided import learner as guided
+from psdd_core.learners.guided.preparation import prepare
+from psdd_core.learners.guided.recipes import CIRCUIT_CHANGES, Recipe
+from psdd_core.learners.guided.rounds import guided_round, sample_chain
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula

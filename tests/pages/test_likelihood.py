@@ -1,6 +1,6 @@
 import pytest
 
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 
 
 @pytest.mark.parametrize("view", ["circuits", "p", "curve", "rows"])

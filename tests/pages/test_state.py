@@ -5,7 +5,7 @@ import random
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.link import read_link
 from psdd_core.sampling.settings import Override
 
@@ -17,7 +17,7 @@ def page():
 
     from pages.widgets import state, text
     from pages.widgets.formula import formula_echo, formula_input, variables_box
-    from psdd_core.experiments.examples import EXAMPLES
+    from psdd_core.examples.catalogue import EXAMPLES
 
     with state.in_address(), text.errors():
         if name := st.session_state.pop("choose", None):

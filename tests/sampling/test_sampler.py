@@ -10,12 +10,13 @@ from scipy.stats import chisquare
 
 from psdd_core.circuit.fitting import fit
 from psdd_core.errors import PsddError, TooLargeError
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.bdd import FALSE
 from psdd_core.logic.parser import parse
 from psdd_core.sampling import steps
 from psdd_core.sampling.sampler import compile_circuit, sample
-from psdd_core.sampling.settings import SHAPES, Settings
+from psdd_core.sampling.settings import Settings
+from psdd_core.vtrees.typed import SHAPES
 from tests.sampling.oracle import random_formula, support_of_psdd, truth, worlds
 
 SLIDES = "(B & C & ((A & D & ~E) | (~A & E))) | (~A & ((~C & D & ~E) | ~B))"

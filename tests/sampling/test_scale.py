@@ -8,7 +8,7 @@ import pytest
 from benchmarks.formulas import CNF_MODELS, PHI_MODELS, hard_formulas, pairs
 from psdd_core.circuit.circuit import BERNOULLI
 from psdd_core.errors import TooLargeError
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.formula import read_formula
 from psdd_core.logic.compilation import count_models
 from psdd_core.logic.names import numbered

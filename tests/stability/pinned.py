@@ -10,8 +10,8 @@ from zlib import crc32
 
 import numpy as np
 
-from psdd_core.experiments.examples import EXAMPLES
-from psdd_core.experiments.invented import invented_rows
+from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.examples.random_rows import invented_rows
 from psdd_core.files.data import split
 from psdd_core.files.formula import read_formula
 from psdd_core.logic.notation import text

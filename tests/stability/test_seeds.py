@@ -2,7 +2,7 @@
 
 import pytest
 
-from psdd_core.experiments.examples import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.sampling.settings import Override, Settings
 from tests.stability import pinned
 

@@ -9,8 +9,8 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from psdd_core.experiments.examples import EXAMPLES
-from psdd_core.experiments.generators import DIGITS
+from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.examples.generators import DIGITS
 from psdd_core.parallel import workers
 from psdd_core.sampling.sampler import sample
 from psdd_core.teaching.exercises import KINDS

@@ -15,7 +15,7 @@ from psdd_core.logic.ordering import good_order
 from psdd_core.rows import Floats, Indices
 from psdd_core.sampling.sampler import compile_circuit
 from psdd_core.sampling.settings import Settings
-from psdd_core.sampling.vtrees import SMALL
+from psdd_core.vtrees.candidates import SMALL
 
 ALLOWANCE = 10_000
 """The elements that a formula may add on a learned vtree, before one that suits the formula is taken."""

@@ -1,0 +1,100 @@
+"""Circuits from formulas, and their weights from data."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from psdd_core.api.inputs import (
+    DataLike,
+    FormulaLike,
+    Names,
+    as_names,
+    parse,
+    read_data,
+    rows_over,
+    usable,
+)
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.errors import PsddError
+from psdd_core.logic.formula import Formula
+from psdd_core.rows import Progress, silent
+from psdd_core.sampling.settings import Settings
+
+if TYPE_CHECKING:
+    from psdd_core.files.data import Data
+    from psdd_core.sampling.run import Run
+    from psdd_core.walkthroughs.notebook import Playable
+
+
+def sample(
+    formula: FormulaLike = None,
+    *,
+    variables: Names = (),
+    train: DataLike = None,
+    pseudocount: float = 1.0,
+    guided: bool = False,
+    **settings: Any,
+) -> Circuit:
+    """A random PSDD whose support is exactly the formula's models, with weights fitted to `train` or uniform.
+
+    The settings are `ordering`, `marginalize`, `compress`, `vtree`, `max_elements`, `seed`, `merge` and
+    `relax`. If `guided`, the training rows inform the sampler's choices.
+
+    >>> sample("A | B", ordering="A", seed=1)
+    <Circuit: 2 elements over 2 variables>
+    """
+    known, data = problem(formula, variables, train)
+    circuit = decompose(known, data, guided, **settings).circuit
+    return circuit if data is None else fit(circuit, data, pseudocount)
+
+
+def steps(
+    formula: FormulaLike = None,
+    *,
+    variables: Names = (),
+    train: DataLike = None,
+    guided: bool = False,
+    **settings: Any,
+) -> Playable:
+    """How `sample` makes its circuit. A notebook shows it in the app's player.
+
+    >>> steps("A | B").html.startswith("<!doctype html>")
+    True
+    """
+    from psdd_core.walkthroughs.notebook import Playable
+    from psdd_core.walkthroughs.sampler.story import sampler_story
+
+    run = decompose(*problem(formula, variables, train), guided, **settings)
+    return Playable(sampler_story(run).walkthrough)
+
+
+def fit(circuit: Circuit, data: DataLike, pseudocount: float = 1.0, progress: Progress = silent) -> Circuit:
+    """The circuit with weights fitted to the rows that it allows. Missing cells are fitted by EM."""
+    from psdd_core.circuit import fitting
+
+    if not isinstance(circuit, Circuit):
+        raise PsddError("Only a single circuit can be fitted. Learn a mixture or a baseline anew.")
+    return fitting.fit(circuit, rows_over(circuit.variables, data), pseudocount, progress=progress)
+
+
+def problem(formula: FormulaLike, variables: Names, train: DataLike) -> tuple[Formula, Data | None]:
+    """The formula over all the variables, the data's columns among them."""
+    if train is None:
+        return parse(formula, variables), None
+    data = usable(read_data(train, formula, variables=variables))
+    return data.formula, data
+
+
+def decompose(
+    formula: Formula, data: Data | None, guided: bool, ordering: Names = (), **settings: Any
+) -> Run:
+    from psdd_core.sampling import sampler
+
+    chosen = Settings(as_names(ordering, formula.variables), **settings)
+    if not guided:
+        return sampler.sample(formula, chosen)
+    if data is None:
+        raise PsddError("Guided sampling needs training rows.")
+    from psdd_core.learners.guided.learner import sample_guided
+
+    return sample_guided(formula, chosen, data.rows)

@@ -1,0 +1,26 @@
+"""The command `draw`."""
+
+from typing import Any
+
+import click
+
+from psdd_core.cli import common
+from psdd_core.cli.common import Report
+
+
+@click.command()
+@common.model_options
+@click.option("--out", metavar="FILE", required=True, help="Ends in .svg, .png, .pdf or .dot.")
+@click.option("--notation", type=click.Choice(["boxes", "gates"]), help="Paired boxes, or AND and OR gates.")
+@click.option(
+    "--elements", metavar="N", type=click.IntRange(1), help="Draw at most this many.  [default: 60]"
+)
+@common.json_option
+def draw(model: str, vtree: str | None, out: str, as_json: bool, **options: Any) -> None:
+    """Draw a circuit, or the top of a large one."""
+    from psdd_core import api
+
+    api.draw(api.load(model, vtree), out, **common.given(options))
+    report = Report()
+    report.add(f"Saved {out}.", files=[out])
+    report.show(as_json)

@@ -1,0 +1,88 @@
+"""The command `learn`."""
+
+from typing import Any
+
+import click
+
+from psdd_core.cli import common
+from psdd_core.cli.common import Report, chosen_formula, given, progress_bar
+from psdd_core.errors import PsddError
+
+
+@click.command()
+@click.argument("method")
+@click.option("--train", metavar="FILE", required=True, help="The table to learn from.")
+@click.option("--valid", metavar="FILE", help="Rows to tune on.  [default: some of the training rows]")
+@click.option("--test", metavar="FILE", help="Rows to score the result on.")
+@common.column_options
+@common.formula_options
+@click.option("--seconds", metavar="S", type=float, help="The time limit.  [default: the method's own]")
+@click.option("--start", metavar="MODEL", help="learnpsdd: grow this saved circuit, such as a sampled one.")
+@click.option("--members", metavar="N", type=int, help="ensemble: this many, whatever the machine's speed.")
+@click.option("--weighting", metavar="NAME", help="ensemble: uniform, likelihood, em, stacking or bmc.")
+@common.worker_options
+@common.seed_option
+@common.out_option
+@common.json_option
+def learn(
+    method: str,
+    train: str,
+    valid: str | None,
+    test: str | None,
+    one_hot: str,
+    drop: str,
+    formula: str | None,
+    formula_file: str | None,
+    variables: str,
+    seconds: float | None,
+    workers: int | None,
+    scheduler: str | None,
+    seed: int,
+    out: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Learn a model from a table.
+
+    METHOD is guided, ensemble, strudel or learnpsdd, which keep the formula; or one of the baselines
+    clt, cnet and learnspn, which ignore it. The last two are no PSDDs, and cannot be saved.
+    """
+    from psdd_core import api, parallel
+    from psdd_core.api.inputs import read_alike
+    from psdd_core.circuit.scoring import score
+    from psdd_core.files.text import check_writable
+    from psdd_core.learners.methods import method_named
+    from psdd_core.logic.names import counted, listed
+
+    # Every mistake comes to light before the learning, which may take minutes.
+    chosen, options = method_named(method), given(options)
+    for name in options:
+        if method != (owner := "learnpsdd" if name == "start" else "ensemble"):
+            raise PsddError(f"--{name} is an option of {owner} only.")
+    if "start" in options:
+        options["start"] = api.load(options["start"])
+    if out is not None:
+        if not (chosen.keeps_formula or method == "clt"):
+            raise PsddError(
+                f"{method} is a baseline and no PSDD, so it cannot be saved. Score it with --test."
+            )
+        check_writable(out)
+    source = chosen_formula(formula, formula_file)
+    data = api.read_data(train, source, variables=variables, one_hot=one_hot, drop=drop)
+    held, tested = (None if path is None else read_alike(data, path) for path in (valid, test))
+    chosen.load()  # Loading is no part of the time reported.
+    report = Report()
+    with (
+        parallel.workers(workers, scheduler),
+        progress_bar() as progress,
+        report.timing(f"{chosen.title} learned"),
+    ):
+        model = api.learn(method, data, valid=held, seconds=seconds, seed=seed, progress=progress, **options)
+    names, unit = model.variables, "element" if chosen.keeps_formula else "parameter"
+    report.add(f"{counted(len(names), 'variable')}: {listed(names)}", variables=names)
+    report.add(f"{counted(model.size, unit)}.", size=model.size, keeps_formula=chosen.keeps_formula)
+    report.add(broken_train_rows=len(data.broken_rows))
+    if tested:
+        report.add_score(score(model, tested.rows), tested.name)
+    report.add_saved(model, out)
+    report.show(as_json)

@@ -1,0 +1,89 @@
+"""The command `sample`."""
+
+from typing import Any
+
+import click
+
+from psdd_core.cli import common
+from psdd_core.cli.common import Report, chosen_formula, given, progress_bar
+
+
+@click.command()
+@common.formula_options
+@click.option(
+    "--ordering",
+    metavar="NAMES",
+    default="",
+    help="Some variables: the root's primes. All: the vtree's leaves.",
+)
+@click.option(
+    "--marginalize", metavar="P", type=float, help="The chance to skip a free variable.  [default: 0.5]"
+)
+@click.option(
+    "--compress", type=click.Choice(["random", "none", "all"]), help="Which elements with equal subs to join."
+)
+@click.option("--vtree", metavar="SHAPE", help='random, balanced, right-linear, or such as "((A, B), C)".')
+@click.option(
+    "--max-elements", metavar="N", type=int, help="A ceiling on the size.  [default: to suit the formula]"
+)
+@click.option(
+    "--merge", metavar="P", type=float, help="The chance that equal subs share a subcircuit.  [default: 0]"
+)
+@click.option("--relax", metavar="K", type=int, help="Stop at K primes a node, which may add models.")
+@click.option("--train", metavar="FILE", help="Fit the weights to this table.  [default: uniform weights]")
+@common.column_options
+@click.option("--pseudocount", metavar="A", default=1.0, show_default=True, help="Added to every count.")
+@click.option("--guided", is_flag=True, help="Let the training rows inform the choices.")
+@common.seed_option
+@common.out_option
+@common.json_option
+def sample(
+    formula: str | None,
+    formula_file: str | None,
+    variables: str,
+    train: str | None,
+    one_hot: str,
+    drop: str,
+    pseudocount: float,
+    guided: bool,
+    out: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Sample a circuit whose support is exactly a formula."""
+    import psdd_core.sampling.sampler  # noqa: F401  # Loading is no part of the time reported.
+    from psdd_core import api
+    from psdd_core.api.inputs import usable
+    from psdd_core.api.sample import decompose
+    from psdd_core.logic.bdd import new_manager
+    from psdd_core.logic.names import counted, listed
+
+    source = chosen_formula(formula, formula_file)
+    if source is None and not (variables or train):
+        raise click.UsageError("Give --formula or --formula-file.")
+    data = (
+        None
+        if train is None
+        else api.read_data(train, source, variables=variables, one_hot=one_hot, drop=drop)
+    )
+    known = usable(data).formula if data else api.parse(source, variables)
+    new_manager()  # loads dd
+    report = Report()
+    with report.timing("Sampled"):
+        run = decompose(known, data, guided, **given(settings))
+    circuit, names = run.circuit, known.variables
+    report.add(f"{counted(len(names), 'variable')}: {listed(names)}", variables=names)
+    report.add(
+        f"{counted(run.models, 'model')}, {counted(circuit.size, 'element')}.",
+        models=str(run.models),
+        elements=circuit.size,
+    )
+    if run.settings.relax:
+        gained = api.query(circuit).model_count() - run.models
+        report.add(f"Relaxation gained {counted(gained, 'model')}.", models_gained=str(gained))
+    if data:
+        with progress_bar() as progress:
+            circuit = api.fit(circuit, data, pseudocount, progress)
+        report.add_score(api.score(circuit, data), data.name)
+    report.add_saved(circuit, out)
+    report.show(as_json)

@@ -1,0 +1,1 @@
+"""The built-in problems, their data and their pictures."""

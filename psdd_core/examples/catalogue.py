@@ -1,0 +1,140 @@
+"""The built-in problems: a formula, a story, settings that show it well, and data."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from psdd_core.examples import generators
+from psdd_core.examples.generators import BLOCKS, DIGITS, RUNNERS, Source, street
+from psdd_core.logic.formula import Formula
+from psdd_core.logic.parser import parse
+from psdd_core.rows import Rows
+from psdd_core.sampling.settings import Settings
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    story: str
+    text: str
+    variables: tuple[str, ...]
+    """All of them, in the order of the data's columns."""
+    settings: Settings = field(default_factory=Settings)
+    source: Source = generators.bayesian_network
+    rows: int = 500
+    """How many rows its data has, unless more or fewer are asked for."""
+
+    @cached_property
+    def formula(self) -> Formula:
+        return parse(self.text, self.variables)
+
+    def data(self, rows: int | None = None, seed: int = 0) -> Rows:
+        """Shuffled rows. The seed also picks the distribution: split one draw into train and test."""
+        return self.source(self.formula, self.rows if rows is None else rows, np.random.default_rng(seed))
+
+
+def _numbered(prefix: str, count: int) -> tuple[str, ...]:
+    return tuple(f"{prefix}{number}" for number in range(1, count + 1))
+
+
+def _phi(number: int, width: int, text: str, story: str) -> Example:
+    return Example(f"φ{number}: {width} variables", story, text, _numbered("X", width))
+
+
+def _digits() -> str:
+    terms = (" ∧ ".join(f"{'' if lit == '1' else '¬'}S{i}" for i, lit in enumerate(d, 1)) for d in DIGITS)
+    return " ∨\n".join(f"({term})" for term in terms)
+
+
+def _rankings() -> str:
+    places = range(1, len(RUNNERS) + 1)
+    runners = [f"exactly(1, {runner}1..{runner}{places[-1]})" for runner in RUNNERS]
+    holders = [f"exactly(1, {', '.join(f'{runner}{place}' for runner in RUNNERS)})" for place in places]
+    return "\n".join(runners + holders)
+
+
+def _paths() -> str:
+    """One street leaves the start, and any other junction is left, by one street, only if it is entered."""
+    lines = [f"{street('E', 0, 0)} ⊕ {street('S', 0, 0)}"]
+    for row, column in list(product(range(BLOCKS + 1), repeat=2))[1:-1]:
+        into = [street("E", row, column - 1)] * (column > 0) + [street("S", row - 1, column)] * (row > 0)
+        out = [street("E", row, column)] * (column < BLOCKS) + [street("S", row, column)] * (row < BLOCKS)
+        lines.append(f"{' ∨ '.join(into)} ↔ {' ∨ '.join(out)}")
+        if len(out) == 2:
+            lines.append(f"¬({' ∧ '.join(out)})")
+    return "\n".join(lines)
+
+
+_THREE_TERMS = "(X1 ∧ X3) ∨ (X4 ∧ ¬X2) ∨ (X5 ∧ ¬X10)"
+_FOUR_TERMS = f"{_THREE_TERMS} ∨ (X12 ∧ ¬X13 ∧ X15 ∧ ¬X14)"
+
+EXAMPLES = {
+    "slides": Example(
+        "The slides' example",
+        "Five variables, small enough to follow by hand: it forgets, drops and compresses in one partition.",
+        "(B ∧ C ∧ ((A ∧ D ∧ ¬E) ∨ (¬A ∧ E))) ∨ (¬A ∧ ((¬C ∧ D ∧ ¬E) ∨ ¬B))",
+        tuple("ABCDE"),
+        Settings(ordering=("B", "C", "A")),
+    ),
+    "enrolment": Example(
+        "Course enrolment",
+        "100 students choose among Logic (L), Knowledge representation (K), Probability (P) and AI (A).",
+        "L ∨ P  # everyone takes Logic or Probability\n"
+        "A → P  # AI needs Probability\n"
+        "K → A ∨ L  # Knowledge representation needs AI or Logic",
+        tuple("LKPA"),
+        Settings(ordering=("K", "L"), marginalize=0, compress="none"),
+        generators.students,
+        rows=100,
+    ),
+    "exactly": Example(
+        "Exactly 3 of 8",
+        "A pizza gets exactly three of the toppings T1 to T8.",
+        "exactly(3, T1..T8)",
+        _numbered("T", 8),
+        Settings(ordering=_numbered("T", 4)),
+    ),
+    "rankings": Example(
+        "Rankings",
+        "Runners A to D finish a race with no ties. B1 means that B came first.",
+        _rankings(),
+        tuple(name for runner in RUNNERS for name in _numbered(runner, len(RUNNERS))),
+        Settings(ordering=_numbered("A", len(RUNNERS))),
+        generators.races,
+    ),
+    "paths": Example(
+        "Paths on a grid",
+        "A walk across town from north-west to south-east, by streets that run east (E) or south (S).",
+        _paths(),
+        _numbered("E", BLOCKS * (BLOCKS + 1)) + _numbered("S", BLOCKS * (BLOCKS + 1)),
+        Settings(ordering=("E1", "S1", "E2", "S2")),
+        generators.routes,
+    ),
+    "phi1": _phi(1, 10, _THREE_TERMS, "The slides' first experiment: at least one of three pairs holds."),
+    "phi2": _phi(2, 15, _FOUR_TERMS, "φ1 with a fourth term."),
+    "phi3": _phi(3, 20, _FOUR_TERMS, "φ2 with five more free variables."),
+    "phi4": _phi(4, 25, _FOUR_TERMS, "φ2 with ten more free variables."),
+    "phi5": _phi(
+        5,
+        30,
+        "(X2 ∨ X30) ∧ (¬X15 ∨ ¬X10) ∧ (¬X25 ∨ X5 ∨ X15 ∨ ¬X1) ∧ (X1 ∨ X15 ∨ ¬X30)",
+        "Four clauses over 7 of the 30 variables.",
+    ),
+    "phi6": _phi(
+        6,
+        100,
+        "(X10 ∨ X30) ∧ (¬X1 ∨ X5) ∧ (¬X10 ∨ X14 ∨ X23) ∧ (X2 ∨ ¬X27 ∨ X35) ∧ (X98 ∨ ¬X78 ∨ ¬X27 ∨ X8)",
+        "Five clauses over 12 of the 100 variables: the size budget keeps the circuit in bounds.",
+    ),
+    "phi7": _phi(7, 100, "⊤", "No knowledge at all: every world is possible."),
+    "phi8": Example(
+        "φ8: seven-segment display",
+        "The segments S1 to S7 must form a digit. O1 to O7 are what a faulty display shows.",
+        _digits(),
+        _numbered("S", 7) + _numbered("O", 7),
+        Settings(ordering=_numbered("S", 3)),
+        generators.faulty_digits,
+    ),
+}

@@ -1,0 +1,1 @@
+"""Mixtures of sampled circuits, grown round by round."""

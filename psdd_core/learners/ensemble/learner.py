@@ -1,0 +1,137 @@
+"""Ensembles: mixtures of sampled circuits that grow round by round."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp
+
+from psdd_core.circuit.fitting import fit
+from psdd_core.circuit.mixture import Mixture
+from psdd_core.circuit.scoring import Score
+from psdd_core.errors import PsddError
+from psdd_core.learners.ensemble.portfolio import Job, Portfolio
+from psdd_core.learners.guided.preparation import prepare, too_wide
+from psdd_core.learners.guided.recipes import Recipe
+from psdd_core.learners.guided.rounds import Round, Seed, blind_round, guided_round, tree_round
+from psdd_core.learners.guided.statistics import Study
+from psdd_core.learners.guided.weighting import WEIGHTINGS, Weighting, weigh
+from psdd_core.learners.task import Deadline, Task
+from psdd_core.parallel import parallel_map
+from psdd_core.rows import Floats, Rows
+from psdd_core.sampling.sampler import compile_circuit
+
+SECONDS = 30.0
+WORKERS_PAY = 4.0
+"""The seconds of work from which it pays to start other processes."""
+BY_TRAINING_ROWS = ("likelihood", "em", "bmc")
+
+
+class Stage(NamedTuple):
+    """The ensemble as it stood after one round."""
+
+    members: int
+    seconds: float
+    mixture: Mixture
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    history: tuple[Stage, ...]
+
+    @property
+    def mixture(self) -> Mixture:
+        return self.history[-1].mixture
+
+    def curve(self, rows: Rows) -> Floats:
+        """Each stage's mean log-likelihood of the possible rows. A member is scored only once."""
+        scores: dict[int, Floats] = {}
+        means = []
+        for mixture in (stage.mixture for stage in self.history):
+            scores = {
+                id(m): scores[id(m)] if id(m) in scores else m.log_likelihoods(rows) for m in mixture.members
+            }
+            mixed = logsumexp([scores[id(m)] for m in mixture.members], axis=0, b=mixture.weights[:, None])
+            means.append(Score.of(mixed).mean_log_likelihood)
+        return np.array(means)
+
+
+def learn(
+    task: Task, members: int | None = None, weighting: Weighting = "stacking", guided: bool = True
+) -> Mixture:
+    return grow_ensemble(task, members, weighting, guided).mixture
+
+
+def grow_ensemble(
+    task: Task, members: int | None = None, weighting: Weighting = "stacking", guided: bool = True
+) -> Ensemble:
+    """Add rounds until the time is up, or until there are `members` members.
+
+    Each round varies the settings of an earlier one, drawn by its worth on the validation rows. With a number
+    of members and no time limit, the result does not depend on the machine or its workers.
+    """
+    if weighting not in WEIGHTINGS:
+        raise PsddError(f"The weighting is one of {', '.join(WEIGHTINGS)}, but not {weighting}.")
+    if members is not None and members < 1:
+        raise PsddError(f"An ensemble needs at least 1 member, not {members}.")
+    deadline = Deadline(task, inf if members else SECONDS)
+    if too_wide(task):
+        mixture = Mixture((fit(compile_circuit(task.formula), task.train),), np.ones(1))
+        return Ensemble((Stage(1, deadline.spent, mixture),))
+    study = prepare(task, deadline)
+    portfolio = Portfolio(study, task.seed, deadline.seconds, members, copies=guided)
+    work = partial(
+        _work, guided_round if guided else blind_round, study, weighting, time.time() + deadline.left
+    )
+    history: list[Stage] = []
+
+    def add(made: Round | None) -> None:
+        if made:
+            portfolio.add(made)
+            mixture = _mixed(portfolio, study, weighting, task.seed)
+            history.append(Stage(portfolio.members, deadline.spent, mixture))
+            done = max(deadline.spent / deadline.seconds, portfolio.members / (members or inf))
+            task.progress(min(done, 1), f"Round {len(history)}: {portfolio.members} members")
+
+    if guided and study.wide:
+        add(_work(tree_round, study, weighting, inf, Job(portfolio.first_recipe, (task.seed, 0), 0)))
+    parallel = False
+    while jobs := portfolio.next_jobs(deadline.left):
+        parallel = parallel or min(deadline.left, portfolio.seconds_to_fill()) > WORKERS_PAY
+        for made in parallel_map(work, jobs, worthwhile=parallel):
+            add(made)
+    return Ensemble(tuple(history))
+
+
+def _work(
+    make: Callable[[Study, Recipe, Seed, float], Round],
+    study: Study,
+    weighting: Weighting,
+    until: float,
+    job: Job,
+) -> Round | None:
+    """The job's round, unless its turn has come too late."""
+    if job.seconds and time.time() + job.seconds > until:
+        return None
+    start = time.time()
+    made = make(study, job.recipe, job.seed, until)
+    if weighting in BY_TRAINING_ROWS:
+        made = made._replace(
+            train=made.mixture.log_likelihoods(study.train.rows), seconds=time.time() - start
+        )
+    return made
+
+
+def _mixed(portfolio: Portfolio, study: Study, weighting: Weighting, seed: int) -> Mixture:
+    """The weighting is between rounds. The copies within one keep the shares that EM gave them."""
+    rounds, weights = portfolio.rounds, portfolio.worth
+    if weighting != "stacking":
+        weights = weigh(weighting, np.array([made.train for made in rounds]), study.train.counts, seed)
+    shares = [weight * made.mixture.weights for weight, made in zip(weights, rounds, strict=True)]
+    return Mixture(
+        tuple(member for made in rounds for member in made.mixture.members), np.concatenate(shares)
+    )

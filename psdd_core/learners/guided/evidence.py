@@ -1,0 +1,159 @@
+"""The data's answers to the sampler's choices, from the rows that reach each node."""
+
+from collections.abc import Sequence
+from math import log
+from random import Random
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from psdd_core.learners.guided.forecast import Forecast, Mask, cluster
+from psdd_core.logic.bdd import FALSE, TRUE
+from psdd_core.rows import Floats, Indices, Rows
+from psdd_core.sampling.choices import BRANCH, MARGINALIZE, Chance, Choice
+from psdd_core.sampling.draft import Draft
+
+NO_ROWS = "No row gets here."
+KEEP_APART = Choice((0,), "data", "Compressing them would undo the branch that was just made.")
+
+
+class Evidence:
+    """A Chooser that reads the rows. Where the settings leave no choice, they stand."""
+
+    def __init__(
+        self, draft: Draft, rng: Random, rows: Rows, scatter: Floats, total: int, price: float
+    ) -> None:
+        self._vtree, self._bdds, self._rng = draft.skeleton.vtree, draft.skeleton.bdds, rng
+        self._chance = Chance(draft.settings, self._vtree.variables, rng)
+        self._settings = draft.settings
+        self._leaves = leaves = list(self._vtree.scope(self._vtree.root))
+        self._spans = {x: range(place, place + 1) for place, x in enumerate(leaves)}
+        for v in self._vtree.inner:
+            left, right = self._vtree.children[v]
+            self._spans[v] = range(self._spans[left].start, self._spans[right].stop)
+        self._forecast = Forecast(scatter[leaves][:, leaves], total)
+        self._columns = np.ascontiguousarray(rows.T == 1)
+        self._table = np.ascontiguousarray(rows[:, leaves], np.float32)
+        self._price = price * len(rows) / total
+        self._truths: dict[int, Mask] = {}
+        self._backbones = {FALSE: (-1, -1), TRUE: (0, 0)}
+        self.node = 0
+        """The node that is asking, numbered as `visit` was told."""
+
+    def visit(self, v: int, reached: Indices, nodes: int) -> None:
+        """Turn to a vtree node. Each row has `reached` one of its `nodes`, or `nodes` itself for none."""
+        self._reached, self._nodes = reached, nodes
+        self._primes, self._ahead = (self._spans[child] for child in self._vtree.children[v])
+        self._counts: dict[tuple[int, int], list[list[int]]] = {}
+        self._influences: dict[tuple[int, int], tuple[float, str]] = {}
+        self._truths.clear()
+
+    def holds(self, f: int) -> Mask:
+        """The rows that satisfy f."""
+        if f not in self._truths:
+            x, low, high = self._bdds.node(f)
+            if f in (FALSE, TRUE):
+                self._truths[f] = np.full(len(self._table), f == TRUE)
+            else:
+                self._truths[f] = self._columns[x] & self.holds(high) | ~self._columns[x] & self.holds(low)
+        return self._truths[f]
+
+    def alike(self, v: int, reached: Indices, formulas: Sequence[int], most: int) -> tuple[Indices, Indices]:
+        """Group equal formulas, pending at v, by their rows. Returns the group and row count of each."""
+        count = len(formulas)
+        sizes = np.bincount(reached, minlength=count + 1)[:count]
+        distinct, kind = np.unique(formulas, return_inverse=True)
+        if len(distinct) == count or most <= len(distinct):
+            return kind, sizes
+        seen = np.flatnonzero(sizes)
+        one_each = np.ones(len(reached), np.float32), reached, np.arange(len(reached) + 1)
+        sums = csc_array(one_each, shape=(count + 1, len(reached))) @ self._table
+        fixed = np.array([self._fixed(f) for f in distinct.tolist()])[kind[seen]]
+        points = self._forecast.points(
+            sums[seen] / sizes[seen, None].astype(np.float32), self._spans[v], fixed
+        )
+        unseen = len(distinct) - len(set(kind[seen].tolist()))
+        labels = cluster(points, sizes[seen].astype(float), kind[seen], most - unseen, self._price)
+        # What no row reaches joins the commonest of its formula.
+        homes = count + np.arange(len(distinct))
+        order = sizes[seen].argsort()
+        homes[kind[seen[order]]] = labels[order]
+        groups = homes[kind]
+        groups[seen] = labels
+        return np.unique(groups, return_inverse=True)[1], sizes
+
+    def ordering(self, variables: tuple[int, ...]) -> Choice:
+        drawn = self._chance.ordering(variables)
+        if drawn.by == "settings" or len(variables) == 1:
+            return drawn
+        spread = self._columns[list(variables)].var(axis=1) if len(self._table) else np.zeros(len(variables))
+        worth = {x: var * self._influence(x, TRUE)[0] for x, var in zip(variables, spread, strict=True)}
+        ordering = tuple(sorted(drawn.answer, key=lambda x: -worth[x]))
+        first = self._vtree.variables[ordering[0]]
+        return Choice(ordering, "data", f"In the rows, {first} says most about the sub's variables.")
+
+    def coin(self, prime: int, sub: int, variable: int) -> Choice:
+        if not 0 < (p := self._settings.marginalize) < 1:
+            return self._chance.coin(prime, sub, variable)
+        if (prime, variable) not in self._counts:
+            cells = (2 * self._reached + self._columns[variable])[self.holds(prime)]
+            self._counts[prime, variable] = (
+                np.bincount(cells, None, 2 * self._nodes + 2).reshape(-1, 2).tolist()
+            )
+        (zeros, ones), name = self._counts[prime, variable][self.node], self._vtree.variables[variable]
+        if not zeros or not ones:
+            why = f"{name} is {int(ones > 0)} in every row that gets here." if zeros or ones else NO_ROWS
+            return Choice(MARGINALIZE, "data", why)
+        (distance, target), rows = self._influence(variable, sub), zeros + ones
+        # A variable cannot tell more than its own entropy.
+        gain = min(distance * zeros * ones / rows / 2, zeros * log(rows / zeros) + ones * log(rows / ones))
+        bar = self._price * self._rng.random() * p / (1 - p)
+        why = f"{name} is 1 in {ones} of the {rows} rows that get here. Knowing it "
+        if gain > bar:
+            return Choice(
+                BRANCH, "data", f"{why}helps to predict {target}: about {gain:.1f} more log-likelihood."
+            )
+        return Choice(
+            MARGINALIZE, "data", f"{why}says little of the sub: about {gain:.1f} in log-likelihood."
+        )
+
+    def compression(self, primes: Sequence[int], sub: int) -> Choice:
+        if self._settings.compress != "random":
+            return self._chance.compression(primes, sub)
+        if len(self._primes) == 1:
+            return KEEP_APART
+        here = self._reached == self.node
+        members = np.array([self.holds(prime)[here] for prime in primes], np.float32)
+        sizes = members.sum(axis=1, dtype=float) + 1e-6
+        means = members @ self._table[here] / np.float32(sizes[:, None])
+        points = self._forecast.points(means, self._ahead, self._fixed(sub))
+        labels = cluster(points, sizes, np.zeros(len(primes), np.intp), len(primes), self._price)
+        chosen = np.flatnonzero(labels == np.bincount(labels).argmax())
+        if len(chosen) == 1:
+            return Choice((0,), "data", "Their rows differ too much in the sub's variables to be pooled.")
+        why = f"The {sizes[chosen].sum():.0f} rows of those elements look alike in the sub's variables."
+        return Choice(tuple(chosen.tolist()), "data", why)
+
+    def _influence(self, x: int, sub: int) -> tuple[float, str]:
+        if (x, sub) not in self._influences:
+            distance, place = self._forecast.influence(self._spans[x].start, self._ahead, self._fixed(sub))
+            self._influences[x, sub] = distance, self._vtree.variables[self._leaves[place]]
+        return self._influences[x, sub]
+
+    def _fixed(self, f: int) -> Mask:
+        """In the leaves' order, whether f leaves a variable only one value."""
+        false, true = self._backbone(f)
+        bits = np.frombuffer((false | true).to_bytes(len(self._leaves) // 8 + 1, "little"), np.uint8)
+        return np.unpackbits(bits, bitorder="little").view(bool)[: len(self._leaves)]
+
+    def _backbone(self, f: int) -> tuple[int, int]:
+        """As bits in the leaves' order, the variables false in all models of f, and those true in all."""
+        if f not in self._backbones:
+            x, low, high = self._bdds.node(f)
+            (low_false, low_true), (high_false, high_true) = self._backbone(low), self._backbone(high)
+            place = self._spans[x].start
+            self._backbones[f] = (
+                low_false & high_false | (high == FALSE) << place,
+                low_true & high_true | (low == FALSE) << place,
+            )
+        return self._backbones[f]

@@ -1,0 +1,60 @@
+"""Prime orderings and vtrees as users type them."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from lark import Lark, Token, UnexpectedInput
+
+from psdd_core.circuit.vtree import Nested, Vtree
+from psdd_core.errors import PsddError
+from psdd_core.logic.names import QUOTED, WORD, distinct, listed, match_names, read_name
+
+SHAPES = ("random", "balanced", "right-linear")
+GRAMMAR = (
+    r"""
+?start: NAME | "(" start ","? start ")" -> pair | "(" start ")"
+%ignore /\s+/
+"""
+    + f"NAME: /{WORD}|{QUOTED}/"
+)
+
+
+def indices(names: Sequence[str], variables: Sequence[str], what: str) -> list[int]:
+    """The variables that `names` stand for, each at most once."""
+    if not names:
+        return []
+    spelled, index = match_names(names, variables), {name: x for x, name in enumerate(variables)}
+    for name in distinct(names, f"The {what}"):
+        if name not in spelled:
+            raise PsddError(f"The {what} names {name}, but the variables are {listed(variables)}.")
+    return [index[spelled[name]] for name in names]
+
+
+def parse_vtree(text: str, variables: Sequence[str]) -> Vtree:
+    """Read nested pairs that hold each variable once.
+
+    >>> parse_vtree("((B, C), A)", ("A", "B", "C")).scope(4)
+    (1, 2, 0)
+    """
+    try:
+        tree = _parser().parse(text)
+    except UnexpectedInput as error:
+        raise PsddError(
+            f"A vtree is {', '.join(SHAPES)}, or nested pairs such as ((A, B), (C, D)). This one goes wrong "
+            f"here:\n{error.get_context(text).rstrip()}"
+        ) from None
+    pairs = [] if isinstance(tree, Token) else list(tree.iter_subtrees())
+    leaves = [child for pair in pairs for child in pair.children if isinstance(child, Token)] or [tree]
+    found = indices([read_name(str(leaf)) for leaf in leaves], variables, "vtree")
+    if absent := [variables[x] for x in sorted(set(range(len(variables))) - set(found))]:
+        raise PsddError(f"The vtree must hold every variable, but lacks {listed(absent)}.")
+    nested: dict[int, Nested] = dict(zip(map(id, leaves), found, strict=True))
+    for pair in pairs:
+        nested[id(pair)] = nested[id(pair.children[0])], nested[id(pair.children[1])]
+    return Vtree.from_nested(variables, nested[id(tree)])
+
+
+@cache
+def _parser() -> Any:
+    return Lark(GRAMMAR, parser="lalr")

@@ -1,0 +1,1 @@
+"""LearnPSDD and Strudel, one operation at a time."""

@@ -1,0 +1,128 @@
+"""Before each operation: the learner's best candidates, and what the user may do instead."""
+
+from dataclasses import replace
+from itertools import islice
+
+from psdd_core.drawing.circuit import Part
+from psdd_core.learners.growth.draft import Element, members
+from psdd_core.learners.growth.loop import SHORTLIST, Ranking
+from psdd_core.learners.growth.operations import Clone, Split
+from psdd_core.learners.growth.snapshot import Move, Snapshot
+from psdd_core.learners.strudel import FlowSearch
+from psdd_core.logic.names import counted
+from psdd_core.walkthroughs.grow.views import Names, figure
+from psdd_core.walkthroughs.walkthrough import Action, Card, Event, Frame, Table
+
+OFFERS = 6
+"""The most variables offered for a split by hand."""
+
+
+class Choice:
+    """`part` of the circuit is on stage, as the view `key`, which also starts its ids."""
+
+    def __init__(self, now: Snapshot, names: Names, part: Part, key: str) -> None:
+        self.now, self.names, self.part, self.key = now, names, part, key
+        self.drawn = [e for e, number in now.elements.items() if number in part.get(now.nodes[e.node], ())]
+
+    def frames(self, ranking: Ranking, line: int) -> list[Frame]:
+        """They start at this line of pseudocode."""
+        if not ranking:
+            return [
+                Frame(
+                    "The learner finds nothing more to try. You can still pick a move.", [self.key], line=line
+                )
+            ]
+        strudel = isinstance(self.now.search, FlowSearch)
+        frames = [self._flows(ranking), self._variables(ranking)] if strudel else [self._scores(ranking)]
+        best = ranking[0][1]
+        focus = [self._id(best.elements[0])]
+        if isinstance(best, Clone):
+            focus.append(f"{self.key}n{self.now.nodes[best.node]}")
+        return [
+            replace(frame, views=[self.key], focus=focus, line=line + i) for i, frame in enumerate(frames)
+        ]
+
+    def _flows(self, ranking: Ranking) -> Frame:
+        best, draft = ranking[0][1].elements[0], self.now.search.draft
+        by_flow = sorted(self.now.elements, key=lambda element: (element is not best, -element.count))
+        busiest = islice((e for e in by_flow if len(draft.information(e)[0]) > 1), SHORTLIST)
+        rows = [(self.names.element(element), f"{element.count:,}") for element in busiest]
+        return Frame(
+            f"eFLOW: each tag counts the training rows that flow through an element. The busiest in which "
+            f"two variables still vary is {rows[0][0]}, with {rows[0][1]}.",
+            badges={self._id(element): f"{element.count:,}" for element in self.drawn},
+            card=Card("The busiest elements", [Table(("Element", "Rows"), rows, [0])]),
+        )
+
+    def _variables(self, ranking: Ranking) -> Frame:
+        rows = [(self.names.variables[o.variable], figure(s)) for s, o in ranking if isinstance(o, Split)]
+        return Frame(
+            f"vMI: on those rows, {rows[0][0]} tells the most about the element's other variables. Its "
+            f"mutual information with them sums to {rows[0][1]}.",
+            badges={self._id(element): "" for element in self.drawn},
+            card=Card("The most telling variables", [Table(("Variable", "Information"), rows, [0])]),
+        )
+
+    def _scores(self, ranking: Ranking) -> Frame:
+        rows = [(f"{o.verb.capitalize()} {self.names.operation(o)}", figure(s, 2)) for s, o in ranking]
+        best = ranking[0][1]
+        added = best.size_change()
+        cost = f"for {counted(added, 'more element')}" if added > 0 else "and no element is added"
+        return Frame(
+            f"The best is to {best.verb} {self.names.operation(best)}: the log-likelihood of the training "
+            f"rows rises by {figure(best.gain(), 2)} {cost}. Its score is {rows[0][1]}.",
+            card=Card("Score: gain per element added", [Table((), rows, [0])]),
+        )
+
+    def cards(self, step: int, frame: int) -> dict[str, Card]:
+        """What opens on a click. `move_of` reads its actions, whose result will stand at `frame`."""
+        now, names, search = self.now, self.names, self.now.search
+
+        def action(label: str, operation: Split | Clone) -> Action:
+            target = operation.variable if isinstance(operation, Split) else now.nodes[operation.node]
+            return Action(
+                label, operation.verb, (step, target, [now.elements[e] for e in operation.elements], frame)
+            )
+
+        cards = {}
+        for element in self.drawn:
+            actions = [
+                action(f"{words} (score {figure(o.score(), 2)})", o) for words, o in self._offers(element)
+            ]
+            flow = f"Training rows that flow through it: {element.count:,}."
+            flow += " It has no variable to split on, and nothing shared to clone." * (not actions)
+            cards[self._id(element)] = Card(f"Element {names.element(element)}", [flow, *actions])
+        for node, number in now.nodes.items():
+            if self.part.get(number) and node.free and len(parents := list(node.parents)) > 1:
+                options = [f"{names.element(parent)}: {counted(parent.count, 'row')}" for parent in parents]
+                clone = action("Clone", Clone(search.draft, node, parents, search.depth))
+                hint, clone = (
+                    "Tick the parents that get a copy of it.",
+                    replace(clone, options=options, ticked=[0]),
+                )
+                cards[f"{self.key}n{number}"] = Card(f"Node {names.node(node)}", [hint, clone])
+        return cards
+
+    def _offers(self, element: Element) -> list[tuple[str, Split | Clone]]:
+        search, names = self.now.search, self.names
+        variables = members(search.splittable(element)).tolist()
+        if len(variables) > OFFERS:
+            varying, information = search.draft.information(element)
+            telling = dict(zip(varying.tolist(), information.sum(1), strict=True))
+            variables.sort(key=lambda x: -telling.get(x, 0))
+        splits = [Split(search.draft, element, x, search.depth) for x in variables[:OFFERS]]
+        shared = [child for child in element.children if child.free and len(child.parents) > 1]
+        return [
+            *((f"Split on {names.variables[split.variable]}", split) for split in splits),
+            *((f"Clone {names.node(c)}", Clone(search.draft, c, [element], search.depth)) for c in shared),
+        ]
+
+    def _id(self, element: Element) -> str:
+        return f"{self.key}e{self.now.elements[element]}"
+
+
+def move_of(event: Event) -> tuple[Move, int]:
+    """The move that an action asks for, and the frame that will show it."""
+    step, target, elements, frame = event.value
+    chosen = [elements[position] for position in event.chosen] if len(elements) > 1 else elements
+    return Move(step, event.name, target, tuple(chosen)), frame

@@ -1,0 +1,131 @@
+"""How LearnPSDD and Strudel begin: the mutual information, the Chow-Liu tree and the vtree."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from psdd_core.drawing import vtree
+from psdd_core.drawing.layout import MUTED, cell, digraph, label, short_name, svg, table
+from psdd_core.learners.chow_liu import top_down
+from psdd_core.learners.growth.loop import SHORTLIST, Search
+from psdd_core.learners.growth.starts import is_binding
+from psdd_core.learners.strudel import FlowSearch
+from psdd_core.logic.expression import TRUE
+from psdd_core.logic.names import counted
+from psdd_core.rows import Floats, Indices
+from psdd_core.walkthroughs.walkthrough import Card, Frame, Table, View
+
+MATRIX, TREE = 10, 30
+"""The most variables drawn."""
+
+
+def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]]:
+    """The frames before the first circuit. Their lines of pseudocode count from 0."""
+    data, shape = search.data, search.draft.vtree
+    names, information = [short_name(name) for name in shape.variables], data.information
+    x, y = divmod(int(information.argmax()), len(names))
+    rows = f"{counted(len(data.valid), 'row')} aside for validation. On the other {len(data.train):,}"
+    strongest = f" {names[x]} and {names[y]} share the most." if x != y else ""
+    views = {
+        "information": _matrix(names, information),
+        "vtree": View("Vtree", svg(vtree.vtree_graph(shape, limit=TREE)), vtree.LEGEND),
+    }
+    frames = [
+        Frame(
+            f"Set {rows}, measure the mutual information of each pair of variables: how much one tells "
+            f"about the other.{strongest}",
+            ["information"],
+            focus=[_pair(x, y)] if x != y else [],
+            line=0,
+            major=True,
+        )
+    ]
+    tied = (
+        " The formula comes first, though: to keep it small, a constraint's variables stay close."
+        * is_binding(data.formula)
+    )
+    if isinstance(search, FlowSearch):
+        views["tree"] = _tree(names, information, search.parent)
+        root = int(search.parent.argmin())
+        frames += [
+            Frame(
+                f"Link all the variables by the pairs with the most information, making no cycle. This is "
+                f"the Chow-Liu tree.{tied}",
+                ["information", "tree"],
+                marks={_pair(x, y): "chosen" for x, y in enumerate(search.parent.tolist()) if y >= 0},
+                line=1,
+            ),
+            Frame(
+                f"The tree hangs from its centre, {names[root]}. In the vtree, each variable is paired with "
+                "the vtree of its children.",
+                ["tree", "vtree"],
+                focus=[f"v{root}"],
+                line=2,
+            ),
+        ]
+    else:
+        words = f"Halve the variables again and again, cutting as little information as possible.{tied}"
+        words = "A sampled circuit brings its own vtree, so none is learned." if sampled else words
+        frames.append(Frame(words, ["information", "vtree"], line=1))
+    card = _strongest(names, information)
+    return views, [replace(frame, card=card) for frame in frames]
+
+
+def first_sentence(search: Search, sampled: bool) -> str:
+    """Where the first circuit comes from."""
+    free = search.data.formula.expr == TRUE
+    if isinstance(search, FlowSearch):
+        cut = "" if free else ", cut down to what the formula allows"
+        return f"Compile the tree: a node for each variable and each value of its parent{cut}."
+    if sampled:
+        return "Start from the circuit that the sampler draws with Explore's settings."
+    if free:
+        return "Start from the factorized circuit, in which all the variables are independent."
+    return "Start from the formula, compiled on this vtree into its smallest circuit."
+
+
+def _strongest(names: Sequence[str], information: Floats) -> Card:
+    xs, ys = np.triu_indices(len(names), 1)
+    best = np.argsort(-information[xs, ys], kind="stable")[:SHORTLIST]
+    rows = [
+        (f"{names[x]}, {names[y]}", f"{information[x, y]:.3f}")
+        for x, y in zip(xs[best], ys[best], strict=True)
+    ]
+    return Card("The strongest pairs", [Table((), rows)])
+
+
+def _pair(x: int, y: int) -> str:
+    return f"pair{min(x, y)}-{max(x, y)}"
+
+
+def _matrix(names: Sequence[str], information: Floats) -> View:
+    shown = sorted(np.argsort(-information.max(1), kind="stable")[:MATRIX].tolist())
+    largest = max(information.max(), 1e-9)
+
+    def entry(x: int, y: int) -> str:
+        if x == y:
+            return cell("–", color="white")
+        shade = f"0.59 {0.55 * information[x, y] / largest:.3f} 1"
+        return cell(f"{information[x, y]:.3f}", id=_pair(x, y), bgcolor=shade, color="lightgray", height="34")
+
+    rows = [[cell(names[x], border="0"), *(entry(x, y) for y in shown)] for x in shown]
+    header = [cell(text, border="0") for text in ("", *(short_name(names[x], 9) for x in shown))]
+    graph = digraph()
+    graph.node("matrix", table(header, *rows, cellspacing="3"), shape="plain")
+    some = f" Shown: the {MATRIX} of {len(names):,} variables with the strongest links." * (
+        len(names) > MATRIX
+    )
+    return View("Mutual information", svg(graph), f"In nats. 0 means independent.{some}")
+
+
+def _tree(names: Sequence[str], information: Floats, parent: Indices) -> View:
+    graph = digraph(ordering="out")
+    root, *others = top_down(parent)
+    for x in (root, *others[: TREE - 1]):
+        graph.node(f"v{x}", label(names[x]), id=f"v{x}", shape="box", style="filled,rounded")
+        if x != root:
+            weight = f" {information[x, parent[x]]:.3f}"
+            graph.edge(f"v{parent[x]}", f"v{x}", weight, id=_pair(x, int(parent[x])), fontcolor=MUTED)
+    some = f" Shown: the top {TREE} of {len(names):,}." * (len(names) > TREE)
+    return View("Chow-Liu tree", svg(graph), f"Each variable depends on its parent alone.{some}")

@@ -1,0 +1,247 @@
+"""LearnPSDD and Strudel as a walkthrough. It watches the real learner, and lets the user take its turn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.scoring import score
+from psdd_core.drawing.circuit import Part, circuit_graph, ways_on
+from psdd_core.drawing.layout import svg
+from psdd_core.errors import PsddError
+from psdd_core.learners.growth.data import Data
+from psdd_core.learners.growth.loop import Ranking, Search, greedy, grow
+from psdd_core.learners.growth.operations import Clone, Split
+from psdd_core.learners.growth.snapshot import Move, Snapshot
+from psdd_core.learners.learnpsdd import ScoreSearch
+from psdd_core.learners.methods import METHODS
+from psdd_core.learners.strudel import FlowSearch
+from psdd_core.learners.task import Task
+from psdd_core.logic.names import counted
+from psdd_core.rows import Progress, Rows, silent
+from psdd_core.walkthroughs.grow.choices import Choice
+from psdd_core.walkthroughs.grow.start import first_sentence, opening
+from psdd_core.walkthroughs.grow.views import Names, Point, changed_part, curve, figure, part_around, top_part
+from psdd_core.walkthroughs.walkthrough import Action, Card, Frame, Table, View, Walkthrough
+
+PSEUDOCODE = {
+    "strudel": [
+        "measure mutual information",
+        "find the Chow-Liu tree",
+        "turn it into a vtree",
+        "compile it, then repeat:",
+        "  take the busiest element",
+        "  take its most telling variable",
+        "  split",
+        "keep the best on validation",
+    ],
+    "learnpsdd": [
+        "measure mutual information",
+        "learn a vtree",
+        "make a circuit, then repeat:",
+        "  score splits and clones",
+        "  apply the best",
+        "keep the best on validation",
+    ],
+}
+_NOTATION = "An element is a pair of boxes: [prime, sub]. A leaf X: 0.3 holds Pr(X). ⊞ opens more."
+_BY_HAND = "To take this turn yourself, click an element to split it, or a shared node to clone it."
+
+
+class Look(NamedTuple):
+    """A ⊞ that was opened: the view `key`, first seen at `frame`, is drawn from this node down."""
+
+    key: str
+    frame: int
+    node: int
+    skip: int
+
+
+@dataclass(frozen=True)
+class Growth:
+    walkthrough: Walkthrough
+    """An action named "open" holds a Look. The others are moves."""
+    circuit: Circuit
+    moves: tuple[Move, ...]
+    """Those of the user's moves that were made."""
+    refusal: str
+    """Why the next one was not."""
+
+
+def watch(
+    method: str,
+    task: Task,
+    test: Rows,
+    steps: int,
+    moves: Sequence[Move] = (),
+    start: Circuit | None = None,
+    look: Look | None = None,
+    progress: Progress = silent,
+) -> Growth:
+    """The first `steps` operations. With `start`, LearnPSDD grows that sampled circuit."""
+    data = Data(replace(task, progress=progress))
+    search = FlowSearch(data) if method == "strudel" else ScoreSearch(data, start)
+    return _Watcher(method, search, steps, moves, look, sampled=start is not None).run(test)
+
+
+class _Watcher:
+    def __init__(
+        self, method: str, search: Search, steps: int, moves: Sequence[Move], look: Look | None, sampled: bool
+    ) -> None:
+        self.method, self.search, self.steps, self.look = method, search, steps, look
+        self.wishes = {move.step: move for move in moves}
+        self.made: dict[int, Move] = {}
+        self.refusal = ""
+        self.names = Names(search.data.formula.variables)
+        self.details: dict[str, Card] = {}
+        self.clicks: dict[str, Action] = {}
+        self.now = Snapshot(search)
+        self.points: list[Point] = [(self.now.circuit.size, self.now.train, self.now.valid)]
+        self.pending: Split | Clone | None = None
+        """The operation under way."""
+
+        self.views, self.frames = opening(search, sampled)
+        part = self._opened("first-", self.now.circuit, top_part(self.now.circuit))
+        self.views["first"] = self._circuit(part, "first-", _NOTATION)
+        self.views["small vtree"] = replace(self.views["vtree"], width=0)
+        fitted = f"Fitted to the rows, its log-likelihood is {figure(self.now.train)} per row."
+        words, line = f"{first_sentence(search, sampled)} {fitted}", len(self.frames)
+        self.frames.append(Frame(words, ["first", "small vtree"], line=line, major=True))
+        self.first_line, self.last_line = line + 1, len(PSEUDOCODE[method]) - 1
+        """The lines of pseudocode that open the loop and that follow it."""
+
+    @property
+    def step(self) -> int:
+        return len(self.points) - 1
+
+    def run(self, test: Rows) -> Growth:
+        circuit = grow(self.search, self._choose)
+        self._change()
+        self._result(circuit, test)
+        title, lines = METHODS[self.method].title, PSEUDOCODE[self.method]
+        walkthrough = Walkthrough(
+            title,
+            self.views,
+            self.frames,
+            lines,
+            details=self.details,
+            clicks=self.clicks,
+            coarse="operation",
+        )
+        return Growth(walkthrough, circuit, tuple(self.made.values()), self.refusal)
+
+    def _choose(self, ranking: Ranking) -> Split | Clone | None:
+        self._change()
+        if self.step == self.steps:
+            return None
+        self.pending, key = greedy(ranking), f"step{self.step}-"
+        part = part_around(self.now, self.pending.elements[0]) if self.pending else top_part(self.now.circuit)
+        part = self._opened(key, self.now.circuit, part)
+        self.views[key] = self._circuit(part, key, _BY_HAND)
+        choice = Choice(self.now, self.names, part, key)
+        self.frames += choice.frames(ranking, self.first_line)
+        self.details |= choice.cards(self.step, len(self.frames))
+        if (move := self.wishes.get(self.step)) and not self.refusal:
+            try:
+                self.pending = self.now.operation(move)
+                self.made[self.step] = move
+            except PsddError as error:
+                self.refusal = str(error)
+        return self.pending
+
+    def _change(self) -> None:
+        """The frame for the operation that has just been applied, if there is one."""
+        if (operation := self.pending) is None:
+            return
+        before, after, step = self.now, Snapshot(self.search), self.step
+        self.now, self.pending = after, None
+        self.points.append((after.circuit.size, after.train, after.valid))
+
+        copied = [node for _, copies in operation.branches for node in copies]
+        twins = [node for node in after.nodes if node not in before.nodes]
+        new = [
+            element
+            for element in after.elements
+            if element not in before.elements and element.node in before.nodes
+        ]
+        # A clone makes sense only beside a parent that stays with the original.
+        others = list(operation.node.parents)[:2] if isinstance(operation, Clone) else []
+        keys, focus = [], []
+        for title, snapshot, elements, opened, width in (
+            ("Before", before, operation.elements, copied, 1),
+            ("After", after, new, twins + copied * bool(others), 1.5),
+        ):
+            keys.append(key := f"{title}{step}-")
+            focus += [f"{key}e{snapshot.elements[element]}" for element in elements]
+            part = self._opened(key, snapshot.circuit, changed_part(snapshot, [*elements, *others], opened))
+            drawing = self.names.drawn(snapshot, part, key)
+            legend = f"Training {figure(snapshot.train)}, validation {figure(snapshot.valid)}."
+            legend += " New nodes have a heavy outline." * (snapshot is after)
+            self.views[key] = View(
+                f"{title}: {counted(snapshot.circuit.size, 'element')}", drawing, legend, width
+            )
+
+        if isinstance(operation, Split):
+            x = self.names.variables[operation.variable]
+            effect = (
+                f"one copy takes the rows with {x}, the other those with ¬{x}, and each fits its own weights"
+            )
+        else:
+            effect = "the copy fits its own weights to the rows that come that way"
+        verb = f"You {operation.verb}" if step in self.made else operation.verb.capitalize()
+        gain = round(after.valid - before.valid, 9)
+        verdict = "better" if gain > 0 else "worse" if gain < 0 else "no better"
+        self.frames.append(
+            Frame(
+                f"{verb} {self.names.operation(operation)}: {effect}. "
+                f"The validation rows are predicted {verdict}.",
+                [*keys, "curve"],
+                show=[f"point{step + 1}"],
+                marks={
+                    f"{keys[1]}n{after.nodes[n]}": "chosen" for n in twins if n.free or n.elements[0].children
+                },
+                focus=focus,
+                line=self.last_line - 1,
+                major=True,
+            )
+        )
+
+    def _result(self, circuit: Circuit, test: Rows) -> None:
+        best = max(range(len(self.points)), key=lambda i: round(self.points[i][2], 9))
+        which = f"the circuit after operation {best}" if best else "the first circuit"
+        ending = "The replay ends" if self.step == self.steps else "The learner stops"
+        held_out = score(circuit, test)
+        figures = [
+            ("Elements", f"{circuit.size:,}"),
+            ("Held-out log-likelihood", figure(held_out.mean_log_likelihood)),
+        ]
+        note = "That is the mean over rows that played no part in learning."
+        if held_out.impossible_rows:
+            note += f" Left out, as breaking the formula: {counted(held_out.impossible_rows, 'row')}."
+        part = self._opened("result-", circuit, top_part(circuit))
+        drawing = svg(circuit_graph(circuit, part, prefix="result-"))
+        self.views["result"] = View("The learned circuit", drawing, _NOTATION, width=2.2)
+        self.views["curve"], self.views["whole curve"] = curve(self.points), curve(self.points, kept=best)
+        self.frames.append(
+            Frame(
+                f"{ending} after {counted(self.step, 'operation')}. The validation rows did best with "
+                f"{which}, so it is kept, and fitted to the training and validation rows together.",
+                ["result", "whole curve"],
+                line=self.last_line,
+                major=True,
+                card=Card("The result", [Table((), figures), note]),
+            )
+        )
+
+    def _opened(self, key: str, circuit: Circuit, part: Part) -> Part:
+        """What the next frame's view `key` draws: `part`, unless the user has opened another."""
+        if self.look and self.look.key == key:
+            part = top_part(circuit, self.look.node, self.look.skip)
+        for id, way in ways_on(circuit, part).items():
+            self.clicks[key + id] = Action("Open", "open", Look(key, len(self.frames), *way))
+        return part
+
+    def _circuit(self, part: Part, prefix: str, legend: str) -> View:
+        drawn, size = sum(map(len, part.values())), self.now.circuit.size
+        title = f"Circuit: {counted(size, 'element')}" + f", {drawn} of them drawn" * (drawn < size)
+        return View(title, self.names.drawn(self.now, part, prefix), legend)

@@ -1,0 +1,182 @@
+"""Numbers that travel up or down the drawn part of a circuit, one node a frame, with the arithmetic."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from itertools import chain
+
+import numpy as np
+
+from psdd_core.circuit.checks import path_counts
+from psdd_core.circuit.circuit import BERNOULLI, Circuit
+from psdd_core.circuit.evaluation import node_values
+from psdd_core.circuit.queries import edge_probabilities
+from psdd_core.circuit.schedule import LOG_MAX, LOG_SUM
+from psdd_core.drawing.circuit import visible_part
+from psdd_core.drawing.layout import short_name
+from psdd_core.rows import MISSING, Rows
+from psdd_core.walkthroughs.walkthrough import Card, Frame, Mark, Table
+
+LEAVES, NODES, ANSWER = range(3)
+"""The lines of every pass's pseudocode."""
+
+
+def from_log(log: float, digits: int = 3) -> str:
+    """
+    >>> from_log(0), from_log(-math.inf), from_log(-1), from_log(-2000)
+    ('1', '0', '0.368', '2.58e-869')
+    """
+    return f"{math.exp(log):.{digits}g}" if not -math.inf < log < -700 else f"{Decimal(log).exp():.{digits}g}"
+
+
+def whole(number: int, digits: int = 7) -> str:
+    """
+    >>> whole(12_345), whole(2**1100)
+    ('12,345', '1.36e+331')
+    """
+    return f"{number:,}" if number < 10**digits else f"{Decimal(number):.3g}"
+
+
+class Stage:
+    """The part of a circuit that is drawn. Its decision nodes are numbered from the top."""
+
+    def __init__(self, circuit: Circuit, top: int = -1, skip: int = 0) -> None:
+        if not (0 <= top <= circuit.root and 0 <= skip < len(circuit.elements(top))):
+            top, skip = circuit.root, 0
+        limit, widest = (circuit.size, circuit.size) if circuit.size <= 40 else (14, 4)
+        self.circuit, self.part = circuit, visible_part(circuit, top, limit, widest, skip)
+        self.numbers = {n: f"N{i}" for i, n in enumerate(filter(circuit.elements, self.part), 1)}
+        self.opened = sorted(
+            (n for n in self.numbers if self.part[n]),
+            key=lambda n: (circuit.vnode[n], int(self.numbers[n][1:])),
+        )
+        """Children before parents."""
+        self.folded = [node for node in self.numbers if not self.part[node]]
+        self.leaves = {node: "" for node in self.part if node not in self.numbers}
+        """Each with where it is first drawn."""
+        for node, elements in self.part.items():
+            for e in elements:
+                for child in self.sides(e):
+                    if child not in self.numbers:
+                        self.leaves.setdefault(child, f" in {self.element_name(node, e)}")
+
+    def sides(self, element: int) -> tuple[int, int]:
+        return int(self.circuit.prime[element]), int(self.circuit.sub[element])
+
+    def element_name(self, node: int, element: int) -> str:
+        return f"node {self.numbers[node]}, element {element - self.circuit.first[node] + 1}"
+
+    def variable(self, leaf: int) -> str:
+        return short_name(self.circuit.variables[self.circuit.vnode[leaf]])
+
+    def sums(self, row: Rows, opening: str) -> Iterator[Frame]:
+        """The probability of a row, whose missing cells are summed out."""
+        return self._probabilities(row, opening, largest=False)
+
+    def maxima(self, row: Rows, opening: str) -> Iterator[Frame]:
+        """The probability of the row's best completion."""
+        return self._probabilities(row, opening, largest=True)
+
+    def counts(self, opening: str) -> Iterator[Frame]:
+        models = path_counts(self.circuit)
+
+        def factors(element: int) -> list[str]:
+            prime, sub = (models[side] for side in self.sides(element))
+            return [whole(prime), whole(sub), whole(prime * sub)]
+
+        free = [leaf for leaf in self.leaves if self.circuit.kind[leaf] == BERNOULLI]
+        yield self._start(opening, {node: whole(models[node]) for node in (*free, *self.folded)})
+        for node in self.opened:
+            yield self._upward(node, ("prime", "sub"), factors, whole(models[node]))
+
+    def path(self, world: Rows) -> Iterator[Frame]:
+        """Back down, along the elements that `world` satisfies."""
+        circuit, logs = self.circuit, node_values(self.circuit, LOG_MAX, world)
+        reached = {next(iter(self.part))}
+        for node in reversed(self.opened):
+            for e in self.part[node] if node in reached else ():
+                if (logs[list(self.sides(e))] > -np.inf).all():
+                    reached.update(self.sides(e))
+                    leaves = [side for side in self.sides(e) if side in self.leaves]
+                    values = [f"{self.variable(leaf)} = {world[circuit.vnode[leaf]]}" for leaf in leaves]
+                    text = f"Back down: the largest product came from {self.element_name(node, e)}"
+                    text += f", which sets {' and '.join(values)}." if values else "."
+                    marks: dict[str, Mark] = {f"{kind}{e}": "chosen" for kind in "weps"}
+                    yield Frame(text, marks=marks, focus=[f"e{e}"], line=ANSWER)
+
+    def flows(self, opening: str) -> Iterator[Frame]:
+        """Down: the probability that a drawn world passes through each node."""
+        circuit, edges = self.circuit, edge_probabilities(self.circuit)
+        reaching, taken = np.bincount(circuit.schedule.parent, edges), circuit.split(edges)[0]
+        top = next(iter(self.part))
+        yield self._start(opening, {top: f"{reaching[top]:.2g}"})
+        arrived = np.zeros(len(reaching))
+        for node in reversed(self.opened):
+            rows, badges = [], {f"n{node}": f"{reaching[node]:.2g}"}
+            for e in self.part[node]:
+                rows.append([f"{reaching[node]:.3g}", from_log(circuit.log_weight[e]), f"{taken[e]:.3g}"])
+                if len(self.part[node]) > 1 and any(side in self.leaves for side in self.sides(e)):
+                    badges[f"e{e}"] = f"{taken[e]:.2g}"
+                for child in filter(self.numbers.__contains__, self.sides(e)):
+                    arrived[child] += taken[e]
+                    badges[f"n{child}"] = f"{arrived[child]:.2g}"
+            name = f"Node {self.numbers[node]}"
+            text = f"{name} is reached with probability {reaching[node]:.3g}, and its weights divide that."
+            card = Card(name, [Table(("reached", "× weight", "= element"), rows)])
+            yield Frame(text, badges=badges, focus=self._around(node), line=NODES, card=card)
+
+    def _probabilities(self, row: Rows, opening: str, largest: bool) -> Iterator[Frame]:
+        circuit = self.circuit
+        logs = node_values(circuit, LOG_MAX if largest else LOG_SUM, row)
+        products = circuit.log_weight + logs[circuit.prime] + logs[circuit.sub]
+
+        def factors(e: int) -> list[str]:
+            return [*map(from_log, (circuit.log_weight[e], *logs[list(self.sides(e))], products[e]))]
+
+        telling = [n for n in self.leaves if row[circuit.vnode[n]] != MISSING or logs[n] < -1e-9]
+        # A sum over variables that are not asked about is 1, and not worth a step.
+        asked = sum(1 << x for x in np.flatnonzero(row != MISSING).tolist())
+        idle = [n for n in self.opened if not (largest or circuit.vtree.masks[circuit.vnode[n]] & asked)]
+        yield self._start(opening, {node: from_log(logs[node]) for node in (*telling, *self.folded, *idle)})
+        for node in (node for node in self.opened if node not in idle):
+            yield self._upward(node, ("weight", "prime", "sub"), factors, from_log(logs[node]), largest)
+
+    def _start(self, text: str, values: dict[int, str]) -> Frame:
+        """Wipes what the pass before has left."""
+        elements = list(chain(*self.part.values()))
+        badges = {f"n{node}": values.get(node, "") for node in (*self.numbers, *self.leaves)}
+        marks: dict[str, Mark] = {f"{kind}{e}": "" for e in elements for kind in "we"}
+        return Frame(text, badges=badges, marks=marks, line=LEAVES, major=True)
+
+    def _upward(
+        self,
+        node: int,
+        names: Sequence[str],
+        factors: Callable[[int], list[str]],
+        value: str,
+        largest: bool = False,
+    ) -> Frame:
+        name, rows = f"Node {self.numbers[node]}", [factors(e) for e in self.part[node]]
+        hidden = len(self.circuit.elements(node)) - len(rows)
+        terms = [" × ".join(row[:-1]) if len(rows) <= 3 else row[-1] for row in rows[:8]]
+        terms += ["…"] * (hidden > 0 or len(rows) > 8)
+        if len(terms) == 1:
+            text = f"{name} has one element, {' × '.join(names)}: {terms[0]} = {value}."
+        elif largest:
+            text = f"{name} keeps its largest element: max({', '.join(terms)}) = {value}."
+        else:
+            text = f"{name} adds up its elements: {' + '.join(terms)} = {value}."
+        header = (names[0], *(f"× {factor}" for factor in names[1:]), "=")
+        best = [i for i, row in enumerate(rows) if largest and row[-1] == value][:1]
+        card = Card(
+            f"{name}: {value}",
+            [Table(header, rows, best), *[f"{hidden:,} more are not drawn."] * (hidden > 0)],
+        )
+        zeros = (e for e, row in zip(self.part[node], rows, strict=True) if row[-1] == "0")
+        marks: dict[str, Mark] = {f"{kind}{e}": "faded" for e in zeros for kind in "we"}
+        return Frame(
+            text, marks=marks, badges={f"n{node}": value}, focus=self._around(node), line=NODES, card=card
+        )
+
+    def _around(self, node: int) -> list[str]:
+        return [f"n{node}", *(f"w{e}" for e in self.part[node])]

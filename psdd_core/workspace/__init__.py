@@ -1,0 +1,1 @@
+"""All that the user chose, and the circuit that it gives."""

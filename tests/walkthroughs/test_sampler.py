@@ -1,0 +1,127 @@
+import json
+import re
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from psdd_core.errors import PsddError
+from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.logic.parser import parse
+from psdd_core.sampling import steps
+from psdd_core.sampling.sampler import sample
+from psdd_core.sampling.settings import Settings
+from psdd_core.walkthroughs.sampler.finished import finished_view
+from psdd_core.walkthroughs.sampler.story import sampler_story
+from psdd_core.walkthroughs.sampler.window import Place, Window
+from psdd_core.walkthroughs.walkthrough import Event
+from psdd_core.workspace.explored import Explored
+from tests.sampling.oracle import random_formula
+
+SLIDES = EXAMPLES["slides"]
+
+
+def ids_in(view):
+    return set(re.findall(r'<g id="([^"]+)"', view.svg.replace("&#45;", "-"))) - {"graph0"}
+
+
+def first_frame(story, kind):
+    return next(at for at, moment in story.moments.items() if isinstance(moment.step, kind))
+
+
+def test_the_slides_partition_is_told_and_drawn():
+    walkthrough = sampler_story(sample(SLIDES.formula, SLIDES.settings)).walkthrough
+    sentences = [frame.text for frame in walkthrough.frames]
+    assert "C is forgotten under ¬B: both of its values leave ¬A." in sentences
+    assert "Branch on A under B ∧ C, since it matters: A leaves D ∧ ¬E, but ¬A leaves E." in sentences
+    tree = walkthrough.views[walkthrough.frames[0].views[0]].svg
+    boxes = re.findall(r">([^<>]+)</text><polygon[^>]*><polygon[^>]*><text[^>]*>([^<>]+)<", tree)
+    assert sorted(boxes) == sorted([
+        ("B ∧ C ∧ A", "D ∧ ¬E"), ("B ∧ C ∧ ¬A", "E"), ("B ∧ ¬C ∧ A", "⊥"),
+        ("B ∧ ¬C ∧ ¬A", "D ∧ ¬E"), ("¬B ∧ A", "⊥"), ("¬B ∧ ¬A", "⊤"),
+    ])  # fmt: skip
+
+
+def test_a_compression_shows_pascals_row_and_both_counts():
+    story = sampler_story(sample(parse("C", "ABC"), Settings(("A", "B"), marginalize=0, compress="all")))
+    before, pascal, after = story.walkthrough.frames[first_frame(story, steps.Compressed)].card.blocks
+    bars, counts = pascal.blocks
+    assert before.options == ["A ∧ B", "A ∧ ¬B", "¬A ∧ B", "¬A ∧ ¬B"]
+    assert [caption for _, _, caption in bars.bars] == ["4", "6", "4", "1"] and bars.marked == [3]
+    assert "= 15 " in counts and "= 12 " in counts
+    assert after.blocks[0].rows == [["(A ∧ B) ∨ (A ∧ ¬B) ∨ (¬A ∧ B) ∨ (¬A ∧ ¬B), that is ⊤"]]
+
+
+def test_random_runs_reveal_all_that_they_draw():
+    rng, told = Random(1), 0
+    for seed in range(40):
+        settings = Settings(seed=seed, marginalize=rng.random(), merge=rng.choice([0, 0.5]))
+        settings = replace(settings, max_elements=rng.choice([None, 40]), relax=rng.choice([None, None, 2]))
+        try:
+            run = sample(random_formula(rng)[0], settings)
+        except PsddError:
+            continue
+        walkthrough, told = sampler_story(run).walkthrough, told + 1
+        drawn = set().union(*map(ids_in, walkthrough.views.values()))
+        hidden = set()
+        for frame in walkthrough.frames:
+            hidden = (hidden | set(frame.hide)) - set(frame.show)
+            assert frame.text.endswith((".", "…")) and not hidden.intersection(frame.focus)
+            assert set(frame.views) <= set(walkthrough.views)
+        assert not hidden and {*walkthrough.details, *walkthrough.clicks} <= drawn
+        assert len(json.loads(walkthrough.json)["frames"]) == len(walkthrough.frames)
+    assert told > 25
+
+
+@pytest.mark.parametrize(
+    ("kind", "chosen"), [(steps.Ordered, (1, 0)), (steps.Tossed, ()), (steps.Compressed, (0, 2))]
+)
+def test_each_action_overrides_its_own_step(kind, chosen):
+    formula, settings = parse("C", "ABC"), Settings(("A", "B"), marginalize=0, compress="none")
+    story = sampler_story(sample(formula, settings))
+    at = first_frame(story, kind)
+    override = story.override(Event("override", at, chosen))
+    step = sampler_story(sample(formula, replace(settings, overrides=(override,)))).moments[at].step
+    assert step.by == "user" and step != story.moments[at].step
+
+
+def test_every_element_of_a_large_node_can_be_reached():
+    run = sample(EXAMPLES["phi6"].formula)
+    root, place, seen = run.circuit.root, Place(), set()
+    for _ in run.circuit.elements(root):
+        window = Window(run, place)
+        assert sum(map(len, window.part.values())) <= 60
+        seen.update(window.part[root])
+        if (place := window.clicks()[f"m{root}"].value) == Place():
+            break
+    assert seen == set(run.circuit.elements(root)) and place == Place()
+
+
+def test_a_folded_node_opens_on_its_own_steps():
+    run = sample(EXAMPLES["phi6"].formula)
+    window = Window(run, Place())
+    folded = next(number for number, elements in window.part.items() if not elements)
+    place = window.details()[f"n{folded}"].blocks[-1].value
+    assert sampler_story(run, place).moments[1].step == run.steps(window.nodes[folded][1])[0]
+
+
+def test_a_shared_node_is_put_down_to_the_data_where_the_data_shared_it():
+    enrolment = EXAMPLES["enrolment"]
+    story = Explored(enrolment.formula, Settings(), enrolment.data(), guided=True).story(Place())
+    told = " ".join(frame.text for frame in story.walkthrough.frames)
+    assert "rows look alike" in told and "the data says" in told and "budget" not in told
+
+
+def test_a_single_leaf_is_drawn():
+    run = sample(parse("A"))
+    assert ">A<" in sampler_story(run).walkthrough.views["circuit"].svg
+    assert "✗" not in finished_view(Window(run, Place()), run.circuit, "gates").frames[0].text
+
+
+def test_the_checks_are_computed():
+    formula = parse("(A <-> C) & (B <-> D)")
+    exact, relaxed = (sample(formula, Settings(("A", "B"), relax=relax)) for relax in (None, 1))
+    verdicts = [finished_view(Window(run, Place()), run.circuit, "boxes") for run in (exact, relaxed)]
+    assert "✓ equivalent" in verdicts[0].frames[0].text
+    assert re.search("✗ not equivalent.* gained 12 models", verdicts[1].frames[0].text)
+    assert ("Models", "16") in verdicts[1].details[f"n{relaxed.circuit.root}"].blocks[0].rows
