@@ -36,4 +36,4 @@ def as_psdd(model: Model, done: str) -> Psdd:
 
     if not isinstance(model, ChowLiuTree):
         raise PsddError(f"This baseline is no PSDD: it can be scored, but not {done}.")
-    return compile_tree(model)
+    return compile_tree(model).with_columns(model.columns)

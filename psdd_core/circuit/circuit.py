@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from psdd_core.circuit import evaluation
 from psdd_core.circuit.schedule import Schedule, Table
 from psdd_core.circuit.vtree import Vtree
+from psdd_core.logic.columns import Column
 from psdd_core.rows import Floats, Indices, Rows
 
 NEGATIVE, POSITIVE, BERNOULLI = 0, 1, 2
@@ -38,6 +39,8 @@ class Circuit:
     prime: Indices
     sub: Indices
     log_weight: Floats
+    columns: tuple[Column, ...] = ()
+    """What the variables stand for. Only what reads or prints a value looks at them."""
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -75,6 +78,9 @@ class Circuit:
         circuit = replace(self, log_weight=log_weight, leaf_log_weight=leaf_log_weight)
         vars(circuit)["schedule"] = self.schedule  # the structure is the same
         return circuit
+
+    def with_columns(self, columns: tuple[Column, ...]) -> Circuit:
+        return self if columns == self.columns else replace(self, columns=columns)
 
     @cached_property
     def schedule(self) -> Schedule:
@@ -158,4 +164,5 @@ def trim(circuit: Circuit, root: int) -> Circuit:
         number[circuit.prime[kept]],
         number[circuit.sub[kept]],
         circuit.log_weight[kept],
+        circuit.columns,
     )

@@ -78,7 +78,7 @@ def conditioned(circuit: Circuit, expr: Expr) -> tuple[Circuit | None, float]:
     whole, number = assemble(
         circuit.vtree, np.concatenate(vnodes), kind, parent, prime, sub, log_weight, leaf_log_weight
     )
-    return trim(whole, number[-1]), float(nodes.log_mass[0])
+    return trim(whole, number[-1]).with_columns(circuit.columns), float(nodes.log_mass[0])
 
 
 def _automaton(vtree: Vtree, expr: Expr) -> dict[int, Indices] | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.errors import PsddError
+from psdd_core.logic.columns import Column
 from psdd_core.rows import Floats, Rows
 
 
@@ -28,6 +29,13 @@ class Mixture:
     @property
     def variables(self) -> tuple[str, ...]:
         return self.members[0].variables
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.members[0].columns
+
+    def with_columns(self, columns: tuple[Column, ...]) -> "Mixture":
+        return Mixture(tuple(member.with_columns(columns) for member in self.members), self.weights)
 
     @property
     def size(self) -> int:

@@ -2,12 +2,16 @@
 
 from typing import Protocol
 
+from psdd_core.logic.columns import Column
 from psdd_core.rows import Floats, Rows
 
 
 class Model(Protocol):
     @property
     def variables(self) -> tuple[str, ...]: ...
+
+    @property
+    def columns(self) -> tuple[Column, ...]: ...
 
     @property
     def size(self) -> int:

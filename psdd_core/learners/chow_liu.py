@@ -9,6 +9,7 @@ import numpy as np
 
 from psdd_core import limits
 from psdd_core.learners.task import Task
+from psdd_core.logic.columns import Column
 from psdd_core.rows import MISSING, Floats, Indices, Rows
 
 NO_PARENT = -1
@@ -129,6 +130,7 @@ class ChowLiuTree:
     parent: Indices
     log_table: Floats
     """log_table[i, a, b] is log Pr(Xi = b | its parent = a). The root's two rows are equal."""
+    columns: tuple[Column, ...] = ()
 
     @classmethod
     def from_counts(cls, variables: Sequence[str], counts: Floats, pseudocount: float = 1.0) -> ChowLiuTree:

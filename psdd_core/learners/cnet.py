@@ -10,6 +10,7 @@ import numpy as np
 
 from psdd_core.learners.chow_liu import ChowLiuTree, family_counts, mutual_information, pair_counts
 from psdd_core.learners.task import Deadline, Task
+from psdd_core.logic.columns import Column
 from psdd_core.rows import MISSING, Floats, Indices, Rows
 
 DEFAULT_SECONDS = 30
@@ -31,6 +32,7 @@ class Leaf:
 class CutsetNetwork:
     variables: tuple[str, ...]
     leaves: tuple[Leaf, ...]
+    columns: tuple[Column, ...] = ()
 
     @property
     def size(self) -> int:

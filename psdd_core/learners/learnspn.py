@@ -16,6 +16,7 @@ from scipy.special import expit
 
 from psdd_core.learners.chow_liu import NO_PARENT, mutual_information, pair_counts
 from psdd_core.learners.task import Deadline, Task
+from psdd_core.logic.columns import Column
 from psdd_core.rows import Floats, Indices, Rows
 
 DEFAULT_SECONDS = 30
@@ -47,6 +48,7 @@ class SumProductNetwork:
     slices: tuple[Slice, ...]
     """Parents come before their children."""
     pseudocount: float
+    columns: tuple[Column, ...] = ()
 
     @cached_property
     def _leaves(self) -> list[int]:

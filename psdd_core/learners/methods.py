@@ -1,9 +1,11 @@
 """Every learner by name. Each is imported on first use, so that start-up stays quick."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
+from typing import Any, cast
 
+from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.learners.task import Task
@@ -26,7 +28,10 @@ class Method:
 
     def __call__(self, task: Task, **options: object) -> Model:
         """`options` are the learner's own, such as LearnPSDD's `start`."""
-        return self.load()(task, **options)
+        model: Any = self.load()(task, **options)
+        if isinstance(model, Mixture):
+            return model.with_columns(task.formula.columns)
+        return cast(Model, replace(model, columns=task.formula.columns))
 
 
 METHODS = {

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import Expr
 
 
@@ -11,6 +12,8 @@ class Formula:
 
     expr: Expr
     variables: tuple[str, ...]
+    columns: tuple[Column, ...] = ()
+    """What the variables stand for. `expr` includes the rule of each."""
 
     @property
     def constraints(self) -> tuple[Expr, ...]:

@@ -16,7 +16,8 @@ class Run:
     def __init__(self, formula: Formula, draft: Draft, budget: int) -> None:
         self.formula, self.settings, self.budget = formula, draft.settings, budget
         self.bdds, self.vtree = draft.skeleton.bdds, draft.skeleton.vtree
-        self.circuit, self._numbers = draft.finish()
+        circuit, self._numbers = draft.finish()
+        self.circuit = circuit.with_columns(formula.columns)
         self.root = draft.at(())
         self.models = self.bdds.count(self.root.formula)
         """The formula's exact model count. Only a relaxed circuit can have more."""
