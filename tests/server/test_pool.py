@@ -6,10 +6,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from psdd_core import pool as pools
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.logic.parser import FormulaError, parse
 from psdd_core.parallel import worker_count
+from psdd_core.server import pool as pools
 from psdd_core.server import worker
 from psdd_core.server.pool import Pool, fingerprint
 
