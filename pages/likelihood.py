@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from pages.widgets import results, state, text, work
 from pages.widgets.formula import formula_echo, formula_input
 from pages.widgets.navigation import navigate, open_page
-from pages.widgets.results import PATIENCE, figure_text, interval_text
+from pages.widgets.results import PATIENCE, interval_text
 from pages.widgets.settings import first_controls, folded_controls
 from psdd_core.drawing import plots
 from psdd_core.drawing.plots import LIKELIHOOD, Series
@@ -19,6 +19,7 @@ from psdd_core.experiments.ensembles import ensemble_history
 from psdd_core.experiments.estimates import mean_of
 from psdd_core.experiments.split import Split
 from psdd_core.experiments.sweeps import Trial
+from psdd_core.figures import fixed
 from psdd_core.learners.guided.weighting import Weighting
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
@@ -104,8 +105,8 @@ def _circuits(split: Split, sampler: Sampler) -> None:
     summary = sweeps.summary(circuits, split)
     st.markdown(
         f"Your circuit ☆ is **number {place} of {len(circuits)}** on held-out rows: "
-        f"**{interval_text(mean_of(held_out))}**, against best {figure_text(summary['Best'][1])}, "
-        f"average {figure_text(summary['Average'][1])} and worst {figure_text(summary['Worst'][1])}. "
+        f"**{interval_text(mean_of(held_out))}**, against best {fixed(summary['Best'][1])}, "
+        f"average {fixed(summary['Average'][1])} and worst {fixed(summary['Worst'][1])}. "
         "Click a point to open its circuit in Explore."
     )
     _warn_unsmoothed(sum(each.test == -np.inf for each in circuits), "circuits")
@@ -135,7 +136,7 @@ def _circuit_figures(
 ) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        lines = [[name, *map(figure_text, pair)] for name, pair in summary.items()]
+        lines = [[name, *map(fixed, pair)] for name, pair in summary.items()]
         results.table([["Log-likelihood per row", "Training", "Held-out"], *lines])
     with right:
         st.caption(
@@ -202,7 +203,7 @@ def _rows(split: Split, sampler: Sampler) -> None:
 
 def _least_likely(variables: tuple[str, ...], rows: Rows, likelihoods: Floats) -> None:
     rows, likelihoods, times = work.run(sweeps.least_likely, rows, likelihoods, LISTED)
-    figures = [figure_text(value, 2) for value in likelihoods]
+    figures = [fixed(value, 2) for value in likelihoods]
     if drawn := pictures(variables, rows[:PICTURED], figures[:PICTURED]):
         st.markdown(drawn, unsafe_allow_html=True)
     titles = ["Log-likelihood", "Times seen", *variables]
@@ -221,8 +222,8 @@ def _ensemble(split: Split, sampler: Sampler) -> None:
     kind = "guided" if guided_members.value else "sampled"
     st.markdown(
         f"An average of **{len(history.mixture.members):,}** {kind} circuits scores "
-        f"**{figure_text(history.test[-1])}** on held-out rows, against "
-        f"{figure_text(mine.test)} for your circuit. It keeps the formula, as every member does."
+        f"**{fixed(history.test[-1])}** on held-out rows, against "
+        f"{fixed(mine.test)} for your circuit. It keeps the formula, as every member does."
     )
     axes: dict[str, ArrayLike] = {"Members": history.members, "Seconds": history.seconds}
     for column, (title, x) in zip(st.columns(2), axes.items(), strict=True):

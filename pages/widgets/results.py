@@ -17,6 +17,7 @@ from psdd_core.drawing.plots import Series
 from psdd_core.experiments.curves import formula_alone
 from psdd_core.experiments.estimates import Estimate
 from psdd_core.experiments.split import Split
+from psdd_core.figures import fixed
 from psdd_core.files.export import csv_text
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
@@ -68,12 +69,8 @@ def table(cells: Sequence[Sequence[str]]) -> None:
     st.table(dict(zip(header, zip(*body, strict=True), strict=True)), border="horizontal", hide_index=True)
 
 
-def figure_text(value: float, digits: int = 3) -> str:
-    return f"{value:,.{digits}f}".replace("inf", "∞").replace("-", "−")
-
-
 def interval_text(estimate: Estimate) -> str:
-    return " ± ".join(map(figure_text, estimate))
+    return " ± ".join(map(fixed, estimate))
 
 
 def download(name: str, header: Sequence[str], lines: Iterable[Sequence[object]]) -> None:

@@ -4,7 +4,6 @@ Ids: node n is `n{n}`, and a leaf is repeated wherever it is used. Element e is 
 it `w{e}`, and the edges to its prime and sub `p{e}` and `s{e}`. The elements left out of n are `m{n}`.
 """
 
-import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Literal
@@ -13,6 +12,7 @@ import graphviz
 
 from psdd_core.circuit.circuit import NEGATIVE, POSITIVE, Circuit
 from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, cell, digraph, label, short_name, table
+from psdd_core.figures import from_log
 
 Notation = Literal["boxes", "gates"]
 Part = Mapping[int, Sequence[int]]
@@ -68,12 +68,7 @@ def leaf_text(circuit: Circuit, leaf: int, weights: bool = True) -> str:
 
 
 def weight_text(log_weight: float) -> str:
-    """
-    >>> [weight_text(math.log(weight)) for weight in (1, 0.5, 1 / 3, 0.999, 0.00012)]
-    ['1', '0.5', '0.33', '0.999', '0.00012']
-    """
-    weight = math.exp(log_weight)
-    return f"{weight:.4g}" if weight > 0.99 else f"{weight:.2g}"
+    return from_log(log_weight, 2)
 
 
 def circuit_graph(

@@ -24,7 +24,7 @@ class Setup:
     scene: str = ""
     """A name in `scenes.SCENES`."""
     at: str = ""
-    """The player starts at the first step that says these words."""
+    """The player starts at the first frame of this name or kind."""
     example: str = ""
     """A name in EXAMPLES, for the variables, the data and, unless one is given, the formula."""
     formula: str = ""

@@ -16,6 +16,7 @@ from psdd_core.examples.pictures import pictures
 from psdd_core.experiments.curves import learning_curves, without_formula
 from psdd_core.experiments.split import Split
 from psdd_core.experiments.sweeps import trials
+from psdd_core.figures import fixed
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
 from psdd_core.logic import notation
@@ -52,10 +53,9 @@ class Scene:
     galleries: dict[str, str | None] = field(default_factory=dict)
     figure: Any = None
 
-    def start(self, words: str) -> int:
-        """The first step that says the words, or else the first of all."""
-        frames = self.walkthrough.frames if self.walkthrough else ()
-        return next((at for at, frame in enumerate(frames) if words in frame.text), 0)
+    def start(self, name: str) -> int:
+        """The first step of this name, or else the first of all."""
+        return (self.walkthrough.find(name) or 0) if self.walkthrough and name else 0
 
 
 def stage(setup: Setup) -> Scene:
@@ -120,7 +120,7 @@ def _vtree(setup: Setup) -> Scene:
 def _fitting(setup: Setup) -> Scene:
     run, (rows, _) = _run(setup), setup.data()
     total = score(fit(run.circuit, rows, setup.pseudocount), rows).log_likelihood
-    facts = {**_size(run), "Log-likelihood": f"{total:.2f}".replace("-", "−")}
+    facts = {**_size(run), "Log-likelihood": fixed(total, 2)}
     return Scene(facts, tally(_window(run), rows, setup.pseudocount))
 
 

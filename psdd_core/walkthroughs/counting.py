@@ -43,10 +43,19 @@ def sieve(formula: Formula, rows: Rows | None = None) -> Walkthrough:
         gone = counted(len(struck), "world")
         text = f"{notation.text(constraint)} rules out {gone}, which leaves {possible.sum()}."
         frames.append(
-            Frame(text, marks=dict.fromkeys(struck, "faded"), badges=dict.fromkeys(struck, "✗"), focus=struck)
+            Frame(
+                text,
+                marks=dict.fromkeys(struck, "faded"),
+                badges=dict.fromkeys(struck, "✗"),
+                focus=struck,
+                name=f"constraint {len(frames)}",
+            )
         )
     frames.append(
-        Frame(f"The formula has {counted(int(possible.sum()), 'model')}: the worlds that are left.")
+        Frame(
+            f"The formula has {counted(int(possible.sum()), 'model')}: the worlds that are left.",
+            name="models",
+        )
     )
     view = View("Worlds", svg(graph), "¬ means not. A world marked ✗ breaks a constraint.")
     return Walkthrough("Worlds and constraints", {"worlds": view}, frames)
@@ -60,7 +69,8 @@ def ways(window: Window, circuit: Circuit) -> Walkthrough:
         elements, _ = circuit.split(edge_counts(uniform(circuit), world[None]))
         probability = weight_text(circuit.log_likelihoods(world[None])[0])
         text = f"{_world(formula, world)} has probability {factors(circuit, world)} = {probability}."
-        frames.append(Frame(text, focus=[f"{kind}{e}" for e in np.flatnonzero(elements) for kind in "ewps"]))
+        way = [f"{kind}{e}" for e in np.flatnonzero(elements) for kind in "ewps"]
+        frames.append(Frame(text, focus=way, name=f"world {''.join(map(str, world))}"))
     view = View(
         "Circuit", svg(window.graph(circuit, "boxes", formulas=True, weights=True)), "Weights are rounded."
     )
@@ -104,9 +114,8 @@ def tally(window: Window, rows: Rows, pseudocount: float) -> Walkthrough:
     unseen = [at for at, world in enumerate(worlds) if not seen[tuple(world)]]
     card = Card("The formula's models", [Table(("World", "Rows", "Probability"), lines, unseen)])
     text = "The weights are set. A world's probability is the product of those along its way."
-    frames.append(
-        Frame(text, ["weights"], badges={id: "" for frame in frames for id in frame.badges}, card=card)
-    )
+    wiped = {id: "" for frame in frames for id in frame.badges}
+    frames.append(Frame(text, ["weights"], badges=wiped, card=card, name="weights"))
     return Walkthrough("Fitting a circuit", views, frames)
 
 
@@ -139,7 +148,7 @@ def _choices(window: Window, circuit: Circuit, rows: Rows, pseudocount: float) -
                 f"Weights, with α = {pseudocount:g}" if pseudocount else "Weights",
                 [Table(("Case", "Rows", "Weight"), lines)],
             )
-            yield Frame(text, badges=badges, focus=[f"n{node}", *badges], card=card)
+            yield Frame(text, badges=badges, focus=[f"n{node}", *badges], card=card, name=f"node {node}")
 
 
 def _worlds(formula: Formula) -> Rows:

@@ -92,6 +92,8 @@ class Frame:
     """Shown in the side column."""
     actions: Sequence[Action] = ()
     """Shown beside the text."""
+    name: str = ""
+    """What a lesson calls it: its kind and then, where there are several of a kind, which one."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,10 @@ class Walkthrough:
     """What is sent to the page at once when the user clicks an id."""
     coarse: str = "stage"
     """What lies between two major frames, such as "partition"."""
+
+    def find(self, name: str) -> int | None:
+        """The first frame with this name, or of this kind."""
+        return next((at for at, f in enumerate(self.frames) if name in (f.name, f.name.split(" ")[0])), None)
 
     @cached_property
     def json(self) -> str:

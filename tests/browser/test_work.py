@@ -8,12 +8,12 @@ from playwright.sync_api import expect
 
 from benchmarks.server import serving
 from psdd_core.assets import APP
-from tests.test_pool import until
+from tests.server.test_pool import until
 
 PAGE = """
 import streamlit as st
 from pages.widgets import work
-from tests.test_pool import spin
+from tests.server.test_pool import spin
 
 if st.toggle("Work", True):
     work.run_long("Spinning", 600, spin)

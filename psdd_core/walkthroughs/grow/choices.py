@@ -4,13 +4,14 @@ from dataclasses import replace
 from itertools import islice
 
 from psdd_core.drawing.circuit import Part
+from psdd_core.figures import fixed
 from psdd_core.learners.growth.draft import Element, members
 from psdd_core.learners.growth.loop import SHORTLIST, Ranking
 from psdd_core.learners.growth.operations import Clone, Split
 from psdd_core.learners.growth.snapshot import Move, Snapshot
 from psdd_core.learners.strudel import FlowSearch
 from psdd_core.logic.names import counted
-from psdd_core.walkthroughs.grow.views import Names, figure
+from psdd_core.walkthroughs.grow.views import Names
 from psdd_core.walkthroughs.walkthrough import Action, Card, Event, Frame, Table
 
 OFFERS = 6
@@ -55,7 +56,7 @@ class Choice:
         )
 
     def _variables(self, ranking: Ranking) -> Frame:
-        rows = [(self.names.variables[o.variable], figure(s)) for s, o in ranking if isinstance(o, Split)]
+        rows = [(self.names.variables[o.variable], fixed(s)) for s, o in ranking if isinstance(o, Split)]
         return Frame(
             f"vMI: on those rows, {rows[0][0]} tells the most about the element's other variables. Its "
             f"mutual information with them sums to {rows[0][1]}.",
@@ -64,13 +65,13 @@ class Choice:
         )
 
     def _scores(self, ranking: Ranking) -> Frame:
-        rows = [(f"{o.verb.capitalize()} {self.names.operation(o)}", figure(s, 2)) for s, o in ranking]
+        rows = [(f"{o.verb.capitalize()} {self.names.operation(o)}", fixed(s, 2)) for s, o in ranking]
         best = ranking[0][1]
         added = best.size_change()
         cost = f"for {counted(added, 'more element')}" if added > 0 else "and no element is added"
         return Frame(
             f"The best is to {best.verb} {self.names.operation(best)}: the log-likelihood of the training "
-            f"rows rises by {figure(best.gain(), 2)} {cost}. Its score is {rows[0][1]}.",
+            f"rows rises by {fixed(best.gain(), 2)} {cost}. Its score is {rows[0][1]}.",
             card=Card("Score: gain per element added", [Table((), rows, [0])]),
         )
 
@@ -87,7 +88,7 @@ class Choice:
         cards = {}
         for element in self.drawn:
             actions = [
-                action(f"{words} (score {figure(o.score(), 2)})", o) for words, o in self._offers(element)
+                action(f"{words} (score {fixed(o.score(), 2)})", o) for words, o in self._offers(element)
             ]
             flow = f"Training rows that flow through it: {element.count:,}."
             flow += " It has no variable to split on, and nothing shared to clone." * (not actions)

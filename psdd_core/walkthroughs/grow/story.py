@@ -9,6 +9,7 @@ from psdd_core.circuit.scoring import score
 from psdd_core.drawing.circuit import Part, circuit_graph, ways_on
 from psdd_core.drawing.layout import svg
 from psdd_core.errors import PsddError
+from psdd_core.figures import fixed
 from psdd_core.learners.growth.data import Data
 from psdd_core.learners.growth.loop import Ranking, Search, greedy, grow
 from psdd_core.learners.growth.operations import Clone, Split
@@ -21,7 +22,7 @@ from psdd_core.logic.names import counted
 from psdd_core.rows import Progress, Rows, silent
 from psdd_core.walkthroughs.grow.choices import Choice
 from psdd_core.walkthroughs.grow.start import first_sentence, opening
-from psdd_core.walkthroughs.grow.views import Names, Point, changed_part, curve, figure, part_around, top_part
+from psdd_core.walkthroughs.grow.views import Names, Point, changed_part, curve, part_around, top_part
 from psdd_core.walkthroughs.walkthrough import Action, Card, Frame, Table, View, Walkthrough
 
 PSEUDOCODE = {
@@ -104,7 +105,7 @@ class _Watcher:
         part = self._opened("first-", self.now.circuit, top_part(self.now.circuit))
         self.views["first"] = self._circuit(part, "first-", _NOTATION)
         self.views["small vtree"] = replace(self.views["vtree"], width=0)
-        fitted = f"Fitted to the rows, its log-likelihood is {figure(self.now.train)} per row."
+        fitted = f"Fitted to the rows, its log-likelihood is {fixed(self.now.train)} per row."
         words, line = f"{first_sentence(search, sampled)} {fitted}", len(self.frames)
         self.frames.append(Frame(words, ["first", "small vtree"], line=line, major=True))
         self.first_line, self.last_line = line + 1, len(PSEUDOCODE[method]) - 1
@@ -175,7 +176,7 @@ class _Watcher:
             focus += [f"{key}e{snapshot.elements[element]}" for element in elements]
             part = self._opened(key, snapshot.circuit, changed_part(snapshot, [*elements, *others], opened))
             drawing = self.names.drawn(snapshot, part, key)
-            legend = f"Training {figure(snapshot.train)}, validation {figure(snapshot.valid)}."
+            legend = f"Training {fixed(snapshot.train)}, validation {fixed(snapshot.valid)}."
             legend += " New nodes have a heavy outline." * (snapshot is after)
             self.views[key] = View(
                 f"{title}: {counted(snapshot.circuit.size, 'element')}", drawing, legend, width
@@ -213,7 +214,7 @@ class _Watcher:
         held_out = score(circuit, test)
         figures = [
             ("Elements", f"{circuit.size:,}"),
-            ("Held-out log-likelihood", figure(held_out.mean_log_likelihood)),
+            ("Held-out log-likelihood", fixed(held_out.mean_log_likelihood)),
         ]
         note = "That is the mean over rows that played no part in learning."
         if held_out.impossible_rows:

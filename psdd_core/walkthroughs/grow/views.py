@@ -7,6 +7,7 @@ import numpy as np
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing.circuit import Part, circuit_graph, visible_part
 from psdd_core.drawing.layout import short_name, svg
+from psdd_core.figures import fixed
 from psdd_core.learners.growth.draft import Element, Node
 from psdd_core.learners.growth.operations import Clone, Split
 from psdd_core.learners.growth.snapshot import Snapshot
@@ -97,8 +98,8 @@ def curve(points: Sequence[Point], kept: int | None = None) -> View:
     ys = (height - (height - 14) * (likelihoods - low) / max(high - low, 1e-9)).round(1)
     parts = [f'<path d="M56 4V{height + 10}H258" fill="none" stroke="gray"/>']
     for x, y, anchor, text in (
-        (52, 19, "end", figure(high, 2)),
-        (52, height + 4, "end", figure(low, 2)),
+        (52, 19, "end", fixed(high, 2)),
+        (52, height + 4, "end", fixed(low, 2)),
         (66, height + 26, "middle", f"{sizes.min():,.0f}"),
         (154, height + 26, "middle", "elements"),
         (256, height + 26, "end", f"{sizes.max():,.0f}"),
@@ -119,11 +120,3 @@ def curve(points: Sequence[Point], kept: int | None = None) -> View:
         legend += " Ringed: kept."
     opening = f'<svg viewBox="0 0 262 {height + 30}" font-family="Helvetica, Arial" font-size="13">'
     return View("Log-likelihood", "".join([opening, *parts, "</svg>"]), legend, 0 if kept is None else 1)
-
-
-def figure(value: float, digits: int = 3) -> str:
-    """
-    >>> figure(-2.5), figure(-1e-9)
-    ('−2.500', '0.000')
-    """
-    return f"{value:z,.{digits}f}".replace("-", "−")

@@ -1,8 +1,6 @@
 """Numbers that travel up or down the drawn part of a circuit, one node a frame, with the arithmetic."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
 from itertools import chain
 
 import numpy as np
@@ -14,27 +12,12 @@ from psdd_core.circuit.queries import edge_probabilities
 from psdd_core.circuit.schedule import LOG_MAX, LOG_SUM
 from psdd_core.drawing.circuit import visible_part
 from psdd_core.drawing.layout import short_name
+from psdd_core.figures import from_log, whole
 from psdd_core.rows import MISSING, Rows
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Mark, Table
 
 LEAVES, NODES, ANSWER = range(3)
 """The lines of every pass's pseudocode."""
-
-
-def from_log(log: float, digits: int = 3) -> str:
-    """
-    >>> from_log(0), from_log(-math.inf), from_log(-1), from_log(-2000)
-    ('1', '0', '0.368', '2.58e-869')
-    """
-    return f"{math.exp(log):.{digits}g}" if not -math.inf < log < -700 else f"{Decimal(log).exp():.{digits}g}"
-
-
-def whole(number: int, digits: int = 7) -> str:
-    """
-    >>> whole(12_345), whole(2**1100)
-    ('12,345', '1.36e+331')
-    """
-    return f"{number:,}" if number < 10**digits else f"{Decimal(number):.3g}"
 
 
 class Stage:

@@ -12,10 +12,10 @@ from psdd_core.circuit.fitting import set_weight
 from psdd_core.circuit.mixture import Mixture, Psdd
 from psdd_core.drawing.layout import shorten
 from psdd_core.errors import PsddError
+from psdd_core.figures import whole
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.logic.notation import text
 from psdd_core.rows import Floats, Rows
-from psdd_core.walkthroughs.query.passes import whole
 
 Kind = Literal["probability", "marginals", "best", "entropy", "count"]
 Edit = tuple[int, int, float]

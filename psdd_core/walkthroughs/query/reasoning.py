@@ -9,12 +9,13 @@ import numpy as np
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.conditioning import log_probability
 from psdd_core.circuit.queries import edge_probabilities
+from psdd_core.figures import from_log
 from psdd_core.logic import bdd
 from psdd_core.logic.compilation import compile_formula
 from psdd_core.logic.expression import TRUE, Expr, conjunction, literal
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import MISSING, Rows
-from psdd_core.walkthroughs.query.passes import ANSWER, Stage, from_log
+from psdd_core.walkthroughs.query.passes import ANSWER, Stage
 from psdd_core.walkthroughs.query.question import Answer, Kind, Question, brief
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Table
 
@@ -48,6 +49,7 @@ def _best(stage: Stage, question: Question, answer: Answer) -> Iterator[Frame]:
     joint = from_log(circuit.log_likelihoods(world[None])[0])
     rows = [("Pr(world)", joint), ("÷ Pr(evidence)", from_log(log_probability(circuit, given)))]
     text = f"{answer.asked}: {_name(circuit, world)}, with {answer.value.lower()}."
+    text += f" That is Pr(world) / Pr(evidence) = {joint} / {rows[1][1]}." * (given != TRUE)
     yield _last(text, *[Table((), rows)] * (given != TRUE))
 
 
@@ -90,7 +92,7 @@ def _entropy(stage: Stage, question: Question, answer: Answer) -> Iterator[Frame
 
 def _last(text: str, *tables: Table) -> Frame:
     hint = "Press play, or step from the start, to watch the numbers travel."
-    return Frame(text, line=ANSWER, major=True, card=Card("The answer", [*tables, hint]))
+    return Frame(text, line=ANSWER, major=True, card=Card("The answer", [*tables, hint]), name="answer")
 
 
 def _passes(stage: Stage, expr: Expr, lead: str) -> Iterator[Frame]:

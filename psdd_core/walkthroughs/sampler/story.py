@@ -57,6 +57,12 @@ def sampler_story(run: Run, place: Place | None = None, room: int = 12) -> Story
     return _Teller(Window(run, place or Place(), room)).story()
 
 
+def _name(step: steps.Step) -> str:
+    """Such as "expanded 10": what happened, and to which branch."""
+    kind = type(step).__name__.lower()
+    return f"{kind} {step.branch.name}" if hasattr(step, "branch") else kind
+
+
 class _Teller:
     def __init__(self, window: Window) -> None:
         self.window, self.run, self.words = window, window.run, window.words
@@ -114,7 +120,7 @@ class _Teller:
         frames[1] = replace(frames[1], hide=everything, marks=marks)
         finish = Action("See its weights and checks", "finish")
         marks = {f"n{number}": "" for number in self.shown}
-        frames.append(Frame(closing, _RESULT, marks=marks, major=True, actions=[finish]))
+        frames.append(Frame(closing, _RESULT, marks=marks, major=True, actions=[finish], name="finished"))
 
     def _tell(self, number: int) -> None:
         address, node = self.window.nodes[number]
@@ -135,7 +141,7 @@ class _Teller:
             self.moments[at] = Moment(address, position, step)
             text = self.words.sentence(step, tree.ordering)
             focus = [*change.focus, f"n{number}", f"v{node.vnode}"]
-            frame = replace(change, text=text, line=LINES[type(step)], focus=focus)
+            frame = replace(change, text=text, line=LINES[type(step)], focus=focus, name=_name(step))
             match step:
                 case steps.Ordered(ordering):
                     names = [self.words.names([x]) for x in ordering]

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 from itertools import islice
 from math import comb
 
 from psdd_core.drawing.layout import short_name, shorten
+from psdd_core.figures import whole
 from psdd_core.logic.bdd import TRUE
 from psdd_core.logic.describe import Describer
 from psdd_core.logic.expression import Expr, conjunction
@@ -42,10 +42,6 @@ LINES = {
     steps.Compressed: 8,
     steps.Partitioned: 9,
 }
-
-
-def _number(count: int, digits: int) -> str:
-    return f"{count:,}" if count < 10**digits else f"{Decimal(count):.1e}"
 
 
 class Words:
@@ -162,15 +158,15 @@ class Words:
         first = max(1, min(k - 3, n - 6))
         row = range(first, min(n, first + 6) + 1)
         tallest = max(comb(n, size) for size in row)
-        bars = [(f"k={size}", comb(n, size) / tallest, _number(comb(n, size), 3)) for size in row]
+        bars = [(f"k={size}", comb(n, size) / tallest, whole(comb(n, size), 3)) for size in row]
         return Card(
             f"Before: {n} primes, one sub",
             [
                 Action("Compress those ticked", "override", value, before, step.chosen if k > 1 else ()),
                 Card(f"Row {n} of Pascal's triangle", [
                     Bars(bars, [k - first]),
-                    f"2ⁿ − 1 = {_number(2**n - 1, 6)} ways to pick k of them. Picking one changes nothing, "
-                    f"so 2ⁿ − n = {_number(2**n - n, 6)} differ.",
+                    f"2ⁿ − 1 = {whole(2**n - 1, 6)} ways to pick k of them. Picking one changes nothing, "
+                    f"so 2ⁿ − n = {whole(2**n - n, 6)} differ.",
                 ]),
                 Card(f"After: {counted(len(after), 'prime')}", [result]),
             ],
