@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
-from psdd_core.circuit.schedule import SUM, Schedule
+from psdd_core.circuit.engine.schedule import SUM, Schedule
 from psdd_core.logic.bdd import TRUE, Bdds
 from psdd_core.logic.formula import Formula
 

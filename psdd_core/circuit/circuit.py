@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from psdd_core.circuit import evaluation
-from psdd_core.circuit.schedule import Schedule, Table
+from psdd_core.circuit.engine import evaluation
+from psdd_core.circuit.engine.schedule import Lines, Schedule
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.logic.columns import Column
 from psdd_core.rows import Floats, Indices, Rows
@@ -68,7 +68,7 @@ class Circuit:
         """The log weight of each edge: two for each leaf, then one for each element."""
         return np.concatenate([self.leaf_log_weight.ravel(), self.log_weight])
 
-    def split(self, per_edge: Table) -> tuple[Table, Table]:
+    def split(self, per_edge: Lines) -> tuple[Lines, Lines]:
         """The elements' entries, and the leaves' in pairs."""
         leaves = len(self.kind)
         return per_edge[2 * leaves :], per_edge[: 2 * leaves].reshape(leaves, 2, *per_edge.shape[1:])
@@ -98,7 +98,7 @@ class Circuit:
 
     def log_likelihoods(self, rows: Rows) -> Floats:
         """The natural log of each row's probability, with missing cells summed out; -inf if impossible."""
-        return evaluation.log_likelihoods(self, rows)
+        return evaluation.log_likelihoods(self.schedule, self.log_parameters, rows)
 
     def __getstate__(self) -> dict[str, Any]:
         """What is cached is quicker to work out again than to send to a worker."""
@@ -147,7 +147,7 @@ def assemble(
 
 
 def trim(circuit: Circuit, root: int) -> Circuit:
-    """The part that `root` reaches, of a circuit assembled with nodes to spare."""
+    """The part that `root` reaches, of a circuit assembled with unreachable nodes."""
     reached = np.zeros(len(circuit.vnode), bool)
     reached[root] = True
     heights = np.array(circuit.vtree.heights)[circuit.vnode[circuit.parent]]

@@ -11,7 +11,7 @@ import numpy as np
 
 from psdd_core import limits
 from psdd_core.circuit.circuit import BERNOULLI, Circuit, assemble, trim
-from psdd_core.circuit.schedule import spread
+from psdd_core.circuit.engine.schedule import spread
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.errors import TooLargeError
 from psdd_core.logic.bdd import FALSE, Bdds
@@ -33,7 +33,7 @@ class Passages(NamedTuple):
     number: Indices
 
 
-class Edges(NamedTuple):
+class ProductEdges(NamedTuple):
     """The edges of the product's nodes at one vtree node. At a leaf, `prime` and `sub` are the value."""
 
     vnode: int
@@ -107,21 +107,21 @@ class _Product:
         self.waiting: dict[int, Passages] = {}
         self.nodes, self.steps = len(circuit.vnode), 0
 
-    def __iter__(self) -> Iterator[Edges]:
+    def __iter__(self) -> Iterator[ProductEdges]:
         for vnode, pair in enumerate(self.circuit.vtree.children):
             if vnode in self.moves:
                 yield self._at_leaf(vnode)
             elif any(child in self.waiting for child in pair):
                 yield self._at_inner(vnode, *pair)
 
-    def _at_leaf(self, x: int) -> Edges:
+    def _at_leaf(self, x: int) -> ProductEdges:
         move, weights = self.moves[x], self.circuit.leaf_log_weight[self.starts[x] : self.starts[x + 1]]
         self._afford(len(weights) * move.size)
         node, entry, value = np.nonzero((weights > -np.inf)[:, None] & (move != FAILED))
         states, source = (len(move), int(move.max()) + 1), node * len(move) + entry
         return self._gather(x, states, source, move[entry, value], weights[node, value], (value, value))
 
-    def _at_inner(self, vnode: int, left: int, right: int) -> Edges:
+    def _at_inner(self, vnode: int, left: int, right: int) -> ProductEdges:
         """Each element, with each passage of its prime, and each of its sub from the state that leaves."""
         circuit, starts, waiting = self.circuit, self.starts, self.waiting
         middle = waiting[left].states[1] if left in waiting else waiting[right].states[0]
@@ -146,14 +146,14 @@ class _Product:
         exit: Indices,
         log_mass: Floats,
         sides: tuple[Indices, Indices],
-    ) -> Edges:
-        """Edges with the same source and exit make one node."""
+    ) -> ProductEdges:
+        """ProductEdges with the same source and exit make one node."""
         keys, owner = np.unique(source * states[1] + exit, return_inverse=True)
         totals, numbers = _log_totals(log_mass, owner, len(keys)), self.nodes + np.arange(len(keys))
         self.waiting[vnode] = Passages(states, keys // states[1], keys % states[1], totals, numbers)
         self.nodes += len(keys)
         self.steps += len(owner)
-        return Edges(vnode, self.waiting[vnode], owner, *sides, log_mass - totals[owner])
+        return ProductEdges(vnode, self.waiting[vnode], owner, *sides, log_mass - totals[owner])
 
     def _passages(self, vnode: int, states: int) -> Passages:
         """Where the formula has no variable, each node leaves each state as it is."""

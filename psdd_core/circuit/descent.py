@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.evaluation import chunks, inputs
-from psdd_core.circuit.schedule import BLOCK_CELLS, LOG_MAX, LOG_SUM, Semiring, spread
+from psdd_core.circuit.engine.evaluation import chunks, inputs
+from psdd_core.circuit.engine.schedule import BLOCK_CELLS, LOG_MAX, LOG_SUM, Semiring, spread
 from psdd_core.rows import Floats, Indices, Rows
 
-Choice = Callable[[Indices, Indices], Indices]
+EdgePicker = Callable[[Indices, Indices], Indices]
 """Given nodes and the row that has reached each, the edges that they take."""
 
 
@@ -71,7 +71,7 @@ def _edges(circuit: Circuit) -> tuple[Indices, Indices]:
     return edges, np.searchsorted(circuit.schedule.parent[edges], np.arange(len(circuit.vnode) + 1))
 
 
-def _descend(circuit: Circuit, count: int, choose: Choice) -> Rows:
+def _descend(circuit: Circuit, count: int, choose: EdgePicker) -> Rows:
     worlds = np.empty((count, len(circuit.variables)), np.int8)
     node, row = np.full(count, circuit.root), np.arange(count)
     while len(node):

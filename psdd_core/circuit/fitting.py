@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from psdd_core.circuit import bits
-from psdd_core.circuit.bits import Bits
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.evaluation import flow_bits, soft_flows, traces
+from psdd_core.circuit.engine import bits
+from psdd_core.circuit.engine.bits import Bits
+from psdd_core.circuit.engine.evaluation import flow_bits, soft_flows, traces
 from psdd_core.errors import PsddError
 from psdd_core.rows import Floats, Indices, Progress, Rows, silent
 
@@ -115,14 +115,14 @@ class Flows(NamedTuple):
 
 def flows(circuit: Circuit, rows: Rows) -> Flows:
     """Which of these complete rows flow through each element and leaf. Takes size × rows / 8 bytes."""
-    return Flows(*circuit.split(circuit.schedule.edges(flow_bits(circuit, rows)[0])))
+    return Flows(*circuit.split(circuit.schedule.edges(flow_bits(circuit.schedule, rows)[0])))
 
 
 def _traced_counts(circuit: Circuit, rows: Rows, weights: Floats | None) -> tuple[Floats, Indices]:
     """The counts of the rows that have a single path, and which rows remain."""
     schedule = circuit.schedule
     counts, traced = np.zeros(len(schedule.up.items) + 1), np.zeros(len(rows), bool)
-    for trace in traces(circuit, rows):
+    for trace in traces(schedule, rows):
         traced[trace.which] = True
         if weights is None:
             counts[:-1] += trace.counts
@@ -135,6 +135,6 @@ def _traced_counts(circuit: Circuit, rows: Rows, weights: Floats | None) -> tupl
 
 def _soft_counts(circuit: Circuit, rows: Rows, weights: Floats) -> Floats:
     counts = np.zeros(len(circuit.schedule.up.items))
-    for which, flow in soft_flows(circuit, rows):
+    for which, flow in soft_flows(circuit.schedule, circuit.log_parameters, rows):
         counts += flow @ weights[which]
     return circuit.schedule.edges(counts)

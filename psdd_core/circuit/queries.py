@@ -9,7 +9,7 @@ from psdd_core import limits
 from psdd_core.circuit import checks, descent
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.conditioning import conditioned, log_probability
-from psdd_core.circuit.evaluation import chunks
+from psdd_core.circuit.engine.evaluation import chunks
 from psdd_core.circuit.fitting import edge_counts, uniform
 from psdd_core.circuit.mixture import Mixture, Psdd, parts
 from psdd_core.errors import PsddError

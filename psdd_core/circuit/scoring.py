@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from psdd_core.circuit import bits
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.evaluation import traces
+from psdd_core.circuit.engine import bits
+from psdd_core.circuit.engine.evaluation import traces
 from psdd_core.circuit.model import Model
 from psdd_core.rows import Floats, Rows
 
@@ -39,7 +39,7 @@ def score(model: Model, rows: Rows) -> Score:
     # A circuit's total needs only how many rows take each edge, not which.
     weights = model.schedule.lines(model.log_parameters, 0)
     counted, impossible, total = np.zeros(len(rows), bool), 0, 0.0
-    for which, _, counts, possible in traces(model, rows):
+    for which, _, counts, possible in traces(model.schedule, rows):
         used = counts.nonzero()
         if (subtotal := float((counts[used] * weights[used]).sum())) > -np.inf:
             counted[which] = True

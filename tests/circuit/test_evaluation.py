@@ -4,7 +4,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from psdd_core.circuit import schedule
+from psdd_core.circuit.engine import schedule
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError

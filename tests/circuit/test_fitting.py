@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from psdd_core.circuit import bits, schedule
+from psdd_core.circuit.engine import bits, schedule
 from psdd_core.circuit.fitting import edge_counts, estimate, fit, flows, set_weight
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError

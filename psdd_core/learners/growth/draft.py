@@ -13,8 +13,9 @@ from math import log
 
 import numpy as np
 
-from psdd_core.circuit import bits
-from psdd_core.circuit.circuit import BERNOULLI, Circuit, assemble
+from psdd_core.circuit.builder import CircuitBuilder
+from psdd_core.circuit.circuit import BERNOULLI, Circuit
+from psdd_core.circuit.engine import bits
 from psdd_core.circuit.fitting import flows
 from psdd_core.learners.chow_liu import mutual_information, pair_counts
 from psdd_core.rows import Floats, Indices, Rows
@@ -167,23 +168,19 @@ class Draft:
     def circuit(self, *, kept: bool = False) -> tuple[Circuit, dict[Node, int]]:
         """The structure, with uniform weights, and each node's number in it. Equal literals become one."""
         nodes = self.nodes(kept=kept)
-        places: dict[object, int] = {}
-        vnodes: list[int] = []
-        place, kinds = {}, []
-        for node in nodes:
-            is_literal = node.vnode < len(self.columns) and not node.free
-            place[node] = places.setdefault(node.bans if is_literal else node, len(places))
-            if len(places) > len(vnodes):
-                vnodes.append(node.vnode)
-                kinds.append(node.bans == self.literal(node.vnode, 0) if is_literal else BERNOULLI)
-        wires = [
-            (place[node], place[element.children[0]], place[element.children[1]])
-            for node, elements in nodes.items()
-            for element in elements
-            if element.children
-        ]
-        circuit, numbers = assemble(self.vtree, vnodes, kinds, *np.array(wires, np.intp).reshape(-1, 3).T)
-        return circuit, dict(zip(nodes, numbers[list(place.values())].tolist(), strict=True))
+        builder = CircuitBuilder(self.vtree)
+        ids = {
+            node: builder.literal(node.vnode, node.bans == self.literal(node.vnode, 0))
+            if node.vnode < len(self.columns) and not node.free
+            else builder.node(node.vnode)
+            for node in nodes
+        }
+        for node, elements in nodes.items():
+            for element in elements:
+                if element.children:
+                    builder.element(ids[node], ids[element.children[0]], ids[element.children[1]])
+        circuit, numbers = builder.finish()
+        return circuit, dict(zip(nodes, numbers[list(ids.values())].tolist(), strict=True))
 
 
 def _integers(sets: bits.Bits) -> list[int]:

@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from psdd_core.circuit.circuit import BERNOULLI, Circuit, assemble
+from psdd_core.circuit.builder import CircuitBuilder
+from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.vtree import Nested, Vtree, nest
 from psdd_core.errors import TooLargeError
 from psdd_core.learners.chow_liu import NO_PARENT, ChowLiuTree, centred, children_of, spanning_tree, top_down
@@ -84,38 +85,27 @@ def _unfold(parent: Indices, logic: Circuit) -> tuple[Circuit, Indices]:
 
     Returns the circuit, and that value for each of its nodes.
     """
-    vtree, has_children = logic.vtree, set(parent.tolist())
-    vnodes: list[int] = []
-    kinds: list[int] = []
+    builder, has_children = CircuitBuilder(logic.vtree), set(parent.tolist())
     queue: list[tuple[int, int, int]] = []
-
-    @cache
-    def literal(x: int, value: int) -> int:
-        vnodes.append(x)
-        kinds.append(value)
-        return len(vnodes) - 1
 
     @cache
     def given(node: int, value: int) -> int:
         if node < len(logic.kind) and logic.kind[node] != BERNOULLI:
-            return literal(int(logic.vnode[node]), int(logic.kind[node]))
-        queue.append((len(vnodes), node, value))
-        vnodes.append(int(logic.vnode[node]))
-        kinds.append(BERNOULLI)
-        return len(vnodes) - 1
+            return builder.literal(int(logic.vnode[node]), int(logic.kind[node]))
+        queue.append((copy := builder.node(int(logic.vnode[node])), node, value))
+        return copy
 
     given(logic.root, 0)
-    wires = []
-    for number, node, value in queue:
+    for copy, node, value in queue:
         for e in logic.elements(node):
             prime, sub = int(logic.prime[e]), int(logic.sub[e])
             if (x := int(logic.vnode[prime])) in has_children:
-                values = (1, 0) if logic.kind[prime] == BERNOULLI else (int(logic.kind[prime]),)
-                wires += [(number, literal(x, v), given(sub, v)) for v in values]
+                for v in (1, 0) if logic.kind[prime] == BERNOULLI else (int(logic.kind[prime]),):
+                    builder.element(copy, builder.literal(x, v), given(sub, v))
             else:
-                wires.append((number, given(prime, value), given(sub, value)))
-    circuit, renumbered = assemble(vtree, vnodes, kinds, *np.array(wires, np.intp).reshape(-1, 3).T)
-    parent_values = np.zeros(len(vnodes), np.intp)
-    for number, _, value in queue:
-        parent_values[renumbered[number]] = value
+                builder.element(copy, given(prime, value), given(sub, value))
+    circuit, numbers = builder.finish()
+    parent_values = np.zeros(len(numbers), np.intp)
+    for copy, _, value in queue:
+        parent_values[numbers[copy]] = value
     return circuit, parent_values

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.evaluation import chunks
+from psdd_core.circuit.engine.evaluation import chunks
 from psdd_core.rows import Floats, Rows
 from psdd_core.sampling.run import Run
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from psdd_core.circuit.checks import path_counts
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
-from psdd_core.circuit.evaluation import node_values
+from psdd_core.circuit.engine.evaluation import node_values
+from psdd_core.circuit.engine.schedule import LOG_MAX, LOG_SUM
 from psdd_core.circuit.queries import edge_probabilities
-from psdd_core.circuit.schedule import LOG_MAX, LOG_SUM
 from psdd_core.drawing.circuit import visible_part
 from psdd_core.drawing.layout import short_name
 from psdd_core.figures import from_log, whole
@@ -74,7 +74,10 @@ class Stage:
 
     def path(self, world: Rows) -> Iterator[Frame]:
         """Back down, along the elements that `world` satisfies."""
-        circuit, logs = self.circuit, node_values(self.circuit, LOG_MAX, world)
+        circuit, logs = (
+            self.circuit,
+            node_values(self.circuit.schedule, self.circuit.log_parameters, LOG_MAX, world),
+        )
         reached = {next(iter(self.part))}
         for node in reversed(self.opened):
             for e in self.part[node] if node in reached else ():
@@ -110,7 +113,7 @@ class Stage:
 
     def _probabilities(self, row: Rows, opening: str, largest: bool) -> Iterator[Frame]:
         circuit = self.circuit
-        logs = node_values(circuit, LOG_MAX if largest else LOG_SUM, row)
+        logs = node_values(circuit.schedule, circuit.log_parameters, LOG_MAX if largest else LOG_SUM, row)
         products = circuit.log_weight + logs[circuit.prime] + logs[circuit.sub]
 
         def factors(e: int) -> list[str]:

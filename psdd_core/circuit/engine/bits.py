@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from psdd_core.circuit.schedule import BLOCK_CELLS, Grouping
+from psdd_core.circuit.engine.schedule import BLOCK_CELLS, Grouping
 from psdd_core.rows import Indices, Rows
 
 Bits = NDArray[np.uint64]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from psdd_core.rows import Floats, Indices
 
-Table = NDArray[Any]
+Lines = NDArray[Any]
 """A line for each node or edge, and a column for each row of data (or for each 64 rows, as bits)."""
 
 BLOCK_CELLS = 2**15  # enough to outweigh a NumPy call, few enough to stay in cache
@@ -129,11 +129,11 @@ class Schedule:
             np.zeros(2 * self.variables - 1, int), self.vnode[self.parent[self.up.items[lines]]], lines
         )
 
-    def lines(self, per_edge: Table, padding: float) -> Table:
+    def lines(self, per_edge: Lines, padding: float) -> Lines:
         return np.append(per_edge, padding)[self.up.items]
 
-    def edges(self, per_line: Table) -> Table:
-        """The inverse of `lines`. Edges that do not exist get 0."""
+    def edges(self, per_line: Lines) -> Lines:
+        """The inverse of `lines`. ProductEdges that do not exist get 0."""
         per_edge = np.zeros((len(self.parent) + 1, *per_line.shape[1:]), per_line.dtype)
         per_edge[self.up.items] = per_line[: len(self.up.items)]
         return per_edge[:-1]
@@ -164,8 +164,8 @@ class Schedule:
         return down, down.place[self.parent_lines], layers
 
     def upward(
-        self, ring: Semiring, inputs: Table, weights: Table | None = None, terms: Table | None = None
-    ) -> Table:
+        self, ring: Semiring, inputs: Lines, weights: Lines | None = None, terms: Lines | None = None
+    ) -> Lines:
         """Every node's value, the root's last, from the inputs' (variables × 2 × columns).
 
         `weights` has an entry for each line. `terms`, from `table`, receives the value of each line.
@@ -187,13 +187,13 @@ class Schedule:
                     terms[items] = out
         return values[:nodes]
 
-    def table(self, like: Table) -> Table:
+    def table(self, like: Lines) -> Lines:
         """Room for every line, and a last one of zeros for padding to point at."""
         table = np.empty((len(self.up.items) + 1, like.shape[-1]), like.dtype)
         table[-1] = 0
         return table
 
-    def downward(self, ring: Semiring, shares: Table, at_root: Table) -> None:
+    def downward(self, ring: Semiring, shares: Lines, at_root: Lines) -> None:
         """Turn each line's share of its parent into its flow: what reaches it of `at_root`."""
         down, parents, layers = self._down
         flows = np.empty((len(self.height), shares.shape[1]), shares.dtype)

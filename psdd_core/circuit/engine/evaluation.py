@@ -5,27 +5,22 @@ cells, or one that satisfies two elements of a node, spreads over many edges and
 probabilities, which are quicker, and logs wherever those come near underflow.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from psdd_core.circuit import bits
-from psdd_core.circuit.bits import Bits
-from psdd_core.circuit.schedule import BITS, LOG_SUM, SUM, TABLE_CELLS, Semiring
+from psdd_core.circuit.engine import bits
+from psdd_core.circuit.engine.bits import Bits
+from psdd_core.circuit.engine.schedule import BITS, LOG_SUM, SUM, TABLE_CELLS, Schedule, Semiring
 from psdd_core.errors import PsddError
 from psdd_core.rows import MISSING, Floats, Indices, Rows
-
-if TYPE_CHECKING:
-    from psdd_core.circuit.circuit import Circuit
 
 TINY = 1e-250
 """No weight exceeds 1, so what underflowed on the way up cannot have mattered to a result above this."""
 
 
-class Trace(NamedTuple):
+class TracedRows(NamedTuple):
     """The paths of a chunk of complete rows, by the lines of the circuit's schedule."""
 
     which: Indices
@@ -34,11 +29,10 @@ class Trace(NamedTuple):
     possible: Bits
 
 
-def log_likelihoods(circuit: Circuit, rows: Rows) -> Floats:
-    schedule, result = circuit.schedule, np.zeros(len(rows))
-    weights = schedule.lines(circuit.log_parameters, 0)
+def log_likelihoods(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Floats:
+    result, weights = np.zeros(len(rows)), schedule.lines(log_parameters, 0)
     done = np.zeros(len(rows), bool)
-    for which, flows, _, possible in traces(circuit, rows):
+    for which, flows, _, possible in traces(schedule, rows):
         total = np.where(bits.unpack(possible, len(which)), 0, -np.inf)
         for lines, index in bits.holders(flows, schedule.by_vnode, len(which)):
             total += weights[lines].take(index).sum(0)
@@ -54,35 +48,34 @@ def log_likelihoods(circuit: Circuit, rows: Rows) -> Floats:
     return result
 
 
-def traces(circuit: Circuit, rows: Rows) -> Iterator[Trace]:
-    """Trace the rows that have a single path. Weights play no part."""
-    if rows.ndim != 2 or rows.shape[1] != len(circuit.variables):
-        raise PsddError(f"Each row needs {len(circuit.variables)} values, one for each variable.")
+def traces(schedule: Schedule, rows: Rows) -> Iterator[TracedRows]:
+    """TracedRows the rows that have a single path. Weights play no part."""
+    if rows.ndim != 2 or rows.shape[1] != schedule.variables:
+        raise PsddError(f"Each row needs {schedule.variables} values, one for each variable.")
     complete = np.flatnonzero(rows.min(1) > MISSING) if rows.min(initial=0) < 0 else np.arange(len(rows))
-    words = min(circuit.schedule.columns, 1 + TABLE_CELLS // 64 // rows.shape[1], 1024)
+    words = min(schedule.columns, 1 + TABLE_CELLS // 64 // rows.shape[1], 1024)
     for which in chunks(complete, 64 * words):
-        flows, possible = flow_bits(circuit, rows.take(which, 0))
+        flows, possible = flow_bits(schedule, rows.take(which, 0))
         counts = bits.count(flows[:-1])
         # Where elements overlap, a row is counted more than once at some vtree node.
-        if counts.sum() == bits.count(possible) * len(circuit.vtree.children):
-            yield Trace(which, flows, counts, possible)
+        if counts.sum() == bits.count(possible) * (2 * schedule.variables - 1):
+            yield TracedRows(which, flows, counts, possible)
 
 
-def flow_bits(circuit: Circuit, rows: Rows) -> tuple[Bits, Bits]:
+def flow_bits(schedule: Schedule, rows: Rows) -> tuple[Bits, Bits]:
     """Which of these complete rows flow through each line, and which satisfy the circuit."""
     ones = bits.pack(rows)
     literals = np.stack([~ones, ones], axis=1)
     literals[:, 0, -1] &= np.uint64(BITS.one) >> np.uint64(-len(rows) % 64)
-    flows = circuit.schedule.table(literals)
-    possible = circuit.schedule.upward(BITS, literals, terms=flows)[-1].copy()
-    circuit.schedule.downward(BITS, flows, possible)
+    flows = schedule.table(literals)
+    possible = schedule.upward(BITS, literals, terms=flows)[-1].copy()
+    schedule.downward(BITS, flows, possible)
     return flows, possible
 
 
-def soft_flows(circuit: Circuit, rows: Rows) -> Iterator[tuple[Indices, Floats]]:
+def soft_flows(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Iterator[tuple[Indices, Floats]]:
     """For each chunk: its rows, and the probability that each flows through each line."""
-    schedule = circuit.schedule
-    weights = schedule.lines(circuit.log_parameters, 0)
+    weights = schedule.lines(log_parameters, 0)
     plain = np.exp(weights)
     for which in chunks(np.arange(len(rows)), schedule.columns):
         literals = inputs(SUM, rows[which])
@@ -99,10 +92,9 @@ def soft_flows(circuit: Circuit, rows: Rows) -> Iterator[tuple[Indices, Floats]]
         yield which, shares
 
 
-def node_values(circuit: Circuit, ring: Semiring, row: Rows) -> Floats:
+def node_values(schedule: Schedule, log_parameters: Floats, ring: Semiring, row: Rows) -> Floats:
     """Every node's value on one row, in a semiring of logs."""
-    schedule = circuit.schedule
-    values = schedule.upward(ring, inputs(ring, row[None]), schedule.lines(circuit.log_parameters, 0))
+    values = schedule.upward(ring, inputs(ring, row[None]), schedule.lines(log_parameters, 0))
     return np.take(values, schedule.up.place)
 
 
