@@ -22,6 +22,9 @@ from psdd_core.rows import Floats
 ROUNDING = 1e-5
 """Weights that add up to within this of 1 were rounded when saved, and are normalised again."""
 
+LOG_ZERO = -1e30
+"""Stands for the log of a zero weight, since Juice rejects `-inf`. It fits single precision too."""
+
 SYNTAX = {
     "L": "L id vtree literal",
     "T": "T id vtree variable log(probability)",
@@ -40,10 +43,11 @@ def psdd_text(circuit: Circuit) -> str:
     for node, (x, kind, (off, on)) in enumerate(leaves):
         if kind == BERNOULLI:
             # Only Pr(X) is saved. Near 1, its log must carry the digits of Pr(¬X).
-            lines.append(f"T {node} {ids[x]} {x + 1} {math.log1p(-math.exp(off)) if off < on else on}")
+            weight = math.log1p(-math.exp(off)) if off < on else max(on, LOG_ZERO)
+            lines.append(f"T {node} {ids[x]} {x + 1} {weight}")
         else:
             lines.append(f"L {node} {ids[x]} {x + 1 if kind == POSITIVE else -x - 1}")
-    columns = circuit.prime.tolist(), circuit.sub.tolist(), circuit.log_weight.tolist()
+    columns = circuit.prime.tolist(), circuit.sub.tolist(), circuit.log_weight.clip(LOG_ZERO).tolist()
     elements = [f"{prime} {sub} {weight}" for prime, sub, weight in zip(*columns, strict=True)]
     for node in range(len(circuit.kind), len(vnodes)):
         own = elements[first[node] : first[node + 1]]
@@ -154,6 +158,8 @@ class _Nodes:
             )
         excess = self._log_excess(totals)
         log_weight, leaf_log_weight = log_weight - excess[parent], leaves[:, 2:] - excess[:, None]
+        for weights in (log_weight, leaf_log_weight):
+            weights[weights <= LOG_ZERO] = -math.inf
         circuit, number = assemble(
             vtree, vnode, leaves[:, 1], parent, self.prime, self.sub, log_weight, leaf_log_weight
         )
