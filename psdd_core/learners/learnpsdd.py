@@ -13,11 +13,11 @@ import numpy as np
 from psdd_core.circuit.checks import check
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.errors import PsddError
-from psdd_core.learners.growth.balanced import balanced_circuit
 from psdd_core.learners.growth.data import Data
 from psdd_core.learners.growth.draft import Draft, Element, members
 from psdd_core.learners.growth.loop import SHORTLIST, Ranking, grow
 from psdd_core.learners.growth.operations import Clone, Split
+from psdd_core.learners.growth.starts import balanced_circuit
 from psdd_core.learners.task import Task
 from psdd_core.rows import Indices
 

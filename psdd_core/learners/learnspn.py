@@ -14,10 +14,11 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
-from psdd_core.learners.chow_liu import NO_PARENT, mutual_information, pair_counts
+from psdd_core.learners.chow_liu import mutual_information, pair_counts
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.columns import Column
 from psdd_core.rows import Floats, Indices, Rows
+from psdd_core.vtrees.spanning import NO_PARENT
 
 DEFAULT_SECONDS = 30
 THRESHOLDS = (19.51, 3.84)

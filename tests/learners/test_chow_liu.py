@@ -7,7 +7,8 @@ from scipy.stats import entropy
 
 from psdd_core.errors import TooLargeError
 from psdd_core.learners import chow_liu
-from psdd_core.learners.chow_liu import ChowLiuTree, centred, mutual_information, pair_counts, spanning_tree
+from psdd_core.learners.chow_liu import ChowLiuTree, mutual_information, pair_counts
+from psdd_core.vtrees.spanning import centred, spanning_tree
 
 
 @pytest.mark.parametrize("values", [(0, 1), (-1, 0, 1)])

@@ -1,4 +1,4 @@
-"""Strudel's first circuit, and how a vtree learned from data makes room for the formula."""
+"""The first circuits of Strudel and LearnPSDD: the formula, compiled on a vtree learned from data."""
 
 from dataclasses import replace
 from functools import cache
@@ -7,16 +7,17 @@ import numpy as np
 
 from psdd_core.circuit.builder import CircuitBuilder
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
-from psdd_core.circuit.vtree import Nested, Vtree, nest
+from psdd_core.circuit.vtree import Nested, Vtree
 from psdd_core.errors import TooLargeError
-from psdd_core.learners.chow_liu import NO_PARENT, ChowLiuTree, centred, children_of, spanning_tree, top_down
+from psdd_core.learners.chow_liu import ChowLiuTree
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.ordering import good_order
 from psdd_core.rows import Floats, Indices
 from psdd_core.sampling.sampler import compile_circuit
 from psdd_core.sampling.settings import Settings
-from psdd_core.vtrees.candidates import SMALL
+from psdd_core.vtrees.learned import balanced_vtree, paired_vtree, ties
+from psdd_core.vtrees.spanning import NO_PARENT, centred, spanning_tree
 
 ALLOWANCE = 10_000
 """The elements that a formula may add on a learned vtree, before one that suits the formula is taken."""
@@ -26,17 +27,25 @@ def chow_liu_circuit(formula: Formula, information: Floats) -> tuple[Indices, Ci
     """Each variable's parent in a Chow-Liu tree, and the tree compiled with the formula."""
     parent = centred(spanning_tree(information + ties(formula)))
     try:
-        logic = compile_if_small(formula, _paired(parent))
+        logic = compile_if_small(formula, paired_vtree(parent))
     except TooLargeError:
         order = good_order(formula)
         parent[order] = [NO_PARENT, *order[:-1]]
-        logic = compile_circuit(formula, Vtree.from_nested(formula.variables, _paired(parent)))
+        logic = compile_circuit(formula, Vtree.from_nested(formula.variables, paired_vtree(parent)))
     return parent, _unfold(parent, logic)[0]
+
+
+def balanced_circuit(formula: Formula, information: Floats) -> Circuit:
+    """The formula compiled on a balanced vtree. For ⊤ that is the factorized circuit."""
+    try:
+        return compile_if_small(formula, balanced_vtree(formula, information))
+    except TooLargeError:
+        return compile_circuit(formula)
 
 
 def compile_tree(tree: ChowLiuTree) -> Circuit:
     """The circuit with exactly the tree's distribution."""
-    vtree = Vtree.from_nested(tree.variables, _paired(tree.parent))
+    vtree = Vtree.from_nested(tree.variables, paired_vtree(tree.parent))
     circuit, given = _unfold(tree.parent, compile_circuit(Formula(TRUE, tree.variables), vtree))
     free = np.flatnonzero(circuit.kind == BERNOULLI)
     log_weight, leaf_log_weight = circuit.log_weight.copy(), circuit.leaf_log_weight.copy()
@@ -51,33 +60,6 @@ def compile_tree(tree: ChowLiuTree) -> Circuit:
 def compile_if_small(formula: Formula, nested: Nested) -> Circuit:
     ceiling = Settings(max_elements=len(formula.variables) + ALLOWANCE)
     return compile_circuit(formula, Vtree.from_nested(formula.variables, nested), ceiling)
-
-
-def is_binding(formula: Formula) -> bool:
-    """Whether the vtree must heed the formula. One over few variables fits any vtree."""
-    return len(formula.expr.names()) > SMALL
-
-
-def ties(formula: Formula) -> Floats:
-    """Links that outweigh any information, so that the variables of a constraint stay close."""
-    index = {name: x for x, name in enumerate(formula.variables)}
-    links = np.zeros((len(index), len(index)))
-    constraints = formula.constraints if is_binding(formula) else ()
-    for names in sorted((constraint.names() for constraint in constraints), key=len, reverse=True):
-        members = np.array([index[name] for name in names], np.intp)
-        links[np.ix_(members, members)] = 1 + 1 / (1 + len(names))  # a short constraint binds more
-    np.fill_diagonal(links, 0)
-    return links
-
-
-def _paired(parent: Indices) -> Nested:
-    """Pair each variable of a tree with the vtree of its children."""
-    children = children_of(parent)
-    nested: dict[int, Nested] = {}
-    for x in reversed(top_down(parent)):
-        below = [nested[child] for child in children[x]]
-        nested[x] = (x, nest(below, lambda n: n // 2)) if below else x
-    return nested[x]
 
 
 def _unfold(parent: Indices, logic: Circuit) -> tuple[Circuit, Indices]:

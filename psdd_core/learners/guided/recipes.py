@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from psdd_core.learners.guided.orders import Order
+from psdd_core.vtrees.orders import Order
 
 FIRST_WIDTH, WIDEST = 32, 512
 MOST_COPIES = 64

@@ -10,10 +10,10 @@ import numpy as np
 
 from psdd_core.learners.chow_liu import mutual_information, pair_counts
 from psdd_core.learners.guided.guidance import RowGuide
-from psdd_core.learners.guided.orders import draw_order
 from psdd_core.learners.guided.recipes import FIRST_WIDTH, Recipe
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Rows
+from psdd_core.vtrees.orders import draw_order
 
 ROWS_A_NODE = 64
 """The rows consulted for each node at a vtree node. More would cost time and change few choices."""

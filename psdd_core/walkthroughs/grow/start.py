@@ -7,13 +7,13 @@ import numpy as np
 
 from psdd_core.drawing import vtree
 from psdd_core.drawing.layout import MUTED, cell, digraph, label, short_name, svg, table
-from psdd_core.learners.chow_liu import top_down
 from psdd_core.learners.growth.loop import SHORTLIST, Search
-from psdd_core.learners.growth.starts import is_binding
 from psdd_core.learners.strudel import FlowSearch
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.names import counted
 from psdd_core.rows import Floats, Indices
+from psdd_core.vtrees.learned import is_binding
+from psdd_core.vtrees.spanning import top_down
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Table, View
 
 MATRIX, TREE = 10, 30

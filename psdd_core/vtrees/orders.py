@@ -7,9 +7,8 @@ from scipy.cluster.hierarchy import linkage
 from scipy.linalg import inv
 from scipy.spatial.distance import squareform
 
-from psdd_core.learners.chow_liu import centred, children_of, spanning_tree, top_down
-from psdd_core.learners.guided.forecast import RIDGE
 from psdd_core.rows import Floats
+from psdd_core.vtrees.spanning import centred, children_of, spanning_tree, top_down
 
 Order = Literal["clusters", "direct", "tree", "columns"]
 """By clusters of mutual information or partial correlation, along the Chow-Liu tree, or as in the table."""
@@ -33,7 +32,8 @@ def draw_order(
 
 
 def _partial_correlations(scatter: Floats) -> Floats:
-    precision: Floats = inv(scatter + RIDGE * np.eye(len(scatter)), check_finite=False)
+    # One row's worth on the diagonal keeps constant and collinear columns invertible.
+    precision: Floats = inv(scatter + np.eye(len(scatter)), check_finite=False)
     scale: Floats = np.sqrt(precision.diagonal())
     return precision / scale / scale[:, None]
 

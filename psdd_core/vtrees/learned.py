@@ -1,0 +1,71 @@
+"""Vtrees learned from mutual information, Strudel's and LearnPSDD's, with room for the formula."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.cluster.hierarchy import leaves_list, linkage
+
+from psdd_core.circuit.vtree import Nested, nest
+from psdd_core.logic.expression import TRUE
+from psdd_core.logic.formula import Formula
+from psdd_core.logic.ordering import components
+from psdd_core.rows import Floats, Indices
+from psdd_core.vtrees.candidates import SMALL
+from psdd_core.vtrees.spanning import children_of, top_down
+
+
+def is_binding(formula: Formula) -> bool:
+    """Whether the vtree must heed the formula. One over few variables fits any vtree."""
+    return len(formula.expr.names()) > SMALL
+
+
+def ties(formula: Formula) -> Floats:
+    """Links that outweigh any information, so that the variables of a constraint stay close."""
+    index = {name: x for x, name in enumerate(formula.variables)}
+    links = np.zeros((len(index), len(index)))
+    constraints = formula.constraints if is_binding(formula) else ()
+    for names in sorted((constraint.names() for constraint in constraints), key=len, reverse=True):
+        members = np.array([index[name] for name in names], np.intp)
+        links[np.ix_(members, members)] = 1 + 1 / (1 + len(names))  # a short constraint binds more
+    np.fill_diagonal(links, 0)
+    return links
+
+
+def paired_vtree(parent: Indices) -> Nested:
+    """Pair each variable of a tree with the vtree of its children."""
+    children = children_of(parent)
+    nested: dict[int, Nested] = {}
+    for x in reversed(top_down(parent)):
+        below = [nested[child] for child in children[x]]
+        nested[x] = (x, nest(below, lambda n: n // 2)) if below else x
+    return nested[x]
+
+
+def balanced_vtree(formula: Formula, information: Floats) -> Nested:
+    """Halves that share little information, and that keep each independent part of the formula whole."""
+    heeded = formula if is_binding(formula) else Formula(TRUE, formula.variables)
+    groups = [list(component.order) for component in components(heeded)]
+    links = information + ties(formula)
+    parts = [_balanced(group, links[np.ix_(group, group)]) for group in groups]
+    shares = np.zeros((len(groups), len(links)))
+    for share, group in zip(shares, groups, strict=True):
+        share[group] = 1 / len(group)
+    return _balanced(parts, shares @ links @ shares.T)
+
+
+def _balanced(parts: Sequence[Nested], links: Floats) -> Nested:
+    """Line the parts up cluster by cluster, and halve the line."""
+    if len(parts) == 1:
+        return parts[0]
+    order = leaves_list(linkage(links.max() - links[np.triu_indices(len(links), 1)], "average"))
+    return _halve([parts[i] for i in order], np.triu(links[np.ix_(order, order)], 1))
+
+
+def _halve(parts: Sequence[Nested], upper: Floats) -> Nested:
+    """Cut within the middle third, where the mean link across the cut is weakest."""
+    if (n := len(parts)) == 1:
+        return parts[0]
+    crossing = np.cumsum(upper.sum(1) - upper.sum(0))
+    cuts = np.arange(-(-n // 3), 2 * n // 3 + 1)
+    cut = cuts[np.argmin(crossing[cuts - 1] / (cuts * (n - cuts)))]
+    return _halve(parts[:cut], upper[:cut, :cut]), _halve(parts[cut:], upper[cut:, cut:])
