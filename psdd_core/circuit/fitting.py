@@ -1,5 +1,6 @@
 """Weights from data: count the rows that flow through each edge, smooth, and normalise."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +24,12 @@ def fit(
     pseudocount: float = 1.0,
     weights: Floats | None = None,
     progress: Progress = silent,
+    out_of_time: Callable[[], bool] = lambda: False,
 ) -> Circuit:
     """The circuit with θ = (count + α) / (node's count + kα), where α is the pseudocount.
 
-    Row i counts `weights[i]` times. Impossible rows are left out. Missing cells are fitted by EM.
+    Row i counts `weights[i]` times. Impossible rows are left out. Missing cells are fitted by EM, which
+    ends early once it is `out_of_time`: with the circuit as it came, if not every row has been seen.
     """
     if not 0 <= pseudocount < np.inf:
         raise PsddError(f"The pseudocount must be 0 or more, not {pseudocount}.")
@@ -36,28 +39,36 @@ def fit(
     if not len(rest):
         return estimate(circuit, known, pseudocount)
     weights = np.ones(len(rest)) if weights is None else weights[rest]
-    return _em(circuit, known, rows[rest], weights, pseudocount, progress)
+    return _em(circuit, known, rows[rest], weights, pseudocount, progress, out_of_time)
 
 
 def _em(
-    circuit: Circuit, known: Floats, rows: Rows, weights: Floats, pseudocount: float, progress: Progress
+    start: Circuit,
+    known: Floats,
+    rows: Rows,
+    weights: Floats,
+    pseudocount: float,
+    progress: Progress,
+    out_of_time: Callable[[], bool],
 ) -> Circuit:
     """Incremental EM (Neal and Hinton 1998): an M step after each batch of rows, so that few passes do.
 
     It has the fixed points of plain EM, which it is where the rows make one batch.
     """
-    most = len(rows) // max(SMALLEST_BATCH, circuit.schedule.columns)
+    most = len(rows) // max(SMALLEST_BATCH, start.schedule.columns)
     parts = max(1, min(BATCHES, most, BATCH_COUNTS // len(known)))
     batches = np.array_split(np.random.default_rng(0).permutation(len(rows)), parts)
     expected = np.zeros((parts, len(known)))
     # The old weights break the symmetry between overlapping elements; smoothing leaves no row impossible.
-    recent = np.exp(circuit.log_parameters)
-    circuit = estimate(circuit, known + recent, 1)
+    recent = np.exp(start.log_parameters)
+    circuit = estimate(start, known + recent, 1)
     # The gain of an M step. The more weights there are, the more of the last gains would be noise.
     negligible = min(1e-3, 5e-8 * len(known)) * weights.sum()
     for done in range(EM_PASSES):
         before = circuit.log_parameters
         for part, which in enumerate(batches):
+            if out_of_time():
+                return circuit if done else start
             progress(1 - 0.7 ** (done + part / parts), "Fitting missing cells")
             expected[part] = _soft_counts(circuit, rows[which], weights[which])
             if done or part == parts - 1:

@@ -105,3 +105,12 @@ def test_a_weight_set_by_hand_leaves_its_siblings_in_proportion():
 def test_bad_options_are_refused(options):
     with pytest.raises(PsddError, match="0 or more"):
         fit(random_circuit(0, 2), worlds(2), **options)
+
+
+def test_em_ends_when_time_is_out():
+    circuit, rows = random_circuit(3, 5), random_rows(3, 60, 5, missing=0.4)
+    assert fit(circuit, rows, out_of_time=lambda: True) is circuit
+    possible = rows[circuit.log_likelihoods(rows) > -np.inf]
+    hurried = fit(circuit, rows, out_of_time=iter([False, True]).__next__)
+    scores = [model.log_likelihoods(possible).sum() for model in (circuit, hurried, fit(circuit, rows))]
+    assert scores[0] < scores[1] < scores[2]
