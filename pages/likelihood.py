@@ -12,8 +12,9 @@ from pages.widgets.navigation import navigate, open_page
 from pages.widgets.results import PATIENCE, interval_text
 from pages.widgets.settings import first_controls, folded_controls
 from psdd_core.drawing import plots
+from psdd_core.drawing.pictures import gallery
 from psdd_core.drawing.plots import LIKELIHOOD, Series
-from psdd_core.examples.pictures import pictures
+from psdd_core.examples.catalogue import own_picture
 from psdd_core.experiments import curves, sweeps
 from psdd_core.experiments.ensembles import ensemble_history
 from psdd_core.experiments.estimates import mean_of
@@ -24,6 +25,7 @@ from psdd_core.learners.guided.weighting import Weighting
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
 from psdd_core.logic.expression import TRUE
+from psdd_core.logic.formula import Formula
 from psdd_core.rows import MISSING, Floats, Rows
 
 VIEWS = {
@@ -198,19 +200,20 @@ def _rows(split: Split, sampler: Sampler) -> None:
         )
     with right:
         st.markdown("**The least likely rows**")
-        _least_likely(split.formula.variables, rows, likelihoods)
+        _least_likely(split.formula, rows, likelihoods)
 
 
-def _least_likely(variables: tuple[str, ...], rows: Rows, likelihoods: Floats) -> None:
+def _least_likely(formula: Formula, rows: Rows, likelihoods: Floats) -> None:
+    variables = formula.variables
     rows, likelihoods, times = work.run(sweeps.least_likely, rows, likelihoods, LISTED)
     figures = [fixed(value, 2) for value in likelihoods]
-    if drawn := pictures(variables, rows[:PICTURED], figures[:PICTURED]):
-        st.markdown(drawn, unsafe_allow_html=True)
+    if picture := own_picture(formula):
+        st.markdown(gallery(picture, variables, rows[:PICTURED], figures[:PICTURED]), unsafe_allow_html=True)
     titles = ["Log-likelihood", "Times seen", *variables]
     columns = [list(map(str, times)), *np.where(rows == MISSING, "?", rows.astype(str)).T.tolist()]
     # Columns are keyed by number, since a variable may be called anything.
     config = {str(number): st.column_config.Column(title) for number, title in enumerate(titles)}
-    height = min(35 * len(rows) + 38, 248 if drawn else 318)
+    height = min(35 * len(rows) + 38, 248 if picture else 318)
     st.dataframe(dict(zip(config, [figures, *columns], strict=True)), column_config=config, height=height)
     results.download("least-likely", titles, zip(likelihoods.tolist(), *columns, strict=True))
 

@@ -11,7 +11,8 @@ from pages.widgets import state, text, work
 from pages.widgets.preview import show_table
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.circuit.queries import draw_rows, fill_missing
-from psdd_core.examples.pictures import pictures
+from psdd_core.drawing.pictures import gallery
+from psdd_core.examples.catalogue import own_picture
 from psdd_core.files.data import matched
 from psdd_core.files.export import rows_csv
 from psdd_core.files.table import Table, table_from_bytes
@@ -76,8 +77,8 @@ def show_world(variables: Sequence[str], world: Rows) -> None:
 
 
 def _show_pictures(variables: Sequence[str], rows: Rows) -> None:
-    if html := pictures(variables, rows[:_PICTURES]):
-        st.markdown(html, unsafe_allow_html=True)
+    if not state.model.value and (picture := own_picture(state.formula())):
+        st.markdown(gallery(picture, variables, rows[:_PICTURES]), unsafe_allow_html=True)
 
 
 def _download(model: Psdd, rows: Rows, name: str) -> None:

@@ -6,8 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from psdd_core.examples import generators
-from psdd_core.examples.generators import BLOCKS, DIGITS, RUNNERS, Source, street
+from psdd_core.drawing.pictures import Picture, general_picture
+from psdd_core.examples import generators, pictures
+from psdd_core.examples.generators import BLOCKS, DIGITS, RUNNERS, RowGenerator, street
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.parser import parse
 from psdd_core.rows import Rows
@@ -22,9 +23,10 @@ class Example:
     variables: tuple[str, ...]
     """All of them, in the order of the data's columns."""
     settings: Settings = field(default_factory=Settings)
-    source: Source = generators.bayesian_network
+    source: RowGenerator = generators.bayesian_network
     rows: int = 500
     """How many rows its data has, unless more or fewer are asked for."""
+    picture: Picture | None = None
 
     @cached_property
     def formula(self) -> Formula:
@@ -88,6 +90,7 @@ EXAMPLES = {
         Settings(ordering=("K", "L"), marginalize=0, compress="none"),
         generators.students,
         rows=100,
+        picture=pictures.TIMETABLE,
     ),
     "exactly": Example(
         "Exactly 3 of 8",
@@ -95,6 +98,7 @@ EXAMPLES = {
         "exactly(3, T1..T8)",
         _numbered("T", 8),
         Settings(ordering=_numbered("T", 4)),
+        picture=pictures.PIZZA,
     ),
     "rankings": Example(
         "Rankings",
@@ -103,6 +107,7 @@ EXAMPLES = {
         tuple(name for runner in RUNNERS for name in _numbered(runner, len(RUNNERS))),
         Settings(ordering=_numbered("A", len(RUNNERS))),
         generators.races,
+        picture=pictures.PODIUM,
     ),
     "paths": Example(
         "Paths on a grid",
@@ -111,6 +116,7 @@ EXAMPLES = {
         _numbered("E", BLOCKS * (BLOCKS + 1)) + _numbered("S", BLOCKS * (BLOCKS + 1)),
         Settings(ordering=("E1", "S1", "E2", "S2")),
         generators.routes,
+        picture=pictures.STREETS,
     ),
     "phi1": _phi(1, 10, _THREE_TERMS, "The slides' first experiment: at least one of three pairs holds."),
     "phi2": _phi(2, 15, _FOUR_TERMS, "φ1 with a fourth term."),
@@ -136,5 +142,19 @@ EXAMPLES = {
         _numbered("S", 7) + _numbered("O", 7),
         Settings(ordering=_numbered("S", 3)),
         generators.faulty_digits,
+        picture=pictures.DIGITS,
     ),
 }
+
+
+def own_picture(formula: Formula) -> Picture | None:
+    """That of the example which this is, or was edited from: the same variables, and a shared constraint."""
+    for example in EXAMPLES.values():
+        alike = example.picture and set(formula.variables) == set(example.formula.variables)
+        if alike and set(formula.constraints) & set(example.formula.constraints):
+            return example.picture
+    return None
+
+
+def picture_for(formula: Formula) -> Picture:
+    return own_picture(formula) or general_picture(formula.variables, formula.columns)

@@ -9,7 +9,7 @@ from psdd_core.logic.formula import Formula
 from psdd_core.logic.truth import holds
 from psdd_core.rows import Rows
 
-Source = Callable[[Formula, int, Generator], Rows]
+RowGenerator = Callable[[Formula, int, Generator], Rows]
 """Draws rows from a distribution. Any random parameters come first, so they depend on the seed alone."""
 
 DIGITS = "1111110 0110000 1101101 1111001 0110011 1011011 1011111 1110000 1111111 1111011".split()  # noqa: SIM905

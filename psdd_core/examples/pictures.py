@@ -1,108 +1,183 @@
-"""Worlds of the structured examples as pictures, drawn in the colour of the text around them."""
+"""The examples' own pictures. Weight of ink tells the chance, and a ring or full ink what is forced."""
 
-from collections.abc import Callable, Iterator, Sequence
-from html import escape
+from collections.abc import Sequence
+from itertools import pairwise, product
 from math import cos, sin, tau
 
-from psdd_core.rows import Rows
+from psdd_core.drawing.listing import Chances, percent
+from psdd_core.drawing.pictures import Picture
+from psdd_core.drawing.shapes import Figure, Point, box, disc, line, part, polygon, text
+from psdd_core.examples.generators import BLOCKS, RUNNERS, street
 
-World = set[str]
-"""The names of the true variables."""
-
-_SEGMENTS = (
-    (4, 0, 26, 0),
-    (30, 4, 30, 26),
-    (30, 34, 30, 56),
-    (4, 60, 26, 60),
-    (0, 34, 0, 56),
-    (0, 4, 0, 26),
-    (4, 30, 26, 30),
-)
+_OUTLINE = {"fill": "none", "stroke": "currentColor"}
 
 
-def _line(x1: float, y1: float, x2: float, y2: float, lit: bool) -> str:
-    style = 'stroke-width="6"' if lit else 'stroke-width="1" opacity=".35"'
-    return f'<path d="M{x1} {y1}L{x2} {y2}" stroke="currentColor" stroke-linecap="round" {style}/>'
+def _stroke(chances: Chances, name: str, ends: Sequence[Point], widest: float, large: bool) -> str:
+    """A street or a segment."""
+    chance = chances.get(name)
+    if chance is None:
+        drawn = line(ends, 1, stroke_dasharray="0.1 4", opacity=0.55)
+    elif chance == 0:
+        drawn = line(ends, 0.6, opacity=0.35)
+    else:
+        drawn = line(ends, widest) if chance == 1 else line(ends, 1.6 + (widest - 2) * chance, opacity=0.45)
+    return _clickable(chances, name, line(ends, 2 * widest, opacity=0) + drawn) if large else drawn
 
 
-def _text(x: float, y: float, text: str, size: int = 14) -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" font-size="{size}" text-anchor="middle">{text}</text>'
+def _token(chances: Chances, name: str, x: float, y: float, words: str, radius: float, large: bool) -> str:
+    """A letter on a disc whose area is its chance: ringed if forced, and struck out if ruled out."""
+    chance = chances.get(name)
+    if chance is None:
+        drawn = disc(x, y, 1, opacity=0.5)
+    elif chance == 0:
+        strike = line([(x - 6, y + 5), (x + 6, y - 5)], 1, opacity=0.45)
+        drawn = text(x, y, words, opacity=0.35) + strike
+    elif chance == 1:
+        ring = disc(x, y, radius, fill_opacity=0.18, stroke="currentColor", stroke_width=1.6)
+        drawn = ring + text(x, y, words, font_weight="bold")
+    else:
+        drawn = disc(x, y, radius * chance**0.5, opacity=0.22) + text(x, y, words, opacity=0.6 + 0.4 * chance)
+    return _clickable(chances, name, disc(x, y, radius, opacity=0) + drawn) if large else drawn
 
 
-def _box(x: float, y: float, width: float, height: float, filled: bool, radius: float = 3) -> str:
-    return (
-        f'<rect x="{x:.1f}" y="{y:.1f}" width="{width}" height="{height}" rx="{radius}" '
-        f'stroke="currentColor" fill-opacity=".15" opacity="{1 if filled else 0.2}"/>'
-    )
+def _clickable(chances: Chances, name: str, drawn: str, words: str = "") -> str:
+    chance = f": {percent(chances[name])}" if name in chances else ""
+    return part(name, True, (words or name) + chance, drawn)
 
 
-def _digit(world: World) -> Iterator[str]:
-    for left, prefix, label in ((9, "S", "meant"), (61, "O", "shown")):
-        for number, (x1, y1, x2, y2) in enumerate(_SEGMENTS, 1):
-            yield _line(left + x1, 10 + y1, left + x2, 10 + y2, f"{prefix}{number}" in world)
-        yield _text(left + 15, 92, label)
+def _streets(chances: Chances, large: bool) -> Figure:
+    block, edge, widest = (72, 22, 11) if large else (23, 6, 6)
+    body = []
+    for row, column, (way, east, south) in product(
+        range(BLOCKS + 1), range(BLOCKS + 1), (("E", 1, 0), ("S", 0, 1))
+    ):
+        if column + east <= BLOCKS and row + south <= BLOCKS:
+            x, y, name = edge + block * column, edge + block * row, street(way, row, column)
+            body.append(
+                _stroke(chances, name, [(x, y), (x + block * east, y + block * south)], widest, large)
+            )
+            if large and east:
+                body.append(text(x + block / 2, y - 14, name, opacity=0.75))
+            elif large:
+                body.append(text(x + 8, y + block / 2, name, "start", opacity=0.75))
+    far = edge + block * BLOCKS
+    ends = disc(edge, edge, 0.7 * widest) + disc(far, far, 0.8 * widest, stroke_width=1.5, **_OUTLINE)
+    return Figure(far + (38 if large else edge), far + (12 if large else edge), "".join(body) + ends)
 
 
-def _ranking(world: World) -> Iterator[str]:
-    for place in range(1, 5):
-        middle, top = 24 * place - 10, 28 + 12 * place
-        yield _box(middle - 11, top, 22, 96 - top, True)
-        runners = [runner for runner in "ABCD" if f"{runner}{place}" in world]
-        size = 20 if len(runners) < 3 else 11
-        for height, runner in enumerate(runners):
-            yield _text(middle, top - 4 - 0.85 * size * height, runner, size)
-        yield _text(middle, 90, str(place))
+def _digits(chances: Chances, large: bool) -> Figure:
+    side, gap, widest = (84, 11, 13) if large else (29, 5, 6)
+    corners = [(0, 0), (1, 0), (1, 1), (1, 2), (0, 2), (0, 1), (0, 0)]
+    segments = [*pairwise(corners), ((0, 1), (1, 1))]
+    digits = [("S", "meant"), ("O", "shown")]
+    digits = [digit for digit in digits if large or any(name[0] == digit[0] for name in chances)] or digits
+    body, pitch = [], side + (60 if large else 23)
+    for at, (prefix, words) in enumerate(digits):
+        left, top = at * pitch + (pitch - side) / 2, widest / 2 + 1
+        for number, ((x1, y1), (x2, y2)) in enumerate(segments, 1):
+            dx, dy, name = gap * (x2 - x1), gap * (y2 - y1), f"{prefix}{number}"
+            ends = [
+                (left + side * x1 + dx, top + side * y1 + dy),
+                (left + side * x2 - dx, top + side * y2 - dy),
+            ]
+            body.append(_stroke(chances, name, ends, widest, large))
+            if large:
+                x, y = left + side * (x1 + x2) / 2, top + side * (y1 + y2) / 2
+                x, y = (x, y + (-17 if y1 == 2 else 17)) if dx else (x + (-20 if x1 else 20), y)
+                body.append(text(x, y, name, opacity=0.75))
+        body.append(text(left + side / 2, 2 * side + widest + 9, words))
+    return Figure(pitch * len(digits), 2 * side + widest + 18, "".join(body))
 
 
-def _path(world: World) -> Iterator[str]:
-    for street in range(12):
-        x, y = 8 + 28 * (street % 3), 8 + 28 * (street // 3)
-        yield _line(x, y, x + 28, y, f"E{street + 1}" in world)
-        x, y = 8 + 28 * (street % 4), 8 + 28 * (street // 4)
-        yield _line(x, y, x, y + 28, f"S{street + 1}" in world)
-
-
-def _pizza(world: World) -> Iterator[str]:
-    yield '<circle cx="50" cy="50" r="48" fill="none" stroke="currentColor"/>'
-    for topping in range(8):
-        x, y = 50 + 32 * sin(tau * topping / 8), 50 - 32 * cos(tau * topping / 8)
-        yield _box(x - 11, y - 11, 22, 22, chosen := f"T{topping + 1}" in world, radius=11)
-        yield _text(x, y + 5, str(topping + 1) if chosen else "")
-
-
-def _timetable(world: World) -> Iterator[str]:
-    for place, course in enumerate("LKPA"):
-        x, y = 8 + 44 * (place % 2), 8 + 44 * (place // 2)
-        yield _box(x, y, 40, 40, course in world)
-        yield _text(x + 20, y + 28, course if course in world else "", 24)
-
-
-def _names(prefixes: str, count: int) -> frozenset[str]:
-    return frozenset(f"{prefix}{number}" for prefix in prefixes for number in range(1, count + 1))
-
-
-_ARTISTS: dict[frozenset[str], Callable[[World], Iterator[str]]] = {
-    _names("SO", 7): _digit,
-    _names("ABCD", 4): _ranking,
-    _names("ES", 12): _path,
-    _names("T", 8): _pizza,
-    frozenset("LKPA"): _timetable,
-}
-
-
-def pictures(variables: Sequence[str], rows: Rows, captions: Sequence[str] | None = None) -> str | None:
-    """One block of HTML with a figure for each row, or None if these are no example's variables."""
-    if not (artist := _ARTISTS.get(frozenset(variables))):
-        return None
-    figures = []
-    for row, caption in zip(rows, captions or [""] * len(rows), strict=True):
-        true = [name for name, value in zip(variables, row, strict=True) if value == 1]
-        figures.append(
-            '<figure style="margin:0;text-align:center">'
-            f'<svg viewBox="0 0 100 100" style="width:max(76px,5.6vw)" fill="currentColor" role="img" '
-            f'aria-label="True: {", ".join(true) or "nothing"}">{"".join(artist(set(true)))}</svg>'
-            f'<figcaption style="font-size:.875rem">{escape(caption)}</figcaption></figure>'
+def _podium(chances: Chances, large: bool) -> Figure:
+    """Over each step stand the runners who may take it. A large one has room for all of them."""
+    wide, tall, radius = (58, 36, 16) if large else (23, 16, 10)
+    places = range(1, len(RUNNERS) + 1)
+    any_possible = any(chances.values())
+    height, rise, body = 4 * tall + (56 if large else 19), 9 if large else 4, []
+    for place in places:
+        left, top = wide * (place - 1) + 1, height - 16 - rise * (len(places) - place)
+        body.append(
+            box(left, top, wide, height - top - 0.5, fill_opacity=0.1, stroke="currentColor", opacity=0.6)
         )
-    return (
-        f'<div style="display:flex;flex-wrap:wrap;gap:.5rem 1rem;margin-bottom:1rem">{"".join(figures)}</div>'
-    )
+        body.append(text(left + wide / 2, height - 8.5, str(place)))
+        runners = [
+            runner
+            for runner in RUNNERS
+            if large
+            or chances.get(f"{runner}{place}")
+            or (f"{runner}{place}" in chances and not any_possible)
+        ]
+        pitch = tall if large else min(20, (top - 2) / max(1, len(runners)))
+        for level, runner in enumerate(reversed(runners)):
+            y = top - 1 - pitch * (level + 0.5)
+            body.append(_token(chances, f"{runner}{place}", left + wide / 2, y, runner, radius, large))
+    return Figure(wide * len(places) + 2, height, "".join(body))
+
+
+def _pizza(chances: Chances, large: bool) -> Figure:
+    radius, topping = (110, 25) if large else (41, 10)
+    body = disc(radius + 1, radius + 1, radius, opacity=0.6, **_OUTLINE)
+    for at in range(8):
+        x, y = (radius + 1 + 0.7 * radius * turn(tau * (at - 1.5) / 8) for turn in (cos, sin))
+        body += _token(chances, f"T{at + 1}", x, y, f"{'T' * large}{at + 1}", topping, large)
+    return Figure(2 * radius + 2, 2 * radius + 2, body)
+
+
+def _timetable(chances: Chances, large: bool) -> Figure:
+    side, body = 80 if large else 34, ""
+    for at, course in enumerate("LKPA"):
+        x, y = 1 + side * (at % 2), 1 + side * (at // 2)
+        body += box(x, y, side, side, opacity=0.4, **_OUTLINE)
+        body += _token(chances, course, x + side / 2, y + side / 2, course, 0.4 * side, large)
+    return Figure(2 * side + 2, 2 * side + 2, body)
+
+
+# Each region's outline and middle. The small ones are enlarged, to hold three letters.
+_REGIONS: dict[str, tuple[list[Point], Point]] = {
+    "WA": ([(46, 11), (36, 7), (25, 22), (3, 32), (1, 46), (8, 76), (22, 78), (46, 67)], (24, 48)),
+    "NT": ([(46, 11), (55, 1), (76, 2), (73, 11), (86, 17), (86, 39), (46, 39)], (66, 25)),
+    "SA": ([(46, 39), (92, 39), (92, 88), (79, 74), (74, 76), (62, 66), (46, 67)], (69, 53)),
+    "Q": ([(86, 17), (95, 17), (101, 1), (116, 22), (138, 42), (139, 53), (92, 53), (92, 39), (86, 39)],
+          (112, 42)),
+    "NSW": ([(92, 53), (139, 53), (137, 66), (131, 78), (92, 73)], (114, 64)),
+    "V": ([(92, 73), (131, 78), (131, 88), (116, 94), (92, 91)], (111, 84)),
+    "T": ([(93, 98), (133, 98), (129, 112), (113, 116), (97, 112)], (113, 106)),
+}  # fmt: skip
+_PAINTS = {"red": "#e5484d", "green": "#30a46c", "blue": "#3e8bff"}
+
+
+def _australia(chances: Chances, large: bool) -> Figure:
+    scale, pitch = (2.7, 31) if large else (1.0, 12)
+    body = ""
+    for region, (outline, (x, y)) in _REGIONS.items():
+        names = {f"{region}_{colour}": colour for colour in _PAINTS}
+        known = {name: chances[name] for name in names if name in chances}
+        forced = next((name for name, chance in known.items() if chance == 1), None)
+        looks: dict[str, object] = {"fill": _PAINTS[names[forced]], "fill_opacity": 0.45} if forced else {}
+        looks |= {} if known else {"stroke_dasharray": "0.1 3"}
+        body += polygon([(scale * a, scale * b) for a, b in outline], **_OUTLINE | looks, stroke_opacity=0.6)
+        x, y = scale * x, scale * y + 7 * large
+        body += text(x, y - 21, region) * large
+        shown = [
+            name for name in names if large or known.get(name) or (name in known and not any(known.values()))
+        ]
+        for at, name in enumerate(shown):
+            middle, letter = x + pitch * (at - (len(shown) - 1) / 2), names[name][0].upper()
+            if large:
+                token = disc(middle, y, 14, opacity=0) + _token(chances, name, middle, y, letter, 13, False)
+                body += _clickable(chances, name, token, f"{region} = {names[name]}")
+            elif name == forced:
+                body += text(middle, y, letter, font_weight="bold")
+            else:
+                body += _token(chances, name, middle, y, letter, 8, False)
+    return Figure(140 * scale, 117 * scale, body)
+
+
+_TOKENS = "Ringed: forced. Struck out: ruled out. A larger disc is likelier."
+STREETS = Picture("Black street: taken. Grey: the wider, the likelier. Hairline: never.", artist=_streets)
+DIGITS = Picture("Solid segment: lit. Grey: the wider, the likelier. Hairline: unlit.", artist=_digits)
+PODIUM = Picture("Over each place stand the runners who may take it. Ringed: certain.", artist=_podium)
+PIZZA = Picture(_TOKENS, artist=_pizza)
+TIMETABLE = Picture(_TOKENS, artist=_timetable)
+AUSTRALIA = Picture("R, G, B: the colours that a region may take. Bold: forced.", artist=_australia)

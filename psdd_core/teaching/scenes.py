@@ -11,8 +11,8 @@ from psdd_core.circuit.queries import draw_rows, most_probable
 from psdd_core.circuit.scoring import score
 from psdd_core.drawing import plots
 from psdd_core.drawing.layout import svg
-from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.examples.pictures import pictures
+from psdd_core.drawing.pictures import gallery
+from psdd_core.examples.catalogue import EXAMPLES, picture_for
 from psdd_core.experiments.curves import learning_curves, without_formula
 from psdd_core.experiments.split import Split
 from psdd_core.experiments.sweeps import trials
@@ -50,7 +50,7 @@ class Scene:
     walkthrough: Walkthrough | None = None
     story: Story | None = None
     """Reads the player's actions, where the student may override the sampler."""
-    galleries: dict[str, str | None] = field(default_factory=dict)
+    galleries: dict[str, str] = field(default_factory=dict)
     figure: Any = None
 
     def start(self, name: str) -> int:
@@ -149,7 +149,7 @@ def _guesses(setup: Setup) -> Scene:
     title = "In each pair, the guess is on the left and the display on the right. ✓ marks a correct guess."
     return Scene(
         {"Correct": f"{right.sum()} of {len(shown)}"},
-        galleries={title: pictures(variables, guessed, captions)},
+        galleries={title: gallery(picture_for(run.formula), variables, guessed, captions)},
     )
 
 
@@ -164,8 +164,8 @@ def _draws(setup: Setup) -> Scene:
         drawn = draw_rows(fit(sample(known, setup.settings()).circuit, rows), PICTURES, seed=setup.seed)
         possible = holds(formula.expr, formula.variables, drawn)
         captions = ["✓" if ok else "✗" for ok in possible]
-        galleries[f"{title}: {possible.sum()} of {PICTURES} are possible"] = pictures(
-            formula.variables, drawn, captions
+        galleries[f"{title}: {possible.sum()} of {PICTURES} are possible"] = gallery(
+            picture_for(formula), formula.variables, drawn, captions
         )
     width = len(formula.variables)
     return Scene(

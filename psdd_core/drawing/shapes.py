@@ -1,0 +1,79 @@
+"""Small drawings in SVG, in the colour of the text around them. Users' text gets in by `text` or `part`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from html import escape
+from typing import NamedTuple
+
+Point = tuple[float, float]
+
+FONT = "Arial, Liberation Sans, DejaVu Sans, sans-serif"
+SMALLEST = 14
+"""The least size of type in any drawing."""
+
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class Figure(NamedTuple):
+    width: float
+    height: float
+    body: str
+    """SVG, with the origin at the top left."""
+
+    def placed(self, x: float, y: float) -> str:
+        looks = f'fill="currentColor" font-family="{FONT}" font-size="{SMALLEST}" stroke-linecap="round"'
+        return f'<g class="figure" transform="translate({x:.1f} {y:.1f})" {looks}>{self.body}</g>'
+
+
+def printable(words: str) -> str:
+    """A control character would break the SVG."""
+    return _UNPRINTABLE.sub("\ufffd", words)
+
+
+def text_width(words: str, size: float = SMALLEST) -> float:
+    """Enough for the widest of the fonts. The reader's browser picks one, so it cannot be measured here."""
+
+    def ems(letter: str) -> float:
+        if letter in "mwMW%@¬∧∨=≠<>≤≥…" or unicodedata.east_asian_width(letter) in "WF":
+            return 0.95
+        return 0.36 if letter in " fijlrtI.,:;'()-" else 0.72 if letter.isupper() else 0.63
+
+    return size * sum(map(ems, words))
+
+
+def text(x: float, y: float, words: str, anchor: str = "middle", **looks: object) -> str:
+    """`y` is the middle of the line."""
+    return _tag("text", escape(printable(words)), x=x, y=y + 5, text_anchor=anchor, **looks)
+
+
+def line(points: Iterable[Point], width: float, **looks: object) -> str:
+    return _tag("path", d=_path(points), fill="none", stroke="currentColor", stroke_width=width, **looks)
+
+
+def polygon(points: Iterable[Point], **looks: object) -> str:
+    return _tag("path", d=f"{_path(points)}Z", **looks)
+
+
+def box(x: float, y: float, width: float, height: float, **looks: object) -> str:
+    return _tag("rect", x=x, y=y, width=width, height=height, **looks)
+
+
+def disc(x: float, y: float, radius: float, **looks: object) -> str:
+    return _tag("circle", cx=x, cy=y, r=radius, **looks)
+
+
+def part(variable: str, value: bool, title: str, body: str) -> str:
+    """What a pointer can pick: a click on it means that the variable has this value."""
+    hint = _tag("title", escape(printable(title)))
+    return _tag("g", hint + body, data_variable=variable, data_value=int(value), pointer_events="all")
+
+
+def _path(points: Iterable[Point]) -> str:
+    return "M" + "L".join(f"{x:.4g} {y:.4g}" for x, y in points)
+
+
+def _tag(name: str, content: str = "", **attributes: object) -> str:
+    values = (f"{v:.4g}" if isinstance(v, float) else escape(printable(str(v))) for v in attributes.values())
+    written = "".join(f' {key.replace("_", "-")}="{v}"' for key, v in zip(attributes, values, strict=True))
+    return f"<{name}{written}>{content}</{name}>" if content else f"<{name}{written}/>"
