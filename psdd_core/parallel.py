@@ -1,8 +1,11 @@
 """One map over cores or machines. Results come in order, so they never depend on the number of workers."""
 
 import multiprocessing
+import os
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -36,8 +39,33 @@ def parallel_map(
         return map(function, items)
     from joblib import Parallel, delayed
 
-    results: Iterator[Result] = Parallel(count, return_as="generator")(map(delayed(function), items))
-    return results
+    parallel = Parallel(count, return_as="generator", initializer=end_with, initargs=(os.getpid(),))
+    return _reporting_deaths(parallel(map(delayed(function), items)))
+
+
+def _reporting_deaths(results: Iterator[Result]) -> Iterator[Result]:
+    from joblib.externals.loky import BrokenProcessPool
+
+    try:
+        yield from results
+    except BrokenProcessPool:
+        raise PsddError(
+            "A worker process was ended from outside, perhaps for want of memory. Try fewer workers."
+        ) from None
+
+
+def end_with(parent: int) -> None:
+    """Called in a worker: end it as soon as the process `parent` ends, however that comes about."""
+    import psutil
+
+    def watch() -> None:
+        with suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

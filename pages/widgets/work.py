@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
-from joblib import cpu_count
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.widgets.text import literal
@@ -14,14 +13,12 @@ from psdd_core.server.pool import Pool, fingerprint
 T = TypeVar("T")
 
 QUICK_SECONDS = 10
-_CORES = min(cpu_count(), 8)
-# Separate queues, so that a redraw never waits behind a learner.
-_QUICK, _LONG = Pool(_CORES + 2), Pool(_CORES, background=True)
+_POOL = Pool()
 
 
 def run(function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
     """The function's result, from the cache or from a worker."""
-    with _QUICK.submit(partial(function, *args, **kwargs), QUICK_SECONDS) as job:
+    with _POOL.submit(partial(function, *args, **kwargs), QUICK_SECONDS) as job:
         # A download's contents are made outside any run of the page.
         if not job.done.wait(0.1) and (context := get_script_run_ctx(suppress_warning=True)):
             with st.spinner("Working…", show_time=True):
@@ -40,7 +37,7 @@ def run_long(label: str, seconds: float, function: Callable[..., T], *args: Any,
         row.text(f"{label}: stopped.")
         row.button("Start again", on_click=st.session_state.pop, args=("stopped",))
         st.stop()
-    with _LONG.submit(call, 2 * seconds + 30) as job:
+    with _POOL.submit(call, 2 * seconds + 30, long=True) as job:
         if not job.done.wait(0.2):
             row = place.container(horizontal=True, vertical_alignment="center")
             bar = row.empty()

@@ -1,32 +1,40 @@
-"""A bounded pool of workers with a bounded cache. Equal calls run once, and only while somebody waits."""
+"""The queue and the cache before the workers. Equal calls run once, and only while somebody waits."""
 
 import hashlib
 import io
 import pickle
-import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 import psutil
 from cachetools import TTLCache
+from joblib import cpu_count
 
 from psdd_core.errors import PsddError, TooLargeError
-from psdd_core.server.worker import Worker
+from psdd_core.server.memory import memory_limit
+from psdd_core.server.worker import ADVICE
+from psdd_core.server.workers import LOWEST_PRIORITY, BusyError, Workers
 
 T = TypeVar("T")
 
-MEMORY_BYTES = min(4 * 2**30, psutil.virtual_memory().total // 4)
+SMALL_SECONDS = 0.1
+"""Past this much processor time a call frees its place for the next, and in a crowd it gives way."""
+LARGE_SECONDS = 1.5
+"""Past this it gives way to everything else on the machine."""
+MOST_CALLS = 64
 GRACE_SECONDS = 1.0
 """How long a job outlives its last caller, so that a page that reruns finds it again."""
 CACHE_SECONDS = 3600
-CACHE_BYTES = {2**20: 32 * 2**20, 2**29: 2**29}
+CACHE_BYTES = {2**20: 32 * 2**20, 2**28: 2**28}
 """For results up to each size, the room that they share. So one large table evicts nobody's drawings."""
+CACHE_SHARE = 1 / 16
+"""No such room is more than this share of the memory."""
 
 
 def fingerprint(call: partial[T]) -> str:
@@ -57,20 +65,27 @@ class Job(Generic[T]):
 
 
 class Pool:
-    """At most `size` calls run at once, each in a process of its own; the others wait their turn."""
+    """Runs each call in a process of its own.
 
-    def __init__(self, size: int, background: bool = False, memory: int = MEMORY_BYTES) -> None:
-        self._new_worker = partial(Worker, background, memory)
-        self._supervisors = ThreadPoolExecutor(size, "psdd-pool")
-        self._idle: list[Worker] = []
+    Interactive calls count against the cores only while they are small, so small work never waits behind
+    large. Long calls, such as learners, have a queue of their own and the lowest priority.
+    """
+
+    def __init__(self, cores: int | None = None, memory: int | None = None) -> None:
+        self._cores, memory = cores or min(cpu_count(), 8), memory or memory_limit()
+        self._workers = Workers(self._cores + 2, memory)
+        self._small = threading.Semaphore(self._cores + 1)
+        self._interactive = ThreadPoolExecutor(MOST_CALLS, "psdd-interactive")
+        self._long = ThreadPoolExecutor(self._cores, "psdd-long")
         self._jobs: dict[str, Job[Any]] = {}
-        self._caches: dict[int, TTLCache[str, bytes]] = {
-            most: TTLCache(room, CACHE_SECONDS, getsizeof=_cost) for most, room in CACHE_BYTES.items()
-        }
+        self._caches: dict[float, TTLCache[str, bytes]] = {}
+        for most, room in CACHE_BYTES.items():
+            allowed = min(room, CACHE_SHARE * memory)
+            self._caches[min(most, allowed)] = TTLCache(allowed, CACHE_SECONDS, getsizeof=_cost)
         self._lock = threading.Lock()
 
     @contextmanager
-    def submit(self, call: partial[T], seconds: float) -> Iterator[Job[T]]:
+    def submit(self, call: partial[T], seconds: float, long: bool = False) -> Iterator[Job[T]]:
         """Start the call or join it, allowing `seconds` of processor time. Once all have left, it stops.
 
         A function with a parameter named `progress` is given one that reports to the job.
@@ -82,7 +97,8 @@ class Pool:
                 job.outcome = outcome
                 job.done.set()
             elif key not in self._jobs:
-                self._supervisors.submit(self._supervise, key, job, pickle.dumps(call), seconds)
+                queue = self._long if long else self._interactive
+                queue.submit(self._supervise, key, job, pickle.dumps(call), seconds, long)
                 self._jobs[key] = job
             job.callers += 1
         try:
@@ -94,23 +110,17 @@ class Pool:
 
     def close(self) -> None:
         """Wait for the jobs in hand, then end the workers."""
-        self._supervisors.shutdown()
-        while self._idle:
-            self._idle.pop().kill()
+        self._interactive.shutdown()
+        self._long.shutdown()
+        self._workers.close()
 
-    def _supervise(self, key: str, job: Job[Any], call: bytes, seconds: float) -> None:
-        if self._drop_if_abandoned(key):
-            return
+    def _supervise(self, key: str, job: Job[Any], call: bytes, seconds: float, long: bool) -> None:
         lasting = True
         try:
-            with self._worker() as worker:
-                for progress in worker.run(call, seconds):
-                    job.progress = progress
-                    if self._drop_if_abandoned(key):
-                        return
-                job.outcome, worker.outcome = worker.outcome, b""
-        except TooLargeError as error:
-            job.outcome = pickle.dumps(error)
+            if not self._run(job, call, seconds, long, partial(self._drop_if_abandoned, key)):
+                return
+        except PsddError as error:
+            job.outcome, lasting = pickle.dumps(error), not isinstance(error, BusyError)
         except (OSError, EOFError, psutil.Error):
             job.outcome = pickle.dumps(PsddError("The work was stopped from outside. Please try again."))
             lasting = False
@@ -121,34 +131,37 @@ class Pool:
                 fitting[0][key] = job.outcome
         job.done.set()
 
+    def _run(
+        self, job: Job[Any], call: bytes, seconds: float, long: bool, dropped: Callable[[], bool]
+    ) -> bool:
+        """Whether it ran to its end."""
+        with ExitStack() as place:
+            if not long:
+                place.enter_context(self._small)
+            if dropped():
+                return False
+            with self._workers.borrow(LOWEST_PRIORITY * long) as worker:
+                for spent, job.progress in worker.run(call):
+                    if dropped():
+                        return False
+                    if spent > seconds:
+                        raise TooLargeError(f"This was stopped after {seconds:g} seconds of work. {ADVICE}")
+                    self._workers.check_memory(worker)
+                    if spent > SMALL_SECONDS:
+                        place.close()
+                        if spent > LARGE_SECONDS:
+                            worker.give_way(LOWEST_PRIORITY)
+                        elif len(self._workers.busy) > self._cores + 1:
+                            worker.give_way(LOWEST_PRIORITY // 2)
+                job.outcome, worker.outcome = worker.outcome, b""
+        return True
+
     def _drop_if_abandoned(self, key: str) -> bool:
         with self._lock:
             job = self._jobs[key]
             if abandoned := job.callers == 0 and time.monotonic() - job.left_at > GRACE_SECONDS:
                 del self._jobs[key]
             return abandoned
-
-    @contextmanager
-    def _worker(self) -> Iterator[Worker]:
-        """The one used last, whose imports are warm, or else a new one."""
-        with self._lock:
-            self._idle = [worker for worker in self._idle if worker.alive]
-            spare = self._idle.pop() if self._idle else None
-        worker = spare or self._new_worker()
-        try:
-            yield worker
-        finally:
-            if worker.reusable:
-                with self._lock:
-                    self._idle.append(worker)
-            else:
-                worker.kill()
-                # Its successor warms up now, at the back of the line, and not in some visitor's time.
-                successor = self._new_worker(
-                    [name for name in sys.modules.copy() if name.startswith("psdd_core.")]
-                )
-                with self._lock:
-                    self._idle.insert(0, successor)
 
 
 def _cost(outcome: bytes) -> int:

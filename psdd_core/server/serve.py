@@ -1,5 +1,6 @@
 """Starts the app."""
 
+import os
 import runpy
 import socket
 import sys
@@ -8,17 +9,24 @@ import psutil
 
 from psdd_core.assets import APP
 from psdd_core.errors import PsddError
+from psdd_core.server.memory import SETTING, memory_limit
 
+MOST_UPLOAD_MEGABYTES = 200
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
-def serve(host: str | None = None, port: int | None = None) -> None:
+def serve(host: str | None = None, port: int | None = None, memory: str | None = None) -> None:
     """Serve until interrupted: by default on loopback, at the first free port from 8501."""
     try:
         family = socket.AF_INET6 if ":" in (host or "") else socket.AF_INET
         socket.create_server((host or "127.0.0.1", port or 0), family=family).close()
     except (OSError, OverflowError, UnicodeError) as error:
         raise PsddError(f"The app cannot be served at this host and port: {error}") from None
+    if memory:
+        os.environ[SETTING] = memory
+    # Reading a table takes many times its size, and an upload is in memory before any guard sees it.
+    megabytes = min(MOST_UPLOAD_MEGABYTES, memory_limit() // 10**6 // 25)
+    os.environ.setdefault("STREAMLIT_SERVER_MAX_UPLOAD_SIZE", str(megabytes))
     sys.argv = ["streamlit", "run", str(APP / "app.py"), *flags(host, port)]
     runpy.run_module("streamlit", run_name="__main__")
 

@@ -1,5 +1,6 @@
 import os
 import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -9,8 +10,8 @@ import pytest
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.logic.parser import FormulaError, parse
 from psdd_core.parallel import worker_count
+from psdd_core.server import launcher, workers
 from psdd_core.server import pool as pools
-from psdd_core.server import worker
 from psdd_core.server.pool import Pool, fingerprint
 
 
@@ -44,9 +45,21 @@ def process_of(job):
     return psutil.Process(int(job.progress[1]))
 
 
+def ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def run(pool, function, *args, seconds=60, **kwargs):
     with pool.submit(partial(function, *args, **kwargs), seconds) as job:
         return job.result()
+
+
+@pytest.fixture(params=["forked", "spawned"])
+def either_start(request, monkeypatch):
+    monkeypatch.setattr(launcher, "FORKS", launcher.FORKS and request.param == "forked")
 
 
 @pytest.fixture
@@ -58,7 +71,7 @@ def new_pool(monkeypatch):
         pool.close()
 
 
-def test_results_are_made_elsewhere_once_and_copied(new_pool):
+def test_results_are_made_elsewhere_once_and_copied(new_pool, either_start):
     pool = new_pool(1)
     first = run(pool, identify, "a")
     assert first[0] != os.getpid()
@@ -79,31 +92,56 @@ def test_errors_come_back_as_themselves(new_pool):
 
 
 @pytest.mark.parametrize(
-    ("seconds", "hoard", "message"), [(0.2, 0, "0.2 seconds"), (60, 2**29, "0.5 GB")], ids=["time", "memory"]
+    ("seconds", "hoard", "message"), [(0.2, 0, "0.2 seconds"), (60, 2**28, "0.2 GB")], ids=["time", "memory"]
 )
-def test_a_call_past_a_limit_is_refused_and_the_next_is_served(new_pool, seconds, hoard, message):
-    pool = new_pool(1, memory=2**29)
+def test_a_call_past_a_limit_is_refused_and_the_next_is_served(
+    new_pool, monkeypatch, seconds, hoard, message
+):
+    monkeypatch.setattr(workers, "MOST_BYTES", 2 * 10**8)
+    pool = new_pool(1)
     before, _ = run(pool, identify)
     with pytest.raises(TooLargeError, match=message):
         run(pool, spin, hoard=hoard, seconds=seconds)
-    assert not psutil.pid_exists(before)
+    until(lambda: not psutil.pid_exists(before))
     with pool.submit(partial(spin, hoard=hoard), seconds) as again:
         assert again.done.is_set()
     assert run(pool, abs, -1) == 1
 
 
 def test_a_runaway_gives_way_to_others_and_stops_when_abandoned(new_pool, monkeypatch):
-    monkeypatch.setattr(worker, "COURTESY_SECONDS", 0.1)
+    monkeypatch.setattr(pools, "LARGE_SECONDS", 0.1)
     pool = new_pool(2)
     with pool.submit(partial(spin), 600) as job:
         process = process_of(job)
         until(lambda: process.nice() != psutil.Process().nice() or psutil.Process().nice() >= 15)
         assert run(pool, abs, -1) == 1
         assert not job.done.is_set()
-    until(lambda: not process.is_running())
+    until(lambda: ended(process))
 
 
-def test_a_killed_worker_is_replaced_and_its_call_can_be_tried_again(new_pool, tmp_path):
+def test_small_work_is_served_while_many_large_calls_run(new_pool):
+    pool = new_pool(1)
+    with ExitStack() as stack:
+        large = [stack.enter_context(pool.submit(partial(spin, hoard=n), 600)) for n in range(6)]
+        assert run(pool, abs, -1) == 1
+        assert not any(job.done.is_set() for job in large)
+
+
+def test_the_largest_call_is_stopped_when_all_together_fill_the_memory(new_pool):
+    run(probe := new_pool(1), abs, 0)
+    taken = psutil.Process().memory_info().rss + probe._workers._launcher.shared_bytes
+    pool = new_pool(1, memory=int((taken + 500e6) / workers.USABLE_SHARE))
+    with pool.submit(partial(spin, hoard=350 * 10**6), 600) as larger:
+        process_of(larger)
+        with pool.submit(partial(spin, hoard=200 * 10**6), 600) as smaller:
+            with pytest.raises(PsddError, match="memory is full"):
+                larger.result()
+            assert not smaller.done.is_set()
+    with pool.submit(partial(spin, hoard=350 * 10**6), 600) as again:
+        assert not again.done.is_set()
+
+
+def test_a_killed_worker_is_replaced_and_its_call_can_be_tried_again(new_pool, tmp_path, either_start):
     pool = new_pool(1)
     with pool.submit(partial(wait_for, tmp_path / "go"), 60) as job:
         process_of(job).kill()
@@ -112,21 +150,23 @@ def test_a_killed_worker_is_replaced_and_its_call_can_be_tried_again(new_pool, t
     (tmp_path / "go").touch()
     idle = psutil.Process(run(pool, wait_for, tmp_path / "go")[0])
     idle.kill()
-    until(lambda: not idle.is_running() or idle.status() == psutil.STATUS_ZOMBIE)
+    until(lambda: ended(idle))
     assert run(pool, abs, -1) == 1
 
 
-def test_equal_calls_share_a_job_and_others_queue(new_pool, tmp_path):
+def test_equal_calls_share_a_job_and_long_ones_queue(new_pool, tmp_path):
     pool = new_pool(1)
     call, marker = partial(wait_for, tmp_path / "go"), tmp_path / "abandoned"
-    with pool.submit(call, 60) as first:
-        with pool.submit(call, 60) as second, pool.submit(partial(marker.touch), 60) as queued:
+    submit = partial(pool.submit, seconds=60, long=True)
+    with submit(call) as first:
+        with submit(call) as second, submit(partial(marker.touch)) as queued:
             assert second is first
             process_of(first)
             assert queued.progress == (0.0, "Waiting for a free worker")
         (tmp_path / "go").touch()
         first.result()
-    run(pool, identify)
+    with submit(partial(identify)) as last:
+        last.result()
     assert not marker.exists()
 
 

@@ -1,0 +1,48 @@
+"""How much memory the server and its workers may use together."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from psdd_core.errors import PsddError
+
+SETTING = "PSDD_MEMORY"
+LEAST = 600 * 10**6
+"""The server and one worker need about this much before any work is done."""
+
+
+def memory_limit(root: Path = Path("/")) -> int:
+    """In bytes: the least of the machine's memory, the container's limit and the setting."""
+    limits = [psutil.virtual_memory().total, *_container_limits(root)]
+    if setting := os.environ.get(SETTING):
+        limits.append(parse_size(setting))
+    return min(limits)
+
+
+def parse_size(text: str) -> int:
+    """
+    >>> parse_size("1.5GB"), parse_size("800 m")
+    (1500000000, 800000000)
+    """
+    match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([MG])I?B?", text.strip().upper())
+    if not match or (size := int(float(match[1]) * {"M": 10**6, "G": 10**9}[match[2]])) < LEAST:
+        raise PsddError(
+            f"The memory limit is a size of at least {LEAST // 10**6}MB, such as 2GB, not {text}."
+        )
+    return size
+
+
+def _container_limits(root: Path) -> Iterator[int]:
+    """Those of this process's Linux control group and of the groups above it, in version 2 or 1."""
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controller, group = line.split(":", 2)
+            name = {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controller)
+            own = Path(group.lstrip("/"))
+            for folder in (own, *own.parents) if name else ():
+                with suppress(OSError, ValueError):  # "max" means none
+                    yield int((root / "sys/fs/cgroup" / controller / folder / str(name)).read_text())
