@@ -127,7 +127,7 @@ def test_serving_is_the_default(monkeypatch):
     calls = []
     monkeypatch.setattr("psdd_core.server.serve.serve", lambda *address: calls.append(address))
     assert [main(words) for words in ([], ["--port", "9000"], ["serve", "--host", "localhost"])] == [0, 0, 0]
-    assert calls == [(None, None), (None, 9000), ("localhost", None)]
+    assert calls == [(None, None, None), (None, 9000, None), ("localhost", None, None)]
 
 
 def test_a_real_process_prints_only_json_and_loads_only_what_it_needs(monkeypatch):
@@ -139,7 +139,7 @@ def test_a_real_process_prints_only_json_and_loads_only_what_it_needs(monkeypatc
     done = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True, check=True)
     assert json.loads(done.stdout)["impossible_rows"] == 60
     assert "is broken by 60 rows" in done.stderr
-    assert not {"pandas", "scipy", "streamlit", "plotly", "networkx", "pygraphviz"} & set(done.stderr.split())
+    assert not {"pandas", "scipy", "streamlit", "plotly", "pygraphviz"} & set(done.stderr.split())
 
 
 def test_a_notebook_gets_pictures():

@@ -34,7 +34,7 @@ def pages_with(*languages):
 def readers_files(tmp_path, monkeypatch):
     """The files that examples take the reader to have."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("psdd_core.server.serve.serve", lambda host, port: None)
+    monkeypatch.setattr("psdd_core.server.serve.serve", lambda host, port, memory: None)
     example = EXAMPLES["enrolment"]
     for name in ("train", "valid", "test"):
         saved(rows_csv(example.variables, example.data()), f"{name}.csv")

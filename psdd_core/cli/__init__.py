@@ -1,8 +1,10 @@
 """The command line. Each command imports what it uses when it runs, so that start-up stays quick."""
 
 import io
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 import click
 
@@ -13,6 +15,7 @@ from psdd_core.cli.sample import sample
 from psdd_core.cli.score import score
 from psdd_core.cli.table import table
 from psdd_core.errors import PsddError
+from psdd_core.files.text import keeping_inputs
 
 MISTAKE = 2
 """The exit status after a user's mistake."""
@@ -23,11 +26,12 @@ MISTAKE = 2
 @click.option(
     "--port", metavar="N", type=click.IntRange(1, 65535), help="[default: the first free from 8501]"
 )
-def serve(host: str | None, port: int | None) -> None:
+@click.option("--memory", metavar="SIZE", help="Such as 2GB.  [default: the container's, or the machine's]")
+def serve(host: str | None, port: int | None, memory: str | None) -> None:
     """Start the app. This is the default command."""
     from psdd_core.server.serve import serve
 
-    serve(host, port)
+    serve(host, port, memory)
 
 
 @click.group(
@@ -46,26 +50,44 @@ def commands() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     words = list(sys.argv[1:] if arguments is None else arguments)
-    if not words or words[0].startswith(("--host", "--port")):
+    if not words or words[0].startswith(("--host", "--port", "--memory")):
         words.insert(0, "serve")
     elif words[0] == "--json":
         words[:2] = words[1::-1]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows has no ∧.
             stream.reconfigure(errors="backslashreplace")
-    if arguments is None:
-        # dd would import networkx, for exports that no command uses, and so double a short command's time.
-        sys.modules.setdefault("networkx", None)  # type: ignore[arg-type]
     try:
-        commands.main(words, "psdd-explorer", standalone_mode=False, windows_expand_args=False)
+        with keeping_inputs(), _unwinding_on_termination():
+            commands.main(words, "psdd-explorer", standalone_mode=False, windows_expand_args=False)
     except click.ClickException as error:
         error.show()
         return MISTAKE
-    except (PsddError, MemoryError) as error:
-        click.echo(
-            f"Error: {error if isinstance(error, PsddError) else 'There is not enough memory.'}", err=True
-        )
-        return MISTAKE
     except click.Abort:
-        return 130
+        return 128 + signal.SIGINT
+    except PsddError as error:
+        return _fail(str(error))
+    except MemoryError:
+        return _fail("There is not enough memory.")
+    except OSError as error:
+        # Python would try again, on its way out, to write what standard output refused.
+        with suppress(OSError):
+            sys.stdout.close()
+        return _fail(f"Cannot write the output: {error.strerror or error}.")
     return 0
+
+
+def _fail(message: str) -> int:
+    with suppress(OSError):
+        click.echo(f"Error: {message}", err=True)
+    return MISTAKE
+
+
+@contextmanager
+def _unwinding_on_termination() -> Iterator[None]:
+    """As on Ctrl+C, so that workers end and no half-written file stays."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -3,12 +3,12 @@
 import io
 import os
 import secrets
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
-
-from charset_normalizer import from_bytes
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
@@ -18,11 +18,15 @@ if TYPE_CHECKING:
 
 Location = str | os.PathLike[str]
 _L = TypeVar("_L", bound=Location)
+_inputs: ContextVar[list[os.stat_result] | None] = ContextVar("inputs", default=None)
 
 
 def read_bytes(path: Location) -> bytes:
     with _reported(f"Cannot read {path}"), Path(path).open("rb") as file:
-        limits.check(os.fstat(file.fileno()).st_size, limits.FILE_BYTES, str(path), "bytes")
+        status = os.fstat(file.fileno())
+        if (inputs := _inputs.get()) is not None:
+            inputs.append(status)
+        limits.check(status.st_size, limits.FILE_BYTES, str(path), "bytes")
         data = file.read(limits.FILE_BYTES + 1)  # A pipe does not tell its size.
     limits.check(len(data), limits.FILE_BYTES, str(path), "bytes")
     return data
@@ -34,6 +38,8 @@ def decode(data: bytes, name: str = "The file") -> str:
     >>> decode("Größe\r\n".encode("cp1252")), decode("雨".encode("utf-16"))
     ('Größe\n', '雨')
     """
+    from charset_normalizer import from_bytes  # a third of the time of --help
+
     # Logic looks like noise to the library's statistics, so it gets no sample and takes the first that fits.
     match = from_bytes(
         data, 1, 1, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
@@ -43,31 +49,71 @@ def decode(data: bytes, name: str = "The file") -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+@contextmanager
+def keeping_inputs() -> Iterator[None]:
+    """Within this block, no file that has been read is replaced."""
+    token = _inputs.set([])
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def destination(location: Location, name: str) -> Path:
+    """Where to write: the file `name` if `location` is written as a folder, and otherwise `location` itself.
+
+    >>> destination("results/", "rows.csv").as_posix(), destination("results", "rows.csv").as_posix()
+    ('results/rows.csv', 'results')
+    """
+    is_folder = os.path.basename(location) in ("", ".", "..")  # noqa: PTH119  # a Path drops the last slash
+    return Path(location) / name if is_folder else Path(location)
+
+
 def write_whole(files: Mapping[_L, bytes | str]) -> None:
     """Write each file under another name first, so that a failure leaves the old ones as they were."""
     drafts: dict[Path, Path] = {}
     try:
         for location, content in files.items():
+            data = content.encode() if isinstance(content, str) else content
             with _reported(f"Cannot write {location}"):
                 path = Path(location).resolve()
-                if path.exists() and not path.is_file():
-                    raise PsddError(f"Cannot write {location}: it is not an ordinary file.")
+                if _was_read(path) and path.is_file() and path.read_bytes() == data:
+                    continue
+                check_writable(location)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 drafts[path] = path.with_name(f".{secrets.token_hex(8)}.part")
-                drafts[path].write_bytes(content.encode() if isinstance(content, str) else content)
-        for path, draft in drafts.items():
+                with drafts[path].open("xb") as draft:
+                    if path.exists():  # before the contents, which the mode may keep private
+                        shutil.copymode(path, drafts[path])
+                    draft.write(data)
+        for path, written in drafts.items():
             with _reported(f"Cannot write {path}"):
-                draft.replace(path)
+                written.replace(path)
     finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+        for written in drafts.values():
+            written.unlink(missing_ok=True)
 
 
-def check_writable(path: Location) -> None:
+def check_writable(location: Location) -> None:
     """Fail now rather than after long work."""
-    folder = next(parent for parent in Path(path).resolve().parents if os.path.lexists(parent))
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise PsddError(f"Cannot write {path}: {folder} is not a folder that can be written to.")
+    with _reported(f"Cannot write {location}"):
+        path = Path(location).resolve()
+        folder = next((parent for parent in path.parents if os.path.lexists(parent)), path)
+        if path.exists() and not path.is_file():
+            reason = "it is not an ordinary file"
+        elif _was_read(path):
+            reason = "this command reads it, and what it holds would be lost. Choose another name"
+        elif path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+            reason = "it is read-only"
+        elif not (folder.is_dir() and os.access(folder, os.W_OK)):
+            reason = f"{folder} is not a folder that can be written to"
+        else:
+            return
+    raise PsddError(f"Cannot write {location}: {reason}.")
+
+
+def _was_read(path: Path) -> bool:
+    return path.exists() and any(os.path.samestat(path.stat(), each) for each in _inputs.get() or ())
 
 
 def open_zip(data: bytes, name: str) -> "ZipFile":
