@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from random import Random
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,30 +13,44 @@ from psdd_core.circuit.circuit import BERNOULLI, NEGATIVE, POSITIVE, Circuit, as
 from psdd_core.errors import PsddError
 from psdd_core.logic.bdd import TRUE
 from psdd_core.rows import Indices
-from psdd_core.sampling.choices import Chance, Choices
-from psdd_core.sampling.partition import Partitioner
+from psdd_core.sampling.choices import MadeChoices
 from psdd_core.sampling.settings import Settings
 from psdd_core.sampling.skeleton import Skeleton
-from psdd_core.sampling.steps import Step
 
 Address = tuple[int, ...]
-Record = tuple[int, Choices]
+PartitionRecord = tuple[int, MadeChoices]
 """The cap and the choices with which a node's partition was made."""
+Partition = tuple[PartitionRecord, list[int], list[int]]
+"""How it was made, and the formulas of its primes and of its subs."""
 
-SETTLED: Record = (2, {})
+NOTHING_TO_CHOOSE: PartitionRecord = (2, {})
 """For a leaf, or a node whose partition no choice could change."""
-SPENT: Record = (0, {})
+NO_ROOM: PartitionRecord = (0, {})
 """For a node that the budget left no choice."""
+
+
+class Layer(NamedTuple):
+    """The decision nodes of one vtree node, before their children exist."""
+
+    nodes: list[int]
+    """One for each formula that was asked for."""
+    primes: list[int]
+    """The formulas of the new elements' primes."""
+    subs: list[int]
+    """Those of their subs, except the merged ones."""
+    elements: range
+    merged: dict[int, int]
+    """Each element that shares the sub of an earlier one, and that one."""
 
 
 class Draft:
     """Parallel lists that only grow: one entry for each node, or in `primes` and `subs` for each element."""
 
     def __init__(self, skeleton: Skeleton, settings: Settings) -> None:
-        self.skeleton, self.settings = skeleton, settings
+        self.skeleton, self.vtree, self.settings = skeleton, skeleton.vtree, settings
         self.vnodes: list[int] = []
         self.formulas: list[int] = []
-        self.records: list[Record] = []
+        self.records: list[PartitionRecord] = []
         self.first = [0]
         self.primes: list[int] = []
         self.subs: list[int] = []
@@ -46,14 +60,49 @@ class Draft:
         """For each node that the data chose to share: its numbers of parent elements and of rows."""
         self.root = 0
 
-    def add(self, f: int, record: Record, primes: list[int], subs: list[int]) -> int:
-        """A new decision node. The caller adds its vtree node."""
+    def add(self, v: int, f: int, partition: Partition) -> int:
+        """A new decision node. Its elements hold formulas until `connect` puts nodes in their place."""
+        record, primes, subs = partition
+        self.vnodes.append(v)
         self.formulas.append(f)
         self.records.append(record)
         self.primes += primes
         self.subs += subs
         self.first.append(len(self.primes))
         return len(self.formulas) - 1
+
+    def layer(self, nodes: list[int], start: int, merged: dict[int, int]) -> Layer:
+        """Of the nodes from `start` on."""
+        elements = range(self.first[start], len(self.primes))
+        subs = [self.subs[e] for e in elements if e not in merged] if merged else self.subs[elements.start :]
+        return Layer(nodes, self.primes[elements.start :], subs, elements, merged)
+
+    def connect(self, layer: Layer, primes: list[int], subs: list[int]) -> list[int]:
+        """Give the layer's elements their children. Returns its nodes."""
+        span = slice(layer.elements.start, layer.elements.stop)
+        self.primes[span] = primes
+        if layer.merged:
+            fresh = iter(subs)
+            for e in layer.elements:
+                self.subs[e] = self.subs[layer.merged[e]] if e in layer.merged else next(fresh)
+        else:
+            self.subs[span] = subs
+        return layer.nodes
+
+    def leaves(self, formulas: list[int], v: int) -> list[int]:
+        """A literal has no parameters and is shared. Each ⊤ gets a Bernoulli distribution of its own."""
+        start = len(self.formulas)
+        for f in dict.fromkeys(formulas):
+            if f != TRUE and f not in self.literals:
+                self.literals[f] = len(self.formulas)
+                self.formulas.append(f)
+        bernoullis = count(len(self.formulas))
+        self.formulas += [TRUE] * formulas.count(TRUE)
+        new = len(self.formulas) - start
+        self.vnodes += [v] * new
+        self.records += [NOTHING_TO_CHOOSE] * new
+        self.first += [len(self.primes)] * new
+        return [next(bernoullis) if f == TRUE else self.literals[f] for f in formulas]
 
     def checkpoint(self) -> Callable[[], None]:
         """A function that undoes all growth from now on."""
@@ -75,17 +124,17 @@ class Draft:
 
         return restore
 
-    def at(self, address: Address) -> Node:
-        node = Node(self, self.root)
+    def at(self, address: Address) -> DraftNode:
+        node = DraftNode(self, self.root)
         for slot in address:
             if not 0 <= slot < len(node.children):
                 raise PsddError("A choice made by hand belongs to a node that this circuit does not have.")
             node = node.children[slot]
         return node
 
-    def walk(self) -> Iterator[tuple[Address, Node]]:
+    def walk(self) -> Iterator[tuple[Address, DraftNode]]:
         """Every node once, depth first, with the first path that reaches it."""
-        stack: list[tuple[Address, Node]] = [((), Node(self, self.root))]
+        stack: list[tuple[Address, DraftNode]] = [((), DraftNode(self, self.root))]
         seen = set()
         while stack:
             address, node = stack.pop()
@@ -93,16 +142,6 @@ class Draft:
                 seen.add(node.index)
                 yield address, node
                 stack += reversed([((*address, slot), child) for slot, child in enumerate(node.children)])
-
-    def replay(self, node: Node) -> tuple[list[Step], Choices]:
-        """Make a decision node's partition again, observed."""
-        cap, recorded = self.records[node.index]
-        made = dict(recorded)
-        steps: list[Step] = []
-        # Only an ordering that cannot matter goes unrecorded, and is drawn here.
-        chance = Chance(self.settings, self.skeleton.vtree.variables, Random(node.index))
-        Partitioner(self.skeleton, node.vnode, chance, steps.append).partition(node.formula, cap, made)
-        return steps, made
 
     def reachable(self) -> Indices:
         """The nodes that no override has replaced or orphaned."""
@@ -131,13 +170,13 @@ class Draft:
         elements = parents >= 0
         primes, subs = index[np.array([self.primes, self.subs], np.intp)[:, elements]]
         vnodes = np.array(self.vnodes)[kept]
-        circuit, number = assemble(self.skeleton.vtree, vnodes, kinds[kept], parents[elements], primes, subs)
+        circuit, number = assemble(self.vtree, vnodes, kinds[kept], parents[elements], primes, subs)
         return circuit, number[index]
 
 
 @dataclass(frozen=True)
-class Node:
-    """A node of a draft. Two paths that lead to equal Nodes share one subcircuit."""
+class DraftNode:
+    """A node of a draft. Two paths that lead to equal DraftNodes share one subcircuit."""
 
     draft: Draft = field(repr=False)
     index: int
@@ -151,8 +190,13 @@ class Node:
         return self.draft.formulas[self.index]
 
     @property
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[DraftNode, ...]:
         """The prime and then the sub of each element."""
         draft = self.draft
         elements = range(draft.first[self.index], draft.first[self.index + 1])
-        return tuple(Node(draft, side[e]) for e in elements for side in (draft.primes, draft.subs))
+        return tuple(DraftNode(draft, side[e]) for e in elements for side in (draft.primes, draft.subs))
+
+    @property
+    def elements(self) -> list[tuple[DraftNode, DraftNode]]:
+        children = self.children
+        return list(zip(children[::2], children[1::2], strict=True))

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from random import Random
 
 from psdd_core.errors import PsddError, TooLargeError
-from psdd_core.sampling.choices import BRANCH, MARGINALIZE, ORDERING, Chance, Choice, group_question
-from psdd_core.sampling.draft import Address, Draft, Node, Record
-from psdd_core.sampling.partition import Partitioner
-from psdd_core.sampling.recursion import Grower
+from psdd_core.sampling.algorithm import partition
+from psdd_core.sampling.budget import Grower
+from psdd_core.sampling.choices import BRANCH, MARGINALIZE, ORDERING, Chance, Choices, MadeChoice, group_key
+from psdd_core.sampling.draft import Address, Draft, DraftNode, PartitionRecord
+from psdd_core.sampling.replay import replay
 from psdd_core.sampling.settings import DEFAULT_LIMIT, Override
 from psdd_core.sampling.skeleton import OverBudgetError
 from psdd_core.sampling.steps import Compressed, Tossed
+from psdd_core.sampling.tree import TreeOfPrimes
 
 FEW_PRIMES = 8
 """The least room that a node gets once the user has changed its tree of primes."""
@@ -26,7 +28,7 @@ def flip(address: Address, step: Tossed) -> Override:
 
 def compress(address: Address, step: Compressed, chosen: Iterable[int]) -> Override:
     """Compress the elements at these positions of the group. Fewer than two leaves it as it is."""
-    _, where = group_question([branch.name for branch in step.group])
+    _, where = group_key(step.group)
     return Override(address, "compression", where, tuple(sorted(set(chosen))) or (0,))
 
 
@@ -35,22 +37,21 @@ def apply_override(draft: Draft, override: Override, budget: int, grow: Grower) 
     old, seed = draft.at(override.address), f"{draft.settings.seed} {override.address}"
     skeleton, (cap, made) = draft.skeleton, _amended(old, override)
     chance = Chance(draft.settings, skeleton.vtree.variables, Random(f"{seed} {override.answer}"))
-    elements = Partitioner(skeleton, old.vnode, chance).partition(old.formula, cap, made)
+    elements = partition(old.formula, TreeOfPrimes(skeleton, old.vnode, cap), Choices(chance, made))
 
     node, start = len(draft.formulas), len(draft.primes)
-    pairs = zip(old.children[::2], old.children[1::2], strict=True)
-    unchanged = {(prime.formula, sub.formula): (prime.index, sub.index) for prime, sub in pairs}
+    unchanged = {(prime.formula, sub.formula): (prime.index, sub.index) for prime, sub in old.elements}
     for side in draft.primes, draft.subs:
         side[:] = [node if child == old.index else child for child in side]
     draft.root = node if draft.root == old.index else draft.root
     # A new element points back at its own node until its children exist.
     children = [unchanged.get((prime, sub), (node, node)) for _, prime, sub in elements]
-    draft.vnodes.append(old.vnode)
-    draft.add(old.formula, (cap, made), [prime for prime, _ in children], [sub for _, sub in children])
+    primes, subs = map(list, zip(*children, strict=True))
+    draft.add(old.vnode, old.formula, ((cap, made), primes, subs))
 
     new = [i for i, (prime, _) in enumerate(children) if prime == node]
     left, right = skeleton.vtree.children[old.vnode]
-    requests = [(left, [elements[i][1] for i in new]), (right, [elements[i][2] for i in new])]
+    requests = [(left, [elements[i].prime for i in new]), (right, [elements[i].sub for i in new])]
     size, ceiling = draft.size(), draft.settings.max_elements or max(budget, DEFAULT_LIMIT)
     try:
         if size > ceiling:
@@ -64,12 +65,12 @@ def apply_override(draft: Draft, override: Override, budget: int, grow: Grower) 
     return budget
 
 
-def _amended(node: Node, override: Override) -> Record:
-    draft, question, answer = node.draft, (override.choice, override.where), override.answer
-    made = draft.replay(node)[1] if node.children else {}
-    if question not in made:
+def _amended(node: DraftNode, override: Override) -> PartitionRecord:
+    draft, key, answer = node.draft, (override.choice, override.where), override.answer
+    made = replay(node)[1] if node.children else {}
+    if key not in made:
         fits = False
-    elif question == ORDERING:
+    elif key == ORDERING:
         fits = sorted(answer) == sorted(made[ORDERING].answer)
         made = {}
     elif override.choice == "coin":
@@ -82,4 +83,4 @@ def _amended(node: Node, override: Override) -> Record:
     cap = draft.records[node.index][0]
     if override.choice != "compression" and node.vnode not in draft.skeleton.relaxed:
         cap = max(cap + 1, FEW_PRIMES)
-    return cap, made | {question: Choice(answer, "user")}
+    return cap, made | {key: MadeChoice(answer, "user")}

@@ -6,8 +6,9 @@ import numpy as np
 
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Indices
-from psdd_core.sampling.draft import Address, Draft, Node
-from psdd_core.sampling.steps import Step
+from psdd_core.sampling.draft import Address, Draft, DraftNode
+from psdd_core.sampling.replay import replay
+from psdd_core.sampling.steps import SamplerStep
 
 
 class Run:
@@ -23,7 +24,7 @@ class Run:
         """The formula's exact model count. Only a relaxed circuit can have more."""
         self._draft = draft
 
-    def number(self, node: Node) -> int:
+    def number(self, node: DraftNode) -> int:
         """The node's index in `circuit`."""
         return int(self._numbers[node.index])
 
@@ -34,7 +35,7 @@ class Run:
         formulas[self._numbers[kept]] = np.array(self._draft.formulas)[kept]
         return formulas
 
-    def evidence(self, node: Node) -> str:
+    def evidence(self, node: DraftNode) -> str:
         """Why the data let several elements share this node, if it did."""
         if node.index not in self._draft.pooled:
             return ""
@@ -43,16 +44,16 @@ class Run:
             f"{parents} elements share this node: they ask for one formula, and their {rows} rows look alike."
         )
 
-    def at(self, address: Address) -> Node:
+    def at(self, address: Address) -> DraftNode:
         return self._draft.at(address)
 
-    def walk(self) -> Iterator[tuple[Address, Node]]:
+    def walk(self) -> Iterator[tuple[Address, DraftNode]]:
         """Every node once, in the order of the slides' recursion."""
         return self._draft.walk()
 
-    def steps(self, node: Node) -> list[Step]:
+    def steps(self, node: DraftNode) -> list[SamplerStep]:
         """How the node's partition was made. A leaf has no steps."""
-        return self._draft.replay(node)[0] if self.vtree.children[node.vnode] else []
+        return replay(node)[0] if self.vtree.children[node.vnode] else []
 
     def __repr__(self) -> str:
         return f"<Run: seed {self.settings.seed}, {self.circuit.size} of at most {self.budget} elements>"

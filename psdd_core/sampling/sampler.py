@@ -9,10 +9,10 @@ from typing import Protocol
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.logic.formula import Formula
+from psdd_core.sampling.budget import Grower, grow
 from psdd_core.sampling.draft import Draft
 from psdd_core.sampling.overrides import apply_override
 from psdd_core.sampling.plan import plan
-from psdd_core.sampling.recursion import Grower, grow
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS, DEFAULT_LIMIT, Settings
 

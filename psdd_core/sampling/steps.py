@@ -100,4 +100,4 @@ class Partitioned:
     elements: tuple[Branch, ...]
 
 
-Step = Ordered | Expanded | Forgot | Tossed | Cut | Dropped | Compressed | Partitioned
+SamplerStep = Ordered | Expanded | Forgot | Tossed | Cut | Dropped | Compressed | Partitioned

@@ -10,11 +10,11 @@ from scipy.sparse import csc_array
 from psdd_core.learners.guided.forecast import Forecast, Mask, cluster
 from psdd_core.logic.bdd import FALSE, TRUE
 from psdd_core.rows import Floats, Indices, Rows
-from psdd_core.sampling.choices import BRANCH, MARGINALIZE, Chance, Choice
+from psdd_core.sampling.choices import BRANCH, MARGINALIZE, Chance, MadeChoice
 from psdd_core.sampling.draft import Draft
 
 NO_ROWS = "No row gets here."
-KEEP_APART = Choice((0,), "data", "Compressing them would undo the branch that was just made.")
+KEEP_APART = MadeChoice((0,), "data", "Compressing them would undo the branch that was just made.")
 
 
 class Evidence:
@@ -82,7 +82,7 @@ class Evidence:
         groups[seen] = labels
         return np.unique(groups, return_inverse=True)[1], sizes
 
-    def ordering(self, variables: tuple[int, ...]) -> Choice:
+    def ordering(self, variables: tuple[int, ...]) -> MadeChoice:
         drawn = self._chance.ordering(variables)
         if drawn.by == "settings" or len(variables) == 1:
             return drawn
@@ -90,9 +90,9 @@ class Evidence:
         worth = {x: var * self._influence(x, TRUE)[0] for x, var in zip(variables, spread, strict=True)}
         ordering = tuple(sorted(drawn.answer, key=lambda x: -worth[x]))
         first = self._vtree.variables[ordering[0]]
-        return Choice(ordering, "data", f"In the rows, {first} says most about the sub's variables.")
+        return MadeChoice(ordering, "data", f"In the rows, {first} says most about the sub's variables.")
 
-    def coin(self, prime: int, sub: int, variable: int) -> Choice:
+    def coin(self, prime: int, sub: int, variable: int) -> MadeChoice:
         if not 0 < (p := self._settings.marginalize) < 1:
             return self._chance.coin(prime, sub, variable)
         if (prime, variable) not in self._counts:
@@ -103,21 +103,21 @@ class Evidence:
         (zeros, ones), name = self._counts[prime, variable][self.node], self._vtree.variables[variable]
         if not zeros or not ones:
             why = f"{name} is {int(ones > 0)} in every row that gets here." if zeros or ones else NO_ROWS
-            return Choice(MARGINALIZE, "data", why)
+            return MadeChoice(MARGINALIZE, "data", why)
         (distance, target), rows = self._influence(variable, sub), zeros + ones
         # A variable cannot tell more than its own entropy.
         gain = min(distance * zeros * ones / rows / 2, zeros * log(rows / zeros) + ones * log(rows / ones))
         bar = self._price * self._rng.random() * p / (1 - p)
         why = f"{name} is 1 in {ones} of the {rows} rows that get here. Knowing it "
         if gain > bar:
-            return Choice(
+            return MadeChoice(
                 BRANCH, "data", f"{why}helps to predict {target}: about {gain:.1f} more log-likelihood."
             )
-        return Choice(
+        return MadeChoice(
             MARGINALIZE, "data", f"{why}says little of the sub: about {gain:.1f} in log-likelihood."
         )
 
-    def compression(self, primes: Sequence[int], sub: int) -> Choice:
+    def compression(self, primes: Sequence[int], sub: int) -> MadeChoice:
         if self._settings.compress != "random":
             return self._chance.compression(primes, sub)
         if len(self._primes) == 1:
@@ -130,9 +130,9 @@ class Evidence:
         labels = cluster(points, sizes, np.zeros(len(primes), np.intp), len(primes), self._price)
         chosen = np.flatnonzero(labels == np.bincount(labels).argmax())
         if len(chosen) == 1:
-            return Choice((0,), "data", "Their rows differ too much in the sub's variables to be pooled.")
+            return MadeChoice((0,), "data", "Their rows differ too much in the sub's variables to be pooled.")
         why = f"The {sizes[chosen].sum():.0f} rows of those elements look alike in the sub's variables."
-        return Choice(tuple(chosen.tolist()), "data", why)
+        return MadeChoice(tuple(chosen.tolist()), "data", why)
 
     def _influence(self, x: int, sub: int) -> tuple[float, str]:
         if (x, sub) not in self._influences:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from random import Random
 
@@ -12,9 +13,10 @@ from psdd_core.learners.guided.evidence import Evidence
 from psdd_core.learners.guided.forecast import Mask
 from psdd_core.logic.bdd import TRUE
 from psdd_core.rows import Floats, Indices, Rows
-from psdd_core.sampling.draft import SPENT, Draft
-from psdd_core.sampling.partition import Partitioner
-from psdd_core.sampling.recursion import Partition, Recursion
+from psdd_core.sampling.algorithm import Partitioner
+from psdd_core.sampling.budget import BudgetShare, ElementBudget, Requests, fulfil
+from psdd_core.sampling.choices import Choices
+from psdd_core.sampling.draft import Draft, Layer, Partition
 
 FIRST_COIN = ("coin", "")
 
@@ -36,46 +38,46 @@ class RowGuide:
     until: float = inf
     """The time.time() after which the circuit is finished as the smallest that is exact."""
 
-    def grow(
-        self, draft: Draft, requests: list[tuple[int, list[int]]], spare: int, seed: str
-    ) -> list[list[int]]:
+    def grow(self, draft: Draft, requests: Requests, elements_left: int, seed: str) -> list[list[int]]:
         """The requests are for the root, or else for new elements of the draft's last node."""
-        recursion = GuidedRecursion(draft, spare, Random(seed), self)
+        guided = GuidedBudget(ElementBudget(draft, elements_left, Random(seed)), self)
         reached = np.zeros(len(self.rows), np.intp)
         if draft.formulas and (primes := requests[0][1]):
-            reached[~_reaching_last(recursion)] = 1
-            reached = recursion.follow(reached, np.array([len(primes)]), primes)
-        recursion.reached = {v: reached for v, _ in requests}
-        return [recursion.grow(v, formulas) if formulas else [] for v, formulas in requests]
+            reached[~_reaching_last(draft, guided.evidence)] = 1
+            reached = guided.follow(reached, np.array([len(primes)]), primes)
+        guided.reached = {v: reached for v, _ in requests}
+        return fulfil(requests, draft, guided)
 
 
-class GuidedRecursion(Recursion):
-    def __init__(self, draft: Draft, spare: int, rng: Random, guide: RowGuide) -> None:
-        super().__init__(draft, spare, rng, ration=True)
-        self.guide = guide
-        self.chooser = self.evidence = Evidence(
-            draft, rng, guide.rows, guide.scatter, guide.total, guide.price
+class GuidedBudget:
+    """Spends a budget where the rows differ. Equal formulas share a node if their rows look alike."""
+
+    def __init__(self, budget: ElementBudget, guide: RowGuide) -> None:
+        self.budget, self.guide = budget, guide
+        self.evidence = Evidence(
+            budget.draft, budget.rng, guide.rows, guide.scatter, guide.total, guide.price
         )
+        budget.chooser = self.evidence
         self.reached: dict[int, Indices] = {}
         """At each pending vtree node, the request that each row has reached: one past the last for none."""
-        self._made: dict[tuple[int, ...], Partition] = {}
-        self._late = False
+        self._after_coin: dict[tuple[int, ...], Partition] = {}
 
-    def _decompose(self, v: int, requests: list[int], share: float) -> list[int]:
-        draft, smallest, reached = self.draft, self.skeleton.reserved[v], self.reached.pop(v)
+    def apply(self, partition: Partitioner, requests: list[int], v: int, /) -> Layer:
+        draft, share, reached = self.budget.draft, self.budget.take_share(v, partition), self.reached.pop(v)
+        smallest, children = draft.skeleton.reserved[v], draft.vtree.children
         distinct = set(requests)
         dearest = max(2, *(len(smallest[f]) for f in distinct))
-        self._late = time.time() > self.guide.until
-        room = 0 if self._late else min(self.guide.width - 1, int(share / dearest))
+        late = time.time() > self.guide.until
+        room = 0 if late else min(self.guide.width - 1, int(share.elements / dearest))
         groups, sizes = self.evidence.alike(v, reached, requests, len(distinct) + room)
         formulas = np.empty(groups.max() + 1, np.intp)
         formulas[groups] = requests
         reached = np.append(groups, len(formulas))[reached]
 
         self.evidence.visit(v, reached, len(formulas))
-        self._made.clear()
+        self._after_coin.clear()
         old = len(draft.formulas)
-        nodes = np.array(super()._decompose(v, formulas.tolist(), share))
+        nodes = np.array(share.nodes(formulas.tolist(), partial(self._partition, share, late)))
         owners = nodes[groups]
         parents, rows = np.bincount(owners - old), np.bincount(owners - old, sizes)
         for node in np.flatnonzero(parents > 1).tolist():
@@ -84,8 +86,8 @@ class GuidedRecursion(Recursion):
         first = draft.first[old:]
         reached = np.append(nodes - old, len(first) - 1)[reached]
         elements = self.follow(reached, np.diff(first), draft.primes[first[0] :])
-        self.reached |= {child: elements for child in self.vtree.children[v] if self.vtree.children[child]}
-        return list(owners.tolist())
+        self.reached |= {child: elements for child in children[v] if children[child]}
+        return draft.layer(owners.tolist(), old, {})
 
     def follow(self, reached: Indices, sizes: Indices, primes: list[int]) -> Indices:
         """From each row's node to its element, given the nodes' `sizes` and their primes in a row."""
@@ -98,42 +100,37 @@ class GuidedRecursion(Recursion):
             elements += element[reached] * self.evidence.holds(prime)
         return elements
 
-    def _partition(self, partitioner: Partitioner, f: int, credit: float) -> Partition:
-        self.evidence.node = self.request
-        if self._late:
-            smallest = self.skeleton.reserved[partitioner.v][f]
-            return SPENT, list(smallest.values()), list(smallest)
-        if len(partitioner.variables) > 1 or partitioner.v in self.skeleton.relaxed or credit < 0:
-            return super()._partition(partitioner, f, credit)
+    def _partition(self, share: BudgetShare, late: bool, f: int, allowed: float) -> Partition:
+        self.evidence.node = share.position
+        if late:
+            return share.smallest_partition(f)
+        if share.width > 1 or share.relaxed or allowed < 0:
+            return share.largest_partition(f, allowed)
         # A lone free variable: one coin decides all, so each outcome's partition is made only once.
-        coin = self.evidence.coin(TRUE, f, partitioner.variables[0])
-        if (key := (f, *coin.answer)) not in self._made:
-            made = {FIRST_COIN: coin}
-            _, primes, subs = map(list, zip(*partitioner.partition(f, 2, made), strict=True))
-            self._made[key] = (2, made), primes, subs
-        (cap, made), primes, subs = self._made[key]
-        if len(primes) - 1 > self.spare:
-            return SPENT, [TRUE], [f]
-        self.spare -= len(primes) - 1
+        coin = self.evidence.coin(TRUE, f, share.tree.prime_variables[0])
+        if (key := (f, *coin.answer)) not in self._after_coin:
+            share.tree.cap, made = 2, {FIRST_COIN: coin}
+            elements = share.partition(f, share.tree, Choices(self.evidence, made))
+            self._after_coin[key] = (2, made), [e.prime for e in elements], [e.sub for e in elements]
+        (cap, made), primes, subs = self._after_coin[key]
+        if len(primes) - 1 > self.budget.elements_left:
+            return share.smallest_partition(f)
+        self.budget.elements_left -= len(primes) - 1
         return (cap, made | {FIRST_COIN: coin}), primes, subs
 
-    def _merged(self, old: int) -> dict[int, int]:
-        """Nothing merges by chance: the rows decide what is shared."""
-        return {}
 
-
-def _reaching_last(recursion: GuidedRecursion) -> Mask:
+def _reaching_last(draft: Draft, evidence: Evidence) -> Mask:
     """The rows that reach the draft's last node."""
-    draft, masks = recursion.draft, recursion.vtree.masks
+    masks = draft.vtree.masks
     last = len(draft.formulas) - 1
-    v, rows = recursion.vtree.root, {draft.root: recursion.evidence.holds(TRUE)}
+    v, rows = draft.vtree.root, {draft.root: evidence.holds(TRUE)}
     while v != draft.vnodes[last]:
-        left, right = recursion.vtree.children[v]
+        left, right = draft.vtree.children[v]
         v, children = (left, draft.primes) if masks[left] & masks[draft.vnodes[last]] else (right, draft.subs)
         below: dict[int, Mask] = {}
         for node, here in rows.items():
             for e in range(draft.first[node], draft.first[node + 1]):
-                flow = here & recursion.evidence.holds(draft.formulas[draft.primes[e]])
+                flow = here & evidence.holds(draft.formulas[draft.primes[e]])
                 below[children[e]] = flow | below.get(children[e], False)
         rows = below
     return rows[last]

@@ -7,7 +7,7 @@ from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, cell, digraph, 
 from psdd_core.logic.bdd import FALSE
 from psdd_core.logic.names import counted
 from psdd_core.sampling import steps
-from psdd_core.sampling.steps import Branch, Step
+from psdd_core.sampling.steps import Branch, SamplerStep
 from psdd_core.walkthroughs.sampler.wording import Words
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Mark, View
 
@@ -20,7 +20,7 @@ LEGEND = "Paths spell primes. Dotted: not tested. Pale: dropped. Bold: compresse
 class PrimeTree:
     """Every id starts with `key`. Branches past the limit are not drawn; their nearest ancestor stands in."""
 
-    def __init__(self, key: str, words: Words, made: Sequence[Step]) -> None:
+    def __init__(self, key: str, words: Words, made: Sequence[SamplerStep]) -> None:
         assert isinstance(made[0], steps.Ordered)
         self.key, self.words, self.ordering = key, words, made[0].ordering
         self.roomy = len(made) <= FEW_STEPS
@@ -50,7 +50,7 @@ class PrimeTree:
     def tips(self, branches: Sequence[Branch]) -> list[str]:
         return list(dict.fromkeys(self.ids[branch.name] for branch in branches))
 
-    def _change(self, step: Step) -> Frame:
+    def _change(self, step: SamplerStep) -> Frame:
         if isinstance(step, steps.Expanded):
             self.words.follow(step)
         match step:

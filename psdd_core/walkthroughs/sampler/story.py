@@ -28,7 +28,7 @@ class Moment(NamedTuple):
 
     address: Address
     position: int
-    step: steps.Step
+    step: steps.SamplerStep
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def sampler_story(run: Run, place: Place | None = None, room: int = 12) -> Story
     return _Teller(Window(run, place or Place(), room)).story()
 
 
-def _name(step: steps.Step) -> str:
+def _name(step: steps.SamplerStep) -> str:
     """Such as "expanded 10": what happened, and to which branch."""
     kind = type(step).__name__.lower()
     return f"{kind} {step.branch.name}" if hasattr(step, "branch") else kind
@@ -181,7 +181,7 @@ class _Teller:
             major=True,
         )
 
-    def _link(self, number: int, tree: PrimeTree, made: Sequence[steps.Step]) -> None:
+    def _link(self, number: int, tree: PrimeTree, made: Sequence[steps.SamplerStep]) -> None:
         """Tie each element of the circuit to the branches that it came from."""
         last = made[-1]
         assert isinstance(last, steps.Partitioned)

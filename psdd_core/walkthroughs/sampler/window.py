@@ -14,7 +14,7 @@ from psdd_core.drawing.circuit import Notation, circuit_graph, visible_part, way
 from psdd_core.drawing.layout import svg, wrap
 from psdd_core.errors import PsddError
 from psdd_core.logic.names import counted
-from psdd_core.sampling.draft import Address, Node
+from psdd_core.sampling.draft import Address, DraftNode
 from psdd_core.sampling.run import Run
 from psdd_core.walkthroughs.sampler.wording import Words
 from psdd_core.walkthroughs.walkthrough import Action, Card, Table, View
@@ -44,13 +44,13 @@ class Window:
         small = circuit.size <= max(WHOLE, 3 * room)
         limit, widest = (circuit.size, circuit.size) if small else (room, max(4, room // 4))
         self.part = visible_part(circuit, run.number(self.top), limit, widest, self.place.skip)
-        self.nodes: dict[int, tuple[Address, Node]] = {}
+        self.nodes: dict[int, tuple[Address, DraftNode]] = {}
         """All that is drawn, leaves too, in the order of the recursion."""
         self._visit(place.address, self.top)
         self.drawn = sum(map(len, self.part.values()))
         self.whole = self.drawn == circuit.size
 
-    def _visit(self, address: Address, node: Node) -> None:
+    def _visit(self, address: Address, node: DraftNode) -> None:
         number = self.run.number(node)
         if number not in self.nodes:
             self.nodes[number] = address, node

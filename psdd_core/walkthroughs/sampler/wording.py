@@ -88,11 +88,11 @@ class Words:
         names = [short_name(self.run.formula.variables[x]) for x in variables[:most]]
         return ", ".join(names) + (f" and {len(variables) - most} more" if len(variables) > most else "")
 
-    def sentence(self, step: steps.Step, ordering: Sequence[int]) -> str:
+    def sentence(self, step: steps.SamplerStep, ordering: Sequence[int]) -> str:
         """What happens and why; then the data's evidence, if it had a say."""
         return f"{self._clause(step, ordering)}. {getattr(step, 'evidence', '')}".replace("….", "…").strip()
 
-    def _clause(self, step: steps.Step, ordering: Sequence[int]) -> str:
+    def _clause(self, step: steps.SamplerStep, ordering: Sequence[int]) -> str:
         say, branch = self.formula, getattr(step, "branch", None)
         under = f" under {self.prime(branch.prime, ordering, 36)}" if branch and branch.prime != TRUE else ""
         match step:

@@ -1,0 +1,102 @@
+"""The slides' algorithm: decompose a formula φ, top-down, into a PSDD.
+
+A vtree node divides the variables into a prime side and a sub side. There φ becomes a partition: elements
+(prime, sub) whose primes exclude each other, and whose subs are φ|prime. Each prime and each sub is then
+decomposed in the same way. Formulas are numbers of BDDs, so `==` is logical equivalence.
+
+Three objects keep all else out of this file:
+
+    choose  answers the three random questions: which ordering, whether to marginalize, what to compress
+    tree    holds the branches of the tree of primes, and finishes one early if there are too many
+    budget  keeps the circuit's size bounded, which the slides' algorithm by itself does not
+
+Examples:
+    The slides' formula and prime ordering. Of eight primes, forgetting C leaves six, two of those have the
+    sub ⊥, and two more share a sub and are compressed.
+
+    >>> from psdd_core.logic.describe import Describer
+    >>> from psdd_core.logic.notation import text
+    >>> from psdd_core.logic.parser import parse
+    >>> from psdd_core.sampling.sampler import sample
+    >>> from psdd_core.sampling.settings import Settings
+    >>> φ = parse("(B & C & ((A & D & ~E) | (~A & E))) | (~A & ((~C & D & ~E) | ~B))")
+    >>> run = sample(φ, Settings(ordering=("B", "C", "A"), compress="all"))
+    >>> for prime, sub in run.root.elements:
+    ...     print(*(text(Describer(run.bdds).describe(node.formula)) for node in (prime, sub)), sep="  :  ")
+    (A ↔ C) ∧ B  :  D ∧ ¬E
+    ¬A ∧ B ∧ C  :  E
+    ¬A ∧ ¬B  :  ⊤
+
+References:
+    Geh, Mauá and Antonucci, Learning Probabilistic Sentential Decision Diagrams by Sampling, KDMiLe 2020.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from psdd_core.logic.bdd import FALSE
+from psdd_core.sampling.choices import Choices
+from psdd_core.sampling.draft import Draft, Layer
+from psdd_core.sampling.steps import Branch
+from psdd_core.sampling.tree import TreeOfPrimes
+
+Partitioner = Callable[[int, TreeOfPrimes, Choices], list[Branch]]
+
+
+class Budget(Protocol):
+    def apply(self, partition: Partitioner, formulas: list[int], v: int, /) -> Layer:
+        """A decision node for each formula, by `partition`. If room is short, equal formulas share one."""
+
+
+def decompose(formulas: list[int], v: int, draft: Draft, budget: Budget) -> list[int]:
+    """Recursively decompose each formula through subsequent partitions. Returns its node in the draft.
+
+    All the formulas that reach the vtree node v are taken together, so that they can share the budget.
+    """
+    if not draft.vtree.children[v]:  # one variable is left: a literal, or for ⊤ a Bernoulli distribution
+        return draft.leaves(formulas, v)
+    prime_side, sub_side = draft.vtree.children[v]
+    layer = budget.apply(partition, formulas, v)
+    primes = decompose(layer.primes, prime_side, draft, budget)
+    subs = decompose(layer.subs, sub_side, draft, budget)
+    return draft.connect(layer, primes, subs)
+
+
+def partition(φ: int, tree: TreeOfPrimes, choose: Choices) -> list[Branch]:
+    """The elements of one decision node for φ."""
+    ordering = choose.ordering(tree.prime_variables)
+    elements = expand(φ, ordering, tree, choose)
+    return compress(elements, tree, choose)
+
+
+def expand(φ: int, ordering: tuple[int, ...], tree: TreeOfPrimes, choose: Choices) -> list[Branch]:
+    """Given a prime ordering, generate a set of primes, and their subs φ|prime.
+
+    The tree starts as one branch, with the prime ⊤ and the sub φ. Every branch meets each x in turn.
+    """
+    free = not tree.mentions_a_prime_variable(φ)  # φ ≡ ⊤, or no variable of the ordering is in φ
+    for branch, x in tree.grow(φ, ordering):
+        if_true, if_false = tree.restrict(branch.sub, x)  # sub|x and sub|¬x
+        if free and choose.marginalize(branch, x):  # with probability p
+            tree.marginalize(branch, x)
+        elif not free and if_true == if_false:  # x does not matter
+            tree.forget(branch, x)
+        else:  # the primes gain x and ¬x, so they stay exhaustive and mutually exclusive
+            tree.fork(branch, x, if_true, if_false)
+    return [element for element in tree.leaves() if element.sub != FALSE]
+
+
+def compress(elements: list[Branch], tree: TreeOfPrimes, choose: Choices) -> list[Branch]:
+    """Replace some elements (p₁, s), (p₂, s), … that have the same sub with one, (p₁ ∨ p₂ ∨ …, s)."""
+    with_sub: dict[int, list[Branch]] = {}
+    for element in elements:
+        with_sub.setdefault(element.sub, []).append(element)
+    kept = {element.name: element for element in elements}
+    for compressible in with_sub.values():
+        if len(compressible) > 1:
+            chosen = choose.compression(compressible)  # k of the n, by row n of Pascal's triangle
+            prime = tree.bdds.disjoin(*[element.prime for element in chosen])
+            kept[chosen[0].name] = tree.join(compressible, chosen[0], prime)
+            for element in chosen[1:]:
+                del kept[element.name]
+    return list(kept.values())
