@@ -13,8 +13,8 @@ import numpy as np
 from psdd_core.circuit.checks import check
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.errors import PsddError
-from psdd_core.learners.growth.data import Data
-from psdd_core.learners.growth.draft import Draft, Element, members
+from psdd_core.learners.growth.data import GrowthRows
+from psdd_core.learners.growth.draft import GrowingCircuit, GrowingElement, members
 from psdd_core.learners.growth.loop import SHORTLIST, Ranking, grow
 from psdd_core.learners.growth.operations import Clone, Split
 from psdd_core.learners.growth.starts import balanced_circuit
@@ -32,7 +32,7 @@ class ScoreSearch:
 
     depth = 2
 
-    def __init__(self, data: Data, start: Circuit | None = None) -> None:
+    def __init__(self, data: GrowthRows, start: Circuit | None = None) -> None:
         if start is None:
             start = balanced_circuit(data.formula, data.information)
         elif not isinstance(start, Circuit):
@@ -42,18 +42,18 @@ class ScoreSearch:
         elif not (checks := check(start, data.formula))["deterministic"] or not checks["equivalent"]:
             raise PsddError("The circuit to start from must be deterministic and equivalent to the formula.")
         self.data = data
-        self.draft = Draft(start, data.train, data.valid)
-        self._rota: deque[Element] = deque()
-        self._scores: dict[Element, float] = {}
-        self._variables: dict[Element, Indices] = {}
+        self.draft = GrowingCircuit(start, data.train, data.valid)
+        self._rota: deque[GrowingElement] = deque()
+        self._scores: dict[GrowingElement, float] = {}
+        self._variables: dict[GrowingElement, Indices] = {}
 
     def patience(self, steps: int) -> int:
         return 100 + steps // 4
 
-    def splittable(self, element: Element) -> int:
+    def splittable(self, element: GrowingElement) -> int:
         return element.children[0].free
 
-    def add(self, elements: Iterable[Element]) -> None:
+    def add(self, elements: Iterable[GrowingElement]) -> None:
         self._rota.extendleft(element for element in elements if element.count > 1)
 
     def rank(self) -> Ranking:
@@ -64,7 +64,7 @@ class ScoreSearch:
         ranking = self._review(leaders + turn) if leaders else []
         return ranking or self._review(self._rota)
 
-    def _review(self, elements: Iterable[Element]) -> Ranking:
+    def _review(self, elements: Iterable[GrowingElement]) -> Ranking:
         ranking: Ranking = []
         for element in takewhile(lambda _: self.data.may_grow, dict.fromkeys(elements)):
             scored = [(operation.score(), operation) for operation in self._operations(element)]
@@ -74,7 +74,7 @@ class ScoreSearch:
                 ranking += gaining
         return heapq.nlargest(SHORTLIST, ranking, key=lambda candidate: candidate[0])
 
-    def _operations(self, element: Element) -> list[Split | Clone]:
+    def _operations(self, element: GrowingElement) -> list[Split | Clone]:
         if element.count < 2:
             self._variables.pop(element, None)
             return []
@@ -86,7 +86,7 @@ class ScoreSearch:
             *(Clone(self.draft, child, [element], self.depth) for child in shared),
         ]
 
-    def _promising(self, element: Element) -> Indices:
+    def _promising(self, element: GrowingElement) -> Indices:
         """The prime's variables that say most about the sub's, on the element's rows."""
         free = self.splittable(element)
         if free.bit_count() <= VARIABLES:
@@ -99,4 +99,4 @@ class ScoreSearch:
 
 def learn(task: Task, start: Circuit | None = None) -> Circuit:
     """Grow `start`, such as a sampled circuit, or else the formula compiled on a learned vtree."""
-    return grow(ScoreSearch(Data(task), start))
+    return grow(ScoreSearch(GrowthRows(task), start))

@@ -10,8 +10,8 @@ from itertools import count
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.learners.growth.data import Data
-from psdd_core.learners.growth.draft import Draft, Element
+from psdd_core.learners.growth.data import GrowthRows
+from psdd_core.learners.growth.draft import GrowingCircuit, GrowingElement
 from psdd_core.learners.growth.loop import SHORTLIST, Ranking, grow
 from psdd_core.learners.growth.operations import Split
 from psdd_core.learners.growth.starts import chow_liu_circuit
@@ -23,21 +23,21 @@ class FlowSearch:
 
     depth = 3
 
-    def __init__(self, data: Data) -> None:
+    def __init__(self, data: GrowthRows) -> None:
         self.data = data
         self.parent, first = chow_liu_circuit(data.formula, data.information)
-        self.draft = Draft(first, data.train, data.valid)
-        self._heap: list[tuple[int, int, Element]] = []
+        self.draft = GrowingCircuit(first, data.train, data.valid)
+        self._heap: list[tuple[int, int, GrowingElement]] = []
         self._ticket = count()
 
     def patience(self, steps: int) -> int:
         return 100
 
-    def splittable(self, element: Element) -> int:
+    def splittable(self, element: GrowingElement) -> int:
         prime, sub = element.children
         return prime.free | sub.free
 
-    def add(self, elements: Iterable[Element]) -> None:
+    def add(self, elements: Iterable[GrowingElement]) -> None:
         for element in elements:
             if element.count > 1 and self.splittable(element).bit_count() > 1:
                 heapq.heappush(self._heap, (-element.count, next(self._ticket), element))
@@ -61,4 +61,4 @@ class FlowSearch:
 
 
 def learn(task: Task) -> Circuit:
-    return grow(FlowSearch(Data(task)))
+    return grow(FlowSearch(GrowthRows(task)))

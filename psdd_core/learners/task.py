@@ -11,7 +11,7 @@ from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.truth import holds, nothing_to_learn
-from psdd_core.rows import Progress, Rows, silent
+from psdd_core.rows import MISSING, Progress, Rows, silent
 
 VALID_SHARE = 0.1
 """The share of the training rows that is set aside where no validation rows are given."""
@@ -43,10 +43,15 @@ class Task:
             raise PsddError(f"The seed cannot be negative, but is {self.seed}.")
 
     def lawful(self) -> "Task":
-        """Without the rows that break the formula, however their missing cells are filled in."""
+        """Without the rows that break the formula, however their missing cells are filled in.
+
+        Blank rows go too, unless there are no others: they say nothing, and filling them in adds noise.
+        """
 
         def kept(rows: Rows) -> Rows:
             keep = holds(self.formula.expr, self.formula.variables, rows)
+            if (telling := keep & (rows.max(axis=1) > MISSING)).any():
+                keep = telling
             return rows if keep.all() else rows[keep]
 
         if not len(train := kept(self.train)):

@@ -8,14 +8,14 @@ from scipy.special import logsumexp
 from psdd_core.circuit.checks import check
 from psdd_core.errors import PsddError
 from psdd_core.learners.ensemble import portfolio
+from psdd_core.learners.ensemble.copies import Batch, passes
 from psdd_core.learners.ensemble.learner import grow_ensemble, learn
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.rounds import sample_chain
-from psdd_core.learners.guided.specialisation import Batch, passes
 from psdd_core.learners.guided.weighting import PSEUDOCOUNT, WEIGHTINGS, em_steps, weigh
 from psdd_core.learners.task import Task
 from psdd_core.parallel import workers
-from tests.learners.test_guided import AMPLE, free, study_of
+from tests.learners.test_guided import AMPLE, free, prepared_for
 from tests.sampling.oracle import random_formula, skewed_rows, worlds
 
 
@@ -55,8 +55,8 @@ def test_em_on_mixture_weights_never_lowers_its_objective():
 
 
 def test_em_on_the_members_parameters_never_lowers_its_objective():
-    study, rng = study_of(TASK), np.random.default_rng(0)
-    chain, (rows, counts) = sample_chain(study, Recipe(2, 4), rng), study.train
+    prepared, rng = prepared_for(TASK), np.random.default_rng(0)
+    chain, (rows, counts) = sample_chain(prepared, Recipe(2, 4), rng), prepared.train
     batch = Batch(chain.matrix(chain.moves(rows)), counts[:, None])
     objective = []
     for copies in passes([batch], rng.dirichlet(np.ones(4), len(rows)), 2 * chain.uniform, 15):

@@ -23,7 +23,7 @@ AMPLE = 600
 """Seconds. Every task here runs out of patience first, so that no result depends on the machine."""
 
 
-def study_of(task):
+def prepared_for(task):
     return prepare(task, Deadline(task, AMPLE))
 
 
@@ -44,9 +44,9 @@ def test_any_recipe_gives_a_psdd_of_exactly_the_formula_that_scores_as_the_engin
         formula, table = random_formula(rng)
         every = worlds(len(formula.variables))
         rows = np.vstack([skewed_rows(rng, table, rng.choice([1, 5, 200])), every[~table][:3]])
-        study = study_of(Task(formula, rows, skewed_rows(rng, table, 20)))
-        made = guided_round(study, rng.choice(CIRCUIT_CHANGES)(Recipe(8, rng.choice([1, 3]))), (seed, 0))
-        assert made.mixture.log_likelihoods(study.valid.rows) == pytest.approx(made.valid, abs=1e-4)
+        prepared = prepared_for(Task(formula, rows, skewed_rows(rng, table, 20)))
+        made = guided_round(prepared, rng.choice(CIRCUIT_CHANGES)(Recipe(8, rng.choice([1, 3]))), (seed, 0))
+        assert made.mixture.log_likelihoods(prepared.valid.rows) == pytest.approx(made.valid, abs=1e-4)
         for circuit in made.mixture.members:
             assert all(check(circuit, formula).values())
             probabilities = np.exp(circuit.log_likelihoods(every))
@@ -56,10 +56,10 @@ def test_any_recipe_gives_a_psdd_of_exactly_the_formula_that_scores_as_the_engin
 
 def test_a_round_with_no_time_left_is_still_exact():
     formula, table = random_formula(Random(8))
-    study = study_of(Task(formula, skewed_rows(Random(0), table, 300)))
-    [circuit] = guided_round(study, Recipe(8, 4), (0, 0), until=0).mixture.members
+    prepared = prepared_for(Task(formula, skewed_rows(Random(0), table, 300)))
+    [circuit] = guided_round(prepared, Recipe(8, 4), (0, 0), until=0).mixture.members
     assert all(check(circuit, formula).values())
-    assert circuit.size < guided_round(study, Recipe(8, 1), (0, 0)).mixture.size
+    assert circuit.size < guided_round(prepared, Recipe(8, 1), (0, 0)).mixture.size
 
 
 @pytest.mark.parametrize("learn", [guided.learn, ensemble.learn])
@@ -110,7 +110,7 @@ def test_few_rows_leave_it_close_to_what_the_formula_alone_says(count):
 def test_missing_cells_are_drawn_from_their_conditional_distribution():
     formula, rng = parse("(A | B) & (C -> D)"), np.random.default_rng(0)
     table = truth(formula.expr, formula.variables, worlds(4))
-    chain = sample_chain(study_of(Task(formula, skewed_rows(Random(2), table, 500))), Recipe(4, 1), rng)
+    chain = sample_chain(prepared_for(Task(formula, skewed_rows(Random(2), table, 500))), Recipe(4, 1), rng)
     shares = chain.allowed * rng.uniform(0.2, 1, chain.allowed.shape)
     shares /= shares.sum(axis=1, keepdims=True)
     rows = np.array([[MISSING, MISSING, MISSING, 1]] * 20_000 + [[0, 0, MISSING, 1]], np.int8)
@@ -134,5 +134,5 @@ def test_one_circuit_beats_published_strudel(shared, name, strudel):
     train, test = (
         np.loadtxt(shared / f"data/{name}.{part}.data", np.int8, delimiter=",") for part in ("train", "test")
     )
-    made = guided_round(study_of(Task(free(train.shape[1]), train)), Recipe(64, 1), (0, 0))
+    made = guided_round(prepared_for(Task(free(train.shape[1]), train)), Recipe(64, 1), (0, 0))
     assert made.mixture.log_likelihoods(test).mean() > strudel

@@ -14,11 +14,11 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.scoring import Score
 from psdd_core.errors import PsddError
-from psdd_core.learners.ensemble.portfolio import Job, Portfolio
+from psdd_core.learners.ensemble.portfolio import Portfolio, RoundJob
 from psdd_core.learners.guided.preparation import prepare, too_wide
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.rounds import Round, Seed, blind_round, guided_round, tree_round
-from psdd_core.learners.guided.statistics import Study
+from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.learners.guided.weighting import WEIGHTINGS, Weighting, weigh
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.parallel import parallel_map
@@ -31,7 +31,7 @@ WORKERS_PAY = 4.0
 BY_TRAINING_ROWS = ("likelihood", "em", "bmc")
 
 
-class Stage(NamedTuple):
+class EnsembleStage(NamedTuple):
     """The ensemble as it stood after one round."""
 
     members: int
@@ -41,7 +41,7 @@ class Stage(NamedTuple):
 
 @dataclass(frozen=True)
 class Ensemble:
-    history: tuple[Stage, ...]
+    history: tuple[EnsembleStage, ...]
 
     @property
     def mixture(self) -> Mixture:
@@ -81,24 +81,24 @@ def grow_ensemble(
     deadline = Deadline(task, inf if members else SECONDS)
     if too_wide(task):
         mixture = Mixture((fit(compile_circuit(task.formula), task.train),), np.ones(1))
-        return Ensemble((Stage(1, deadline.spent, mixture),))
-    study = prepare(task, deadline)
-    portfolio = Portfolio(study, task.seed, deadline.seconds, members, copies=guided)
+        return Ensemble((EnsembleStage(1, deadline.spent, mixture),))
+    prepared = prepare(task, deadline)
+    portfolio = Portfolio(prepared, task.seed, deadline.seconds, members, copies=guided)
     work = partial(
-        _work, guided_round if guided else blind_round, study, weighting, time.time() + deadline.left
+        _work, guided_round if guided else blind_round, prepared, weighting, time.time() + deadline.left
     )
-    history: list[Stage] = []
+    history: list[EnsembleStage] = []
 
     def add(made: Round | None) -> None:
         if made:
             portfolio.add(made)
-            mixture = _mixed(portfolio, study, weighting, task.seed)
-            history.append(Stage(portfolio.members, deadline.spent, mixture))
+            mixture = _mixed(portfolio, prepared, weighting, task.seed)
+            history.append(EnsembleStage(portfolio.members, deadline.spent, mixture))
             done = max(deadline.spent / deadline.seconds, portfolio.members / (members or inf))
             task.progress(min(done, 1), f"Round {len(history)}: {portfolio.members} members")
 
-    if guided and study.wide:
-        add(_work(tree_round, study, weighting, inf, Job(portfolio.first_recipe, (task.seed, 0), 0)))
+    if guided and prepared.wide:
+        add(_work(tree_round, prepared, weighting, inf, RoundJob(portfolio.first_recipe, (task.seed, 0), 0)))
     parallel = False
     while jobs := portfolio.next_jobs(deadline.left):
         parallel = parallel or min(deadline.left, portfolio.seconds_to_fill()) > WORKERS_PAY
@@ -108,29 +108,29 @@ def grow_ensemble(
 
 
 def _work(
-    make: Callable[[Study, Recipe, Seed, float], Round],
-    study: Study,
+    make: Callable[[PreparedRows, Recipe, Seed, float], Round],
+    prepared: PreparedRows,
     weighting: Weighting,
     until: float,
-    job: Job,
+    job: RoundJob,
 ) -> Round | None:
     """The job's round, unless its turn has come too late."""
     if job.seconds and time.time() + job.seconds > until:
         return None
     start = time.time()
-    made = make(study, job.recipe, job.seed, until)
+    made = make(prepared, job.recipe, job.seed, until)
     if weighting in BY_TRAINING_ROWS:
         made = made._replace(
-            train=made.mixture.log_likelihoods(study.train.rows), seconds=time.time() - start
+            train=made.mixture.log_likelihoods(prepared.train.rows), seconds=time.time() - start
         )
     return made
 
 
-def _mixed(portfolio: Portfolio, study: Study, weighting: Weighting, seed: int) -> Mixture:
+def _mixed(portfolio: Portfolio, prepared: PreparedRows, weighting: Weighting, seed: int) -> Mixture:
     """The weighting is between rounds. The copies within one keep the shares that EM gave them."""
     rounds, weights = portfolio.rounds, portfolio.worth
     if weighting != "stacking":
-        weights = weigh(weighting, np.array([made.train for made in rounds]), study.train.counts, seed)
+        weights = weigh(weighting, np.array([made.train for made in rounds]), prepared.train.counts, seed)
     shares = [weight * made.mixture.weights for weight, made in zip(weights, rounds, strict=True)]
     return Mixture(
         tuple(member for made in rounds for member in made.mixture.members), np.concatenate(shares)

@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 
 from psdd_core.learners.guided.recipes import MIXTURE_CHANGES, Recipe
 from psdd_core.learners.guided.rounds import Round, Seed
-from psdd_core.learners.guided.statistics import Study
+from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.learners.guided.weighting import weigh
 
 FIRST_COPIES = 32
@@ -20,7 +20,7 @@ PATIENCE = 100
 """A timed ensemble stops early after this many rounds in a row that gain nothing."""
 
 
-class Job(NamedTuple):
+class RoundJob(NamedTuple):
     recipe: Recipe
     seed: Seed
     seconds: float
@@ -30,14 +30,16 @@ class Job(NamedTuple):
 class Portfolio:
     """It is full at `members` members, if given. Without `copies`, each round makes one."""
 
-    def __init__(self, study: Study, seed: int, seconds: float, members: int | None, *, copies: bool) -> None:
+    def __init__(
+        self, prepared: PreparedRows, seed: int, seconds: float, members: int | None, *, copies: bool
+    ) -> None:
         self.rounds: list[Round] = []
         self.worth = np.ones(0)
         """The rounds' mixture weights that suit the validation rows."""
-        self.first_recipe = Recipe.first(len(study.rows), FIRST_COPIES)
-        if study.wide:
-            self.first_recipe = replace(self.first_recipe, width=study.width(seconds / 5))
-        self._study, self._seed, self._rng = study, seed, np.random.default_rng(seed)
+        self.first_recipe = Recipe.first(len(prepared.rows), FIRST_COPIES)
+        if prepared.wide:
+            self.first_recipe = replace(self.first_recipe, width=prepared.width(seconds / 5))
+        self._prepared, self._seed, self._rng = prepared, seed, np.random.default_rng(seed)
         self._members = members or inf
         self._most_copies = max(1, self._members / 4) if copies else 1
         self._most_bulk = inf if members else BULK + BULK_A_SECOND * seconds
@@ -55,21 +57,21 @@ class Portfolio:
             else 0
         )
 
-    def next_jobs(self, seconds: float) -> list[Job]:
+    def next_jobs(self, seconds: float) -> list[RoundJob]:
         """A batch whose size depends on no machine. It is empty once the ensemble is finished."""
         room, jobs = self._members - self.members, []
         for _ in range(min(max(self._started // 2, 1), LARGEST_BATCH) if self._stale < self._patience else 0):
             recipe, expected = self._next_recipe()
             if room and (expected < seconds or not self.rounds):
                 recipe = replace(recipe, copies=int(min(recipe.copies, self._most_copies, room)))
-                jobs.append(Job(recipe, (self._seed, self._started), expected))
+                jobs.append(RoundJob(recipe, (self._seed, self._started), expected))
                 room, self._started = room - recipe.copies, self._started + 1
         return jobs
 
     def add(self, made: Round) -> None:
         """Weigh all rounds again, and while there is too much, drop the one worth least for its bulk."""
         self.rounds.append(made)
-        counts = self._study.valid.counts
+        counts = self._prepared.valid.counts
         while True:
             valid = np.array([made.valid for made in self.rounds])
             self.worth = weigh("stacking", valid, counts)
@@ -83,7 +85,7 @@ class Portfolio:
     def _next_recipe(self) -> tuple[Recipe, float]:
         """One change to the recipe of a round drawn by its worth, and the seconds that it may take."""
         if not self._started:
-            return self.first_recipe, self._study.seconds if self.rounds else 0
+            return self.first_recipe, self._prepared.seconds if self.rounds else 0
         parent = self.rounds[self._rng.choice(len(self.rounds), p=self.worth)]
         recipe = MIXTURE_CHANGES[(self._started - 1) % len(MIXTURE_CHANGES)](parent.recipe)
         growth = recipe.width * recipe.copies / (parent.recipe.width * parent.recipe.copies)

@@ -4,7 +4,7 @@ import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.descent import drawn_paths
-from psdd_core.circuit.fitting import edge_counts, estimate, fit
+from psdd_core.circuit.fitting import fit
 from psdd_core.learners.chow_liu import mutual_information, pair_counts
 from psdd_core.learners.growth.starts import chow_liu_circuit
 from psdd_core.learners.task import Deadline, Task, at_most
@@ -13,12 +13,9 @@ from psdd_core.rows import MISSING, Rows
 SECONDS = 60
 MAX_TRAIN, MAX_VALID = 50_000, 10_000
 """Beyond these, a sample of the rows chooses the structure."""
-EM_ROUNDS = 10
-CHUNK_CELLS = 2**24
-"""Elements × rows between two looks at the clock."""
 
 
-class Data:
+class GrowthRows:
     """`train` and `valid` satisfy the formula and have no missing cells, so each row has a single path."""
 
     def __init__(self, task: Task) -> None:
@@ -31,7 +28,7 @@ class Data:
         self.information = mutual_information(pair_counts(self.train), 1)
         if min(self.train.min(), self.valid.min()) == MISSING:
             # Drawn, since the most probable values would show dependencies that are not there.
-            tree = self._em(chow_liu_circuit(task.formula, self.information)[1], self.train, share=0.25)
+            tree = self._fitted(chow_liu_circuit(task.formula, self.information)[1], self.train, share=0.25)
             self.train, self.valid = drawn_paths(tree, self.train, rng), drawn_paths(tree, self.valid, rng)
 
     @property
@@ -41,18 +38,14 @@ class Data:
 
     def fit(self, circuit: Circuit) -> Circuit:
         """Weights from all the task's training rows as they were given, or from `train` if time runs out."""
-        return self._em(fit(circuit, self.train), self._all, share=0.95)
+        return self._fitted(fit(circuit, self.train), self._all, share=0.95)
 
-    def _em(self, circuit: Circuit, rows: Rows, share: float) -> Circuit:
-        """Rounds of EM until `share` of the time is spent. Complete rows need one round."""
-        complete = rows.min() != MISSING
-        step = max(64, CHUNK_CELLS // (circuit.size + 1)) * (16 if complete else 1)
-        for _ in range(1 if complete else EM_ROUNDS):
-            counts = np.zeros(len(circuit.log_parameters))
-            for start in range(0, len(rows), step):
-                if self.deadline.spent > share * self.deadline.seconds:
-                    return circuit
-                self.deadline.report("fitting the weights")
-                counts += edge_counts(circuit, rows[start : start + step])
-            circuit = estimate(circuit, counts, 1)
-        return circuit
+    def _fitted(self, circuit: Circuit, rows: Rows, share: float) -> Circuit:
+        """EM on missing cells ends once `share` of the time is spent."""
+        deadline = self.deadline
+        return fit(
+            circuit,
+            rows,
+            progress=lambda _, message: deadline.report(message),
+            out_of_time=lambda: deadline.spent > share * deadline.seconds,
+        )

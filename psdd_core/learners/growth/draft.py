@@ -22,14 +22,14 @@ from psdd_core.rows import Floats, Indices, Rows
 
 
 @dataclass(eq=False, slots=True, repr=False)
-class Node:
+class GrowingNode:
     vnode: int
     bans: int
-    """The literals that are false in all of the node's models, as the bits of `Draft.literal`."""
+    """The literals that are false in all of the node's models, as the bits of `GrowingCircuit.literal`."""
     free: int
     """The variables, as bits, that take both values among its models."""
-    elements: tuple[Element, ...] = ()
-    parents: dict[Element, None] = field(default_factory=dict)
+    elements: tuple[GrowingElement, ...] = ()
+    parents: dict[GrowingElement, None] = field(default_factory=dict)
     count: int = 0
     """How many training rows reach it."""
     train: float = 0.0
@@ -38,11 +38,11 @@ class Node:
 
 
 @dataclass(eq=False, slots=True, repr=False)
-class Element:
+class GrowingElement:
     """A prime and a sub. Each value of a leaf counts as an element too, with no children."""
 
-    node: Node
-    children: tuple[Node, ...]
+    node: GrowingNode
+    children: tuple[GrowingNode, ...]
     bans: int
     rows: int
     count: int = 0
@@ -51,7 +51,7 @@ class Element:
     """How many are validation rows."""
 
 
-Parts = tuple[tuple[Node, ...], int, int]
+Parts = tuple[tuple[GrowingNode, ...], int, int]
 """What makes an element: its children, bans and rows."""
 
 
@@ -63,7 +63,7 @@ def log_likelihood(counts: Sequence[int], seen: Sequence[int]) -> float:
     return weighted - sum(seen) * log(sum(counts) + len(counts))
 
 
-class Draft:
+class GrowingCircuit:
     """`circuit` is deterministic, and allows every row. No cell is missing."""
 
     def __init__(self, circuit: Circuit, train: Rows, valid: Rows) -> None:
@@ -77,10 +77,10 @@ class Draft:
         self.train = self.valid = 0.0
         """The log-likelihoods, summed over the rows."""
         self._cells = np.ascontiguousarray(train.T)
-        self._kept: dict[Node, tuple[Element, ...]] = {}
+        self._kept: dict[GrowingNode, tuple[GrowingElement, ...]] = {}
 
         flow = flows(circuit, rows)
-        nodes: list[Node] = []
+        nodes: list[GrowingNode] = []
         for number, vnode in enumerate(circuit.vnode.tolist()):
             if span := circuit.elements(number):
                 pairs = [(nodes[circuit.prime[e]], nodes[circuit.sub[e]]) for e in span]
@@ -99,40 +99,42 @@ class Draft:
     def literal(self, variable: int, value: int) -> int:
         return 1 << variable + value * len(self.columns)
 
-    def node(self, vnode: int, elements: Iterable[Parts]) -> Node:
+    def node(self, vnode: int, elements: Iterable[Parts]) -> GrowingNode:
         """A new node, which has no parents yet."""
-        node = Node(vnode, bans=-1, free=0)
+        node = GrowingNode(vnode, bans=-1, free=0)
         node.elements = tuple([self.element(node, *parts) for parts in elements])
         for element in node.elements:
             node.bans &= element.bans
         node.free = self.vtree.masks[vnode] & ~(node.bans | node.bans >> len(self.columns))
         return node
 
-    def element(self, node: Node, children: tuple[Node, ...], bans: int, rows: int) -> Element:
-        element = Element(node, children, bans, 0)
+    def element(
+        self, node: GrowingNode, children: tuple[GrowingNode, ...], bans: int, rows: int
+    ) -> GrowingElement:
+        element = GrowingElement(node, children, bans, 0)
         self.route(element, rows)
         for child in children:
             child.parents[element] = None
         return element
 
-    def route(self, element: Element, rows: int) -> None:
+    def route(self, element: GrowingElement, rows: int) -> None:
         element.rows = rows
         element.held = (rows >> self._cells.shape[1]).bit_count()
         element.count = rows.bit_count() - element.held
 
-    def replace(self, old: Element, new: Sequence[Element]) -> None:
+    def replace(self, old: GrowingElement, new: Sequence[GrowingElement]) -> None:
         elements = old.node.elements
         self._kept.setdefault(old.node, elements)
         at = elements.index(old)
         old.node.elements = (*elements[:at], *new, *elements[at + 1 :])
         self.release(old)
 
-    def release(self, element: Element) -> None:
+    def release(self, element: GrowingElement) -> None:
         self.route(element, 0)
         for child in element.children:
             del child.parents[element]
 
-    def rescore(self, nodes: Iterable[Node]) -> None:
+    def rescore(self, nodes: Iterable[GrowingNode]) -> None:
         """Bring the log-likelihoods up to date with the rows now at `nodes`."""
         for node in nodes:
             counts = [element.count for element in node.elements]
@@ -142,14 +144,14 @@ class Draft:
             self.valid += valid - node.valid
             node.count, node.train, node.valid = sum(counts), train, valid
 
-    def information(self, element: Element) -> tuple[Indices, Floats]:
+    def information(self, element: GrowingElement) -> tuple[Indices, Floats]:
         """The variables in its scope that vary on its training rows, and their mutual information there."""
         free = members(sum(child.free for child in element.children))
         cells = self._cells.take(free, 0).take(members(element.rows & self.training), 1)
         varies = cells.any(1) & ~cells.all(1)
         return free[varies], mutual_information(pair_counts(cells[varies].T))
 
-    def nodes(self, *, kept: bool = False) -> dict[Node, tuple[Element, ...]]:
+    def nodes(self, *, kept: bool = False) -> dict[GrowingNode, tuple[GrowingElement, ...]]:
         """Every node with its elements, from the root down: now, or as they were at the last `keep`."""
         earlier = self._kept if kept else {}
         found, queue = {self.root: earlier.get(self.root, self.root.elements)}, [self.root]
@@ -165,7 +167,7 @@ class Draft:
         """Remember the circuit as it is now."""
         self._kept.clear()
 
-    def circuit(self, *, kept: bool = False) -> tuple[Circuit, dict[Node, int]]:
+    def circuit(self, *, kept: bool = False) -> tuple[Circuit, dict[GrowingNode, int]]:
         """The structure, with uniform weights, and each node's number in it. Equal literals become one."""
         nodes = self.nodes(kept=kept)
         builder = CircuitBuilder(self.vtree)

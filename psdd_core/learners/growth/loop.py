@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.learners.growth.data import Data
-from psdd_core.learners.growth.draft import Draft, Element
+from psdd_core.learners.growth.data import GrowthRows
+from psdd_core.learners.growth.draft import GrowingCircuit, GrowingElement
 from psdd_core.learners.growth.operations import Clone, Split
 
 SHORTLIST = 5
@@ -22,18 +22,18 @@ Choose = Callable[[Ranking], Split | Clone | None]
 class Search(Protocol):
     """A learner's way of finding operations."""
 
-    data: Data
-    draft: Draft
+    data: GrowthRows
+    draft: GrowingCircuit
     depth: int
     """How many levels its operations copy."""
 
     def patience(self, steps: int) -> int:
         """How long to go on without a gain on the validation rows, after `steps` operations that paid."""
 
-    def splittable(self, element: Element) -> int:
+    def splittable(self, element: GrowingElement) -> int:
         """The variables, as bits, on which this learner may split `element`."""
 
-    def add(self, elements: Iterable[Element]) -> None:
+    def add(self, elements: Iterable[GrowingElement]) -> None:
         """Hear of new elements."""
 
     def rank(self) -> Ranking: ...

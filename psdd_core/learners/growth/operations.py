@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import log
 
-from psdd_core.learners.growth.draft import Draft, Element, Node, Parts, log_likelihood
+from psdd_core.learners.growth.draft import GrowingCircuit, GrowingElement, GrowingNode, Parts, log_likelihood
 
-Copies = dict[Node, Sequence[Element]]
+Copies = dict[GrowingNode, Sequence[GrowingElement]]
 """The nodes to copy, parents first, each with the elements that its copy keeps."""
-Branch = tuple[int, Copies]
+RowsAndCopies = tuple[int, Copies]
 """Some rows, and the copies that they will flow through."""
 
 
@@ -21,15 +21,15 @@ class Operation(ABC):
     The plan holds only until the draft changes.
     """
 
-    def __init__(self, draft: Draft, elements: Sequence[Element], depth: int) -> None:
+    def __init__(self, draft: GrowingCircuit, elements: Sequence[GrowingElement], depth: int) -> None:
         self.draft, self.elements, self.depth = draft, elements, depth
 
     @cached_property
-    def branches(self) -> list[Branch]:
+    def branches(self) -> list[RowsAndCopies]:
         return self._plan()
 
     @abstractmethod
-    def _plan(self) -> list[Branch]: ...
+    def _plan(self) -> list[RowsAndCopies]: ...
 
     def score(self) -> float:
         """The slides' score: the gain in log-likelihood for each element added."""
@@ -46,8 +46,8 @@ class Operation(ABC):
     def gain(self) -> float:
         """The change in the log-likelihood of the training rows, with the weights fitted anew."""
         gain = 0.0
-        moved: dict[Element, int] = {}
-        touched: dict[Node, None] = {}
+        moved: dict[GrowingElement, int] = {}
+        touched: dict[GrowingNode, None] = {}
         for rows, copies in self.branches:
             rows &= self.draft.training
             for node, kept in copies.items():
@@ -62,15 +62,15 @@ class Operation(ABC):
             gain += log_likelihood(counts, counts) - node.train
         return gain
 
-    def apply(self) -> list[Element]:
+    def apply(self) -> list[GrowingElement]:
         """Change the draft. Returns the new elements."""
         draft, orphans = self.draft, self._orphans()
         draft.size += self.size_change()
         changed = dict.fromkeys(element.node for element in self.elements)
-        versions: dict[Element, list[Element]] = {element: [] for element in self.elements}
-        born: list[Element] = []
+        versions: dict[GrowingElement, list[GrowingElement]] = {element: [] for element in self.elements}
+        born: list[GrowingElement] = []
         for rows, copies in self.branches:
-            twins: dict[Node, Node] = {}
+            twins: dict[GrowingNode, GrowingNode] = {}
             for node, kept in reversed(copies.items()):
                 twins[node] = twin = draft.node(node.vnode, [_version(old, twins, rows) for old in kept])
                 for old, new in zip(kept, twin.elements, strict=True):
@@ -89,7 +89,7 @@ class Operation(ABC):
         draft.rescore(changed)
         return [element for element in born if element.children]
 
-    def _orphans(self) -> list[Node]:
+    def _orphans(self) -> list[GrowingNode]:
         """The originals that no parent needs once their copies are in place."""
         copied = {node: None for _, copies in self.branches for node in copies}
         gone, orphans = set(self.elements), []
@@ -108,11 +108,11 @@ class Split(Operation):
 
     verb = "split"
 
-    def __init__(self, draft: Draft, element: Element, variable: int, depth: int) -> None:
+    def __init__(self, draft: GrowingCircuit, element: GrowingElement, variable: int, depth: int) -> None:
         super().__init__(draft, [element], depth)
         self.element, self.node, self.variable = element, element.node, variable
 
-    def _plan(self) -> list[Branch]:
+    def _plan(self) -> list[RowsAndCopies]:
         x, element = self.variable, self.element
         ones = element.rows & self.draft.columns[x]
         return [
@@ -133,22 +133,24 @@ class Clone(Operation):
 
     verb = "clone"
 
-    def __init__(self, draft: Draft, node: Node, parents: Sequence[Element], depth: int) -> None:
+    def __init__(
+        self, draft: GrowingCircuit, node: GrowingNode, parents: Sequence[GrowingElement], depth: int
+    ) -> None:
         super().__init__(draft, parents, depth)
         self.node = node
 
-    def _plan(self) -> list[Branch]:
+    def _plan(self) -> list[RowsAndCopies]:
         return [(sum(parent.rows for parent in self.elements), _copies([self.node], self.depth))]
 
 
-def _copies(level: Sequence[Node], depth: int, variable: int = 0, literal: int = 0) -> Copies:
+def _copies(level: Sequence[GrowingNode], depth: int, variable: int = 0, literal: int = 0) -> Copies:
     copies: Copies = {}
     while level:
-        below: list[Node] = []
+        below: list[GrowingNode] = []
         for node in level:
             # A node with a single model has nothing to learn, so it stays shared.
             if (node.free if depth > 0 else node.free & variable) and node not in copies:
-                kept: Sequence[Element] = node.elements
+                kept: Sequence[GrowingElement] = node.elements
                 if node.free & variable:
                     kept = [element for element in kept if not element.bans & literal]
                 copies[node] = kept
@@ -158,7 +160,7 @@ def _copies(level: Sequence[Node], depth: int, variable: int = 0, literal: int =
     return copies
 
 
-def _version(element: Element, twins: dict[Node, Node], rows: int) -> Parts:
+def _version(element: GrowingElement, twins: dict[GrowingNode, GrowingNode], rows: int) -> Parts:
     """`element` within one branch."""
     if not element.children:
         return (), element.bans, element.rows & rows

@@ -1,4 +1,4 @@
-"""From a task's rows, which may break the formula or have missing cells, to a Study."""
+"""From a task's rows, which may break the formula or have missing cells, to a PreparedRows."""
 
 from dataclasses import replace
 
@@ -9,9 +9,8 @@ from psdd_core.learners.guided.chain import Chain
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.rounds import sample_chain
 from psdd_core.learners.guided.shrinkage import shrunk
-from psdd_core.learners.guided.statistics import Study
+from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.learners.task import Deadline, Task, at_most
-from psdd_core.logic.bdd import new_manager
 from psdd_core.rows import MISSING, Floats
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
@@ -23,15 +22,13 @@ REDRAWS = 8
 FIRST_DRAW = 10_000
 """The rows whose missing cells are drawn at first. Fewer rows drawn well beat many drawn badly."""
 
-new_manager()  # dd loads on first use, which would take longer than a short time limit
-
 
 def too_wide(task: Task) -> bool:
     """Whether there is no room to compare every pair of columns."""
     return len(task.formula.variables) > limits.PAIRED_VARIABLES
 
 
-def prepare(task: Task, deadline: Deadline) -> Study:
+def prepare(task: Task, deadline: Deadline) -> PreparedRows:
     """Rows that break the formula are left out."""
     rng, formula = np.random.default_rng(task.seed), task.formula
     most = max(100, int(min(CELLS_A_SECOND * deadline.seconds, MOST_CELLS)) // len(formula.variables))
@@ -44,22 +41,24 @@ def prepare(task: Task, deadline: Deadline) -> Study:
         train, valid = replace(task, train=train, valid=None).split()
 
     if min(train.min(initial=0), valid.min(initial=0)) > MISSING:
-        return Study.of(formula, train, valid, borrowed, rng)
+        return PreparedRows.of(formula, train, valid, borrowed, rng)
 
-    def redrawn(chain: Chain, probabilities: Floats, count: int) -> Study:
+    def redrawn(chain: Chain, probabilities: Floats, count: int) -> PreparedRows:
         drawn = (chain.complete(probabilities, at_most(rows, count, rng), rng) for rows in (train, valid))
-        return Study.of(formula, next(drawn), next(drawn), borrowed, rng)
+        return PreparedRows.of(formula, next(drawn), next(drawn), borrowed, rng)
 
     # Stochastic EM: missing cells are drawn from the columns' frequencies, then from a fit to the last draw.
     chain = Chain(sample(formula, Settings(marginalize=1, vtree="right-linear")))
     seen = np.stack([(train == value).sum(axis=0) + 1 for value in (0, 1)], axis=1)
     counts = seen[chain.order[chain.place]] * chain.allowed
-    study = redrawn(chain, counts / counts.sum(axis=1, keepdims=True), FIRST_DRAW)
+    prepared = redrawn(chain, counts / counts.sum(axis=1, keepdims=True), FIRST_DRAW)
     for draw in range(1, REDRAWS + 1):
         if deadline.spent > deadline.seconds / 4:
             break
         deadline.report("Filling in missing cells")
-        chain = sample_chain(study, Recipe.first(len(study.rows), 1), rng)
-        probabilities, _ = shrunk(chain, study, chain.moves(study.train.rows), chain.moves(study.valid.rows))
-        study = redrawn(chain, probabilities, FIRST_DRAW * 2**draw)
-    return study
+        chain = sample_chain(prepared, Recipe.first(len(prepared.rows), 1), rng)
+        probabilities, _ = shrunk(
+            chain, prepared, chain.moves(prepared.train.rows), chain.moves(prepared.valid.rows)
+        )
+        prepared = redrawn(chain, probabilities, FIRST_DRAW * 2**draw)
+    return prepared

@@ -10,22 +10,22 @@ import numpy as np
 from scipy.special import softmax
 
 from psdd_core.learners.guided.chain import Chain, Moves
-from psdd_core.learners.guided.statistics import Study, Tally
+from psdd_core.learners.guided.statistics import PreparedRows, Tally
 from psdd_core.rows import Floats, Indices
 
 STRENGTHS = np.array([0.5, 2, 8, 32, 128, 2048])
 """How many rows' worth a coarser estimate may count."""
 
 
-def shrunk(chain: Chain, study: Study, train: Moves, valid: Moves) -> tuple[Floats, Floats]:
+def shrunk(chain: Chain, prepared: PreparedRows, train: Moves, valid: Moves) -> tuple[Floats, Floats]:
     """The moves' probabilities from the training rows, and from all the rows that may count.
 
     It starts with all models equally likely, and adds the counts of ever finer contexts: the variable, the
     formula that is left, the value of the most informative earlier variable, and the state.
     """
-    parent = np.tril(study.information[chain.order][:, chain.order], -1).argmax(axis=1)
-    seen, held = _cells(chain, parent, train, study.train), _cells(chain, parent, valid, study.valid)
-    counts = np.stack([seen, seen + held * study.borrowed])
+    parent = np.tril(prepared.information[chain.order][:, chain.order], -1).argmax(axis=1)
+    seen, held = _cells(chain, parent, train, prepared.train), _cells(chain, parent, valid, prepared.valid)
+    counts = np.stack([seen, seen + held * prepared.borrowed])
     formula = np.unique(chain.place * len(seen) + chain.formula, return_inverse=True)[1].repeat(2)
 
     estimates = np.stack([np.where(chain.free[:, None], chain.uniform, 0.5).repeat(2, axis=0)] * 2)

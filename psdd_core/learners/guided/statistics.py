@@ -41,7 +41,7 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class PreparedRows:
     """All its rows are complete models of the formula."""
 
     formula: Formula
@@ -56,7 +56,7 @@ class Study:
     @classmethod
     def of(
         cls, formula: Formula, train: Rows, valid: Rows, borrowed: bool, rng: np.random.Generator
-    ) -> Study:
+    ) -> PreparedRows:
         counts = pair_counts(train)
         ones = counts[1, 1].diagonal()
         scatter = counts[1, 1] - np.outer(ones, ones / len(train))

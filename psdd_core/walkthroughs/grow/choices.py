@@ -5,7 +5,7 @@ from itertools import islice
 
 from psdd_core.drawing.circuit import Part
 from psdd_core.figures import fixed
-from psdd_core.learners.growth.draft import Element, members
+from psdd_core.learners.growth.draft import GrowingElement, members
 from psdd_core.learners.growth.loop import SHORTLIST, Ranking
 from psdd_core.learners.growth.operations import Clone, Split
 from psdd_core.learners.growth.snapshot import Move, Snapshot
@@ -104,7 +104,7 @@ class Choice:
                 cards[f"{self.key}n{number}"] = Card(f"Node {names.node(node)}", [hint, clone])
         return cards
 
-    def _offers(self, element: Element) -> list[tuple[str, Split | Clone]]:
+    def _offers(self, element: GrowingElement) -> list[tuple[str, Split | Clone]]:
         search, names = self.now.search, self.names
         variables = members(search.splittable(element)).tolist()
         if len(variables) > OFFERS:
@@ -118,7 +118,7 @@ class Choice:
             *((f"Clone {names.node(c)}", Clone(search.draft, c, [element], search.depth)) for c in shared),
         ]
 
-    def _id(self, element: Element) -> str:
+    def _id(self, element: GrowingElement) -> str:
         return f"{self.key}e{self.now.elements[element]}"
 
 

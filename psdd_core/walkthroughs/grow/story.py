@@ -10,7 +10,7 @@ from psdd_core.drawing.circuit import Part, circuit_graph, ways_on
 from psdd_core.drawing.layout import svg
 from psdd_core.errors import PsddError
 from psdd_core.figures import fixed
-from psdd_core.learners.growth.data import Data
+from psdd_core.learners.growth.data import GrowthRows
 from psdd_core.learners.growth.loop import Ranking, Search, greedy, grow
 from psdd_core.learners.growth.operations import Clone, Split
 from psdd_core.learners.growth.snapshot import Move, Snapshot
@@ -80,7 +80,7 @@ def watch(
     progress: Progress = silent,
 ) -> Growth:
     """The first `steps` operations. With `start`, LearnPSDD grows that sampled circuit."""
-    data = Data(replace(task, progress=progress))
+    data = GrowthRows(replace(task, progress=progress))
     search = FlowSearch(data) if method == "strudel" else ScoreSearch(data, start)
     return _Watcher(method, search, steps, moves, look, sampled=start is not None).run(test)
 

@@ -8,7 +8,7 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing.circuit import Part, circuit_graph, visible_part
 from psdd_core.drawing.layout import short_name, svg
 from psdd_core.figures import fixed
-from psdd_core.learners.growth.draft import Element, Node
+from psdd_core.learners.growth.draft import GrowingElement, GrowingNode
 from psdd_core.learners.growth.operations import Clone, Split
 from psdd_core.learners.growth.snapshot import Snapshot
 from psdd_core.walkthroughs.walkthrough import View
@@ -29,15 +29,15 @@ class Names:
 
     def __init__(self, variables: Sequence[str]) -> None:
         self.variables = [short_name(name) for name in variables]
-        self._numbers: dict[Node, int] = {}
+        self._numbers: dict[GrowingNode, int] = {}
 
-    def node(self, node: Node) -> str:
+    def node(self, node: GrowingNode) -> str:
         if node.elements[0].children:
             return f"N{self._numbers.setdefault(node, len(self._numbers) + 1)}"
         name = self.variables[node.vnode]
         return f"Pr({name})" if node.free else name if node.bans == 1 << node.vnode else f"¬{name}"
 
-    def element(self, element: Element) -> str:
+    def element(self, element: GrowingElement) -> str:
         prime, sub = element.children
         return f"[{self.node(prime)}, {self.node(sub)}] of {self.node(element.node)}"
 
@@ -57,7 +57,7 @@ def top_part(circuit: Circuit, root: int | None = None, skip: int = 0) -> Part:
     return visible_part(circuit, root, limit, widest, skip)
 
 
-def part_around(snapshot: Snapshot, element: Element) -> Part:
+def part_around(snapshot: Snapshot, element: GrowingElement) -> Part:
     """The highest part of the circuit that shows `element`."""
     circuit, node, number = snapshot.circuit, snapshot.nodes[element.node], snapshot.elements[element]
     if number in (part := top_part(circuit)).get(node, ()):
@@ -72,7 +72,9 @@ def part_around(snapshot: Snapshot, element: Element) -> Part:
     return part
 
 
-def changed_part(snapshot: Snapshot, elements: Sequence[Element], opened: Collection[Node]) -> Part:
+def changed_part(
+    snapshot: Snapshot, elements: Sequence[GrowingElement], opened: Collection[GrowingNode]
+) -> Part:
     """`elements` under their nodes, and below them the `opened` nodes that fit. The rest are folded."""
     part: dict[int, Sequence[int]] = {}
     for element in elements:

@@ -10,7 +10,7 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.errors import PsddError
 from psdd_core.learners import chow_liu, learnpsdd, strudel, task
 from psdd_core.learners.growth import data
-from psdd_core.learners.growth.data import Data
+from psdd_core.learners.growth.data import GrowthRows
 from psdd_core.learners.growth.draft import members
 from psdd_core.learners.growth.loop import grow
 from psdd_core.learners.growth.operations import Clone, Split
@@ -129,7 +129,7 @@ def test_learnpsdd_refuses_a_start_for_another_formula():
 
 
 def test_learnpsdd_takes_the_best_score_of_all_on_a_small_circuit():
-    search = learnpsdd.ScoreSearch(Data(Task(ANYTHING, parity_rows(500))))
+    search = learnpsdd.ScoreSearch(GrowthRows(Task(ANYTHING, parity_rows(500))))
     draft, taken = search.draft, []
 
     def choose(ranking):
@@ -148,7 +148,7 @@ def test_learnpsdd_takes_the_best_score_of_all_on_a_small_circuit():
 
 def test_strudel_splits_the_busiest_element_on_the_most_telling_variable():
     rows = parity_rows(500)
-    search = strudel.FlowSearch(Data(Task(ANYTHING, rows, rows[:50])))
+    search = strudel.FlowSearch(GrowthRows(Task(ANYTHING, rows, rows[:50])))
     taken = []
 
     def choose(ranking):

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from psdd_core.learners.guided.chain import Chain, Moves
 from psdd_core.learners.guided.recipes import Recipe
-from psdd_core.learners.guided.statistics import Study
+from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.rows import Floats, Rows
 
 Singles = NDArray[np.float32]
@@ -20,7 +20,7 @@ BATCH = 2_000
 FORGETTING = 0.7
 
 
-class Copies(NamedTuple):
+class FittedCopies(NamedTuple):
     counts: Singles
     """Each copy's expected count of each move: moves by copies."""
     masses: Singles
@@ -54,36 +54,36 @@ class Batch(NamedTuple):
         return self.moves.T @ rows, rows.sum(axis=0)
 
 
-def passes(batches: list[Batch], shares: Singles, prior: Singles, count: int) -> Iterator[Copies]:
+def passes(batches: list[Batch], shares: Singles, prior: Singles, count: int) -> Iterator[FittedCopies]:
     """Stepwise EM, from the first batch's `shares`. With one batch it is plain EM."""
     parts = len(batches)
     counts, masses = (parts * tally for tally in batches[0].tally(shares))
     for remaining in reversed(range(count)):
         for done, batch in enumerate(batches[1:] + batches[:1]):
-            new_counts, new_masses = batch.tally(Copies(counts, masses, prior).explain(batch.moves)[0])
+            new_counts, new_masses = batch.tally(FittedCopies(counts, masses, prior).explain(batch.moves)[0])
             # The last pass averages, so that every row counts alike in the end.
             rate = 1 if parts == 1 else FORGETTING if remaining else 1 / (done + 1.5)
             counts = (1 - rate) * counts + rate * parts * new_counts
             masses = (1 - rate) * masses + rate * parts * new_masses
-            yield Copies(counts, masses, prior)
+            yield FittedCopies(counts, masses, prior)
 
 
 def specialise(
     chain: Chain,
-    study: Study,
+    prepared: PreparedRows,
     recipe: Recipe,
     moves: tuple[Moves, Moves],
     pooled: Floats,
     rng: np.random.Generator,
     until: float,
-) -> tuple[Copies, Floats]:
+) -> tuple[FittedCopies, Floats]:
     """The copies after the pass that suits the validation rows best, and those rows' log-likelihoods."""
-    (train, valid), counts = moves, study.train.counts
+    (train, valid), counts = moves, prepared.train.counts
     weights = (rng.gamma(counts) if recipe.bagged else counts).astype(np.float32)[:, None]
     parts = max(1, round(len(counts) / max(BATCH, 64 * recipe.copies)))
     batches = [Batch(chain.matrix(train[:, i::parts]), weights[i::parts]) for i in range(parts)]
-    held = Batch(chain.matrix(valid), study.valid.counts.astype(np.float32)[:, None])
-    start = _around_random_rows(study.train.rows[::parts], recipe.copies, rng)
+    held = Batch(chain.matrix(valid), prepared.valid.counts.astype(np.float32)[:, None])
+    start = _around_random_rows(prepared.train.rows[::parts], recipe.copies, rng)
     prior = (recipe.strength * pooled).astype(np.float32)
     tried = []
     # One batch has only the steps that it gets from passes.
@@ -91,14 +91,14 @@ def specialise(
     for step, copies in enumerate(passes(batches, start, prior, count), 1):
         if (late := time.time() > until) or step % parts == 0:
             shares, scores = copies.explain(held.moves)
-            tried.append((float(scores @ study.valid.counts), step, copies, shares, scores))
+            tried.append((float(scores @ prepared.valid.counts), step, copies, shares, scores))
             tried = [max(tried)]
         if late:
             break
     _, _, copies, shares, scores = tried[0]
-    if study.borrowed:
+    if prepared.borrowed:
         more_counts, more_masses = held.tally(shares)
-        copies = Copies(copies.counts + more_counts, copies.masses + more_masses, prior)
+        copies = FittedCopies(copies.counts + more_counts, copies.masses + more_masses, prior)
     return copies, scores.astype(float)
 
 
