@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import takewhile
 from math import comb
 
 from psdd_core.logic import expression
 from psdd_core.logic.bdd import FALSE, TRUE, Bdds
+from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.describe_values import ValueDescriber
 from psdd_core.logic.expression import Expr, conjunction, disjunction, literal
+from psdd_core.logic.phrasing import in_values
 
 Term = frozenset[tuple[int, bool]]
 """Literals, as (variable, value): those of a conjunction, or the opposites of those of a clause."""
@@ -15,6 +19,8 @@ Term = frozenset[tuple[int, bool]]
 MOST_TERMS = 24
 MOST_VARIABLES = 48
 """Past this, only counts, and conjunctions of independent parts, are looked for."""
+MOST_COLUMNS = 3
+"""So few are still described by their values, however many variables they have."""
 MOST_NEW_NODES = 4_000
 _COUNTS = ("exactly", "atmost", "atleast")
 
@@ -26,6 +32,8 @@ class _TooLongError(Exception):
 class Describer:
     """Counts such as exactly(1, …) in `hint` are reused where they still hold among the remaining variables.
 
+    With `columns`, what their own rules say is left out, so a result is right wherever those hold.
+
     >>> from psdd_core.logic.notation import text
     >>> from psdd_core.logic.parser import parse
     >>> bdds = Bdds("ABCD")
@@ -33,9 +41,11 @@ class Describer:
     'A ∧ (B ∨ C) ∧ ¬D'
     """
 
-    def __init__(self, bdds: Bdds, hint: Expr = expression.TRUE) -> None:
-        self.bdds = bdds
+    def __init__(self, bdds: Bdds, hint: Expr = expression.TRUE, columns: Sequence[Column] = ()) -> None:
+        self.bdds, self._hint, self._columns = bdds, hint, tuple(columns)
         self._indices = {name: x for x, name in enumerate(bdds.variables)}
+        one_hot = (name for column in columns if column.variables[1:] for name in column.variables)
+        self._one_hot = sum(1 << self._indices[name] for name in one_hot)
         counts = (expr for expr in hint.walk() if expr.op in _COUNTS)
         self._groups = dict.fromkeys(sum(1 << self._indices[name] for name in c.names()) for c in counts)
         self._known: dict[int, Expr | None] = {FALSE: expression.FALSE, TRUE: expression.TRUE}
@@ -55,6 +65,8 @@ class Describer:
 
     def prefer(self, f: int, expr: Expr) -> None:
         """Write a new f as this equivalent formula, unless that is much longer or has idle variables."""
+        if self.bdds.supports[f] & self._one_hot:  # what was left to the rules is missing from `expr`
+            return
         if f not in self._known and len(expr.names()) == self.bdds.supports[f].bit_count():
             found = self.describe(f)
             if found is None or _literals(expr) <= (1 if self.bdds.is_cube(f) else 1.5) * _literals(found):
@@ -67,6 +79,8 @@ class Describer:
         if len(factors := self._factors(f)) > 1:
             parts = list(takewhile(bool, map(self.describe, factors)))
             return conjunction(filter(None, parts)) if len(parts) == len(factors) else None
+        if bdds.supports[f] & self._one_hot and (found := self._in_values(f)):
+            return found
         if count := self._count(f):
             return count
         if bdds.supports[f].bit_count() > MOST_VARIABLES:
@@ -77,6 +91,19 @@ class Describer:
                 rest = self.describe(low or high)
                 return rest and conjunction([literal(bdds.variables[x], low == FALSE), rest])
         return min(self._candidates(f), key=_effort, default=None)
+
+    def _in_values(self, f: int) -> Expr | None:
+        names = [self.bdds.variables[x] for x in self._variables(self.bdds.supports[f])]
+        columns = modelled(names, self._columns)
+        if len(names) > MOST_VARIABLES and len(columns) > MOST_COLUMNS:
+            return None
+        return ValueDescriber(self.bdds, columns, self._stated).describe(f)
+
+    @cached_property
+    def _stated(self) -> list[Expr]:
+        said = in_values(self._hint, self._columns)
+        groups = [part for part in (said.args if said.op == "and" else [said]) if part.op == "different"]
+        return [*groups, *(self._hint.args if self._hint.op == "and" else [self._hint])]
 
     def _factors(self, f: int) -> list[int]:
         """Independent conjuncts: the BDD is cut at each node that all its models pass through."""
@@ -181,7 +208,7 @@ class Describer:
         def rank(arg: Expr) -> int:
             while arg.args:
                 arg = arg.args[0]
-            return places.get(x := self._indices[arg.name], len(places) + x)
+            return places.get(x := self._indices.get(arg.name, 0), len(places) + x)
 
         if expr.op not in ("and", "or"):
             return expr

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 Operator = Literal[
-    "var", "true", "false", "not", "and", "or", "xor", "implies", "iff", "exactly", "atmost", "atleast"
-]
+    "var", "true", "false", "not", "and", "or", "xor", "implies", "iff", "exactly", "atmost", "atleast",
+    "compare", "different", "value",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,9 @@ class Expr:
 
     `and`, `or`, `xor` and `iff` take two or more and fold from the left; `implies` folds from the right.
     `name` belongs to `var`, and `k` to the three counting operators.
+
+    `compare`, `different` and `value` speak of columns, and stand only in what is typed or printed. A
+    comparison's `name` holds the relations between its arguments, as "≤ <" does in 14 ≤ age < 30.
     """
 
     op: Operator

@@ -1,5 +1,7 @@
 """A formula together with the variables that it ranges over."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 from psdd_core.logic.columns import Column
@@ -14,6 +16,13 @@ class Formula:
     variables: tuple[str, ...]
     columns: tuple[Column, ...] = ()
     """What the variables stand for. `expr` includes the rule of each."""
+    typed: Formula | None = None
+    """The comparisons as they were typed, if they were understood without a table. One may yet come."""
+
+    @property
+    def needs_table(self) -> bool:
+        """Whether it compares variables whose values are not known yet."""
+        return any(part.op in ("compare", "different") for part in self.expr.walk())
 
     @property
     def constraints(self) -> tuple[Expr, ...]:

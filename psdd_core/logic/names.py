@@ -4,17 +4,21 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.logic.expression import Expr
+from psdd_core.logic.expression import Expr, literal
 
 # \w lacks the combining marks that many scripts are written with.
-WORD = r"[^\W\d][\w\u0300-\u167f\u1681-\u1fff\u200c\u200d]*(?:(?<=_)\{[\w, ]+\})?"
+LETTER = r"[\w\u0300-\u167f\u1681-\u1fff\u200c\u200d]"
+WORD = rf"[^\W\d]{LETTER}*(?:(?<=_)\{{[\w, ]+\}})?"
 QUOTED = r'"(?:[^"\\]|\\[\s\S])*"|“[^“”]*”'
+NAME = rf"\\(?:text(?:it|tt)?|math(?:rm|it|sf))\{{[^{{}}]+\}}|{WORD}|{QUOTED}"
 DOTS = r"(?:,\s*)?(?:\.\.\.?|…|\\[lc]?dots\b)(?:\s*,)?"
 
+_WORDS = {"not", "and", "xor", "or", "implies", "iff", "true", "false", "exactly", "atmost", "atleast"}
 _DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _NUMBERED = re.compile(r"(.*?)(?<![0-9])([0-9]{1,9})", re.DOTALL)
 
@@ -27,9 +31,28 @@ def read_name(typed: str) -> str:
     """
     if re.search(r"[\ud800-\udfff]", typed):  # what Python makes of bytes that the terminal's encoding lacks
         raise PsddError("A name holds bytes that are not text. Set the terminal to UTF-8.")
+    typed = re.sub("[\u00a0\u2000-\u200a\u202f]", " ", typed)  # no-break and thin spaces look like any other
     if re.fullmatch(QUOTED, typed):
         return re.sub(r'\\(["\\])', r"\1", typed[1:-1])
     return _plain_subscripts(typed)
+
+
+def typed_name(typed: str) -> str:
+    r"""The name in a formula, where it may also stand in LaTeX's \text{…}."""
+    name = typed.partition("{")[2][:-1].strip() if re.match(r"\\\w+\{", typed) else read_name(typed)
+    if not name:
+        raise PsddError("A name cannot be empty.")
+    return name
+
+
+def text_name(name: str) -> str:
+    """The name as it is typed in a formula or a list of names: in quotes, if it needs them."""
+    plain = name.isidentifier() if name.isascii() else re.fullmatch(WORD, name) and read_name(name) == name
+    return name if plain and name.lower() not in _WORDS else in_quotes(name)
+
+
+def in_quotes(name: str) -> str:
+    return '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
 
 
 def numbered(count: int) -> tuple[str, ...]:
@@ -52,7 +75,7 @@ def name_range(first: str, last: str) -> list[str]:
     return [f"{start[1]}{number:0{len(start[2])}}" for number in numbers]
 
 
-def parse_names(text: str, known: Sequence[str] = ()) -> tuple[str, ...]:
+def parse_names(text: str, known: Sequence[str] = (), subject: str = "The list") -> tuple[str, ...]:
     """A typed list of names, spelled as in `known` where they match. A number n alone is X1 to Xn.
 
     >>> parse_names('(B, "x, y", X_1..X_3)', known=["X2"]), parse_names("B C"), parse_names("2")
@@ -78,7 +101,7 @@ def parse_names(text: str, known: Sequence[str] = ()) -> tuple[str, ...]:
             names.append(piece if piece in known else read_name(piece))
         limits.check(len(names), limits.VARIABLES, "The list of names", "variables")
     spelled = match_names(names, known)
-    return distinct((spelled.get(name, name) for name in names), "The list")
+    return distinct((spelled.get(name, name) for name in names), subject)
 
 
 def distinct(names: Iterable[str], subject: str) -> tuple[str, ...]:
@@ -103,16 +126,20 @@ def natural_order(names: Iterable[str]) -> list[str]:
     )
 
 
-def match_names(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
+def match_names(names: Iterable[str], known: Iterable[str], any_case: bool = True) -> dict[str, str]:
     """For each name that has one, its spelling in `known`. No two names get the same.
 
-    >>> match_names(["X_1", "X_2", "Y"], ["X1", "X2", "X_2"])
-    {'X_2': 'X_2', 'X_1': 'X1'}
+    >>> match_names(["X_1", "X_2", "Y", "wet"], ["X1", "X2", "X_2", "WET"])
+    {'X_2': 'X_2', 'X_1': 'X1', 'wet': 'WET'}
+
+    Raises PsddError if a name fits several that differ in letter case alone.
     """
     matches: dict[str, str] = {}
     wanted, free = list(dict.fromkeys(names)), list(known)
-    keys: tuple[Callable[[str], str], ...] = (str, _plain_subscripts, _bare)
+    keys: list[Callable[[str], str]] = [str, _plain_subscripts, _bare, *[_folded] * any_case]
     for key in keys:
+        if key is _folded:
+            _check_unambiguous(wanted, free)
         offered = {key(name): name for name in free}
         matches |= {name: offered.pop(key(name)) for name in wanted if key(name) in offered}
         if not (wanted := [name for name in wanted if name not in matches]):
@@ -124,7 +151,9 @@ def match_names(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
 
 def rename(expr: Expr, names: Mapping[str, str]) -> Expr:
     def renamed(part: Expr) -> Expr:
-        return Expr(part.op, tuple(map(renamed, part.args)), names.get(part.name, part.name), part.k)
+        if part.op == "var":
+            return literal(names.get(part.name, part.name))
+        return replace(part, args=tuple(map(renamed, part.args)))
 
     return expr if all(old == new for old, new in names.items()) else renamed(expr)
 
@@ -156,6 +185,18 @@ def counted(number: int, noun: str) -> str:
 def _plain_subscripts(name: str) -> str:
     name = re.sub(r"_\{([\w, ]+)\}$", lambda match: "_" + "_".join(match[1].replace(",", " ").split()), name)
     return re.sub("_?([₀-₉]+)", lambda match: "_" + match[1].translate(_DIGITS), name)
+
+
+def _folded(name: str) -> str:
+    return " ".join(_bare(name).casefold().split())
+
+
+def _check_unambiguous(names: Sequence[str], known: Sequence[str]) -> None:
+    counts = Counter(map(_folded, known))
+    for name in names:
+        if counts[_folded(name)] > 1:
+            both = " or ".join(listed([other]) for other in known if _folded(other) == _folded(name))
+            raise PsddError(f"{listed([name])} may mean {both}. Write it in the letter case of one of them.")
 
 
 def _bare(name: str) -> str:

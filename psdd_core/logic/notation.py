@@ -1,13 +1,18 @@
 """Formulas written out, in Unicode and in LaTeX."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
-from psdd_core.logic.expression import Expr
+from psdd_core.logic.columns import Column
+from psdd_core.logic.comparisons import BARE_VALUE, NUMBER
+from psdd_core.logic.expression import Expr, literal
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import WORD, read_name
-from psdd_core.logic.tokens import KINDS
+from psdd_core.logic.names import in_quotes, read_name, text_name
+from psdd_core.logic.phrasing import in_values, valued_variables
+from psdd_core.logic.tokens import HEADING_NAME
+
+__all__ = ["label", "latex", "latex_name", "lines", "text", "text_name"]
 
 _SYMBOLS = {
     "true": ("⊤", r"\top"),
@@ -20,6 +25,14 @@ _SYMBOLS = {
     "iff": (" ↔ ", r" \leftrightarrow "),
     "count": ("{}", r"\operatorname{{{}}}"),
     "dots": ("..", r", \ldots, "),
+    "=": (" = ", " = "),
+    "≠": (" ≠ ", r" \neq "),
+    "<": (" < ", " < "),
+    "≤": (" ≤ ", r" \leq "),
+    ">": (" > ", " > "),
+    "≥": (" ≥ ", r" \geq "),
+    "∈": ("{} in {{{}}}", r"{} \in \{{{}\}}"),
+    "∉": ("{} not in {{{}}}", r"{} \notin \{{{}\}}"),
 }
 _UNICODE, _LATEX = ({op: pair[side] for op, pair in _SYMBOLS.items()} for side in (0, 1))
 _LATEX_TEXT = str.maketrans(
@@ -30,14 +43,27 @@ _TIGHTNESS = {"and": 1, "xor": 1, "or": 1, "implies": 0, "iff": 0}
 """Coarser than the grammar: A ∨ (B ∧ C) keeps its brackets, as in the slides."""
 
 
-def text(expr: Expr) -> str:
-    """Unicode that parses back.
+def text(expr: Expr, columns: Sequence[Column] = ()) -> str:
+    """Unicode that parses back. It speaks of the values of `columns`, whose own rules go without saying.
 
     >>> from psdd_core.logic.parser import parse
     >>> text(parse('A | B & !"dose:mg" -> exactly(1, X1, X2, X3, X4)').expr)
     'A ∨ (B ∧ ¬"dose:mg") → exactly(1, X1..X4)'
+    >>> text(parse("~sky_sun & ~sky_fog").expr, [Column.of("sky", ["fog", "rain", "snow", "sun"])])
+    'sky in {rain, snow}'
     """
-    return _write(expr, _UNICODE, text_name)
+    return _write(in_values(expr, columns), _UNICODE, text_name)
+
+
+def label(variable: str, columns: Sequence[Column] = ()) -> str:
+    """What a variable says when it is true, without quotes: for a vtree's leaf or an axis.
+
+    >>> label("sky_light rain", [Column.of("sky", ["fog", "light rain", "sun"])])
+    'sky = light rain'
+    """
+    if variable not in valued_variables(tuple(columns)):
+        return variable
+    return _write(in_values(literal(variable), columns), _UNICODE, str)
 
 
 def lines(formula: Formula) -> str:
@@ -45,22 +71,14 @@ def lines(formula: Formula) -> str:
     return "\n".join(map(text, formula.constraints))
 
 
-def latex(expr: Expr) -> str:
+def latex(expr: Expr, columns: Sequence[Column] = ()) -> str:
     r"""For math mode, in LaTeX or KaTeX. Names stay text.
 
     >>> from psdd_core.logic.parser import parse
     >>> print(latex(parse("X10 & !a_b_c").expr))
     X_{10} \wedge \neg \text{a\_b\_c}
     """
-    return _write(expr, _LATEX, latex_name)
-
-
-def text_name(name: str) -> str:
-    """The name as it is typed in a formula or a list of names."""
-    plain = name.isidentifier() if name.isascii() else re.fullmatch(WORD, name) and read_name(name) == name
-    if plain and name.lower() not in KINDS:
-        return name
-    return '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
+    return _write(in_values(expr, columns), _LATEX, latex_name)
 
 
 def latex_name(name: str) -> str:
@@ -73,19 +91,41 @@ def latex_name(name: str) -> str:
 def _write(expr: Expr, symbols: Mapping[str, str], name: Callable[[str], str]) -> str:
     def operand(arg: Expr) -> str:
         written = _write(arg, symbols, name)
+        if (expr.op, arg.op) == ("not", "compare"):
+            return f"({written})"
         return written if _TIGHTNESS.get(arg.op, 3) > _TIGHTNESS.get(expr.op, 2) else f"({written})"
 
     if expr.op == "var":
         return name(expr.name)
+    if expr.op == "compare":
+        return _comparison(expr, symbols, name)
+    if expr.op == "iff" and len(expr.args) > 2:  # a chain would not parse back
+        return _write(Expr("iff", (Expr("iff", expr.args[:-1]), expr.args[-1])), symbols, name)
     if expr.op in _TIGHTNESS:
         return symbols[expr.op].join(map(operand, expr.args))
     if expr.op in symbols:
         return symbols[expr.op] + "".join(map(operand, expr.args))
-    items = [str(expr.k)]
+    items = [] if expr.op == "different" else [str(expr.k)]
     for _, group in groupby(enumerate(expr.args), _run):
         run = [_write(arg, symbols, name) for _, arg in group]
         items += run if len(run) < 4 else [run[0] + symbols["dots"] + run[-1]]
     return f"{symbols['count'].format(expr.op)}({', '.join(items)})"
+
+
+def _comparison(expr: Expr, symbols: Mapping[str, str], name: Callable[[str], str]) -> str:
+    def operand(arg: Expr) -> str:
+        if arg.op == "value" and re.fullmatch(NUMBER, arg.name):
+            return arg.name
+        if name is text_name and arg.op == "value":
+            bare = re.fullmatch(BARE_VALUE, arg.name) and read_name(arg.name) == arg.name
+            return arg.name if bare else in_quotes(arg.name)
+        heading = name is text_name and re.fullmatch(HEADING_NAME, arg.name)
+        return in_quotes(arg.name) if heading else name(arg.name)
+
+    first, *rest = map(operand, expr.args)
+    if expr.name in "∈∉":
+        return symbols[expr.name].format(first, ", ".join(rest))
+    return first + "".join(symbols[sign] + other for sign, other in zip(expr.name.split(), rest, strict=True))
 
 
 def _run(placed: tuple[int, Expr]) -> object:

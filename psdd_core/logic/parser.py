@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from typing import Any, cast
 
 from lark import Lark, Token, Transformer, UnexpectedToken
@@ -12,15 +14,27 @@ from lark.lexer import Lexer
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.logic.expression import FALSE, TRUE, Expr, Operator, conjunction
+from psdd_core.logic.binding import Binder, settle
+from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.expression import FALSE, TRUE, Expr, Operator, conjunction, disjunction
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import distinct, match_names, natural_order, nearest, parse_names, rename
-from psdd_core.logic.tokens import QUOTE_IT, SPELLINGS, STARTS, FormulaError, words
+from psdd_core.logic.names import QUOTED, distinct, listed, match_names, natural_order, parse_names, rename
+from psdd_core.logic.tokens import (
+    IFF_CHAINS,
+    QUOTE_IT,
+    SPELLINGS,
+    STARTS,
+    FormulaError,
+    IffChainError,
+    without_iff_chains,
+    words,
+)
 
-__all__ = ["FormulaError", "declare", "parse", "parse_over", "rename"]
+__all__ = ["FormulaError", "declare", "keep_iff_chains", "parse", "parse_ordering", "parse_over"]
 
 GRAMMAR = f"""
-    start: (HEADING? iff)? (_BREAK (HEADING? iff)?)*
+    start: _line? (_BREAK _line?)*
+    _line: HEADING? iff | DECLARATION
     ?iff: implies (_IFF implies)*
     ?implies: or_ (_IMPLIES or_)*
     ?or_: xor (_OR xor)*
@@ -32,16 +46,28 @@ GRAMMAR = f"""
          | _FALSE -> false
          | _OPEN iff _CLOSE
          | COUNTER _OPEN NUMBER (_COMMA (iff | RANGE))+ _CLOSE -> count
-    %declare HEADING NAME RANGE NUMBER _OPEN _CLOSE {" ".join(SPELLINGS)}
+         | FUNCTION _OPEN (iff | RANGE) (_COMMA (iff | RANGE))* _CLOSE -> call
+    %declare HEADING DECLARATION FUNCTION NAME RANGE NUMBER _OPEN _CLOSE {" ".join(SPELLINGS)}
 """
+
+_Parsed = tuple[Expr, tuple[str, ...], tuple[Column, ...]]
+"""The constraints, the names in the heading, and the declared variables with values."""
 
 _HINTS = {
     "+": "Write | for or.",
     "*·": "Write & for and.",
-    "=": "Write A for A = 1, ~A for A = 0, and A <-> B for A = B.",
+    "=≠": "It compares a variable with a value. Between formulas, write <-> for equal and ^ for unequal.",
+    "<>≤≥": "It compares a variable with a number. Implication is written ->, and equivalence <->.",
+    ":": "Values are declared on a line of their own, as in sky: rain, sun, snow.",
     "'’": 'Write ~A for not A, and "a name" in double quotes.',
     ",": "Join constraints with &, or give each its own line.",
     "\\": "Of LaTeX, only the logical operators are read.",
+}
+_SLIPS = {
+    r"<[^\S\n]*[-=]+[^\S\n]+>|<[^\S\n]+[-=]+[^\S\n]*>": "Write <-> without a space.",
+    r"[-=]+[^\S\n]+>": "Write -> without a space.",
+    r"<-+(?![->\d.])|[←⟵⇐]": "Arrows point right: write B -> A for A <- B.",
+    r">>|[–—]+>": "Write -> for implies.",
 }
 
 
@@ -51,36 +77,86 @@ def parse(text: str, variables: Sequence[str] = ()) -> Formula:
     >>> parse(r"$$ X_{10} \vee \neg B $$", variables=["X10", "Y"]).variables
     ('X10', 'Y', 'B')
 
-    Raises FormulaError or TooLargeError.
+    A comparison of a variable whose values are not declared waits for a table: see `bind_formula`.
+
+    >>> parse("sky: rain, sun, snow; sky = rain -> Wet").variables
+    ('sky_rain', 'sky_sun', 'sky_snow', 'Wet')
+
+    Raises PsddError, which is a FormulaError if it has a place.
     """
-    limits.check(len(text), limits.FORMULA_CHARACTERS, "The formula", "characters")
-    text = re.sub("\r\n?|[\u2028\u2029]", "\n", unicodedata.normalize("NFC", text))
-    expr, heading = _read(text)
-    _check_nesting(expr)
+    expr, heading, columns = _read(text)
+    declared = distinct((column.name for column in columns), "The formula's list of declarations")
+    expr = rename(expr, match_names(expr.names(), declared))
     # The list in "φ(A, B, C) =" declares variables, but not so the one in "φ(X) = X1 ∧ X2".
     names = expr.names()
-    if names and len(spelled := match_names(names, heading)) == len(names):
-        return declare(Formula(rename(expr, spelled), heading), variables)
-    return declare(Formula(expr, tuple(natural_order(names))), variables)
+    if names and not columns and len(spelled := match_names(names, heading, any_case=False)) == len(names):
+        return _declare(Formula(rename(expr, spelled), heading), variables)
+    others = natural_order(set(names) - set(declared))
+    return _declare(Formula(expr, (*declared, *others), columns), variables)
 
 
-def parse_over(text: str, variables: Sequence[str]) -> Expr:
-    """A formula that may mention no other variables than these, such as a query."""
-    formula = parse(text, variables)
-    mentioned = set(formula.expr.names())
-    for name in formula.variables[len(variables) :]:
-        if name in mentioned:
-            raise PsddError(f"There is no variable {name}. The nearest is {nearest(name, variables)}.")
-    return formula.expr
+def parse_over(text: str, variables: Sequence[str], columns: Sequence[Column] = ()) -> Expr:
+    """A formula that may mention nothing but these variables and their columns, such as a query."""
+    expr, _, declared = _read(text)
+    if declared:
+        raise PsddError(
+            f"The values of {listed([declared[0].name])} cannot be declared here: they are the model's."
+        )
+    return _binder(variables, columns).bind(expr)
+
+
+def parse_ordering(names: str | Sequence[str], formula: Formula) -> tuple[str, ...]:
+    """The variables of a prime ordering. A column stands for all of its own, and `sky = rain` for one.
+
+    >>> parse_ordering("wet, sky = sun, sky", parse("sky: rain, sun, snow; Wet"))
+    ('Wet', 'sky_sun', 'sky_rain', 'sky_snow')
+    """
+    subject = "The prime ordering"
+    known = list(dict.fromkeys([*(column.name for column in formula.columns), *formula.variables]))
+    if isinstance(names, str):
+        if (sign := re.search("[<>≺≻→]", re.sub(QUOTED, "", names))) and not set(names.split(", ")) <= set(
+            known
+        ):
+            raise PsddError(f"{subject} is a list such as E, D, C. Write commas in place of {sign[0]}.")
+        names = parse_names(re.sub(r"\s+=\s+", "_", names), known, subject)
+    spelled = match_names(distinct(names, subject), known)
+    if absent := [name for name in names if name not in spelled]:
+        there = [column.name for column in modelled(formula.variables, formula.columns)]
+        raise PsddError(f"{subject} names {listed(absent[:1])}, but the variables are {listed(there)}.")
+    return tuple(dict.fromkeys(_binder(formula.variables, formula.columns).variables(names)))
 
 
 def declare(formula: Formula, variables: Sequence[str]) -> Formula:
     """The formula over `variables`, in their order and spelling, and then over the rest of its own."""
-    declared = distinct(variables, "The list of variables")
-    spelled = match_names(formula.variables, declared)
-    everything = declared + tuple(name for name in formula.variables if name not in spelled)
+    if formula.typed or not formula.columns or formula.needs_table:
+        return _declare(formula.typed or formula, variables)
+    owned = {column.name: column.variables for column in formula.columns}
+    named = [variable for name in variables for variable in owned.get(name, [name])]
+    return replace(_declare(replace(formula, columns=()), named), columns=formula.columns)
+
+
+def keep_iff_chains(text: str) -> str:
+    """The text of a stored formula, with a line that lets its chains of ↔ stand, if it has any."""
+    try:
+        _read(text)
+    except PsddError as error:
+        return f"{text}\n{IFF_CHAINS}" if isinstance(error, IffChainError) else text
+    return text
+
+
+def _binder(variables: Sequence[str], columns: Sequence[Column]) -> Binder:
+    return Binder([*modelled(variables, columns), *(column for column in columns if not column.variables)])
+
+
+def _declare(typed: Formula, variables: Sequence[str]) -> Formula:
+    owners = {variable: column.name for column in typed.columns for variable in column.variables}
+    declared = dict.fromkeys(owners.get(name, name) for name in distinct(variables, "The list of variables"))
+    # A and a are two variables unless a table says otherwise, so here letter case matters.
+    spelled = match_names(typed.variables, declared, any_case=False)
+    spelled = {name: match for name, match in spelled.items() if name == match or name not in owners.values()}
+    everything = (*declared, *(name for name in typed.variables if name not in spelled))
     limits.check(len(everything), limits.VARIABLES, "The formula", "variables")
-    return Formula(rename(formula.expr, spelled), everything)
+    return settle(replace(typed, expr=rename(typed.expr, spelled), variables=everything))
 
 
 def _chain(op: Operator, associative: bool) -> Callable[[object, list[Expr]], Expr]:
@@ -93,21 +169,30 @@ def _chain(op: Operator, associative: bool) -> Callable[[object, list[Expr]], Ex
     return build
 
 
+def _negated(expr: Expr) -> Expr:
+    return Expr("not", (expr,))
+
+
+def _arguments(items: Sequence[Expr | Token]) -> list[Expr]:
+    return [arg for item in items for arg in ([item] if isinstance(item, Expr) else item.value)]
+
+
 class _Builder(Transformer[Token, Any]):
     """One method for each rule of the grammar. It keeps no state, so threads can share it."""
 
     and_, or_, xor = _chain("and", True), _chain("or", True), _chain("xor", True)
     implies, iff, not_ = _chain("implies", False), _chain("iff", False), _chain("not", False)
 
-    def start(self, parts: list[Expr | Token]) -> tuple[Expr, tuple[str, ...]]:
+    def start(self, parts: list[Expr | Token]) -> _Parsed:
         heading: tuple[str, ...] = ()
         if parts and isinstance(parts[0], Token) and (match := re.search(r"\(.*\)", parts[0])):
             with suppress(PsddError):  # such as φ(…)
                 heading = parse_names(match[0])
-        return conjunction(part for part in parts if isinstance(part, Expr)), heading
+        columns = tuple(column for part in parts if isinstance(part, Token) for column in part.value)
+        return conjunction(part for part in parts if isinstance(part, Expr)), heading, columns
 
     def variable(self, parts: list[Token]) -> Expr:
-        return Expr("var", name=parts[0].value[0])
+        return cast(Expr, parts[0].value[0])
 
     def true(self, _: object) -> Expr:
         return TRUE
@@ -117,25 +202,48 @@ class _Builder(Transformer[Token, Any]):
 
     def count(self, parts: list[Any]) -> Expr:
         counter, k, *items = parts
-        args: list[Expr] = []
-        for item in items:
-            args += [item] if isinstance(item, Expr) else [Expr("var", name=name) for name in item.value]
-        return Expr(counter.lower(), tuple(args), k=int(k))
+        return Expr(counter.lower(), tuple(_arguments(items)), k=int(k))
+
+    def call(self, parts: list[Any]) -> Expr:
+        name, args = parts[0].lower(), _arguments(parts[1:])
+        match name, args:
+            case "different", [_, _, *_] if all(arg.op == "var" for arg in args):
+                distinct((arg.name for arg in args), "different(…)")
+                return Expr("different", tuple(args))
+            case "and" | "or" | "nand" | "nor", _:
+                joined = (conjunction if name.endswith("and") else disjunction)(args)
+                return _negated(joined) if name.startswith("n") else joined
+            case "xor", [_, _, *_]:
+                return Expr("xor", tuple(args))
+            case "implies", [_, _]:
+                return Expr("implies", tuple(args))
+            case "equivalent" | "equal", [_, _, *_]:
+                return conjunction(Expr("iff", pair) for pair in pairwise(args))
+            case "ite", [test, then, otherwise]:
+                return conjunction([Expr("implies", (test, then)), disjunction([test, otherwise])])
+        takes = {"different": "two or more variables", "implies": "two formulas", "ite": "three formulas"}
+        raise PsddError(
+            f"{parts[0]}(…) takes {takes.get(name, 'two or more formulas')}, with commas between."
+        )
 
 
 class _Lexer(Lexer):
     def __init__(self, _: object) -> None: ...
 
     def lex(self, text: str) -> Iterator[Token]:  # type: ignore[override]
-        for word in words(text):
+        for word in words(text) if IFF_CHAINS in text else without_iff_chains(words(text), text):
             token = Token(word.kind, word.typed, word.position, end_pos=word.position + len(word.typed))
-            token.value = word.names
+            token.value = word.meaning
             yield token
 
 
-def _read(text: str) -> tuple[Expr, tuple[str, ...]]:
+def _read(text: str) -> _Parsed:
+    limits.check(len(text), limits.FORMULA_CHARACTERS, "The formula", "characters")
+    text = re.sub("\r\n?|[\u2028\u2029]", "\n", unicodedata.normalize("NFC", text))
     try:
-        return cast(tuple[Expr, tuple[str, ...]], _parser().parse(text))
+        parsed = cast(_Parsed, _parser().parse(text))
+        _check_nesting(parsed[0])
+        return parsed
     except UnexpectedToken as error:
         explained = _explain(error, text)
     # Out here it has no context. Once Dask is imported, contexts are pickled too, and lark's cannot be.
@@ -157,12 +265,21 @@ def _check_nesting(expr: Expr) -> None:
 def _explain(error: UnexpectedToken, text: str) -> FormulaError:
     token, kind = error.token, error.token.type
     shown = token[:30] if token.isprintable() else ascii(token[:30])
-    if error.expected in ({"_OPEN"}, {"NUMBER"}, {"_COMMA"}):
+    slip = next(
+        (hint for typed, hint in _SLIPS.items() if re.compile(typed).match(text, token.start_pos or 0)), ""
+    )
+    if slip and kind != "$END":
+        reason = slip
+    elif kind == "DECLARATION":
+        reason = f"The line before is not finished. {_HINTS[':']}"
+    elif kind == "HEADING":
+        reason = f"{shown} is read as a formula's heading. A variable of that name goes in double quotes."
+    elif error.expected in ({"_OPEN"}, {"NUMBER"}, {"_COMMA"}):
         reason = "Counting is written as in exactly(2, A, B, C)."
     elif kind == "$END":
         reason = "The formula ends too soon: a variable is missing here."
     elif kind == "RANGE" or shown in ("..", "..."):
-        reason = "A range such as X1..X9 belongs inside exactly, atmost or atleast."
+        reason = "A range such as X1..X9 belongs inside exactly, atmost, atleast or different."
     elif shown in ('"', "“"):
         reason = "This quote is never closed."
     elif kind == "SYMBOL" or (kind == "_COMMA" and "NAME" not in error.expected):

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.logic.names import DOTS, QUOTED, WORD, name_range, read_name
+from psdd_core.logic.columns import Column
+from psdd_core.logic.comparisons import GAP, NUMBER, RELATION, read_comparison, read_declaration
+from psdd_core.logic.expression import Expr, literal
+from psdd_core.logic.names import DOTS, NAME, name_range, typed_name
 
 SPELLINGS = {
     "_NOT": r"¬ ~ ! - not \neg \lnot \sim \overline \bar − ∼ ˜",
@@ -25,17 +28,22 @@ SPELLINGS = {
 KINDS = {spelling: kind for kind, spellings in SPELLINGS.items() for spelling in spellings.split()}
 """The kind of token for each spelling, in lower case."""
 
-ENDS = {"NAME", "_TRUE", "_FALSE", "_CLOSE"}
-STARTS = {"NAME", "_TRUE", "_FALSE", "_OPEN", "_NOT", "COUNTER", "HEADING"}
+FUNCTIONS = {"different", "and", "or", "xor", "implies", "nand", "nor", "equivalent", "equal", "ite"}
+"""All but the first are how SymPy and PyEDA print."""
+IFF_CHAINS = "# Chains of <-> group to the left."
+"""With this line, a chain needs no brackets. It keeps the circuits of stored links, as brackets might not."""
+
+ENDS = {"NAME", "DECLARATION", "_TRUE", "_FALSE", "_CLOSE"}
+STARTS = {"NAME", "DECLARATION", "_TRUE", "_FALSE", "_OPEN", "_NOT", "COUNTER", "FUNCTION", "HEADING"}
 QUOTE_IT = "A name that holds spaces or symbols, or starts with a digit, goes in double quotes."
 
-_NAME = rf"{WORD}|{QUOTED}|\\(?:text(?:it|tt)?|math(?:rm|it|sf))\{{[^{{}}]+\}}"
 _SYMBOLS = sorted((s for s in KINDS if not s.lstrip("\\").isalnum()), key=len, reverse=True)
+HEADING_NAME = r"(?:\\?(?:varphi|phi|psi)|[φϕψΦ])[_{}0-9₀-₉]{0,9}"
 _PATTERNS = {
     # The "\phi(A, B) =" before a formula in a paper, and the number of its row in a table.
-    "HEADING": r"(?:\d{1,3}[ \t]+\$+)?(?:\\?(?:varphi|phi|psi)|[φϕψΦ])[_{}0-9₀-₉]{0,9}"
-    r"(?: ?\([^()]*\))?\s*:?=(?!=?>)",
-    "NAME": rf"(?P<first>{_NAME})(?:\s*{DOTS}\s*(?P<last>{_NAME}))?",
+    "HEADING": rf"(?:\d{{1,3}}[ \t]+\$+)?{HEADING_NAME}(?: ?\([^()]*\))?\s*:?=(?!=?>)",
+    "NAME": rf"(?P<first>{NAME})(?:\s*{DOTS}\s*(?P<last>{NAME}))?",
+    "THRESHOLD": rf"{NUMBER}(?={GAP}(?:{RELATION}))",
     "SPACE": r"[\s\u200b\u2060\ufeff]+|#.*|```\w*\n|`",
     "TYPESETTING": r"\$|\\[][(),;:! \\]|\\(?:left|right|[bB]igg?[lr]?|q?quad|underbrace)(?![a-zA-Z])",
     "_OPEN": r"[([{]",
@@ -62,12 +70,16 @@ class FormulaError(PsddError):
         return f"Line {self.line}, column {self.column}: {self.reason}\n{self.picture}"
 
 
+class IffChainError(FormulaError):
+    """A ↔ B ↔ C, which some read as "all equal" and others as nested."""
+
+
 class Word(NamedTuple):
     kind: str
     typed: str
     position: int
-    names: tuple[str, ...] = ()
-    """What a NAME or a RANGE stands for."""
+    meaning: tuple[Expr, ...] | tuple[Column, ...] = ()
+    """The variable or comparison that a NAME stands for, a RANGE's variables, or a DECLARATION's columns."""
 
 
 def words(text: str) -> Iterator[Word]:
@@ -78,9 +90,12 @@ def words(text: str) -> Iterator[Word]:
     for word in _scan(text):
         if (before.kind, previous.kind) == ("COUNTER", "_OPEN") and re.fullmatch(r"\d{1,9}", word.typed):
             word = word._replace(kind="NUMBER")
-        if not brackets and previous.kind in ENDS and word.kind in STARTS:  # noqa: SIM102
-            if "\n" in text[previous.position + len(previous.typed) : word.position]:
-                yield word._replace(kind="_BREAK")
+        end = previous.position + len(previous.typed)
+        new_line = not brackets and previous.kind in ENDS and "\n" in text[end : word.position]
+        if word.typed.lower() in FUNCTIONS and _is_call(word, text, previous.kind in ENDS, new_line):
+            word = word._replace(kind="FUNCTION")
+        if new_line and word.kind in STARTS:
+            yield word._replace(kind="_BREAK")
         yield word
         # The parser has accepted the word by now, so a closing bracket has an opening one.
         if word.kind == "_OPEN":
@@ -88,29 +103,70 @@ def words(text: str) -> Iterator[Word]:
             limits.check(len(brackets), limits.OPEN_BRACKETS, "The formula", "brackets open at once")
         elif word.kind == "_CLOSE" and (opening := brackets.pop().typed) + word.typed[0] not in "() [] {}":
             raise FormulaError(f"This bracket does not match the {opening} before it.", text, word.position)
-        literals += len(word.names)
+        literals += sum(len(part.values) if isinstance(part, Column) else 1 for part in word.meaning)
         limits.check(literals, limits.FORMULA_LITERALS, "The formula", "literals")
         before, previous = previous, word
     if brackets and previous.kind in ENDS | {"RANGE"}:
         raise FormulaError("This bracket is never closed.", text, brackets[-1].position)
 
 
-def _scan(text: str) -> Iterator[Word]:
-    for match in _TOKEN.finditer(text):
+def without_iff_chains(found: Iterator[Word], text: str) -> Iterator[Word]:
+    """The same words, up to a second ↔ with no bracket between."""
+    seen = [False]
+    for word in found:
+        yield word
+        if word.kind == "_IFF" and seen[-1]:
+            raise IffChainError(
+                f"A chain of {word.typed} can be read in two ways, so it needs brackets: (A <-> B) & "
+                "(B <-> C) if all are equal, or (A <-> B) <-> C if it is nested.", text, word.position,
+            )  # fmt: skip
+        if word.kind == "_OPEN":
+            seen.append(False)
+        elif word.kind == "_CLOSE" and seen[1:]:
+            seen.pop()
+        elif word.kind in ("_IFF", "_BREAK", "_COMMA"):
+            seen[-1] = word.kind == "_IFF"
+
+
+def _is_call(word: Word, text: str, after_operand: bool, new_line: bool) -> bool:
+    """Or(A, B) is a call, but the `or (B)` that follows an A is not, even on the next line."""
+    end = word.position + len(word.typed)
+    if not re.compile(rf"{GAP}(?:\\left)?\(").match(text, end):
+        return False
+    if word.kind == "NAME" or not after_operand:
+        return True
+    depth = 0
+    for inner in _scan(text, end) if new_line else ():
+        depth += (inner.kind == "_OPEN") - (inner.kind == "_CLOSE")
+        if depth == 0 or (depth, inner.kind) == (1, "_COMMA"):
+            break
+    return depth == 1
+
+
+def _scan(text: str, position: int = 0) -> Iterator[Word]:
+    starts_line = position == 0
+    while match := _TOKEN.match(text, position):
         typed, kind = match[0], KINDS.get(match[0].lower(), match.lastgroup or "")
-        if kind == "NAME":
-            try:
-                names = [_name(match["first"])]
-                names = name_range(names[0], _name(match["last"])) if match["last"] else names
-            except PsddError as error:
-                raise FormulaError(str(error), text, match.start()) from None
-            yield Word("RANGE" if match["last"] else kind, typed, match.start(), tuple(names))
-        elif kind not in ("SPACE", "TYPESETTING"):
-            yield Word(kind, typed, match.start())
+        if kind in ("SPACE", "TYPESETTING"):
+            starts_line, position = starts_line or "\n" in typed, match.end()
+            continue
+        try:
+            word = (
+                _named(match, starts_line) if kind in ("NAME", "THRESHOLD") else Word(kind, typed, position)
+            )
+        except PsddError as error:
+            raise FormulaError(str(error), text, position) from None
+        yield word
+        starts_line, position = kind == "_BREAK", position + len(word.typed)
 
 
-def _name(typed: str) -> str:
-    name = typed.partition("{")[2][:-1].strip() if typed.startswith("\\") else read_name(typed)
-    if not name:
-        raise PsddError("A name cannot be empty.")
-    return name
+def _named(match: re.Match[str], starts_line: bool) -> Word:
+    """A name, or the range, comparison or declaration that starts with it."""
+    text, start = match.string, match.start()
+    if starts_line and (declaration := read_declaration(text, start)):
+        return Word("DECLARATION", text[start : declaration[1]], start, declaration[0])
+    if match["last"]:
+        names = name_range(typed_name(match["first"]), typed_name(match["last"]))
+        return Word("RANGE", match[0], start, tuple(map(literal, names)))
+    expr, end = read_comparison(match[0], text, match.end()) or (literal(typed_name(match[0])), match.end())
+    return Word("NAME", text[start:end], start, (expr,))

@@ -13,7 +13,7 @@ from psdd_core.logic.expression import FALSE, TRUE, Expr, literal
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
 from psdd_core.logic.notation import latex, text, text_name
-from psdd_core.logic.parser import FormulaError, parse, parse_over
+from psdd_core.logic.parser import FormulaError, keep_iff_chains, parse, parse_over
 from psdd_core.logic.truth import broken, holds
 from tests.sampling.oracle import random_expr, truth, worlds
 
@@ -78,6 +78,16 @@ def test_every_spelling_of_not_and_the_constants():
         ("phi => A", "phi -> A"),
         ("X_{10} | X₁₀", "X_10 | X_10"),
         ("Gro\u0308ße", "Größe"),
+        ('"Late\u00a0fee" | "Late\u202ffee"', '"Late fee" | "Late fee"'),
+        ("Implies(rain, wet)", "rain -> wet"),
+        ("Or(And(a, b), Not(c))", "a & b | ~c"),
+        ("a\nOr(b, c)\nor (d)", "a; b | c | d"),
+        ("Equivalent(a, b, c) & Xor(a, d)", "(a <-> b) & (b <-> c) & (a ^ d)"),
+        ("ITE(a, b, Nor(c, d))", "(a -> b) & (a | ~(c | d))"),
+        (
+            "A <-> B\nB <-> C; exactly(1, A <-> B, B <-> C)",
+            "(A <-> B) & (B <-> C) & exactly(1, (A <-> B), (B <-> C))",
+        ),
     ],
 )
 def test_ways_to_type_the_same(typed, meant):
@@ -98,7 +108,9 @@ def test_subscripts_match_unless_both_spellings_are_present():
 
 
 def test_the_slides_formulas(shared):
-    lines = (shared / "slides.txt").read_text("utf-8").splitlines()
+    if not (slides := shared / "slides.txt").exists():
+        pytest.skip("PSDD_SHARED holds no slides.txt, the slides' text.")
+    lines = slides.read_text("utf-8").splitlines()
     typed = [line for line in lines if re.match(r"\d\t\$\\phi|\$\$\\phi\(", line)]
     widths = [0, 0, 10, 15, 20, 25, 30, 100, 100]
     counts = [count_models(parse(t, parse_names(str(n)))) for t, n in zip(typed, widths, strict=False)]
@@ -116,7 +128,17 @@ def test_the_slides_formulas(shared):
         ("well-known", 1, 5, "double quotes"),
         ("A && || B", 1, 6, "variable is missing"),
         ("A + B", 1, 3, "Write | for or"),
-        ("A = 1", 1, 3, "Write A for A = 1"),
+        ("(A | B) = C", 1, 9, "write <-> for equal"),
+        ("door ⇔ lamp ⇔ fan", 1, 13, "needs brackets"),
+        ("A <-> (B | C)\n  iff D", 2, 3, "needs brackets"),
+        ("Rain - > Wet", 1, 6, "-> without a space"),
+        ("Rain = > Wet", 1, 6, "-> without a space"),
+        ("Rain < -> Wet", 1, 6, "<-> without a space"),
+        ("Rain <- > Wet", 1, 6, "<-> without a space"),
+        ("Rain <- Wet", 1, 6, "Arrows point right"),
+        ("Rain <= Wet & Cold ← Snow", 1, 20, "Arrows point right"),
+        ("Rain >> Wet", 1, 6, "-> for implies"),
+        ("Rain –> Wet", 1, 6, "-> for implies"),
         ('A & "B', 1, 5, "quote is never closed"),
         ('""', 1, 1, "empty"),
         ("2 | A", 1, 1, "starts with a digit"),
@@ -133,6 +155,12 @@ def test_a_mistake_is_pointed_at(typed, line, column, cause):
     assert (error.line, error.column) == (line, column)
     assert cause in str(error)
     assert str(error).endswith(f"{typed.splitlines()[line - 1]}\n{' ' * (column - 1)}^")
+
+
+def test_a_stored_chain_keeps_its_meaning_and_other_text_is_left_alone():
+    assert parse(keep_iff_chains("A <-> B <-> A # why")).expr == Expr("iff", (A, B, A))
+    for typed in "A <-> B", "A &", "c a <-> b <-> c\np cnf 1 1\n1 0":
+        assert keep_iff_chains(typed) == typed
 
 
 def test_a_query_may_not_add_variables():

@@ -1,0 +1,118 @@
+"""Comparisons and declarations of values, as they are typed: `age < 14`, `sky: rain, sun`."""
+
+import re
+
+from psdd_core import limits
+from psdd_core.errors import PsddError
+from psdd_core.logic.columns import Column
+from psdd_core.logic.expression import Expr, literal
+from psdd_core.logic.names import DOTS, LETTER, NAME, QUOTED, distinct, parse_names, typed_name
+from psdd_core.logic.values import ORDERS, TRUTHS, as_number
+
+_SPELLINGS = {
+    "≤": r"<=(?!=| *>)|[≤⩽]|\\leq?(?![a-zA-Z])",
+    "≥": r">=|[≥⩾]|\\geq?(?![a-zA-Z])",
+    "≠": r"!=|<>|≠|\\neq?(?![a-zA-Z])",
+    "=": r"==?(?!=| *>)",
+    "<": r"<(?!=|-(?![\d.])| +[-=]+ *>)",
+    ">": r">(?!>)",
+}
+GAP = r"[^\S\n]*"
+RELATION = "|".join(_SPELLINGS.values())
+NUMBER = r"[-−+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?!\w|[-.]\w)"
+BARE_VALUE = rf"{NUMBER}|\w(?:{LETTER}|[-.](?=\w))*"
+
+_STEP = re.compile(rf"{GAP}({RELATION}){GAP}((?:{BARE_VALUE})(?!{LETTER}|(?<=_)\{{)|{NAME})?")
+_MEMBERSHIP = re.compile(
+    rf"{GAP}(?:(∉|\\notin|(?i:not\b{GAP}\bin))|∈|\\in|(?i:in)){GAP}\\?[{{[(]((?:{NAME}|[^][{{}}()])*+)([]}})])?"
+)
+_DECLARATION = re.compile(
+    rf"((?:{NAME})(?:{GAP}(?:{DOTS}|,){GAP}(?:{NAME}))*+){GAP}:(?!=)((?:{QUOTED}|[^\n;#])*+)"
+)
+_DECLARE_IT = "Values are declared on a line of their own, as in sky: rain, sun, snow or A, B: 1..4."
+
+
+def read_comparison(first: str, text: str, position: int) -> tuple[Expr, int] | None:
+    """The comparison that goes on at `position` after its `first` word, if one does, and where it ends."""
+    if match := _MEMBERSHIP.match(text, position):
+        if not match[3]:
+            raise PsddError("This list of values is never closed. It is written as in sky in {rain, snow}.")
+        values = (Expr("value", name=value) for value in _values(match[2].removesuffix("\\")))
+        relation = "∉" if match[1] else "∈"
+        return Expr("compare", (literal(typed_name(first)), *values), relation), match.end()
+    operands, relations = [first], list[str]()
+    while match := _STEP.match(text, position):
+        if not match[2]:
+            raise PsddError(
+                f"A value is missing after {match[1]}. One that holds spaces or symbols goes in double "
+                "quotes. Between formulas, write <-> for equal and ^ for unequal."
+            )
+        relations.append(next(name for name, typed in _SPELLINGS.items() if re.fullmatch(typed, match[1])))
+        operands.append(match[2])
+        position = match.end()
+    if not relations:
+        return None
+    if "≠" in relations and len(relations) > 1:
+        raise PsddError("A chain with != can be read in two ways. Write different(A, B, C), or use &.")
+    args = [_operand(typed) for typed in operands]
+    if args[-2].op == "var" and relations[-1] not in ORDERS:  # only the column can tell a value from a name
+        args[-1] = Expr("value", name=args[-1].name)
+    if any(args[i].op == args[i + 1].op == "value" for i in range(len(relations))):
+        raise PsddError("This compares two numbers. A name that starts with a digit goes in double quotes.")
+    return Expr("compare", tuple(args), " ".join(relations)), position
+
+
+def read_declaration(text: str, position: int) -> tuple[tuple[Column, ...], int] | None:
+    """The variables that a line declares from `position`, if it does, and where it ends."""
+    if not (match := _DECLARATION.match(text, position)):
+        return None
+    listed = match[2].strip()
+    if re.fullmatch(r"\{.*\}|\[.*\]", listed):
+        listed = listed[1:-1]
+    if len(values := _values(listed)) < 2:
+        raise PsddError(f"{match[1]} needs at least two values. {_DECLARE_IT}")
+    distinct((str(as_number(value, value.casefold())) for value in values), f"The declaration of {match[1]}")
+    names = parse_names(match[1])
+    limits.check(len(names) * len(values), 2 * limits.VARIABLES, "The declaration", "values in all")
+    return tuple(_declared(name, values) for name in names), match.end()
+
+
+def _declared(name: str, values: list[str]) -> Column:
+    if len(values) == 2 and {TRUTHS.get(value.casefold()) for value in values} == {0, 1}:
+        false, true = sorted(values, key=lambda value: TRUTHS[value.casefold()])
+        return Column.binary(name, (false, true))
+    if all(as_number(value, None) is not None for value in values):
+        return Column.of(name, sorted(values, key=float), "number")
+    return Column.of(name, values)
+
+
+def _operand(typed: str) -> Expr:
+    if re.fullmatch(NUMBER, typed):
+        return Expr("value", name=typed.replace("−", "-"))
+    return literal(typed_name(typed))
+
+
+def _values(listed: str) -> list[str]:
+    """Between commas a value may hold spaces, and 1..4 is four values."""
+    gap = r",\n" if "," in listed else r"\s"
+    values: list[str] = []
+    pieces = re.findall(rf"{QUOTED}|{DOTS}|(?![\s,])(?:(?!{DOTS})[^{gap}])+", listed)
+    rest = (piece.strip().replace("−", "-") for piece in pieces)
+    for piece in rest:
+        if re.fullmatch(DOTS, piece):
+            values += _counted_up(values.pop() if values else "", next(rest, ""))
+        elif re.search(r'^(?!["“]).*(?:[&|∧∨→↔¬~:"]|[-=]>)', piece):
+            raise PsddError(f"{piece[:30]} is no value, unless it goes in double quotes. {_DECLARE_IT}")
+        else:
+            values.append(typed_name(piece))
+        limits.check(len(values), limits.VARIABLES, "The list", "values")
+    if not values:
+        raise PsddError("The list of values is empty.")
+    return values
+
+
+def _counted_up(first: str, last: str) -> list[str]:
+    if not all(re.fullmatch("-?[0-9]{1,9}", end) for end in (first, last)) or int(first) > int(last):
+        raise PsddError("A range of values counts up between whole numbers, as in 1..4.")
+    limits.check(int(last) - int(first), limits.VARIABLES, "The range", "values")
+    return [str(number) for number in range(int(first), int(last) + 1)]

@@ -1,0 +1,154 @@
+"""A formula over binary variables, said again in the words of their columns."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import groupby
+
+import numpy as np
+
+from psdd_core.logic.columns import Column
+from psdd_core.logic.expression import TRUE, Expr, conjunction, disjunction, literal
+from psdd_core.logic.truth import Bools, holds
+from psdd_core.logic.values import ORDERS, RELATIONS, different, exact_text, find_value, value_keys
+
+MOST_PAIRS = 10_000
+"""Of values of two columns, among which a comparison is looked for."""
+
+
+def in_values(expr: Expr, columns: Sequence[Column]) -> Expr:
+    """With comparisons for the columns' variables. It means the same wherever the columns' rules hold."""
+    owners = valued_variables(tuple(columns))
+    return _Phraser(owners).say(expr) if owners else expr
+
+
+@lru_cache(maxsize=8)
+def valued_variables(columns: tuple[Column, ...]) -> dict[str, Column]:
+    """The column of each variable that stands for a value."""
+    return {name: column for column in columns for name in column.variables if name != column.name}
+
+
+def statement(column: Column, places: Sequence[int]) -> Expr:
+    """The shortest way to say that the column has one of these values."""
+    name, count = literal(column.name), len(column.values)
+    runs = [[place for _, place in run] for _, run in groupby(enumerate(places), lambda p: p[1] - p[0])]
+    others = [place for place in range(count) if place not in places]
+    if column.cuts:
+        if len(others) == 1 and len(runs) == 2 and (single := _bins(column, others)).name == "=":
+            return replace(single, name="≠")
+        return disjunction(_bins(column, run) for run in runs)
+    if column.kind == "number" and len(runs) == 1 and len(places) > 1:
+        low, high = _value(column.values[places[0]]), _value(column.values[places[-1]])
+        if others == [0]:
+            return Expr("compare", (name, _value(column.values[0])), ">")
+        if places[0] == 0 or places[-1] == count - 1:
+            return Expr("compare", (name, high), "≤") if places[0] == 0 else Expr("compare", (name, low), "≥")
+        if len(places) > 2:
+            return Expr("compare", (low, name, high), "≤ ≤")
+    negated = 0 < len(others) < len(places)
+    values = [_value(column.values[place]) for place in (others if negated else places)]
+    return Expr("compare", (name, *values), ("∈∉" if values[1:] else "=≠")[negated])
+
+
+def _bins(column: Column, run: Sequence[int]) -> Expr:
+    name, cuts = literal(column.name), [None, *column.cuts, None]
+    match cuts[run[0]], cuts[run[-1] + 1]:
+        case None, (high, closed):
+            return Expr("compare", (name, _value(exact_text(high))), "<≤"[closed])
+        case (low, open_), None:
+            return Expr("compare", (name, _value(exact_text(low))), "≥>"[open_])
+        case (low, open_), (high, closed) if low != high:
+            args = _value(exact_text(low)), name, _value(exact_text(high))
+            return Expr("compare", args, f"{'≤<'[open_]} {'<≤'[closed]}")
+    return Expr("compare", (name, _value(exact_text(column.cuts[run[-1]][0]))), "=")
+
+
+def _value(text: str) -> Expr:
+    return Expr("value", name=text)
+
+
+class _Phraser:
+    def __init__(self, owners: dict[str, Column]) -> None:
+        self.owners = owners
+
+    def say(self, expr: Expr) -> Expr:
+        if expr.op in ("compare", "different") or self.owners.keys().isdisjoint(expr.names()):
+            return expr
+        if whole := self._whole(expr):
+            return whole
+        if expr.op not in ("and", "or"):
+            return replace(expr, args=tuple(map(self.say, expr.args)))
+        join = conjunction if expr.op == "and" else disjunction
+        groups: dict[object, list[Expr]] = {}
+        for place, arg in enumerate(expr.args):
+            groups.setdefault(frozenset(column.name for column in self._columns(arg)) or place, []).append(
+                arg
+            )
+        said: list[Expr] = []
+        for group in groups.values():
+            whole = self._whole(join(group)) if group[1:] else None
+            said += [whole] if whole else map(self.say, group)
+        return join(said)
+
+    def _columns(self, expr: Expr) -> list[Column]:
+        """Those that it speaks of, if it speaks of nothing else."""
+        if not self.owners.keys() >= set(names := expr.names()):
+            return []
+        return list({self.owners[name].name: self.owners[name] for name in names}.values())
+
+    def _whole(self, expr: Expr) -> Expr | None:
+        """One comparison that says it all. What no value can satisfy is left in parts, to show why."""
+        columns = self._columns(expr)
+        if len(columns) == 1:
+            if expr.op == "var":
+                return statement(columns[0], [columns[0].literals.index((expr.name, True))])
+            truth = _truth_table(expr, columns)
+            if truth.any():
+                return TRUE if truth.all() else statement(columns[0], np.flatnonzero(truth).tolist())
+        elif columns and not any(column.cuts for column in columns):
+            return _relation(expr, *columns) if len(columns) == 2 else _all_different(expr, columns)
+        return None
+
+
+def _relation(expr: Expr, *columns: Column) -> Expr | None:
+    left, right = columns
+    if len(left.values) * len(right.values) > MOST_PAIRS or find_value(left, right.name) is not None:
+        return None
+    ours, theirs = value_keys(left), value_keys(right)
+    if len(expr.names()) <= 2 < max(len(ours), len(theirs)):
+        return None
+    truth = _truth_table(expr, columns)
+    if (truth == np.outer(truth.any(axis=1), truth.any(axis=0))).all():  # it only limits each on its own
+        return None
+    ordered = not any(isinstance(key, str) for key in ours + theirs)
+    for relation, test in RELATIONS.items():
+        if (ordered or relation not in ORDERS) and truth.tolist() == [
+            [test(a, b) for b in theirs] for a in ours
+        ]:
+            return Expr("compare", (literal(left.name), literal(right.name)), relation)
+    return None
+
+
+def _all_different(expr: Expr, columns: Sequence[Column]) -> Expr | None:
+    def counts(parts: Iterable[Expr]) -> set[object]:
+        return {(part.op, part.k, frozenset(part.args)) for part in parts}
+
+    if expr.op != "and" or any(arg.op not in ("atmost", "exactly") for arg in expr.args):
+        return None
+    if set(value_keys(columns[0])).isdisjoint(value_keys(columns[1])):
+        return None
+    if counts(expr.args) != counts(different(columns).args):
+        return None
+    return Expr("different", tuple(literal(column.name) for column in columns))
+
+
+def _truth_table(expr: Expr, columns: Sequence[Column]) -> Bools:
+    """With an axis for each column."""
+    shape = [len(column.values) for column in columns]
+    cells = [
+        np.eye(len(column.values), dtype=np.int8)[places.ravel(), -len(column.variables) :]
+        for column, places in zip(columns, np.indices(shape), strict=True)
+    ]
+    return holds(expr, [name for column in columns for name in column.variables], np.hstack(cells)).reshape(
+        shape
+    )
