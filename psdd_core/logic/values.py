@@ -117,7 +117,8 @@ def related(left: Column, relation: str, right: Column) -> Expr:
         return Expr("not", (related(left, "=", right),))
     if relation in ">≥":
         return related(right, "<" if relation == ">" else "≤", left)
-    ours, theirs = map(value_keys if relation == "=" else ordered_values, (left, right))
+    keys: Callable[[Column], Sequence[float | str]] = value_keys if relation == "=" else ordered_values
+    ours, theirs = keys(left), keys(right)
     cases = []
     for place, value in enumerate(ours):
         if places := [other for other, key in enumerate(theirs) if RELATIONS[relation](value, key)]:
