@@ -21,7 +21,7 @@ class Example:
     story: str
     text: str
     variables: tuple[str, ...]
-    """All of them, in the order of the data's columns."""
+    """All of them as they are typed, in order. `formula.variables` has the binary ones of the data."""
     settings: Settings = field(default_factory=Settings)
     source: RowGenerator = generators.bayesian_network
     rows: int = 500
@@ -117,6 +117,27 @@ EXAMPLES = {
         Settings(ordering=("E1", "S1", "E2", "S2")),
         generators.routes,
         picture=pictures.STREETS,
+    ),
+    "titanic": Example(
+        "The Titanic",
+        "The 2,201 people on board, as counted by Dawson (1995). No child was in the crew.",
+        "class: first, second, third, crew\nsex: female, male\nage: child, adult\nSurvived: no, yes\n"
+        "class = crew → age = adult",
+        ("class", "sex", "age", "Survived"),
+        Settings(
+            ("class_first", "class_second", "class_third", "class_crew"), marginalize=0, compress="none"
+        ),
+        generators.titanic,
+        rows=2_201,
+    ),
+    "australia": Example(
+        "Colouring a map",
+        "Each of Australia's states and its Northern Territory gets a colour that no neighbour has.",
+        "WA, NT, SA, Q, NSW, V, T: red, green, blue\n"
+        "SA ≠ WA ∧ SA ≠ NT ∧ SA ≠ Q ∧ SA ≠ NSW ∧ SA ≠ V\nWA ≠ NT ∧ NT ≠ Q ∧ Q ≠ NSW ∧ NSW ≠ V",
+        ("WA", "NT", "SA", "Q", "NSW", "V", "T"),
+        Settings(ordering=("SA_red", "SA_green", "SA_blue")),
+        generators.colourings,
     ),
     "phi1": _phi(1, 10, _THREE_TERMS, "The slides' first experiment: at least one of three pairs holds."),
     "phi2": _phi(2, 15, _FOUR_TERMS, "φ1 with a fourth term."),

@@ -30,6 +30,17 @@ ENROLMENT = {
 }
 """Students by their values of L, K, P and A (Kisa et al. 2014, as tabled by Antonucci et al. 2019)."""
 
+TITANIC = {
+    ("male", "child"): [(0, 5), (0, 11), (35, 13), (0, 0)],
+    ("female", "child"): [(0, 1), (0, 13), (17, 14), (0, 0)],
+    ("male", "adult"): [(118, 57), (154, 14), (387, 75), (670, 192)],
+    ("female", "adult"): [(4, 140), (13, 80), (89, 76), (3, 20)],
+}
+"""How many died and survived in first, second and third class and in the crew.
+
+From Dawson, Journal of Statistics Education 3(3), 1995.
+"""
+
 RUNNERS = "ABCD"
 BLOCKS = 3
 """The grid is this many blocks wide and high."""
@@ -70,8 +81,33 @@ def faulty_digits(formula: Formula, count: int, rng: Generator) -> Rows:
 
 def students(formula: Formula, count: int, rng: Generator) -> Rows:
     """The table's hundred students in random order, and round again if more are wanted."""
-    table = np.repeat(bits(list(ENROLMENT)), list(ENROLMENT.values()), axis=0)
+    return _shuffled(np.repeat(bits(list(ENROLMENT)), list(ENROLMENT.values()), axis=0), count, rng)
+
+
+def titanic(formula: Formula, count: int, rng: Generator) -> Rows:
+    """The 2,201 people on board in random order, and round again if more are wanted."""
+    people = [
+        [*(place == other for other in range(len(classes))), sex == "male", age == "adult", survived]
+        for (sex, age), classes in TITANIC.items()
+        for place, fates in enumerate(classes)
+        for survived, number in enumerate(fates)
+        for _ in range(number)
+    ]
+    return _shuffled(np.array(people, np.int8), count, rng)
+
+
+def _shuffled(table: Rows, count: int, rng: Generator) -> Rows:
     return rng.permutation(np.tile(table, (-(-count // len(table)), 1)))[:count]
+
+
+def colourings(formula: Formula, count: int, rng: Generator) -> Rows:
+    """Lawful maps in three colours, by mapmakers who have a taste of their own for each region."""
+    taste = rng.uniform(0.2, 1, len(formula.variables))
+    colours = np.indices([3] * len(formula.columns)).reshape(len(formula.columns), -1).T
+    maps = np.eye(3, dtype=np.int8)[colours].reshape(len(colours), -1)
+    maps = maps[holds(formula.expr, formula.variables, maps)]
+    weights = np.exp(maps @ np.log(taste))
+    return rng.choice(maps, count, p=weights / weights.sum())
 
 
 def races(formula: Formula, count: int, rng: Generator) -> Rows:

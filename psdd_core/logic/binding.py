@@ -168,9 +168,7 @@ class Binder:
         if expr.op == "different":
             return different([self._column(arg.name) for arg in expr.args])
         if expr.op == "compare":
-            return conjunction(
-                self._compare(self._column(left), sign, right) for left, sign, right in _pairs(expr)
-            )
+            return self._chain(expr)
         args = tuple(map(self._bind, expr.args))
         return conjunction(args) if expr.op == "and" and args != expr.args else replace(expr, args=args)
 
@@ -189,6 +187,15 @@ class Binder:
         if not true:
             raise PsddError(f"{listed([name])} is already a comparison. Compare its column instead.")
         return variable
+
+    def _chain(self, comparison: Expr) -> Expr:
+        links = [(self._column(left), sign, right) for left, sign, right in _pairs(comparison)]
+        if len(comparison.names()) == 1 and all(
+            sign in ORDERS and right[0].op == "value" for _, sign, right in links
+        ):
+            within = (places_within(column, sign, float(right[0].name)) for column, sign, right in links)
+            return one_of(links[0][0], set.intersection(*within))
+        return conjunction(self._compare(*link) for link in links)
 
     def _compare(self, column: Column, relation: str, rights: Sequence[Expr]) -> Expr:
         right = rights[0].name

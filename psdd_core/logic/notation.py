@@ -12,7 +12,7 @@ from psdd_core.logic.names import in_quotes, read_name, text_name
 from psdd_core.logic.phrasing import in_values, valued_variables
 from psdd_core.logic.tokens import HEADING_NAME
 
-__all__ = ["label", "latex", "latex_name", "lines", "text", "text_name"]
+__all__ = ["label", "latex", "latex_name", "lines", "ordering_text", "text", "text_name"]
 
 _SYMBOLS = {
     "true": ("⊤", r"\top"),
@@ -64,6 +64,22 @@ def label(variable: str, columns: Sequence[Column] = ()) -> str:
     if variable not in valued_variables(tuple(columns)):
         return variable
     return _write(in_values(literal(variable), columns), _UNICODE, str)
+
+
+def ordering_text(ordering: Sequence[str], columns: Sequence[Column] = ()) -> str:
+    """A prime ordering as it is typed, where a column's name stands for all its variables in order.
+
+    >>> ordering_text(["Wet", "A_1", "A_2", "A_3", "B_2"], [Column.of(name, "123") for name in "AB"])
+    'Wet, A, B = 2'
+    """
+    owners, names = valued_variables(tuple(columns)), list[str]()
+    for column, group in groupby(ordering, owners.get):
+        run = tuple(group)
+        if column and run == column.variables:
+            names.append(text_name(column.name))
+        else:
+            names += (text(literal(name), columns) for name in run)
+    return ", ".join(names)
 
 
 def lines(formula: Formula) -> str:

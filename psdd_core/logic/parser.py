@@ -18,7 +18,16 @@ from psdd_core.logic.binding import Binder, settle
 from psdd_core.logic.columns import Column, modelled
 from psdd_core.logic.expression import FALSE, TRUE, Expr, Operator, conjunction, disjunction
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import QUOTED, distinct, listed, match_names, natural_order, parse_names, rename
+from psdd_core.logic.names import (
+    QUOTED,
+    distinct,
+    listed,
+    match_names,
+    natural_order,
+    parse_names,
+    rename,
+    text_name,
+)
 from psdd_core.logic.tokens import (
     IFF_CHAINS,
     QUOTE_IT,
@@ -63,6 +72,7 @@ _HINTS = {
     ",": "Join constraints with &, or give each its own line.",
     "\\": "Of LaTeX, only the logical operators are read.",
 }
+_SIGN = re.compile("[<>=≤≥≺≻→]")
 _SLIPS = {
     r"<[^\S\n]*[-=]+[^\S\n]+>|<[^\S\n]+[-=]+[^\S\n]*>": "Write <-> without a space.",
     r"[-=]+[^\S\n]+>": "Write -> without a space.",
@@ -114,16 +124,30 @@ def parse_ordering(names: str | Sequence[str], formula: Formula) -> tuple[str, .
     subject = "The prime ordering"
     known = list(dict.fromkeys([*(column.name for column in formula.columns), *formula.variables]))
     if isinstance(names, str):
-        if (sign := re.search("[<>≺≻→]", re.sub(QUOTED, "", names))) and not set(names.split(", ")) <= set(
-            known
-        ):
-            raise PsddError(f"{subject} is a list such as E, D, C. Write commas in place of {sign[0]}.")
-        names = parse_names(re.sub(r"\s+=\s+", "_", names), known, subject)
+        items = re.findall(rf"(?:{QUOTED}|[^,])+", names)
+        if _SIGN.search(re.sub(QUOTED, "", names)) and not set(names.split()) <= set(known):
+            names = ", ".join(_ordering_item(item.strip(), known, formula) for item in items) + ","
+        names = parse_names(names, known, subject)
     spelled = match_names(distinct(names, subject), known)
     if absent := [name for name in names if name not in spelled]:
         there = [column.name for column in modelled(formula.variables, formula.columns)]
         raise PsddError(f"{subject} names {listed(absent[:1])}, but the variables are {listed(there)}.")
     return tuple(dict.fromkeys(_binder(formula.variables, formula.columns).variables(names)))
+
+
+def _ordering_item(item: str, known: Sequence[str], formula: Formula) -> str:
+    """The name of the variable that a comparison such as sky = rain stands for."""
+    if not _SIGN.search(re.sub(QUOTED, "", item)) or item in known:
+        return item
+    with suppress(PsddError):
+        if len(_read(item)[0].names()) == 1:
+            names = parse_over(item, formula.variables, formula.columns).names()
+            if len(names) == 1:
+                return text_name(names[0])
+    raise PsddError(
+        f"The prime ordering names {listed([item])}, which is not one variable or value. It is a list with "
+        "commas between, such as E, D, C."
+    )
 
 
 def declare(formula: Formula, variables: Sequence[str]) -> Formula:

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.logic.binding import typed_names
 from psdd_core.logic.compilation import count_models
+from psdd_core.logic.parser import parse_over
 from psdd_core.logic.truth import holds
 
 MODELS = {
@@ -13,6 +15,8 @@ MODELS = {
     "exactly": 56,
     "rankings": 24,
     "paths": 20,
+    "titanic": 28,
+    "australia": 18,
     "phi1": 592,
     "phi2": 19_808,
     "phi3": 633_856,
@@ -27,7 +31,7 @@ MODELS = {
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_model_counts_are_the_known_ones(name):
     example = EXAMPLES[name]
-    assert example.formula.variables == example.variables
+    assert typed_names(example.formula) == example.variables
     assert count_models(example.formula) == MODELS[name]
 
 
@@ -35,8 +39,8 @@ def test_model_counts_are_the_known_ones(name):
 def test_data_is_seeded_and_keeps_the_formula(name):
     example = EXAMPLES[name]
     rows = example.data(250, seed=1)
-    assert (rows.shape, rows.dtype) == ((250, len(example.variables)), np.int8)
-    assert holds(example.formula.expr, example.variables, rows).all()
+    assert (rows.shape, rows.dtype) == ((250, len(example.formula.variables)), np.int8)
+    assert holds(example.formula.expr, example.formula.variables, rows).all()
     assert np.array_equal(rows, example.data(250, seed=1))
     assert not np.array_equal(rows, example.data(250, seed=2))
 
@@ -53,6 +57,17 @@ def test_enrolment_is_the_published_table():
         "1110": 8,
         "1111": 3,
     }
+
+
+def test_the_titanic_has_the_published_totals():
+    formula, rows = EXAMPLES["titanic"].formula, EXAMPLES["titanic"].data()
+    totals = {"": 2_201, "Survived": 711, "class = crew": 885, "class = first": 325, "age = child": 109,
+              "sex = female": 470, "sex = female & Survived": 344}  # fmt: skip
+    for event, total in totals.items():
+        assert (
+            holds(parse_over(event, formula.variables, formula.columns), formula.variables, rows).sum()
+            == total
+        )
 
 
 def test_a_tenth_of_the_segments_are_faulty():

@@ -13,7 +13,7 @@ from psdd_core.logic.columns import Column
 from psdd_core.logic.compilation import compile_formula, count_models
 from psdd_core.logic.describe import Describer
 from psdd_core.logic.expression import Expr, conjunction, literal
-from psdd_core.logic.notation import label, latex, text
+from psdd_core.logic.notation import label, latex, ordering_text, text
 from psdd_core.logic.parser import declare, parse, parse_ordering, parse_over
 from tests.sampling.oracle import random_expr, truth
 
@@ -266,6 +266,9 @@ def test_a_prime_ordering_may_name_a_column():
     formula = bind_formula(parse(""), COLUMNS)
     assert parse_ordering("wet, Sky", formula) == ("Wet", *SKY.variables)
     assert parse_ordering(["A_5", "A", "then"], formula) == ("A_5", "A_1", "A_2", "then_sun")
+    rng = Random(2)
+    for ordering in VARIABLES, *(tuple(rng.sample(VARIABLES, 6)) for _ in range(20)):
+        assert parse_ordering(ordering_text(ordering, COLUMNS), formula) == ordering
     for typed, cause in [
         ("Wet, Wet", "names Wet more"),
         ("A < B", "commas"),
