@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from psdd_core.rows import Rows
 
 RUNNABLE = ("=", "+", "-", "@", "\t", "\r")
 """Spreadsheets run a cell that starts with one of these, unless an apostrophe comes first."""
+_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
@@ -19,7 +21,7 @@ def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     '\'=1+1,b\n-2.5,"x, y"\n'
     """
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows([*map(_defused, row)] for row in (header, *rows))
+    csv.writer(out, lineterminator="\n").writerows([*map(defused, row)] for row in (header, *rows))
     return out.getvalue()
 
 
@@ -35,5 +37,6 @@ def rows_csv(variables: Sequence[str], rows: Rows) -> str:
     return csv_text(variables, []) + characters.tobytes().decode()
 
 
-def _defused(cell: object) -> object:
-    return "'" + cell if isinstance(cell, str) and cell.lstrip(" ").startswith(RUNNABLE) else cell
+def defused(cell: object) -> object:
+    runs = isinstance(cell, str) and cell.lstrip(" ").startswith(RUNNABLE) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if runs else cell

@@ -6,7 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from psdd_core.logic.expression import TRUE, Expr, literal
+from psdd_core.logic.spellings import TRUTH_WORDS, folded, tidy
+from psdd_core.rows import Floats, Indices
 
 ColumnKind = Literal["binary", "category", "number", "carried"]
 """Numbers have an order. A carried column, such as an id, stays in the table and out of the model."""
@@ -30,6 +34,12 @@ class Column:
     variables: tuple[str, ...] = ()
     cuts: tuple[tuple[float, bool], ...] = ()
     """Between neighbouring bins: a number, and whether it belongs to the lower. Exact values have none."""
+    typical: tuple[float, ...] = ()
+    """For each bin, the number that stands for it where a cell is filled in."""
+    missing: tuple[str, ...] | None = None
+    """The texts that mean missing, if the user chose them."""
+    tick_box: bool = False
+    """Whether a blank cell is false."""
 
     @classmethod
     def of(
@@ -56,6 +66,40 @@ class Column:
         if len(self.variables) < len(self.values) or not self.variables:
             return TRUE
         return Expr("exactly", tuple(map(literal, self.variables)), k=1)
+
+    def place(self, value: str | float) -> int | None:
+        """Which of the values this is. A number finds its bin.
+
+        >>> Column.of("sky", ["rain", "snow", "sun"]).place("SUN "), Column.binary("Wet").place("no")
+        (2, 0)
+        """
+        text = tidy(str(value))
+        if text in self.values:
+            return self.values.index(text)
+        if self.kind == "number":
+            try:
+                place = int(self.places(np.array([float(text)]))[0])
+            except ValueError:
+                return None
+            return place if place >= 0 else None
+        spellings = [folded(known) for known in self.values]
+        if (text := text.casefold()) in spellings:
+            return spellings.index(text)
+        if text in TRUTH_WORDS:
+            truths = [0, 1] if self.kind == "binary" else [TRUTH_WORDS.get(known) for known in spellings]
+            if set(truths) <= {0, 1} and TRUTH_WORDS[text] in truths:
+                return truths.index(TRUTH_WORDS[text])
+        return None
+
+    def places(self, numbers: Floats) -> Indices:
+        """For each number, its bin or its exact value, or else -1."""
+        if not self.cuts:
+            exact = np.array([float(value) for value in self.values])
+            order = exact.argsort()
+            nearest = order[exact[order].searchsorted(numbers).clip(max=len(exact) - 1)]
+            return np.where(exact[nearest] == numbers, nearest, -1)
+        starts = [np.nextafter(cut, np.inf) if lower else cut for cut, lower in self.cuts]
+        return np.where(np.isnan(numbers), -1, np.searchsorted(starts, numbers, side="right"))
 
 
 def modelled(variables: Sequence[str], columns: Sequence[Column] = ()) -> tuple[Column, ...]:

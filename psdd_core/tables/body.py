@@ -1,0 +1,189 @@
+"""The part of a table that is data: named columns, and rows that are no titles, comments or blanks."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from psdd_core import limits
+from psdd_core.errors import PsddError
+from psdd_core.logic.names import counted, distinct, numbered
+from psdd_core.logic.spellings import TRUTH_WORDS, folded
+from psdd_core.rows import MISSING, Indices, Rows
+from psdd_core.tables.cells import MISSING_MARKS, has_decimal_commas, trimmed, unescaped
+from psdd_core.tables.header import ROW_LABEL, Header, TopRow, find_header
+from psdd_core.tables.table import BITS, Codes, RawTable, SheetSource, TextSource
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OTHER = 2
+"""In `Body.bits`, a cell that is not just 0, 1 or ?."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Body:
+    table: RawTable
+    header: Header
+    names: tuple[str, ...]
+    has_names: bool
+    """Whether the table itself names its columns."""
+    cells: Codes
+    rows_in_table: Indices
+    columns_in_table: Indices
+    labels: frozenset[int]
+    """The columns that only label the rows."""
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, table: RawTable, header: bool | None = None, expected: Sequence[str] = (), empty_rows: bool = False
+    ) -> Body:
+        """`expected` are names that a header would have. Rows of only separators stay if `empty_rows`."""
+        blank = np.array([not text or text.isspace() for text in table.texts])
+        found = _header(table, blank, header, expected)
+        limits.check(found.width, limits.VARIABLES + 1, table.name, "columns")
+        rows, notes = _data_rows(table, found, blank, empty_rows)
+        cells = table.cells[found.first :] if len(rows) + found.first == len(table.cells) else table.cells[rows]
+        stated = [_column_name(name) for name in found.names or [""] * found.width]
+        # A separator that ends each line makes no column.
+        kept = [c for c in range(found.width) if stated[c] or not blank[cells[0, c]] or not blank[cells[:, c]].all()]
+        if not any(stated):
+            kept = list(range(max(max(kept, default=0) + 1, min(len(expected), found.width))))
+        cells = cells if len(kept) == cells.shape[1] else cells[:, kept]
+        names = [stated[column] if found.names else None for column in kept]
+        labels = frozenset(c for c, name in enumerate(names) if _labels_rows(table, cells[:1000, c], c, name))
+        body = cls(table, found, (), any(names), cells, rows, np.array(kept), labels, (*table.notes, *notes))
+        if not body.has_names:
+            return body.named(numbered(len(kept) - len(labels)))
+        given = distinct(filter(None, names), f"The header of {table.name}")
+        defaults = ["row" if c in labels else f"X{column + 1}" for c, column in enumerate(kept)]
+        return replace(body, names=tuple(n or unused(d, given) for n, d in zip(names, defaults, strict=True)))
+
+    def named(self, names: Sequence[str]) -> Body:
+        """With names for all the columns, or for all but the row labels."""
+        if len(names) == self.cells.shape[1]:
+            return replace(self, names=tuple(names))
+        return replace(self, names=(unused("row", names), *names))
+
+    @cached_property
+    def bits(self) -> Rows:
+        """The cells as 0, 1, MISSING or OTHER."""
+        bits = np.full(len(self.table.texts), OTHER, np.int8)
+        for text, bit in zip(BITS, (0, 1, MISSING), strict=True):
+            bits[self.table.texts == text] = bit
+        return bits[self.cells]
+
+    @cached_property
+    def plain(self) -> NDArray[np.bool_]:
+        """For each column, whether it holds only bits."""
+        return np.asarray(self.bits.max(axis=0) < OTHER)
+
+    @cached_property
+    def decimal_comma(self) -> bool:
+        """Whether 1,234 is less than 2, where its own column does not tell."""
+        source = self.table.source
+        if not isinstance(source, TextSource):
+            return False
+        texts = self.table.texts[np.unique(self.cells[:200, :200])]
+        if (found := has_decimal_commas(texts)) is None:
+            return source.separator == ";" and not any(re.fullmatch(r"\d+\.\d{3}", text) for text in texts)
+        return found and source.separator != ","
+
+    def frame(self, most: int | None = None) -> pd.DataFrame:
+        """The first rows as they are spelled, numbered from 1."""
+        import pandas as pd
+
+        texts = self.table.texts[self.cells[:most]]
+        return pd.DataFrame(texts, np.arange(1, len(texts) + 1), list(self.names), object)
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    """The name, with a number after it if it is taken."""
+    return name if name not in taken else next(new for n in count(2) if (new := f"{name}_{n}") not in taken)
+
+
+def _header(table: RawTable, blank: NDArray[np.bool_], stated: bool | None, expected: Sequence[str]) -> Header:
+    width = table.cells.shape[1]
+    if table.names is not None:
+        return Header(list(table.names), None, 0, len(table.names))
+    if not (stated or isinstance(table.source, TextSource | SheetSource)):
+        return Header(None, None, 0, width)
+    top = []
+    for number in range(len(table.cells)):
+        if not blank[table.cells[number]].all():
+            top.append(TopRow(number, trimmed(cells := table.row(number)), len(cells)))
+        if len(top) >= (100 if width < 1000 else 10):
+            break
+    if not top:
+        raise PsddError(f"{table.name} is empty.")
+    return find_header(table, top, stated, expected)
+
+
+def _data_rows(
+    table: RawTable, header: Header, blank: NDArray[np.bool_], empty_rows: bool
+) -> tuple[Indices, list[str]]:
+    cells, width = table.cells[header.first :], header.width
+    lengths = np.full(len(cells), cells.shape[1]) if table.lengths is None else table.lengths[header.first :]
+    empty = _rows_of(cells, [blank] * cells.shape[1])
+    repeated = np.zeros(len(cells), bool)
+    if header.row is not None and any(header.names or ()) and width > 1:
+        repeated = _rows_of(cells, (table.texts == text for text in table.row(header.row)[:width]))
+        repeated &= repeated.mean() <= 0.5 if len(cells) else False
+    misfit = ~empty & ((lengths < width) | ~blank[cells[:, width:]].all(axis=1))
+    for row in np.flatnonzero(misfit):
+        if not table.texts[cells[row, 0]].startswith(("#", "%")):
+            amount = f"{lengths[row]}{' or more' * int(lengths[row] > width + 1)}"
+            raise PsddError(
+                f"{table.place(header.first + row)}: the table has {width} columns, "
+                f"but this row has {amount}. Mark a missing cell with ? or NA."
+            )
+    if empty_rows:
+        empty &= lengths < width
+    skipped = {
+        "extra header row": header.extra + repeated.sum(),
+        "empty row": (empty & (lengths > 1)).sum(),
+        "comment": misfit.sum(),
+    }
+    notes = [f"Skipped {counted(header.titles, 'line')} above the table."] * bool(header.titles)
+    notes += [f"Skipped {counted(int(number), kind)}." for kind, number in skipped.items() if number]
+    if not len(rows := np.flatnonzero(~(empty | misfit | repeated))):
+        raise PsddError(f"{table.name} has a header, but no rows.")
+    return rows + header.first, notes
+
+
+def _rows_of(cells: Codes, allowed: Iterable[NDArray[np.bool_]]) -> NDArray[np.bool_]:
+    """The rows that have, in each column, one of the texts allowed there."""
+    rows, found = np.arange(len(cells)), np.zeros(len(cells), bool)
+    for column, texts in zip(cells.T, allowed, strict=False):
+        if not len(rows := rows[texts[column[rows]]]):
+            break
+    found[rows] = True
+    return found
+
+
+def _column_name(label: str) -> str:
+    return unescaped(unicodedata.normalize("NFC", label).strip())
+
+
+def _labels_rows(table: RawTable, codes: Codes, column: int, name: str | None) -> bool:
+    named_so = name is not None and ROW_LABEL.fullmatch(name) and (name or column == 0)
+    if not (named_so or column == 0):
+        return False
+    top = [folded(text) for text in table.texts[codes]]
+    binary = all(cell in TRUTH_WORDS or cell in MISSING_MARKS for cell in top)
+    counts = top[0].isdecimal() and len(top[0]) < 19 and top == [str(int(top[0]) + i) for i in range(len(top))]
+    if named_so and column == 0 and re.match("$|unnamed", name or "", re.IGNORECASE):
+        return counts or not binary
+    if named_so:
+        return not binary and len(set(top)) == len(top)
+    # Without such a name, a few rows that count 0, 1, 2 may well be a variable with three values.
+    return counts and len(top) >= 6

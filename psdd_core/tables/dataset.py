@@ -1,0 +1,236 @@
+"""A table's rows over a formula's or a model's variables, with all that was noticed on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from textwrap import shorten
+
+import numpy as np
+
+from psdd_core import limits
+from psdd_core.circuit.model import Model
+from psdd_core.errors import PsddError
+from psdd_core.logic.binding import bind_formula, column_demands, typed_names
+from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.expression import TRUE, Expr
+from psdd_core.logic.formula import Formula
+from psdd_core.logic.names import counted, listed, match_names, numbered
+from psdd_core.logic.notation import text
+from psdd_core.logic.truth import broken
+from psdd_core.rows import MISSING, Indices, Rows
+from psdd_core.tables.body import Body
+from psdd_core.tables.kinds import Wishes, describe_columns
+from psdd_core.tables.matching import locate, named_as_one_of, named_by_formula, spelled_as_in
+from psdd_core.tables.options import TableOptions
+from psdd_core.tables.table import RawTable
+from psdd_core.tables.tally import UNSEEN, Tally
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    formula: Formula
+    """Over all the modelled columns, with the rule of each."""
+    columns: tuple[Column, ...]
+    """Those of the training table in its order, the carried ones too."""
+    body: Body
+    options: TableOptions
+    located: Mapping[Column, int | None]
+    """Each modelled column's place in the body."""
+    places: Rows
+    """For each row and located column: which of its values the cell is, or MISSING, or UNSEEN."""
+    notes: tuple[str, ...]
+    """What was left out or assumed, in sentences."""
+
+    @classmethod
+    def of(cls, table: RawTable, formula: Formula | None = None, options: TableOptions | None = None) -> Dataset:
+        r"""Training rows. They say what each column is, and the formula is bound to those columns.
+
+        >>> from psdd_core.tables.reading import table_from_bytes
+        >>> data = Dataset.of(table_from_bytes(b"Wet,sky\n1,rain\n0,sun\n0,\n1,fog"))
+        >>> data.formula.variables, data.rows[1:3].tolist()
+        (('Wet', 'sky_fog', 'sky_rain', 'sky_sun'), [[0, 0, 0, 1], [0, -1, -1, -1]])
+        """
+        formula, options = formula or Formula(TRUE, ()), options or TableOptions()
+        names = typed_names(formula)
+        body = named_by_formula(Body.of(table, options.header, names), names)
+        wishes = _wishes(body, formula, options)
+        columns, notes = describe_columns(body, wishes, options.missing)
+        if _all_ticked(columns):
+            body = named_by_formula(Body.of(table, options.header, names, empty_rows=True), names)
+        if not (variables := sum(len(column.variables) for column in columns)):
+            raise PsddError(
+                f"No column of {table.name} is left to model: {listed(body.names)} "
+                "would all be carried along. Check the separator, or set a column's kind."
+            )
+        limits.check(variables, limits.VARIABLES, table.name, "variables")
+        bound = bind_formula(formula, columns, table.name)
+        if all(column == Column.binary(column.name) for column in columns):
+            bound = replace(bound, columns=())
+        located: dict[Column, int | None] = {c: place for place, c in enumerate(columns) if c.variables}
+        return cls._encoded(bound, columns, body, options, located, notes)
+
+    @classmethod
+    def for_model(
+        cls, model: Model, table: RawTable, options: TableOptions | None = None, optional: str | None = None
+    ) -> Dataset:
+        """A table to score, fill or predict. It may lack the `optional` column."""
+        known = Formula(TRUE, model.variables, model.columns)
+        return cls._over(known, model.columns, table, options or TableOptions(), optional)
+
+    def alike(self, table: RawTable, header: bool | None = None) -> Dataset:
+        """Another table, such as a test set, over the same columns."""
+        options = self.options if header is None else replace(self.options, header=header)
+        return self._over(self.formula, self.columns, table, options, None, self.body.names)
+
+    @classmethod
+    def _over(
+        cls,
+        formula: Formula,
+        columns: tuple[Column, ...],
+        table: RawTable,
+        options: TableOptions,
+        optional: str | None,
+        layout: Sequence[str] = (),
+    ) -> Dataset:
+        used = modelled(formula.variables, columns)
+        columns = columns or used
+        needed = [column.name for column in used if column.name.casefold() != (optional or "").casefold()]
+        body = Body.of(table, _has_header(table, options, columns), needed, _all_ticked(columns))
+        layouts = [[c.name for c in columns], [c.name for c in columns if c.variables]]
+        layouts.insert(0 if all(c.kind == "binary" for c in used) else 2, list(formula.variables))
+        layouts += [[n for n in names if n.casefold() != optional.casefold()] for names in layouts if optional]
+        body = named_as_one_of(body, [layout, *layouts] if layout else layouts)
+        located = locate(body, formula.variables, columns, optional)
+        known = {*located.values(), *body.labels}
+        carried = match_names(body.names, [column.name for column in columns])
+        extra = [name for place, name in enumerate(body.names) if place not in known and name not in carried]
+        notes = [f"Left out {listed(extra)}: the model has no such column."] * bool(extra)
+        return cls._encoded(formula, columns, body, options, located, notes)
+
+    @classmethod
+    def _encoded(
+        cls,
+        formula: Formula,
+        columns: tuple[Column, ...],
+        body: Body,
+        options: TableOptions,
+        located: Mapping[Column, int | None],
+        notes: Sequence[str],
+    ) -> Dataset:
+        order = [place or 0 for place in located.values()]
+        places = body.bits.copy() if order == list(range(len(body.names))) else body.bits.take(order, axis=1)
+        notes = [*body.notes, *notes]
+        for slot, (column, place) in enumerate(located.items()):
+            missing = column.missing if options.missing is None else options.missing
+            if place is None:
+                places[:, slot] = MISSING
+            elif not (body.plain[place] and column.kind == "binary" and missing is None):
+                tally = Tally.of(body, place, missing)
+                places[:, slot] = tally.by_row(found := tally.places(column))
+                notes += [_unseen_note(column, tally, found)] if (found == UNSEEN).any() else []
+        if not body.has_names and (body.names != numbered(len(body.names)) or not body.plain.all()):
+            notes.insert(0, f"There is no header, so the columns are read as {listed(body.names)}.")
+        return cls(formula, columns, body, options, located, places, tuple(notes))
+
+    @property
+    def name(self) -> str:
+        return self.body.table.name
+
+    @cached_property
+    def rows(self) -> Rows:
+        """Over the formula's variables. A value that its column lacks counts as missing."""
+        slots = {v: (slot, c) for slot, c in enumerate(self.located) for v in c.variables}
+        order = [slots[variable][0] for variable in self.formula.variables]
+        rows = self.places.take(order, axis=1) if order != list(range(len(self.located))) else self.places
+        # One variable for two values is true for the second.
+        values = np.array([slots[v][1].literals.index((v, True)) for v in self.formula.variables], np.int8)
+        if (values == 1).all() and rows.min() >= MISSING:
+            return rows
+        return (rows == values).view(np.int8) - (rows < 0)
+
+    @cached_property
+    def broken(self) -> dict[Expr, Indices]:
+        """Each constraint that some rows break, and which."""
+        return broken(self.formula, self.rows)
+
+    @property
+    def broken_rows(self) -> Indices:
+        return np.unique(np.concatenate([np.empty(0, np.intp), *self.broken.values()]))
+
+    @cached_property
+    def gaps(self) -> dict[str, int]:
+        """For each column of the table, how many of its cells are missing."""
+        counts = dict(zip(self.located.values(), np.count_nonzero(self.places < 0, axis=0).tolist(), strict=True))
+        return {
+            name: counts[place] if place in counts else Tally.of(self.body, place, self.options.missing).gaps()
+            for place, name in enumerate(self.body.names)
+        }
+
+    @property
+    def missing_cells(self) -> int:
+        return sum(self.gaps.values())
+
+    def breaches(self, most: int = 8) -> list[str]:
+        """A sentence for each broken constraint, the most broken first."""
+        worst = sorted(self.broken.items(), key=lambda item: -len(item[1]))
+        sentences = [
+            f"{shorten(text(constraint, self.formula.columns), 120, placeholder=' …')} is broken by "
+            f"{counted(len(rows), 'row')}: {listed([str(row + 1) for row in rows], 5)}."
+            for constraint, rows in worst[:most]
+        ]
+        return sentences + [f"{counted(len(worst) - most, 'more constraint')} broken."] * (len(worst) > most)
+
+    def __repr__(self) -> str:
+        size = f"{counted(len(self.places), 'row')} over {counted(len(self.located), 'column')}"
+        return f"<Dataset: {size}, {len(self.broken_rows):,} broken>"
+
+
+def split(rows: Rows, share: float = 0.2, seed: int = 0) -> tuple[Rows, Rows]:
+    """Training rows and a seeded `share` of held-out rows, at least one of each."""
+    if len(rows) < 2:
+        raise PsddError("The data needs at least two rows: one to learn from and one to hold out.")
+    shuffled = rows[np.random.default_rng(seed).permutation(len(rows))]
+    held = min(max(round(share * len(rows)), 1), len(rows) - 1)
+    return shuffled[held:], shuffled[:held]
+
+
+def _wishes(body: Body, formula: Formula, options: TableOptions) -> dict[str, Wishes]:
+    mentioned = set(match_names((formula.typed or formula).expr.names(), body.names).values())
+    wishes = {
+        name: Wishes(mentioned=name in mentioned, thresholds=demand.cuts, exact=demand.exact, values=demand.values)
+        for name, demand in column_demands(formula, body.names).items()
+    }
+    changes: list[tuple[str, dict[str, object]]] = [
+        *((name, {"kind": kind}) for name, kind in options.kinds),
+        *((name, {"cuts": tuple((x, False) for x in cuts)}) for name, cuts in options.cuts),
+        *((name, {"one_hot": True}) for name in options.one_hot),
+        *((name, {"kind": "carried"}) for name in options.drop),
+    ]
+    spelled = spelled_as_in(body, [name for name, _ in changes])
+    for name, change in changes:
+        wishes[spelled[name]] = replace(wishes.get(spelled[name], Wishes()), **change)  # type: ignore[arg-type]
+    return wishes
+
+
+def _all_ticked(columns: Sequence[Column]) -> bool:
+    """Whether a row of blanks is an answer: that none is ticked."""
+    return all(column.tick_box for column in columns)
+
+
+def _has_header(table: RawTable, options: TableOptions, columns: Sequence[Column]) -> bool | None:
+    """A few rows may not tell by themselves that the first is data, but the model's values do."""
+    if options.header is not None or table.names is not None or len(first := table.row(0)) != len(columns):
+        return options.header
+    known = [column.place(cell) is not None for column, cell in zip(columns, first, strict=True) if column.kind == "category"]
+    return False if any(known) and not match_names([c.name for c in columns], first) else None
+
+
+def _unseen_note(column: Column, tally: Tally, places: Rows) -> str:
+    unseen = places == UNSEEN
+    why = "no number" if column.cuts else "a value that the training rows lack"
+    return (
+        f"In {column.name}, counted as missing: {counted(int(tally.counts[unseen].sum()), 'cell')} with "
+        f"{why} ({listed([*dict.fromkeys(map(str.strip, tally.texts[unseen][:1000]))], 5)})."
+    )

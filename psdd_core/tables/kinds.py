@@ -1,0 +1,193 @@
+"""What each column of the training rows is: binary, a category, a number, or carried along."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from psdd_core import limits
+from psdd_core.errors import PsddError
+from psdd_core.logic.columns import Column, ColumnKind
+from psdd_core.logic.names import counted, listed, natural_order
+from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, number_text, tidy
+from psdd_core.tables.bins import Cut, binned, choose_cuts
+from psdd_core.tables.body import Body, unused
+from psdd_core.tables.cells import MISSING_MARKS, is_date, read_number, truth_spellings
+from psdd_core.tables.header import ROW_LABEL
+from psdd_core.tables.tally import Tally
+
+EXACT_NUMBERS = 12
+"""A column with up to so many different numbers keeps them, in place of bins."""
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the user's options and formula ask of one column."""
+
+    kind: ColumnKind | None = None
+    cuts: tuple[Cut, ...] = ()
+    """These, and no others but the thresholds."""
+    one_hot: bool = False
+    mentioned: bool = False
+    thresholds: tuple[Cut, ...] = ()
+    exact: bool = False
+    values: tuple[str, ...] = ()
+
+    @property
+    def modelled(self) -> bool:
+        return bool(self.kind or self.mentioned or self.one_hot or self.cuts or self.values)
+
+    @property
+    def may_be_binary(self) -> bool:
+        return self.kind in (None, "binary") and not (self.cuts or self.one_hot or self.values)
+
+
+def describe_columns(
+    body: Body, wishes: Mapping[str, Wishes], missing: tuple[str, ...] | None
+) -> tuple[tuple[Column, ...], list[str]]:
+    """Every column, and notes on what was assumed."""
+    columns: list[Column] = []
+    notes: list[str] = []
+    tallies: dict[int, Tally] = {}
+    for place, name in enumerate(body.names):
+        wish = wishes.get(name, Wishes())
+        if wish.kind == "carried" or (place in body.labels and not wish.modelled):
+            columns.append(Column(name, "carried"))
+        elif body.plain[place] and wish.may_be_binary and missing is None:
+            columns.append(Column.binary(name))
+        else:
+            tallies[place] = Tally.of(body, place, missing)
+            columns.append(replace(_column(name, tallies[place], wish, notes), missing=missing))
+    free = {c: tally for c, tally in tallies.items() if wishes.get(body.names[c], Wishes()).may_be_binary}
+    if "" not in (missing or ()) and (ticked := _tick_boxes(columns, free)):
+        for place in ticked:
+            values = truth_spellings(free[place].spellings([""]))
+            columns[place] = replace(Column.binary(body.names[place], values), missing=missing, tick_box=True)
+        notes.append(f"Read {listed([body.names[c] for c in ticked])} as tick boxes: a blank means no.")
+    if carried := [c.name for c in columns if not c.variables and wishes.get(c.name, Wishes()).kind is None]:
+        notes.append(f"Carried along and not modelled, as ids, dates and free text are: {listed(carried)}.")
+    if in_bins := [column.name for column in columns if column.cuts]:
+        notes.append(f"Put {listed(in_bins)} in bins, so probabilities and likelihoods are those of bins.")
+    return _with_distinct_variables(columns), notes
+
+
+def _column(name: str, tally: Tally, wish: Wishes, notes: list[str]) -> Column:
+    # The first texts tell the kind, which spares a look at each of a million names.
+    first = tally.spellings({*MISSING_MARKS, *tally.marks}, slice(1000))
+    numbers = [text for text in first if not np.isnan(read_number(text))]
+    strays = len(first) - len(numbers)
+    if wish.kind == "binary" or (_is_binary(first) and not (wish.kind or wish.cuts or wish.values)):
+        if not all(text.casefold() in (*TRUTH_WORDS, *TICKS) for text in first):
+            raise PsddError(
+                f"The column {listed([name])} of {tally.body.table.name} is not binary: "
+                f"its values are {listed(natural_order(first), 5)}."
+            )
+        column = Column.binary(name, truth_spellings(first))
+        if wish.one_hot:
+            seen = {TRUTH_WORDS[text.casefold()] for text in first}
+            return Column.of(name, [column.values[truth].lower() for truth in sorted(seen)], one_hot=True)
+        return column
+    codes = any(len(text) > 3 and text[0] == "0" and text.isdecimal() for text in numbers)
+    if len(numbers) > EXACT_NUMBERS:
+        numeric = strays <= max(2, len(first) // 20)
+    else:
+        words = tally.spellings(tally.marks, slice(1000)) if tally.missing is not None else first
+        numeric = len(words) == len(numbers) or (not strays and len(numbers) > 2)
+    numeric &= not any(np.isnan(read_number(value)) for value in wish.values)
+    if wish.kind == "number" or wish.cuts or (wish.kind is None and numeric and (wish.modelled or not codes)):
+        if not wish.modelled and len(numbers) > EXACT_NUMBERS and ROW_LABEL.fullmatch(name):
+            return Column(name, "carried")
+        return _number(name, tally, wish)
+    if not wish.modelled and _is_carried(name, first, tally):
+        return Column(name, "carried")
+    return _category(name, tally, wish, notes)
+
+
+def _is_binary(spellings: Counter[str]) -> bool:
+    words = {text.casefold() for text in spellings}
+    # With t and n, say, the letters are no truth values.
+    return words <= TRUTH_WORDS.keys() and not (words & {"t", "f"} and words & {"y", "n"})
+
+
+def _is_carried(name: str, spellings: Counter[str], tally: Tally) -> bool:
+    different, filled = len({text.casefold() for text in spellings}), spellings.total()
+    if different > limits.CATEGORIES or 2 * sum(map(is_date, spellings)) > len(spellings):
+        return True
+    if different > 10 and 2 * different > filled:
+        return True
+    named_so = name.casefold().endswith(("name", "comment", "comments", "note", "notes"))
+    return different == filled > 2 and (named_so or max(map(len, spellings)) > 40)
+
+
+def _category(name: str, tally: Tally, wish: Wishes, notes: list[str]) -> Column:
+    spellings = tally.spellings(set(tally.marks) - {value.casefold() for value in wish.values})
+    # Whoever says that a column is a category gets its values as they are, so that Aa and AA stay apart.
+    key = str if wish.kind == "category" else str.casefold
+    groups: dict[str, list[str]] = {key(value): [value] for value in wish.values}
+    for text, _ in spellings.most_common():
+        groups.setdefault(key(text), []).append(text)
+    limits.check(len(groups), limits.CATEGORIES, f"The column {name}", "different values")
+    if merged := next((group for group in groups.values() if len(set(group)) > 1), None):
+        notes.append(f"In {name}, {listed([*dict.fromkeys(merged)])} are one value: letter case is ignored.")
+    if marks := [text for text in tally.spellings(("", "?", ".")) if text not in spellings]:
+        if tally.missing is None:
+            notes.append(
+                f"In {name}, {listed(marks)} was read as missing. If it is a value, set the missing texts."
+            )
+    values = [group[0] for group in groups.values()]
+    values[len(wish.values) :] = natural_order(values[len(wish.values) :])
+    return Column.of(name, values, one_hot=wish.one_hot)
+
+
+def _number(name: str, tally: Tally, wish: Wishes) -> Column:
+    known = ~np.isnan(tally.numbers)
+    different = np.unique([*tally.numbers[known], *map(read_number, wish.values)])
+    if not len(different) or np.isnan(different).any():
+        raise PsddError(
+            f"The column {listed([name])} of {tally.body.table.name} has no numbers: "
+            f"its values are {listed(natural_order(tally.texts[:100]), 5)}."
+        )
+    ranks = (different == different.round()).all() and np.ptp(different) < EXACT_NUMBERS
+    repeated = len(different) <= min(EXACT_NUMBERS, max(2, tally.counts[known].sum() / 2))
+    if not wish.cuts and (wish.exact or wish.one_hot or wish.values or ranks or repeated):
+        limits.check(len(different), limits.CATEGORIES, f"The column {name}", "different values")
+        spelled = {float(text): text for text in map(tidy, tally.texts[known]) if text.replace(".", "", 1).isdecimal()}
+        values = [spelled.get(number, number_text(number)) for number in different]
+        return Column.of(name, values, "number", wish.one_hot)
+    numbers = tally.by_row(tally.numbers)
+    cuts = [*wish.cuts, *wish.thresholds] if wish.cuts else choose_cuts(numbers, wish.thresholds)
+    limits.check(len(set(cuts)) + 1, limits.CATEGORIES, f"The column {name}", "bins")
+    return binned(name, numbers, cuts, wish.one_hot)
+
+
+def _tick_boxes(columns: Sequence[Column], tallies: Mapping[int, Tally]) -> list[int]:
+    """The columns that hold only ticks and blanks."""
+    words = {
+        place: {text.casefold() for text in tally.spellings(())}
+        for place, tally in tallies.items()
+        if len(tally.codes) < 1000 and len(columns[place].values) in (1, 2)
+    }
+    truths = {word for word, truth in TRUTH_WORDS.items() if truth}
+    ticked = [place for place, found in words.items() if {""} < found <= {"", *TICKS, *truths}]
+    others = [c for c, column in enumerate(columns) if column.kind == "binary" and c not in ticked]
+    falses = [c for c in others if words.get(c, {"0"}) - truths - MISSING_MARKS]
+    # Where a table does write 0 or no, a blank beside a 1 is more likely a gap.
+    doubtful = any("" in words.get(c, ()) for c in falses) or (falses and len(ticked) < 2)
+    return [c for c in ticked if not doubtful or words[c] & set(TICKS)]
+
+
+def _with_distinct_variables(columns: Sequence[Column]) -> tuple[Column, ...]:
+    """A table may hold both sex and sex_male."""
+    taken, result = {column.name for column in columns}, []
+    for column in columns:
+        if column.kind != "binary":
+            variables = []
+            for variable in column.variables:
+                variables.append(unused(variable, taken))
+                taken.add(variables[-1])
+            column = replace(column, variables=tuple(variables))
+        result.append(column)
+    return tuple(result)

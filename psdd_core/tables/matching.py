@@ -1,0 +1,93 @@
+"""Which of a table's columns goes with which name: of a formula, of an option, or of a model's column."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from psdd_core.errors import PsddError
+from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.names import counted, listed, match_names, nearest, numbered
+from psdd_core.tables.body import Body
+from psdd_core.tables.tally import Tally
+
+
+def named_by_formula(body: Body, names: Sequence[str]) -> Body:
+    """Without a header, column i is the i-th name, and Xi where nothing else names it."""
+    if body.has_names:
+        return body
+    width = len(body.names) - len(body.labels)
+    numbers = [name for name in names if re.fullmatch("X_?[1-9][0-9]*(_.+)?", name)]
+    if len(names) > width:  # legs_2 is a value of legs
+        known = set(names)
+        names = [n for n in names if not any(n[: at.start()] in known for at in re.finditer("_", n))]
+    if any(re.match("X_?[0-9]+_", name) for name in numbers) and len(numbers) == len(names):
+        return body
+    if len(names) > len(body.names):
+        raise PsddError(
+            f"{body.table.name} has no header and {counted(width, 'column')}, but there are "
+            f"{len(names)} variables: {listed(names)}."
+        )
+    return body if numbers and len(names) < width else body.named([*names, *numbered(width)[len(names) :]])
+
+
+def named_as_one_of(body: Body, layouts: Sequence[Sequence[str]]) -> Body:
+    """Without a header, the columns are those of the first layout that has as many."""
+    if body.has_names:
+        return body
+    for names in layouts:
+        if len(names) in (len(body.names), len(body.names) - len(body.labels)):
+            return body.named(names)
+    raise PsddError(
+        f"{body.table.name} has no header and {counted(len(body.names), 'column')}, "
+        f"but should have {len(layouts[0])}: {listed(layouts[0])}."
+    )
+
+
+def spelled_as_in(body: Body, names: Sequence[str]) -> dict[str, str]:
+    """Each name's column, which must exist."""
+    spelled = match_names(names, body.names)
+    if absent := [name for name in names if name not in spelled]:
+        raise _no_such_column(body, absent, spelled.values())
+    return spelled
+
+
+def locate(
+    body: Body, variables: Sequence[str], columns: Sequence[Column], optional: str | None = None
+) -> dict[Column, int | None]:
+    """Each of a model's columns, and its place in the table. Only the `optional` one may have none.
+
+    The table may hold sky_rain and sky_sun for the model's sky, and the other way round.
+    """
+    wanted = modelled(variables, columns)
+    places = {name: place for place, name in enumerate(body.names)}
+    spelled = match_names([column.name for column in wanted], places)
+    found: dict[Column, int | None] = {c: places.pop(spelled[c.name]) for c in wanted if c.name in spelled}
+    rest = [column for column in wanted if column.name not in spelled]
+    for column in rest[:]:
+        if len(parts := match_names(column.variables, places)) == len(column.variables):
+            found |= {Column.binary(variable): places.pop(parts[variable]) for variable in column.variables}
+            rest.remove(column)
+    for name in sorted({*places, *filter(None, [optional])}, key=len, reverse=True) if rest else ():
+        group = [c for c in rest if c.kind == "binary" and c.name.casefold().startswith(f"{name.casefold()}_")]
+        column = Column(name, "category", tuple(c.name[len(name) + 1 :] for c in group), tuple(c.name for c in group))
+        if group and (name not in places or _may_hold(body, places[name], column)):
+            found[column] = places.pop(name, None)
+            rest = [c for c in rest if c not in group]
+    if optional and (target := match_names([optional], [column.name for column in rest])):
+        found |= {column: None for column in rest if column.name == target[optional]}
+    if absent := [column.name for column in rest if column not in found]:
+        raise _no_such_column(body, absent, set(body.names) - set(places))
+    return found
+
+
+def _may_hold(body: Body, place: int, column: Column) -> bool:
+    """A column q is not the source of q_1 and q_2 unless it has such values, or too few rows to tell."""
+    tally = Tally.of(body, place)
+    return len(tally.cells) < 10 or tally.gaps() == len(tally.cells) or tally.places(column).max() >= 0
+
+
+def _no_such_column(body: Body, absent: Sequence[str], used: Collection[str] | Mapping[str, str]) -> PsddError:
+    free = set(body.names).difference(used) or body.names
+    return PsddError(
+        f"No column of {body.table.name} matches {listed(absent)}. The nearest to {listed(absent[:1])} is "
+        f"{listed([nearest(absent[0], free)])}. The columns are {listed(body.names)}."
+    )
