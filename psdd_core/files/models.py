@@ -14,7 +14,8 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture, Psdd
 from psdd_core.errors import PsddError
 from psdd_core.files.psdd import ROUNDING, psdd_text, read_psdd
-from psdd_core.files.text import Location, decode, open_zip, read_bytes, write_whole
+from psdd_core.files.records import read_names
+from psdd_core.files.text import Location, decode, destination, open_zip, read_bytes, write_whole
 from psdd_core.files.vtree import read_vtree, vtree_text
 from psdd_core.logic.names import listed
 
@@ -36,23 +37,34 @@ def load_model(path: Location, vtree_path: Location | None = None) -> Psdd:
 
 
 def save_model(model: Psdd, stem: Location) -> list[Path]:
-    stem = Path(stem)
-    name = stem.stem if stem.suffix.lower() in SUFFIXES else stem.name
-    files = {stem.parent / file: data for file, data in model_files(model, name).items()}
-    write_whole(files)
-    return list(files)
+    paths = model_paths(stem, isinstance(model, Mixture))
+    write_whole(dict(zip(paths, model_files(model).values(), strict=True)))
+    return paths
+
+
+def model_paths(stem: Location, mixture: bool) -> list[Path]:
+    path = destination(stem, "mixture" if mixture else "circuit")
+    name = path.stem if path.suffix.lower() in SUFFIXES else path.name
+    return [path.with_name(name + suffix) for suffix in ([".zip"] if mixture else [".psdd", ".vtree"])]
 
 
 def model_files(model: Psdd, stem: str = "circuit") -> dict[str, bytes]:
-    """Each file's name and contents."""
+    """Each file's name and contents. What is too large to be read again is refused."""
     if isinstance(model, Circuit):
-        return {f"{stem}.psdd": psdd_text(model).encode(), f"{stem}.vtree": vtree_text(model.vtree).encode()}
+        limits.check(model.size, limits.CIRCUIT_ELEMENTS, "The circuit", "elements")
+        limits.check(len(model.variables), limits.VARIABLES, "The circuit", "variables")
+        psdd = psdd_text(model).encode()
+        limits.check(psdd.count(b"\n"), limits.CIRCUIT_LINES, "The circuit's file", "lines")
+        limits.check(len(psdd), limits.FILE_BYTES, "The circuit's file", "bytes")
+        return {f"{stem}.psdd": psdd, f"{stem}.vtree": vtree_text(model.vtree).encode()}
+    limits.check(len(model.members), limits.MIXTURE_MEMBERS, "The mixture", "members")
     members = [
         {"psdd": f"{i}.psdd", "vtree": f"{i}.vtree", "weight": float(w)} for i, w in enumerate(model.weights)
     ]
     files = {MANIFEST: json.dumps({"format": FORMAT, "members": members}, indent=1).encode()}
     for i, member in enumerate(model.members):
         files |= model_files(member, str(i))
+    limits.check(sum(map(len, files.values())), limits.UNPACKED_BYTES, "The mixture", "bytes unpacked")
     return {f"{stem}.zip": zipped(files)}
 
 
@@ -98,8 +110,23 @@ def _ending(files: Mapping[str, bytes], ending: str) -> list[str]:
 
 
 def _circuit(psdd: tuple[str, bytes], vtree: tuple[str, bytes] | None) -> Circuit:
-    tree = read_vtree(decode(vtree[1], vtree[0]), vtree[0]) if vtree else None
-    return read_psdd(decode(psdd[1], psdd[0]), tree, psdd[0])
+    text = decode(psdd[1], psdd[0])
+    if vtree is None:
+        return read_psdd(text, None, psdd[0])
+    try:
+        return read_psdd(text, read_vtree(decode(vtree[1], vtree[0]), vtree[0]), psdd[0])
+    except PsddError as error:
+        try:
+            alone = read_psdd(text, None, psdd[0])
+        except PsddError:
+            raise error from None
+        # Only the names show that a file is whole: cut short, it may still be a circuit over fewer variables.
+        if read_names(text, psdd[0]) != alone.variables:
+            raise
+        raise PsddError(
+            f"{error} The circuit in {psdd[0]} is intact, so {vtree[0]} is damaged or belongs to another. "
+            f"Delete {vtree[0]}, or open {psdd[0]} without it: the vtree is then worked out from the circuit."
+        ) from None
 
 
 def _mixture(files: Mapping[str, bytes], manifest: str) -> Mixture:

@@ -14,6 +14,7 @@ from psdd_core import limits
 from psdd_core.circuit.circuit import BERNOULLI, NEGATIVE, POSITIVE, Circuit, assemble, trim
 from psdd_core.circuit.vtree import Nested, Vtree
 from psdd_core.errors import PsddError
+from psdd_core.files.columns import column_lines, read_columns
 from psdd_core.files.records import cut_short, fault, name_lines, read_names, records, variables_for
 from psdd_core.files.vtree import file_ids
 from psdd_core.logic.names import numbered
@@ -37,6 +38,7 @@ def psdd_text(circuit: Circuit) -> str:
     lines = [
         *(f"c {syntax}" for syntax in SYNTAX.values()),
         *name_lines(circuit.variables),
+        *column_lines(circuit.columns),
         f"psdd {len(vnodes)}",
     ]
     leaves = zip(vnodes, circuit.kind.tolist(), circuit.leaf_log_weight.tolist(), strict=False)
@@ -61,7 +63,8 @@ def read_psdd(text: str, vtree: Vtree | None = None, file: str = "The circuit") 
     circuit = nodes.circuit(vtree or nodes.own_vtree(names))
     if names and circuit.variables not in (names, numbered(len(names))):
         raise PsddError(f"{file} and its vtree name different variables.")
-    return replace(circuit, vtree=replace(circuit.vtree, variables=names or circuit.variables))
+    named = replace(circuit.vtree, variables=names or circuit.variables)
+    return replace(circuit, vtree=named, columns=read_columns(text, named.variables, file))
 
 
 class _Nodes:

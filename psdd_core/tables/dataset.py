@@ -18,6 +18,7 @@ from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, numbered
 from psdd_core.logic.notation import text
+from psdd_core.logic.spellings import number_text
 from psdd_core.logic.truth import broken
 from psdd_core.rows import MISSING, Indices, Rows
 from psdd_core.tables.body import Body
@@ -76,8 +77,9 @@ class Dataset:
         cls, model: Model, table: RawTable, options: TableOptions | None = None, optional: str | None = None
     ) -> Dataset:
         """A table to score, fill or predict. It may lack the `optional` column."""
-        known = Formula(TRUE, model.variables, model.columns)
-        return cls._over(known, model.columns, table, options or TableOptions(), optional)
+        known, options = Formula(TRUE, model.variables, model.columns), options or TableOptions()
+        _check_agrees(options, model.columns or modelled(model.variables))
+        return cls._over(known, model.columns, table, options, optional)
 
     def alike(self, table: RawTable, header: bool | None = None) -> Dataset:
         """Another table, such as a test set, over the same columns."""
@@ -123,7 +125,7 @@ class Dataset:
         places = body.bits.copy() if order == list(range(len(body.names))) else body.bits.take(order, axis=1)
         notes = [*body.notes, *notes]
         for slot, (column, place) in enumerate(located.items()):
-            missing = column.missing if options.missing is None else options.missing
+            missing = options.missing_in(column)
             if place is None:
                 places[:, slot] = MISSING
             elif not (body.plain[place] and column.kind == "binary" and missing is None):
@@ -212,6 +214,19 @@ def _wishes(body: Body, formula: Formula, options: TableOptions) -> dict[str, Wi
     for name, change in changes:
         wishes[spelled[name]] = replace(wishes.get(spelled[name], Wishes()), **change)  # type: ignore[arg-type]
     return wishes
+
+
+def _check_agrees(options: TableOptions, columns: Sequence[Column]) -> None:
+    """The options that a model was learned with may be repeated, but its columns can no longer change."""
+    known = {column.name.casefold(): column for column in columns}
+    for name, kind in (*options.kinds, *((name, "carried") for name in options.drop)):
+        if (column := known.get(name.casefold())) and column.kind != kind:
+            raise PsddError(f"The model has {name} as a {column.kind} column. To change that, learn it anew.")
+    for name, cuts in options.cuts:
+        own = [x for x, _ in known[name.casefold()].cuts] if name.casefold() in known else []
+        if not set(cuts) <= set(own):
+            has = f"cuts {name} at {listed([*map(number_text, own)])}" if own else f"has no bins for {name}"
+            raise PsddError(f"The model {has}. To change that, learn it anew.")
 
 
 def _all_ticked(columns: Sequence[Column]) -> bool:

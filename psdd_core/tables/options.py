@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import ColumnKind
+from psdd_core.logic.columns import Column, ColumnKind
 from psdd_core.logic.names import listed
 
 
@@ -30,3 +30,7 @@ class TableOptions:
         for name, cuts in self.cuts:
             if not cuts or not all(map(math.isfinite, cuts)):
                 raise PsddError(f"The cut points of {name} must be one or more finite numbers.")
+
+    def missing_in(self, column: Column) -> tuple[str, ...] | None:
+        """A column remembers the texts that meant missing in the training rows."""
+        return column.missing if self.missing is None else self.missing

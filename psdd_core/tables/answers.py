@@ -1,0 +1,232 @@
+"""A model's answers for each row of a table: a column predicted, the row scored, or its gaps filled."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from psdd_core.circuit.model import Model
+from psdd_core.circuit.scoring import breaks_logic
+from psdd_core.errors import PsddError
+from psdd_core.logic.columns import Column
+from psdd_core.logic.names import counted, listed, match_names, nearest
+from psdd_core.logic.notation import text
+from psdd_core.logic.truth import Bools
+from psdd_core.rows import MISSING, Floats, Indices, Progress, Rows, silent
+from psdd_core.tables.cells import truth_spellings
+from psdd_core.tables.dataset import Dataset
+from psdd_core.tables.editing import EditedTable
+from psdd_core.tables.table import Cell
+from psdd_core.tables.tally import Tally
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction:
+    """One column's distribution in each row, given the row's other cells."""
+
+    dataset: Dataset
+    column: Column
+    probabilities: Floats
+    """For each row and value. NaN where the model rules out the row's other cells."""
+    truth: Rows
+    """For each row, the place of its own value; negative where there is none."""
+    broken: Bools
+    """The rows that break the formula as they stand."""
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return self.column.values
+
+    @property
+    def rows(self) -> int:
+        return len(self.truth)
+
+    @cached_property
+    def places(self) -> Indices:
+        """Of each row's likeliest value, or -1."""
+        return np.where(np.isnan(self.probabilities[:, 0]), -1, self.probabilities.argmax(axis=1))
+
+    @property
+    def predicted(self) -> list[str | None]:
+        return [None if place < 0 else self.values[place] for place in self.places]
+
+    @property
+    def accuracy(self) -> float | None:
+        """Over the rows that hold the truth, if any do."""
+        known = self.truth >= 0
+        return float((self.places == self.truth)[known].mean()) if known.any() else None
+
+    @property
+    def log_loss(self) -> float | None:
+        """Like the mean log-likelihood, it leaves out only the rows that break the formula."""
+        if not len(rows := np.flatnonzero((self.truth >= 0) & ~self.broken)):
+            return None if self.accuracy is None else math.inf
+        with np.errstate(divide="ignore"):
+            return 0.0 - float(np.log(np.nan_to_num(self.probabilities[rows, self.truth[rows]])).mean())
+
+    @property
+    def confusion(self) -> Indices:
+        """How many rows have each true value (down) and predicted value (across)."""
+        counts, both = np.zeros((len(self.values),) * 2, np.intp), (self.truth >= 0) & (self.places >= 0)
+        np.add.at(counts, (self.truth[both], self.places[both]), 1)
+        return counts
+
+    @cached_property
+    def table(self) -> EditedTable:
+        name = self.column.name
+        spelled = self.values if self.column.cuts else _spellings(self.dataset, self.column)
+        added = {f"predicted {name}": np.array([*spelled, ""], object)[self.places].tolist()}
+        for value, chances in zip(self.values, self.probabilities.T, strict=True):
+            added[f"Pr({name} {'' if value[0] in '<>≤≥' and self.column.cuts else '= '}{value})"] = chances.tolist()
+        return EditedTable(self.dataset.body, added=added)
+
+    def __repr__(self) -> str:
+        right = "" if self.accuracy is None else f", {self.accuracy:.1%} right"
+        return f"<Prediction of {self.column.name}: {counted(self.rows, 'row')}{right}>"
+
+
+def predict(model: Model, dataset: Dataset, name: str) -> Prediction:
+    """The dataset is over the model's variables. What it holds in the column plays no part."""
+    columns = {column.name: column for column in dataset.located}
+    if not (found := match_names([name], columns)):
+        if match_names([name], [column.name for column in dataset.columns if not column.variables]):
+            raise PsddError(f"{name} is carried along, not modelled. Set its kind, and learn anew.")
+        raise PsddError(
+            f"The model has no column {listed([name])}. The nearest is {listed([nearest(name, columns)])}."
+        )
+    column = columns[found[name]]
+    joint = joint_log_likelihoods(model, dataset.rows, column)
+    truth = dataset.places[:, list(dataset.located).index(column)]
+    with np.errstate(invalid="ignore"):
+        total = np.logaddexp.reduce(joint, axis=1)
+        probabilities = np.exp(joint - total[:, None])
+    own = np.where(truth >= 0, joint[np.arange(len(truth)), truth.clip(0)], total)
+    return Prediction(dataset, column, probabilities, truth, _broken(model, dataset, own))
+
+
+def joint_log_likelihoods(model: Model, rows: Rows, column: Column) -> Floats:
+    """For each row and each of the column's values, the log-likelihood of the row with that value."""
+    rows, at = rows.copy(), _variables_of(model, column)
+    joint = np.empty((len(rows), len(column.values)))
+    for place, (variable, truth) in enumerate(column.literals):
+        rows[:, at] = [truth and other == variable for other in column.variables]
+        joint[:, place] = model.log_likelihoods(rows)
+    return joint
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RowScores:
+    dataset: Dataset
+    log_likelihoods: Floats
+    filled: Indices
+    """How many of each row's cells the model could read."""
+    broken: Bools
+    surprising: Indices
+    """For each row, the located column whose cell is the least likely given the others, or -1."""
+    chances: Floats
+    """The probability of that cell, given the others."""
+
+    @cached_property
+    def per_cell(self) -> Floats:
+        """Rows are ranked by this, since each gap makes a row likelier. NaN for an empty row."""
+        return self.log_likelihoods / np.where(self.filled, self.filled, np.nan)
+
+    @cached_property
+    def table(self) -> EditedTable:
+        return EditedTable(self.dataset.body, added=self._columns)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """Each row's number, its id if it has one, and its scores: the least likely first, empty rows last."""
+        import pandas as pd
+
+        body = self.dataset.body
+        ids = {body.names[c]: body.table.texts[body.cells[:, c]] for c in sorted(body.labels)[:1]}
+        frame = pd.DataFrame({"row": np.arange(1, len(self.filled) + 1), **ids, **self._columns})
+        return frame.iloc[np.lexsort((self.per_cell, ~self.broken))].reset_index(drop=True)
+
+    @cached_property
+    def _columns(self) -> dict[str, Sequence[Cell]]:
+        dataset, body = self.dataset, self.dataset.body
+        cells = [""] * len(self.filled)
+        for slot, place in enumerate(dataset.located.values()):
+            for row in np.flatnonzero(self.surprising == slot).tolist() if place is not None else ():
+                cells[row] = f"{body.names[place]} = {body.table.texts[body.cells[row, place]].strip()}"
+        breaks = np.where(self.broken, "the formula", "").tolist()
+        for constraint, rows in dataset.broken.items():
+            words = text(constraint, dataset.formula.columns)[:120]
+            for row in rows.tolist():
+                breaks[row] = words if breaks[row] == "the formula" else breaks[row]
+        empty = np.where(self.filled, 0, np.nan)
+        return {
+            "log_likelihood": (self.log_likelihoods + empty).tolist(),
+            "log_likelihood_per_cell": self.per_cell.tolist(),
+            "most_surprising_cell": cells,
+            "its_probability": self.chances.tolist(),
+            "breaks": breaks,
+        }
+
+
+def score_rows(model: Model, dataset: Dataset, most: int | None = None, progress: Progress = silent) -> RowScores:
+    """Surprising cells take a pass for each column, so they may be sought in only the `most` least likely rows."""
+    each, filled = model.log_likelihoods(dataset.rows), np.count_nonzero(dataset.places >= 0, axis=1)
+    chosen = np.argsort(each / np.where(filled, filled, np.nan), kind="stable")[:most]
+    # Of a row's cells, the least likely given the others is the one without which the row is likeliest.
+    surprising, likeliest = np.full(len(each), -1), np.full(len(each), -np.inf)
+    for slot, column in enumerate(dataset.located):
+        progress(slot / len(dataset.located), "Looking for surprising cells")
+        if len(which := chosen[dataset.places[chosen, slot] >= 0]):
+            rows = dataset.rows[which]
+            rows[:, _variables_of(model, column)] = MISSING
+            without = model.log_likelihoods(rows)
+            better = without > likeliest[which] + 1e-9
+            surprising[which[better]], likeliest[which[better]] = slot, without[better]
+    chances = np.exp(each - np.where(surprising < 0, np.nan, likeliest)).clip(max=1)
+    return RowScores(dataset, each, filled, _broken(model, dataset, each), surprising, chances)
+
+
+def filled(dataset: Dataset, rows: Rows) -> EditedTable:
+    """The table with its gaps taken from `rows`. A bin is filled with its typical number."""
+    index = {variable: place for place, variable in enumerate(dataset.formula.variables)}
+    changes = {}
+    for slot, (column, place) in enumerate(dataset.located.items()):
+        if place is not None and len(gaps := np.flatnonzero(dataset.places[:, slot] == MISSING)):
+            holds = np.array([rows[gaps, index[variable]] == truth for variable, truth in column.literals])
+            found = holds.any(axis=0)
+            spelled = np.array(column.typical or _spellings(dataset, column), object)
+            changes[place] = gaps[found], spelled[holds.argmax(axis=0)[found]].tolist()
+    return EditedTable(dataset.body, changes)
+
+
+def _variables_of(model: Model, column: Column) -> list[int]:
+    return [model.variables.index(variable) for variable in column.variables]
+
+
+def _broken(model: Model, dataset: Dataset, log_likelihoods: Floats) -> Bools:
+    broken = breaks_logic(model, dataset.rows, log_likelihoods)
+    broken[dataset.broken_rows] = True
+    return broken
+
+
+def _spellings(dataset: Dataset, column: Column) -> list[Cell]:
+    """Each value as this table most often spells it."""
+    spelled: list[Cell] = [*map(float, column.values)] if column.kind == "number" else [*column.values]
+    if (place := dataset.located[column]) is None:
+        return spelled
+    tally = Tally.of(dataset.body, place, dataset.options.missing_in(column))
+    places = tally.places(column)
+    if column.kind == "binary" and (places >= 0).any():
+        spelled = [*truth_spellings(Counter(tally.spellings((), places >= 0)))]
+    for code in np.argsort(-tally.counts, kind="stable")[::-1]:
+        if places[code] >= 0 and tally.texts[code].strip():
+            spelled[places[code]] = tally.texts[code].strip()
+    return spelled
