@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from psdd_core.api.models import load, save
     from psdd_core.api.query import query
     from psdd_core.api.sample import fit, sample, steps
-    from psdd_core.api.score import score
+    from psdd_core.api.score import predict, score, score_rows
 
 __all__ = [
     "PsddError",
@@ -28,11 +28,13 @@ __all__ = [
     "learn",
     "load",
     "parse",
+    "predict",
     "query",
     "read_data",
     "sample",
     "save",
     "score",
+    "score_rows",
     "steps",
 ]
 

@@ -10,7 +10,7 @@ from psdd_core.api.learn import learn
 from psdd_core.api.models import load, save
 from psdd_core.api.query import query
 from psdd_core.api.sample import fit, sample, steps
-from psdd_core.api.score import score
+from psdd_core.api.score import predict, score, score_rows
 
 __all__ = [
     "compare",
@@ -19,10 +19,12 @@ __all__ = [
     "learn",
     "load",
     "parse",
+    "predict",
     "query",
     "read_data",
     "sample",
     "save",
     "score",
+    "score_rows",
     "steps",
 ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from psdd_core.api.inputs import (
     DataLike,
@@ -12,9 +11,6 @@ from psdd_core.api.inputs import (
     read_alike,
     read_data,
 )
-
-if TYPE_CHECKING:
-    pass
 
 
 def compare(
@@ -34,7 +30,7 @@ def compare(
     """
     from psdd_core.experiments import comparison
     from psdd_core.experiments.split import Split
-    from psdd_core.files.data import split
+    from psdd_core.tables.dataset import split
 
     data = read_data(train, formula, variables=variables)
     rows = split(data.rows, seed=seed) if test is None else (data.rows, read_alike(data, test).rows)

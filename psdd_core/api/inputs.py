@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from psdd_core.logic.expression import conjunction
+import numpy as np
+
+from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import counted, match_names, numbered, parse_names
+from psdd_core.logic.names import counted, listed, match_names, numbered, parse_names
 from psdd_core.logic.truth import nothing_to_learn
 
 if TYPE_CHECKING:
-    from psdd_core.files.data import Data
-    from psdd_core.files.table import Table
-    from psdd_core.rows import Rows
+    from psdd_core.circuit.model import Model
+    from psdd_core.tables.dataset import Dataset
+    from psdd_core.tables.options import TableOptions
+    from psdd_core.tables.table import RawTable
 
 Names: TypeAlias = Sequence[str] | str | int
 """Names, or a list as it is typed ("A, B, X1..X9"), or a number n for X1 to Xn."""
@@ -49,48 +53,58 @@ def read_data(
     formula: FormulaLike = None,
     *,
     variables: Names = (),
-    one_hot: Names = (),
-    drop: Names = (),
-) -> Data:
-    """A table with its columns matched to the formula's variables. Its other columns become variables too.
+    like: Dataset | Model | None = None,
+    **reading: Any,
+) -> Dataset:
+    """A table with the formula bound to its columns, or with the columns of the data or model that it is `like`.
+
+    How it is read may be set by `header`, `kinds`, `cuts`, `missing`, `one_hot` and `drop`.
 
     >>> data = read_data([[0, 0], [1, None]], "A | B")
     >>> data.rows.tolist(), data.breaches()
     ([[0, 0], [1, -1]], ['A ∨ B is broken by 1 row: 1.'])
     """
-    from psdd_core.files.columns import column_names
-    from psdd_core.files.data import Data
+    from psdd_core.tables.dataset import Dataset
 
     stated = formula or (variables := as_names(variables))
-    if isinstance(source, Data) and not stated:
+    if like is not None and stated:
+        raise PsddError("A table that is read like another takes no formula or variables of its own.")
+    if isinstance(like, Dataset):
+        return read_alike(like, source, **reading)
+    if like is not None:
+        return read_for(like, source, **reading)
+    if isinstance(source, Dataset) and not (stated or reading):
         return source
-    table = as_table(source)
+    table, options = _opened(source, reading)
     known = parse(formula, variables) if stated else None
-    if known and isinstance(source, Data):  # what is known of it already still holds
-        known = Formula(conjunction([known.expr, source.formula.expr]), known.variables)
-    columns = column_names(table)
-    return reported(Data.of(table, known, as_names(one_hot, columns), as_names(drop, columns)))
+    return reported(Dataset.of(table, source.joined(known) if isinstance(source, Dataset) else known, options))
 
 
-def read_alike(data: Data, source: DataLike) -> Data:
-    """Validation or test rows, over the variables of the training `data`."""
+def read_alike(data: Dataset, source: DataLike, **reading: Any) -> Dataset:
+    """Validation or test rows, over the columns of the training `data`."""
     if type(source) is type(data) and source.formula == data.formula:
         return source
-    return reported(data.alike(as_table(source)))
+    table, options = _opened(source, reading)
+    return reported(data.alike(table, options.header))
 
 
-def rows_over(variables: Sequence[str], source: DataLike) -> Rows:
-    from psdd_core.files.data import matched
+def read_for(model: Model, source: DataLike, optional: str | None = None, **reading: Any) -> Dataset:
+    """Rows over a model's variables. The `optional` column may be absent."""
+    from psdd_core.tables.dataset import Dataset
 
-    rows, notes = matched(table := as_table(source), variables)
-    for note in notes:
-        log.warning("%s: %s", table.name, note)
-    return rows
+    if isinstance(source, Dataset) and not reading and source.suits(model):
+        return source
+    table, options = _opened(source, reading)
+    if isinstance(source, Dataset):
+        return reported(source.over(model, optional))
+    return reported(Dataset.for_model(model, table, options, optional))
 
 
-def reported(data: Data) -> Data:
-    gaps = [f"Summing out {counted(missing, 'missing cell')}."] if (missing := data.missing_cells) else []
-    for note in (*data.notes, *gaps, *data.breaches()):
+def reported(data: Dataset) -> Dataset:
+    summed = sum(data.gaps[data.body.names[place]] for place in data.located.values() if place is not None)
+    carried = f" ({data.missing_cells - summed:,} of them in columns that are not modelled)"
+    gaps = f"Summing out {counted(data.missing_cells, 'missing cell')}{carried * (summed < data.missing_cells)}."
+    for note in (*data.notes, *[gaps] * bool(summed), *data.breaches()):
         log.warning("%s: %s", data.name, note)
     return data
 
@@ -105,16 +119,43 @@ def as_names(names: Names, known: Sequence[str] = ()) -> tuple[str, ...]:
     return tuple(spelled.get(name, name) for name in plain)
 
 
-def as_table(source: DataLike) -> Table:
-    from psdd_core.files.data import Data
-    from psdd_core.files.table import read_table, table_from_array
-
-    if isinstance(source, Data):
-        return table_from_array(source.rows, source.name, source.formula.variables)
-    return read_table(source) if isinstance(source, str | os.PathLike) else table_from_array(source)
-
-
-def usable(data: Data) -> Data:
+def usable(data: Dataset) -> Dataset:
     if len(data.broken_rows) == len(data.rows):
         raise nothing_to_learn(data.formula, f"row of {data.name}")
     return data
+
+
+def _opened(source: DataLike, reading: Mapping[str, Any]) -> tuple[RawTable, TableOptions]:
+    from psdd_core.tables.body import Body
+    from psdd_core.tables.dataset import Dataset
+    from psdd_core.tables.options import TableOptions
+    from psdd_core.tables.reading import read_table, table_from_array
+
+    if isinstance(source, Dataset):
+        table, options = source.body.table, source.options
+    else:
+        table = read_table(source) if isinstance(source, str | os.PathLike) else table_from_array(source)
+        options = TableOptions()
+    changes: dict[str, Any] = {}
+    for name, value in reading.items():
+        if name not in vars(options):
+            raise PsddError(f"There is no option {name}. Those of a table are {listed([*vars(options)])}.")
+        if value is None or name == "header":
+            changes[name] = getattr(options, name) if value is None else value
+        elif name in ("one_hot", "drop"):
+            known = Body.of(table, reading.get("header", options.header)).names if value else ()
+            changes[name] = as_names(value, known)
+        elif name == "missing":
+            changes[name] = tuple(map(str, np.atleast_1d(np.array(value, object))))
+        elif name == "cuts":
+            changes[name] = tuple((str(key), _numbers(key, cuts)) for key, cuts in dict(value).items())
+        else:
+            changes[name] = tuple((str(key), kind) for key, kind in dict(value).items())
+    return table, replace(options, **changes)
+
+
+def _numbers(name: str, cuts: Any) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, cuts.split(",") if isinstance(cuts, str) else np.atleast_1d(cuts)))
+    except (TypeError, ValueError):
+        raise PsddError(f"The cut points of {name} must be numbers, as in 18,65, but are {cuts}.") from None

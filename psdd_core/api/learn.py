@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from psdd_core import limits
 from psdd_core.api.inputs import (
     DataLike,
     FormulaLike,
@@ -13,10 +14,15 @@ from psdd_core.api.inputs import (
     read_data,
     usable,
 )
+from psdd_core.errors import PsddError
 from psdd_core.rows import Progress, silent
 
 if TYPE_CHECKING:
     from psdd_core.circuit.model import Model
+    from psdd_core.files.text import Location
+    from psdd_core.learners.methods import Method
+
+_OPTIONS = {"start": "learnpsdd", "members": "ensemble", "weighting": "ensemble", "guided": "ensemble"}
 
 
 def learn(
@@ -38,11 +44,34 @@ def learn(
     >>> learn("clt", [[0, 0], [1, 1], [1, 1]]).variables
     ('X1', 'X2')
     """
-    from psdd_core.learners.methods import method_named
     from psdd_core.learners.task import Task
 
-    chosen, data = method_named(method), usable(read_data(train, formula, variables=variables))
+    chosen, data = learner(method, **options), usable(read_data(train, formula, variables=variables))
     if not chosen.keeps_formula and data.formula.expr.op != "true":
         log.warning("%s ignores the formula: it gives some probability to worlds that break it.", method)
     held = None if valid is None else read_alike(data, valid).rows
     return chosen(Task(data.formula, data.rows, held, seconds, seed, progress), **options)
+
+
+def learner(method: str, **options: Any) -> Method:
+    """The learner, loaded and ready, if these options suit it."""
+    from psdd_core.learners.methods import method_named
+
+    chosen = method_named(method)
+    for name in options.keys() & _OPTIONS.keys():
+        if method != _OPTIONS[name]:
+            raise PsddError(f"{name} is an option of {_OPTIONS[name]} only.")
+    limits.check(options.get("members") or 0, limits.MIXTURE_MEMBERS, "The ensemble", "members")
+    chosen.load()
+    return chosen
+
+
+def check_savable(method: str, stem: Location) -> None:
+    """Fail before the learning, and not after it."""
+    from psdd_core.files.models import model_paths
+    from psdd_core.files.text import check_writable
+
+    if not (learner(method).keeps_formula or method == "clt"):
+        raise PsddError(f"{method} is a baseline and no PSDD, so it cannot be saved. Score it with --test.")
+    for path in model_paths(stem, mixture=method == "ensemble"):
+        check_writable(path)

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import reduce
+from functools import reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from psdd_core.circuit.model import Model
     from psdd_core.circuit.scoring import Score
     from psdd_core.rows import Progress
+    from psdd_core.tables.editing import EditedTable
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -40,16 +41,44 @@ formula_options = _together(
     click.option("--formula-file", metavar="FILE", help="A file that holds a formula, or DIMACS CNF."),
     click.option("--variables", metavar="NAMES", default="", help="A,B,C, or 100 for X1 to X100."),
 )
-column_options = _together(
-    click.option(
-        "--one-hot", metavar="NAMES", default="", help="Columns to turn into a variable for each value."
-    ),
-    click.option("--drop", metavar="NAMES", default="", help="Columns to leave out."),
-)
 worker_options = _together(
     click.option("--workers", metavar="N", type=int, help="[default: one for each core]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."),
 )
+
+
+def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """How tables are read. The command gets them as one dictionary, `reading`."""
+
+    @wraps(command)
+    def gathered(**arguments: Any) -> Any:
+        names = ("header", "kinds", "cuts", "missing", "one_hot", "drop")
+        reading = {name: value for name in names if (value := arguments.pop(name)) not in (None, ())}
+        return command(reading=reading, **arguments)
+
+    return _together(
+        click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+        click.option(
+            "--kind",
+            "kinds",
+            metavar="NAME=KIND",
+            multiple=True,
+            callback=_pairs,
+            help="A column is binary, a category, a number, or carried.",
+        ),
+        click.option(
+            "--cuts", metavar="NAME=X,Y", multiple=True, callback=_pairs, help="Where a column's bins start."
+        ),
+        click.option("--missing", metavar="TEXT", multiple=True, help="Means missing, in place of NA and ?."),
+        click.option("--one-hot", metavar="NAMES", help="Columns that get a variable for each value."),
+        click.option("--drop", metavar="NAMES", help="Columns to leave out of the model."),
+    )(gathered)
+
+
+def _pairs(_: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
+    if wrong := [text for text in texts if "=" not in text]:
+        raise click.BadParameter(f"write {option.metavar}, not {wrong[0]}.")
+    return tuple((name.strip(), value.strip()) for name, _, value in (text.rpartition("=") for text in texts))
 
 
 def chosen_formula(text: str | None, file: str | None) -> str | Path | None:
@@ -81,17 +110,35 @@ class Report:
         seconds = time.perf_counter() - start
         self.add(f"{work} in {seconds:.3f} s.", seconds=seconds)
 
+    def add_variables(self, model: Model) -> None:
+        from psdd_core.logic.columns import modelled
+        from psdd_core.logic.names import counted, listed
+
+        names = [column.name for column in modelled(model.variables, model.columns)]
+        count = counted(len(model.variables), "variable")
+        if tuple(names) != model.variables:
+            count = f"{counted(len(names), 'column')}, as {count}"
+        self.add(f"{count}: {listed(names)}", variables=model.variables)
+
     def add_score(self, score: Score, name: str) -> None:
-        mean, possible = score.mean_log_likelihood, score.rows - score.impossible_rows
-        line = f"{name}: mean log-likelihood {mean:.6f} over {possible:,} of {score.rows:,} rows."
-        if score.impossible_rows:
-            line += f" Impossible rows, which the mean leaves out: {score.impossible_rows:,}."
+        mean, lawful = score.mean_log_likelihood, score.rows - score.broken_rows
+        line = f"{name}: mean log-likelihood {mean:.6f} over {lawful:,} of {score.rows:,} rows."
+        if score.broken_rows:
+            line += f" Rows that break the formula, which the mean leaves out: {score.broken_rows:,}."
+        if mean == -math.inf:
+            line += " The model gives probability 0 to a row that obeys the formula."
         self.add(
-            line if possible else f"{name}: every row is impossible ({score.rows:,} in all).",
+            line if lawful else f"{name}: every row is impossible ({score.rows:,} in all).",
             rows=score.rows,
             impossible_rows=score.impossible_rows,
+            broken_rows=score.broken_rows,
             mean_log_likelihood=mean,
         )
+
+    def add_table(self, table: EditedTable, out: str, stem: str) -> None:
+        """Save the table in `out`, or under `stem` if that is a folder."""
+        path = str(table.save(out, stem))
+        self.add(f"Saved {path}.", files=[path])
 
     def add_saved(self, model: Model, stem: str | None) -> None:
         from psdd_core.api import save

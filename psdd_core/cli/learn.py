@@ -6,7 +6,6 @@ import click
 
 from psdd_core.cli import common
 from psdd_core.cli.common import Report, chosen_formula, given, progress_bar
-from psdd_core.errors import PsddError
 
 
 @click.command()
@@ -14,7 +13,7 @@ from psdd_core.errors import PsddError
 @click.option("--train", metavar="FILE", required=True, help="The table to learn from.")
 @click.option("--valid", metavar="FILE", help="Rows to tune on.  [default: some of the training rows]")
 @click.option("--test", metavar="FILE", help="Rows to score the result on.")
-@common.column_options
+@common.table_options
 @common.formula_options
 @click.option("--seconds", metavar="S", type=float, help="The time limit.  [default: the method's own]")
 @click.option("--start", metavar="MODEL", help="learnpsdd: grow this saved circuit, such as a sampled one.")
@@ -29,8 +28,7 @@ def learn(
     train: str,
     valid: str | None,
     test: str | None,
-    one_hot: str,
-    drop: str,
+    reading: dict[str, Any],
     formula: str | None,
     formula_file: str | None,
     variables: str,
@@ -48,29 +46,17 @@ def learn(
     clt, cnet and learnspn, which ignore it. The last two are no PSDDs, and cannot be saved.
     """
     from psdd_core import api, parallel
-    from psdd_core.api.inputs import read_alike
-    from psdd_core.circuit.scoring import score
-    from psdd_core.files.text import check_writable
-    from psdd_core.learners.methods import method_named
-    from psdd_core.logic.names import counted, listed
+    from psdd_core.api.learn import check_savable, learner
+    from psdd_core.logic.names import counted
 
     # Every mistake comes to light before the learning, which may take minutes.
-    chosen, options = method_named(method), given(options)
-    for name in options:
-        if method != (owner := "learnpsdd" if name == "start" else "ensemble"):
-            raise PsddError(f"--{name} is an option of {owner} only.")
+    chosen = learner(method, **(options := given(options)))
     if "start" in options:
         options["start"] = api.load(options["start"])
+    data = api.read_data(train, chosen_formula(formula, formula_file), variables=variables, **reading)
+    held, tested = (None if path is None else api.read_data(path, like=data) for path in (valid, test))
     if out is not None:
-        if not (chosen.keeps_formula or method == "clt"):
-            raise PsddError(
-                f"{method} is a baseline and no PSDD, so it cannot be saved. Score it with --test."
-            )
-        check_writable(out)
-    source = chosen_formula(formula, formula_file)
-    data = api.read_data(train, source, variables=variables, one_hot=one_hot, drop=drop)
-    held, tested = (None if path is None else read_alike(data, path) for path in (valid, test))
-    chosen.load()  # Loading is no part of the time reported.
+        check_savable(method, out)
     report = Report()
     with (
         parallel.workers(workers, scheduler),
@@ -78,11 +64,11 @@ def learn(
         report.timing(f"{chosen.title} learned"),
     ):
         model = api.learn(method, data, valid=held, seconds=seconds, seed=seed, progress=progress, **options)
-    names, unit = model.variables, "element" if chosen.keeps_formula else "parameter"
-    report.add(f"{counted(len(names), 'variable')}: {listed(names)}", variables=names)
+    report.add_variables(model)
+    unit = "element" if chosen.keeps_formula else "parameter"
     report.add(f"{counted(model.size, unit)}.", size=model.size, keeps_formula=chosen.keeps_formula)
     report.add(broken_train_rows=len(data.broken_rows))
     if tested:
-        report.add_score(score(model, tested.rows), tested.name)
+        report.add_score(api.score(model, tested), tested.name)
     report.add_saved(model, out)
     report.show(as_json)

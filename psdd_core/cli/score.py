@@ -1,28 +1,36 @@
 """The command `score`."""
 
+from typing import Any
+
 import click
 
 from psdd_core.cli import common
-from psdd_core.cli.common import Report
+from psdd_core.cli.common import Report, progress_bar
 
 
 @click.command()
 @common.model_options
 @click.option("--data", metavar="FILE", required=True, help="The table to score.")
+@common.table_options
+@click.option("--out", metavar="FILE", help="Save the table with each row's score and most surprising cell.")
 @common.json_option
-def score(model: str, vtree: str | None, data: str, as_json: bool) -> None:
+def score(
+    model: str, vtree: str | None, data: str, reading: dict[str, Any], out: str | None, as_json: bool
+) -> None:
     """The mean log-likelihood of a table. MODEL is a .psdd or a mixture's .zip."""
     from psdd_core import api
-    from psdd_core.api.inputs import rows_over
-    from psdd_core.circuit import scoring
     from psdd_core.logic.names import listed
 
     loaded = api.load(model, vtree)
-    rows, report = rows_over(loaded.variables, data), Report()
+    dataset, report = api.read_data(data, like=loaded, **reading), Report()
     with report.timing("Scored"):
-        result = scoring.score(loaded, rows)
+        result = api.score(loaded, dataset)
     report.add_score(result, data)
     if result.impossible_rows and not as_json:
-        numbers = (loaded.log_likelihoods(rows) == -float("inf")).nonzero()[0] + 1
+        numbers = (api.query(loaded).log_likelihoods(dataset) == -float("inf")).nonzero()[0] + 1
         report.add(f"Data rows with probability 0: {listed(numbers.astype(str).tolist())}.")
+    if out is not None:
+        with progress_bar() as progress:
+            rows = api.score_rows(loaded, dataset, progress=progress)
+        report.add_table(rows.table, out, "scored")
     report.show(as_json)

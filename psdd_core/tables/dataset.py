@@ -14,7 +14,7 @@ from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.logic.binding import bind_formula, column_demands, typed_names
 from psdd_core.logic.columns import Column, modelled
-from psdd_core.logic.expression import TRUE, Expr
+from psdd_core.logic.expression import TRUE, Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, numbered
 from psdd_core.logic.notation import text
@@ -27,6 +27,9 @@ from psdd_core.tables.matching import locate, named_as_one_of, named_by_formula,
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import RawTable
 from psdd_core.tables.tally import UNSEEN, Tally
+
+
+_NOTHING_KNOWN = Formula(TRUE, ())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +46,8 @@ class Dataset:
     """For each row and located column: which of its values the cell is, or MISSING, or UNSEEN."""
     notes: tuple[str, ...]
     """What was left out or assumed, in sentences."""
+    stated: Formula = _NOTHING_KNOWN
+    """The formula before it was bound."""
 
     @classmethod
     def of(cls, table: RawTable, formula: Formula | None = None, options: TableOptions | None = None) -> Dataset:
@@ -53,7 +58,7 @@ class Dataset:
         >>> data.formula.variables, data.rows[1:3].tolist()
         (('Wet', 'sky_fog', 'sky_rain', 'sky_sun'), [[0, 0, 0, 1], [0, -1, -1, -1]])
         """
-        formula, options = formula or Formula(TRUE, ()), options or TableOptions()
+        formula, options = formula or _NOTHING_KNOWN, options or TableOptions()
         names = typed_names(formula)
         body = named_by_formula(Body.of(table, options.header, names), names)
         wishes = _wishes(body, formula, options)
@@ -70,7 +75,7 @@ class Dataset:
         if all(column == Column.binary(column.name) for column in columns):
             bound = replace(bound, columns=())
         located: dict[Column, int | None] = {c: place for place, c in enumerate(columns) if c.variables}
-        return cls._encoded(bound, columns, body, options, located, notes)
+        return replace(cls._encoded(bound, columns, body, options, located, notes), stated=formula)
 
     @classmethod
     def for_model(
@@ -85,6 +90,26 @@ class Dataset:
         """Another table, such as a test set, over the same columns."""
         options = self.options if header is None else replace(self.options, header=header)
         return self._over(self.formula, self.columns, table, options, None, self.body.names)
+
+    def suits(self, model: Model) -> bool:
+        """Whether the rows are over the model's variables already."""
+        same = modelled(model.variables, model.columns) == modelled(model.variables, self.formula.columns)
+        return model.variables == self.formula.variables and (same or not model.columns)
+
+    def over(self, model: Model, optional: str | None = None) -> Dataset:
+        """The same table, over a model's variables."""
+        known = Formula(TRUE, model.variables, model.columns)
+        layout = () if self.body.names == numbered(len(self.body.names)) else self.body.names
+        return self._over(known, model.columns, self.body.table, self.options, optional, layout)
+
+    def joined(self, formula: Formula | None) -> Formula:
+        """To read the table again: this formula and the one that it was read with, both as typed."""
+        parts = [each.typed or each for each in (formula, self.stated) if each]
+        names = [name for part in parts for name in part.variables]
+        names = names if self.body.has_names or not self.stated.variables else [*self.body.names, *names]
+        declared = {column.name: column for part in parts for column in part.columns}
+        expr = conjunction(part.expr for part in parts)
+        return Formula(expr, tuple(dict.fromkeys(names)), tuple(declared.values()))
 
     @classmethod
     def _over(

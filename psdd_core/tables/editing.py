@@ -9,12 +9,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from pathlib import PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from psdd_core.files.export import csv_text, defused
+from psdd_core.files.text import Location, destination, write_whole
 from psdd_core.logic.spellings import number_text
 from psdd_core.rows import Indices
 from psdd_core.tables.body import Body, unused
@@ -40,7 +41,7 @@ class EditedTable:
     @property
     def suffix(self) -> str:
         """Of `content`."""
-        own = PurePath(self.body.table.name).suffix
+        own = Path(self.body.table.name).suffix
         if isinstance(self.body.table.source, TextSource):
             return own or ".csv"
         return (own or ".xlsx") if isinstance(self.body.table.source, SheetSource) else ".csv"
@@ -58,9 +59,14 @@ class EditedTable:
             return edited_workbook(source, changes)
         return self._csv()
 
-    def content_as(self, path: str | PurePath) -> bytes:
-        """In the format that the name of a file asks for."""
-        suffix, from_sheet = PurePath(path).suffix.lower(), isinstance(self.body.table.source, SheetSource)
+    def save(self, location: Location, stem: str = "table") -> Path:
+        """In the format that the file's name asks for. In a folder, it is named `stem`."""
+        path = destination(location, stem + self.suffix)
+        write_whole({path: self._content_as(path.suffix.lower())})
+        return path
+
+    def _content_as(self, suffix: str) -> bytes:
+        from_sheet = isinstance(self.body.table.source, SheetSource)
         if suffix == ".xlsx" and not from_sheet:
             frame = self._spelled().apply(self._typed)
             return new_workbook([list(frame.columns), *frame.to_numpy(object).tolist()])

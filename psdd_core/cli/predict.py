@@ -1,0 +1,51 @@
+"""The command `predict`."""
+
+from typing import Any
+
+import click
+
+from psdd_core.cli import common
+from psdd_core.cli.common import Report
+
+_SHOWN = 10
+"""So many rows, or values of a confusion matrix, are printed."""
+
+
+@click.command()
+@common.model_options
+@click.option("--data", metavar="FILE", required=True, help="The rows to predict for.")
+@click.option("--column", metavar="NAME", required=True, help="The column to predict. The table may lack it.")
+@common.table_options
+@click.option("--out", metavar="FILE", help="Save the table with predictions and probabilities added.")
+@common.json_option
+def predict(
+    model: str, vtree: str | None, data: str, column: str, reading: dict[str, Any], out: str | None, as_json: bool
+) -> None:
+    """For each row, a column's distribution given the row's other cells."""
+    from psdd_core import api
+    from psdd_core.figures import fixed, probability
+    from psdd_core.logic.names import counted
+
+    found, report = api.predict(api.load(model, vtree), data, column, **reading), Report()
+    report.add(f"Predicted {found.column.name} in {counted(found.rows, 'row')}.", rows=found.rows)
+    if impossible := found.predicted.count(None):
+        report.add(f"No prediction for {counted(impossible, 'row')} whose other cells the model rules out.")
+    report.add(values=found.values, impossible_rows=impossible)
+    if found.accuracy is not None and found.log_loss is not None:
+        line = f"Accuracy {fixed(found.accuracy)}, log loss {fixed(found.log_loss)}."
+        report.add(line, accuracy=found.accuracy, log_loss=found.log_loss, confusion=found.confusion.tolist())
+        if len(found.values) <= _SHOWN:
+            counts = [[value, *map(str, row)] for value, row in zip(found.values, found.confusion, strict=True)]
+            report.add(_aligned([["true \\ predicted", *found.values], *counts]))
+    elif out is None:
+        for row, (value, chances) in enumerate(zip(found.predicted[:_SHOWN], found.probabilities, strict=False)):
+            report.add(f"Row {row + 1}: {value}, with probability {probability(chances.max())}" if value else "")
+        report.add("--out saves every row's prediction." * (found.rows > _SHOWN))
+    if out is not None:
+        report.add_table(found.table, out, "predicted")
+    report.show(as_json)
+
+
+def _aligned(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
