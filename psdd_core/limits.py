@@ -18,10 +18,10 @@ UNPACKED_BYTES = 500_000_000
 """Of a zip archive, which an xlsx workbook is too."""
 TABLE_CELLS = 250_000_000
 WORKBOOK_CELLS = 5_000_000
-DIFFERENT_CELLS = 3_000_000
-"""Different texts in one table, of which row labels are most."""
+DIFFERENT_CELLS = 10_000_000
+"""Different texts in one table, of which measurements and row labels are most."""
 CATEGORIES = 100
-"""The values of one column that is to be one-hot encoded."""
+"""The values, or bins, of one column."""
 
 CIRCUIT_ELEMENTS = 5_000_000
 """It holds for the nodes of a circuit that evidence has been worked into, too."""

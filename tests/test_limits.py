@@ -11,9 +11,9 @@ import pytest
 import psdd_core as psdd
 from psdd_core import limits
 from psdd_core.errors import TooLargeError
-from psdd_core.files.table import table_from_bytes
 from psdd_core.logic.compilation import count_models
 from psdd_core.logic.names import numbered, parse_names
+from psdd_core.tables.reading import table_from_bytes
 
 REFUSED = {
     "characters": lambda: psdd.parse("A & " * 10**6),

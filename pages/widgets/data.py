@@ -10,13 +10,16 @@ from pages.widgets import state, text, work
 from pages.widgets.preview import show_broken, show_rows, show_table
 from psdd_core.errors import PsddError
 from psdd_core.examples.random_rows import invented_rows
-from psdd_core.files.columns import column_names, covers, not_binary
-from psdd_core.files.data import Data as Read
-from psdd_core.files.data import split
-from psdd_core.files.table import Table, table_from_bytes
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import counted, listed
+from psdd_core.logic.names import counted, listed, numbered
 from psdd_core.rows import Rows
+from psdd_core.tables.body import Body
+from psdd_core.tables.dataset import Dataset as Read
+from psdd_core.tables.dataset import split
+from psdd_core.tables.matching import covers
+from psdd_core.tables.options import TableOptions
+from psdd_core.tables.reading import table_from_bytes
+from psdd_core.tables.table import RawTable as Table
 
 _FORMATS = (
     "A table with a column for each variable: CSV, xlsx or npy. Cells are 0 and 1, true and false, or yes "
@@ -74,7 +77,7 @@ def current_formula(formula: Formula) -> Formula:
 
 
 def _read(table: Table, formula: Formula) -> Read:
-    return work.run(Read.of, table, formula, _one_hot.value, _dropped.value)
+    return work.run(Read.of, table, formula, TableOptions(one_hot=_one_hot.value, drop=_dropped.value))
 
 
 def _gather(formula: Formula) -> tuple[Data, list[Read]]:
@@ -137,23 +140,13 @@ def _explain(error: PsddError, formula: Formula | None) -> None:
     text.error(error)
     if not (table := _train.value) or formula is None:
         return
-    handled = _one_hot.value + _dropped.value
-    few, many = ([name for name in names if name not in handled] for names in not_binary(table))
     with st.container(horizontal=True, vertical_alignment="center"):
-        if few or many:
-            actions = [
-                f"{verb} “{listed(names, 3)}”"
-                for verb, names in (("One-hot encode", few), ("Drop", many))
-                if names
-            ]
-            label = text.literal("; ".join(actions))
-            st.button(label, type="primary", help=text.term("one-hot"), on_click=_encode, args=(few, many))
-        elif _test.value and _fits(table, formula):
+        if _test.value and _fits(table, formula):
             st.button("Remove the test file", on_click=_test.reset)
         elif formula.variables:
             st.button("Clear the formula", on_click=_use_no_formula)
         st.button("Remove the upload", on_click=_remove)
-    show_table(column_names(table), table.cells, table.spellings)
+    show_table(numbered(table.cells.shape[1]), table.cells, table.texts.tolist())
 
 
 def _fits(table: Table, formula: Formula) -> bool:
@@ -195,16 +188,11 @@ def _choose_columns(label: str, kept: state.Kept[tuple[str, ...]], table: Table)
     st.session_state[key] = list(kept.value)
     st.multiselect(
         label,
-        column_names(table),
+        Body.of(table).names,
         key=key,
         placeholder="No column",
         on_change=lambda: setattr(kept, "value", tuple(st.session_state[key])),
     )
-
-
-def _encode(one_hot: list[str], drop: list[str]) -> None:
-    _one_hot.value += tuple(one_hot)
-    _dropped.value += tuple(drop)
 
 
 def _use_no_formula() -> None:

@@ -6,10 +6,10 @@ import numpy as np
 import streamlit as st
 
 from pages.widgets import text
-from psdd_core.files.data import Data
-from psdd_core.files.table import Codes
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names
+from psdd_core.tables.dataset import Dataset as Data
+from psdd_core.tables.table import Codes
 
 _ROWS, _COLUMNS = 100, 200
 

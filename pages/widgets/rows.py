@@ -13,13 +13,14 @@ from psdd_core.circuit.mixture import Psdd
 from psdd_core.circuit.queries import draw_rows, fill_missing
 from psdd_core.drawing.pictures import gallery
 from psdd_core.examples.catalogue import own_picture
-from psdd_core.files.data import matched
 from psdd_core.files.export import rows_csv
-from psdd_core.files.table import Table, table_from_bytes
 from psdd_core.logic import notation
 from psdd_core.logic.expression import Expr, conjunction, literal
 from psdd_core.logic.names import counted, listed
 from psdd_core.rows import MISSING, Rows
+from psdd_core.tables.dataset import Dataset
+from psdd_core.tables.reading import table_from_bytes
+from psdd_core.tables.table import RawTable as Table
 from psdd_core.walkthroughs.query.question import NOT_DETERMINISTIC
 
 _PICTURES, _HEIGHT = 20, 372
@@ -48,7 +49,8 @@ def filled_rows(model: Psdd, stage: DeltaGenerator) -> None:
     if table := _table.value:
         if not file:  # Streamlit forgets an upload on another page
             st.button(text.literal(f"Remove {table.name}"), on_click=_table.reset)
-        source, (rows, notes) = table.name, work.run(matched, table, model.variables)
+        dataset = work.run(Dataset.for_model, model, table)
+        source, rows, notes = table.name, dataset.rows, dataset.notes
     else:
         source, rows, notes = "Drawn rows with some cells hidden", work.run(draw_rows, model, 12), ()
         rows[np.random.default_rng(0).random(rows.shape) < 0.3] = MISSING

@@ -56,7 +56,7 @@ def read_data(
     like: Dataset | Model | None = None,
     **reading: Any,
 ) -> Dataset:
-    """A table with the formula bound to its columns, or with the columns of the data or model that it is `like`.
+    """A table with the formula bound to its columns, or over those of the data or model that it is `like`.
 
     How it is read may be set by `header`, `kinds`, `cuts`, `missing`, `one_hot` and `drop`.
 
@@ -77,7 +77,9 @@ def read_data(
         return source
     table, options = _opened(source, reading)
     known = parse(formula, variables) if stated else None
-    return reported(Dataset.of(table, source.joined(known) if isinstance(source, Dataset) else known, options))
+    return reported(
+        Dataset.of(table, source.joined(known) if isinstance(source, Dataset) else known, options)
+    )
 
 
 def read_alike(data: Dataset, source: DataLike, **reading: Any) -> Dataset:
@@ -103,7 +105,9 @@ def read_for(model: Model, source: DataLike, optional: str | None = None, **read
 def reported(data: Dataset) -> Dataset:
     summed = sum(data.gaps[data.body.names[place]] for place in data.located.values() if place is not None)
     carried = f" ({data.missing_cells - summed:,} of them in columns that are not modelled)"
-    gaps = f"Summing out {counted(data.missing_cells, 'missing cell')}{carried * (summed < data.missing_cells)}."
+    gaps = (
+        f"Summing out {counted(data.missing_cells, 'missing cell')}{carried * (summed < data.missing_cells)}."
+    )
     for note in (*data.notes, *[gaps] * bool(summed), *data.breaches()):
         log.warning("%s: %s", data.name, note)
     return data

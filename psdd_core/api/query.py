@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from psdd_core.api.inputs import DataLike, rows_over
+from psdd_core.api.inputs import DataLike, read_for
 from psdd_core.api.models import as_psdd
 from psdd_core.circuit import queries
 from psdd_core.circuit.mixture import Psdd
@@ -56,14 +56,12 @@ class Query:
     def fill_missing(self, data: DataLike) -> queries.Filled:
         """The `rows` with the most probable values filled in, the `impossible` ones, and `exact`."""
         return queries.fill_missing(
-            queries.condition(self.model, self.given), rows_over(self.model.variables, data)
+            queries.condition(self.model, self.given), read_for(self.model, data).rows
         )
 
     def log_likelihoods(self, data: DataLike) -> Floats:
         """For each row; -inf if it is impossible."""
-        return queries.condition(self.model, self.given).log_likelihoods(
-            rows_over(self.model.variables, data)
-        )
+        return queries.condition(self.model, self.given).log_likelihoods(read_for(self.model, data).rows)
 
 
 def query(model: Model, given: Event = "") -> Query:

@@ -11,7 +11,7 @@ from psdd_core.api.inputs import (
     as_names,
     parse,
     read_data,
-    rows_over,
+    read_for,
     usable,
 )
 from psdd_core.circuit.circuit import Circuit
@@ -21,8 +21,8 @@ from psdd_core.rows import Progress, silent
 from psdd_core.sampling.settings import Settings
 
 if TYPE_CHECKING:
-    from psdd_core.files.data import Data
     from psdd_core.sampling.run import Run
+    from psdd_core.tables.dataset import Dataset
     from psdd_core.walkthroughs.notebook import Playable
 
 
@@ -74,10 +74,10 @@ def fit(circuit: Circuit, data: DataLike, pseudocount: float = 1.0, progress: Pr
 
     if not isinstance(circuit, Circuit):
         raise PsddError("Only a single circuit can be fitted. Learn a mixture or a baseline anew.")
-    return fitting.fit(circuit, rows_over(circuit.variables, data), pseudocount, progress=progress)
+    return fitting.fit(circuit, read_for(circuit, data).rows, pseudocount, progress=progress)
 
 
-def problem(formula: FormulaLike, variables: Names, train: DataLike) -> tuple[Formula, Data | None]:
+def problem(formula: FormulaLike, variables: Names, train: DataLike) -> tuple[Formula, Dataset | None]:
     """The formula over all the variables, the data's columns among them."""
     if train is None:
         return parse(formula, variables), None
@@ -86,7 +86,7 @@ def problem(formula: FormulaLike, variables: Names, train: DataLike) -> tuple[Fo
 
 
 def decompose(
-    formula: Formula, data: Data | None, guided: bool, ordering: Names = (), **settings: Any
+    formula: Formula, data: Dataset | None, guided: bool, ordering: Names = (), **settings: Any
 ) -> Run:
     from psdd_core.sampling import sampler
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def score(model: Model, data: DataLike, **reading: Any) -> Score:
-    """The `mean_log_likelihood` of the rows that obey the circuit's logic, and any formula that `data` has."""
+    """The `mean_log_likelihood` of the rows that obey the circuit's logic, and any formula of `data`."""
     from psdd_core.circuit import scoring
 
     dataset = read_for(model, data, **reading)
@@ -25,7 +25,7 @@ def score(model: Model, data: DataLike, **reading: Any) -> Score:
 
 
 def score_rows(model: Model, data: DataLike, *, progress: Progress = silent, **reading: Any) -> RowScores:
-    """Each row's log-likelihood and most surprising cell: ranked in `frame`, and added to the rows in `table`."""
+    """Each row's log-likelihood and most surprising cell: ranked in `frame`, and in place in `table`."""
     from psdd_core.tables import answers
 
     return answers.score_rows(model, read_for(model, data, **reading), progress=progress)

@@ -53,13 +53,16 @@ def score(model: Model, rows: Rows, broken: Indices | None = None) -> Score:
             total += subtotal
     rest = _row_by_row(model, rows[~counted])
     return Score(
-        len(rows), impossible + rest.impossible_rows, impossible + rest.broken_rows, total + rest.log_likelihood
+        len(rows),
+        impossible + rest.impossible_rows,
+        impossible + rest.broken_rows,
+        total + rest.log_likelihood,
     )
 
 
 def breaks_logic(model: Model, rows: Rows, log_likelihoods: Floats) -> Bools:
     """Which rows no weights would make possible. A baseline has no logic."""
-    breaks = (log_likelihoods == -np.inf) & isinstance(model, Circuit | Mixture)
+    breaks: Bools = (log_likelihoods == -np.inf) & isinstance(model, Circuit | Mixture)
     for circuit in model.members if isinstance(model, Mixture) else [model]:
         if isinstance(circuit, Circuit) and breaks.any():
             leaves = np.where((circuit.kind == BERNOULLI)[:, None], np.log(0.5), circuit.leaf_log_weight)

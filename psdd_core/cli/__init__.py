@@ -10,6 +10,7 @@ import click
 
 from psdd_core.cli.draw import draw
 from psdd_core.cli.learn import learn
+from psdd_core.cli.predict import predict
 from psdd_core.cli.query import query
 from psdd_core.cli.sample import sample
 from psdd_core.cli.score import score
@@ -35,11 +36,12 @@ def serve(host: str | None, port: int | None, memory: str | None) -> None:
 
 
 @click.group(
-    commands=[serve, sample, learn, score, query, draw, table], context_settings={"max_content_width": 110}
+    commands=[serve, sample, learn, score, predict, query, draw, table],
+    context_settings={"max_content_width": 110},
 )
 @click.version_option(package_name="psdd-explorer")
 def commands() -> None:
-    """Sample, learn, score, query and draw Probabilistic Sentential Decision Diagrams.
+    """Sample, learn, score, predict, query and draw Probabilistic Sentential Decision Diagrams.
 
     \b
     psdd-explorer sample --formula "A | B" --out either

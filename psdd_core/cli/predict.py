@@ -19,7 +19,13 @@ _SHOWN = 10
 @click.option("--out", metavar="FILE", help="Save the table with predictions and probabilities added.")
 @common.json_option
 def predict(
-    model: str, vtree: str | None, data: str, column: str, reading: dict[str, Any], out: str | None, as_json: bool
+    model: str,
+    vtree: str | None,
+    data: str,
+    column: str,
+    reading: dict[str, Any],
+    out: str | None,
+    as_json: bool,
 ) -> None:
     """For each row, a column's distribution given the row's other cells."""
     from psdd_core import api
@@ -35,11 +41,17 @@ def predict(
         line = f"Accuracy {fixed(found.accuracy)}, log loss {fixed(found.log_loss)}."
         report.add(line, accuracy=found.accuracy, log_loss=found.log_loss, confusion=found.confusion.tolist())
         if len(found.values) <= _SHOWN:
-            counts = [[value, *map(str, row)] for value, row in zip(found.values, found.confusion, strict=True)]
+            counts = [
+                [value, *map(str, row)] for value, row in zip(found.values, found.confusion, strict=True)
+            ]
             report.add(_aligned([["true \\ predicted", *found.values], *counts]))
     elif out is None:
-        for row, (value, chances) in enumerate(zip(found.predicted[:_SHOWN], found.probabilities, strict=False)):
-            report.add(f"Row {row + 1}: {value}, with probability {probability(chances.max())}" if value else "")
+        for row, (value, chances) in enumerate(
+            zip(found.predicted[:_SHOWN], found.probabilities, strict=False)
+        ):
+            report.add(
+                f"Row {row + 1}: {value}, with probability {probability(chances.max())}" if value else ""
+            )
         report.add("--out saves every row's prediction." * (found.rows > _SHOWN))
     if out is not None:
         report.add_table(found.table, out, "predicted")

@@ -31,7 +31,7 @@ from psdd_core.cli.common import Report, chosen_formula, given, progress_bar
 )
 @click.option("--relax", metavar="K", type=int, help="Stop at K primes a node, which may add models.")
 @click.option("--train", metavar="FILE", help="Fit the weights to this table.  [default: uniform weights]")
-@common.column_options
+@common.table_options
 @click.option("--pseudocount", metavar="A", default=1.0, show_default=True, help="Added to every count.")
 @click.option("--guided", is_flag=True, help="Let the training rows inform the choices.")
 @common.seed_option
@@ -42,8 +42,7 @@ def sample(
     formula_file: str | None,
     variables: str,
     train: str | None,
-    one_hot: str,
-    drop: str,
+    reading: dict[str, Any],
     pseudocount: float,
     guided: bool,
     out: str | None,
@@ -56,23 +55,18 @@ def sample(
     from psdd_core.api.inputs import usable
     from psdd_core.api.sample import decompose
     from psdd_core.logic.bdd import new_manager
-    from psdd_core.logic.names import counted, listed
+    from psdd_core.logic.names import counted
 
     source = chosen_formula(formula, formula_file)
     if source is None and not (variables or train):
         raise click.UsageError("Give --formula or --formula-file.")
-    data = (
-        None
-        if train is None
-        else api.read_data(train, source, variables=variables, one_hot=one_hot, drop=drop)
-    )
+    data = None if train is None else api.read_data(train, source, variables=variables, **reading)
     known = usable(data).formula if data else api.parse(source, variables)
     new_manager()  # loads dd
     report = Report()
     with report.timing("Sampled"):
         run = decompose(known, data, guided, **given(settings))
-    circuit, names = run.circuit, known.variables
-    report.add(f"{counted(len(names), 'variable')}: {listed(names)}", variables=names)
+    report.add_variables(circuit := run.circuit)
     report.add(
         f"{counted(run.models, 'model')}, {counted(circuit.size, 'element')}.",
         models=str(run.models),

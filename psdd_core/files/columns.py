@@ -20,7 +20,10 @@ def column_lines(columns: Sequence[Column]) -> list[str]:
     >>> column_lines([Column("id", "carried")])
     ['c column {"name": "id", "kind": "carried"}']
     """
-    stated = ({key: value for key, value in vars(c).items() if value or (key, value) == ("missing", ())} for c in columns)
+    stated = (
+        {key: value for key, value in vars(c).items() if value or (key, value) == ("missing", ())}
+        for c in columns
+    )
     return [f"c column {json.dumps(fields, ensure_ascii=False)}" for fields in stated]
 
 
@@ -44,22 +47,31 @@ def read_columns(text: str, variables: Sequence[str], file: str) -> tuple[Column
 @lru_cache(limits.VARIABLES)  # Each member of a mixture repeats them.
 def _column(text: str) -> Column:
     fields = dict(json.loads(text))
-    texts = {key: _texts(fields[key]) for key in ("values", "variables", "missing") if key in fields}
     column = Column(
-        *_texts([fields.get("name")]),
+        _texts([fields.get("name")])[0],
         fields.get("kind", ""),
-        cuts=tuple((float(x), bool(lower)) for x, lower in fields.get("cuts", ())),
-        typical=tuple(map(float, fields.get("typical", ()))),
-        tick_box=bool(fields.get("tick_box")),
-        **texts,  # type: ignore[misc]
+        _texts(fields.get("values", [])),
+        _texts(fields.get("variables", [])),
+        tuple((float(x), bool(lower)) for x, lower in fields.get("cuts", ())),
+        tuple(map(float, fields.get("typical", ()))),
+        _texts(fields["missing"]) if "missing" in fields else None,
+        bool(fields.get("tick_box")),
     )
     values, variables, cuts = len(set(column.values)), len(column.variables), column.cuts
     numbers = [x for x, _ in cuts] if cuts or column.kind != "number" else [*map(float, column.values)]
     sound = (
         values == len(column.values)
         and (variables == values or (values, variables) == (2, 1))
-        and {"binary": variables < values, "category": values > 0, "number": values > 0, "carried": not values}.get(column.kind)
-        and (not cuts or (column.kind == "number" and len(cuts) + 1 == values and cuts == tuple(sorted(set(cuts)))))
+        and {
+            "binary": variables < values,
+            "category": values > 0,
+            "number": values > 0,
+            "carried": not values,
+        }.get(column.kind)
+        and (
+            not cuts
+            or (column.kind == "number" and len(cuts) + 1 == values and cuts == tuple(sorted(set(cuts))))
+        )
         and len(column.typical) in (0, values)
         and all(map(math.isfinite, [*numbers, *column.typical]))
     )

@@ -86,7 +86,9 @@ class Prediction:
         spelled = self.values if self.column.cuts else _spellings(self.dataset, self.column)
         added = {f"predicted {name}": np.array([*spelled, ""], object)[self.places].tolist()}
         for value, chances in zip(self.values, self.probabilities.T, strict=True):
-            added[f"Pr({name} {'' if value[0] in '<>≤≥' and self.column.cuts else '= '}{value})"] = chances.tolist()
+            added[f"Pr({name} {'' if value[0] in '<>≤≥' and self.column.cuts else '= '}{value})"] = (
+                chances.tolist()
+            )
         return EditedTable(self.dataset.body, added=added)
 
     def __repr__(self) -> str:
@@ -146,7 +148,7 @@ class RowScores:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """Each row's number, its id if it has one, and its scores: the least likely first, empty rows last."""
+        """Each row's number, any id, and its scores: the least likely first, and empty rows last."""
         import pandas as pd
 
         body = self.dataset.body
@@ -159,8 +161,9 @@ class RowScores:
         dataset, body = self.dataset, self.dataset.body
         cells = [""] * len(self.filled)
         for slot, place in enumerate(dataset.located.values()):
-            for row in np.flatnonzero(self.surprising == slot).tolist() if place is not None else ():
-                cells[row] = f"{body.names[place]} = {body.table.texts[body.cells[row, place]].strip()}"
+            if place is not None and len(which := np.flatnonzero(self.surprising == slot)):
+                for row, cell in zip(which.tolist(), body.table.texts[body.cells[which, place]], strict=True):
+                    cells[row] = f"{body.names[place]} = {cell.strip()}"
         breaks = np.where(self.broken, "the formula", "").tolist()
         for constraint, rows in dataset.broken.items():
             words = text(constraint, dataset.formula.columns)[:120]
@@ -176,8 +179,10 @@ class RowScores:
         }
 
 
-def score_rows(model: Model, dataset: Dataset, most: int | None = None, progress: Progress = silent) -> RowScores:
-    """Surprising cells take a pass for each column, so they may be sought in only the `most` least likely rows."""
+def score_rows(
+    model: Model, dataset: Dataset, most: int | None = None, progress: Progress = silent
+) -> RowScores:
+    """Surprising cells take a pass for each column, so only the `most` least likely rows may get one."""
     each, filled = model.log_likelihoods(dataset.rows), np.count_nonzero(dataset.places >= 0, axis=1)
     chosen = np.argsort(each / np.where(filled, filled, np.nan), kind="stable")[:most]
     # Of a row's cells, the least likely given the others is the one without which the row is likeliest.

@@ -45,17 +45,27 @@ class Body:
 
     @classmethod
     def of(
-        cls, table: RawTable, header: bool | None = None, expected: Sequence[str] = (), empty_rows: bool = False
+        cls,
+        table: RawTable,
+        header: bool | None = None,
+        expected: Sequence[str] = (),
+        empty_rows: bool = False,
     ) -> Body:
         """`expected` are names that a header would have. Rows of only separators stay if `empty_rows`."""
         blank = np.array([not text or text.isspace() for text in table.texts])
         found = _header(table, blank, header, expected)
         limits.check(found.width, limits.VARIABLES + 1, table.name, "columns")
         rows, notes = _data_rows(table, found, blank, empty_rows)
-        cells = table.cells[found.first :] if len(rows) + found.first == len(table.cells) else table.cells[rows]
+        cells = (
+            table.cells[found.first :] if len(rows) + found.first == len(table.cells) else table.cells[rows]
+        )
         stated = [_column_name(name) for name in found.names or [""] * found.width]
         # A separator that ends each line makes no column.
-        kept = [c for c in range(found.width) if stated[c] or not blank[cells[0, c]] or not blank[cells[:, c]].all()]
+        kept = [
+            c
+            for c in range(found.width)
+            if stated[c] or not blank[cells[0, c]] or not blank[cells[:, c]].all()
+        ]
         if not any(stated):
             kept = list(range(max(max(kept, default=0) + 1, min(len(expected), found.width))))
         cells = cells if len(kept) == cells.shape[1] else cells[:, kept]
@@ -111,7 +121,9 @@ def unused(name: str, taken: Collection[str]) -> str:
     return name if name not in taken else next(new for n in count(2) if (new := f"{name}_{n}") not in taken)
 
 
-def _header(table: RawTable, blank: NDArray[np.bool_], stated: bool | None, expected: Sequence[str]) -> Header:
+def _header(
+    table: RawTable, blank: NDArray[np.bool_], stated: bool | None, expected: Sequence[str]
+) -> Header:
     width = table.cells.shape[1]
     if table.names is not None:
         return Header(list(table.names), None, 0, len(table.names))
@@ -139,7 +151,7 @@ def _data_rows(
         repeated = _rows_of(cells, (table.texts == text for text in table.row(header.row)[:width]))
         repeated &= repeated.mean() <= 0.5 if len(cells) else False
     misfit = ~empty & ((lengths < width) | ~blank[cells[:, width:]].all(axis=1))
-    for row in np.flatnonzero(misfit):
+    for row in np.flatnonzero(misfit).tolist():
         if not table.texts[cells[row, 0]].startswith(("#", "%")):
             amount = f"{lengths[row]}{' or more' * int(lengths[row] > width + 1)}"
             raise PsddError(
@@ -180,7 +192,9 @@ def _labels_rows(table: RawTable, codes: Codes, column: int, name: str | None) -
         return False
     top = [folded(text) for text in table.texts[codes]]
     binary = all(cell in TRUTH_WORDS or cell in MISSING_MARKS for cell in top)
-    counts = top[0].isdecimal() and len(top[0]) < 19 and top == [str(int(top[0]) + i) for i in range(len(top))]
+    counts = (
+        top[0].isdecimal() and len(top[0]) < 19 and top == [str(int(top[0]) + i) for i in range(len(top))]
+    )
     if named_so and column == 0 and re.match("$|unnamed", name or "", re.IGNORECASE):
         return counts or not binary
     if named_so:

@@ -81,7 +81,9 @@ def has_decimal_commas(texts: Iterable[str]) -> bool | None:
     (True, None)
     """
     bare = [_bare_number(text) for text in texts if "," in text or "." in text]
-    points, commas = (sum(bool(re.fullmatch(_NUMBER[comma], text)) for text in bare) for comma in (False, True))
+    points, commas = (
+        sum(bool(re.fullmatch(_NUMBER[comma], text)) for text in bare) for comma in (False, True)
+    )
     return None if points == commas else commas > points
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from textwrap import shorten
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,6 @@ from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import RawTable
 from psdd_core.tables.tally import UNSEEN, Tally
 
-
 _NOTHING_KNOWN = Formula(TRUE, ())
 
 
@@ -50,7 +50,9 @@ class Dataset:
     """The formula before it was bound."""
 
     @classmethod
-    def of(cls, table: RawTable, formula: Formula | None = None, options: TableOptions | None = None) -> Dataset:
+    def of(
+        cls, table: RawTable, formula: Formula | None = None, options: TableOptions | None = None
+    ) -> Dataset:
         r"""Training rows. They say what each column is, and the formula is bound to those columns.
 
         >>> from psdd_core.tables.reading import table_from_bytes
@@ -127,7 +129,9 @@ class Dataset:
         body = Body.of(table, _has_header(table, options, columns), needed, _all_ticked(columns))
         layouts = [[c.name for c in columns], [c.name for c in columns if c.variables]]
         layouts.insert(0 if all(c.kind == "binary" for c in used) else 2, list(formula.variables))
-        layouts += [[n for n in names if n.casefold() != optional.casefold()] for names in layouts if optional]
+        layouts += [
+            [n for n in names if n.casefold() != optional.casefold()] for names in layouts if optional
+        ]
         body = named_as_one_of(body, [layout, *layouts] if layout else layouts)
         located = locate(body, formula.variables, columns, optional)
         known = {*located.values(), *body.labels}
@@ -157,7 +161,7 @@ class Dataset:
                 tally = Tally.of(body, place, missing)
                 places[:, slot] = tally.by_row(found := tally.places(column))
                 notes += [_unseen_note(column, tally, found)] if (found == UNSEEN).any() else []
-        if not body.has_names and (body.names != numbered(len(body.names)) or not body.plain.all()):
+        if not body.has_names and (body.names != numbered(len(body.names)) or (body.table.source is not None and not body.plain.all())):
             notes.insert(0, f"There is no header, so the columns are read as {listed(body.names)}.")
         return cls(formula, columns, body, options, located, places, tuple(notes))
 
@@ -175,7 +179,7 @@ class Dataset:
         values = np.array([slots[v][1].literals.index((v, True)) for v in self.formula.variables], np.int8)
         if (values == 1).all() and rows.min() >= MISSING:
             return rows
-        return (rows == values).view(np.int8) - (rows < 0)
+        return np.asarray((rows == values).view(np.int8) - (rows < 0))
 
     @cached_property
     def broken(self) -> dict[Expr, Indices]:
@@ -189,9 +193,13 @@ class Dataset:
     @cached_property
     def gaps(self) -> dict[str, int]:
         """For each column of the table, how many of its cells are missing."""
-        counts = dict(zip(self.located.values(), np.count_nonzero(self.places < 0, axis=0).tolist(), strict=True))
+        counts = dict(
+            zip(self.located.values(), np.count_nonzero(self.places < 0, axis=0).tolist(), strict=True)
+        )
         return {
-            name: counts[place] if place in counts else Tally.of(self.body, place, self.options.missing).gaps()
+            name: counts[place]
+            if place in counts
+            else Tally.of(self.body, place, self.options.missing).gaps()
             for place, name in enumerate(self.body.names)
         }
 
@@ -226,10 +234,12 @@ def split(rows: Rows, share: float = 0.2, seed: int = 0) -> tuple[Rows, Rows]:
 def _wishes(body: Body, formula: Formula, options: TableOptions) -> dict[str, Wishes]:
     mentioned = set(match_names((formula.typed or formula).expr.names(), body.names).values())
     wishes = {
-        name: Wishes(mentioned=name in mentioned, thresholds=demand.cuts, exact=demand.exact, values=demand.values)
+        name: Wishes(
+            mentioned=name in mentioned, thresholds=demand.cuts, exact=demand.exact, values=demand.values
+        )
         for name, demand in column_demands(formula, body.names).items()
     }
-    changes: list[tuple[str, dict[str, object]]] = [
+    changes: list[tuple[str, dict[str, Any]]] = [
         *((name, {"kind": kind}) for name, kind in options.kinds),
         *((name, {"cuts": tuple((x, False) for x in cuts)}) for name, cuts in options.cuts),
         *((name, {"one_hot": True}) for name in options.one_hot),
@@ -237,7 +247,7 @@ def _wishes(body: Body, formula: Formula, options: TableOptions) -> dict[str, Wi
     ]
     spelled = spelled_as_in(body, [name for name, _ in changes])
     for name, change in changes:
-        wishes[spelled[name]] = replace(wishes.get(spelled[name], Wishes()), **change)  # type: ignore[arg-type]
+        wishes[spelled[name]] = replace(wishes.get(spelled[name], Wishes()), **change)
     return wishes
 
 
@@ -263,7 +273,11 @@ def _has_header(table: RawTable, options: TableOptions, columns: Sequence[Column
     """A few rows may not tell by themselves that the first is data, but the model's values do."""
     if options.header is not None or table.names is not None or len(first := table.row(0)) != len(columns):
         return options.header
-    known = [column.place(cell) is not None for column, cell in zip(columns, first, strict=True) if column.kind == "category"]
+    known = [
+        column.place(cell) is not None
+        for column, cell in zip(columns, first, strict=True)
+        if column.kind == "category"
+    ]
     return False if any(known) and not match_names([c.name for c in columns], first) else None
 
 

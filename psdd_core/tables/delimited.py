@@ -66,12 +66,12 @@ def _separator(top: list[str]) -> str:
     for separator in "\t;,| ":
         rows = _split(lines, separator)
         width, alike = max(Counter(map(len, rows[::-1])).items(), key=lambda item: item[1], default=(1, 0))
-        if width > 1 and separator != " ":
+        if separator == " ":  # Spaces are also found within the cells of a single column.
+            elsewhere = shares or any(sign in lines[-1] for sign in "\t;,|")
+            words = rows and len(rows[0]) != width and '"' not in lines[0] and any(map(str.isalpha, rows[-1]))
+            width = 1 if elsewhere or words else width
+        if width > 1:
             shares[separator] = alike / len(rows)
-        elif width > 1 and not shares and not any(sign in lines[-1] for sign in "\t;,|"):
-            # Spaces are also found within the cells of a single column.
-            if len(rows[0]) == width or '"' in lines[0] or not any(cell.isalpha() for cell in rows[-1]):
-                shares[separator] = alike / len(rows)
     return max(shares, key=shares.__getitem__, default=",")
 
 
@@ -136,4 +136,4 @@ def _lengths(cells: Codes, texts: Texts) -> Codes:
     marks = texts == _END
     texts[marks] = ""
     ends = marks[cells]
-    return np.where(ends.any(axis=1), ends.argmax(axis=1), cells.shape[1])
+    return np.asarray(np.where(ends.any(axis=1), ends.argmax(axis=1), cells.shape[1]))

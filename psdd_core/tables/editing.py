@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -86,8 +87,12 @@ class EditedTable:
             column = frame.iloc[:, (at := int(self.body.columns_in_table[place]))]
             values = column.to_numpy(object, copy=True)
             known = {str(value): value for value in column.dropna().unique()} | {"True": True, "False": False}
-            numeric = column.dtype.kind in "biuf" or not any(isinstance(value, str) for value in known.values())
-            values[rows] = [known.get(str(cell), typed_cell(cell, False) if numeric else cell) for cell in cells]
+            numeric = column.dtype.kind in "biuf" or not any(
+                isinstance(value, str) for value in known.values()
+            )
+            values[rows] = [
+                known.get(str(cell), typed_cell(cell, False) if numeric else cell) for cell in cells
+            ]
             new = pd.Series(values, frame.index, object)
             try:
                 kept = new.astype(column.dtype)
@@ -136,7 +141,7 @@ class EditedTable:
         table, width = self.body.table, self.body.header.width
         lines, starts = source.text.split("\n"), table.lines_of_rows().tolist()
         if len(lines) > len(table.cells) + 1:
-            records = ["\n".join(lines[start:end]) for start, end in zip(starts, starts[1:], strict=False)]
+            records = ["\n".join(lines[start:end]) for start, end in pairwise(starts)]
             lines = records + lines[starts[-1] :]
         own = set(table.texts)
 
@@ -147,7 +152,9 @@ class EditedTable:
                 text = text.replace(".", ",")
             # What the table holds already is no new risk, and must be spelled alike.
             text = text if text in own else str(defused(text))
-            if re.search(f"[\n{re.escape(source.separator + source.quote)}]", text) or (not text and source.separator == " "):
+            if re.search(f"[\n{re.escape(source.separator + source.quote)}]", text) or (
+                not text and source.separator == " "
+            ):
                 return source.quote + text.replace(source.quote, 2 * source.quote) + source.quote
             return text
 
@@ -158,11 +165,17 @@ class EditedTable:
                 cells[column] = written(cell)
             end = max(min(width, len(cells)), len(trimmed(cells))) - 1
             cells[end] += "".join(source.separator + written(cell) for cell in additions.get(row, ()))
-            lines[row] = source.separator.join(cells) if gaps is None else "".join(map(str.__add__, gaps, [*cells, ""]))
+            lines[row] = (
+                source.separator.join(cells)
+                if gaps is None
+                else "".join(map(str.__add__, gaps, [*cells, ""]))
+            )
         before = source.before
         if table.names and self.added:  # ARFF
             kinds = ["numeric" if isinstance(cells[0], float) else "string" for cells in self.added.values()]
-            declared = "".join(f"@attribute {n!r} {kind}\n" for n, kind in zip(self._added_names, kinds, strict=True))
+            declared = "".join(
+                f"@attribute {n!r} {kind}\n" for n, kind in zip(self._added_names, kinds, strict=True)
+            )
             before = re.sub(r"(?im)^(?=[ \t]*@data\b)", lambda _: declared, before)
         return encoded(before.replace("\n", source.newline) + source.newline.join(lines), source.encoding)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from psdd_core.errors import PsddError
 from psdd_core.logic.spellings import TRUTH_WORDS, folded
-from psdd_core.tables.cells import MISSING_MARKS, is_date, read_number, trimmed
+from psdd_core.tables.cells import MISSING_MARKS, is_date, read_number
 from psdd_core.tables.table import RawTable
 
 ROW_LABEL = re.compile(
@@ -84,19 +84,27 @@ def _after_titles(top: list[TopRow], width: int) -> int:
     for place, (_, cells, length) in enumerate(top[:30]):
         if not (below := [row.cells for row in top[place + 1 :]]):
             break
-        filled = sum(map(bool, cells))
-        heads = next((i for i, row in enumerate(below[:30]) if len(row) >= used - 1 and all(row[1:])), None)
-        if (_is_comment(cells) or 2 * filled <= used) and heads is not None:
-            for_header, for_data = _votes(below[heads], below[heads + 1 :])
-            if for_header > for_data or (not for_data and (filled == 1 or _is_comment(cells))):
-                if not _votes(cells, below[heads + 1 :])[1] or _is_comment(cells) or for_header > 2 * for_data + 2:
-                    continue
-        if filled == 1 and used > 1 and cells[0] and not _votes(cells, below)[1] and _votes(cells, below)[0]:
+        if _is_title(cells, below, used):
             continue
+        filled = sum(map(bool, cells))
         fits = len(_names(cells, below, width)) in range(used, width + 1) or length == width
         if fits or (filled > 1 and not _is_comment(cells) and not _is_header(cells, below, ())):
             return place
     return 0
+
+
+def _is_title(cells: list[str], below: list[list[str]], used: int) -> bool:
+    """Whether the row is a comment, or mostly blank, and either unlike the data or above a header."""
+    filled, comment = sum(map(bool, cells)), _is_comment(cells)
+    unlike, like = _votes(cells, below)
+    if len(cells) == 1 and used > 1 and unlike and not like:
+        return True
+    full = next((i for i, row in enumerate(below[:30]) if len(row) >= used - 1 and all(row[1:])), None)
+    if full is None or not (comment or 2 * filled <= used):
+        return False
+    for_header, for_data = _votes(below[full], below[full + 1 :])
+    headed = for_header > for_data or (not for_data and (filled == 1 or comment))
+    return headed and (comment or not like or for_header > 2 * for_data + 2)
 
 
 def _names(cells: list[str], below: list[list[str]], width: int) -> list[str]:
@@ -105,9 +113,9 @@ def _names(cells: list[str], below: list[list[str]], width: int) -> list[str]:
     if cells[0].startswith("# ") and not cells[0].startswith("# of "):
         return [cells[0][2:], *cells[1:]]
     labels = [row[0] for row in below]
-    if len(cells) == width - 1 and len(set(labels)) == len(labels) and any(len(row) == width for row in below):
-        if not all(folded(label) in TRUTH_WORDS for label in labels) and all(cells):
-            return ["", *cells]  # R gives its column of row names no name
+    short = len(cells) == width - 1 and all(cells) and any(len(row) == width for row in below)
+    if short and len(set(labels)) == len(labels) and not set(map(folded, labels)) <= TRUTH_WORDS.keys():
+        return ["", *cells]  # R gives its column of row names no name
     return cells
 
 
@@ -127,11 +135,11 @@ def _is_header(cells: list[str], below: list[list[str]], expected: Sequence[str]
             unlike |= not all(cell.isdecimal() or cell in MISSING_MARKS for cell in others)
         if below and cells[0] == "" and numbers[0] == "0" and all(row[0] for row in below):
             return True
-        if below and (
-            (labelled and (named or new)) or (new and (unlike or 1800 < int(numbers[0]) < 2200))
-        ):
+        if below and ((labelled and (named or new)) or (new and (unlike or 1800 < int(numbers[0]) < 2200))):
             return True
-    return for_header > for_data or (not for_data and any(folded(cell) not in MISSING_MARKS for cell in cells))
+    return for_header > for_data or (
+        not for_data and any(folded(cell) not in MISSING_MARKS for cell in cells)
+    )
 
 
 def _votes(cells: list[str], below: list[list[str]]) -> tuple[int, int]:

@@ -11,7 +11,7 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column, ColumnKind
-from psdd_core.logic.names import counted, listed, natural_order
+from psdd_core.logic.names import listed, natural_order
 from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, number_text, tidy
 from psdd_core.tables.bins import Cut, binned, choose_cuts
 from psdd_core.tables.body import Body, unused
@@ -132,11 +132,9 @@ def _category(name: str, tally: Tally, wish: Wishes, notes: list[str]) -> Column
     limits.check(len(groups), limits.CATEGORIES, f"The column {name}", "different values")
     if merged := next((group for group in groups.values() if len(set(group)) > 1), None):
         notes.append(f"In {name}, {listed([*dict.fromkeys(merged)])} are one value: letter case is ignored.")
-    if marks := [text for text in tally.spellings(("", "?", ".")) if text not in spellings]:
-        if tally.missing is None:
-            notes.append(
-                f"In {name}, {listed(marks)} was read as missing. If it is a value, set the missing texts."
-            )
+    marks = [text for text in tally.spellings(("", "?", ".")) if text not in spellings]
+    if marks and tally.missing is None:
+        notes.append(f"In {name}, {listed(marks)} was read as missing. To make it a value, set what is missing.")
     values = [group[0] for group in groups.values()]
     values[len(wish.values) :] = natural_order(values[len(wish.values) :])
     return Column.of(name, values, one_hot=wish.one_hot)
@@ -154,7 +152,11 @@ def _number(name: str, tally: Tally, wish: Wishes) -> Column:
     repeated = len(different) <= min(EXACT_NUMBERS, max(2, tally.counts[known].sum() / 2))
     if not wish.cuts and (wish.exact or wish.one_hot or wish.values or ranks or repeated):
         limits.check(len(different), limits.CATEGORIES, f"The column {name}", "different values")
-        spelled = {float(text): text for text in map(tidy, tally.texts[known]) if text.replace(".", "", 1).isdecimal()}
+        spelled = {
+            float(text): text
+            for text in map(tidy, tally.texts[known])
+            if text.replace(".", "", 1).isdecimal()
+        }
         values = [spelled.get(number, number_text(number)) for number in different]
         return Column.of(name, values, "number", wish.one_hot)
     numbers = tally.by_row(tally.numbers)

@@ -7,7 +7,19 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column, modelled
 from psdd_core.logic.names import counted, listed, match_names, nearest, numbered
 from psdd_core.tables.body import Body
+from psdd_core.tables.table import RawTable
 from psdd_core.tables.tally import Tally
+
+
+def covers(table: RawTable, names: Sequence[str]) -> bool:
+    """Whether the table looks made for these names."""
+    try:
+        body = Body.of(table, None, names)
+    except PsddError:
+        return False
+    if body.has_names:
+        return len(match_names(names, body.names)) == len(names)
+    return len(body.names) - len(body.labels) == len(names)
 
 
 def named_by_formula(body: Body, names: Sequence[str]) -> Body:
@@ -67,8 +79,12 @@ def locate(
             found |= {Column.binary(variable): places.pop(parts[variable]) for variable in column.variables}
             rest.remove(column)
     for name in sorted({*places, *filter(None, [optional])}, key=len, reverse=True) if rest else ():
-        group = [c for c in rest if c.kind == "binary" and c.name.casefold().startswith(f"{name.casefold()}_")]
-        column = Column(name, "category", tuple(c.name[len(name) + 1 :] for c in group), tuple(c.name for c in group))
+        group = [
+            c for c in rest if c.kind == "binary" and c.name.casefold().startswith(f"{name.casefold()}_")
+        ]
+        column = Column(
+            name, "category", tuple(c.name[len(name) + 1 :] for c in group), tuple(c.name for c in group)
+        )
         if group and (name not in places or _may_hold(body, places[name], column)):
             found[column] = places.pop(name, None)
             rest = [c for c in rest if c not in group]
@@ -85,7 +101,9 @@ def _may_hold(body: Body, place: int, column: Column) -> bool:
     return len(tally.cells) < 10 or tally.gaps() == len(tally.cells) or tally.places(column).max() >= 0
 
 
-def _no_such_column(body: Body, absent: Sequence[str], used: Collection[str] | Mapping[str, str]) -> PsddError:
+def _no_such_column(
+    body: Body, absent: Sequence[str], used: Collection[str] | Mapping[str, str]
+) -> PsddError:
     free = set(body.names).difference(used) or body.names
     return PsddError(
         f"No column of {body.table.name} matches {listed(absent)}. The nearest to {listed(absent[:1])} is "

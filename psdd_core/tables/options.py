@@ -18,7 +18,7 @@ class TableOptions:
     cuts: tuple[tuple[str, tuple[float, ...]], ...] = ()
     """For a column, the numbers at which its bins start."""
     missing: tuple[str, ...] | None = None
-    """The texts that mean missing, in place of NA and its kin. With "" among them, no column is a tick box."""
+    """The texts that mean missing, in place of NA and its kin. With "", no column is a tick box."""
     one_hot: tuple[str, ...] = ()
     """Columns that get a variable for each value: no bins, and two variables for two values."""
     drop: tuple[str, ...] = ()

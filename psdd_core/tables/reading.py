@@ -70,7 +70,9 @@ def table_from_array(data: Any, name: str = "The table", columns: Sequence[str] 
         own = array.dtype == np.int8 and (bool(columns) or not _signs(array))
         missing = array == MISSING if own else np.isnan(array)
         if (missing | (array == 0) | (array == 1)).all():
-            return RawTable(name, (array == 1) + missing * np.uint8(2), np.array(BITS, object), frame, None, names)
+            return RawTable(
+                name, (array == 1) + missing * np.uint8(2), np.array(BITS, object), frame, None, names
+            )
     return RawTable(name, *_by_column(array if frame is None else frame, name), frame, None, names)
 
 
@@ -101,6 +103,6 @@ def _by_column(data: pd.DataFrame | Texts, name: str) -> tuple[Codes, Texts]:
         except TypeError:  # cells such as lists
             codes, different = column.map(str, na_action="ignore").factorize()
         cells[:, place] = np.where(codes < 0, 0, codes + len(texts))
-        texts += map(str, different.to_numpy())
+        texts += map(str, pd.Index(different).to_numpy())
         limits.check(len(texts), limits.DIFFERENT_CELLS, name, "different values")
     return cells, np.array(texts, object)

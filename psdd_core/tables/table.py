@@ -100,6 +100,8 @@ def numbered_texts(blocks: Iterable[Texts], name: str) -> tuple[Codes, Texts]:
         texts.append(different)
         small = (codes + start).astype(np.min_scalar_type(start + len(different)))
         cells.append(small.reshape(block.shape, order="F"))
-        limits.check(sum(part.size for part in cells), limits.TABLE_CELLS + sum(map(len, cells)), name, "cells")
+        limits.check(
+            sum(part.size for part in cells), limits.TABLE_CELLS + sum(map(len, cells)), name, "cells"
+        )
         limits.check(start + len(different), limits.DIFFERENT_CELLS, name, "different values")
     return np.concatenate(cells), np.concatenate(texts)

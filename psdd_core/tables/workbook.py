@@ -116,15 +116,16 @@ def new_workbook(rows: Sequence[Sequence[Cell]]) -> bytes:
 
 
 def _cell_xml(prefix: str, attributes: str, cell: Cell) -> str:
-    cell = typed_cell(cell)
-    if not isinstance(cell, str) and math.isnan(cell):
-        return f"<{prefix}c {attributes}/>"
-    if cell in ("False", "True"):
-        return f'<{prefix}c {attributes} t="b"><{prefix}v>{int(cell == "True")}</{prefix}v></{prefix}c>'
-    if not isinstance(cell, str) and math.isfinite(cell):
-        return f"<{prefix}c {attributes}><{prefix}v>{cell}</{prefix}v></{prefix}c>"
-    text = escape(re.sub(r"[\0-\x08\x0b-\x1f]", "", str(cell)))
-    return f'<{prefix}c {attributes} t="inlineStr"><{prefix}is><{prefix}t>{text}</{prefix}t></{prefix}is></{prefix}c>'
+    if isinstance(cell := typed_cell(cell), float) and math.isnan(cell):
+        xml = f"<c {attributes}></c>"
+    elif cell in ("False", "True"):
+        xml = f'<c {attributes} t="b"><v>{int(cell == "True")}</v></c>'
+    elif not isinstance(cell, str) and math.isfinite(cell):
+        xml = f"<c {attributes}><v>{cell}</v></c>"
+    else:
+        text = escape(re.sub(r"[\0-\x08\x0b-\x1f]", "", str(cell)))
+        xml = f'<c {attributes} t="inlineStr"><is><t>{text}</t></is></c>'
+    return re.sub("</?", rf"\g<0>{prefix}", xml) if prefix else xml
 
 
 def _text(cell: object) -> str:

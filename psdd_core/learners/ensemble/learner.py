@@ -12,7 +12,6 @@ from scipy.special import logsumexp
 
 from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture
-from psdd_core.circuit.scoring import Score
 from psdd_core.errors import PsddError
 from psdd_core.learners.ensemble.portfolio import Portfolio, RoundJob
 from psdd_core.learners.guided.preparation import prepare, too_wide
@@ -48,7 +47,7 @@ class Ensemble:
         return self.history[-1].mixture
 
     def curve(self, rows: Rows) -> Floats:
-        """Each stage's mean log-likelihood of the possible rows. A member is scored only once."""
+        """Each stage's mean log-likelihood. A member is scored only once."""
         scores: dict[int, Floats] = {}
         means = []
         for mixture in (stage.mixture for stage in self.history):
@@ -56,7 +55,7 @@ class Ensemble:
                 id(m): scores[id(m)] if id(m) in scores else m.log_likelihoods(rows) for m in mixture.members
             }
             mixed = logsumexp([scores[id(m)] for m in mixture.members], axis=0, b=mixture.weights[:, None])
-            means.append(Score.of(mixed).mean_log_likelihood)
+            means.append(mixed.mean())
         return np.array(means)
 
 

@@ -8,10 +8,11 @@ import pytest
 
 import psdd_core as psdd
 from psdd_core.errors import PsddError
-from psdd_core.files.data import Data, matched, split
 from psdd_core.files.export import rows_csv
-from psdd_core.files.table import table_from_bytes
 from psdd_core.files.text import decode, write_whole
+from psdd_core.tables.dataset import Dataset, split
+from psdd_core.tables.options import TableOptions
+from psdd_core.tables.reading import table_from_bytes
 
 NAMES = ("Rain", "wet grass", "Größe")
 ROWS = [[1, 1, 0], [0, 0, 1], [1, 0, 0], [0, 1, 1]]
@@ -36,7 +37,7 @@ def workbook(*sheets):
 
 def read(content, formula=None, **options):
     table = table_from_bytes(content.encode() if isinstance(content, str) else content, "t.csv")
-    return Data.of(table, formula and psdd.parse(formula), **options)
+    return Dataset.of(table, formula and psdd.parse(formula), TableOptions(**options))
 
 
 NAMED = {
@@ -128,12 +129,6 @@ def test_missing_is_never_zero(mark):
 @pytest.mark.parametrize(
     ("content", "formula", "cause"),
     [
-        ("A,B\n0,1\n1,0\n2,1\n", None, "column A of t.csv is not binary: data row 3 has 2"),
-        ("A,B\n1,-1\n-1,1\n", None, "column A .* has -1"),
-        ("A,B\nmaybe,rarely\nyes,no\nno,no\n", None, "column A .* has maybe"),
-        ("1,x,0\n1,1,0\n", None, "column X2 .* row 1 has x"),
-        ("yes,maybe\nno,no\nyes,no\n", None, "column X2 .* row 1 has maybe"),
-        ("A,B\n0.5,1\n", None, "has 0.5"),
         ("A,B\n1,0\n1\n0,0\n", None, "line 3: the table has 2 columns, but this row has 1"),
         ("A,B\n1\n1,0\n0,0\n", None, "line 2"),
         ("1,0\n1,0,1\n0,0\n", None, "line 2"),
@@ -145,7 +140,7 @@ def test_missing_is_never_zero(mark):
         ("\n\n", None, "empty"),
         (b"\0\1\2\3", None, "not text"),
         (b"PK\3\4 and so on", None, "damaged"),
-        (CLEAN, "rain", "matches rain. The nearest to rain is Rain"),
+        (CLEAN, "Rein", "matches Rein. The nearest to Rein is Rain"),
         (BODY, "X4", "matches X4"),
         (BODY, "A | B | C | D", "3 columns, but there are 4 variables"),
     ],
@@ -159,21 +154,20 @@ def test_what_is_left_out_is_said():
     assert read("Survey\n" + FRAME.to_csv() + ",,,\n").notes == (
         "Skipped 1 line above the table.",
         "Skipped 1 empty row.",
-        "Left out column 1, which only labels the rows.",
+        "Carried along and not modelled, as ids, dates and free text are: row.",
     )
-    assert matched(table_from_bytes(CLEAN.encode()), ["Rain"])[1][0].startswith("Left out wet grass, Größe")
+    assert psdd.read_data(FRAME, like=psdd.sample("Rain")).notes[0].startswith("Left out wet grass, Größe")
 
 
 def test_one_hot_columns_carry_over_to_other_files():
     train = read(
         "ok,level,note\n1,0,a\n0,2,b\n1,1.0,c\n0,NA,d\n", "level_2 -> ~ok", one_hot=["level"], drop=["note"]
     )
-    assert train.formula == psdd.parse(
-        "level_2 -> ~ok\nexactly(1, level_0..level_2)", train.formula.variables
-    )
+    same = psdd.parse("level_2 -> ~ok\nexactly(1, level_0..level_2)", train.formula.variables)
+    assert train.formula.expr == same.expr
     assert train.rows.tolist() == [[1, 1, 0, 0], [0, 0, 0, 1], [1, 0, 1, 0], [0, -1, -1, -1]]
     test = train.alike(table_from_bytes(b"level,ok\n1,0\n7,0\n"))
-    assert (test.rows.tolist(), test.broken_rows.tolist()) == ([[0, 0, 1, 0], [0, 0, 0, 0]], [1])
+    assert (test.rows.tolist(), test.broken_rows.tolist()) == ([[0, 0, 1, 0], [0, -1, -1, -1]], [])
 
 
 def test_a_test_file_without_a_header_has_the_training_files_columns():
@@ -188,8 +182,7 @@ def test_arrays_and_frames():
     assert psdd.read_data(gaps).rows.tolist() == [[1, -1, -1], [-1, 0, 1]]
     assert psdd.read_data(FRAME.to_numpy(), variables=FRAME.columns).formula.variables == NAMES
     assert psdd.read_data(np.array([[1, -1]], np.int8)).rows.tolist() == [[1, -1]]
-    with pytest.raises(PsddError, match="has -1"):
-        psdd.read_data(np.array([[1, -1]]))
+    assert psdd.read_data(np.array([[1], [-1]])).columns[0].values == ("-1", "1")
 
 
 def test_the_short_cut_reads_what_the_csv_reader_does():
