@@ -182,8 +182,8 @@ def test_an_event_may_be_parsed_or_an_assignment():
 def test_numpy_arrays_are_not_misread():
     masked = np.ma.masked_array([[1, 0], [0, 1]], [[0, 1], [0, 0]])
     assert psdd.read_data(masked).rows.tolist() == [[1, -1], [0, 1]]
-    with pytest.raises(PsddError, match="not binary"):
-        psdd.read_data(np.array([[1, -1], [-1, 1]] * 5, np.int8))
+    signs = psdd.read_data(np.array([[1, -1], [-1, 1]] * 5, np.int8))
+    assert (signs.columns[0].values, signs.missing_cells) == (("-1", "1"), 0)
     only_ones = psdd.read_data([[1, None], [None, 1]] * 5)
     assert psdd.score(psdd.sample(variables=np.int64(2)), only_ones).impossible_rows == 0
 

@@ -10,7 +10,7 @@ import pytest
 import psdd_core as psdd
 from psdd_core.errors import PsddError
 from tests.command_line import saved
-from tests.files.test_table import CLEAN, HEADERLESS, NAMED
+from tests.tables.test_reading import CLEAN, HEADERLESS, NAMED
 
 PAIRS = "\n".join(f"X{i} <-> Y{i}" for i in range(1, 21))
 HOSTILE = ["dose:mg", "<5y>", "a_b_c", "$x$", "[x](y)", '"q"', "=1+1"]
@@ -142,7 +142,7 @@ def test_tables_as_people_save_them(interface, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("Rain,sky\n1,0\n0,1\n1,2\n", "column sky .* not binary"),
+        ("sky,Rain\n1,0\n0,1\n1,2\n", "Rain is not true or false: it has the values 0, 1, 2"),
         ("Rian,B\n1,0\n0,1\n", "nearest to Rain is Rian"),
     ],
 )
@@ -154,7 +154,7 @@ def test_columns_that_cannot_be_used(interface, content, cause):
 def test_every_form_of_a_table_gives_the_same_circuit(cli):
     def circuit(content):
         cli.run("sample", "--formula", 'Rain | "wet grass" | Größe', "--train", saved(content), "--out", "c")
-        return Path("c.psdd").read_bytes()
+        return re.sub(b"c column .*\n", b"", Path("c.psdd").read_bytes())
 
     assert {circuit(content) for content in NAMED.values()} == {circuit(CLEAN)}
 

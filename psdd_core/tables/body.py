@@ -20,7 +20,7 @@ from psdd_core.logic.spellings import TRUTH_WORDS, folded
 from psdd_core.rows import MISSING, Indices, Rows
 from psdd_core.tables.cells import MISSING_MARKS, has_decimal_commas, trimmed, unescaped
 from psdd_core.tables.header import ROW_LABEL, Header, TopRow, find_header
-from psdd_core.tables.table import BITS, Codes, RawTable, SheetSource, TextSource
+from psdd_core.tables.table import BITS, Codes, RawTable, TextSource
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -127,7 +127,7 @@ def _header(
     width = table.cells.shape[1]
     if table.names is not None:
         return Header(list(table.names), None, 0, len(table.names))
-    if not (stated or isinstance(table.source, TextSource | SheetSource)):
+    if not (stated or table.is_file):
         return Header(None, None, 0, width)
     top = []
     for number in range(len(table.cells)):

@@ -161,7 +161,9 @@ class Dataset:
                 tally = Tally.of(body, place, missing)
                 places[:, slot] = tally.by_row(found := tally.places(column))
                 notes += [_unseen_note(column, tally, found)] if (found == UNSEEN).any() else []
-        if not body.has_names and (body.names != numbered(len(body.names)) or (body.table.source is not None and not body.plain.all())):
+        if not body.has_names and (
+            body.names != numbered(len(body.names)) or (body.table.is_file and not body.plain.all())
+        ):
             notes.insert(0, f"There is no header, so the columns are read as {listed(body.names)}.")
         return cls(formula, columns, body, options, located, places, tuple(notes))
 

@@ -62,7 +62,7 @@ def _split(lines: list[str], separator: str, quote: str = '"') -> list[list[str]
 def _separator(top: list[str]) -> str:
     """The one that splits the most lines alike. pandas looks at the first line only, which may be a title."""
     lines = [line for line in top if line.strip()]
-    shares = {}
+    shares: dict[str, float] = {}
     for separator in "\t;,| ":
         rows = _split(lines, separator)
         width, alike = max(Counter(map(len, rows[::-1])).items(), key=lambda item: item[1], default=(1, 0))

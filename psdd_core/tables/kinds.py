@@ -62,7 +62,7 @@ def describe_columns(
             tallies[place] = Tally.of(body, place, missing)
             columns.append(replace(_column(name, tallies[place], wish, notes), missing=missing))
     free = {c: tally for c, tally in tallies.items() if wishes.get(body.names[c], Wishes()).may_be_binary}
-    if "" not in (missing or ()) and (ticked := _tick_boxes(columns, free)):
+    if "" not in (missing or ()) and (ticked := _tick_boxes(columns, free, body.table.is_file)):
         for place in ticked:
             values = truth_spellings(free[place].spellings([""]))
             columns[place] = replace(Column.binary(body.names[place], values), missing=missing, tick_box=True)
@@ -134,7 +134,9 @@ def _category(name: str, tally: Tally, wish: Wishes, notes: list[str]) -> Column
         notes.append(f"In {name}, {listed([*dict.fromkeys(merged)])} are one value: letter case is ignored.")
     marks = [text for text in tally.spellings(("", "?", ".")) if text not in spellings]
     if marks and tally.missing is None:
-        notes.append(f"In {name}, {listed(marks)} was read as missing. To make it a value, set what is missing.")
+        notes.append(
+            f"In {name}, {listed(marks)} was read as missing. To make it a value, set what is missing."
+        )
     values = [group[0] for group in groups.values()]
     values[len(wish.values) :] = natural_order(values[len(wish.values) :])
     return Column.of(name, values, one_hot=wish.one_hot)
@@ -165,7 +167,7 @@ def _number(name: str, tally: Tally, wish: Wishes) -> Column:
     return binned(name, numbers, cuts, wish.one_hot)
 
 
-def _tick_boxes(columns: Sequence[Column], tallies: Mapping[int, Tally]) -> list[int]:
+def _tick_boxes(columns: Sequence[Column], tallies: Mapping[int, Tally], in_file: bool) -> list[int]:
     """The columns that hold only ticks and blanks."""
     words = {
         place: {text.casefold() for text in tally.spellings(())}
@@ -176,9 +178,9 @@ def _tick_boxes(columns: Sequence[Column], tallies: Mapping[int, Tally]) -> list
     ticked = [place for place, found in words.items() if {""} < found <= {"", *TICKS, *truths}]
     others = [c for c, column in enumerate(columns) if column.kind == "binary" and c not in ticked]
     falses = [c for c in others if words.get(c, {"0"}) - truths - MISSING_MARKS]
-    # Where a table does write 0 or no, a blank beside a 1 is more likely a gap.
+    # Where a table does write 0 or no, a blank beside a 1 is more likely a gap. So is NaN in a frame.
     doubtful = any("" in words.get(c, ()) for c in falses) or (falses and len(ticked) < 2)
-    return [c for c in ticked if not doubtful or words[c] & set(TICKS)]
+    return [c for c in ticked if (in_file and not doubtful) or words[c] & set(TICKS)]
 
 
 def _with_distinct_variables(columns: Sequence[Column]) -> tuple[Column, ...]:

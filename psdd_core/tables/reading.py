@@ -96,7 +96,7 @@ def _signs(array: Rows) -> bool:
 def _by_column(data: pd.DataFrame | Texts, name: str) -> tuple[Codes, Texts]:
     import pandas as pd
 
-    cells, texts = np.empty(data.shape, np.uint32, order="F"), ["?"]
+    cells, texts = np.empty(data.shape, np.uint32, order="F"), [""]
     for place, (_, column) in enumerate(pd.DataFrame(data).items()):
         try:
             codes, different = column.factorize()

@@ -68,6 +68,11 @@ class RawTable:
         content.update(repr((self.cells.shape, self.names, self.texts.tolist())).encode())
         return content.hexdigest()
 
+    @property
+    def is_file(self) -> bool:
+        """Whether people may have typed it, with titles, a header and blanks. Not so a frame or an array."""
+        return isinstance(self.source, TextSource | SheetSource)
+
     def row(self, number: int) -> list[str]:
         length = None if self.lengths is None else self.lengths[number]
         return list(self.texts[self.cells[number, :length]])

@@ -3,7 +3,6 @@ SURVEY = b"My survey\nid;smoker;sky\n1;yes;rain\n2;no;sun\n3;;sun\n4;yes;sun\n5;
 
 def test_an_ordinary_survey_works_in_one_click_and_survives_mistakes(app):
     app.open("explore", view="circuit").upload(("survey.csv", SURVEY))
-    app.click("One-hot encode “sky”")
     assert "4 variables, 1 missing cell" in app.text()
     app.fill("Formula", "smoker -> sky_rain")
     assert "1 row breaks the formula" in app.text()

@@ -11,7 +11,7 @@ from psdd_core.files.formula import formula_from_text
 from psdd_core.files.text import decode
 from psdd_core.logic.names import parse_names
 from psdd_core.logic.notation import latex, text
-from tests.files.test_table import HEADERLESS, NAMED, read
+from tests.tables.test_reading import HEADERLESS, NAMED, read
 
 PIECES = [
     *"()[]{}\\\"'#,;.\t\n\r\0 012-~&|$_=?%é₁²١…",
