@@ -10,7 +10,7 @@ from psdd_core.circuit.engine import bits
 from psdd_core.circuit.engine.bits import Bits
 from psdd_core.circuit.engine.evaluation import flow_bits, soft_flows, traces
 from psdd_core.errors import PsddError
-from psdd_core.rows import Floats, Indices, Progress, Rows, silent
+from psdd_core.rows import MISSING, Floats, Indices, Progress, Rows, silent
 
 EM_PASSES = 100
 BATCHES, SMALLEST_BATCH = 32, 128
@@ -58,10 +58,13 @@ def _em(
     most = len(rows) // max(SMALLEST_BATCH, start.schedule.columns)
     parts = max(1, min(BATCHES, most, BATCH_COUNTS // len(known)))
     batches = np.array_split(np.random.default_rng(0).permutation(len(rows)), parts)
-    expected = np.zeros((parts, len(known)))
+    # A pass shrinks the error by about the chance that one of two cells is missing, and the gain twice so.
+    left = min(1.0, 2 * float((rows == MISSING).mean(axis=0).max())) ** 2
+    guess = _guessed_counts(start, rows, weights) if parts > 1 and left < 0.1 else None
+    expected = np.zeros((parts, len(known))) + (0 if guess is None else guess / parts)
     # The old weights break the symmetry between overlapping elements; smoothing leaves no row impossible.
     recent = np.exp(start.log_parameters)
-    circuit = estimate(start, known + recent, 1)
+    circuit = estimate(start, known + recent + expected.sum(0), 1)
     # The gain of an M step. The more weights there are, the more of the last gains would be noise.
     negligible = min(1e-3, 5e-8 * len(known)) * weights.sum()
     for done in range(EM_PASSES):
@@ -74,13 +77,25 @@ def _em(
             if done or part == parts - 1:
                 counts = known + expected.sum(0)
                 circuit = estimate(circuit, counts, pseudocount)
+            elif guess is not None:
+                circuit = estimate(circuit, known + expected.sum(0), 1)
             else:  # the latest batches stand in for those not yet seen
                 recent = (recent + parts * expected[part]) / 2
                 circuit = estimate(circuit, known + recent, 1)
         used = np.isfinite(before) & np.isfinite(circuit.log_parameters)
-        if (counts + pseudocount)[used] @ (circuit.log_parameters[used] - before[used]) <= parts * negligible:
+        gain = (counts + pseudocount)[used] @ (circuit.log_parameters[used] - before[used])
+        if gain * (left if guess is not None and not done else 1) <= parts * negligible:
             break
     return circuit
+
+
+def _guessed_counts(circuit: Circuit, rows: Rows, weights: Floats) -> Floats | None:
+    """A head start for EM: the counts if each gap is filled from another row. None if elements overlap."""
+    rng, filled = np.random.default_rng(0), rows
+    for _ in range(8):
+        filled = np.where(filled == MISSING, rng.permutation(rows), filled)
+    counts, rest = _traced_counts(circuit, filled.clip(0), None if (weights == 1).all() else weights)
+    return None if len(rest) else counts
 
 
 def edge_counts(circuit: Circuit, rows: Rows, weights: Floats | None = None) -> Floats:

@@ -70,8 +70,9 @@ def test_em_climbs_to_a_fixed_point(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("pseudocount", [0, 1])
-def test_em_in_batches_gets_as_far_as_plain_em(seed, pseudocount, monkeypatch):
-    circuit, rows = random_circuit(seed, 6), random_rows(seed, 1500, 6, missing=0.3)
+@pytest.mark.parametrize("missing", [0.03, 0.3])
+def test_em_in_batches_gets_as_far_as_plain_em(seed, pseudocount, missing, monkeypatch):
+    circuit, rows = random_circuit(seed, 6), random_rows(seed, 1500, 6, missing=missing)
     rows = rows[np.lexsort(rows.T)]  # no stretch of them is a fair sample
     plain = circuit
     for _ in range(30):
