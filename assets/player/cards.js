@@ -1,4 +1,4 @@
-// Cards and actions. Text only ever enters the page through textContent.
+// Cards and actions. Users' text is never read as markup.
 
 function make(tag, properties = {}, ...children) {
   const [name, ...classes] = tag.split(".");
@@ -80,10 +80,20 @@ function drawBars({ bars, marked }) {
   )));
 }
 
+// The pictures are the core's own SVG, in which it has escaped all text.
+function drawWorlds({ worlds }) {
+  return make("div.worlds", {}, ...worlds.map(([svg, caption]) => {
+    const figure = make("figure", { innerHTML: svg }, caption && make("span", {}, caption));
+    figure.style.width = `${figure.firstChild.viewBox.baseVal.width / 14}em`;
+    return figure;
+  }));
+}
+
 function drawCard(card, send) {
   const drawBlock = (block) => {
     if (typeof block === "string") return make("p", {}, block);
     if (block.blocks) return make("div", {}, make("h3", {}, block.title), ...block.blocks.map(drawBlock));
+    if (block.worlds) return drawWorlds(block);
     return block.rows ? drawTable(block) : block.bars ? drawBars(block) : drawAction(block, send);
   };
   return make("section.card", {}, make("h3", {}, card.title), ...card.blocks.map(drawBlock));

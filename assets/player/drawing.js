@@ -3,14 +3,13 @@
 const SVG = "http://www.w3.org/2000/svg";
 // Scales, relative to the player's type size: the least at which a whole drawing is shown, the one at which
 // a larger drawing is followed, and the most to which a small one grows.
-const [LEGIBLE, FOLLOWED, LARGEST] = [0.56, 0.82, 1.45];
-const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "600 13px Arial, sans-serif" });
+const [LEGIBLE, FOLLOWED, LARGEST] = [0.62, 0.82, 1.45];
+const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "600 14px Arial, sans-serif" });
 
-class Drawing {
-  constructor(view, player) {
-    this.player = player;
-    this.canvas = make("div.canvas", { tabIndex: 0, innerHTML: view.svg, role: "group" });
-    this.canvas.ariaLabel = `${view.title}. Up and down pick a node, Enter opens it, plus and minus zoom.`;
+class Drawing extends Panel {
+  constructor(view, stage) {
+    super(view, stage, "div.canvas");
+    this.canvas.innerHTML = view.svg;
     this.svg = this.canvas.querySelector("svg");
     this.svg.querySelector(".graph > polygon")?.remove();
     ({ width: this.width, height: this.height } = this.svg.viewBox.baseVal);
@@ -19,21 +18,11 @@ class Drawing {
     for (const part of this.svg.querySelectorAll("g[id]:not(.graph)")) {
       part.dataset.id = part.id;
       this.parts.set(part.id, [...(this.parts.get(part.id) ?? []), part]);
-      part.classList.toggle("opens", player.opens(part.id));
+      part.classList.toggle("opens", stage.opens(part.id));
       part.removeAttribute("id");
     }
     this.badges = new Map();
     this.targets = [];
-    const tools = make("span.tools", {},
-      iconButton("minus", "Zoom out", () => this.zoom(1 / 1.3)),
-      iconButton("plus", "Zoom in", () => this.zoom(1.3)),
-      iconButton("fit", "Fit the whole drawing", () => this.fit()),
-      iconButton("enlarge", "Show this drawing alone, or all again", () => player.enlarge(this)));
-    this.element = make("figure.view", { style: `flex-grow: ${view.width || 1}` },
-      make("header", {}, make("h3", { title: view.title }, view.title), tools),
-      this.canvas,
-      view.legend && make("figcaption", {}, view.legend));
-    this.listen();
     new ResizeObserver(() => this.aim()).observe(this.canvas);
   }
 
@@ -44,7 +33,7 @@ class Drawing {
     return nodes.length ? nodes : parts;
   }
 
-  paint({ hidden, marks, badges }, focus) {
+  paint({ hidden, marks, badges, focus }) {
     for (const [id, parts] of this.parts) {
       const look = `${hidden.has(id) ? "hidden" : ""} ${focus.includes(id) ? "focus" : ""} ${marks[id] ?? ""}`;
       if (parts[0].dataset.look !== look) for (const part of parts) part.dataset.look = look;
@@ -52,25 +41,29 @@ class Drawing {
       if (text !== (this.badges.get(id)?.text ?? "")) this.pin(id, text);
       for (const badge of this.badges.get(id)?.elements ?? []) badge.dataset.look = look;
     }
-    this.targets = focus.filter((id) => !hidden.has(id)).flatMap((id) => this.partsOf(id));
+    this.targets = focus.filter((id) => !hidden.has(id)).flatMap(
+      (id) => [...this.partsOf(id), ...(this.badges.get(id)?.elements ?? [])],
+    );
     this.aim();
   }
 
   // A badge sits on top of its part, unless the drawing classes the part as "aside" or "beneath".
   pin(id, text) {
     for (const badge of this.badges.get(id)?.elements ?? []) badge.remove();
+    const figure = Object.hasOwn(this.view.figures, text) && this.view.figures[text];
+    const [width, height] = figure ? [figure[0] + 8, figure[1] + 6] : [RULER.measureText(text).width + 12, 18];
     const elements = (text ? this.partsOf(id) : []).map((part) => {
       const box = part.getBBox();
-      const width = RULER.measureText(text).width + 12;
       const aside = part.classList.contains("aside");
-      const x = aside ? box.x + box.width + width / 2 + 6 : box.x + box.width / 2;
+      const x = aside ? box.x + box.width + 6 : box.x + (box.width - width) / 2;
       const level = aside || part.classList.contains("edge");
-      const y = box.y + (level ? box.height / 2 : part.closest(".beneath") ? box.height + 7 : -5);
+      const y = box.y + (level ? box.height / 2 : part.closest(".beneath") ? box.height + 7 : -5) - height / 2;
       const badge = document.createElementNS(SVG, "g");
       badge.classList.add("badge");
-      badge.innerHTML = `<rect x="${x - width / 2}" y="${y - 9}" width="${width}" height="17" rx="8"/>
-        <text x="${x}" y="${y + 4}"/>`;
-      badge.lastChild.textContent = text;
+      badge.setAttribute("transform", `translate(${x} ${y})`);
+      badge.innerHTML = `<rect width="${width}" height="${height}" rx="8"/>`
+        + (figure ? `<g transform="translate(4 3)">${figure[2]}</g>` : `<text x="${width / 2}" y="14"/>`);
+      if (!figure) badge.lastChild.textContent = text;
       return (part.closest(".graph") ?? part.parentNode).appendChild(badge);
     });
     this.badges.set(id, { text, elements });
@@ -85,10 +78,6 @@ class Drawing {
 
   get whole() {
     return Math.min(this.canvas.clientWidth / this.width, this.canvas.clientHeight / this.height);
-  }
-
-  get unit() {
-    return parseFloat(getComputedStyle(this.canvas).fontSize) / 15;
   }
 
   // Show the whole drawing if it can be read; if not, move only when the target would be out of sight.
@@ -148,50 +137,17 @@ class Drawing {
     this.move(this.camera.scale, this.camera.x + dx, this.camera.y + dy);
   }
 
-  // The mouse, touch and keys
+  // Pointing and picking
 
-  listen() {
-    const { canvas, player } = this;
-    const idAt = (event) => {
-      let part = event.target.closest("[data-id]");
-      while (part && !player.knows(part.dataset.id)) part = part.parentNode.closest("[data-id]");
-      return part?.dataset.id;
-    };
-    let last, travelled;
-    canvas.onpointerdown = (event) => ([last, travelled] = [event, 0]);
-    canvas.onpointerup = canvas.onpointercancel = () => (last = null);
-    canvas.onpointermove = (event) => {
-      if (!last || !event.buttons || !event.isPrimary) return;
-      const [dx, dy] = [event.clientX - last.clientX, event.clientY - last.clientY];
-      travelled += Math.hypot(dx, dy);
-      if (travelled > 4) canvas.setPointerCapture(event.pointerId);
-      this.pan(dx, dy);
-      last = event;
-    };
-    canvas.onpointerover = (event) => player.point(idAt(event));
-    canvas.onpointerleave = canvas.onblur = () => player.point();
-    canvas.onclick = (event) => travelled > 4 || player.open(idAt(event), this);
-    canvas.addEventListener("wheel", (event) => {
-      // Until the drawing has been clicked, the wheel scrolls the page.
-      if (!event.ctrlKey && !canvas.matches(":focus") && !document.fullscreenElement) return;
-      event.preventDefault();
-      const { x, y } = canvas.getBoundingClientRect();
-      this.zoom(Math.exp(-Math.max(-40, Math.min(40, event.deltaY)) / 200), event.clientX - x, event.clientY - y);
-    }, { passive: false });
-    canvas.onkeydown = (event) => {
-      const act = {
-        "+": () => this.zoom(1.3),
-        "=": () => this.zoom(1.3),
-        "-": () => this.zoom(1 / 1.3),
-        0: () => this.fit(),
-        ArrowDown: () => this.pick(1),
-        ArrowUp: () => this.pick(-1),
-        Enter: () => player.open(this.picked, this),
-      }[event.key];
-      if (!act || event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      act();
-    };
+  idAt(event) {
+    let part = event.target.closest("[data-id]");
+    while (part && !this.stage.knows(part.dataset.id)) part = part.parentNode.closest("[data-id]");
+    return part?.dataset.id;
+  }
+
+  open(id) {
+    const { x, width } = this.parts.get(id)?.[0].getBoundingClientRect() ?? {};
+    this.stage.open(id, this, x + width / 2);
   }
 
   pick(direction) {
@@ -201,10 +157,10 @@ class Drawing {
       return Math.round((y + height / 2) / 10) * this.width + x;
     };
     const ids = [...this.parts.keys()]
-      .filter((id) => this.player.knows(id) && !this.player.state.hidden.has(id))
+      .filter((id) => this.stage.knows(id) && !this.stage.state.hidden.has(id))
       .sort((a, b) => place(a) - place(b));
-    this.picked = ids.at((Math.max(ids.indexOf(this.picked), direction > 0 ? -1 : 0) + direction) % ids.length);
-    this.player.point(this.picked);
+    this.picked = this.after(ids, direction);
+    this.stage.point(this.picked);
     this.targets = this.partsOf(this.picked);
     this.aim();
   }

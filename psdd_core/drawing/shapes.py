@@ -73,7 +73,7 @@ def _path(points: Iterable[Point]) -> str:
     return "M" + "L".join(f"{x:.4g} {y:.4g}" for x, y in points)
 
 
-def _tag(name: str, content: str = "", **attributes: object) -> str:
+def _tag(name: str, content: str = "", /, **attributes: object) -> str:
     values = (f"{v:.4g}" if isinstance(v, float) else escape(printable(str(v))) for v in attributes.values())
     written = "".join(f' {key.replace("_", "-")}="{v}"' for key, v in zip(attributes, values, strict=True))
     return f"<{name}{written}>{content}</{name}>" if content else f"<{name}{written}/>"

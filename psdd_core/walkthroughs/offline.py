@@ -5,7 +5,10 @@ from psdd_core.walkthroughs.walkthrough import Walkthrough
 
 FOLDER = ASSETS / "player"
 STYLE = (FOLDER / "player.css").read_text("utf-8")
-SCRIPT = "\n".join((FOLDER / f"{name}.js").read_text("utf-8") for name in ("cards", "drawing", "player"))
+SCRIPT = "\n".join(
+    (FOLDER / f"{name}.js").read_text("utf-8")
+    for name in ("cards", "panel", "drawing", "map", "stage", "keys", "player")
+)
 AROUND = (
     '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
     f'<style>{STYLE}</style><body class="offline"><script>{SCRIPT}\nplayOffline(',

@@ -12,8 +12,25 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from psdd_core.drawing.circuit_map import CircuitMap
+from psdd_core.drawing.shapes import Figure
+
 Mark = Literal["", "pending", "faded", "chosen"]
 """Lasting looks: as drawn, dashed, pale, and bold."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    """The map of a whole circuit. It marks the nodes that the other views on stage draw as `{prefix}n{node}`."""
+
+    layout: CircuitMap
+    prefix: str = ""
+    action: Action | None = None
+    """Sent on a click, with the node and 0 appended to its value."""
+    made: Sequence[int] = ()
+    """For each piece, the frame from which it is filled in. The first frame shows them all."""
+    route: Mapping[int, str] = field(default_factory=dict)
+    """The nodes that one world passes, each with its factor."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +41,16 @@ class View:
     """A line under the drawing that says how to read it."""
     width: float = 1.0
     """Its share of the stage. 0 puts it in the narrow side column."""
+    hint: str = ""
+    """What a click does. It follows the legend, except offline, where no page answers."""
+    actions: Sequence[Action] = ()
+    """Buttons beside the title."""
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    """A badge with one of these texts is drawn as that figure."""
+    map: Overview | None = None
+    """Shown in place of `svg`."""
+    beneath: bool = False
+    """Whether it lies under the others, as a strip."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +90,16 @@ class Bars:
 
 
 @dataclass(frozen=True)
+class Worlds:
+    """Pictures side by side: each an <svg> from drawing/pictures.py, with a caption."""
+
+    worlds: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
 class Card:
     title: str
-    blocks: Sequence[str | Table | Bars | Action | Card]
+    blocks: Sequence[str | Table | Bars | Worlds | Action | Card]
     """A card within a card is a titled section."""
 
 
@@ -88,10 +122,14 @@ class Frame:
     """The line of pseudocode, from 0."""
     major: bool = False
     """Coarse stepping stops here."""
+    minor: bool = False
+    """Passed over, unless the user asks for fine steps or arrives here."""
     card: Card | None = None
     """Shown in the side column."""
     actions: Sequence[Action] = ()
     """Shown beside the text."""
+    hint: str = ""
+    """What a click does. It follows the text, except offline."""
     name: str = ""
     """What a lesson calls it: its kind and then, where there are several of a kind, which one."""
 

@@ -1,0 +1,51 @@
+// The keyboard and the clicker, which step the player from anywhere on the page that has no use for them.
+
+const TAKES_KEYS = "textarea, select, input:not([type=checkbox], [type=radio], [type=file]), [contenteditable], "
+  + "[role=slider], [role=dialog], [role=grid], [role=listbox], [role=menu]";
+const TAKES_ARROWS = "[role=tab], [role=radio], [type=radio]";
+
+function listenToKeys(player) {
+  const { element } = player;
+  // A switch that was clicked has done its work. One reached with Tab needs the arrows.
+  let clicked = true;
+  const onKey = (event) => {
+    const path = event.composedPath();
+    const [target] = path;
+    const within = (selector) => path.some((each) => each.matches?.(selector));
+    const mine = path.includes(element) || element.matches(":fullscreen");
+    if (event.key === "Tab") clicked = false;
+    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Escape") player.stage.popup?.remove();
+    const { top, bottom } = element.getBoundingClientRect();
+    const free = mine ? !target.matches("select")
+      : bottom > 0 && top < innerHeight && !within(`.player, ${TAKES_KEYS}`) && (clicked || !within(TAKES_ARROWS));
+    const back = () => player.seek(player.next(-1));
+    const forward = () => player.seek(player.next(1));
+    const act = { ArrowLeft: back, ArrowRight: forward, PageUp: back, PageDown: forward }[event.key] ?? (mine && {
+      Home: () => player.seek(0),
+      End: () => player.seek(Infinity),
+      f: () => player.present(),
+      " ": !target.matches("button, [type=checkbox]") && (() => player.play(!player.timer)),
+    }[event.key]);
+    if (!act || !free || player.walkthrough.frames.length === 1) return leave(event);
+    event.preventDefault();
+    event.stopPropagation();
+    act();
+  };
+  // Whatever the user does next on the page, such as sharing it, must find the step that is on screen.
+  const leave = (event) => {
+    if (event.composedPath().includes(element)) return;
+    player.play(false);
+    player.flush();
+  };
+  const listeners = { keydown: onKey, focusin: leave, pointerdown: (event) => ((clicked = true), leave(event)) };
+  const stop = new AbortController();
+  const guarded = (listener) => (event) => (element.isConnected ? listener(event) : stop.abort());
+  for (const [type, listener] of Object.entries(listeners)) {
+    document.addEventListener(type, guarded(listener), { capture: true, signal: stop.signal });
+  }
+  addEventListener("blur", guarded(() => player.flush()), { signal: stop.signal });
+  // A list that was picked from with the mouse gives the keys back.
+  for (const list of element.querySelectorAll("select")) list.onchange = () => clicked && element.focus();
+  element.tabIndex = -1;
+}
