@@ -4,7 +4,7 @@ const SVG = "http://www.w3.org/2000/svg";
 // Scales, relative to the player's type size: the least at which a whole drawing is shown, the one at which
 // a larger drawing is followed, and the most to which a small one grows.
 const [LEGIBLE, FOLLOWED, LARGEST] = [0.62, 0.82, 1.45];
-const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "600 14px Arial, sans-serif" });
+const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "bold 14px Arial, sans-serif" });
 
 class Drawing extends Panel {
   constructor(view, stage) {
@@ -51,7 +51,7 @@ class Drawing extends Panel {
   pin(id, text) {
     for (const badge of this.badges.get(id)?.elements ?? []) badge.remove();
     const figure = Object.hasOwn(this.view.figures, text) && this.view.figures[text];
-    const [width, height] = figure ? [figure[0] + 8, figure[1] + 6] : [RULER.measureText(text).width + 12, 18];
+    const [width, height] = figure ? [figure[0] + 8, figure[1] + 6] : [RULER.measureText(text).width + 14, 18];
     const elements = (text ? this.partsOf(id) : []).map((part) => {
       const box = part.getBBox();
       const aside = part.classList.contains("aside");

@@ -15,7 +15,7 @@ class Panel {
       iconButton("enlarge", "Show this drawing alone, or all again", () => stage.enlarge(this)));
     this.legend = [view.legend, send && view.hint].filter(Boolean).join(" ");
     this.caption = make("figcaption", {}, this.legend);
-    this.element = make("figure.view", { style: `flex-grow: ${view.width || 1}` },
+    this.element = make("figure.view", { style: `flex-grow: ${10 * (view.width || 1)}` },
       make("header", {}, make("h3", { title: view.title }, view.title), tools), this.canvas, this.caption);
     this.element.classList.toggle("beneath", view.beneath);
     this.listenToPointers();

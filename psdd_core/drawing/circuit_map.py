@@ -1,6 +1,6 @@
 """A whole circuit on its vtree: a bar for each vtree node, cut into its nodes by probability.
 
-A world passes exactly one node of each vtree node, so the pieces of a bar add up to 1 and no layout is needed.
+A world passes exactly one node of each vtree node, so the pieces of a bar add up to 1.
 """
 
 from collections.abc import Collection, Mapping

@@ -72,7 +72,7 @@ class Turn(NamedTuple):
 def route(circuit: Circuit, world: Rows) -> list[Turn]:
     """The way of a complete world from the root down, one node for each vtree node; empty if it has none.
 
-    The factors multiply to its probability. Where elements overlap it has several ways, and this is the likeliest.
+    The factors multiply to its probability. Of several ways, where elements overlap, this is the likeliest.
     """
     leaves = len(circuit.kind)
     values = np.full(len(circuit.vnode), -np.inf)

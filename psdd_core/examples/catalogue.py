@@ -138,6 +138,7 @@ EXAMPLES = {
         ("WA", "NT", "SA", "Q", "NSW", "V", "T"),
         Settings(ordering=("SA_red", "SA_green", "SA_blue")),
         generators.colourings,
+        picture=pictures.AUSTRALIA,
     ),
     "phi1": _phi(1, 10, _THREE_TERMS, "The slides' first experiment: at least one of three pairs holds."),
     "phi2": _phi(2, 15, _FOUR_TERMS, "φ1 with a fourth term."),

@@ -21,7 +21,7 @@ Mark = Literal["", "pending", "faded", "chosen"]
 
 @dataclass(frozen=True)
 class Overview:
-    """The map of a whole circuit. It marks the nodes that the other views on stage draw as `{prefix}n{node}`."""
+    """The map of a whole circuit. It marks the nodes that other views on stage call `{prefix}n{node}`."""
 
     layout: CircuitMap
     prefix: str = ""
