@@ -1,14 +1,20 @@
 """BDDs: step through the four operations that the sampler is built on."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from pages.widgets import state, text, work
 from pages.widgets.navigation import navigate
 from pages.widgets.player import player
+from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
+from psdd_core.logic.names import parse_names
 from psdd_core.logic.operations import OPERATORS, in_order
+from psdd_core.logic.parser import parse
 from psdd_core.walkthroughs import bdd as bdd_steps
 from psdd_core.walkthroughs.walkthrough import Walkthrough
+from psdd_core.workspace.workspace import typed_names
 
 PURPOSES = {
     "REDUCE": "turns a decision tree into the smallest BDD for its order",
@@ -18,14 +24,15 @@ PURPOSES = {
 }
 SLIDES = "(A ∨ ¬B) ∧ (¬B ∨ C)"
 
-step = state.Linked("bdd-step", 0)
-operation = state.Linked("bdd-operation", "REDUCE", (step,), among=PURPOSES)
-order = state.Linked("bdd-order", "", (step,))
-first = state.Linked("bdd-formula", SLIDES, (step,))
-second = state.Linked("bdd-second", "B ⊕ C", (step,))
-operator = state.Linked("bdd-operator", "∧", (step,), among=OPERATORS)
-variable = state.Linked("bdd-variable", "B", (step,))
-value = state.Linked("bdd-value", "true", (step,), among=("true", "false"))
+operation = state.Linked("bdd-operation", "REDUCE", among=PURPOSES)
+order = state.Linked("bdd-order", "")
+first = state.Linked("bdd-formula", SLIDES)
+second = state.Linked("bdd-second", "B ⊕ C")
+operator = state.Linked("bdd-operator", "∧", among=OPERATORS)
+variable = state.Linked("bdd-variable", "B")
+value = state.Linked("bdd-value", "true", among=("true", "false"))
+_INPUTS = operation, order, first, second, operator, variable, value
+step = state.Linked("bdd-step", 0, lambda: tuple(each.value for each in _INPUTS))
 
 _PAIRS = [(operation, "APPLY"), (first, "(A1 ∧ B1) ∨ (A2 ∧ B2)"), (operator, "∨"), (second, "A3 ∧ B3")]
 EXAMPLES = {
@@ -47,8 +54,8 @@ def render() -> None:
     with row:
         _formulas()
     texts = [first.value, second.value] if operation.value == "APPLY" else [first.value]
-    walkthrough = _walkthrough(work.run(in_order, texts, order.value), row)
-    player(walkthrough, "bdds", step=step.value, on_step=lambda reached: setattr(step, "value", reached))
+    walkthrough = _walkthrough(work.run(in_order, texts, _order(texts)), row)
+    player(walkthrough, "bdds", step=step.value, on_step=step.set)
 
 
 def _formulas() -> None:
@@ -66,6 +73,16 @@ def _formulas() -> None:
     )
 
 
+def _order(texts: list[str]) -> str:
+    """The order may name ψ's variables too. They are passed over while ψ is not in use."""
+    with suppress(PsddError):
+        if len(texts) == 1:
+            used, unused = (work.run(parse, each.value).variables for each in (first, second))
+            names = parse_names(order.value, used + unused)
+            return typed_names([name for name in names if name in used or name not in unused])
+    return order.value
+
+
 def _use_example() -> None:
     for linked, setting in EXAMPLES[st.session_state["bdd-example"]]:
         linked.value = setting
@@ -77,9 +94,9 @@ def _walkthrough(formulas: list[Formula], row: st.delta_generator.DeltaGenerator
         return work.run(bdd_steps.walk_reduce, formula)
     if operation.value == "APPLY":
         return work.run(bdd_steps.walk_apply, formula, operator.value, formulas[1])
-    if variable.value not in formula.variables:
-        variable.value = formula.variables[0]
-    name = variable.widget(row.selectbox, "Variable", formula.variables, width=140)
+    known = variable.value if variable.value in formula.variables else formula.variables[0]
+    shown = state.Kept("bdd-variable-shown", known)
+    name = shown.widget(row.selectbox, "Variable", formula.variables, width=140, commit=variable.set)
     if operation.value == "FORGET":
         return work.run(bdd_steps.walk_forget, formula, name)
     truth = value.widget(row.selectbox, "Value", value.among, width=110)

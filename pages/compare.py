@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.widgets import results, state, text, work
-from pages.widgets.formula import formula_echo, formula_input
+from pages.widgets.header import header
 from pages.widgets.navigation import navigate
 from pages.widgets.results import PATIENCE, interval_text
 from psdd_core.circuit.circuit import Circuit
@@ -36,18 +36,16 @@ train_rows = state.Linked("table-rows", table.TRAIN_ROWS, among=TRAIN_ROWS)
 
 
 def render() -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if results.view_switch(view, VIEWS) == "table":
-            _table_options()
-        else:
-            formula_input()
     if view.value == "table":
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            _table_options()
+            results.view_switch(view, VIEWS)
         _table()
-    elif split := results.split_box(formula_echo()):
+    elif resolved := header(lambda: results.view_switch(view, VIEWS), shows="its own"):
         names = _choose(ranked if view.value == "learners" else curved)
         if names:
-            (_side_by_side if view.value == "learners" else _curves)(split, names)
-            st.caption(results.rows_used(split))
+            (_side_by_side if view.value == "learners" else _curves)(resolved.split, names)
+            st.caption(results.rows_used(resolved.split))
         else:
             st.info("Choose at least one learner.")
     text.terms(
@@ -82,6 +80,8 @@ def _side_by_side(split: Split, names: list[str]) -> None:
             )
         except PsddError as error:
             text.error(PsddError(f"{title}: {error}"))
+        except work.Stopped:
+            break
     if not (entries := comparison.ranked(entries)):
         return
     left, right = st.columns([2, 3], gap="medium")
@@ -90,8 +90,8 @@ def _side_by_side(split: Split, names: list[str]) -> None:
         figure = plots.intervals([entry.label for entry in entries], values, margins, plots.HELD_OUT)
         results.chart(figure, "learners")
     with right:
-        header = ["Learner", "Held-out", "Behind the best", "Size", "Seconds", "Wasted"]
-        results.table([header, *(_cells(entry, entries[0]) for entry in entries)])
+        titles = ["Learner", "Held-out", "Behind the best", "Size", "Seconds", "Wasted"]
+        results.table([titles, *(_cells(entry, entries[0]) for entry in entries)])
         st.caption(
             "**Held-out** is higher for a better model; ± gives a 95% interval over the rows. **Behind the "
             "best** is taken row by row, so it can be clear where two intervals overlap; “tie” means that it "
@@ -133,16 +133,20 @@ def _curves(split: Split, names: list[str]) -> None:
         ignores = name in METHODS and not METHODS[name].keeps_formula
         learners = {TITLES[name] + " *" * ignores: _learner(name)}
         options = split, learners, REPEATS, seconds.value
-        series += work.run_long(TITLES[name], allowed, curves.learning_curves, *options)
-    results.curve_chart(split, series)
+        try:
+            series += work.run_long(TITLES[name], allowed, curves.learning_curves, *options)
+        except work.Stopped:
+            break
+    if series:
+        results.curve_chart(split, series)
 
 
 def _table_options() -> None:
     help = f"**With patterns:** {table.PATTERNED_DATA}\n\n**Uniform:** {table.UNIFORM_DATA}"
-    st.space("stretch")
     source.widget(st.segmented_control, "Data", SOURCES, format_func=SOURCES.get, required=True, help=help)
     train_rows.widget(st.selectbox, "Training rows", TRAIN_ROWS, width=120)
     seeds.widget(st.selectbox, "Seeds", SEEDS, width=100)
+    st.space("stretch")
 
 
 def _table() -> None:

@@ -1,4 +1,4 @@
-"""Learn: a short course, exercises that are marked, and sheets to hand out."""
+"""Course: short lessons, exercises that are marked, and sheets to hand out."""
 
 import streamlit as st
 

@@ -1,16 +1,15 @@
 """Likelihood: how well the explored circuit, and others like it, explain a table."""
 
-from operator import attrgetter
-
 import numpy as np
 import streamlit as st
 from numpy.typing import ArrayLike
 
 from pages.widgets import results, state, text, work
-from pages.widgets.formula import formula_echo, formula_input
+from pages.widgets.header import header
+from pages.widgets.in_hand import pseudocount_box
 from pages.widgets.navigation import navigate, open_page
 from pages.widgets.results import PATIENCE, interval_text
-from pages.widgets.settings import first_controls, folded_controls
+from pages.widgets.settings import sampler_controls
 from psdd_core.drawing import plots
 from psdd_core.drawing.pictures import gallery
 from psdd_core.drawing.plots import LIKELIHOOD, Series
@@ -18,7 +17,6 @@ from psdd_core.examples.catalogue import own_picture
 from psdd_core.experiments import curves, sweeps
 from psdd_core.experiments.ensembles import ensemble_history
 from psdd_core.experiments.estimates import mean_of
-from psdd_core.experiments.split import Split
 from psdd_core.experiments.sweeps import Trial
 from psdd_core.figures import fixed
 from psdd_core.learners.guided.weighting import Weighting
@@ -27,6 +25,7 @@ from psdd_core.learners.task import Learner
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import MISSING, Floats, Rows
+from psdd_core.workspace.resolved import Resolved
 
 VIEWS = {
     "circuits": "Many circuits",
@@ -47,12 +46,11 @@ WEIGHTS_HELP = (
     "training rows. **EM:** whatever makes those rows most likely together. **Stacking:** the same, for rows "
     "that the members were not fitted on. **Bayesian:** an average of many weightings, by their likelihood."
 )
-COUNTS, PSEUDOCOUNTS = (10, 30, 100, 300), (0.0, 0.1, 0.5, 1.0, 2.0, 5.0, 20.0)
+COUNTS = 10, 30, 100, 300
 REPEATS, LISTED, PICTURED = 5, 100, 5
 
 view = state.Linked("likelihood-view", "circuits", among=VIEWS)
 count = state.Linked("circuits", 30, among=COUNTS)
-pseudocount = state.Linked("pseudocount", 1.0, among=PSEUDOCOUNTS)
 same_ordering = state.Linked("same-ordering", False)
 weighting = state.Linked[Weighting]("weighting", "stacking", among=WEIGHTINGS)
 guided_members = state.Linked("guided-members", True)
@@ -60,20 +58,14 @@ members = state.Linked("members", 30, among=COUNTS)
 
 
 def render() -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container():
-            formula_input()
-        first_controls()
-        folded_controls()
-    if (split := results.split_box(formula_echo())) is None:
+    if (resolved := header(sampler_controls)) is None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = results.view_switch(view, VIEWS)
         _options()
-    sampler = Sampler(state.settings(split.formula.variables), pseudocount.value, state.guided.value)
     views = {"circuits": _circuits, "p": _against_p, "curve": _curve, "rows": _rows, "ensemble": _ensemble}
-    views[shown](split, sampler)
-    st.caption(results.rows_used(split))
+    views[shown](resolved)
+    st.caption(results.rows_used(resolved.split))
     text.terms(
         "log-likelihood", "held-out", "overfitting", "size", "marginalization", "smoothing", "ensemble"
     )
@@ -88,22 +80,20 @@ def _options() -> None:
             members.widget(st.select_slider, "Members", COUNTS)
             guided_members.widget(st.toggle, "Guided members", help=text.term("guided sampling"))
             return
-        pseudocount.widget(st.select_slider, "Pseudocount α", PSEUDOCOUNTS, help=text.term("pseudocount"))
+        pseudocount_box("likelihood")
         if view.value == "circuits":
             count.widget(st.select_slider, "Circuits to sample", COUNTS)
-        if view.value in ("circuits", "p") and state.ordering.value:
+        if view.value in ("circuits", "p") and state.workspace().ordering:
             help = "Otherwise each of the other circuits draws its own, as in the slides."
             same_ordering.widget(st.toggle, "Keep my prime ordering", help=help)
 
 
-def _circuits(split: Split, sampler: Sampler) -> None:
-    mine, _, held_out = _yours(split, sampler)
+def _circuits(resolved: Resolved) -> None:
+    split, sampler = resolved.split, resolved.sampler
+    mine, _, held_out = _yours(resolved)
     samplers = [_others(sampler).reseeded(seed) for seed in range(count.value)]
     others = work.run_long("Sampling and fitting", PATIENCE, sweeps.trials, split, samplers)
-    circuits = sorted([mine, *(t for t in others if t.settings != mine.settings)], key=attrgetter("test"))[
-        ::-1
-    ]
-    place = 1 + sum(each.test > mine.test + 1e-9 for each in circuits)
+    circuits, place = sweeps.ranking(mine, others)
     summary = sweeps.summary(circuits, split)
     st.markdown(
         f"Your circuit ☆ is **number {place} of {len(circuits)}** on held-out rows: "
@@ -129,12 +119,12 @@ def _circuits(split: Split, sampler: Sampler) -> None:
         with column:
             event = results.chart(figure, key, on_select="rerun", selection_mode="points")
         for point in event.selection.points:
-            _explore(circuits[point["point_index"]])
-    _circuit_figures(circuits, names, {"Your circuit": (mine.train, mine.test)} | summary)
+            _explore(circuits[point["point_index"]], mine)
+    _circuit_figures(circuits, mine, names, {"Your circuit": (mine.train, mine.test)} | summary)
 
 
 def _circuit_figures(
-    circuits: list[Trial], names: list[str], summary: dict[str, tuple[float, float]]
+    circuits: list[Trial], mine: Trial, names: list[str], summary: dict[str, tuple[float, float]]
 ) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
@@ -150,12 +140,13 @@ def _circuit_figures(
             labels = [f"{place}. {name}" for place, name in enumerate(names, 1)]
             chosen = st.selectbox("Circuit", labels)
             if st.button("Open in Explore", icon=":material/account_tree:"):
-                _explore(circuits[labels.index(chosen)])
+                _explore(circuits[labels.index(chosen)], mine)
             figures = ((name, t.size, t.train, t.test) for name, t in zip(names, circuits, strict=True))
             results.download("circuits", ("circuit", "elements", "training", "held_out"), figures)
 
 
-def _against_p(split: Split, sampler: Sampler) -> None:
+def _against_p(resolved: Resolved) -> None:
+    split, sampler = resolved.split, resolved.sampler
     others = _others(sampler).reseeded(0, marginalize=0)
     *likelihoods, size = work.run_long("Sampling", PATIENCE, sweeps.against_p, split, others, REPEATS)
     st.markdown(
@@ -171,7 +162,8 @@ def _against_p(split: Split, sampler: Sampler) -> None:
     results.download_series("against-p", "p", [*likelihoods, size])
 
 
-def _curve(split: Split, sampler: Sampler) -> None:
+def _curve(resolved: Resolved) -> None:
+    split, sampler = resolved.split, resolved.sampler
     sampler = sampler.reseeded(sampler.settings.seed)
     learners: dict[str, Learner] = {"With no formula": sampler}
     gap = "Type a formula to see what it is worth: a second curve will appear."
@@ -188,8 +180,9 @@ def _curve(split: Split, sampler: Sampler) -> None:
     results.curve_chart(split, series)
 
 
-def _rows(split: Split, sampler: Sampler) -> None:
-    _, train, test = _yours(split, sampler)
+def _rows(resolved: Resolved) -> None:
+    split = resolved.split
+    _, train, test = _yours(resolved)
     rows, likelihoods = np.concatenate([split.train, split.test]), np.concatenate([train, test])
     st.markdown("How likely your circuit finds each row. The least likely ones are rare cases, or mistakes.")
     _warn_unsmoothed(np.isinf(test).sum(), "rows")
@@ -218,9 +211,10 @@ def _least_likely(formula: Formula, rows: Rows, likelihoods: Floats) -> None:
     results.download("least-likely", titles, zip(likelihoods.tolist(), *columns, strict=True))
 
 
-def _ensemble(split: Split, sampler: Sampler) -> None:
-    mine, _, _ = _yours(split, sampler)
-    options = members.value, weighting.value, guided_members.value, state.seed.value
+def _ensemble(resolved: Resolved) -> None:
+    split = resolved.split
+    mine, _, _ = _yours(resolved)
+    options = members.value, weighting.value, guided_members.value, resolved.workspace.seed
     history = work.run_long("Growing the ensemble", PATIENCE, ensemble_history, split, *options)
     kind = "guided" if guided_members.value else "sampled"
     st.markdown(
@@ -242,8 +236,17 @@ def _ensemble(split: Split, sampler: Sampler) -> None:
         results.download("ensemble", ("members", "seconds", "training", "held_out"), lines)
 
 
-def _yours(split: Split, sampler: Sampler) -> tuple[Trial, Floats, Floats]:
-    return work.run_long("Fitting your circuit", PATIENCE, sweeps.trial_by_row, split, sampler)
+def _yours(resolved: Resolved) -> tuple[Trial, Floats, Floats]:
+    if resolved.workspace.all_rows and resolved.workspace.in_hand == "sampled":
+        st.warning("Your circuit is fitted to the held-out rows too (see Circuit), so they flatter it.")
+    return work.run_long(
+        "Scoring your circuit",
+        PATIENCE,
+        sweeps.trial_by_row,
+        resolved.split,
+        resolved.sampler.settings,
+        resolved.model,
+    )
 
 
 def _others(sampler: Sampler) -> Sampler:
@@ -258,8 +261,13 @@ def _warn_unsmoothed(affected: int, things: str) -> None:
         )
 
 
-def _explore(circuit: Trial) -> None:
-    state.use_settings(circuit.settings)
+def _explore(circuit: Trial, mine: Trial) -> None:
+    if circuit is not mine:
+        state.use(
+            state.workspace()
+            .with_sampled(circuit.settings, state.resolved().formula.columns)
+            .change(all_rows=False)
+        )
     open_page("explore")
 
 

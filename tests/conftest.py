@@ -31,7 +31,7 @@ def app_test():
         app = AppTest.from_string(
             f"from pages.widgets.navigation import show\nshow({page!r})", default_timeout=120
         )
-        app.query_params.update({name: str(value) for name, value in link.items()})
+        app.query_params.update({name: str(value) for name, value in ({"v": 2} | link).items()})
         assert not app.run().exception, (link, app.exception[0].message)
         return app
 

@@ -28,5 +28,5 @@ def test_odd_links_still_open(app_test, link):
 
 def test_an_override_that_does_not_fit_can_be_taken_back(app_test):
     app = app_test(overrides='[[[],"coin","0101",[1]]]')
-    assert "does not fit" in app.error[0].value
-    assert not next(button for button in app.button if button.label.startswith("Undo")).click().run().error
+    assert "does not fit" in app.warning[0].value
+    assert not next(button for button in app.button if button.label.startswith("Undo")).click().run().warning

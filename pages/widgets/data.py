@@ -1,205 +1,159 @@
-"""The data box: an upload or an example's rows, what was read, and which rows are held out."""
+"""The data: an upload or an example's rows, what was read, and which rows are held out."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import state, text, work
+from pages.widgets.files import upload
 from pages.widgets.preview import show_broken, show_rows, show_table
+from pages.widgets.state import Field
 from psdd_core.errors import PsddError
-from psdd_core.examples.random_rows import invented_rows
-from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, numbered
-from psdd_core.rows import Rows
 from psdd_core.tables.body import Body
-from psdd_core.tables.dataset import Dataset as Read
-from psdd_core.tables.dataset import split
-from psdd_core.tables.matching import covers
-from psdd_core.tables.options import TableOptions
 from psdd_core.tables.reading import table_from_bytes
-from psdd_core.tables.table import RawTable as Table
+from psdd_core.tables.table import RawTable
+from psdd_core.workspace.editing import with_upload
+from psdd_core.workspace.resolved import UPLOAD_IS_GONE, Resolved
 
 _FORMATS = (
     "A table with a column for each variable: CSV, xlsx or npy. Cells are 0 and 1, true and false, or yes "
     "and no; a missing cell is empty, ? or NA. The first row may name the columns."
 )
-
-_train = state.Kept[Table | None]("data-train", None)
-_test = state.Kept[Table | None]("data-test", None)
-_one_hot = state.Kept[tuple[str, ...]]("data-one-hot", ())
-_dropped = state.Kept[tuple[str, ...]]("data-dropped", ())
-_uploads = state.Kept("data-uploads", 0)
-"""Counting them gives each uploader a new key, which empties it."""
-_held_out = state.Linked("held-out", 20, among=range(5, 55, 5))
-_split_seed = state.Linked("split", 0, among=range(10**6))
+_upload = partial(upload, label_visibility="collapsed", width=96)
 
 
-class Data(NamedTuple):
-    formula: Formula
-    """Over all the data's columns, with the constraints of one-hot encoding."""
-    train: Rows
-    test: Rows
-    label: str
-    uploaded: bool
+def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
+    workspace = resolved.workspace
+    with st.container(key="data-train-upload", width="content"):
+        _upload("Upload a table", "train-upload", _use_table, messages)
+    label = "Example" if workspace.example else "Random"
+    if workspace.uses_upload:
+        label = text.short(workspace.train.name) if workspace.train else "Gone"
+    panel = st.popover(f"Data: {label}", key="data-panel", on_change="rerun")
+    if panel.open:
+        with panel.container(width=720, gap="xsmall"):
+            _controls(resolved)
+            # The header gives the reason.
+            with suppress(PsddError):
+                _preview(resolved)
 
 
-def data_box(formula: Formula | None) -> Data | None:
-    """The data, with the rows that break the formula still in it. Where it cannot be used, why, and None."""
-    with st.container(gap="xsmall", key="data-box"):
-        row, below = st.container(horizontal=True, vertical_alignment="center", wrap=False), st.container()
-        with row:
-            _uploader("Upload a table", _train, below)
-            panel = st.popover("Data", icon=":material/table:", key="data-panel", on_change="rerun")
-        data = None
-        read: list[Read] = []
-        try:
-            if formula is not None:
-                data, read = _gather(formula)
-        except PsddError as error:
-            with below:
-                _explain(error, formula)
-        if data:
-            row.container().markdown(_summary(data, read))
-        if panel.open:
-            with panel.container(width=720, gap="xsmall"):
-                _panel(data, read)
-    return data
-
-
-def current_formula(formula: Formula) -> Formula:
-    """The formula over the upload's columns, if there is an upload that fits it."""
-    with suppress(PsddError):
-        if _train.value:
-            return _read(_train.value, formula).formula
-    return formula
-
-
-def _read(table: Table, formula: Formula) -> Read:
-    return work.run(Read.of, table, formula, TableOptions(one_hot=_one_hot.value, drop=_dropped.value))
-
-
-def _gather(formula: Formula) -> tuple[Data, list[Read]]:
-    read = []
-    if _train.value:
-        read = [_read(_train.value, formula)]
-        formula, rows, label = read[0].formula, read[0].rows, read[0].name
-    elif example := state.example():
-        rows, label = work.run(example.data), "The example's data"
-    else:
-        rows, label = work.run(invented_rows, formula), "Random rows that obey the formula"
-    if read and _test.value:
-        read.append(work.run(read[0].alike, _test.value))
-        return Data(formula, rows, read[1].rows, label, True), read
-    return Data(formula, *split(rows, _held_out.value / 100, _split_seed.value), label, bool(read)), read
-
-
-def _summary(data: Data, read: list[Read]) -> str:
-    parts = [f"{counted(len(data.train), 'row')} to learn from", f"{len(data.test):,} held out"]
+def data_summary(resolved: Resolved) -> str:
+    """In Markdown."""
+    read, split, workspace = resolved.uploads, resolved.split, resolved.workspace
+    label = "The example's data" if workspace.example else "Random rows that obey the formula"
+    parts = [f"{counted(len(split.train), 'row')} to learn from", f"{len(split.test):,} held out"]
     if read:
-        parts.append(counted(len(data.formula.variables), "variable"))
+        label = read[0].name
+        parts.append(counted(len(split.formula.variables), "variable"))
     if missing := sum(each.missing_cells for each in read):
         parts.append(counted(missing, "missing cell"))
-    if _dropped.value:
-        parts.append(f"without {text.literal(listed(_dropped.value, 3))}")
-    summary = f"**{text.literal(data.label)}**: {', '.join(parts)}."
-    if broken := sum(len(each.broken_rows) for each in read):
+    if read and workspace.reading.drop:
+        parts.append(f"without {text.literal(listed(workspace.reading.drop, 3))}")
+    summary = f"**{text.literal(label)}**: {', '.join(parts)}."
+    if broken := split.broken_train + split.broken_test:
         warning = f"{counted(broken, 'row')} break{'s' * (broken == 1)} the formula"
         summary += f" :orange[:material/warning: **{warning}**]: see Data."
     notes = dict.fromkeys(note for each in read for note in each.notes)
     return " ".join([summary, *map(text.literal, notes)])
 
 
-def _uploader(label: str, kept: state.Kept[Table | None], below: DeltaGenerator) -> None:
-    """Streamlit forgets an upload on another page, so the table is kept and the widget emptied."""
-    with st.container(key=f"{kept.name}-upload", width="content"):
-        key = f"{kept.name}-{_uploads.value}"
-        file = st.file_uploader(label, key=key, label_visibility="collapsed", width=96)
-    with below:
-        if refusal := st.session_state.pop(f"{kept.name}-refusal", None):
-            text.error(refusal)
-        if file is None:
-            return
-        try:
-            table = work.run_long("Reading", 60, table_from_bytes, file.getvalue(), file.name)
-        except PsddError as error:
-            st.session_state[f"{kept.name}-refusal"] = error
-        else:
-            if kept is _train:
-                _remove()
-                if (example := state.example()) and not covers(table, example.variables):
-                    _use_no_formula()
-            kept.value = table
-    _uploads.value += 1
-    st.rerun()
-
-
-def _explain(error: PsddError, formula: Formula | None) -> None:
-    """The reason, the one click that would help, and the table as it was read."""
+def explain_refusal(resolved: Resolved, error: PsddError) -> None:
+    """The reason. Where it is the table's, also a click that would help, and the table as read."""
+    workspace = resolved.workspace
+    if workspace.upload_is_gone:
+        st.warning(f"The table is gone. {UPLOAD_IS_GONE} Please **upload** it again.")
+        st.button("Go on without it", on_click=_remove)
+        return
     text.error(error)
-    if not (table := _train.value) or formula is None:
+    if not (
+        workspace.uses_upload and (table := workspace.train) and _works(resolved.changed(uses_upload=False))
+    ):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if _test.value and _fits(table, formula):
-            st.button("Remove the test file", on_click=_test.reset)
-        elif formula.variables:
-            st.button("Clear the formula", on_click=_use_no_formula)
+        if workspace.test and _works(resolved.changed(test=None)):
+            st.button("Remove the test file", on_click=partial(state.change, test=None))
+        elif resolved.typed_formula.variables:
+            st.button("Clear the formula", on_click=lambda: state.use(state.workspace().with_formula("true")))
         st.button("Remove the upload", on_click=_remove)
     show_table(numbered(table.cells.shape[1]), table.cells, table.texts.tolist())
 
 
-def _fits(table: Table, formula: Formula) -> bool:
+def _works(resolved: Resolved) -> bool:
     with suppress(PsddError):
-        return bool(_read(table, formula))
+        return bool(resolved.formula)
     return False
 
 
-def _panel(data: Data | None, read: list[Read]) -> None:
-    table = _train.value
-    if table and _test.value:
-        st.button(text.literal(f"Remove the test file {_test.value.name}"), on_click=_test.reset)
+def _controls(resolved: Resolved) -> None:
+    workspace = resolved.workspace
+    table = workspace.train
+    if workspace.uses_upload and workspace.test:
+        label = text.literal(f"Remove the test file {workspace.test.name}")
+        st.button(label, on_click=partial(state.change, test=None))
     else:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            _held_out.widget(st.slider, "Held out", 5, 50, step=5, format="%d%%", help=text.term("held-out"))
-            _split_seed.widget(st.number_input, "Seed of the split", 0, 10**6 - 1, width=140)
-    if table:
-        row, below = st.container(horizontal=True, vertical_alignment="center"), st.container()
-        with row:
-            st.markdown("Hold out a test file instead:", width="content")
-            _uploader("Upload a test file", _test, below)
-            st.space("stretch")
-            st.button("Remove the upload", on_click=_remove, key="data-remove")
-        with st.container(horizontal=True):
-            _choose_columns("One-hot encoded", _one_hot, table)
-            _choose_columns("Dropped", _dropped, table)
-    else:
+            about = text.term("held-out")
+            Field("held_out").widget(st.slider, "Held out", 5, 50, step=5, format="%d%%", help=about)
+            Field("split_seed").widget(st.number_input, "Seed of the split", 0, 10**6 - 1, width=140)
+    if table is None:
         st.caption(f"Upload your own. {_FORMATS}")
-    for each in read:
+        return
+    row, below = st.container(horizontal=True, vertical_alignment="center"), st.container()
+    with row:
+        if workspace.uses_upload:
+            st.markdown("Hold out a test file instead:", width="content")
+            with st.container(key="data-test-upload", width="content"):
+                _upload("Upload a test file", "test-upload", _use_test_file, below)
+        else:
+            st.button(
+                text.literal(f"Use {table.name} again"), on_click=partial(state.change, uses_upload=True)
+            )
+        st.space("stretch")
+        st.button("Remove the upload", on_click=_remove, key="data-remove")
+    if workspace.uses_upload:
+        with st.container(horizontal=True):
+            _choose_columns("One-hot encoded", "one_hot", table)
+            _choose_columns("Dropped", "drop", table)
+
+
+def _preview(resolved: Resolved) -> None:
+    for each in resolved.uploads:
         show_broken(each)
-    if read:
-        show_rows(read[0], state.formula())
-    elif data:
-        show_table(data.formula.variables, data.train)
+    if resolved.uploads:
+        show_rows(resolved.uploads[0], resolved.typed_formula)
+    else:
+        st.markdown(data_summary(resolved))
+        show_table(resolved.formula.variables, resolved.split.train)
 
 
-def _choose_columns(label: str, kept: state.Kept[tuple[str, ...]], table: Table) -> None:
-    key = f"{kept.name}-choice"
-    st.session_state[key] = list(kept.value)
-    st.multiselect(
-        label,
-        Body.of(table).names,
-        key=key,
-        placeholder="No column",
-        on_change=lambda: setattr(kept, "value", tuple(st.session_state[key])),
-    )
+def _choose_columns(label: str, field: str, table: RawTable) -> None:
+    def commit(names: list[str]) -> None:
+        state.change(reading=replace(state.workspace().reading, **cast(Any, {field: tuple(names)})))
+
+    chosen = state.Kept(f"data-{field}", list(getattr(state.workspace().reading, field)))
+    chosen.widget(st.multiselect, label, Body.of(table).names, placeholder="No column", commit=commit)
 
 
-def _use_no_formula() -> None:
-    state.formula_text.value = "true"
-    state.variables.value = state.ordering.value = ""
+def _read(files: Mapping[str, bytes]) -> RawTable:
+    [(name, content)] = files.items()
+    return work.run_long("Reading", 60, table_from_bytes, content, name)
+
+
+def _use_table(files: Mapping[str, bytes]) -> None:
+    table = _read(files)
+    state.use(with_upload(state.workspace(), table))
+
+
+def _use_test_file(files: Mapping[str, bytes]) -> None:
+    state.change(test=_read(files))
 
 
 def _remove() -> None:
-    for kept in (_train, _test, _one_hot, _dropped, state.overrides):
-        kept.reset()
+    state.use(state.workspace().with_table(None))

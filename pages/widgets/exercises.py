@@ -7,12 +7,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import state, text, work
+from pages.widgets.files import download
 from pages.widgets.navigation import open_page
 from pages.widgets.player import player
 from psdd_core.logic import notation
 from psdd_core.teaching.exercises import KINDS, exercise, mark
 from psdd_core.teaching.questions import Answer, Question
-from psdd_core.teaching.sheet import sheet
+from psdd_core.teaching.sheet import sheet_and_key
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
 MOST_OF_A_KIND = 10
@@ -40,8 +41,8 @@ def show(bar: DeltaGenerator) -> None:
         st.button(
             "New question",
             icon=":material/casino:",
-            on_click=setattr,
-            args=(number, "value", number.value + 1),
+            on_click=number.set,
+            args=(number.value + 1,),
         )
     question, formula, settings = work.run(exercise, kind.value, number.value)
     if question.table or question.picture:
@@ -56,8 +57,8 @@ def show(bar: DeltaGenerator) -> None:
         if st.button(
             "Open in Explore", icon=":material/account_tree:", help="Watch the sampler work on this formula."
         ):
-            state.formula_text.value, state.variables.value = notation.text(formula.expr), ""
-            state.use_settings(settings)
+            workspace = state.workspace().change(uses_upload=False, guided=False)
+            state.use(workspace.with_formula(notation.text(formula.expr)).with_sampled(settings))
             open_page("explore")
         text.terms(*KINDS[kind.value].terms)
     bar.text(f"Question {number.value}. Solved so far: {len(solved.value)}")
@@ -110,7 +111,8 @@ def homework() -> None:
     with st.container(width=900):
         st.subheader("A sheet to hand out, and its key", anchor=False)
         st.markdown(
-            "Each is one web page, to print or to post. The same number and choices give the same sheet."
+            "They come in one zip file, each as a web page to print or to post. "
+            "The same number and choices give the same sheet."
         )
         chosen = kinds.widget(
             st.pills, "Kinds of exercise", KINDS, selection_mode="multi", format_func=_title
@@ -119,20 +121,14 @@ def homework() -> None:
             each.widget(st.number_input, "Questions of each kind", 1, MOST_OF_A_KIND, width=200)
             help = "Keep it to yourself: it gives the key. Only the key shows it."
             secret.widget(st.number_input, "Sheet number", 1, help=help, width=200)
-            make = partial(
-                work.run, sheet, [name for name in KINDS if name in chosen], each.value, secret.value
+            options = [name for name in KINDS if name in chosen], each.value, secret.value
+            download(
+                "Download the sheet and its key",
+                "psdd-homework.zip",
+                partial(work.run, sheet_and_key, *options),
+                icon=":material/download:",
+                disabled=not chosen,
             )
-            for name, key in ("sheet", False), ("key", True):
-                file = f"psdd-{name}.html"
-                st.download_button(
-                    f"Download the {name}",
-                    partial(make, key),
-                    file,
-                    "text/html",
-                    on_click="ignore",
-                    icon=":material/download:",
-                    disabled=not chosen,
-                )
 
 
 def _title(name: str) -> str:

@@ -1,6 +1,6 @@
 """One page of a lesson: a few sentences and a task on the left, its live scene on the right."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -37,24 +37,39 @@ CONTROLS: dict[str, Callable[..., Any]] = {
 _AMONG = {"compress": get_args(Compression), "rows": ROWS, "example": PICTURED}
 _PLACES = [(n, page) for n, lesson in enumerate(course(), 1) for page in range(1, len(lesson.pages) + 1)]
 
-step = state.Linked[int | None]("lesson-step", None)
-overrides = state.Linked[tuple[Override, ...]]("lesson-overrides", (), read=read_overrides)
-answered = state.Linked("lesson-answer", False)
-_CHANGES: tuple[state.Kept[Any], ...] = (
-    step,
-    overrides,
-    answered,
-    *(state.Linked(f"lesson-{name}", "") for name in (*CONTROLS, "at")),
-)
-page_number = state.Linked("lesson-page", 1, _CHANGES, among={page for _, page in _PLACES})
-lesson_number = state.Linked("lesson", 1, (page_number, *_CHANGES), among={n for n, _ in _PLACES})
+lesson_number = state.Linked("lesson", 1, among={n for n, _ in _PLACES})
+page_number = state.Linked("lesson-page", 1, lambda: lesson_number.value, {page for _, page in _PLACES})
+
+
+def _place() -> tuple[int, int]:
+    return lesson_number.value, min(page_number.value, len(course()[lesson_number.value - 1].pages))
+
+
+def _page() -> Page:
+    lesson, page = _place()
+    return course()[lesson - 1].pages[page - 1]
+
+
+def _controls() -> dict[str, state.Linked[Any]]:
+    page = _page()
+    return {
+        name: state.Linked(f"lesson-{name}", getattr(page.setup, name), _place, _AMONG.get(name))
+        for name in page.controls
+    }
+
+
+def _task_state() -> Hashable:
+    return _place(), *(control.value for control in _controls().values())
+
+
+step = state.Linked[int | None]("lesson-step", None, _task_state)
+overrides = state.Linked[tuple[Override, ...]]("lesson-overrides", (), _task_state, read=read_overrides)
+answered = state.Linked("lesson-answer", False, _task_state)
 
 
 def show(bar: DeltaGenerator, practise: Callable[[str], None]) -> None:
     """`practise` opens a kind of exercise."""
-    lesson = course()[lesson_number.value - 1]
-    page_number.value = min(page_number.value, len(lesson.pages))
-    page = lesson.pages[page_number.value - 1]
+    lesson, page = course()[lesson_number.value - 1], _page()
     with bar:
         _turn_pages(len(lesson.pages))
     left, right = st.container(key="lesson").columns([27, 73], gap="small")
@@ -88,14 +103,14 @@ def _turn_pages(pages: int) -> None:
     def go(place: int) -> None:
         lesson_number.value, page_number.value = _PLACES[place]
 
-    here = _PLACES.index((lesson_number.value, page_number.value))
+    here = _PLACES.index(_place())
     numbers = range(1, len(course()) + 1)
     lesson_number.widget(
         st.selectbox, "Lesson", numbers, format_func=title, label_visibility="collapsed", width=300
     )
     st.button("Previous", on_click=go, args=(here - 1,), disabled=here == 0)
-    st.text(f"Page {page_number.value} of {pages}")
-    onward = "Next page" if page_number.value < pages else "Next lesson"
+    st.text(f"Page {_place()[1]} of {pages}")
+    onward = "Next page" if _place()[1] < pages else "Next lesson"
     st.button(
         onward,
         key="lesson-next",
@@ -108,28 +123,27 @@ def _turn_pages(pages: int) -> None:
 
 def _task(page: Page) -> Setup:
     """The page's setup, with the student's changes."""
-    links: dict[str, state.Linked[Any]] = {"overrides": overrides}
-    for name in (*page.controls, "at"):
-        links[name] = state.Linked(
-            f"lesson-{name}", getattr(page.setup, name), (step, overrides), _AMONG.get(name)
-        )
+    links = _controls()
 
     def solve() -> None:
-        for name, link in reversed(links.items()):  # overrides last, since any other change clears them
+        for name, link in links.items():
             link.value = page.solution.get(name, link.default)
-        step.value, answered.value = None, True
+        overrides.value, step.value, answered.value = page.solution.get("overrides", ()), None, True
 
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**Try it.** {page.task}")
         for name in page.controls:
-            links[name].widget(CONTROLS[name], on_change=answered.reset)
+            links[name].widget(CONTROLS[name])
         if "example" in links:
             st.caption(EXAMPLES[links["example"].value].story)
         if answered.value:
             st.success(page.answer)
         else:
             st.button("Show the answer", on_click=solve)
-    return replace(page.setup, **{name: link.value for name, link in links.items()})
+    at = page.solution.get("at", page.setup.at) if answered.value else page.setup.at
+    return replace(
+        page.setup, at=at, overrides=overrides.value, **{name: link.value for name, link in links.items()}
+    )
 
 
 def _scene(scene: Scene, at: str) -> None:
@@ -142,7 +156,7 @@ def _scene(scene: Scene, at: str) -> None:
         st.markdown("&emsp;&emsp;".join(facts))
     if scene.walkthrough:
         start = scene.start(at) if step.value is None else step.value
-        on_step, on_action = partial(setattr, step, "value"), override if scene.story else None
+        on_step, on_action = step.set, override if scene.story else None
         player(scene.walkthrough, "scene", step=start, on_step=on_step, on_action=on_action)
     for title, pictures in scene.galleries.items():
         with st.container(border=True):
@@ -153,12 +167,12 @@ def _scene(scene: Scene, at: str) -> None:
 
 
 def _explore(setup: Setup) -> None:
-    settings = setup.settings()
+    workspace = state.workspace().change(uses_upload=False, guided=False)
     if setup.example:
-        state.use_example(EXAMPLES[setup.example])
-    else:
-        state.variables.value = setup.variables
+        workspace = workspace.with_example(EXAMPLES[setup.example])
     if setup.formula:
-        state.formula_text.value = setup.formula
-    state.use_settings(settings)
+        workspace = workspace.with_formula(
+            setup.formula, workspace.variables if setup.example else setup.variables
+        )
+    state.use(workspace.with_sampled(setup.settings()))
     open_page("explore")

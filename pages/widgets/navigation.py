@@ -1,5 +1,6 @@
 """The top bar, and what happens around every page."""
 
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import NoReturn
@@ -7,7 +8,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from pages.widgets import state, text
+from pages.widgets import address, files, state, text, work
 from psdd_core.assets import ASSETS
 
 PAGES = {
@@ -17,7 +18,7 @@ PAGES = {
     "grow": ("Grow", "psychiatry"),
     "bdds": ("BDDs", "schema"),
     "compare": ("Compare", "leaderboard"),
-    "learn": ("Learn", "school"),
+    "learn": ("Course", "school"),
 }
 _ICON, _LOGO = ((ASSETS / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg"))
 
@@ -29,19 +30,27 @@ def navigate() -> None:
     """
     # Unless the tab has its icon first, the browser fetches the page's own from Google.
     st.set_page_config(page_icon=_ICON, layout="wide")
+    # A page switch clears the address. Written now, it makes one entry in the history with the new page.
+    address.write()
     page = st.navigation([_page(name) for name in PAGES], position="top")
     st.set_page_config(f"{page.title} · PSDD Explorer")
     st.logo(_LOGO, size="large")
     st.html(ASSETS / "app.css")
+    address.follow_history()
     page.run()
 
 
 def show(name: str) -> None:
     """A page is imported on its first visit, so that start-up pays for one page only."""
-    with state.in_address():
-        _share()
-        with text.errors():
-            import_module(f"pages.{name}").render()
+    state.commit_controls()
+    state.visit().page = name
+    address.read(name)
+    address.write()
+    _share()
+    with text.errors(), suppress(work.Stopped):
+        import_module(f"pages.{name}").render()
+    files.deliver()
+    address.write()
 
 
 # With a timer on the page, a browser that reconnects reruns it at once, and so a restarted server reads the
@@ -51,8 +60,10 @@ def _share() -> None:
     """It reruns when opened, so the link is the one of that moment."""
     panel = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")
     with panel, text.errors():
-        st.code(f"{st.context.url}?{urlencode(state.link())}".rstrip("?"), language=None, wrap_lines=True)
+        st.code(f"{st.context.url}?{urlencode(address.link())}", language=None, wrap_lines=True)
         st.caption("This link restores the page, formula, settings and step. It holds none of your data.")
+        if state.workspace().private:
+            st.caption("So whoever opens it is asked for your table, or for the circuit in hand.")
 
 
 def open_page(name: str) -> NoReturn:

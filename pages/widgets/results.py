@@ -7,11 +7,10 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.widgets import state, text, work
-from pages.widgets.data import data_box
+from pages.widgets import files, state, text, work
 from pages.widgets.navigation import open_page
 from psdd_core.assets import ASSETS
-from psdd_core.circuit.model import Model
+from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing import plots
 from psdd_core.drawing.plots import Series
 from psdd_core.experiments.curves import formula_alone
@@ -20,7 +19,6 @@ from psdd_core.experiments.split import Split
 from psdd_core.figures import fixed
 from psdd_core.files.export import csv_text
 from psdd_core.logic.expression import TRUE
-from psdd_core.logic.formula import Formula
 
 PATIENCE = 300
 """The seconds that a sweep over many circuits may take."""
@@ -30,12 +28,6 @@ def view_switch(view: state.Linked[str], views: Mapping[str, str]) -> str:
     st.html(ASSETS / "results.css")
     options: dict[str, Any] = {"format_func": views.get, "required": True, "label_visibility": "collapsed"}
     return view.widget(st.segmented_control, "View", views, **options)
-
-
-def split_box(formula: Formula | None) -> Split | None:
-    if formula is None or (data := data_box(formula)) is None:
-        return None
-    return work.run(Split.of, data.formula, data.train, data.test)
 
 
 def rows_used(split: Split) -> str:
@@ -74,8 +66,9 @@ def interval_text(estimate: Estimate) -> str:
 
 
 def download(name: str, header: Sequence[str], lines: Iterable[Sequence[object]]) -> None:
-    content = csv_text(header, list(lines))
-    st.download_button("Download CSV", content, f"{name}.csv", icon=":material/download:", on_click="ignore")
+    files.download(
+        "Download CSV", f"{name}.csv", lambda: csv_text(header, list(lines)), icon=":material/download:"
+    )
 
 
 def download_series(name: str, x_name: str, series: Iterable[Series]) -> None:
@@ -87,6 +80,6 @@ def download_series(name: str, x_name: str, series: Iterable[Series]) -> None:
     download(name, ("series", x_name, "mean", "least", "greatest"), lines)
 
 
-def open_in_query(label: str, model: Model) -> None:
-    state.model.value = state.Opened(label, model)
+def open_in_query(label: str, model: Psdd) -> None:
+    state.use(state.workspace().holding(label, model))
     open_page("query")

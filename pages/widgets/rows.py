@@ -1,6 +1,6 @@
 """The queries whose answers are tables: drawing rows, and filling in missing cells."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import state, text, work
+from pages.widgets.files import download, upload
 from pages.widgets.preview import show_table
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.circuit.queries import draw_rows, fill_missing
@@ -43,12 +44,9 @@ def drawn_rows(model: Psdd, given: Expr, stage: DeltaGenerator) -> None:
 
 
 def filled_rows(model: Psdd, stage: DeltaGenerator) -> None:
-    file = st.file_uploader("A table with missing cells: empty, ? or NA", on_change=_table.reset)
-    if file and not _table.value:
-        _table.value = work.run_long("Reading", 60, table_from_bytes, file.getvalue(), file.name)
+    upload("A table with missing cells: empty, ? or NA", "fill-upload", _use_table)
     if table := _table.value:
-        if not file:  # Streamlit forgets an upload on another page
-            st.button(text.literal(f"Remove {table.name}"), on_click=_table.reset)
+        st.button(text.literal(f"Remove {table.name}"), on_click=_table.reset)
         dataset = work.run(Dataset.for_model, model, table)
         source, rows, notes = table.name, dataset.rows, dataset.notes
     else:
@@ -72,6 +70,11 @@ def filled_rows(model: Psdd, stage: DeltaGenerator) -> None:
     _download(model, filled, "filled.csv")
 
 
+def _use_table(files: Mapping[str, bytes]) -> None:
+    [(name, content)] = files.items()
+    _table.value = work.run_long("Reading", 60, table_from_bytes, content, name)
+
+
 def show_world(variables: Sequence[str], world: Rows) -> None:
     _show_pictures(variables, world[None])
     with st.container(height=110 if len(variables) > 20 else "content", border=False):
@@ -79,10 +82,9 @@ def show_world(variables: Sequence[str], world: Rows) -> None:
 
 
 def _show_pictures(variables: Sequence[str], rows: Rows) -> None:
-    if not state.model.value and (picture := own_picture(state.formula())):
+    if state.workspace().in_hand != "held" and (picture := own_picture(state.resolved().formula)):
         st.markdown(gallery(picture, variables, rows[:_PICTURES]), unsafe_allow_html=True)
 
 
 def _download(model: Psdd, rows: Rows, name: str) -> None:
-    contents = partial(rows_csv, model.variables, rows)
-    st.download_button("Download CSV", contents, name, icon=":material/download:", on_click="ignore")
+    download("Download CSV", name, partial(rows_csv, model.variables, rows), icon=":material/download:")

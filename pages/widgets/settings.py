@@ -6,7 +6,7 @@ from typing import get_args
 import streamlit as st
 
 from pages.widgets import state
-from pages.widgets.formula import variables_box
+from pages.widgets.state import Field
 from pages.widgets.text import term
 from psdd_core.sampling.settings import MAX_ELEMENTS, Compression
 from psdd_core.vtrees.typed import SHAPES
@@ -19,35 +19,39 @@ _probability = partial(st.number_input, min_value=0.0, max_value=1.0, step=0.1, 
 _optional = partial(st.number_input, min_value=1, max_value=MAX_ELEMENTS, value=None)
 
 
-def first_controls() -> None:
+def sampler_controls() -> None:
     help = f"{term('prime ordering')}\n\n{_ORDERING}"
-    state.ordering.widget(st.text_input, "Prime ordering", placeholder="random", help=help, width=150)
-    state.marginalize.widget(_probability, "Marginalize p", help=term("marginalization"), width=130)
-    state.seed.widget(st.number_input, "Seed", 0, help=term("seed"), width=70)
-    st.button("Sample again", icon=":material/casino:", on_click=_next_seed)
+    Field("ordering").widget(st.text_input, "Prime ordering", placeholder="random", help=help, width=150)
+    Field("marginalize").widget(_probability, "Marginalize p", help=term("marginalization"), width=130)
+    Field("seed").widget(st.number_input, "Seed", 0, help=term("seed"), width=70)
+    st.button("Sample again", icon=":material/casino:", on_click=_next_seed, key="sample-again")
+    _folded_controls()
 
 
-def folded_controls() -> None:
+def _folded_controls() -> None:
     with st.popover("More"):
-        state.guided.widget(st.toggle, "Guided by data", help=term("guided sampling"))
+        Field("guided").widget(st.toggle, "Guided by data", help=term("guided sampling"))
         left, right = st.columns(2)
         with left:
-            shapes = list(dict.fromkeys([*SHAPES, state.vtree.value]))
+            shapes = list(dict.fromkeys([*SHAPES, state.workspace().vtree]))
             help = f"{term('vtree')} Pick a shape, or type one such as `((B, C), (A, D))`."
-            state.vtree.widget(st.selectbox, "Vtree", shapes, accept_new_options=True, help=help)
-            state.compress.widget(
+            Field("vtree").widget(st.selectbox, "Vtree", shapes, accept_new_options=True, help=help)
+            Field("compress").widget(
                 st.selectbox, "Compression", get_args(Compression), help=term("compression")
             )
-            state.merge.widget(_probability, "Merge probability", help=term("merge"))
+            Field("merge").widget(_probability, "Merge probability", help=term("merge"))
         with right:
-            variables_box()
-            state.max_elements.widget(
+            help = "Variables that the formula need not mention. Each one left free doubles the models."
+            Field("variables").widget(
+                st.text_input, "Extra variables", placeholder="F, G or X1..X20", help=help
+            )
+            Field("max_elements").widget(
                 _optional, "Budget (elements)", placeholder="automatic", help=term("budget")
             )
-            state.relax.widget(
+            Field("relax").widget(
                 _optional, "Relax after (primes)", placeholder="never", help=term("relaxation")
             )
 
 
 def _next_seed() -> None:
-    state.seed.value += 1
+    state.change(seed=state.workspace().seed + 1)

@@ -19,6 +19,15 @@ def literal(words: str) -> str:
     return ":small[]".join(_PUNCTUATION.sub(r"\\\g<0>", piece) for piece in _SPOTTED.split(words))
 
 
+def short(words: str) -> str:
+    """Like `literal`, for a button with little room."""
+    return literal(words if len(words) <= 24 else f"{words[:14]}…{words[-8:]}")
+
+
+def notice(words: str) -> None:
+    st.toast(literal(words), icon=":material/warning:", duration="long")
+
+
 def error(cause: PsddError) -> None:
     """Lines after the first keep their columns, so that a caret points at its place."""
     first, _, rest = str(cause).partition("\n")

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.widgets.text import literal
 from psdd_core.server.pool import Pool, fingerprint
@@ -16,14 +15,17 @@ QUICK_SECONDS = 10
 _POOL = Pool()
 
 
+class Stopped(Exception):
+    """The user stopped the work. The page ends there, unless it has something else to show."""
+
+
 def run(function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
     """The function's result, from the cache or from a worker."""
     with _POOL.submit(partial(function, *args, **kwargs), QUICK_SECONDS) as job:
-        # A download's contents are made outside any run of the page.
-        if not job.done.wait(0.1) and (context := get_script_run_ctx(suppress_warning=True)):
+        if not job.done.wait(0.1):
             with st.spinner("Working…", show_time=True):
                 while not job.done.wait(0.1):
-                    context.yield_check()
+                    st.session_state.get("stopped")  # Streamlit ends an outdated run at any such read
         return job.result()
 
 
@@ -36,7 +38,7 @@ def run_long(label: str, seconds: float, function: Callable[..., T], *args: Any,
         row = place.container(horizontal=True, vertical_alignment="center")
         row.text(f"{label}: stopped.")
         row.button("Start again", on_click=st.session_state.pop, args=("stopped",))
-        st.stop()
+        raise Stopped
     with _POOL.submit(call, 2 * seconds + 30, long=True) as job:
         if not job.done.wait(0.2):
             row = place.container(horizontal=True, vertical_alignment="center")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from operator import attrgetter, itemgetter
@@ -9,14 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.model import Model
 from psdd_core.circuit.scoring import score
 from psdd_core.drawing.plots import Series
+from psdd_core.errors import PsddError
 from psdd_core.experiments.estimates import log_mean_likelihood
 from psdd_core.experiments.split import Split
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Task
+from psdd_core.logic.names import listed
 from psdd_core.parallel import parallel_map
 from psdd_core.rows import Floats, Progress, Rows, silent
 from psdd_core.sampling.settings import Settings
@@ -33,13 +35,11 @@ class Trial(NamedTuple):
 
 
 def trial(split: Split, sampler: Sampler) -> Trial:
-    return _scored(split, sampler, sampler(Task(split.formula, split.train)))
+    return _scored(split, sampler.settings, sampler(Task(split.formula, split.train)))
 
 
-def _scored(split: Split, sampler: Sampler, circuit: Circuit) -> Trial:
-    return Trial(
-        sampler.settings, circuit.size, mean_over(circuit, split.train), mean_over(circuit, split.test)
-    )
+def _scored(split: Split, settings: Settings, circuit: Model) -> Trial:
+    return Trial(settings, circuit.size, mean_over(circuit, split.train), mean_over(circuit, split.test))
 
 
 def mean_over(model: Model, rows: Rows) -> float:
@@ -54,6 +54,18 @@ def trials(split: Split, samplers: Sequence[Sampler], progress: Progress = silen
         done.append(result)
         progress(len(done) / len(samplers), f"circuit {len(done)} of {len(samplers)}")
     return done
+
+
+def ranking(mine: Trial, others: Sequence[Trial]) -> tuple[list[Trial], int]:
+    """The circuits, the best on held-out rows first, and the place of mine. Ties share a place.
+
+    Mine is not listed twice, where it is one of the others.
+    """
+    rivals = [
+        each for each in others if each.settings != mine.settings or not np.allclose(each[1:], mine[1:])
+    ]
+    circuits = sorted([mine, *rivals], key=attrgetter("test"), reverse=True)
+    return circuits, 1 + sum(each.test > mine.test + 1e-9 for each in rivals)
 
 
 def summary(circuits: Sequence[Trial], split: Split) -> dict[str, tuple[float, float]]:
@@ -88,11 +100,21 @@ def against_p(
     )
 
 
-def trial_by_row(split: Split, sampler: Sampler) -> tuple[Trial, Floats, Floats]:
-    """The trial, with the log-likelihood of each training row and each held-out row."""
-    circuit = sampler(Task(split.formula, split.train))
-    train, test = circuit.log_likelihoods(split.train), circuit.log_likelihoods(split.test)
-    return _scored(split, sampler, circuit), train, test
+def trial_by_row(split: Split, settings: Settings, model: Model) -> tuple[Trial, Floats, Floats]:
+    """The model's trial, with the log-likelihood of each training row and each held-out row."""
+    variables = split.formula.variables
+    if differing := sorted(set(model.variables) ^ set(variables)):
+        raise PsddError(
+            f"The circuit in hand and the data differ in {listed(differing, 5)}. "
+            "Upload a table of the circuit's variables, or take another circuit."
+        )
+    order = [variables.index(name) for name in model.variables]
+    split = replace(split, train=split.train[:, order], test=split.test[:, order])
+    return (
+        _scored(split, settings, model),
+        model.log_likelihoods(split.train),
+        model.log_likelihoods(split.test),
+    )
 
 
 def least_likely(rows: Rows, likelihoods: Floats, count: int) -> tuple[Rows, Floats, list[int]]:

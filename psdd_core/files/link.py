@@ -13,7 +13,9 @@ from psdd_core.sampling.settings import Override
 
 T = TypeVar("T")
 
-VERSION = "1"
+VERSION = "2"
+FIRST_VERSION = "1"
+"""That of a link which names none, too."""
 READABLE_LENGTH = 500
 PACKED_LENGTH = 7_500
 """Common proxies refuse a request line of more than 8 KB."""
@@ -24,27 +26,28 @@ def write_link(fields: Mapping[str, str]) -> dict[str, str]:
     """The query parameters that hold these fields.
 
     >>> write_link({"formula": "A | B"})
-    {'v': '1', 'formula': 'A | B'}
+    {'v': '2', 'formula': 'A | B'}
     """
     if len(query := urlencode(fields)) <= READABLE_LENGTH:
-        return {"v": VERSION, **fields} if fields else {}
+        return {"v": VERSION, **fields}
     packed = base64.urlsafe_b64encode(zlib.compress(query.encode(), 9)).decode()
     if len(packed) > PACKED_LENGTH or len(query) > UNPACKED_LENGTH:
         raise PsddError("This is too long to fit in a link. To share it, send the formula as a file.")
     return {"v": VERSION, "packed": packed}
 
 
-def read_link(parameters: Mapping[str, str]) -> dict[str, str]:
+def read_link(parameters: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """The link's format, and its fields."""
     fields = dict(parameters)
-    if (version := fields.pop("v", VERSION)) != VERSION:
-        raise PsddError(f"This link has format {version[:20]}, but this version reads format {VERSION}.")
+    if (version := fields.pop("v", FIRST_VERSION)) not in (FIRST_VERSION, VERSION):
+        raise PsddError(f"This link has format {version[:20]}, but this version reads up to {VERSION}.")
     if "packed" not in fields:
-        return fields
+        return version, fields
     try:
         unpacker = zlib.decompressobj()
         query = unpacker.decompress(base64.urlsafe_b64decode(fields["packed"]), UNPACKED_LENGTH)
         if unpacker.eof:
-            return dict(parse_qsl(query.decode(), keep_blank_values=True))
+            return version, dict(parse_qsl(query.decode(), keep_blank_values=True))
     except (ValueError, zlib.error):
         pass
     raise PsddError("This link is damaged. Perhaps it was cut short when it was copied.")

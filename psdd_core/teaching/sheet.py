@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from psdd_core.teaching.exercises import exercise
 from psdd_core.teaching.questions import Question
@@ -13,6 +15,14 @@ table { border-collapse: collapse } td, th { border: 1px solid #999; padding: .1
 svg { max-width: 100%; height: auto } .blank { height: 3em; border-bottom: 1px solid #999 }
 .option { margin-right: 2em; white-space: nowrap } .key { border-left: 3px solid; padding-left: .7em }
 """
+
+
+def sheet_and_key(kinds: Sequence[str], each: int, seed: int) -> bytes:
+    """Both in one zip file, so that a key cannot go with another sheet."""
+    with ZipFile(buffer := BytesIO(), "w", ZIP_DEFLATED) as archive:
+        archive.writestr("psdd-sheet.html", sheet(kinds, each, seed))
+        archive.writestr("psdd-key.html", sheet(kinds, each, seed, key=True))
+    return buffer.getvalue()
 
 
 def sheet(kinds: Sequence[str], each: int, seed: int, key: bool = False) -> str:

@@ -1,11 +1,12 @@
 """The circuit that Explore shows, as a value that a worker can make into steps, pictures and files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
 from psdd_core.drawing.circuit import Notation
 from psdd_core.drawing.layout import Format, render
+from psdd_core.errors import PsddError
 from psdd_core.learners.sampled import Sampler
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Rows
@@ -21,29 +22,34 @@ from psdd_core.walkthroughs.walkthrough import Walkthrough
 class Explored:
     formula: Formula
     settings: Settings
-    rows: Rows | None = None
-    """What the weights are fitted to. Without rows they are uniform."""
-    guided: bool = False
-    """Whether the rows also inform the sampler's choices."""
+    guiding_rows: Rows | None = None
+    """The rows that inform the sampler's choices, if any do."""
 
     def run(self) -> Run:
-        return Sampler(self.settings, guided=self.guided).run(self.formula, self.rows)
+        return Sampler(self.settings, guided=True).run(self.formula, self.guiding_rows)
 
-    def circuit(self) -> Circuit:
-        return self._fitted(self.run())
+    def applicable(self) -> tuple[Settings, str]:
+        """The settings with the overrides up to the first that is refused, and the reason for that."""
+        settings, refusal = self.settings, ""
+        while settings.overrides:
+            try:
+                replace(self, settings=settings).run()
+                break
+            except PsddError as error:
+                settings, refusal = replace(settings, overrides=settings.overrides[:-1]), str(error)
+        return settings, refusal
+
+    def fitted(self, rows: Rows, pseudocount: float) -> Circuit:
+        return fit(self.run().circuit, rows, pseudocount)
 
     def story(self, place: Place) -> Story:
         return sampler_story(self.run(), place)
 
-    def finished(self, place: Place, notation: Notation) -> Walkthrough:
-        run = self.run()
-        return finished_view(Window(run, place), self._fitted(run), notation)
+    def finished(self, weighted: Circuit, place: Place, notation: Notation) -> Walkthrough:
+        """`weighted` is this run's circuit, with any weights."""
+        return finished_view(Window(self.run(), place), weighted, notation)
 
-    def picture(self, place: Place, notation: Notation, format: Format) -> bytes:
+    def picture(self, weighted: Circuit, place: Place, notation: Notation, format: Format) -> bytes:
         """Like `finished`, but a file has room for more of a large circuit."""
-        run = self.run()
-        graph = Window(run, place, room=130).graph(self._fitted(run), notation, formulas=False, weights=True)
-        return render(graph, format)
-
-    def _fitted(self, run: Run) -> Circuit:
-        return run.circuit if self.rows is None else fit(run.circuit, self.rows)
+        window = Window(self.run(), place, room=130)
+        return render(window.graph(weighted, notation, formulas=False, weights=True), format)

@@ -31,7 +31,7 @@ class App:
         self.page.on("pageerror", lambda error: self.script_errors.append(error))
 
     def open(self, page="explore", **link):
-        self.visit(f"{self.url}/{'' if page == 'explore' else page}?{urlencode(link)}".rstrip("?"))
+        self.visit(f"{self.url}/{'' if page == 'explore' else page}?{urlencode({'v': 2} | link)}")
         return self
 
     def visit(self, address):

@@ -1,5 +1,6 @@
 import re
 from urllib.parse import parse_qs, urlsplit
+from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
@@ -60,12 +61,11 @@ def test_an_exercise_is_answered_wrongly_then_rightly_from_the_keyboard(app):
 
 def test_a_lecturer_downloads_a_sheet_and_its_key(app):
     app.open("learn", learn="homework")
-    app.fill("Sheet number", 42)
-    pages = {}
-    for name in "sheet", "key":
-        with app.page.expect_download() as download:
-            app.click(f"Download the {name}")
-        pages[name] = download.value.path().read_text(encoding="utf-8")
+    app.field("Sheet number").fill("42")
+    with app.page.expect_download() as download:
+        app.click("Download the sheet and its key")
+    with ZipFile(download.value.path()) as archive:
+        pages = {name: archive.read(f"psdd-{name}.html").decode() for name in ("sheet", "key")}
     question = exercise("forgetting", "42/0").question
     assert question.given[0] in pages["sheet"] and question.reason not in pages["sheet"]
     assert question.reason in pages["key"]

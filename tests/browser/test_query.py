@@ -20,7 +20,7 @@ def ask(app, question):
 
 
 def open_file(app, name, data):
-    app.click("Open or save")
+    app.click("Circuit:")
     app.upload((name, data), nth=-1)
 
 
@@ -64,7 +64,7 @@ def test_an_uploaded_circuit_answers_every_question(app):
         expect(answer(app).get_by_role("heading")).to_contain_text(expected)
 
     ask(app, "Fill in")
-    app.upload(("gaps.csv", b"<b>5y</b>,secret\n1,?\nNA,0\n"), nth=0)
+    app.upload(("gaps.csv", b"<b>5y</b>,secret\n1,?\nNA,0\n"), nth=1)
     with app.page.expect_download() as download:
         app.click("Download CSV")
     assert download.value.path().read_text() == "<b>5y</b>,secret\n1,1\n0,0\n"
@@ -73,7 +73,7 @@ def test_an_uploaded_circuit_answers_every_question(app):
     open_file(app, "mine.zip", model_files(mixture)["circuit.zip"])
     ask(app, "Entropy")
     expect(answer(app)).to_contain_text("This is an estimate")
-    app.click("Open or save")
+    app.click("Circuit:")
     with app.page.expect_download() as download:
         app.click("circuit.zip")
     assert read_model({"saved.zip": download.value.path().read_bytes()}).size == mixture.size
@@ -81,7 +81,7 @@ def test_an_uploaded_circuit_answers_every_question(app):
 
 def test_the_page_gives_the_enrolment_values(app_test):
     link = {"formula": EXAMPLES["enrolment"].text, "variables": "L, K, P, A", "ordering": "K, L", "p": 0}
-    link |= {"compress": "none", "query-pseudocount": 0, "all-rows": "true"}
+    link |= {"compress": "none", "pseudocount": 0, "all-rows": "true"}
     assert (
         app_test("query", **link, event="A", given="P").subheader[0].value.replace("\\", "")
         == f"{67 / 82:.4g}"
@@ -90,8 +90,6 @@ def test_the_page_gives_the_enrolment_values(app_test):
     assert "impossible" in app_test("query", **link, given="A & ~P").error[0].value
 
 
-@pytest.mark.parametrize(
-    "link", [{"weights": "[1, [0]]"}, {"query-node": "[[], 5]"}, {"query-pseudocount": -1}]
-)
+@pytest.mark.parametrize("link", [{"edits": "[1, [0]]"}, {"query-node": "[[], 5]"}, {"pseudocount": -1}])
 def test_an_odd_link_still_gets_an_answer(app_test, link):
     assert app_test("query", **link).subheader

@@ -18,7 +18,7 @@ def test_fields_survive_an_address(repeats):
     fields = {"formula": '¬A & "雨 = 1" | B + # % ? \n' * repeats, "ordering": ""}
     address = urlencode(write_link(fields))
     assert len(address) < 1_000
-    assert read_link(dict(parse_qsl(address, keep_blank_values=True))) == fields
+    assert read_link(dict(parse_qsl(address, keep_blank_values=True))) == ("2", fields)
 
 
 @pytest.mark.parametrize("value", ["", "[1]", 0, 7, 0.1, True, (), ("a", (1, 2.5))])
@@ -30,10 +30,10 @@ def test_values_keep_their_type(value):
 def test_format_1_is_still_read():
     assert read_overrides('[[[],"compression","111",[0,1]],[[3,0],"ordering","",[4,2]]]') == OVERRIDES
     assert read_overrides(write_value(OVERRIDES)) == OVERRIDES
-    assert read_link({"v": "1", "packed": "eJxLyy_KLc1JtHXUVjV31nZSK05NTbE1BgBVJgbj"}) == {
-        "formula": "A | B",
-        "seed": "3",
-    }
+    assert read_link({"v": "1", "packed": "eJxLyy_KLc1JtHXUVjV31nZSK05NTbE1BgBVJgbj"}) == (
+        "1",
+        {"formula": "A | B", "seed": "3"},
+    )
 
 
 @pytest.mark.parametrize(
@@ -55,8 +55,8 @@ def test_values_of_another_kind_are_refused(text, like):
 
 
 def test_what_cannot_be_read_or_written_says_why():
-    with pytest.raises(PsddError, match="format 2"):
-        read_link({"v": "2"})
+    with pytest.raises(PsddError, match="format 3"):
+        read_link({"v": "3"})
     packed = write_link({"formula": "A | B\n" * 500})["packed"]
     too_big = base64.urlsafe_b64encode(zlib.compress(b"a" * 10**7)).decode()
     for damaged in (packed[:-8], too_big):
@@ -76,7 +76,7 @@ def test_mangled_links_give_a_result_or_our_own_error():
             text[at : at + rng.randint(0, 3)] = rng.choice(["", *'[]{},"-.e9=é\0', "null", "true", "[]"])
         text = "".join(text)
         with suppress(PsddError):
-            assert all(isinstance(value, str) for value in read_link({"packed": text}).values())
+            assert all(isinstance(value, str) for value in read_link({"packed": text})[1].values())
         with suppress(PsddError):
             assert all(type(n) is int for each in read_overrides(text) for n in each.address + each.answer)
         with suppress(PsddError):

@@ -6,6 +6,8 @@ import pytest
 
 from pages.widgets import state
 from pages.widgets.navigation import PAGES
+from psdd_core.workspace.link import FIELDS
+from psdd_core.workspace.workspace import Workspace
 
 NUMBERS = ["-1", "0", "2", "1000000000000"]
 ODD = {
@@ -39,6 +41,12 @@ def test_odd_values_give_a_page_or_a_message(page, app_test, monkeypatch):
     app_test(page, **quick)
     free = [linked for name, linked in sorted(seen.items()) if linked.among is None and name not in quick]
     cases = [(linked.name, value) for linked in free for value in ODD[type(linked.default)]]
+    cases += [
+        (name, value)
+        for name, linked in FIELDS.items()
+        if not linked.among
+        for value in ODD[type(getattr(Workspace(), linked.field))]
+    ]
     for name, value in random.Random(0).sample(cases, min(8, len(cases))):
         app = app_test(page, **quick | {name: value})
-        assert app.markdown or app.error
+        assert app.markdown or app.error or app.warning

@@ -107,7 +107,7 @@ def test_a_folded_node_opens_on_its_own_steps():
 
 def test_a_shared_node_is_put_down_to_the_data_where_the_data_shared_it():
     enrolment = EXAMPLES["enrolment"]
-    story = Explored(enrolment.formula, Settings(), enrolment.data(), guided=True).story(Place())
+    story = Explored(enrolment.formula, Settings(), enrolment.data()).story(Place())
     told = " ".join(frame.text for frame in story.walkthrough.frames)
     assert "rows look alike" in told and "the data says" in told and "budget" not in told
 

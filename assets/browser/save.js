@@ -1,0 +1,12 @@
+// Saves a file, once. The data is a line of JSON that names it, and then its bytes.
+export default function mount({ data, setTriggerValue }) {
+  const end = data.indexOf(10);
+  const { id, name } = JSON.parse(new TextDecoder().decode(data.subarray(0, end)));
+  if (window.savedFile !== id) {
+    window.savedFile = id;
+    const href = URL.createObjectURL(new Blob([data.subarray(end + 1)], { type: "application/octet-stream" }));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+  setTriggerValue("saved", id);
+}

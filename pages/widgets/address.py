@@ -1,0 +1,71 @@
+"""The address holds the workspace and the view settings. It is read on arrival, and after Back or Forward."""
+
+import streamlit as st
+
+from pages.widgets import state, text, work
+from psdd_core.assets import ASSETS
+from psdd_core.errors import PsddError
+from psdd_core.files.link import FIRST_VERSION, read_link, write_link
+from psdd_core.workspace.link import FIELDS, link_fields, with_link
+from psdd_core.workspace.migration import migrated
+
+_TOO_LONG = "too-long"
+_history = st.components.v2.component("history", js=(ASSETS / "browser" / "history.js").read_text("utf-8"))
+
+
+def follow_history() -> None:
+    def visited() -> None:
+        # An empty address is only what a page switch leaves for a moment.
+        if parameters := st.session_state["history"].get("visited"):
+            st.session_state["address-to-read"] = parameters
+
+    _history(key="history", on_visited_change=visited)
+
+
+def read(page: str) -> None:
+    if "address" not in st.session_state:
+        st.session_state.setdefault("address-to-read", st.query_params.to_dict())
+    if (parameters := st.session_state.get("address-to-read")) is None:
+        return
+    with text.errors():
+        fields = _fields_of(parameters, page)
+        workspace, notices = with_link(state.workspace(), fields)
+        state.use(workspace)
+        state.visit().linked = {name: state.Stored(fields[name]) for name in fields.keys() - FIELDS.keys()}
+        for notice in notices:
+            text.notice(notice)
+    st.session_state["address"] = parameters
+    del st.session_state["address-to-read"]
+
+
+def write() -> None:
+    """Only after a change or a page switch: news of a Back may still be on its way."""
+    if "address" not in st.session_state or "address-to-read" in st.session_state:
+        return
+    try:
+        parameters = link()
+    except PsddError:
+        # An old address would mislead, and Back must not lose what was typed.
+        parameters, st.session_state[_TOO_LONG] = {_TOO_LONG: "1"}, _fields()
+    if parameters != st.session_state["address"] or not st.query_params:
+        st.query_params.from_dict(parameters)
+        st.session_state["address"] = parameters
+
+
+def link() -> dict[str, str]:
+    """The query parameters that restore what this visitor sees."""
+    return write_link(_fields())
+
+
+def _fields() -> dict[str, str]:
+    views = {name: stored.value for name, stored in list(state.visit().linked.items()) if stored.applies}
+    return dict(sorted((views | link_fields(state.workspace())).items()))
+
+
+def _fields_of(parameters: dict[str, str], page: str) -> dict[str, str]:
+    if _TOO_LONG in parameters:
+        if _TOO_LONG not in st.session_state:
+            raise PsddError("The formula was too long to fit in this link. Ask for it as a file.")
+        return dict(st.session_state[_TOO_LONG])
+    version, fields = read_link(parameters)
+    return migrated(fields, page, work) if version == FIRST_VERSION else fields

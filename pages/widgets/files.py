@@ -1,0 +1,81 @@
+"""Files in and out."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from secrets import token_hex
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pages.widgets import text, work
+from psdd_core.assets import ASSETS
+from psdd_core.errors import PsddError
+
+_save = st.components.v2.component("save", js=(ASSETS / "browser" / "save.js").read_text("utf-8"))
+
+
+def download(label: str, name: str, make: Callable[[], bytes | str], key: str = "", **options: Any) -> None:
+    """A button whose file is made after the click, from whatever that click has also committed.
+
+    Streamlit's own download button serves the file of the run that drew it.
+    """
+    key = f"download-{key or name}"
+    st.button(label, key=key, on_click=st.session_state.update, args=({"file-wanted": key},), **options)
+    if st.session_state.get("file-wanted") == key:
+        with text.errors():
+            content, id = make(), token_hex(8)
+            head = f"{json.dumps({'id': id, 'name': name})}\n".encode()
+            st.session_state["file"] = id, head + (content.encode() if isinstance(content, str) else content)
+
+
+@st.fragment
+def deliver() -> None:
+    """After the page. A file is offered until the browser says that it has it."""
+    st.session_state.pop("file-wanted", None)
+    if file := st.session_state.get("file"):
+        _save(key="save", data=file[1], on_saved_change=_saved)
+
+
+def _saved() -> None:
+    if (file := st.session_state.get("file")) and file[0] == st.session_state["save"].get("saved"):
+        del st.session_state["file"]
+
+
+def upload(
+    label: str,
+    name: str,
+    use: Callable[[Mapping[str, bytes]], object],
+    messages: DeltaGenerator | None = None,
+    **options: Any,
+) -> None:
+    """Hand the files to `use`, by name, and run the page again. Progress and refusals go in `messages`."""
+    memory = st.session_state.setdefault(f"{name}-memory", {"count": 0})
+    key = f"{name}-{memory['count']}"
+
+    def take() -> None:
+        if chosen := st.session_state.get(key):
+            files = chosen if isinstance(chosen, list) else [chosen]
+            # A new key empties the widget.
+            memory.update(files={file.name: file.getvalue() for file in files}, count=memory["count"] + 1)
+            for file in files:
+                _free(file)
+
+    st.file_uploader(label, key=key, on_change=take, **options)
+    with messages or st.container(), suppress(work.Stopped):
+        if files := memory.get("files"):
+            try:
+                use(files)
+                del memory["files"]
+                st.rerun()
+            except PsddError as error:
+                del memory["files"]
+                text.error(error)
+
+
+def _free(file: Any) -> None:
+    """Streamlit keeps an upload until the session ends. No public call frees it, hence the version cap."""
+    session, file_id = file._file_urls.delete_url.split("/")[-2:]
+    manager: Any = st.runtime.get_instance().uploaded_file_mgr
+    manager.remove_file(session, file_id)

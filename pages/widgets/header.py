@@ -1,0 +1,59 @@
+"""The top of every page that uses a formula: the formula, examples, the data, and the circuit in hand."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import streamlit as st
+
+from pages.widgets import state, text
+from pages.widgets.data import data_buttons, data_summary, explain_refusal
+from pages.widgets.formula import formula_echo, formula_input
+from pages.widgets.in_hand import ask_for_model, describe_held, in_hand_button, offer_sampled
+from psdd_core.errors import PsddError
+from psdd_core.workspace.resolved import Resolved
+
+
+def header(
+    controls: Callable[[], object] = lambda: None,
+    views: Callable[[], object] = lambda: None,
+    shows: Literal["in hand", "sampled", "its own"] = "in hand",
+) -> Resolved | None:
+    """The workspace, resolved. Where it cannot be used, the header says why, and gives None.
+
+    The page's `controls` follow the formula, and its `views` end the second line. `shows` is its circuit.
+    """
+    with st.container(horizontal=True, vertical_alignment="bottom", key="header-first"):
+        with st.container():
+            formula_input()
+        controls()
+    second = st.container(horizontal=True, vertical_alignment="center", key="header-second")
+    below = st.container(gap="xsmall", key="header-below")
+    resolved, workspace = state.resolved(), state.workspace()
+    with second:
+        with st.container(horizontal=True, gap="xsmall", wrap=False, width="content", key="header-buttons"):
+            data_buttons(resolved, below)
+            in_hand_button(resolved)
+        echo = st.container(gap=None, key="formula-echo")
+        views()
+
+    if shows == "in hand" and workspace.in_hand == "held":
+        if workspace.held is None:
+            with below:
+                ask_for_model()
+            return None
+        with echo:
+            describe_held(workspace.held)
+        return resolved
+    try:
+        with echo:
+            story = f":gray[{text.literal(workspace.example.story)}]" if workspace.example else ""
+            formula_echo(resolved, data_summary(resolved) if workspace.uses_upload else story)
+    except PsddError as error:
+        with below:
+            explain_refusal(resolved, error)
+        return None
+    if shows == "sampled" and workspace.in_hand != "sampled":
+        with below:
+            offer_sampled(resolved)
+        return resolved.changed(in_hand="sampled")
+    return resolved

@@ -1,0 +1,124 @@
+"""The fields of a workspace that a link holds. Nothing from an upload is among them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple, cast, get_args
+
+from psdd_core.errors import PsddError
+from psdd_core.files.link import read_overrides, read_value, write_value
+from psdd_core.learners.growth.snapshot import Move
+from psdd_core.sampling.settings import MAX_ELEMENTS, Compression
+from psdd_core.walkthroughs.grow.story import PSEUDOCODE
+from psdd_core.walkthroughs.query.question import Edit
+from psdd_core.workspace.workspace import InHand, Workspace
+
+
+class Between(NamedTuple):
+    least: float
+    most: float
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(self.least <= value <= self.most)
+
+
+def _read_moves(written: str, like: tuple[Move, ...]) -> tuple[Move, ...]:
+    moves = []
+    for parts in cast(tuple[Any, ...], read_value(written, like)):
+        match parts:
+            case (int(at), str(kind), int(target), tuple(elements)):
+                moves.append(Move(at, kind, target, elements))
+            case _:
+                raise PsddError("It is not a list of splits and clones.")
+    return tuple(moves)
+
+
+def read_edits(written: str, like: tuple[Edit, ...] = ()) -> tuple[Edit, ...]:
+    edits = []
+    for parts in cast(tuple[Any, ...], read_value(written, like)):
+        match parts:
+            case (int(member), int(edge), int(weight) | float(weight)):
+                edits.append((member, edge, float(weight)))
+            case _:
+                raise PsddError("It is not a list of weights.")
+    return tuple(edits)
+
+
+class LinkedField(NamedTuple):
+    field: str
+    among: Any = None
+    read: Callable[[str, Any], Any] = read_value
+
+
+FIELDS = {
+    "formula": LinkedField("formula"),
+    "variables": LinkedField("variables"),
+    "ordering": LinkedField("ordering"),
+    "p": LinkedField("marginalize", Between(0, 1)),
+    "compress": LinkedField("compress", get_args(Compression)),
+    "vtree": LinkedField("vtree"),
+    "budget": LinkedField("max_elements", Between(1, MAX_ELEMENTS)),
+    "seed": LinkedField("seed", Between(0, 2**53)),
+    "merge": LinkedField("merge", Between(0, 1)),
+    "relax": LinkedField("relax", Between(1, MAX_ELEMENTS)),
+    "guided": LinkedField("guided"),
+    "upload": LinkedField("uses_upload"),
+    "held-out": LinkedField("held_out", range(5, 55, 5)),
+    "split": LinkedField("split_seed", range(10**6)),
+    "pseudocount": LinkedField("pseudocount", Between(0, 1000)),
+    "all-rows": LinkedField("all_rows"),
+    "grow-method": LinkedField("grow_method", PSEUDOCODE),
+    "grow-start": LinkedField("grow_start", ("compiled", "sampled")),
+    "grow-operations": LinkedField("grow_operations", range(1, 31)),
+    "in-hand": LinkedField("in_hand", get_args(InHand)),
+    "overrides": LinkedField("overrides", read=read_overrides),
+    "grow-moves": LinkedField("moves", read=_read_moves),
+    "edits": LinkedField("edits", read=read_edits),
+}
+"""By their names in a link."""
+
+
+def link_fields(workspace: Workspace) -> dict[str, str]:
+    """
+    >>> link_fields(Workspace().with_formula("A | B").change(seed=3))
+    {'formula': 'A | B', 'seed': '3'}
+    """
+    plain = _defaults(own_formula=workspace.formula != Workspace.formula)
+    values = {name: getattr(workspace, linked.field) for name, linked in FIELDS.items()}
+    return {
+        name: write_value(value)
+        for name, value in values.items()
+        if value != getattr(plain, FIELDS[name].field)
+    }
+
+
+def with_link(workspace: Workspace, fields: Mapping[str, str]) -> tuple[Workspace, list[str]]:
+    """With the link's values or their defaults, and its own uploads. Also says what was ignored, and why."""
+    plain, values, notices = _defaults(own_formula="formula" in fields), {}, []
+    for name, (field, among, read) in FIELDS.items():
+        values[field] = getattr(plain, field)
+        try:
+            if name in fields:
+                values[field] = read_field(name, fields[name], values[field], among, read)
+        except PsddError as error:
+            notices.append(str(error))
+    opened = workspace.change(**values)
+    if (example := opened.example) is not None:
+        suggested = opened.with_example(example).ordering
+        ordering = suggested if opened.ordering == suggested else ""
+        opened = replace(opened, suggested_variables=opened.variables, suggested_ordering=ordering)
+    return opened, notices
+
+
+def read_field(name: str, written: str, default: Any, among: Any, read: Callable[[str, Any], Any]) -> Any:
+    try:
+        value = read(written, default)
+        if among is not None and value != default and value not in among:
+            raise PsddError(f"“{written[:40]}” is not among its choices.")
+    except PsddError as error:
+        raise PsddError(f"The link's {name} was ignored. {error}") from None
+    return value
+
+
+def _defaults(own_formula: bool) -> Workspace:
+    """The default ordering belongs to the default formula."""
+    return Workspace(ordering="") if own_formula else Workspace()

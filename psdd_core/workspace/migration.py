@@ -1,0 +1,40 @@
+"""Links of format 1, in which each page had a circuit of its own."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+from zlib import crc32
+
+from psdd_core.errors import PsddError
+from psdd_core.files.link import read_value, write_value
+from psdd_core.logic.parser import keep_iff_chains
+from psdd_core.walkthroughs.query.question import members
+from psdd_core.workspace.link import with_link
+from psdd_core.workspace.resolved import Resolved, Workers
+from psdd_core.workspace.workspace import Workspace
+
+_FORMULAS = {"formula", "event", "given", "bdd-formula", "bdd-second", "lesson-formula", "lesson-given"}
+_ON_QUERY = "query-pseudocount", "all-rows", "weights", "query-node"
+
+
+def migrated(old: Mapping[str, str], page: str, workers: Workers) -> dict[str, str]:
+    """The fields that show on this page what the old ones did."""
+    fields = {name: value for name, value in old.items() if name not in (*_ON_QUERY, "lesson-at")}
+    for name in _FORMULAS & fields.keys():
+        fields[name] = keep_iff_chains(fields[name])
+    if page == "explore" and old.get("view") == "circuit":
+        fields.pop("pseudocount", None)
+    elif page == "query" or (page != "likelihood" and any(name in old for name in _ON_QUERY)):
+        fields |= {"pseudocount": old.get("query-pseudocount", "1"), "all-rows": old.get("all-rows", "false")}
+        for name, new_name in ("weights", "edits"), ("query-node", "query-node"):
+            with suppress(PsddError):
+                # These began with the checksum of their circuit, and counted for no other.
+                written: tuple[Any, ...] = read_value(old.get(name, "[]"), ())
+                if written and written[0] == _checksum(fields, workers):
+                    fields[new_name] = write_value(written[1:])
+    return fields
+
+
+def _checksum(fields: Mapping[str, str], workers: Workers) -> int:
+    model = Resolved(with_link(Workspace(), fields)[0], workers).unedited
+    return crc32(b"".join(circuit.log_parameters.astype("<f4").tobytes() for circuit in members(model)))

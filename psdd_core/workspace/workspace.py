@@ -1,0 +1,204 @@
+"""All that the user chose, as one value."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, Literal
+from uuid import UUID, uuid4
+
+from psdd_core.circuit.mixture import Psdd
+from psdd_core.examples.catalogue import EXAMPLES, Example
+from psdd_core.learners.growth.snapshot import Move
+from psdd_core.logic.columns import Column
+from psdd_core.logic.names import numbered, text_name
+from psdd_core.logic.notation import ordering_text
+from psdd_core.logic.parser import parse
+from psdd_core.sampling.settings import Compression, Override, Settings
+from psdd_core.tables.options import TableOptions
+from psdd_core.tables.table import RawTable
+from psdd_core.walkthroughs.query.question import Edit
+
+InHand = Literal["sampled", "grown", "held"]
+ByHand = Literal["overrides", "moves", "edits"]
+
+SETTINGS = "marginalize", "compress", "vtree", "max_elements", "seed", "merge", "relax", "overrides"
+"""The fields that Settings has too. Its ordering is a tuple, and here it is text."""
+_BY_HAND: tuple[ByHand, ...] = "overrides", "moves", "edits"
+_MOST_SET_ASIDE = 50
+
+
+@dataclass(frozen=True)
+class HeldModel:
+    """A model that the other fields cannot make again: learned against the clock, or opened from files."""
+
+    label: str
+    model: Psdd
+    identity: UUID = field(default_factory=uuid4)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Text stays as it was typed, mistakes included. `Resolved` reads it, and makes the circuit."""
+
+    formula: str = EXAMPLES["slides"].text
+    variables: str = ""
+    ordering: str = ", ".join(EXAMPLES["slides"].settings.ordering)
+    suggested_variables: str = variables
+    suggested_ordering: str = ordering
+    """What an example or a file put in these two boxes, until the user types there."""
+
+    marginalize: float = Settings.marginalize
+    compress: Compression = Settings.compress
+    vtree: str = Settings.vtree
+    max_elements: int | None = None
+    seed: int = 0
+    merge: float = 0.0
+    relax: int | None = None
+    guided: bool = False
+
+    uses_upload: bool = False
+    """True without `train` after a reload, which loses uploads."""
+    train: RawTable | None = None
+    test: RawTable | None = None
+    reading: TableOptions = field(default_factory=TableOptions)
+    held_out: int = 20
+    """A percentage."""
+    split_seed: int = 0
+
+    pseudocount: float = 1.0
+    all_rows: bool = False
+    """Whether the sampled circuit is fitted to the held-out rows too."""
+
+    grow_method: str = "strudel"
+    grow_start: str = "compiled"
+    grow_operations: int = 10
+
+    in_hand: InHand = "sampled"
+    held: HeldModel | None = None
+    beside: HeldModel | None = None
+    """A circuit kept for comparison."""
+
+    overrides: tuple[Override, ...] = ()
+    moves: tuple[Move, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    set_aside: tuple[tuple[Hashable, tuple[Any, ...]], ...] = ()
+    """Overrides, moves and edits that were made for other circuits, each after its basis."""
+
+    def change(self, **changes: Any) -> Workspace:
+        """Choices made by hand are set aside when their circuit goes, and return with it.
+
+        >>> edited = Workspace(edits=((0, 3, 0.5),))
+        >>> edited.change(seed=1).edits, edited.change(seed=1).change(seed=0).edits
+        ((), ((0, 3, 0.5),))
+        """
+        for typed in {"variables", "ordering"} & set(changes):
+            changes.setdefault(f"suggested_{typed}", "")
+        new, aside = replace(self, **changes), dict(self.set_aside)
+        for name in _BY_HAND:
+            if (before := self.basis(name)) == (after := new.basis(name)):
+                continue
+            if made := getattr(self, name):
+                aside[before] = made
+            earlier: Any = aside.pop(after, ())
+            new = replace(new, **{name: changes.get(name, earlier)})
+        return replace(new, set_aside=tuple(aside.items())[-_MOST_SET_ASIDE:])
+
+    def basis(self, name: ByHand) -> Hashable:
+        """What such choices refer to. They outlast a change of budget, of operations or of fit."""
+        match name:
+            case "overrides":
+                settings = [getattr(self, each) for each in SETTINGS if each not in ("max_elements", name)]
+                return name, self._problem(rows=self.guided), self.ordering, self.guided, *settings
+            case "moves":
+                start = self.starts_from_sample and self.structure("sampled")
+                return name, self._problem(rows=True), self.grow_method, start
+            case "edits":
+                return name, self.structure(self.in_hand)
+
+    def structure(self, circuit: InHand) -> Hashable:
+        """Equal wherever that circuit has the same nodes, whatever its weights."""
+        match circuit:
+            case "sampled":
+                return self.basis("overrides"), self.max_elements, self.overrides
+            case "grown":
+                return self.basis("moves"), self.grow_operations, self.moves
+            case "held":
+                return self.held and self.held.identity
+
+    def _problem(self, rows: bool) -> Hashable:
+        table = self.uses_upload and (self.train and self.train.digest, self.reading)
+        split = rows and (self.held_out, self.split_seed, self.uses_upload and self.test and self.test.digest)
+        return tuple(self.formula.split()), self.variables, table, split
+
+    @property
+    def starts_from_sample(self) -> bool:
+        return self.grow_method == "learnpsdd" and self.grow_start == "sampled"
+
+    @property
+    def upload_is_gone(self) -> bool:
+        return self.uses_upload and self.train is None
+
+    @property
+    def private(self) -> bool:
+        """Whether the circuit's names may come from an upload, and so must stay out of links."""
+        return self.uses_upload or self.in_hand == "held"
+
+    @property
+    def example(self) -> Example | None:
+        """The one whose formula and variables are in the boxes."""
+        alike = (each for each in EXAMPLES.values() if each.text == self.formula)
+        return next((each for each in alike if _declared(each) == self.variables), None)
+
+    def with_formula(self, formula: str, variables: str = "", ordering: str = "") -> Workspace:
+        """Another problem altogether."""
+        return self.change(
+            formula=formula,
+            variables=variables,
+            ordering=ordering,
+            suggested_variables=variables,
+            suggested_ordering=ordering,
+            in_hand="sampled" if self.in_hand == "held" else self.in_hand,
+        )
+
+    def with_example(self, example: Example) -> Workspace:
+        ordering = ordering_text(example.settings.ordering, example.formula.columns)
+        changed = self.with_formula(example.text, _declared(example), ordering)
+        return changed.change(**{name: getattr(example.settings, name) for name in SETTINGS})
+
+    def with_sampled(self, settings: Settings, columns: Sequence[Column] = ()) -> Workspace:
+        """With the circuit of these settings in hand, as the sampler made it."""
+        changes = {name: getattr(settings, name) for name in SETTINGS}
+        return self.change(
+            ordering=ordering_text(settings.ordering, columns), in_hand="sampled", edits=(), **changes
+        )
+
+    def with_table(self, table: RawTable | None) -> Workspace:
+        """In place of any other. One that was asked for after a reload gets the link's choices by hand."""
+        kept = {name: getattr(self, name) for name in _BY_HAND if table and self.upload_is_gone}
+        return self.change(uses_upload=bool(table), train=table, test=None, reading=TableOptions(), **kept)
+
+    def holding(self, label: str, model: Psdd) -> Workspace:
+        return self.change(in_hand="held", held=HeldModel(label, model))
+
+    def with_edit(self, edit: Edit) -> Workspace:
+        """Edits apply in turn, so only the very last one can be amended."""
+        earlier = self.edits[:-1] if self.edits and self.edits[-1][:2] == edit[:2] else self.edits
+        return self.change(edits=(*earlier, edit))
+
+
+def typed_names(names: Sequence[str]) -> str:
+    return ", ".join(map(text_name, names))
+
+
+def _declared(example: Example) -> str:
+    if _variables_of(example.text) == example.formula.variables:
+        return ""
+    count = len(example.variables)
+    return f"X1..X{count}" if example.variables == numbered(count) else typed_names(example.variables)
+
+
+@cache
+def _variables_of(example_text: str) -> tuple[str, ...]:
+    return parse(example_text).variables
