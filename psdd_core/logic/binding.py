@@ -17,7 +17,7 @@ from psdd_core.logic.values import (
     TRUTHS,
     as_number,
     different,
-    find_value,
+    has_value,
     one_of,
     ordered_values,
     places_of,
@@ -205,10 +205,13 @@ class Binder:
             return related(column, relation, self._column(right))
         if relation in ORDERS:
             return one_of(column, places_within(column, relation, float(right)))
-        if relation in "=≠" and find_value(column, right) is None and as_number(right, None) is None:  # noqa: SIM102
-            if other := match_names([right], self._columns):
-                self._spell([other[right]])
-                return related(column, relation, self._column(other[right]))
+        if (
+            relation in "=≠"
+            and not has_value(column, right)
+            and (other := match_names([right], self._columns))
+        ):
+            self._spell([other[right]])
+            return related(column, relation, self._column(other[right]))
         places = places_of(column, [value.name for value in rights])
         return one_of(column, places if relation in "=∈" else set(range(len(column.values))) - places)
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import TRUE, Expr, conjunction, disjunction, literal
+from psdd_core.logic.spellings import number_text
 from psdd_core.logic.truth import Bools, holds
-from psdd_core.logic.values import ORDERS, RELATIONS, different, exact_text, find_value, value_keys
+from psdd_core.logic.values import ORDERS, RELATIONS, different, has_value, value_keys
 
 MOST_PAIRS = 10_000
 """Of values of two columns, among which a comparison is looked for."""
@@ -54,13 +55,13 @@ def _bins(column: Column, run: Sequence[int]) -> Expr:
     name, cuts = literal(column.name), [None, *column.cuts, None]
     match cuts[run[0]], cuts[run[-1] + 1]:
         case None, (high, closed):
-            return Expr("compare", (name, _value(exact_text(high))), "<≤"[closed])
+            return Expr("compare", (name, _value(number_text(high))), "<≤"[closed])
         case (low, open_), None:
-            return Expr("compare", (name, _value(exact_text(low))), "≥>"[open_])
+            return Expr("compare", (name, _value(number_text(low))), "≥>"[open_])
         case (low, open_), (high, closed) if low != high:
-            args = _value(exact_text(low)), name, _value(exact_text(high))
+            args = _value(number_text(low)), name, _value(number_text(high))
             return Expr("compare", args, f"{'≤<'[open_]} {'<≤'[closed]}")
-    return Expr("compare", (name, _value(exact_text(column.cuts[run[-1]][0]))), "=")
+    return Expr("compare", (name, _value(number_text(column.cuts[run[-1]][0]))), "=")
 
 
 def _value(text: str) -> Expr:
@@ -112,7 +113,7 @@ class _Phraser:
 
 def _relation(expr: Expr, *columns: Column) -> Expr | None:
     left, right = columns
-    if len(left.values) * len(right.values) > MOST_PAIRS or find_value(left, right.name) is not None:
+    if len(left.values) * len(right.values) > MOST_PAIRS or has_value(left, right.name):
         return None
     ours, theirs = value_keys(left), value_keys(right)
     if len(expr.names()) <= 2 < max(len(ours), len(theirs)):

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import TRUE, Expr, conjunction, disjunction, literal
-from psdd_core.logic.names import listed, match_names, text_name
+from psdd_core.logic.names import listed, text_name
+from psdd_core.logic.spellings import folded, number_text
 
 T = TypeVar("T")
 
@@ -21,6 +22,7 @@ ORDERS: dict[str, Callable[[Any, Any], Any]] = {
 }
 RELATIONS = {"=": operator.eq, "≠": operator.ne} | ORDERS
 TRUTHS = {"0": 0, "no": 0, "false": 0, "1": 1, "yes": 1, "true": 1}
+"""Fewer than a table may use: in a formula, y or t is likelier to be a variable."""
 FEW_VALUES = 10
 """Up to here, a BDD can afford to remember any set of a column's variables."""
 
@@ -36,11 +38,6 @@ def as_number(text: str, otherwise: T) -> float | T:
         return otherwise
 
 
-def exact_text(number: float) -> str:
-    """Text that reads back as this very number."""
-    return repr(float(number) + 0).removesuffix(".0")
-
-
 def one_of(column: Column, places: Collection[int]) -> Expr:
     """That the column has one of the values at these places."""
     literals, chosen = column.literals, set(places)
@@ -52,24 +49,17 @@ def one_of(column: Column, places: Collection[int]) -> Expr:
     return disjunction(literal(*literals[place]) for place in sorted(chosen))
 
 
-def find_value(column: Column, value: str) -> int | None:
-    """The place of a value, or of the bin that holds it."""
-    number = as_number(value, None)
-    if column.cuts and number is not None:
-        return bisect_left(column.cuts, (number, True))
-    if spelled := match_names([value], column.values):
-        return column.values.index(spelled[value])
-    if column.kind == "binary":
-        return int(number) if number in (0, 1) else TRUTHS.get(value.casefold())
-    keys = value_keys(column)
-    return keys.index(number) if number in keys else None
+def has_value(column: Column, word: str) -> bool:
+    """Whether the word is plainly one of the column's values, and so goes before a variable of that name."""
+    is_truth = column.kind == "binary" and word.casefold() in TRUTHS
+    return is_truth or as_number(word, None) is not None or folded(word) in map(folded, column.values)
 
 
 def places_of(column: Column, values: Sequence[str]) -> set[int]:
     """A number that the column never has is no mistake, but an unknown word is."""
     places = set()
     for value in values:
-        if (place := find_value(column, value)) is not None:
+        if (place := column.place(value)) is not None:
             places.add(place)
         elif column.kind != "number" or as_number(value, None) is None:
             has = "It holds numbers" if column.cuts else f"Its values are {listed(column.values)}"
@@ -92,9 +82,9 @@ def places_within(column: Column, relation: str, number: float) -> set[int]:
     if cut not in column.cuts:
         name, side = text_name(column.name), ("<≤" if relation in "<≤" else "≥>")
         near = [
-            f"{name} {side[low]} {exact_text(at)}" for at, low in column.cuts[max(place - 1, 0) : place + 1]
+            f"{name} {side[low]} {number_text(at)}" for at, low in column.cuts[max(place - 1, 0) : place + 1]
         ]
-        asked = f"{name} {relation} {exact_text(number)}"
+        asked = f"{name} {relation} {number_text(number)}"
         raise PsddError(
             f"{asked} cuts through a bin, so the model cannot tell. The nearest that it can: "
             f"{' and '.join(near)}. To add this cut point, put the line {asked} -> true in the formula and "
