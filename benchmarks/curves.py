@@ -18,7 +18,7 @@ from psdd_core.drawing import plots
 from psdd_core.drawing.plots import Series
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.experiments.curves import formula_alone, learning_curves, without_formula
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Learner
 
@@ -30,7 +30,7 @@ LEARNERS: dict[str, Learner] = {
 }
 
 
-def report(title: str, split: Split) -> list[Series]:
+def report(title: str, split: TrainTestSplit) -> list[Series]:
     curves = learning_curves(split, LEARNERS, REPEATS, SECONDS)
     counts = np.asarray(curves[0].x)
     print(f"\n| {title}, by training rows | {' | '.join(f'{count:,}' for count in counts)} |")
@@ -44,7 +44,7 @@ def report(title: str, split: Split) -> list[Series]:
     return curves
 
 
-def save(curves: list[Series], split: Split, path: Path) -> None:
+def save(curves: list[Series], split: TrainTestSplit, path: Path) -> None:
     levels = {"The constraint alone, with no data": formula_alone(split) or np.nan}
     figure = plots.lines(curves, "Training rows of dna", plots.HELD_OUT, log_x=True, levels=levels)
     figure.update_layout(template="plotly_white", width=900, height=480)
@@ -60,12 +60,12 @@ def main() -> None:
     parser.add_argument("--picture", type=Path)
     arguments = parser.parse_args()
     train, _, test = load(arguments.folder, "dna")
-    dna = Split.of(triples(60), train, test)
+    dna = TrainTestSplit.of(triples(60), train, test)
     curves = report("dna", dna)
     if arguments.picture:
         save(curves, dna, arguments.picture)
     rows = EXAMPLES["phi8"].data(3_000)
-    report("Seven-segment display", Split.of(EXAMPLES["phi8"].formula, rows[:1_000], rows[1_000:]))
+    report("Seven-segment display", TrainTestSplit.of(EXAMPLES["phi8"].formula, rows[:1_000], rows[1_000:]))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from psdd_core.drawing import plots
 from psdd_core.errors import PsddError
 from psdd_core.experiments import comparison, curves, table
 from psdd_core.experiments.comparison import Entry
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
@@ -68,7 +68,7 @@ def _learner(name: str) -> Learner:
     return METHODS.get(name) or Sampler(Settings())
 
 
-def _side_by_side(split: Split, names: list[str]) -> None:
+def _side_by_side(split: TrainTestSplit, names: list[str]) -> None:
     entries = []
     for number, name in enumerate(names, 1):
         title, limit = TITLES[name], seconds.value
@@ -90,12 +90,12 @@ def _side_by_side(split: Split, names: list[str]) -> None:
         figure = plots.intervals([entry.label for entry in entries], values, margins, plots.HELD_OUT)
         results.chart(figure, "learners")
     with right:
-        titles = ["Learner", "Held-out", "Behind the best", "Size", "Seconds", "Wasted"]
+        titles = ["Learner", "Held-out", "Behind the best", "Size", "Seconds", "Forbidden"]
         results.table([titles, *(_cells(entry, entries[0]) for entry in entries)])
         st.caption(
             "**Held-out** is higher for a better model; ± gives a 95% interval over the rows. **Behind the "
             "best** is taken row by row, so it can be clear where two intervals overlap; “tie” means that it "
-            "is not. **Wasted** is the probability given to worlds that the formula forbids. Learners marked "
+            "is not. **Forbidden** is the probability given to worlds that the formula forbids. Learners marked "
             "\\* ignore the formula, and their **size** counts parameters, not elements. A learner that used "
             "all of its time may do better with more."
         )
@@ -103,14 +103,14 @@ def _side_by_side(split: Split, names: list[str]) -> None:
 
 
 def _cells(entry: Entry, best: Entry) -> list[str]:
-    behind, (wasted, margin) = entry.behind(best), entry.waste
+    behind, (forbidden, margin) = entry.behind(best), entry.forbidden
     return [
         entry.label + ("" if isinstance(entry.model, Circuit | Mixture) else " *"),
         interval_text(entry.likelihood),
         "best" if entry is best else interval_text(behind) + ("" if behind.is_clear else ", tie"),
         f"{entry.model.size:,}",
         f"{entry.seconds:.2f}",
-        f"{wasted:.2%} ± {margin:.2%}" if margin else f"{100 * wasted:.3g}%",
+        f"{forbidden:.2%} ± {margin:.2%}" if margin else f"{100 * forbidden:.3g}%",
     ]
 
 
@@ -123,7 +123,7 @@ def _take_away(entries: list[Entry]) -> None:
         results.download("comparison", list(records[0]), (list(record.values()) for record in records))
 
 
-def _curves(split: Split, names: list[str]) -> None:
+def _curves(split: TrainTestSplit, names: list[str]) -> None:
     st.markdown(
         f"How many rows does each learner need? Each point is the mean of {REPEATS} runs; the band is their "
         "range. Learners marked \\* ignore the formula."

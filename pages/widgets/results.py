@@ -15,7 +15,7 @@ from psdd_core.drawing import plots
 from psdd_core.drawing.plots import Series
 from psdd_core.experiments.curves import formula_alone
 from psdd_core.experiments.estimates import Estimate
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.figures import fixed
 from psdd_core.files.export import csv_text
 from psdd_core.logic.expression import TRUE
@@ -30,7 +30,7 @@ def view_switch(view: state.Linked[str], views: Mapping[str, str]) -> str:
     return view.widget(st.segmented_control, "View", views, **options)
 
 
-def rows_used(split: Split) -> str:
+def rows_used(split: TrainTestSplit) -> str:
     used = (
         f"Every figure is over the same {len(split.train):,} training and {len(split.test):,} held-out rows."
     )
@@ -48,7 +48,7 @@ def chart(figure: go.Figure, key: str, **options: Any) -> Any:
         return st.plotly_chart(figure, height="stretch", key=key, config=config, **options)
 
 
-def curve_chart(split: Split, series: Sequence[Series]) -> None:
+def curve_chart(split: TrainTestSplit, series: Sequence[Series]) -> None:
     alone = work.run(formula_alone, split)
     levels = {"The formula alone, with no data": alone} if alone and split.formula.expr != TRUE else {}
     chart(plots.lines(series, "Training rows", plots.HELD_OUT, log_x=True, levels=levels), "curve")

@@ -29,10 +29,12 @@ def compare(
     ['Chow-Liu tree']
     """
     from psdd_core.experiments import comparison
-    from psdd_core.experiments.split import Split
+    from psdd_core.experiments.split import TrainTestSplit
     from psdd_core.tables.dataset import split
 
     data = read_data(train, formula, variables=variables)
     rows = split(data.rows, seed=seed) if test is None else (data.rows, read_alike(data, test).rows)
     chosen = [methods] if isinstance(methods, str) else methods
-    return comparison.standings(comparison.compare(Split.of(data.formula, *rows), chosen, seconds, seed))
+    return comparison.standings(
+        comparison.compare(TrainTestSplit.of(data.formula, *rows), chosen, seconds, seed)
+    )

@@ -13,11 +13,11 @@ _SEED = 2**40
 """Far from the seeds that people try, so that the circuit behind the rows is not among theirs."""
 
 
-def invented_rows(formula: Formula, count: int = 500) -> Rows:
+def random_rows(formula: Formula, count: int = 500) -> Rows:
     """Drawn from a sampled circuit with random weights, so all satisfy the formula.
 
     >>> from psdd_core.logic.parser import parse
-    >>> set(invented_rows(parse("A xor B")).sum(axis=1).tolist())
+    >>> set(random_rows(parse("A xor B")).sum(axis=1).tolist())
     {1}
     """
     circuit = sample(formula, Settings(seed=_SEED)).circuit

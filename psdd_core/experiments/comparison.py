@@ -9,8 +9,8 @@ import numpy as np
 
 from psdd_core.circuit.model import Model
 from psdd_core.experiments.estimates import Estimate, mean_of
-from psdd_core.experiments.forbidden import waste
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.forbidden import forbidden_probability
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.methods import Method, method_named
 from psdd_core.learners.task import Learner, Task
 from psdd_core.logic.bdd import new_manager
@@ -25,7 +25,8 @@ class Entry:
     seconds: float
     log_likelihoods: Floats
     """Of each held-out row."""
-    waste: Estimate
+    forbidden: Estimate
+    """The probability of the worlds that the formula forbids."""
 
     @property
     def likelihood(self) -> Estimate:
@@ -37,7 +38,7 @@ class Entry:
 
 
 def enter(
-    split: Split,
+    split: TrainTestSplit,
     label: str,
     learner: Learner,
     seconds: float | None = None,
@@ -51,16 +52,20 @@ def enter(
     start = time.perf_counter()
     model = learner(Task(split.formula, split.train, None, seconds, seed, progress))
     spent = time.perf_counter() - start
-    return Entry(label, model, spent, model.log_likelihoods(split.test), waste(model, split.formula))
+    return Entry(
+        label, model, spent, model.log_likelihoods(split.test), forbidden_probability(model, split.formula)
+    )
 
 
-def compare(split: Split, methods: Sequence[str], seconds: float | None = None, seed: int = 0) -> list[Entry]:
+def compare(
+    split: TrainTestSplit, methods: Sequence[str], seconds: float | None = None, seed: int = 0
+) -> list[Entry]:
     """The methods run at the same time, one to a core, each within `seconds`."""
     chosen = [method_named(name) for name in methods]
     return list(parallel_map(partial(_enter_method, split, seconds, seed), chosen))
 
 
-def _enter_method(split: Split, seconds: float | None, seed: int, method: Method) -> Entry:
+def _enter_method(split: TrainTestSplit, seconds: float | None, seed: int, method: Method) -> Entry:
     return enter(split, method.title, method, seconds, seed)
 
 
@@ -82,8 +87,8 @@ def standings(entries: Sequence[Entry]) -> list[dict[str, object]]:
             "behind_best_margin": entry.behind(entries[0]).margin,
             "size": entry.model.size,
             "seconds": entry.seconds,
-            "waste": entry.waste.value,
-            "waste_margin": entry.waste.margin,
+            "waste": entry.forbidden.value,
+            "waste_margin": entry.forbidden.margin,
         }
         for entry in entries
     ]

@@ -10,7 +10,7 @@ import numpy as np
 
 from psdd_core.circuit.model import Model
 from psdd_core.drawing.plots import Series
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import mean_over
 from psdd_core.learners.task import Learner, Task
 from psdd_core.logic.compilation import count_models
@@ -41,7 +41,7 @@ def row_counts(available: int) -> list[int]:
 
 
 def learning_curves(
-    split: Split,
+    split: TrainTestSplit,
     learners: Mapping[str, Learner],
     repeats: int = 5,
     seconds: float = 1.0,
@@ -61,13 +61,13 @@ def learning_curves(
     return [Series.spread(label, counts, values) for label, values in zip(learners, table, strict=True)]
 
 
-def _point(split: Split, seconds: float, run: tuple[Learner, int, int]) -> float:
+def _point(split: TrainTestSplit, seconds: float, run: tuple[Learner, int, int]) -> float:
     learner, count, seed = run
     rows = split.train[np.sort(np.random.default_rng(seed).permutation(len(split.train))[:count])]
     return mean_over(learner(Task(split.formula, rows, seconds=seconds, seed=seed)), split.test)
 
 
-def formula_alone(split: Split) -> float | None:
+def formula_alone(split: TrainTestSplit) -> float | None:
     """The log-likelihood of a row if all of the formula's models are equally likely. It takes no data.
 
     None if held-out cells are missing, since such a row stands for several models.

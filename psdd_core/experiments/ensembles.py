@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from psdd_core.circuit.mixture import Mixture
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.ensemble.learner import SECONDS, grow_ensemble
 from psdd_core.learners.guided.weighting import Weighting
 from psdd_core.learners.task import Task
@@ -21,7 +21,12 @@ class History(NamedTuple):
 
 
 def ensemble_history(
-    split: Split, members: int, weighting: Weighting, guided: bool, seed: int, progress: Progress = silent
+    split: TrainTestSplit,
+    members: int,
+    weighting: Weighting,
+    guided: bool,
+    seed: int,
+    progress: Progress = silent,
 ) -> History:
     """Up to `members`, within the usual time limit. Held-out rows are scored only once it is finished."""
     task = Task(split.formula, split.train, None, SECONDS, seed, progress)

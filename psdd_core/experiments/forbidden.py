@@ -25,7 +25,7 @@ MOST_PATHS = 2_000
 DRAWS = 20_000
 
 
-def waste(model: Model, formula: Formula) -> Estimate:
+def forbidden_probability(model: Model, formula: Formula) -> Estimate:
     """Exact for a PSDD, and for a baseline unless the formula's BDD has many paths: then rows are drawn."""
     if isinstance(model, Circuit | Mixture):
         return Estimate(probability(model, Expr("not", (formula.expr,))), 0)

@@ -11,7 +11,7 @@ from psdd_core.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class TrainTestSplit:
     """Rows that break the formula are left out for all models alike, even those that ignore it."""
 
     formula: Formula
@@ -21,7 +21,7 @@ class Split:
     broken_test: int
 
     @classmethod
-    def of(cls, formula: Formula, train: Rows, test: Rows) -> Split:
+    def of(cls, formula: Formula, train: Rows, test: Rows) -> TrainTestSplit:
         kept = []
         for name, rows in (("training", train), ("held-out", test)):
             if not len(rows):

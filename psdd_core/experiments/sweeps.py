@@ -15,7 +15,7 @@ from psdd_core.circuit.scoring import score
 from psdd_core.drawing.plots import Series
 from psdd_core.errors import PsddError
 from psdd_core.experiments.estimates import log_mean_likelihood
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Task
 from psdd_core.logic.names import listed
@@ -34,11 +34,11 @@ class Trial(NamedTuple):
     test: float
 
 
-def trial(split: Split, sampler: Sampler) -> Trial:
+def trial(split: TrainTestSplit, sampler: Sampler) -> Trial:
     return _scored(split, sampler.settings, sampler(Task(split.formula, split.train)))
 
 
-def _scored(split: Split, settings: Settings, circuit: Model) -> Trial:
+def _scored(split: TrainTestSplit, settings: Settings, circuit: Model) -> Trial:
     return Trial(settings, circuit.size, mean_over(circuit, split.train), mean_over(circuit, split.test))
 
 
@@ -48,7 +48,7 @@ def mean_over(model: Model, rows: Rows) -> float:
     return -np.inf if result.impossible_rows else result.mean_log_likelihood
 
 
-def trials(split: Split, samplers: Sequence[Sampler], progress: Progress = silent) -> list[Trial]:
+def trials(split: TrainTestSplit, samplers: Sequence[Sampler], progress: Progress = silent) -> list[Trial]:
     done: list[Trial] = []
     for result in parallel_map(partial(trial, split), samplers):
         done.append(result)
@@ -68,7 +68,7 @@ def ranking(mine: Trial, others: Sequence[Trial]) -> tuple[list[Trial], int]:
     return circuits, 1 + sum(each.test > mine.test + 1e-9 for each in rivals)
 
 
-def summary(circuits: Sequence[Trial], split: Split) -> dict[str, tuple[float, float]]:
+def summary(circuits: Sequence[Trial], split: TrainTestSplit) -> dict[str, tuple[float, float]]:
     """Training and held-out log-likelihood per row. Best and worst are judged on the held-out rows."""
     best, worst = max(circuits, key=attrgetter("test")), min(circuits, key=attrgetter("test"))
     train, test = np.array([(each.train, each.test) for each in circuits]).T
@@ -84,7 +84,7 @@ def summary(circuits: Sequence[Trial], split: Split) -> dict[str, tuple[float, f
 
 
 def against_p(
-    split: Split, sampler: Sampler, count: int, progress: Progress = silent
+    split: TrainTestSplit, sampler: Sampler, count: int, progress: Progress = silent
 ) -> tuple[Series, Series, Series]:
     """Training likelihood, held-out likelihood and size of `count` circuits for each p.
 
@@ -100,7 +100,7 @@ def against_p(
     )
 
 
-def trial_by_row(split: Split, settings: Settings, model: Model) -> tuple[Trial, Floats, Floats]:
+def trial_by_row(split: TrainTestSplit, settings: Settings, model: Model) -> tuple[Trial, Floats, Floats]:
     """The model's trial, with the log-likelihood of each training row and each held-out row."""
     variables = split.formula.variables
     if differing := sorted(set(model.variables) ^ set(variables)):

@@ -13,7 +13,7 @@ from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.examples.generators import FAULT
 from psdd_core.experiments.estimates import log_mean_likelihood, mean_of
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import trial
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
@@ -172,7 +172,7 @@ def table_row(train_rows: int, uniform: bool, run: tuple[str, int]) -> list[floa
     name, seed = run
     example = replace(FORMULAS[name], source=_uniform_rows) if uniform else FORMULAS[name]
     formula, rows = example.formula, example.data(TEST_ROWS + train_rows, seed)
-    split = Split.of(formula, rows[TEST_ROWS:], rows[:TEST_ROWS])
+    split = TrainTestSplit.of(formula, rows[TEST_ROWS:], rows[:TEST_ROWS])
     samplers = (Sampler(Settings(seed=seed * CIRCUITS + k)) for k in range(CIRCUITS))
     sampled = [TEST_ROWS * trial(split, sampler).test for sampler in samplers]
     fair, peeking = (Task(formula, split.train, valid, seed=seed) for valid in (None, split.test))

@@ -14,7 +14,7 @@ from psdd_core.drawing.layout import svg
 from psdd_core.drawing.pictures import gallery
 from psdd_core.examples.catalogue import EXAMPLES, picture_for
 from psdd_core.experiments.curves import learning_curves, without_formula
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import trials
 from psdd_core.figures import fixed
 from psdd_core.learners.sampled import Sampler
@@ -177,13 +177,13 @@ def _draws(setup: Setup) -> Scene:
 def _curves(setup: Setup) -> Scene:
     sampler = Sampler(setup.settings())
     learners: dict[str, Learner] = {"With the formula": sampler, "Without it": without_formula(sampler)}
-    series = learning_curves(Split.of(setup.parsed(), *setup.data(HELD_OUT)), learners, repeats=3)
+    series = learning_curves(TrainTestSplit.of(setup.parsed(), *setup.data(HELD_OUT)), learners, repeats=3)
     return Scene({}, figure=plots.lines(series, "Training rows", plots.HELD_OUT, log_x=True))
 
 
 def _samples(setup: Setup) -> Scene:
     """Thirty circuits, from p = 0 to p = 1. More have a low p, where sizes vary most."""
-    split = Split.of(setup.parsed(), *setup.data(HELD_OUT))
+    split = TrainTestSplit.of(setup.parsed(), *setup.data(HELD_OUT))
     tried = trials(
         split, [Sampler(setup.settings()).reseeded(seed, marginalize=(seed / 29) ** 2) for seed in range(30)]
     )

@@ -9,8 +9,8 @@ import numpy as np
 
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.errors import PsddError
-from psdd_core.examples.random_rows import invented_rows
-from psdd_core.experiments.split import Split
+from psdd_core.examples.random_rows import random_rows
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.files.formula import formula_from_text
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
@@ -81,17 +81,17 @@ class Resolved:
         return self.uploads[0].formula if self.uploads else bind_formula(self.typed_formula)
 
     @cached_property
-    def split(self) -> Split:
+    def split(self) -> TrainTestSplit:
         """The upload's rows, or else the example's, or else random ones."""
         if self.uploads:
             parts = [each.rows for each in self.uploads]
         elif example := self.workspace.example:
             parts = [self.workers.run(example.data)]
         else:
-            parts = [self.workers.run(invented_rows, self.formula)]
+            parts = [self.workers.run(random_rows, self.formula)]
         if len(parts) == 1:
             parts = [*split(parts[0], self.workspace.held_out / 100, self.workspace.split_seed)]
-        return self.workers.run(Split.of, self.formula, *parts)
+        return self.workers.run(TrainTestSplit.of, self.formula, *parts)
 
     @cached_property
     def _applicable(self) -> tuple[Explored, str]:

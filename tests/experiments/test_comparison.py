@@ -6,9 +6,9 @@ from scipy.stats import ttest_1samp, ttest_rel
 
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.experiments import forbidden as waste
+from psdd_core.experiments import forbidden
 from psdd_core.experiments.comparison import compare, enter, standings
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
 from psdd_core.logic.parser import parse
@@ -17,25 +17,27 @@ from psdd_core.parallel import workers
 from psdd_core.sampling.settings import Settings
 
 FORMULA, ROWS = EXAMPLES["phi1"].formula, EXAMPLES["phi1"].data(300)
-SPLIT = Split.of(FORMULA, ROWS[:200], ROWS[200:])
+SPLIT = TrainTestSplit.of(FORMULA, ROWS[:200], ROWS[200:])
 WORLDS = np.array(list(product((0, 1), repeat=10)), np.int8)
 FORBIDDEN = WORLDS[~holds(FORMULA.expr, FORMULA.variables, WORLDS)]
 
 
 @pytest.mark.parametrize("method", ["clt", "cnet", "learnspn"])
-def test_waste_is_the_sum_over_forbidden_worlds(method, monkeypatch):
+def test_the_forbidden_probability_is_the_sum_over_forbidden_worlds(method, monkeypatch):
     entry = enter(SPLIT, method, METHODS[method])
     expected = np.exp(entry.model.log_likelihoods(FORBIDDEN)).sum()
-    assert entry.waste == (pytest.approx(expected), 0)
-    monkeypatch.setattr(waste, "MOST_PATHS", 1)
-    value, margin = waste.waste(entry.model, FORMULA)
+    assert entry.forbidden == (pytest.approx(expected), 0)
+    monkeypatch.setattr(forbidden, "MOST_PATHS", 1)
+    value, margin = forbidden.forbidden_probability(entry.model, FORMULA)
     assert abs(value - expected) < 2 * margin < 0.02
 
 
-def test_a_psdd_wastes_nothing_unless_it_is_relaxed():
-    assert enter(SPLIT, "exact", Sampler(Settings())).waste == (0, 0)
+def test_a_psdd_gives_forbidden_worlds_nothing_unless_it_is_relaxed():
+    assert enter(SPLIT, "exact", Sampler(Settings())).forbidden == (0, 0)
     relaxed = enter(SPLIT, "relaxed", Sampler(Settings(relax=1)))
-    assert 0 < relaxed.waste.value == pytest.approx(np.exp(relaxed.model.log_likelihoods(FORBIDDEN)).sum())
+    assert (
+        0 < relaxed.forbidden.value == pytest.approx(np.exp(relaxed.model.log_likelihoods(FORBIDDEN)).sum())
+    )
 
 
 def test_the_intervals_are_students():
@@ -69,7 +71,7 @@ AWKWARD = {
 def test_every_learner_scores_awkward_tables(table):
     text, cells = AWKWARD[table]
     rows = np.array(cells, np.int8)
-    split = Split.of(parse(text, tuple("ABC")[: rows.shape[1]]), rows, rows)
+    split = TrainTestSplit.of(parse(text, tuple("ABC")[: rows.shape[1]]), rows, rows)
     with workers(1):
         records = standings(compare(split, list(METHODS), seconds=0.05))
     assert {(record["rows"], record["impossible_rows"]) for record in records} == {(len(split.test), 0)}

@@ -8,7 +8,7 @@ from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.examples.generators import bits
 from psdd_core.experiments import sweeps
 from psdd_core.experiments.curves import formula_alone, learning_curves, without_formula
-from psdd_core.experiments.split import Split
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import Trial
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
@@ -25,37 +25,37 @@ def one_worker():
 
 def split_of(name, train=200, test=200):
     rows = EXAMPLES[name].data(train + test)
-    return Split.of(EXAMPLES[name].formula, rows[:train], rows[train:])
+    return TrainTestSplit.of(EXAMPLES[name].formula, rows[:train], rows[train:])
 
 
 def test_rows_that_break_the_formula_are_counted_and_left_out():
-    split = Split.of(parse("A | B"), bits(["00", "10", "00"]), np.array([[0, 0], [0, -1]], np.int8))
+    split = TrainTestSplit.of(parse("A | B"), bits(["00", "10", "00"]), np.array([[0, 0], [0, -1]], np.int8))
     assert (split.train.tolist(), split.test.tolist()) == ([[1, 0]], [[0, -1]])
     assert (split.broken_train, split.broken_test) == (2, 1)
 
 
 def test_a_row_is_broken_if_no_way_to_fill_it_in_works():
     rows = np.array([[-1, 0], [-1, 1]], np.int8)
-    assert Split.of(parse("(A | B) & (~A | B)"), rows, rows).test.tolist() == [[-1, 1]]
+    assert TrainTestSplit.of(parse("(A | B) & (~A | B)"), rows, rows).test.tolist() == [[-1, 1]]
 
 
 def test_a_split_needs_rows_on_both_sides():
     with pytest.raises(PsddError, match="Every held-out row breaks"):
-        Split.of(parse("A | B"), bits(["10"]), bits(["00"]))
+        TrainTestSplit.of(parse("A | B"), bits(["10"]), bits(["00"]))
     with pytest.raises(PsddError, match="no held-out rows"):
-        Split.of(parse("A | B"), bits(["10"]), bits(["00"])[:0])
+        TrainTestSplit.of(parse("A | B"), bits(["10"]), bits(["00"])[:0])
 
 
 @pytest.mark.parametrize(("ordering", "total"), [("KL", -150.0126), ("LK", -151.2500)])
 def test_the_enrolment_likelihoods(ordering, total):
     rows = EXAMPLES["enrolment"].data()
     sampler = Sampler(Settings(tuple(ordering), marginalize=0, compress="none"), pseudocount=0)
-    trial = sweeps.trial(Split.of(EXAMPLES["enrolment"].formula, rows, rows), sampler)
+    trial = sweeps.trial(TrainTestSplit.of(EXAMPLES["enrolment"].formula, rows, rows), sampler)
     assert 100 * trial.train == pytest.approx(total, abs=1e-4)
 
 
 def test_an_unsmoothed_circuit_cannot_drop_the_rows_that_it_rules_out():
-    split = Split.of(parse("A | B"), bits(["10", "11"]), bits(["10", "01"]))
+    split = TrainTestSplit.of(parse("A | B"), bits(["10", "11"]), bits(["10", "01"]))
     trial = sweeps.trial(split, Sampler(Settings(), pseudocount=0))
     assert (trial.train, trial.test) == (pytest.approx(math.log(0.5)), -math.inf)
 
@@ -68,7 +68,7 @@ def test_a_trial_can_be_made_again_from_its_settings():
 
 
 def test_the_summary_shows_both_averages():
-    split = Split.of(parse("A | B"), bits(["10"]), bits(["10", "11"]))
+    split = TrainTestSplit.of(parse("A | B"), bits(["10"]), bits(["10", "11"]))
     summary = sweeps.summary([Trial(Settings(), 1, -1, -3), Trial(Settings(), 1, -2, -1)], split)
     assert (summary["Best"], summary["Worst"], summary["Average"]) == ((-2, -1), (-1, -3), (-1.5, -2))
     expected = math.log((math.exp(-6) + math.exp(-2)) / 2) / 2
@@ -77,7 +77,7 @@ def test_the_summary_shows_both_averages():
 
 def test_marginalizing_everything_leaves_independent_columns():
     rows = EXAMPLES["phi1"].data(300)[:, :5]
-    split = Split.of(parse("true", tuple("ABCDE")), rows[:200], rows[200:])
+    split = TrainTestSplit.of(parse("true", tuple("ABCDE")), rows[:200], rows[200:])
     _, test, size = sweeps.against_p(split, Sampler(Settings()), 2)
     ones = (split.train.sum(0) + 1) / 202
     assert test.y[-1] == pytest.approx(np.log(np.where(split.test, ones, 1 - ones)).sum(1).mean())

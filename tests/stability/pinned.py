@@ -11,7 +11,7 @@ from zlib import crc32
 import numpy as np
 
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.examples.random_rows import invented_rows
+from psdd_core.examples.random_rows import random_rows
 from psdd_core.files.formula import read_formula
 from psdd_core.logic.notation import text
 from psdd_core.logic.parser import parse
@@ -115,6 +115,6 @@ CASES = {
     **{f"{name} by hand": partial(_by_hand, name) for name in LINKED_EXAMPLES[:7]},
     **{f"{name} rows": partial(_rows, name) for name in LINKED_EXAMPLES},
     **{f"{name} text": lambda name=name: checksum(EXAMPLES[name].text) for name in LINKED_EXAMPLES},
-    **{f"{f} rows": lambda f=f: checksum(invented_rows(parse(FORMULAS[f]))) for f in ("count", "quoted")},
+    **{f"{f} rows": lambda f=f: checksum(random_rows(parse(FORMULAS[f]))) for f in ("count", "quoted")},
     **{f"{kind} exercises": partial(_exercises, kind) for kind in EXERCISES},
 }
