@@ -1,6 +1,9 @@
 """Heavy work runs in other processes, so that no visitor can hold up another."""
 
-from collections.abc import Callable
+import math
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,6 +15,8 @@ from psdd_core.server.pool import Pool, fingerprint
 T = TypeVar("T")
 
 QUICK_SECONDS = 10
+PREVIEW_SECONDS = 1.5
+"""A drawing stays this long, so that it can be read."""
 _POOL = Pool()
 
 
@@ -31,22 +36,38 @@ def run(function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
 
 def run_long(label: str, seconds: float, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
     """Like `run`, for work meant to take up to `seconds`. It shows progress, and can be stopped."""
-    call = partial(function, *args, **kwargs)
-    key = fingerprint(call)
+    return run_each(label, seconds, [partial(function, *args, **kwargs)])[0]
+
+
+def run_each(
+    label: str,
+    seconds: float,
+    calls: Sequence[partial[T]],
+    preview: Callable[[list[T]], object] = lambda _: None,
+) -> list[T]:
+    """Long calls side by side, under one progress bar. Meanwhile `preview` draws the results so far."""
+    key = fingerprint(calls[0])
     place = st.empty()
     if st.session_state.get("stopped") == key:
         row = place.container(horizontal=True, vertical_alignment="center")
         row.text(f"{label}: stopped.")
         row.button("Start again", on_click=st.session_state.pop, args=("stopped",))
         raise Stopped
-    with _POOL.submit(call, 2 * seconds + 30, long=True) as job:
-        if not job.done.wait(0.2):
-            row = place.container(horizontal=True, vertical_alignment="center")
-            bar = row.empty()
+    with ExitStack() as stack:
+        jobs = [stack.enter_context(_POOL.submit(call, 2 * seconds + 30, long=True)) for call in calls]
+        if not all(job.done.wait(0.2) for job in jobs):
+            with place.container():
+                row, drawing = st.container(horizontal=True, vertical_alignment="center"), st.empty()
+            bar, drawn_at, drawn = row.empty(), -math.inf, -1
             row.button("Stop", key=f"stop-{key}", on_click=st.session_state.update, args=({"stopped": key},))
-            while not job.done.is_set():
-                fraction, message = job.progress
+            while waiting := [job for job in jobs if not job.done.is_set()]:
+                fraction = 1 - sum(1 - job.progress[0] for job in waiting) / len(jobs)
+                message = "" if jobs[1:] else waiting[0].progress[1]
                 bar.progress(min(max(fraction, 0.0), 1.0), literal(f"{label}… {message}"))
-                job.done.wait(0.25)
+                if len(jobs) - len(waiting) > drawn and time.monotonic() > drawn_at + PREVIEW_SECONDS:
+                    with drawing.container():
+                        preview([job.result() for job in jobs if job.done.is_set()])
+                    drawn_at, drawn = time.monotonic(), len(jobs) - len(waiting)
+                waiting[0].done.wait(0.25)
             place.empty()
-        return job.result()
+        return [job.result() for job in jobs]

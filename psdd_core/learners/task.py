@@ -11,7 +11,7 @@ from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.truth import holds, nothing_to_learn
-from psdd_core.rows import MISSING, Progress, Rows, silent
+from psdd_core.rows import MISSING, Progress, Rows, silent, split
 
 VALID_SHARE = 0.1
 """The share of the training rows that is set aside where no validation rows are given."""
@@ -67,9 +67,8 @@ class Task:
             return self.train, self.valid
         if len(self.train) == 1:
             return self.train, self.train
-        order = np.random.default_rng(self.seed).permutation(len(self.train))
-        held = math.ceil(VALID_SHARE * len(order))
-        return self.train[np.sort(order[held:])], self.train[np.sort(order[:held])]
+        kept, held = split(np.arange(len(self.train)), VALID_SHARE, self.seed)
+        return self.train[np.sort(kept)], self.train[np.sort(held)]
 
 
 def at_most(rows: Rows, limit: int, rng: np.random.Generator) -> Rows:

@@ -19,8 +19,9 @@ from psdd_core.logic.binding import bind_formula
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
 from psdd_core.logic.parser import parse_ordering
+from psdd_core.rows import split
 from psdd_core.sampling.settings import Settings
-from psdd_core.tables.dataset import Dataset, split
+from psdd_core.tables.dataset import Dataset
 from psdd_core.walkthroughs.grow.story import Growth, Look, watch
 from psdd_core.walkthroughs.query.question import edited
 from psdd_core.workspace.explored import Explored
