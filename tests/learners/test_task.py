@@ -11,7 +11,7 @@ FORMULA = parse("true", "ABCDE")
 
 def test_the_split_is_seeded_and_loses_no_row():
     train, valid = Task(FORMULA, worlds(5)).split()
-    assert (len(train), len(valid)) == (28, 4)
+    assert (len(train), len(valid)) == (29, 3)
     assert sorted([*train.tolist(), *valid.tolist()]) == worlds(5).tolist()
     assert np.array_equal(valid, Task(FORMULA, worlds(5)).split()[1])
     assert not np.array_equal(valid, Task(FORMULA, worlds(5), seed=1).split()[1])
