@@ -11,7 +11,7 @@ from psdd_core.logic.formula import Formula
 from psdd_core.logic.ordering import components
 from psdd_core.rows import Floats, Indices
 from psdd_core.vtrees.candidates import SMALL
-from psdd_core.vtrees.spanning import children_of, top_down
+from psdd_core.vtrees.spanning import PairWeights, children_of, top_down
 
 
 def is_binding(formula: Formula) -> bool:
@@ -19,16 +19,28 @@ def is_binding(formula: Formula) -> bool:
     return len(formula.expr.names()) > SMALL
 
 
-def ties(formula: Formula) -> Floats:
-    """Links that outweigh any information, so that the variables of a constraint stay close."""
-    index = {name: x for x, name in enumerate(formula.variables)}
-    links = np.zeros((len(index), len(index)))
-    constraints = formula.constraints if is_binding(formula) else ()
-    for names in sorted((constraint.names() for constraint in constraints), key=len, reverse=True):
-        members = np.array([index[name] for name in names], np.intp)
-        links[np.ix_(members, members)] = 1 + 1 / (1 + len(names))  # a short constraint binds more
-    np.fill_diagonal(links, 0)
-    return links
+class TiedInformation:
+    """Mutual information, plus links that outweigh it, so that the variables of a constraint stay close."""
+
+    def __init__(self, information: PairWeights, formula: Formula) -> None:
+        self._information = information
+        index = {name: x for x, name in enumerate(formula.variables)}
+        self._constraints: list[list[Indices]] = [[] for _ in index]
+        constraints = formula.constraints if is_binding(formula) else ()
+        for names in sorted((constraint.names() for constraint in constraints), key=len, reverse=True):
+            members = np.array([index[name] for name in names], np.intp)
+            for x in members.tolist():
+                self._constraints[x].append(members)
+
+    def __len__(self) -> int:
+        return len(self._constraints)
+
+    def __getitem__(self, at: tuple[int, Indices]) -> Floats:
+        (x, others), links = at, np.zeros(len(self))
+        for members in self._constraints[x]:
+            links[members] = 1 + 1 / (1 + len(members))  # a short constraint binds more
+        links[x] = 0
+        return links[others] + self._information[at]
 
 
 def paired_vtree(parent: Indices) -> Nested:
@@ -45,7 +57,8 @@ def balanced_vtree(formula: Formula, information: Floats) -> Nested:
     """Halves that share little information, and that keep each independent part of the formula whole."""
     heeded = formula if is_binding(formula) else Formula(TRUE, formula.variables)
     groups = [list(component.order) for component in components(heeded)]
-    links = information + ties(formula)
+    tied, every = TiedInformation(information, formula), np.arange(len(information))
+    links = np.array([tied[x, every] for x in range(len(tied))])
     parts = [_balanced(group, links[np.ix_(group, group)]) for group in groups]
     shares = np.zeros((len(groups), len(links)))
     for share, group in zip(shares, groups, strict=True):

@@ -1,5 +1,7 @@
 """Spanning trees over the variables, each held as an array of parents."""
 
+from typing import Protocol
+
 import networkx as nx
 import numpy as np
 
@@ -8,19 +10,29 @@ from psdd_core.rows import Floats, Indices
 NO_PARENT = -1
 
 
-def spanning_tree(weights: Floats) -> Indices:
+class PairWeights(Protocol):
+    """A symmetric matrix, or an object that works out a node's weights to some others when asked."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, at: tuple[int, Indices], /) -> Floats: ...
+
+
+def spanning_tree(weights: PairWeights) -> Indices:
     """Each node's parent in a maximum spanning tree rooted at node 0.
 
-    Prim's algorithm: on a full matrix it beats SciPy's, which sorts every edge.
+    Prim's algorithm: it needs one line of the matrix at a time, where SciPy's holds and sorts every edge.
     """
-    weights = weights.copy()
-    parent = np.full(len(weights), NO_PARENT)
-    best = np.full(len(weights), -np.inf)
-    node = 0
-    for _ in range(len(weights) - 1):
-        weights[:, node] = best[node] = -np.inf
-        parent[weights[node] > best] = node
-        node = int(np.maximum(best, weights[node], out=best).argmax())
+    parent, others = np.full(len(weights), NO_PARENT), np.arange(len(weights))
+    place, best, outside = 0, np.full(len(weights), -np.inf), np.ones(len(weights), bool)
+    for left in reversed(range(1, len(weights))):
+        node, outside[place], best[place] = int(others[place]), False, -np.inf
+        if left < 0.9 * len(others):  # now and then, stop asking about the nodes that are in the tree
+            others, best, outside = others[outside], best[outside], outside[outside]
+        line = weights[node, others]
+        closer = outside & (line > best)
+        parent[others[closer]], best[closer] = node, line[closer]
+        place = int(best.argmax())
     return parent
 
 

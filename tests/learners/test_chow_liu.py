@@ -8,19 +8,23 @@ from scipy.stats import entropy
 from psdd_core.errors import TooLargeError
 from psdd_core.learners import chow_liu
 from psdd_core.learners.chow_liu import ChowLiuTree, mutual_information, pair_counts
+from psdd_core.learners.task import Task
+from psdd_core.logic.parser import parse
 from psdd_core.vtrees.spanning import centred, spanning_tree
 
 
 @pytest.mark.parametrize("values", [(0, 1), (-1, 0, 1)])
-@pytest.mark.parametrize("weighted", [False, True])
-def test_pair_counts_count_pairs(values, weighted, monkeypatch):
+def test_pair_counts_count_pairs(values, monkeypatch):
     monkeypatch.setattr(chow_liu, "CHUNK", 16)
     rng = np.random.default_rng(0)
     rows = rng.choice(values, (50, 4)).astype(np.int8)
-    weights = rng.random(50) if weighted else np.ones(50)
-    counts = pair_counts(rows, weights if weighted else None)
+    counts, pairs = pair_counts(rows), chow_liu.PairInformation(rows)
     for a, b, i, j in np.ndindex(counts.shape):
-        assert counts[a, b, i, j] == pytest.approx(weights[(rows[:, i] == a) & (rows[:, j] == b)].sum())
+        assert (
+            counts[a, b, i, j]
+            == pairs.counts(np.array([i]), np.arange(4))[a, b, j]
+            == ((rows[:, i] == a) & (rows[:, j] == b)).sum()
+        )
 
 
 def test_mutual_information_is_the_entropy_saved():
@@ -49,6 +53,20 @@ def test_an_unsmoothed_tree_over_two_variables_gives_the_frequencies():
     tree = ChowLiuTree.from_counts("AB", pair_counts(rows), pseudocount=0)
     worlds = np.array(list(product((0, 1), repeat=2)), np.int8)
     assert np.exp(tree.log_likelihoods(worlds)) == pytest.approx([0, 0.25, 0.25, 0.5])
+
+
+@pytest.mark.parametrize("missing", [0, 0.2])
+def test_the_tree_learned_line_by_line_is_that_of_the_whole_matrix(missing):
+    rng = np.random.default_rng(2)
+    rows = ((rng.random((300, 12)) < 0.2).cumsum(axis=1) % 2).astype(np.int8)
+    rows[rng.random(rows.shape) < missing] = -1
+    formula = parse("true", "ABCDEFGHIJKL")
+    ours, whole = (
+        chow_liu.learn(Task(formula, rows)),
+        ChowLiuTree.from_counts(formula.variables, pair_counts(rows)),
+    )
+    assert (ours.parent == whole.parent).all()
+    assert ours.log_table == pytest.approx(whole.log_table)
 
 
 def test_too_many_columns_are_refused_before_memory_runs_out():

@@ -16,16 +16,16 @@ from psdd_core.logic.ordering import good_order
 from psdd_core.rows import Floats, Indices
 from psdd_core.sampling.sampler import compile_circuit
 from psdd_core.sampling.settings import Settings
-from psdd_core.vtrees.learned import balanced_vtree, paired_vtree, ties
-from psdd_core.vtrees.spanning import NO_PARENT, centred, spanning_tree
+from psdd_core.vtrees.learned import TiedInformation, balanced_vtree, paired_vtree
+from psdd_core.vtrees.spanning import NO_PARENT, PairWeights, centred, spanning_tree
 
 ALLOWANCE = 10_000
 """The elements that a formula may add on a learned vtree, before one that suits the formula is taken."""
 
 
-def chow_liu_circuit(formula: Formula, information: Floats) -> tuple[Indices, Circuit]:
+def chow_liu_circuit(formula: Formula, information: PairWeights) -> tuple[Indices, Circuit]:
     """Each variable's parent in a Chow-Liu tree, and the tree compiled with the formula."""
-    parent = centred(spanning_tree(information + ties(formula)))
+    parent = centred(spanning_tree(TiedInformation(information, formula)))
     try:
         logic = compile_if_small(formula, paired_vtree(parent))
     except TooLargeError:
