@@ -14,15 +14,17 @@ import numpy as np
 from psdd_core.circuit.model import Model
 from psdd_core.circuit.scoring import breaks_logic
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns import Column, modelled
 from psdd_core.logic.names import counted, listed, match_names, nearest
 from psdd_core.logic.notation import text
+from psdd_core.logic.spellings import number_text
 from psdd_core.logic.truth import Bools
 from psdd_core.rows import MISSING, Floats, Indices, Progress, Rows, silent
+from psdd_core.tables.body import Body
 from psdd_core.tables.cells import truth_spellings
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
-from psdd_core.tables.table import Cell
+from psdd_core.tables.table import Cell, RawTable
 from psdd_core.tables.tally import Tally
 
 if TYPE_CHECKING:
@@ -210,6 +212,21 @@ def filled(dataset: Dataset, rows: Rows) -> EditedTable:
             spelled = np.array(column.typical or _spellings(dataset, column), object)
             changes[place] = gaps[found], spelled[holds.argmax(axis=0)[found]].tolist()
     return EditedTable(dataset.body, changes)
+
+
+def drawn(model: Model, rows: Rows) -> EditedTable:
+    """Rows over a model's variables as a table of its columns' values."""
+    columns = modelled(model.variables, model.columns)
+    cells, texts = np.zeros((len(rows), len(columns)), np.uint32, order="F"), ["?"]
+    index = {variable: place for place, variable in enumerate(model.variables)}
+    for slot, column in enumerate(columns):
+        for (variable, truth), value in zip(
+            column.literals, [*map(number_text, column.typical)] or column.values, strict=True
+        ):
+            cells[rows[:, index[variable]] == truth, slot] = len(texts)
+            texts.append(value)
+    names = tuple(column.name for column in columns)
+    return EditedTable(Body.of(RawTable("drawn", cells, np.array(texts, object), names=names)))
 
 
 def _variables_of(model: Model, column: Column) -> list[int]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from textwrap import shorten
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import RawTable
 from psdd_core.tables.tally import UNSEEN, Tally
 
+_Array = TypeVar("_Array", Rows, Indices)
 _NOTHING_KNOWN = Formula(TRUE, ())
 
 
@@ -51,9 +52,15 @@ class Dataset:
 
     @classmethod
     def of(
-        cls, table: RawTable, formula: Formula | None = None, options: TableOptions | None = None
+        cls,
+        table: RawTable,
+        formula: Formula | None = None,
+        options: TableOptions | None = None,
+        held_out: tuple[float, int] | None = None,
     ) -> Dataset:
         r"""Training rows. They say what each column is, and the formula is bound to those columns.
+
+        `held_out` is the share and seed of a later `split`, whose held-out rows then have no say in the bins.
 
         >>> from psdd_core.tables.reading import table_from_bytes
         >>> data = Dataset.of(table_from_bytes(b"Wet,sky\n1,rain\n0,sun\n0,\n1,fog"))
@@ -64,7 +71,9 @@ class Dataset:
         names = typed_names(formula)
         body = named_by_formula(Body.of(table, options.header, names), names)
         wishes = _wishes(body, formula, options)
-        columns, notes = describe_columns(body, wishes, options.missing)
+        everyone = np.arange(len(body.cells))
+        training = split(everyone, *held_out)[0] if held_out and len(everyone) > 1 else everyone
+        columns, notes = describe_columns(body, wishes, options.missing, training)
         if _all_ticked(columns):
             body = named_by_formula(Body.of(table, options.header, names, empty_rows=True), names)
         if not (variables := sum(len(column.variables) for column in columns)):
@@ -224,7 +233,7 @@ class Dataset:
         return f"<Dataset: {size}, {len(self.broken_rows):,} broken>"
 
 
-def split(rows: Rows, share: float = 0.2, seed: int = 0) -> tuple[Rows, Rows]:
+def split(rows: _Array, share: float = 0.2, seed: int = 0) -> tuple[_Array, _Array]:
     """Training rows and a seeded `share` of held-out rows, at least one of each."""
     if len(rows) < 2:
         raise PsddError("The data needs at least two rows: one to learn from and one to hold out.")

@@ -115,9 +115,16 @@ class EditedTable:
         return column.map({cell: typed_cell(cell, self.body.decimal_comma) for cell in column.unique()})
 
     def _csv(self) -> bytes:
-        frame = self._spelled()
-        rows = ([_cell_text(cell) for cell in row] for row in frame.to_numpy().tolist())
-        return encoded(csv_text(list(frame.columns), rows))
+        written = cache(lambda cell: csv_text([], [[_cell_text(cell), ""]])[1:-2])
+        texts = np.array([*map(written, self.body.table.texts)], object)
+        columns = [texts[codes] for codes in self.body.cells.T]
+        for place, (rows, cells) in self.filled.items():
+            columns[place][rows] = [*map(written, cells)]
+        columns += [np.array([*map(written, cells)], object) for cells in self.added.values()]
+        lines = "".join(
+            f"{','.join(row)}\n" for row in zip(*(column.tolist() for column in columns), strict=True)
+        )
+        return encoded(csv_text([*self.body.names, *self._added_names], []) + lines)
 
     def _by_row(self) -> tuple[defaultdict[int, dict[int, Cell]], dict[int, Sequence[Cell]]]:
         """For the table's rows: their new cells by column, and those to add at the end."""

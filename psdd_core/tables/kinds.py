@@ -13,7 +13,8 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column, ColumnKind
 from psdd_core.logic.names import listed, natural_order
 from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, number_text, tidy
-from psdd_core.tables.bins import Cut, binned, choose_cuts
+from psdd_core.rows import Floats, Indices
+from psdd_core.tables.bins import COMPARED_COLUMNS, SAMPLE, Cut, binned, choose_cuts, quantile_places
 from psdd_core.tables.body import Body, unused
 from psdd_core.tables.cells import MISSING_MARKS, is_date, read_number, truth_spellings
 from psdd_core.tables.header import ROW_LABEL
@@ -46,9 +47,9 @@ class Wishes:
 
 
 def describe_columns(
-    body: Body, wishes: Mapping[str, Wishes], missing: tuple[str, ...] | None
+    body: Body, wishes: Mapping[str, Wishes], missing: tuple[str, ...] | None, training: Indices
 ) -> tuple[tuple[Column, ...], list[str]]:
-    """Every column, and notes on what was assumed."""
+    """Every column, and notes on what was assumed. Bins are fitted to the `training` rows."""
     columns: list[Column] = []
     notes: list[str] = []
     tallies: dict[int, Tally] = {}
@@ -67,6 +68,7 @@ def describe_columns(
             values = truth_spellings(free[place].spellings([""]))
             columns[place] = replace(Column.binary(body.names[place], values), missing=missing, tick_box=True)
         notes.append(f"Read {listed([body.names[c] for c in ticked])} as tick boxes: a blank means no.")
+    _bin_numbers(body, columns, tallies, wishes, training)
     if carried := [c.name for c in columns if not c.variables and wishes.get(c.name, Wishes()).kind is None]:
         notes.append(f"Carried along and not modelled, as ids, dates and free text are: {listed(carried)}.")
     if in_bins := [column.name for column in columns if column.cuts]:
@@ -161,10 +163,44 @@ def _number(name: str, tally: Tally, wish: Wishes) -> Column:
         }
         values = [spelled.get(number, number_text(number)) for number in different]
         return Column.of(name, values, "number", wish.one_hot)
-    numbers = tally.by_row(tally.numbers)
-    cuts = [*wish.cuts, *wish.thresholds] if wish.cuts else choose_cuts(numbers, wish.thresholds)
-    limits.check(len(set(cuts)) + 1, limits.CATEGORIES, f"The column {name}", "bins")
-    return binned(name, numbers, cuts, wish.one_hot)
+    return Column(name, "number")  # Its bins depend on the other columns.
+
+
+def _bin_numbers(
+    body: Body,
+    columns: list[Column],
+    tallies: Mapping[int, Tally],
+    wishes: Mapping[str, Wishes],
+    training: Indices,
+) -> None:
+    waiting = [place for place, column in enumerate(columns) if column.kind == "number" and not column.values]
+    if not waiting:
+        return
+    rows = training if len(training) <= SAMPLE else np.random.default_rng(0).choice(training, SAMPLE, False)
+    numbers: dict[int, Floats] = {c: tallies[c].by_row(tallies[c].numbers, rows) for c in waiting}
+
+    def places(place: int) -> Indices:
+        if place in numbers:
+            return quantile_places(numbers[place])
+        if place in tallies:
+            return tallies[place].by_row(tallies[place].places(columns[place]).astype(np.intp), rows)
+        return body.bits[rows, place].astype(np.intp)
+
+    # The order of the columns must not matter, so those with the fewest values are taken, and then by name.
+    modelled = [place for place, column in enumerate(columns) if column.kind != "carried"]
+    modelled.sort(key=lambda place: (len(columns[place].values) or np.inf, columns[place].name))
+    others = {place: places(place) for place in modelled[:COMPARED_COLUMNS]}
+    for place in waiting:
+        wish = wishes.get(name := columns[place].name, Wishes())
+        cuts = [*wish.cuts, *wish.thresholds]
+        if not wish.cuts:
+            rest = [other for at, other in others.items() if at != place]
+            known = numbers[place] if not np.isnan(numbers[place]).all() else tallies[place].numbers
+            cuts = choose_cuts(known, rest if known is numbers[place] else [], cuts)
+        limits.check(len(set(cuts)) + 1, limits.CATEGORIES, f"The column {name}", "bins")
+        columns[place] = replace(
+            binned(name, numbers[place], cuts, wish.one_hot), missing=columns[place].missing
+        )
 
 
 def _tick_boxes(columns: Sequence[Column], tallies: Mapping[int, Tally], in_file: bool) -> list[int]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from psdd_core.logic.columns import Column
 from psdd_core.logic.spellings import TICKS, folded, tidy
-from psdd_core.rows import MISSING, Floats, Rows
+from psdd_core.rows import MISSING, Floats, Indices, Rows
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import MISSING_MARKS, has_decimal_commas, read_number, read_numbers, unescaped
 from psdd_core.tables.table import Codes, Texts
@@ -87,10 +87,10 @@ class Tally:
             places[other] = self._place(column, self.texts[other])
         return places
 
-    def by_row(self, per_text: NDArray[Any]) -> NDArray[Any]:
+    def by_row(self, per_text: NDArray[Any], rows: Indices | slice = slice(None)) -> NDArray[Any]:
         lookup = np.empty(self.codes[-1] + 1, per_text.dtype)
         lookup[self.codes] = per_text
-        return lookup[self.cells]
+        return lookup[self.cells[rows]]
 
     def _place(self, column: Column, text: str) -> int:
         spelling = folded(text := unescaped(text))
