@@ -183,7 +183,7 @@ def _bin_numbers(
         if place in numbers:
             return quantile_places(numbers[place])
         if place in tallies:
-            return tallies[place].by_row(tallies[place].places(columns[place]).astype(np.intp), rows)
+            return np.asarray(tallies[place].by_row(tallies[place].places(columns[place]), rows), np.intp)
         return body.bits[rows, place].astype(np.intp)
 
     # The order of the columns must not matter, so those with the fewest values are taken, and then by name.
