@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from weakref import WeakKeyDictionary
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
-from psdd_core.circuit.engine.schedule import SUM, Schedule
+from psdd_core.circuit.engine.schedule import SUM
 from psdd_core.logic.bdd import TRUE, Bdds
 from psdd_core.logic.formula import Formula
-
-_deterministic: WeakKeyDictionary[Schedule, bool] = WeakKeyDictionary()
 
 
 def check(circuit: Circuit, formula: Formula | None = None) -> dict[str, bool]:
@@ -53,12 +52,22 @@ def is_structured(circuit: Circuit) -> bool:
     return np.array_equal(circuit.vnode[sides], children[circuit.vnode[circuit.parent]])
 
 
+@cached(LRUCache(1024), key=lambda circuit: circuit.structure, lock=Lock())
 def is_deterministic(circuit: Circuit) -> bool:
     """Whether no world satisfies two elements of one node: then there are as many paths as models."""
-    if circuit.schedule not in _deterministic:
-        bdds, formulas = node_formulas(circuit)
-        _deterministic[circuit.schedule] = bdds.count(formulas[-1]) == path_counts(circuit)[-1]
-    return _deterministic[circuit.schedule]
+    if _branches_on_literals(circuit):
+        return True
+    bdds, formulas = node_formulas(circuit)
+    return bdds.count(formulas[-1]) == path_counts(circuit)[-1]
+
+
+def _branches_on_literals(circuit: Circuit) -> bool:
+    """Whether every choice is between the primes X and ¬X, as in a decision diagram."""
+    sizes = np.diff(circuit.first)
+    primes = circuit.prime[circuit.first[:-1][sizes > 1, None] + [0, 1]]
+    return sizes.max() <= 2 and bool(
+        (primes < len(circuit.kind)).all() and (circuit.kind[primes].sum(1) == 1).all()
+    )
 
 
 def node_formulas(circuit: Circuit, bdds: Bdds | None = None) -> tuple[Bdds, list[int]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,14 @@ class Circuit:
         """The log weight of each edge: two for each leaf, then one for each element."""
         return np.concatenate([self.leaf_log_weight.ravel(), self.log_weight])
 
+    @cached_property
+    def structure(self) -> bytes:
+        """Equal for circuits that differ in their weights only."""
+        digest = sha256()  # these arrays also fix the vtree
+        for array in self.vnode, self.kind, self.first, self.prime, self.sub:
+            digest.update(np.ascontiguousarray(array))
+        return digest.digest()
+
     def split(self, per_edge: Lines) -> tuple[Lines, Lines]:
         """The elements' entries, and the leaves' in pairs."""
         leaves = len(self.kind)
@@ -98,7 +107,7 @@ class Circuit:
 
     def log_likelihoods(self, rows: Rows) -> Floats:
         """The natural log of each row's probability, with missing cells summed out; -inf if impossible."""
-        return evaluation.log_likelihoods(self.schedule, self.log_parameters, rows)
+        return evaluation.log_likelihoods(self.schedule, [self.log_parameters], rows)[0]
 
     def __getstate__(self) -> dict[str, Any]:
         """What is cached is quicker to work out again than to send to a worker."""

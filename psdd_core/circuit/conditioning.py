@@ -1,190 +1,214 @@
-"""A circuit times a formula.
+"""A model times a formula.
 
-Read along the vtree's leaves, the formula's BDD is an automaton: its *state* is what remains to be satisfied.
-The product has a node for each node of the circuit, state on entering its variables, and state on leaving.
+The product has a node for each node of the circuit, state of the formula's automaton on entering its
+variables, and state on leaving them. Only those that the root reaches are made, and only once for all the
+members of a mixture that share a structure.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from psdd_core import limits
+from psdd_core.circuit.automaton import Automaton, check_steps
 from psdd_core.circuit.circuit import BERNOULLI, Circuit, assemble, trim
-from psdd_core.circuit.engine.schedule import spread
-from psdd_core.circuit.vtree import Vtree
-from psdd_core.errors import TooLargeError
-from psdd_core.logic.bdd import FALSE, Bdds
+from psdd_core.circuit.engine.schedule import TABLE_CELLS, spread
+from psdd_core.circuit.mixture import Mixture, Psdd, by_structure
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.rows import Floats, Indices
 
-FAILED = -1
+
+def log_probability(model: Psdd, expr: Expr) -> float:
+    if expr == TRUE:
+        return 0.0
+    logs = [
+        np.log(weights) + product.log_masses(log_parameters)[product.root]
+        for product, batches in _products(model, expr)
+        for log_parameters, weights in batches
+    ]
+    return float(np.logaddexp.reduce(np.concatenate([[-np.inf], *logs])))
 
 
-class Passages(NamedTuple):
-    """The product's nodes at one vtree node, sorted by the circuit's node and then by state."""
+def conditioned(model: Psdd, expr: Expr) -> tuple[Psdd | None, float]:
+    """The model of Pr(· | expr) on the same vtrees, and log Pr(expr). None if that is -inf.
 
-    states: tuple[int, int]
-    """How many there are on entering and on leaving."""
-    source: Indices
-    """The circuit's node, counted within the vtree node, × entry states + the state on entering."""
-    exit: Indices
-    log_mass: Floats
-    number: Indices
+    Its logic is the model's and the formula's together: an element of weight 0 stays.
+    """
+    if expr == TRUE:
+        return model, 0.0
+    members, logs, size = [], [], 0
+    for product, batches in _products(model, expr):
+        for log_parameters, weights in batches:
+            check_steps(size := size + product.nodes * len(weights), limits.QUERY_STEPS)
+            masses = product.log_masses(log_parameters)
+            for member in np.flatnonzero(masses[product.root] > -np.inf):
+                members.append(product.circuit(log_parameters[:, member], masses[:, member]))
+                logs.append(np.log(weights[member]) + masses[product.root, member])
+    total = float(np.logaddexp.reduce([-np.inf, *logs]))
+    if len(members) > 1:
+        return Mixture(tuple(members), np.exp(np.subtract(logs, total))), total
+    return members[0] if members else None, total
 
 
-class ProductEdges(NamedTuple):
-    """The edges of the product's nodes at one vtree node. At a leaf, `prime` and `sub` are the value."""
+def _products(model: Psdd, expr: Expr) -> Iterator[tuple["Product", Iterator[tuple[Floats, Floats]]]]:
+    """For each structure that allows the formula, its members a few at a time: a column each, and weights."""
+
+    def batches(group: list[tuple[Circuit, float]], size: int) -> Iterator[tuple[Floats, Floats]]:
+        for start in range(0, len(group), size):
+            members, weights = zip(*group[start : start + size], strict=True)
+            yield np.stack([member.log_parameters for member in members], axis=1), np.array(weights)
+
+    automaton = cache(lambda vtree: Automaton(expr, vtree, model.columns))
+    for group in by_structure(model):
+        circuit = group[0][0]
+        if (product := Product(circuit, automaton(circuit.vtree))).root >= 0:
+            yield product, batches(group, 1 + TABLE_CELLS // product.nodes)
+
+
+class ProductLayer(NamedTuple):
+    """The product's nodes at one inner vtree node."""
 
     vnode: int
-    nodes: Passages
-    owner: Indices
+    nodes: slice
+    first: Indices
+    """Where each node's elements begin, as in a circuit."""
+    element: Indices
+    """For each element, the circuit's own that it copies."""
     prime: Indices
     sub: Indices
-    log_weight: Floats
 
 
-def log_probability(circuit: Circuit, expr: Expr) -> float:
-    if (moves := _automaton(circuit.vtree, expr)) is None:
-        return -np.inf
-    result = 0.0
-    for edges in _Product(circuit, moves):
-        result = float(
-            edges.nodes.log_mass.max(initial=-np.inf)
-        )  # the root comes last, with one node or none
-    return result
+class Product:
+    """Its first nodes are the circuit's own, which serve wherever the formula makes no difference.
 
+    Then come the halves of each leaf, for where it tells a Bernoulli's values apart, and then the layers.
+    """
 
-def conditioned(circuit: Circuit, expr: Expr) -> tuple[Circuit | None, float]:
-    """The circuit of Pr(· | expr) on the same vtree, and log Pr(expr). None if that is -inf."""
-    if not (moves := _automaton(circuit.vtree, expr)):
-        return (None, -np.inf) if moves is None else (circuit, 0.0)
-    # The circuit's own nodes stay: they serve wherever the formula mentions none of their variables.
-    vnodes, elements = [circuit.vnode], [(circuit.parent, circuit.prime, circuit.sub, circuit.log_weight)]
-    leaves = [np.pad(circuit.leaf_log_weight, ((0, len(circuit.vnode) - len(circuit.kind)), (0, 0)))]
-    for vnode, nodes, owner, prime, sub, log_weight in _Product(circuit, moves):
-        vnodes.append(np.full(len(nodes.number), vnode))
-        leaves.append(np.full((len(nodes.number), 2), -np.inf))
-        if vnode in moves:
-            leaves[-1][owner, prime] = log_weight
-        else:
-            elements.append((nodes.number[owner], prime, sub, log_weight))
-        _check_size(sum(map(len, vnodes)), limits.CIRCUIT_ELEMENTS)
-    if not len(nodes.number):
-        return None, -np.inf
-    leaf_log_weight = np.concatenate(leaves)
-    kind = np.where(leaf_log_weight.min(1) > -np.inf, BERNOULLI, leaf_log_weight.argmax(1))
-    parent, prime, sub, log_weight = map(np.concatenate, zip(*elements, strict=True))
-    whole, number = assemble(
-        circuit.vtree, np.concatenate(vnodes), kind, parent, prime, sub, log_weight, leaf_log_weight
-    )
-    return trim(whole, number[-1]).with_columns(circuit.columns), float(nodes.log_mass[0])
+    def __init__(self, circuit: Circuit, automaton: Automaton) -> None:
+        self._circuit, self._automaton, self._steps = circuit, automaton, 0
+        self._layers: list[ProductLayer] = []
+        self._halves = slice(len(circuit.vnode), len(circuit.vnode) + 2 * len(circuit.kind))
+        self.nodes = self._halves.stop
+        start = np.zeros(0 if automaton.is_false else 1, np.intp)
+        self.root = int(self._passages(circuit.vtree.root, start + circuit.root, start)[2].max(initial=-1))
+        """Or -1, if the circuit and the formula have no world in common."""
 
+    def log_masses(self, log_parameters: Floats) -> Floats:
+        """The probability of passing each node, for each column of the circuit's parameters."""
+        masses = np.zeros((self.nodes, log_parameters.shape[1]))
+        masses[self._halves] = log_parameters[: 2 * len(self._circuit.kind)]
+        log_weight = self._circuit.split(log_parameters)[0]
+        for _, nodes, first, element, prime, sub in self._layers:
+            terms = log_weight.take(element, 0) + masses.take(prime, 0) + masses.take(sub, 0)
+            # Most nodes have one element.
+            masses[nodes] = terms.take(first[:-1], 0)
+            if len(wide := np.flatnonzero(first[1:] - first[:-1] > 1)):
+                owner, own = spread(first, wide)
+                starts = owner.searchsorted(np.arange(len(wide)))
+                masses[nodes.start + wide] = np.logaddexp.reduceat(terms.take(own, 0), starts)
+        return masses
 
-def _automaton(vtree: Vtree, expr: Expr) -> dict[int, Indices] | None:
-    """For each variable that matters, the next state by state and value. None if `expr` has no models."""
-    if expr == TRUE:
-        return {}
-    bdds = Bdds(vtree.variables, vtree.scope(vtree.root))
-    if (f := bdds.compile(expr)) == FALSE:
-        return None
-    moves, states, size = {}, [f], 0
-    for x in (x for x in bdds.order if bdds.supports[f] >> x & 1):
-        _check_size(size := size + len(states), limits.CIRCUIT_ELEMENTS)
-        after = [node[1:] if (node := bdds.node(g))[0] == x else (g, g) for g in states]
-        states = list(dict.fromkeys(g for pair in after for g in pair if g != FALSE))
-        numbers = {FALSE: FAILED} | {g: state for state, g in enumerate(states)}
-        moves[x] = np.array([(numbers[low], numbers[high]) for low, high in after])
-    return moves
+    def circuit(self, log_parameters: Floats, log_masses: Floats) -> Circuit:
+        """With these weights of the circuit's, normalised by their masses."""
+        parent, element, prime, sub = self._elements
+        log_masses = log_masses.copy()  # a column of a table is slow to gather from
+        terms = self._circuit.split(log_parameters)[0][element] + log_masses[prime] + log_masses[sub]
+        if (barren := log_masses[parent] == -np.inf).any():  # no world comes here, so any weights do
+            terms[barren], log_masses[parent[barren]] = -np.log(np.bincount(parent)[parent[barren]]), 0
+        weights = np.concatenate([log_parameters, terms - log_masses[parent], [0, -np.inf]])
+        return self._structure.with_parameters(weights[self._structure.log_parameters.astype(np.intp)])
 
+    @cached_property
+    def _elements(self) -> Indices:
+        """The layers' elements: their nodes, the elements that they copy, their primes and their subs."""
+        layers = [
+            [np.arange(nodes.start, nodes.stop).repeat(np.diff(first)), *rest]
+            for _, nodes, first, *rest in self._layers
+        ]
+        return np.concatenate([np.zeros((4, 0), np.intp), *layers], axis=1)
 
-class _Product:
-    """Yields its edges bottom-up, at each vtree node that has a variable of the formula below it."""
-
-    def __init__(self, circuit: Circuit, moves: dict[int, Indices]) -> None:
-        self.circuit, self.moves = circuit, moves
-        self.starts = np.searchsorted(circuit.vnode, np.arange(circuit.vtree.root + 2))
-        self.waiting: dict[int, Passages] = {}
-        self.nodes, self.steps = len(circuit.vnode), 0
-
-    def __iter__(self) -> Iterator[ProductEdges]:
-        for vnode, pair in enumerate(self.circuit.vtree.children):
-            if vnode in self.moves:
-                yield self._at_leaf(vnode)
-            elif any(child in self.waiting for child in pair):
-                yield self._at_inner(vnode, *pair)
-
-    def _at_leaf(self, x: int) -> ProductEdges:
-        move, weights = self.moves[x], self.circuit.leaf_log_weight[self.starts[x] : self.starts[x + 1]]
-        self._afford(len(weights) * move.size)
-        node, entry, value = np.nonzero((weights > -np.inf)[:, None] & (move != FAILED))
-        states, source = (len(move), int(move.max()) + 1), node * len(move) + entry
-        return self._gather(x, states, source, move[entry, value], weights[node, value], (value, value))
-
-    def _at_inner(self, vnode: int, left: int, right: int) -> ProductEdges:
-        """Each element, with each passage of its prime, and each of its sub from the state that leaves."""
-        circuit, starts, waiting = self.circuit, self.starts, self.waiting
-        middle = waiting[left].states[1] if left in waiting else waiting[right].states[0]
-        primes, subs = self._passages(left, middle), self._passages(right, middle)
-        states = entries, _ = primes.states[0], subs.states[1]
-        element = np.arange(*circuit.first[starts[vnode : vnode + 2]])
-        element = element[circuit.log_weight[element] > -np.inf]
-        k, p = self._matches(primes.source // entries, circuit.prime[element] - starts[left])
-        element = element[k]
-        k, s = self._matches(subs.source, (circuit.sub[element] - starts[right]) * middle + primes.exit[p])
-        source = ((circuit.parent[element] - starts[vnode]) * entries + primes.source[p] % entries)[k]
-        log_mass = (circuit.log_weight[element] + primes.log_mass[p])[k] + subs.log_mass[s]
-        return self._gather(
-            vnode, states, source, subs.exit[s], log_mass, (primes.number[p][k], subs.number[s])
+    @cached_property
+    def _structure(self) -> Circuit:
+        """In place of each weight stands its index in the list that `circuit` makes."""
+        circuit, leaves, (parent, _, prime, sub) = self._circuit, len(self._circuit.kind), self._elements
+        vnodes = [np.full(nodes.stop - nodes.start, vnode) for vnode, nodes, *_ in self._layers]
+        kinds, indices = np.zeros(self.nodes, np.int8), np.zeros((self.nodes, 2))
+        kinds[:leaves], kinds[self._halves] = circuit.kind, np.tile([0, 1], leaves)
+        one = len(circuit.log_parameters) + len(parent)
+        indices[:leaves] = np.arange(2 * leaves).reshape(-1, 2)
+        indices[self._halves] = np.tile([[one, one + 1], [one + 1, one]], (leaves, 1))
+        whole, number = assemble(
+            circuit.vtree,
+            np.concatenate([circuit.vnode, circuit.vnode[:leaves].repeat(2), *vnodes]),
+            kinds,
+            np.append(circuit.parent, parent),
+            np.append(circuit.prime, prime),
+            np.append(circuit.sub, sub),
+            np.arange(2 * leaves, one),
+            indices,
         )
+        return trim(whole, number[self.root]).with_columns(circuit.columns)
 
-    def _gather(
-        self,
-        vnode: int,
-        states: tuple[int, int],
-        source: Indices,
-        exit: Indices,
-        log_mass: Floats,
-        sides: tuple[Indices, Indices],
-    ) -> ProductEdges:
-        """ProductEdges with the same source and exit make one node."""
-        keys, owner = np.unique(source * states[1] + exit, return_inverse=True)
-        totals, numbers = _log_totals(log_mass, owner, len(keys)), self.nodes + np.arange(len(keys))
-        self.waiting[vnode] = Passages(states, keys // states[1], keys % states[1], totals, numbers)
-        self.nodes += len(keys)
-        self.steps += len(owner)
-        return ProductEdges(vnode, self.waiting[vnode], owner, *sides, log_mass - totals[owner])
+    def _passages(self, vnode: int, node: Indices, entry: Indices) -> tuple[Indices, Indices, Indices]:
+        """Each way through these nodes from these states: its asker, its exit, and the product's node."""
+        circuit = self._circuit
+        if not (len(node) and circuit.vtree.masks[vnode] & self._automaton.variables):
+            return np.arange(len(node)), entry, node
+        if not circuit.vtree.children[vnode]:
+            return self._through_leaves(vnode, node, entry)
+        left, right = circuit.vtree.children[vnode]
+        order, starts = _sorted_pairs(node, entry, "quicksort")
+        different, asked = order[starts[:-1]], np.empty_like(order)
+        asked[order] = np.arange(len(different)).repeat(starts[1:] - starts[:-1])
 
-    def _passages(self, vnode: int, states: int) -> Passages:
-        """Where the formula has no variable, each node leaves each state as it is."""
-        if vnode in self.waiting:
-            return self.waiting.pop(vnode)
-        self._afford(size := states * (self.starts[vnode + 1] - self.starts[vnode]))
-        node, state = np.divmod(source := np.arange(size), states)
-        return Passages((states, states), source, state, np.zeros(size), self.starts[vnode] + node)
+        source, element = self._spread(circuit.first, node[different])
+        way, middle, prime = self._passages(left, circuit.prime[element], entry[different][source])
+        source, element = source[way], element[way]
+        way, exit, sub = self._passages(right, circuit.sub[element], middle)
 
-    def _matches(self, keys: Indices, wanted: Indices) -> tuple[Indices, Indices]:
-        """Every i and j with wanted[i] == keys[j]. The keys are sorted."""
-        self._afford(last := wanted.max(initial=0))
-        first = np.searchsorted(keys, np.arange(last + 2))
-        self._afford(np.diff(first)[wanted].sum())
-        return spread(first, wanted)
-
-    def _afford(self, steps: int) -> None:
-        _check_size(steps, limits.CIRCUIT_ELEMENTS)  # these are in memory at once
-        _check_size(self.steps + steps, limits.QUERY_STEPS)
-
-
-def _log_totals(logs: Floats, owner: Indices, owners: int) -> Floats:
-    top = np.full(owners, -np.inf)
-    np.maximum.at(top, owner, logs)
-    top += np.log(np.bincount(owner, np.exp(logs - top[owner]), owners))
-    return top
-
-
-def _check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise TooLargeError(
-            f"This query outgrows the limit of {limit:,} steps: it ties together too many variables that lie "
-            "far apart in the vtree. A formula over fewer variables would help."
+        order, first = _sorted_pairs(source[way], exit, "stable")
+        way, exit = way[order], exit[order[first[:-1]]]
+        nodes = slice(self.nodes, self.nodes + len(exit))
+        self._layers.append(ProductLayer(vnode, nodes, first, element[way], prime[way], sub[order]))
+        self.nodes = nodes.stop
+        asker, passage = self._spread(
+            np.bincount(source[way[first[:-1]]] + 1, minlength=len(different) + 1).cumsum(), asked
         )
+        return asker, exit[passage], nodes.start + passage
+
+    def _through_leaves(self, x: int, leaf: Indices, entry: Indices) -> tuple[Indices, Indices, Indices]:
+        kind = self._circuit.kind[leaf]
+        asker, exit, node = np.arange(len(leaf)), self._automaton.step(x, entry, kind & 1), leaf.copy()
+        if len(free := np.flatnonzero(kind == BERNOULLI)):
+            if_true = self._automaton.step(x, entry[free], 1)
+            free, if_true = free[differ := if_true != exit[free]], if_true[differ]
+            node[free] = self._halves.start + 2 * leaf[free]
+            asker, exit, node = (
+                np.append(asker, free),
+                np.append(exit, if_true),
+                np.append(node, node[free] + 1),
+            )
+        alive = np.flatnonzero(exit >= 0)
+        return asker[alive], exit[alive], node[alive]
+
+    def _spread(self, first: Indices, owners: Indices) -> tuple[Indices, Indices]:
+        steps = int((first[1:][owners] - first[owners]).sum())
+        self._steps += steps
+        check_steps(steps, limits.CIRCUIT_ELEMENTS)  # these are in memory many times over
+        check_steps(self._steps, limits.QUERY_STEPS)
+        return spread(first, owners)
+
+
+def _sorted_pairs(
+    numbers: Indices, states: Indices, kind: Literal["quicksort", "stable"]
+) -> tuple[Indices, Indices]:
+    """The order that sorts the pairs, and in it the bounds of each run of equal pairs."""
+    if int(numbers.max(initial=0)).bit_length() + int(states.max(initial=0)).bit_length() > 62:
+        states = np.unique(states, return_inverse=True)[1]
+    keys = numbers * (states.max(initial=0) + 1) + states
+    keys = keys[order := keys.argsort(kind=kind)]
+    begins = np.ones(len(keys) + 1, bool)
+    begins[1:-1] = keys[1:] != keys[:-1]
+    return order, np.flatnonzero(begins)

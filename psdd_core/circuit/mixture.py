@@ -1,11 +1,14 @@
 """Weighted mixtures of circuits."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.engine import evaluation
+from psdd_core.circuit.engine.schedule import TABLE_CELLS, Schedule
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column
 from psdd_core.rows import Floats, Rows
@@ -43,9 +46,33 @@ class Mixture:
 
     def log_likelihoods(self, rows: Rows) -> Floats:
         total = np.full(len(rows), -np.inf)
-        for member, weight in parts(self):
-            np.logaddexp(total, np.log(weight) + member.log_likelihoods(rows), out=total)
+        for which in evaluation.chunks(np.arange(len(rows)), 1 + TABLE_CELLS // len(self.members)):
+            total[which] = np.logaddexp.reduce(self.log_shares(rows[which]))
         return total
+
+    def log_shares(self, rows: Rows) -> Floats:
+        """For each of the `parts` and each row, the log of weight × probability."""
+        shares = {}
+        for group in by_structure(self):
+            logs = evaluation.log_likelihoods(
+                group[0][0].schedule, [c.log_parameters for c, _ in group], rows
+            )
+            shares |= {circuit: log for (circuit, _), log in zip(group, logs, strict=True)}
+        return np.array([shares[circuit] + np.log(weight) for circuit, weight in parts(self)])
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        """With `log_parameters`, the mixture as one circuit. For a single row that is much quicker."""
+        shared = {group[0][0].structure: group[0][0].schedule for group in by_structure(self)}
+        return Schedule.joined([shared[circuit.structure] for circuit, _ in parts(self)])
+
+    @cached_property
+    def log_parameters(self) -> Floats:
+        circuits, weights = zip(*parts(self), strict=True)
+        return np.concatenate([*(circuit.log_parameters for circuit in circuits), np.log(weights)])
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"members": self.members, "weights": self.weights}
 
     def __repr__(self) -> str:
         return (
@@ -62,3 +89,11 @@ def parts(model: Psdd) -> list[tuple[Circuit, float]]:
     if isinstance(model, Circuit):
         return [(model, 1.0)]
     return [(member, float(w)) for member, w in zip(model.members, model.weights, strict=True) if w > 0]
+
+
+def by_structure(model: Psdd) -> list[list[tuple[Circuit, float]]]:
+    """The `parts`, grouped so that those of a group differ in their weights only."""
+    groups: dict[bytes, list[tuple[Circuit, float]]] = {}
+    for circuit, weight in parts(model):
+        groups.setdefault(circuit.structure, []).append((circuit, weight))
+    return list(groups.values())

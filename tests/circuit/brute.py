@@ -6,7 +6,10 @@ import math
 import numpy as np
 
 from psdd_core.circuit.circuit import BERNOULLI, assemble
+from psdd_core.circuit.fitting import estimate
+from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.vtree import Vtree, nest
+from psdd_core.logic.expression import Expr, literal
 
 
 def worlds(variables):
@@ -64,6 +67,29 @@ def random_circuit(seed, variables=None, overlap=False, zeros=False):
     vnode, kind, leaf_weight = zip(*(nodes[node] for node in number), strict=True)
     kept = [(number[n], number[p], number[s], w) for n, p, s, w in elements if n in reached]
     return assemble(vtree, vnode, kind, *np.array(kept).reshape(-1, 4).T, leaf_weight)[0]
+
+
+def random_model(seed):
+    """Every fourth is a mixture, two of whose members share a structure, and every fourth overlaps."""
+    if seed % 4 == 3:
+        first, *others = (random_circuit(seed + 100 * i, 5, zeros=True) for i in range(3))
+        twin = estimate(first, np.random.default_rng(seed).random(len(first.log_parameters)), 0)
+        return Mixture((first, *others, twin), np.array([0.1, 0.4, 0.3, 0.2]))
+    return random_circuit(seed, overlap=seed % 4 == 2, zeros=seed % 3 == 0)
+
+
+def random_expr(rng, variables, depth=2):
+    if not depth or rng.random() < 0.15:
+        return literal(str(rng.choice(variables)), rng.random() < 0.5)
+    op = str(rng.choice(["and", "and", "or", "or", "xor", "implies", "atmost"]))
+    return Expr(
+        op, tuple(random_expr(rng, variables, rng.integers(depth)) for _ in range(rng.integers(2, 4))), k=1
+    )
+
+
+def index(rows):
+    """Each row's place among `worlds`."""
+    return np.asarray(rows) @ 2 ** np.arange(np.shape(rows)[-1])[::-1]
 
 
 def node_values(circuit, world):

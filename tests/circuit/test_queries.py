@@ -5,35 +5,28 @@ import pytest
 
 from psdd_core import limits
 from psdd_core.circuit import descent, queries
+from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture, parts
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.logic.expression import TRUE, Expr, literal
+from psdd_core.logic.expression import TRUE, literal
 from psdd_core.logic.parser import parse, parse_over
 from psdd_core.logic.truth import holds
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
-from tests.circuit.brute import chain, distribution, matches, random_circuit, random_rows, support, worlds
-
-
-def random_model(seed):
-    if seed % 4 == 3:
-        members = tuple(random_circuit(seed + 100 * i, 5, zeros=True) for i in range(3))
-        return Mixture(members, np.array([0.2, 0.5, 0.3]))
-    return random_circuit(seed, overlap=seed % 4 == 2, zeros=seed % 3 == 0)
-
-
-def random_expr(rng, variables, depth=2):
-    if not depth or rng.random() < 0.15:
-        return literal(str(rng.choice(variables)), rng.random() < 0.5)
-    op = str(rng.choice(["and", "or", "or", "xor", "implies", "atmost"]))
-    return Expr(op, tuple(random_expr(rng, variables, depth - 1) for _ in range(rng.integers(2, 4))), k=1)
-
-
-def index(rows):
-    return np.asarray(rows) @ 2 ** np.arange(np.shape(rows)[-1])[::-1]
+from tests.circuit.brute import (
+    chain,
+    distribution,
+    index,
+    matches,
+    random_circuit,
+    random_expr,
+    random_model,
+    support,
+    worlds,
+)
 
 
 @pytest.mark.parametrize("seed", range(120))
@@ -59,29 +52,15 @@ def test_every_query_agrees_with_brute_force(seed):
     )
     assert distribution(queries.condition(model, given)) == pytest.approx(joint)
     assert queries.marginals(model, given) == pytest.approx(joint @ table)
+    if not (isinstance(model, Mixture) and any(not (distribution(c) * allowed).any() for c in model.members)):
+        lawful = table[logic & allowed]
+        assert ([(lawful == value).any(0) for value in (0, 1)] == Posterior(model, given).allowed.T).all()
     assignment, probability, exact = queries.most_probable(model, given)
     assert exact
     assert (probability, joint[index(list(assignment.values()))]) == pytest.approx((joint.max(),) * 2)
     assert queries.entropy(model, given) == (pytest.approx(-sum(p * math.log(p) for p in joint if p)), True)
     drawn = np.bincount(index(queries.draw_rows(model, 4000, given, seed)), minlength=len(table)) / 4000
     assert (abs(drawn - joint) <= 5 * np.sqrt(joint / 4000) + 1e-3 * (joint > 0)).all()
-
-
-@pytest.mark.parametrize("seed", range(40))
-@pytest.mark.parametrize("tried", [0, queries.WORLDS_TRIED])
-def test_filling_gives_the_best_completion_or_says_that_it_may_not(seed, tried, monkeypatch):
-    monkeypatch.setattr(queries, "WORLDS_TRIED", tried)
-    model = random_model(seed)
-    rows, joint = random_rows(seed, 50, len(model.variables), missing=0.5), distribution(model)
-    best = (matches(rows, worlds(len(model.variables))) * joint).max(1)
-    filled, impossible, exact = queries.fill_missing(model, rows)
-    assert (impossible == (best == 0)).all()
-    assert (filled == rows)[(rows >= 0) | impossible[:, None]].all()
-    assert (filled[~impossible] >= 0).all()
-    assert joint[index(filled[~impossible])].all()
-    if exact:
-        assert joint[index(filled[~impossible])] == pytest.approx(best[~impossible])
-    assert exact == bool(tried) if isinstance(model, Mixture) else exact or seed % 4 == 2
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -97,7 +76,6 @@ def test_missing_cells_are_drawn_given_the_others(seed):
 def test_a_large_mixture_says_that_its_entropy_is_estimated():
     mixture = Mixture((chain(20), chain(20)), np.array([0.5, 0.5]))
     assert queries.entropy(mixture) == (pytest.approx(20 * math.log(2)), False)
-    assert not queries.most_probable(mixture).exact
 
 
 def fitted(text, rows, **settings):

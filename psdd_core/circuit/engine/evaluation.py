@@ -5,14 +5,15 @@ cells, or one that satisfies two elements of a node, spreads over many edges and
 probabilities, which are quicker, and logs wherever those come near underflow.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from psdd_core.circuit.engine import bits
 from psdd_core.circuit.engine.bits import Bits
-from psdd_core.circuit.engine.schedule import BITS, LOG_SUM, SUM, TABLE_CELLS, Schedule, Semiring
+from psdd_core.circuit.engine.schedule import BITS, LOG_SUM, SUM, TABLE_CELLS, TRUTH, Schedule, Semiring
 from psdd_core.errors import PsddError
 from psdd_core.rows import MISSING, Floats, Indices, Rows
 
@@ -29,21 +30,29 @@ class TracedRows(NamedTuple):
     possible: Bits
 
 
-def log_likelihoods(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Floats:
-    result, weights = np.zeros(len(rows)), schedule.lines(log_parameters, 0)
-    done = np.zeros(len(rows), bool)
+def log_likelihoods(schedule: Schedule, members: Sequence[Floats], rows: Rows) -> Floats:
+    """For each set of log parameters, and each row. A path is traced once for all the sets."""
+    results, weights = np.zeros((len(members), len(rows))), [schedule.lines(each, 0) for each in members]
+    traced = np.zeros(len(rows), bool)
     for which, flows, _, possible in traces(schedule, rows):
-        total = np.where(bits.unpack(possible, len(which)), 0, -np.inf)
+        totals = np.tile(np.where(bits.unpack(possible, len(which)), 0, -np.inf), (len(members), 1))
         for lines, index in bits.holders(flows, schedule.by_vnode, len(which)):
-            total += weights[lines].take(index).sum(0)
-        result[which], done[which] = total, True
-    if done.all():
-        return result
-    plain = np.exp(weights)
-    for which in chunks(np.flatnonzero(~done), schedule.columns):
-        probabilities = schedule.upward(SUM, inputs(SUM, rows[which]), plain)[-1]
-        result[which], done[which] = np.log(probabilities.clip(TINY)), probabilities > TINY
-    for which in chunks(np.flatnonzero(~done), schedule.columns):
+            for total, own in zip(totals, weights, strict=True):
+                total += own[lines].take(index).sum(0)
+        results[:, which], traced[which] = totals, True
+    if len(rest := np.flatnonzero(~traced)):
+        results[:, rest] = [summed_out(schedule, each, rows[rest]) for each in members]
+    return results
+
+
+def summed_out(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Floats:
+    """The log-likelihoods of any rows, without tracing."""
+    weights = schedule.lines(log_parameters, 0)
+    plain, result = np.exp(weights), np.zeros(len(rows))
+    for which in chunks(np.arange(len(rows)), schedule.columns):
+        result[which] = schedule.upward(SUM, inputs(SUM, rows[which]), plain)[-1]
+    tiny, result = np.flatnonzero(result <= TINY), np.log(result.clip(TINY))
+    for which in chunks(tiny, schedule.columns):
         result[which] = schedule.upward(LOG_SUM, inputs(LOG_SUM, rows[which]), weights)[-1]
     return result
 
@@ -90,6 +99,18 @@ def soft_flows(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Iterat
             np.exp(shares - values.clip(-1e300)[schedule.parent_lines], out=shares)
         schedule.downward(SUM, flows, np.ones(len(which)))
         yield which, shares
+
+
+def value_probabilities(schedule: Schedule, log_parameters: Floats, row: Rows) -> Floats:
+    """Pr(¬X | row) and Pr(X | row) for each variable X. All are 0 if the row is impossible."""
+    return schedule.at_inputs(next(soft_flows(schedule, log_parameters, row[None]))[1][:, 0])
+
+
+def allowed_values(schedule: Schedule, row: Rows) -> NDArray[np.bool_]:
+    """For ¬X and X, whether it holds in some model that agrees with the row. Weights play no part."""
+    flows = schedule.table(literals := inputs(SUM, row[None]) > 0)
+    schedule.downward(TRUTH, flows, schedule.upward(TRUTH, literals, terms=flows)[-1])
+    return schedule.at_inputs(flows[:, 0]) > 0
 
 
 def node_values(schedule: Schedule, log_parameters: Floats, ring: Semiring, row: Rows) -> Floats:

@@ -6,7 +6,7 @@ elements follow. Nodes of one height and of similar size form a block, which cos
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -40,6 +40,7 @@ def _log_total(terms: Floats, out: Floats) -> None:
 
 
 BITS = Semiring(0, 2**64 - 1, np.bitwise_and, np.bitwise_or.reduce)
+TRUTH = Semiring(False, True, np.logical_and, np.logical_or.reduce)
 SUM = Semiring(0, 1, np.multiply, np.add.reduce)
 LOG_SUM = Semiring(-np.inf, 0, np.add, _log_total)
 LOG_MAX = Semiring(-np.inf, 0, np.add, np.maximum.reduce)
@@ -116,6 +117,36 @@ class Schedule:
     live: Indices
     """The edges that exist: a literal has only one of its two."""
 
+    @classmethod
+    def joined(cls, members: Sequence[Schedule]) -> Schedule:
+        """A mixture's: the members side by side, then a root with an edge to each. It cannot trace rows."""
+        variables, sizes = members[0].variables, np.array([len(member.height) for member in members])
+        root, starts = sizes.sum(), sizes.cumsum() - sizes
+        first_edges = np.cumsum([0, *(len(member.parent) for member in members)])
+
+        def children(sides: list[Indices]) -> list[Indices]:
+            return [
+                side + np.where(side < size, start, root + 1 - size)
+                for side, size, start in zip(sides, sizes, starts, strict=True)
+            ]
+
+        return cls(
+            variables,
+            np.concatenate([*(member.vnode for member in members), [-1]]),
+            np.concatenate([*(m.height for m in members), [1 + max(m.height[-1] for m in members)]]),
+            np.concatenate([*map(np.add, (m.parent for m in members), starts), np.full(len(members), root)]),
+            np.concatenate([*children([member.left for member in members]), starts + sizes - 1]),
+            np.concatenate(
+                [*children([m.right for m in members]), np.full(len(members), root + 1 + 2 * variables)]
+            ),
+            np.concatenate(
+                [
+                    *map(np.add, (m.live for m in members), first_edges),
+                    first_edges[-1] + np.arange(len(members)),
+                ]
+            ),
+        )
+
     @cached_property
     def up(self) -> Grouping:
         """The edges by parent. This numbers the lines of every table."""
@@ -137,6 +168,12 @@ class Schedule:
         per_edge = np.zeros((len(self.parent) + 1, *per_line.shape[1:]), per_line.dtype)
         per_edge[self.up.items] = per_line[: len(self.up.items)]
         return per_edge[:-1]
+
+    def at_inputs(self, per_line: Lines) -> Floats:
+        """For ¬X and X, the total over the leaves' lines that read it."""
+        leaves, inputs = self._down[2][0], 2 * self.variables
+        totals = np.bincount(self._child_lines[0][leaves] - len(self.height), per_line[leaves], inputs)
+        return totals[:inputs].reshape(-1, 2)
 
     @property
     def columns(self) -> int:

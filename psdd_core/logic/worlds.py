@@ -1,0 +1,88 @@
+"""Rows of binary variables, seen as a value for each column."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from psdd_core.logic.columns import Column, modelled
+from psdd_core.rows import MISSING, Floats, Indices, Rows
+
+ColumnValue = int | float | str | None
+"""0 or 1 for a truth value, a number for an exact one, else the text. None if there is no single value."""
+
+
+def located(variables: Sequence[str], columns: Sequence[Column]) -> Iterator[tuple[Column, list[int]]]:
+    """Each modelled column, and where its variables stand in a row."""
+    index = {name: x for x, name in enumerate(variables)}
+    for column in modelled(variables, columns):
+        yield column, [index[name] for name in column.variables]
+
+
+def value_places(column: Column, cells: Rows) -> Indices:
+    """From the cells of a column's variables, which value each row has. MISSING unless it has just one."""
+    if len(column.variables) < len(column.values):
+        return cells[:, 0].astype(np.intp)
+    return np.where((cells == 1).sum(1) == 1, cells.argmax(1), MISSING)
+
+
+def plain_values(column: Column) -> list[ColumnValue]:
+    """
+    >>> plain_values(Column.binary("Wet", ("no", "yes"))), plain_values(Column.of("n", "12", "number"))
+    ([0, 1], [1, 2])
+    """
+    if column.kind == "binary":
+        return [0, 1]
+    if column.kind == "number" and not column.cuts:
+        return [int(number) if number.is_integer() else number for number in map(float, column.values)]
+    return list(column.values)
+
+
+def value_table(
+    variables: Sequence[str], columns: Sequence[Column], rows: Rows
+) -> dict[str, list[ColumnValue]]:
+    """
+    >>> sky = Column.of("sky", ["fog", "rain", "sun"])
+    >>> value_table(["Wet", *sky.variables], [sky], np.array([[1, 0, 1, 0], [0, -1, -1, -1]], np.int8))
+    {'Wet': [1, 0], 'sky': ['rain', None]}
+    """
+    return {
+        column.name: np.array([*plain_values(column), None], object)[
+            value_places(column, rows[:, at])
+        ].tolist()
+        for column, at in located(variables, columns)
+    }
+
+
+def completion_counts(variables: Sequence[str], columns: Sequence[Column], rows: Rows) -> Floats:
+    """For each row, the ways to give each column a value. Past 2^64 they are not told apart."""
+    counts = np.ones(len(rows))
+    for _, _, ways in _gaps(variables, columns, rows):
+        counts = (counts * ways).clip(max=2.0**64)
+    return counts
+
+
+def completions(variables: Sequence[str], columns: Sequence[Column], rows: Rows) -> tuple[Rows, Indices]:
+    """Every one of those ways, and the index of its row.
+
+    >>> sky = Column.of("sky", ["fog", "rain", "sun"])
+    >>> completions(["Wet", *sky.variables], [sky], np.array([[-1, -1, 0, -1]], np.int8))[0].tolist()
+    [[0, 1, 0, 0], [1, 1, 0, 0], [0, 0, 0, 1], [1, 0, 0, 1]]
+    """
+    counts = completion_counts(variables, columns, rows).astype(np.intp)
+    owner = np.arange(len(rows)).repeat(counts)
+    worlds, number = rows[owner], np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+    for at, true_in, ways in _gaps(variables, columns, rows):
+        number, way = np.divmod(number, ways[owner])
+        worlds[:, at] = (worlds[:, at] == 1) | (true_in[owner] == way[:, None])
+    return worlds, owner
+
+
+def _gaps(
+    variables: Sequence[str], columns: Sequence[Column], rows: Rows
+) -> Iterator[tuple[list[int], Indices, Indices]]:
+    """For each column with gaps: its variables, the way that makes each true, and each row's ways."""
+    for column, at in located(variables, columns):
+        if (gaps := rows[:, at] == MISSING).any():
+            gaps &= (rows[:, at] < 1).all(1)[:, None]
+            all_false = len(at) < len(column.values)
+            yield at, np.where(gaps, gaps.cumsum(1) - 1 + all_false, -1), (gaps.sum(1) + all_false).clip(1)
