@@ -64,7 +64,7 @@ def is_deterministic(circuit: Circuit) -> bool:
 def _branches_on_literals(circuit: Circuit) -> bool:
     """Whether every choice is between the primes X and ¬X, as in a decision diagram."""
     sizes = np.diff(circuit.first)
-    primes = circuit.prime[circuit.first[:-1][sizes > 1, None] + [0, 1]]
+    primes = circuit.prime[circuit.first[:-1][sizes > 1, None] + np.arange(2)]
     return sizes.max() <= 2 and bool(
         (primes < len(circuit.kind)).all() and (circuit.kind[primes].sum(1) == 1).all()
     )

@@ -74,7 +74,7 @@ class Circuit:
         """Equal for circuits that differ in their weights only."""
         digest = sha256()  # these arrays also fix the vtree
         for array in self.vnode, self.kind, self.first, self.prime, self.sub:
-            digest.update(np.ascontiguousarray(array))
+            digest.update(array.tobytes())
         return digest.digest()
 
     def split(self, per_edge: Lines) -> tuple[Lines, Lines]:
@@ -107,7 +107,7 @@ class Circuit:
 
     def log_likelihoods(self, rows: Rows) -> Floats:
         """The natural log of each row's probability, with missing cells summed out; -inf if impossible."""
-        return evaluation.log_likelihoods(self.schedule, [self.log_parameters], rows)[0]
+        return evaluation.log_likelihoods(self.schedule, [self.log_parameters], rows).ravel()
 
     def __getstate__(self) -> dict[str, Any]:
         """What is cached is quicker to work out again than to send to a worker."""

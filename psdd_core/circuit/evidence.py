@@ -51,18 +51,19 @@ class Posterior:
     @cached_property
     def probabilities(self) -> Floats:
         """Pr(¬X | evidence) and Pr(X | evidence) for each variable X."""
-        totals: Floats = sum(
-            share * evaluation.value_probabilities(piece.schedule, piece.log_parameters, self.row)
-            for (piece, _), share in zip(self.pieces, np.exp(self._logs - self.log_evidence), strict=True)
-        )
+        totals = np.zeros((len(self.row), 2))
+        for (piece, _), share in zip(self.pieces, np.exp(self._logs - self.log_evidence), strict=True):
+            totals += share * evaluation.value_probabilities(piece.schedule, piece.log_parameters, self.row)
         totals /= totals.sum(1, keepdims=True)  # so that what is certain is exactly 1
         return totals
 
     @cached_property
     def allowed(self) -> NDArray[np.bool_]:
         """For ¬X and X, whether the logic and the evidence allow it."""
-        schedules = {piece.schedule for piece, _ in self.pieces}
-        return np.any([evaluation.allowed_values(schedule, self.row) for schedule in schedules], axis=0)
+        allowed = np.zeros((len(self.row), 2), bool)
+        for schedule in {piece.schedule for piece, _ in self.pieces}:
+            allowed |= evaluation.allowed_values(schedule, self.row)
+        return allowed
 
     def distributions(self) -> list[ColumnDistribution]:
         probabilities, allowed, found = self.probabilities.tolist(), self.allowed.tolist(), []

@@ -4,7 +4,8 @@ Paths come out of a circuit in order of probability. Given determinism a world h
 Otherwise paths propose worlds, the whole model ranks them, and a bound on the rest tells which are sure.
 """
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from functools import cache
 from heapq import heappop, heappush, merge
 from itertools import count as counter
@@ -48,20 +49,16 @@ def top_worlds(posterior: Posterior, count: int) -> TopWorlds:
     if count < 1:
         raise PsddError(f"The number of worlds must be 1 or more, not {count}.")
     searches = [_PathSearch(piece, log, posterior.row) for piece, log in posterior.pieces]
-    paths = merge(*(search.paths(search.root) for search in searches), key=lambda path: -path[0])
+    paths = _within_limit(merge(*(each.paths(each.root) for each in searches), key=lambda path: -path[0]))
     circuits = [circuit for circuit, _ in parts(model)]
     if len(circuits) == 1 and is_deterministic(circuits[0]):
-        logs, worlds = zip(
-            *islice(_within_limit(paths), min(count, limits.CIRCUIT_ELEMENTS + 1)), strict=True
-        )
-        return TopWorlds(
-            _rows(worlds), (np.array(logs) - posterior.log_evidence).clip(max=0), len(logs), True
-        )
+        joint, worlds = zip(*islice(paths, min(count, sys.maxsize)), strict=True)
+        return _cut(_rows(worlds), (np.array(joint) - posterior.log_evidence).clip(max=0), count, -np.inf)
 
     bests = [path for search in searches for path in search.members_best()]
     found, last = dict.fromkeys(world for _, world in bests), -np.inf
     more = PROPOSED_CELLS // len(model.variables)
-    for seen, (log, world) in enumerate(_within_limit(paths)):
+    for seen, (log, world) in enumerate(paths):
         if (len(found) >= count and seen >= count + more) or seen >= count * len(circuits) + more:
             last = log
             break
@@ -101,7 +98,7 @@ def _ranked(posterior: Posterior, worlds: Rows) -> tuple[Rows, Floats]:
     return worlds[order], logs[order]
 
 
-def _rows(worlds: Any) -> Rows:
+def _rows(worlds: Iterable[bytes]) -> Rows:
     return np.array([np.frombuffer(world, np.int8) for world in worlds])
 
 

@@ -52,7 +52,7 @@ class Mixture:
 
     def log_shares(self, rows: Rows) -> Floats:
         """For each of the `parts` and each row, the log of weight × probability."""
-        shares = {}
+        shares: dict[Circuit, Floats] = {}
         for group in by_structure(self):
             logs = evaluation.log_likelihoods(
                 group[0][0].schedule, [c.log_parameters for c, _ in group], rows

@@ -83,6 +83,6 @@ def _gaps(
     """For each column with gaps: its variables, the way that makes each true, and each row's ways."""
     for column, at in located(variables, columns):
         if (gaps := rows[:, at] == MISSING).any():
-            gaps &= (rows[:, at] < 1).all(1)[:, None]
+            gaps &= (rows[:, at] < 1).all(1, keepdims=True)
             all_false = len(at) < len(column.values)
             yield at, np.where(gaps, gaps.cumsum(1) - 1 + all_false, -1), (gaps.sum(1) + all_false).clip(1)

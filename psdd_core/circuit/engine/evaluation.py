@@ -51,7 +51,8 @@ def summed_out(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Floats
     plain, result = np.exp(weights), np.zeros(len(rows))
     for which in chunks(np.arange(len(rows)), schedule.columns):
         result[which] = schedule.upward(SUM, inputs(SUM, rows[which]), plain)[-1]
-    tiny, result = np.flatnonzero(result <= TINY), np.log(result.clip(TINY))
+    tiny = np.flatnonzero(result <= TINY)
+    np.log(result.clip(TINY), out=result)
     for which in chunks(tiny, schedule.columns):
         result[which] = schedule.upward(LOG_SUM, inputs(LOG_SUM, rows[which]), weights)[-1]
     return result

@@ -173,7 +173,7 @@ class Schedule:
         """For ¬X and X, the total over the leaves' lines that read it."""
         leaves, inputs = self._down[2][0], 2 * self.variables
         totals = np.bincount(self._child_lines[0][leaves] - len(self.height), per_line[leaves], inputs)
-        return totals[:inputs].reshape(-1, 2)
+        return totals[:inputs].reshape(-1, 2).astype(float)
 
     @property
     def columns(self) -> int:

@@ -60,9 +60,8 @@ def _drawn(circuit: Circuit, question: Question) -> Circuit:
     """Some passes take their evidence at the leaves. The others need it in the circuit."""
     if question.given == TRUE or question.kind in ("probability", "best"):
         return circuit
-    return (
-        conditioned(uniform(circuit) if question.kind == "count" else circuit, question.given)[0] or circuit
-    )
+    product = conditioned(uniform(circuit) if question.kind == "count" else circuit, question.given)[0]
+    return product if isinstance(product, Circuit) else circuit
 
 
 def _frames(stage: Stage, question: Question) -> list[Frame]:
