@@ -7,6 +7,7 @@ from typing import get_args
 import streamlit as st
 
 from pages.widgets import state, text, work
+from pages.widgets.beside import beside_view
 from pages.widgets.files import download
 from pages.widgets.header import header
 from pages.widgets.in_hand import model_downloads
@@ -18,9 +19,10 @@ from psdd_core.drawing.layout import Format
 from psdd_core.walkthroughs.sampler.story import Story
 from psdd_core.walkthroughs.sampler.window import Place
 from psdd_core.walkthroughs.walkthrough import Event
+from psdd_core.workspace.choices import trial
 from psdd_core.workspace.resolved import Resolved
 
-VIEWS = {"steps": "Steps", "circuit": "Finished circuit"}
+VIEWS = {"steps": "Steps", "circuit": "Finished circuit", "beside": "Side by side"}
 NOTATIONS: dict[Notation, str] = {"boxes": "Paired boxes", "gates": "AND/OR"}
 STEP_TERMS = "prime", "sub", "element", "partition", "vtree", "forgetting", "marginalization", "compression"
 CIRCUIT_TERMS = "decision node", "weight", "Bernoulli", "scope", "smooth", "structured", "deterministic"
@@ -39,6 +41,8 @@ node = state.Linked[tuple[int, ...]]("node", (), _sample)
 """Where to look in a large circuit: the elements passed over, then the node's address."""
 overridden = state.Kept[tuple[tuple[int, ...], int] | None]("overridden", None, _sample)
 """The node and step of the latest override, until the player has been sent back there."""
+asked = state.Kept[int | None]("effects", None, lambda: (_sample(), node.value))
+"""The step at which the user asked for effects that are too dear to work out unasked."""
 
 
 def render() -> None:
@@ -48,6 +52,8 @@ def render() -> None:
         st.warning(text.literal(f"{resolved.refused_override} It is kept, and left out for now."))
     if view.value == "steps":
         _steps(resolved)
+    elif view.value == "beside":
+        beside_view(resolved)
     else:
         _finished(resolved)
 
@@ -59,13 +65,13 @@ def _views() -> None:
 
 
 def _steps(resolved: Resolved) -> None:
-    story = work.run(resolved.explored.story, _place())
+    story = work.run(resolved.explored.story, _place(), trial(resolved, asked.value))
     if overridden.value:
         # A large circuit shows other nodes after an override, so the step may have moved, or left the window.
         address, position = overridden.value
         if story.frame(address, position) is None and not resolved.refused_override:
             node.value = 0, *address
-            story = work.run(resolved.explored.story, _place())
+            story = work.run(resolved.explored.story, _place(), trial(resolved, asked.value))
         step.value, overridden.value = story.frame(address, position), None
     on_step, on_action = step.set, partial(_act, resolved, story)
     player(story.walkthrough, "sampler", step=step.value or 0, on_step=on_step, on_action=on_action)
@@ -107,6 +113,8 @@ def _act(resolved: Resolved, story: Story | None, event: Event) -> None:
         return  # the click came together with a change that has replaced its circuit
     if event.name == "open":
         _go(Place(*event.value))
+    elif event.name == "effects":
+        asked.value = step.value = event.value
     elif event.name == "finish":
         view.value = "circuit"
     elif story and (override := story.override(event)):

@@ -53,19 +53,33 @@ def steps(
     *,
     variables: Names = (),
     train: DataLike = None,
+    test: DataLike = None,
+    pseudocount: float = 1.0,
     guided: bool = False,
     **settings: Any,
 ) -> Playable:
     """How `sample` makes its circuit. A notebook shows it in the app's player.
 
+    Each way that a choice could go is fitted to `train`, and scored on `test`.
+
     >>> steps("A | B").html.startswith("<!doctype html>")
     True
     """
+    from psdd_core.learners.sampled import Sampler
+    from psdd_core.logic.truth import holds
     from psdd_core.walkthroughs.notebook import Playable
+    from psdd_core.walkthroughs.sampler.effects import Trial
     from psdd_core.walkthroughs.sampler.story import sampler_story
 
-    run = decompose(*problem(formula, variables, train), guided, **settings)
-    return Playable(sampler_story(run).walkthrough)
+    known, data = problem(formula, variables, train)
+    run, held_out = decompose(known, data, guided, **settings), None
+    if test is not None:
+        rows = read_data(test, like=data or run.circuit).rows
+        held_out = rows[holds(known.expr, known.variables, rows)]
+    trial = Trial(
+        Sampler(run.settings, pseudocount, guided), data.rows if data else None, held_out, asked_from=0
+    )
+    return Playable(sampler_story(run, trial=trial).walkthrough)
 
 
 def fit(circuit: Circuit, data: DataLike, pseudocount: float = 1.0, progress: Progress = silent) -> Circuit:

@@ -6,8 +6,9 @@ decomposed in the same way. Formulas are numbers of BDDs, so `==` is logical equ
 
 Three objects keep all else out of this file:
 
-    choose  answers the three random questions: which ordering, whether to marginalize, what to compress
-    tree    holds the branches of the tree of primes, and finishes one early if there are too many
+    choose  answers the three random questions: which ordering, whether to marginalize (yes, with
+            probability p), and what to compress
+    tree    holds the branches of the tree of primes, and finishes one early when out of budget
     budget  keeps the circuit's size bounded, which the slides' algorithm by itself does not
 
 Examples:
@@ -57,14 +58,14 @@ def decompose(formulas: list[int], v: int, draft: Draft, budget: Budget) -> list
         return draft.leaves(formulas, v)
     prime_side, sub_side = draft.vtree.children[v]
     layer = budget.apply(partition, formulas, v)
-    primes = decompose(layer.primes, prime_side, draft, budget)
+    primes = decompose(layer.primes, prime_side, draft, budget)  # decompose each prime and each sub
     subs = decompose(layer.subs, sub_side, draft, budget)
     return draft.connect(layer, primes, subs)
 
 
 def partition(φ: int, tree: TreeOfPrimes, choose: Choices) -> list[Branch]:
     """The elements of one decision node for φ."""
-    ordering = choose.ordering(tree.prime_variables)
+    ordering = choose.ordering(tree.prime_variables)  # order the prime variables
     elements = expand(φ, ordering, tree, choose)
     return compress(elements, tree, choose)
 
@@ -72,18 +73,19 @@ def partition(φ: int, tree: TreeOfPrimes, choose: Choices) -> list[Branch]:
 def expand(φ: int, ordering: tuple[int, ...], tree: TreeOfPrimes, choose: Choices) -> list[Branch]:
     """Given a prime ordering, generate a set of primes, and their subs φ|prime.
 
-    The tree starts as one branch, with the prime ⊤ and the sub φ. Every branch meets each x in turn.
+    The tree starts as one branch, with the prime ⊤ and the sub φ. A branch on x makes two, with the primes
+    prime ∧ x and prime ∧ ¬x, so the primes stay exhaustive and mutually exclusive.
     """
     free = not tree.mentions_a_prime_variable(φ)  # φ ≡ ⊤, or no variable of the ordering is in φ
-    for branch, x in tree.grow(φ, ordering):
-        if_true, if_false = tree.restrict(branch.sub, x)  # sub|x and sub|¬x
-        if free and choose.marginalize(branch, x):  # with probability p
-            tree.marginalize(branch, x)
-        elif not free and if_true == if_false:  # x does not matter
-            tree.forget(branch, x)
-        else:  # the primes gain x and ¬x, so they stay exhaustive and mutually exclusive
-            tree.fork(branch, x, if_true, if_false)
-    return [element for element in tree.leaves() if element.sub != FALSE]
+    for branch, x in tree.grow(φ, ordering):  # on each branch, for each x in turn:
+        if_true, if_false = tree.restrict(branch.sub, x)  # φ|x and φ|¬x, on this branch
+        if free and choose.marginalize(branch, x):
+            tree.marginalize(branch, x)  # none matters? maybe marginalize x
+        elif not free and if_true == if_false:
+            tree.forget(branch, x)  # φ|x = φ|¬x? forget x
+        else:
+            tree.branch_on(branch, x, if_true, if_false)  # otherwise branch on x and ¬x
+    return [element for element in tree.leaves() if element.sub != FALSE]  # drop the elements whose sub is ⊥
 
 
 def compress(elements: list[Branch], tree: TreeOfPrimes, choose: Choices) -> list[Branch]:
@@ -96,7 +98,7 @@ def compress(elements: list[Branch], tree: TreeOfPrimes, choose: Choices) -> lis
         if len(compressible) > 1:
             chosen = choose.compression(compressible)  # k of the n, by row n of Pascal's triangle
             prime = tree.bdds.disjoin(*[element.prime for element in chosen])
-            kept[chosen[0].name] = tree.join(compressible, chosen[0], prime)
+            kept[chosen[0].name] = tree.join(compressible, chosen[0], prime)  # compress some with equal subs
             for element in chosen[1:]:
                 del kept[element.name]
     return list(kept.values())

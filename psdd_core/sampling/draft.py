@@ -58,6 +58,8 @@ class Draft:
         """The one leaf of each literal."""
         self.pooled: dict[int, tuple[int, int]] = {}
         """For each node that the data chose to share: its numbers of parent elements and of rows."""
+        self.merged: set[int] = set()
+        """The subs that merging gave to several elements."""
         self.root = 0
 
     def add(self, v: int, f: int, partition: Partition) -> int:
@@ -85,6 +87,7 @@ class Draft:
             fresh = iter(subs)
             for e in layer.elements:
                 self.subs[e] = self.subs[layer.merged[e]] if e in layer.merged else next(fresh)
+            self.merged |= {self.subs[e] for e in layer.merged}
         else:
             self.subs[span] = subs
         return layer.nodes
@@ -114,13 +117,13 @@ class Draft:
             self.primes,
             self.subs,
         ]
-        lengths, literals = [len(items) for items in lists], dict(self.literals)
+        lengths, literals, merged = [len(items) for items in lists], dict(self.literals), set(self.merged)
         reserved = {v: dict(held) for v, held in self.skeleton.reserved.items()}
 
         def restore() -> None:
             for items, length in zip(lists, lengths, strict=True):
                 del items[length:]
-            self.literals, self.skeleton.reserved = literals, reserved
+            self.literals, self.merged, self.skeleton.reserved = literals, merged, reserved
 
         return restore
 

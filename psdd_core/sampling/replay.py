@@ -44,9 +44,9 @@ class WatchedTree(TreeOfPrimes):
         result = self.queue[-1]
         self.steps.append(steps.Forgot(branch, self.ordering[len(branch.name) : len(result.name)], result))
 
-    def fork(self, branch: Branch, x: int, if_true: int, if_false: int) -> None:
+    def branch_on(self, branch: Branch, x: int, if_true: int, if_false: int) -> None:
         before = len(self.queue)
-        super().fork(branch, x, if_true, if_false)
+        super().branch_on(branch, x, if_true, if_false)
         results = tuple(self.queue[before:])  # none, if the branch was cut instead
         if results and if_true == if_false:
             _, by, evidence = self.made[coin_key(branch)]

@@ -1,6 +1,7 @@
 """The result of sampling: a circuit, and how it came about."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
@@ -43,6 +44,16 @@ class Run:
         return (
             f"{parents} elements share this node: they ask for one formula, and their {rows} rows look alike."
         )
+
+    def shared_by(self, node: DraftNode) -> Literal["data", "merging", "budget"]:
+        """What gave one decision node to several elements."""
+        if node.index in self._draft.pooled:
+            return "data"
+        return "merging" if node.index in self._draft.merged else "budget"
+
+    def was_forced(self, node: DraftNode) -> bool:
+        """Whether the formula or the budget left the node no choice."""
+        return not self._draft.records[node.index][1]
 
     def at(self, address: Address) -> DraftNode:
         return self._draft.at(address)

@@ -15,7 +15,7 @@ class TreeOfPrimes:
         self.skeleton, self.bdds, self.v = skeleton, skeleton.bdds, v
         self.prime_variables = skeleton.vtree.scope(skeleton.vtree.children[v][0])
         self.cap = cap
-        """Forking stops at this many branches whose sub is not ⊥. At 0 it does not start."""
+        """Branching stops at this many branches whose sub is not ⊥. At 0 it does not start."""
         self.most_bdd_nodes = inf
         """More raise OverBudgetError: out of the BDD's own order, each branch can copy most of it."""
         self.was_cut = False
@@ -56,7 +56,7 @@ class TreeOfPrimes:
             name += "-"
         self.queue.append(Branch(name, prime, sub))
 
-    def fork(self, branch: Branch, x: int, if_true: int, if_false: int) -> None:
+    def branch_on(self, branch: Branch, x: int, if_true: int, if_false: int) -> None:
         """Into (prime ∧ x, if_true) and (prime ∧ ¬x, if_false), unless that passes the cap."""
         if if_true != FALSE != if_false:
             if self._live == self.cap:

@@ -12,6 +12,7 @@ from psdd_core.logic.formula import Formula
 from psdd_core.rows import Rows
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import Settings
+from psdd_core.walkthroughs.sampler.effects import Trial
 from psdd_core.walkthroughs.sampler.finished import finished_view
 from psdd_core.walkthroughs.sampler.story import Story, sampler_story
 from psdd_core.walkthroughs.sampler.window import Place, Window
@@ -42,8 +43,8 @@ class Explored:
     def fitted(self, rows: Rows, pseudocount: float) -> Circuit:
         return fit(self.run().circuit, rows, pseudocount)
 
-    def story(self, place: Place) -> Story:
-        return sampler_story(self.run(), place)
+    def story(self, place: Place, trial: Trial | None = None) -> Story:
+        return sampler_story(self.run(), place, trial=trial)
 
     def finished(self, weighted: Circuit, place: Place, notation: Notation) -> Walkthrough:
         """`weighted` is this run's circuit, with any weights."""

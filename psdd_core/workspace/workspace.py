@@ -19,6 +19,7 @@ from psdd_core.sampling.settings import Compression, Override, Settings
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import RawTable
 from psdd_core.walkthroughs.query.question import Edit
+from psdd_core.walkthroughs.side_by_side import DescribedCircuit
 
 InHand = Literal["sampled", "grown", "held"]
 ByHand = Literal["overrides", "moves", "edits"]
@@ -77,7 +78,7 @@ class Workspace:
 
     in_hand: InHand = "sampled"
     held: HeldModel | None = None
-    beside: HeldModel | None = None
+    beside: DescribedCircuit | None = None
     """A circuit kept for comparison."""
 
     overrides: tuple[Override, ...] = ()

@@ -46,7 +46,7 @@ def test_a_compression_shows_pascals_row_and_both_counts():
     story = sampler_story(sample(parse("C", "ABC"), Settings(("A", "B"), marginalize=0, compress="all")))
     before, pascal, after = story.walkthrough.frames[first_frame(story, steps.Compressed)].card.blocks
     bars, counts = pascal.blocks
-    assert before.options == ["A ∧ B", "A ∧ ¬B", "¬A ∧ B", "¬A ∧ ¬B"]
+    assert before.options == ["1: A ∧ B", "2: A ∧ ¬B", "3: ¬A ∧ B", "4: ¬A ∧ ¬B"]
     assert [caption for _, _, caption in bars.bars] == ["4", "6", "4", "1"] and bars.marked == [3]
     assert "= 15 " in counts and "= 12 " in counts
     assert after.blocks[0].rows == [["(A ∧ B) ∨ (A ∧ ¬B) ∨ (¬A ∧ B) ∨ (¬A ∧ ¬B), that is ⊤"]]

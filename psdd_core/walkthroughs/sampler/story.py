@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from psdd_core.drawing.circuit import ways_on
 from psdd_core.drawing.layout import svg
+from psdd_core.logic.bdd import FALSE
 from psdd_core.logic.names import counted
 from psdd_core.sampling import overrides, steps
-from psdd_core.sampling.draft import Address
+from psdd_core.sampling.draft import Address, DraftNode
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import Override
+from psdd_core.walkthroughs.sampler.effects import Effects, Trial, ways
 from psdd_core.walkthroughs.sampler.primes import PrimeTree
 from psdd_core.walkthroughs.sampler.window import Place, Window
 from psdd_core.walkthroughs.sampler.wording import LINES, PSEUDOCODE
@@ -17,6 +20,8 @@ from psdd_core.walkthroughs.walkthrough import Action, Event, Frame, Mark, View,
 
 MOST_STEPS = 1_500
 """For one partition. Past this, only the steps that end it are told."""
+DROPS_TOLD = 2
+"""In one partition, more dropped primes than this are minor steps."""
 HALF_A_STAGE = 24
 """The most elements that can be read whole beside a tree of primes."""
 LEGEND = "Each pair of boxes is an element: prime, then sub. Dashed: still to be decomposed."
@@ -52,9 +57,12 @@ class Story:
         return next((at for at, moment in self.moments.items() if moment[:2] == (address, position)), None)
 
 
-def sampler_story(run: Run, place: Place | None = None, room: int = 12) -> Story:
-    """The first frame shows the result. The others make it, from the node at `place` down."""
-    return _Teller(Window(run, place or Place(), room)).story()
+def sampler_story(run: Run, place: Place | None = None, room: int = 12, trial: Trial | None = None) -> Story:
+    """The first frame shows the result. The others make it, from the node at `place` down.
+
+    With a `trial`, coins and compressions show their effect, or have an action "effects" that asks for it.
+    """
+    return _Teller(Window(run, place or Place(), room), Effects(run, trial) if trial else None).story()
 
 
 def _name(step: steps.SamplerStep) -> str:
@@ -63,8 +71,23 @@ def _name(step: steps.SamplerStep) -> str:
     return f"{kind} {step.branch.name}" if hasattr(step, "branch") else kind
 
 
+def _nothing_chosen(run: Run, node: DraftNode, made: Sequence[steps.SamplerStep]) -> bool:
+    """No coin, no compression, and the same elements under every ordering."""
+    if any(isinstance(step, steps.Tossed | steps.Compressed) for step in made):
+        return False
+    return run.was_forced(node) or len(run.vtree.scope(run.vtree.children[node.vnode][0])) == 1
+
+
+def _subs_left(node: DraftNode, step: steps.SamplerStep) -> list[DraftNode]:
+    """After a compression, the sub's node in each element that is left of its group."""
+    if not isinstance(step, steps.Compressed):
+        return []
+    return [sub for _, sub in node.elements if sub.formula == step.result.sub]
+
+
 class _Teller:
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Window, effects: Effects | None) -> None:
+        self.effects = effects
         self.window, self.run, self.words = window, window.run, window.words
         self.top = self.run.number(window.top)
         self.large = self.run.circuit.size > HALF_A_STAGE
@@ -103,15 +126,15 @@ class _Teller:
             closing = f"Only leaves remain, so the circuit is finished, with {size}."
         else:
             which = "a part" if window.place.address else "the top"
-            opening = f"This is {which} of a PSDD with {size}; click a ⊞ to go further in."
-            closing = (
-                f"That made the {window.drawn} elements drawn. Click a ⊞ for the steps of any other part."
-            )
+            opening = f"This is {which} of a PSDD with {size}."
+            closing = f"That made the {counted(window.drawn, 'element')} drawn."
+        hint = "Click a ⊞ for the steps of another part." if ways_on(self.run.circuit, window.part) else ""
         looks = {id: mark for change in tree.changes for id, mark in change.marks.items()}
         frames[0] = Frame(
             f"{opening} Press play or → to watch it being sampled.",
             _RESULT if self.large else frames[1].views,
             marks=looks,
+            hint=hint,
             major=True,
         )
         # The first step wipes the slate. What it shows itself is shown after what it hides.
@@ -120,7 +143,9 @@ class _Teller:
         frames[1] = replace(frames[1], hide=everything, marks=marks)
         finish = Action("See its weights and checks", "finish")
         marks = {f"n{number}": "" for number in self.shown}
-        frames.append(Frame(closing, _RESULT, marks=marks, major=True, actions=[finish], name="finished"))
+        frames.append(
+            Frame(closing, _RESULT, marks=marks, major=True, actions=[finish], hint=hint, name="finished")
+        )
 
     def _tell(self, number: int) -> None:
         address, node = self.window.nodes[number]
@@ -132,29 +157,59 @@ class _Teller:
         self.views[tree.key] = tree.view(title, 1.5 if self.large else 0.8)
         self.links.update(tree.links)
         self._link(number, tree, made)
+        brief, stage = number != self.top and _nothing_chosen(self.run, node, made), (tree.key, *_RESULT)
+        dropped = 0
         for position, (step, change) in enumerate(zip(made, tree.changes, strict=True)):
             if position >= MOST_STEPS and not isinstance(step, steps.Compressed | steps.Partitioned):
                 if position == MOST_STEPS:
-                    self.frames.append(Frame("The branching goes on in the same way, too long to tell."))
+                    self.frames.append(
+                        Frame("The branching goes on in the same way, too long to tell.", stage)
+                    )
                 continue
             at = len(self.frames)
             self.moments[at] = Moment(address, position, step)
-            text = self.words.sentence(step, tree.ordering)
+            text = self.words.sentence(step, tree.ordering, _subs_left(node, step))
             focus = [*change.focus, f"n{number}", f"v{node.vnode}"]
             frame = replace(change, text=text, line=LINES[type(step)], focus=focus, name=_name(step))
+            frame = replace(frame, minor=brief, views=stage)
             match step:
                 case steps.Ordered(ordering):
                     names = [self.words.names([x]) for x in ordering]
                     actions = [Action("Use this order", "override", at, names)] if names[1:] else []
-                    frame = replace(frame, views=(tree.key, *_RESULT), actions=actions)
+                    lone = not names[1:] and number != self.top
+                    frame = replace(frame, actions=actions, minor=brief or lone)
                 case steps.Tossed(by=by):
                     label = "Overrule the data" if by == "data" else "Flip the coin over"
-                    frame = replace(frame, actions=[Action(label, "override", at)])
+                    frame = self._weighed(replace(frame, actions=[Action(label, "override", at)]), tree, step)
                 case steps.Compressed():
                     frame = replace(frame, card=self.words.compression(step, tree.ordering, at))
+                    frame = self._weighed(frame, tree, step)
+                case steps.Expanded():
+                    frame = replace(frame, minor=brief or self.words.is_implied(step, tree.ordering))
+                case steps.Forgot(result=result):
+                    frame = replace(frame, minor=brief or result.sub == FALSE)
+                case steps.Dropped():
+                    dropped += 1
+                    frame = replace(frame, minor=brief or dropped > DROPS_TOLD)
                 case steps.Partitioned():
-                    frame = self._joined(frame, number)
+                    text = self.words.at_once(made) if brief else text
+                    frame = self._joined(
+                        replace(frame, text=text, minor=brief and self.words.within_a_column(node)), number
+                    )
             self.frames.append(frame)
+
+    def _weighed(self, frame: Frame, tree: PrimeTree, step: steps.Tossed | steps.Compressed) -> Frame:
+        """The choice's effect takes the place of the circuit, which stands still until the partition ends."""
+        if self.effects is None:
+            return frame
+        at = len(self.frames)
+        variable = self.words.names([step.variable]) if isinstance(step, steps.Tossed) else ""
+        if view := self.effects.view(
+            at, ways(self.moments[at].address, step, variable), self.views[tree.key].width
+        ):
+            self.views[f"effect{at}"] = view
+            return replace(frame, views=(tree.key, f"effect{at}", "vtree"))
+        return replace(frame, actions=[*frame.actions, Action("Compare the ways", "effects", at)])
 
     def _joined(self, frame: Frame, number: int) -> Frame:
         """The partition's elements enter the circuit, with its primes and subs pending."""
@@ -168,9 +223,7 @@ class _Teller:
         else:
             rest = "" if below else "Each prime and sub has only one variable, and is a leaf."
         if shared := [child for child in below if child not in new or below.count(child) > 1]:
-            cause = "merging or the size budget" if self.run.settings.merge else "the size budget"
-            evidence = max(self.run.evidence(self.window.nodes[child][1]) for child in shared)
-            rest += " " + (evidence or f"Equal formulas share one node here, because of {cause}.")
+            rest += " " + self.words.sharing([self.window.nodes[child][1] for child in shared])
         parts = [f"{kind}{e}" for e in elements for kind in "ewps"]
         return replace(
             frame,

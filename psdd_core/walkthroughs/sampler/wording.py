@@ -3,18 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from math import comb
 
 from psdd_core.drawing.layout import short_name, shorten
 from psdd_core.figures import whole
-from psdd_core.logic.bdd import TRUE
+from psdd_core.logic.bdd import FALSE, TRUE
 from psdd_core.logic.describe import Describer
-from psdd_core.logic.expression import Expr, conjunction
+from psdd_core.logic.expression import Expr, conjunction, literal
 from psdd_core.logic.names import counted
-from psdd_core.logic.notation import text
+from psdd_core.logic.notation import label, text
+from psdd_core.logic.phrasing import in_values
 from psdd_core.logic.substitution import substitute
 from psdd_core.sampling import steps
+from psdd_core.sampling.draft import DraftNode
 from psdd_core.sampling.run import Run
 from psdd_core.walkthroughs.walkthrough import Action, Bars, Card, Table
 
@@ -32,6 +34,8 @@ PSEUDOCODE = (
     "  compress some with equal subs",
     "  decompose each prime and each sub",
 )
+"""Its lines are the comments in `sampling/algorithm.py`, and the budget's is `TreeOfPrimes.cut`."""
+SHARERS = {"data": "the data", "merging": "merging", "budget": "the size budget"}
 LINES = {
     steps.Ordered: 1,
     steps.Tossed: 3,
@@ -49,14 +53,16 @@ class Words:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._describer = Describer(run.bdds, run.formula.expr)
+        self._describer = Describer(run.bdds, run.formula.expr, run.formula.columns)
         self.nicknames: dict[int, str] = {}
         self._primes: dict[int, tuple[Sequence[int], Expr | None]] = {}
 
     def formula(self, f: int, length: int = 48) -> str:
         """One with no short form gets a name, so that equal ones can still be recognised."""
         expr = self._expr(f)
-        return _start(expr, length) if expr else self.nicknames.setdefault(f, f"ψ{len(self.nicknames) + 1}")
+        return (
+            self._start(expr, length) if expr else self.nicknames.setdefault(f, f"ψ{len(self.nicknames) + 1}")
+        )
 
     def prime(self, f: int, ordering: Sequence[int], length: int = 48) -> str:
         """A prime reads like its path, here and where it is decomposed."""
@@ -70,7 +76,7 @@ class Words:
         if expr is None or other is None or expr.op != "and" or not plain.endswith("…"):
             return plain
         common = {other, *other.args}
-        return _start(conjunction(sorted(expr.args, key=common.__contains__)), length)
+        return self._start(conjunction(sorted(expr.args, key=common.__contains__)), length)
 
     def follow(self, step: steps.Expanded) -> None:
         """Write both results as the branch's own formula with the value put in, which a reader can check."""
@@ -79,18 +85,83 @@ class Words:
             self._describer.prefer(step.high.sub, substitute(expr, name, True))
             self._describer.prefer(step.low.sub, substitute(expr, name, False))
 
+    def _start(self, expr: Expr, length: int) -> str:
+        return _start(in_values(expr, self.run.formula.columns), length)
+
     def _expr(self, f: int) -> Expr | None:
         if f == self.run.root.formula and f != TRUE:
             return self.run.formula.expr
         return self._primes[f][1] if f in self._primes else self._describer.describe(f)
 
+    def literal(self, x: int, value: bool) -> str:
+        """Such as ¬A, or sky ≠ rain."""
+        name, columns = self.run.formula.variables[x], self.run.formula.columns
+        if label(name, columns) == name:
+            return "¬" * (not value) + short_name(name)
+        return short_name(text(literal(name, value), columns), 36)
+
     def names(self, variables: Sequence[int], most: int = 6) -> str:
-        names = [short_name(self.run.formula.variables[x]) for x in variables[:most]]
+        names = [self.literal(x, True) for x in variables[:most]]
         return ", ".join(names) + (f" and {len(variables) - most} more" if len(variables) > most else "")
 
-    def sentence(self, step: steps.SamplerStep, ordering: Sequence[int]) -> str:
-        """What happens and why; then the data's evidence, if it had a say."""
-        return f"{self._clause(step, ordering)}. {getattr(step, 'evidence', '')}".replace("….", "…").strip()
+    def sentence(
+        self, step: steps.SamplerStep, ordering: Sequence[int], subs: Sequence[DraftNode] = ()
+    ) -> str:
+        """What happens and why; then the data's evidence, if it had a say.
+
+        For a compression, `subs` has the sub's node in each element that is left of the group.
+        """
+        clause = self._clause(step, ordering) + (self._apart(subs) if subs[1:] else "")
+        return f"{clause}. {getattr(step, 'evidence', '')}".replace("….", "…").strip()
+
+    def _apart(self, subs: Sequence[DraftNode]) -> str:
+        """What it does for elements with one sub to stay apart, which depends on the nodes that they get."""
+        sub, copies = subs[0], list(dict.fromkeys(subs))
+        if self.run.bdds.count(sub.formula, self.run.vtree.masks[sub.vnode]) == 1:
+            return ". That sub has only one model, so its copies have no weights to learn"
+        if len(copies) == len(subs) and all(_own_weights(a, b) for a, b in pairwise(copies)):
+            return ". Each element then gets its own copy of the sub, with its own weights"
+        shared = next((node for node in copies if subs.count(node) > 1), None)
+        if shared is None:
+            return ". Their copies of the sub share nodes further down, and with them weights"
+        nodes = f"{counted(len(copies), 'node')} for the sub"
+        cause = SHARERS[self.run.shared_by(shared)]
+        return f". But {cause} gives the {len(subs)} elements only {nodes}, so they share weights"
+
+    def sharing(self, nodes: Sequence[DraftNode]) -> str:
+        """Why these nodes each stand in for several equal formulas."""
+        causes = " and ".join(dict.fromkeys(SHARERS[self.run.shared_by(node)] for node in nodes))
+        return (
+            max(map(self.run.evidence, nodes)) or f"Equal formulas share one node here, because of {causes}."
+        )
+
+    def is_implied(self, step: steps.Expanded, ordering: Sequence[int]) -> bool:
+        """Whether the branch already gives a column's value, so that testing for another adds nothing."""
+        if FALSE not in (step.high.sub, step.low.sub) or not self.run.formula.columns:
+            return False
+        live = step.high if step.low.sub == FALSE else step.low
+        return self.prime(live.prime, ordering, 400) == self.prime(step.branch.prime, ordering, 400)
+
+    def within_a_column(self, node: DraftNode) -> bool:
+        names = {self.run.formula.variables[x] for x in self.run.vtree.scope(node.vnode)}
+        return any(names <= set(column.variables) for column in self.run.formula.columns)
+
+    def at_once(self, made: Sequence[steps.SamplerStep]) -> str:
+        """A whole partition in which nothing was chosen."""
+        first, last = made[0], made[-1]
+        assert isinstance(first, steps.Ordered) and isinstance(last, steps.Partitioned)
+        cut = any(isinstance(step, steps.Cut) and step.by == "budget" for step in made)
+        formula = self.formula(first.root.sub, 60)
+        why = (
+            f"The size budget leaves no choice for {formula}"
+            if cut
+            else f"{formula} leaves nothing to choose"
+        )
+        if len(last.elements) > 1:
+            return f"{why}: it has {len(last.elements)} elements, one for each different sub."
+        [(_, prime, sub)] = last.elements
+        parts = f"the prime {self.prime(prime, first.ordering, 36)} and the sub {self.formula(sub, 36)}"
+        return f"{why}: its one element has {parts}.".replace("….", "…")
 
     def _clause(self, step: steps.SamplerStep, ordering: Sequence[int]) -> str:
         say, branch = self.formula, getattr(step, "branch", None)
@@ -101,16 +172,18 @@ class Words:
                 why = f" in that order, {how}" if xs[1:] else ", the one variable on the vtree's left here"
                 return f"To decompose {say(root.sub, 72)}, the primes will test {self.names(xs)}{why}"
             case steps.Expanded(_, variable, high, low):
-                x = self.names([variable])
+                x, not_x = self.literal(variable, True), self.literal(variable, False)
                 true, false = self.contrast(high.sub, low.sub, 60), self.contrast(low.sub, high.sub, 60)
-                return f"Branch on {x}{under}, since it matters: {x} leaves {true}, but ¬{x} leaves {false}"
+                return (
+                    f"Branch on {x}{under}, since it matters: {x} leaves {true}, but {not_x} leaves {false}"
+                )
             case steps.Forgot(_, xs, result):
                 verb, values = ("are", "all of their") if xs[1:] else ("is", "both of its")
                 return f"{self.names(xs)} {verb} forgotten{under}: {values} values leave {say(result.sub)}"
             case steps.Tossed(_, variable, results, by):
                 x, p = self.names([variable]), f"p = {self.run.settings.marginalize:g}"
                 who = {"chance": f"the coin ({p} to skip) says", "settings": f"{p} says", "user": "you say"}
-                what = "branch, so each value gets its own weight"
+                what = "branch, so each value gets an element of its own"
                 what = what if results[1:] else "skip it, so it is marginalized"
                 free = f"{say(results[0].sub, 32)} asks nothing of {x}{under}"
                 return f"{free}, and {who.get(by, 'the data says')}: {what}"
@@ -127,7 +200,7 @@ class Words:
                 return f"The prime {prime} is dropped: its sub is ⊥, so no model lies under it"
             case steps.Compressed(group, chosen, result, by):
                 who = {"chance": f"the draw k = {len(chosen)}", "user": "your choice", "data": "the data"}
-                what = "leaves them apart, each with its own weights"
+                what = "leaves them apart"
                 if len(chosen) > 1:
                     which = "them" if len(chosen) == len(group) else f"{len(chosen)} of them"
                     what = f"compresses {which} into one, with the prime {self._union(step, ordering)}"
@@ -155,6 +228,7 @@ class Words:
         after = [prime for at, prime in enumerate(before) if at not in step.chosen]
         after.insert(step.chosen[0], self._union(step, ordering) if k > 1 else before[step.chosen[0]])
         result = Table((), [[prime] for prime in after], step.chosen[:1] if k > 1 else ())
+        options = [f"{at}: {prime}" for at, prime in enumerate(before, 1)] if n > 2 else before
         first = max(1, min(k - 3, n - 6))
         row = range(first, min(n, first + 6) + 1)
         tallest = max(comb(n, size) for size in row)
@@ -162,7 +236,7 @@ class Words:
         return Card(
             f"Before: {n} primes, one sub",
             [
-                Action("Compress those ticked", "override", value, before, step.chosen if k > 1 else ()),
+                Action("Compress those ticked", "override", value, options, step.chosen if k > 1 else ()),
                 Card(f"Row {n} of Pascal's triangle", [
                     Bars(bars, [k - first]),
                     f"2ⁿ − 1 = {whole(2**n - 1, 6)} ways to pick k of them. Picking one changes nothing, "
@@ -171,6 +245,15 @@ class Words:
                 Card(f"After: {counted(len(after), 'prime')}", [result]),
             ],
         )  # fmt: skip
+
+
+def _own_weights(a: DraftNode, b: DraftNode) -> bool:
+    """Whether two nodes for one formula have any weight that is not the other's too."""
+    while a != b and len(a.elements) == len(b.elements) == 1:
+        [(prime, a)], [(other_prime, b)] = a.elements, b.elements
+        if _own_weights(prime, other_prime):
+            return True
+    return a != b
 
 
 def _start(expr: Expr, length: int) -> str:

@@ -1,0 +1,42 @@
+"""One circuit, kept beside the next."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.widgets import state, work
+from pages.widgets.player import player
+from psdd_core.examples.catalogue import own_picture
+from psdd_core.walkthroughs.side_by_side import side_by_side
+from psdd_core.workspace.choices import described
+from psdd_core.workspace.resolved import Resolved
+
+SHOWN = {True: "What changed", False: "Both circuits"}
+chart = state.Kept("side-by-side-chart", True)
+
+
+def beside_view(resolved: Resolved) -> None:
+    kept, now = resolved.workspace.beside, described(resolved)
+    keep = partial(_keep, resolved)
+    if kept is None:
+        st.info("Keep this circuit, then change a setting or a choice. Both circuits are then compared here.")
+        st.button("Keep this circuit", icon=":material/keep:", type="primary", on_click=keep)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        chart.widget(
+            st.segmented_control,
+            "Show",
+            SHOWN,
+            format_func=SHOWN.get,
+            required=True,
+            label_visibility="collapsed",
+        )
+        st.button("Keep this one instead", icon=":material/keep:", on_click=keep)
+    rows = resolved.split.train, resolved.split.test
+    player(
+        work.run(side_by_side, kept, now, *rows, own_picture(resolved.formula), chart.value), "side-by-side"
+    )
+
+
+def _keep(resolved: Resolved) -> None:
+    state.change(beside=described(resolved))

@@ -1,0 +1,217 @@
+"""A contrast of circuits as one chart: a column for each, with its size, its likelihood and its worlds."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.contrast import NOTICEABLE, Contrast, changes
+from psdd_core.drawing.layout import MUTED, shorten
+from psdd_core.drawing.pictures import Picture, world_chances
+from psdd_core.drawing.shapes import Figure, box, line, text, text_width
+from psdd_core.figures import fixed, from_log, whole
+from psdd_core.logic import notation
+from psdd_core.logic.expression import conjunction, literal
+from psdd_core.logic.names import counted
+from psdd_core.rows import Floats, Rows
+
+LINE = 18
+WORLDS_HEIGHT = 12 * LINE
+LABEL_LETTERS = 30
+WIDEST_GRID = 300
+_NOTHING = Figure(0, 0, "")
+_MARKS = {1: ("▲", "#1971c2"), 0: ("", "#868e96"), -1: ("▼", "#d9480f")}
+
+
+class Contender(NamedTuple):
+    title: str
+    note: str = ""
+    """A second line. The column that has one is highlighted."""
+
+
+def verdict(contrast: Contrast, which: int, subject: str, *, real: bool = True) -> str:
+    """What `subject` does, or if not `real` would do, in going from the first circuit to this one."""
+
+    def does(verb: str) -> str:
+        return f"{verb}s" if real else f"would {verb}"
+
+    more = contrast.sizes[which] - contrast.sizes[0]
+    size = f"{does('add' if more > 0 else 'save')} {counted(abs(more), 'element')}"
+    start = f"{subject} {size if more else does('keep') + ' the size'}"
+    kind, logs = (
+        ("world", contrast.world_logs) if len(contrast.worlds) else ("held-out row", contrast.row_logs)
+    )
+    if logs.size and not changes(logs, 1e-9)[which].any():
+        return f"{start}, and {does('leave')} every {kind} as likely as it was."
+    if len(contrast.worlds) and not changes(logs)[which].any():
+        return f"{start}, and {does('leave')} every world nearly as likely as it was."
+    if not contrast.row_logs.size or not math.isfinite(gain := contrast.gain(which)):
+        return f"{start}."
+    amount = fixed(abs(gain)) if abs(gain) >= 0.0005 else "under 0.001"
+    doubt = "" if contrast.is_clear(which) else " (this may be chance)"
+    return f"{start}, and {does('raise' if gain > 0 else 'lower')} the log-likelihood by {amount}{doubt}."
+
+
+def contrast_chart(
+    contrast: Contrast,
+    contenders: Sequence[Contender],
+    headline: str,
+    first: Circuit,
+    picture: Picture | None,
+) -> Figure:
+    """Worlds are named by the `first` circuit's variables or, where that is long, drawn as the `picture`."""
+    listed, header, labels = _worlds_to_list(contrast, first, picture)
+    figures = _figures(contrast)
+    left = 18 + max([text_width(name) for name in figures] + [label.width for label in labels])
+    cells = [*(cell for row in figures.values() for cell in row), *(c.title for c in contenders)]
+    column = max(330 / len(contenders), 12 + max(map(text_width, cells)), 96)
+    width, starts = left + column * len(contenders), [left + column * i for i in range(len(contenders))]
+
+    headlines = textwrap.wrap(headline, int(width / 9.2), break_on_hyphens=False)
+    parts = [
+        text(4, LINE * (i + 0.6), h, "start", font_size=15, font_weight=700) for i, h in enumerate(headlines)
+    ]
+    y = top = LINE * len(headlines) + 6.0
+    for x, (title, note) in zip(starts, contenders, strict=True):
+        parts += [
+            text(x, y + 11, title, "start", font_weight=700),
+            text(x, y + 27, note, "start", fill=MUTED),
+        ]
+    y += 2 * LINE + 2
+    parts.append(_rule(y, width))
+    for name, row in figures.items():
+        parts.append(text(4, y + 11, name, "start"))
+        parts += [text(x, y + 11, cell, "start") for x, cell in zip(starts, row, strict=True)]
+        y += LINE
+    y = bottom = y + 4
+    beside_header = left if header.width else 4
+    parts += [_rule(y, width), header.placed(4, y + 3)]
+    parts.append(text(beside_header, y + 12, _worlds_heading(contrast, listed), "start", fill=MUTED))
+    y += LINE + 3
+    logs, moved = contrast.world_logs[:, listed], changes(contrast.world_logs)[:, listed]
+    lengths = np.exp(logs - logs.max(initial=-np.inf)) * max(column - 26 - _widest(logs), 12)
+    for at, label in enumerate(labels):
+        parts.append(label.placed(4, y))
+        for i, x in enumerate(starts):
+            parts.append(
+                _bar(x, y + label.height / 2, lengths[i, at], lengths[0, at], logs[i, at], moved[i, at])
+            )
+        y = bottom = y + label.height + 4 * (label.height > LINE)
+    taken = [x for x, contender in zip(starts, contenders, strict=True) if contender.note]
+    behind = [
+        box(x - 7, top, column - 2, bottom - top, rx=6, fill="#fff3bf", fill_opacity=0.6) for x in taken
+    ]
+    return Figure(width, y + 4, f'<g color="black" fill="black">{"".join(behind + parts)}</g>')
+
+
+def chart_legend(first: str, contrast: Contrast) -> str:
+    marks = f"▲ ▼: over {NOTICEABLE:.0%} more or less likely than in “{first}”."
+    rows = counted(contrast.row_logs.shape[1], "held-out row")
+    return marks + f" The log-likelihood is the mean of {rows}; higher is better." * bool(
+        contrast.row_logs.size
+    )
+
+
+def _figures(contrast: Contrast) -> dict[str, list[str]]:
+    """Each row of numbers under its name."""
+    others, sizes = range(1, len(contrast.sizes)), contrast.sizes
+    rows = {
+        "Elements": [whole(sizes[0]), *(_beside(whole(sizes[i]), sizes[i] - sizes[0], 0) for i in others)]
+    }
+    if contrast.row_logs.size:
+        means = [fixed(mean) for mean in contrast.row_logs.mean(axis=1)]
+        gains = [_beside(means[i], contrast.gain(i), 3) if len(sizes) < 4 else means[i] for i in others]
+        rows["Held-out log-likelihood"] = [means[0], *gains]
+    name, logs = ("Worlds", contrast.world_logs) if len(contrast.worlds) else ("Rows", contrast.row_logs)
+    if logs.size:
+        moves = [f"▲ {whole(int((m > 0).sum()))}  ▼ {whole(int((m < 0).sum()))}" for m in changes(logs)[1:]]
+        rows[f"{name} that gain, lose"] = ["", *moves]
+    return rows
+
+
+def _beside(value: str, change: float, places: int) -> str:
+    if not math.isfinite(change) or not round(change, places):
+        return value
+    return f"{value} ({'+' * (change > 0)}{fixed(change, places)})"
+
+
+def _worlds_to_list(
+    contrast: Contrast, first: Circuit, picture: Picture | None
+) -> tuple[list[int], Figure, list[Figure]]:
+    """All worlds if there is room, or else those that change most. Then a header, and a label for each."""
+    shift = np.ptp(np.exp(contrast.world_logs), axis=0) * changes(contrast.world_logs).any(axis=0)
+    order = np.argsort(-shift.round(12), kind="stable")[: WORLDS_HEIGHT // LINE].tolist()
+    header, *figures = _labels(contrast.worlds[order], first, picture)
+    labels = dict(zip(order, figures, strict=True))
+    room = max(3, int(WORLDS_HEIGHT / max((figure.height for figure in figures), default=LINE)))
+    listed = sorted(order) if len(shift) <= room else [at for at in order[: min(room, 8)] if shift[at]]
+    return listed, header if listed else _NOTHING, [labels[at] for at in listed]
+
+
+def _labels(worlds: Rows, first: Circuit, picture: Picture | None) -> list[Figure]:
+    """A header, and then each world: as a row of 0s and 1s, a picture or a formula, whichever fits first."""
+    names = [notation.label(name, first.columns) for name in first.variables]
+    edges = [0, *accumulate(max(20, text_width(name) + 4) for name in names)]
+    if edges[-1] <= WIDEST_GRID and names == list(first.variables):
+        middles = [(start + end) / 2 for start, end in pairwise(edges)]
+        rows = [names, *([str(value) for value in world] for world in worlds)]
+        cells = [
+            (
+                text(x, LINE / 2, c, fill=MUTED if c == "0" else "black")
+                for x, c in zip(middles, row, strict=True)
+            )
+            for row in rows
+        ]
+        return [Figure(edges[-1], LINE, "".join(row)) for row in cells]
+    if picture:
+        return [_NOTHING, *picture.small([world_chances(first.variables, world) for world in worlds])]
+    literals = [list(map(literal, first.variables, map(bool, world))) for world in worlds]
+    names = [notation.text(conjunction(world), first.columns) for world in literals]
+    if max(map(len, names), default=0) > 3 * LABEL_LETTERS:
+        true = [
+            notation.text(conjunction(x for x in world if x.op == "var"), first.columns) for world in literals
+        ]
+        names = [f"only {shorten(name, 3 * LABEL_LETTERS)}" if name != "⊤" else "all false" for name in true]
+    return [_NOTHING, *(_lines(_broken(name)) for name in names)]
+
+
+def _broken(world: str) -> list[str]:
+    """Into lines, between its values."""
+    glued = ", ".join(value.replace(" ", "\u00a0") for value in world.split(" ∧ "))
+    return textwrap.wrap(glued, LABEL_LETTERS, break_on_hyphens=False)
+
+
+def _lines(lines: Sequence[str]) -> Figure:
+    body = "".join(text(0, LINE / 2 + 16 * i, words, "start") for i, words in enumerate(lines))
+    return Figure(max(map(text_width, lines)), LINE + 16 * (len(lines) - 1), body)
+
+
+def _worlds_heading(contrast: Contrast, listed: Sequence[int]) -> str:
+    count = len(contrast.worlds)
+    if not count:
+        return "There are too many worlds to list."
+    if len(listed) == count:
+        return "Each world's probability"
+    if not listed:
+        return f"None of the {whole(count)} worlds changes much."
+    return f"The {len(listed)} of {whole(count)} worlds that change most"
+
+
+def _widest(logs: Floats) -> float:
+    return max((text_width(from_log(log, 2)) for log in logs.flat), default=0)
+
+
+def _bar(x: float, y: float, length: float, before: float, log: float, change: float) -> str:
+    """A tick marks where the first circuit's bar ends."""
+    mark, colour = _MARKS[int(change)]
+    tick = line([(x + before, y - 8), (x + before, y + 8)], 1.2) if change else ""
+    caption = text(x + max(length, before) + 4, y, f"{from_log(log, 2)} {mark}", "start")
+    return box(x, y - 6, float(length), 12, fill=colour) + tick + caption
+
+
+def _rule(y: float, width: float) -> str:
+    return line([(2, y), (width - 4, y)], 0.6, opacity=0.5)

@@ -1,0 +1,154 @@
+"""What a coin or a compression does: the circuit is sampled and fitted for each way that it could go."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.contrast import Contrast
+from psdd_core.circuit.fitting import fit
+from psdd_core.drawing.contrast import Contender, chart_legend, contrast_chart, verdict
+from psdd_core.drawing.pictures import figure_svg
+from psdd_core.errors import TooLargeError
+from psdd_core.examples.catalogue import own_picture
+from psdd_core.learners.sampled import Sampler
+from psdd_core.rows import MISSING, Rows
+from psdd_core.sampling import overrides, steps
+from psdd_core.sampling.draft import Address
+from psdd_core.sampling.run import Run
+from psdd_core.sampling.settings import Override
+from psdd_core.walkthroughs.walkthrough import View
+
+ASKED_ELEMENTS = 60_000
+"""The elements that may be sampled for other ways, from the frame where the user has asked on."""
+STAGE_PIXELS = 1_020
+LARGEST_GROUP_IN_FULL = 3
+"""It has five ways. One of four has twelve."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How each way is made and judged. Without training rows weights are uniform."""
+
+    sampler: Sampler
+    train: Rows | None = None
+    held_out: Rows | None = None
+    """None of them breaks the formula."""
+    asked_from: int | None = None
+    """The frame from which the user has asked for effects, however dear."""
+    unasked_elements: int = 3_000
+    """Those that may be sampled before that, and so delay every redrawing."""
+
+
+class Way(NamedTuple):
+    title: str
+    doing: str
+    """The subject of a sentence about it."""
+    override: Override | None
+    """None for the way that the run took."""
+
+
+def ways(address: Address, step: steps.Tossed | steps.Compressed, variable: str = "") -> list[Way]:
+    """The first keeps most apart, and the others are measured against it."""
+    if isinstance(step, steps.Tossed):
+        flipped, branched = overrides.flip(address, step), len(step.results) == 2
+        return [
+            Way("Branch", f"Branching on {variable}", None if branched else flipped),
+            Way("Marginalize", f"Marginalizing {variable}", flipped if branched else None),
+        ]
+    n, taken = len(step.group), step.chosen if step.chosen[1:] else ()
+    some = list(combinations(range(n), 2)) if n <= LARGEST_GROUP_IN_FULL else [taken]
+    found = []
+    for chosen in dict.fromkeys([(), *some, tuple(range(n))]):
+        override = None if chosen == taken else overrides.compress(address, step, chosen)
+        if not chosen:
+            found.append(Way("Keep apart", "Keeping them apart", override))
+        elif len(chosen) == n:
+            everything = "both" if n == 2 else f"all {n}"
+            found.append(Way(f"All {n}" if n > 2 else "Compress", f"Compressing {everything}", override))
+        else:
+            which = (
+                " and ".join(f"{at + 1}" for at in chosen) if len(chosen) == 2 else f"{len(chosen)} of them"
+            )
+            found.append(Way(which, f"Compressing {which}", override))
+    return found
+
+
+def _headline(contrast: Contrast, options: list[Way], elements: list[int]) -> str:
+    """Of the way taken or, if that is the first, of the last. `elements` are the node's, in each way."""
+    taken = [way.override for way in options].index(None)
+    told = taken or len(options) - 1
+    if elements[told] == elements[0] and contrast.sizes[told] == contrast.sizes[0]:
+        return f"{options[told].doing} makes no difference to the size: branches here end up compressed."
+    said = verdict(contrast, told, options[told].doing, real=told == taken)
+    return said + " It can grow, since new primes and subs are sampled anew." * (
+        contrast.sizes[told] > contrast.sizes[0]
+    )
+
+
+class Effects:
+    """For the choices of one run, in the order of their frames."""
+
+    def __init__(self, run: Run, trial: Trial) -> None:
+        self.run, self.trial, formula = run, trial, run.formula
+        no_rows = np.empty((0, len(formula.variables)), np.int8)
+        self._held_out = no_rows if trial.held_out is None else trial.held_out
+        self._elements_left, self._asked = trial.unasked_elements, False
+
+    def view(self, at: int, address: Address, options: list[Way], beside: float) -> View | None:
+        """The effect of the choice in frame `at`, unless it is too dear to work out unasked.
+
+        It will share the stage with a view of the width `beside`.
+        """
+        cost = (len(options) - 1) * self._cost_of_a_way()
+        if not self._asked and self.trial.asked_from is not None and at >= self.trial.asked_from:
+            self._elements_left, self._asked = max(cost, ASKED_ELEMENTS), True
+        if cost > self._elements_left:
+            return None
+        self._elements_left -= cost
+        runs = {way: run for way in options if (run := self._run(way))}
+        circuits = [self._fitted(run) if way.override else self._taken for way, run in runs.items()]
+        contrast = Contrast.of(circuits, self._held_out)
+        if refused := [way for way in options if way not in runs]:
+            headline = f"{refused[0].doing} does not fit the budget."
+        else:
+            headline = _headline(contrast, options, [len(run.at(address).elements) for run in runs.values()])
+        contenders = [Contender(way.title, "this circuit" * (way.override is None)) for way in runs]
+        chart = contrast_chart(
+            contrast, contenders, headline, self.run.circuit, own_picture(self.run.formula)
+        )
+        legend = chart_legend(contenders[0].title, contrast)
+        legend += " With no data, weights are uniform." * (self.trial.train is None)
+        pixels = min(chart.width, 0.66 * STAGE_PIXELS)  # enough, on a laptop, for the chart to keep its size
+        width = beside * pixels / (STAGE_PIXELS - pixels)
+        return View("What each way gives", figure_svg(chart, headline), legend, width)
+
+    def _run(self, way: Way) -> Run | None:
+        """The very one that the user gets by choosing this way; None if that is refused."""
+        if way.override is None:
+            return self.run
+        settings = replace(self.run.settings, overrides=(*self.run.settings.overrides, way.override))
+        try:
+            return replace(self.trial.sampler, settings=settings).run(self.run.formula, self.trial.train)
+        except TooLargeError:
+            return None
+
+    @cached_property
+    def _taken(self) -> Circuit:
+        return self._fitted(self.run)
+
+    def _fitted(self, run: Run) -> Circuit:
+        train, pseudocount = self.trial.train, self.trial.sampler.pseudocount
+        return run.circuit if train is None else fit(run.circuit, train, pseudocount)
+
+    def _cost_of_a_way(self) -> int:
+        """In elements sampled. Rows are counted many at a time, but not by EM or by the data's choices."""
+        run, train = self.run, self.trial.train
+        elements = 200 + run.circuit.size + len(run.bdds.supports) // 4
+        if train is None:
+            return elements
+        slowly = self.trial.sampler.guided or bool((train == MISSING).any())
+        return elements * (1 + (len(train) + len(self._held_out)) // 5_000) * (10 if slowly else 1)

@@ -1,0 +1,79 @@
+"""A circuit that was kept, beside the one in hand."""
+
+from dataclasses import dataclass
+from zlib import crc32
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.contrast import Contrast
+from psdd_core.circuit.fitting import fit
+from psdd_core.drawing.circuit import LEGENDS, circuit_graph, visible_part
+from psdd_core.drawing.contrast import Contender, chart_legend, contrast_chart, verdict
+from psdd_core.drawing.layout import shorten, svg
+from psdd_core.drawing.pictures import Picture, figure_svg
+from psdd_core.logic.names import counted
+from psdd_core.rows import Rows
+from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
+
+
+@dataclass(frozen=True)
+class DescribedCircuit:
+    circuit: Circuit
+    choices: tuple[tuple[str, str], ...]
+    """What made it, in the user's words: each setting's name and value."""
+    pseudocount: float
+    rows_checksum: int
+    """Of the rows that it was fitted to."""
+
+
+def rows_checksum(rows: Rows) -> int:
+    return crc32(rows.tobytes())
+
+
+def side_by_side(
+    kept: DescribedCircuit,
+    now: DescribedCircuit,
+    train: Rows,
+    held_out: Rows,
+    picture: Picture | None,
+    chart: bool,
+) -> Walkthrough:
+    """Their `chart`, or else their drawings. The rows are over the variables of `now`."""
+    title, what, circuit = "Two circuits side by side", _changed(kept, now), kept.circuit
+    views: dict[str, View] = {}
+    if set(circuit.variables) == set(now.circuit.variables):
+        places = [now.circuit.variables.index(name) for name in circuit.variables]
+        if kept.rows_checksum != now.rows_checksum:  # or else it may have seen the rows that are now held out
+            circuit = fit(circuit, train[:, places], kept.pseudocount)
+            what += " The kept circuit was fitted again, to the present rows."
+        contrast = Contrast.of([circuit, now.circuit], held_out[:, places])
+        headline = verdict(contrast, 1, "The change") if kept.choices != now.choices else ""
+        if chart:
+            figure = contrast_chart(
+                contrast, [Contender("Kept"), Contender("Now")], headline, circuit, picture
+            )
+            views["chart"] = View(
+                "What the change does", figure_svg(figure, headline), chart_legend("Kept", contrast)
+            )
+        else:
+            what += f" {headline}"
+    else:
+        what += " Their variables differ, so their probabilities cannot be compared."
+    views = views or {"kept": _drawing("Kept", circuit), "now": _drawing("Now", now.circuit)}
+    return Walkthrough(title, views, [Frame(what.strip())])
+
+
+def _changed(kept: DescribedCircuit, now: DescribedCircuit) -> str:
+    pairs = zip(kept.choices, now.choices, strict=True)
+    changes = [
+        f"{name} from {shorten(old, 40)} to {shorten(new, 40)}"
+        for (name, old), (_, new) in pairs
+        if old != new
+    ]
+    if not changes:
+        return "Kept. Now change the seed, the ordering or p above, or a choice under Steps."
+    return f"You changed {'; '.join(changes)}."
+
+
+def _drawing(title: str, circuit: Circuit) -> View:
+    graph = circuit_graph(circuit, visible_part(circuit, limit=24, widest=6), "boxes")
+    return View(f"{title}: {counted(circuit.size, 'element')}", svg(graph), LEGENDS["boxes"])
