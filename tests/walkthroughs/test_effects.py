@@ -126,15 +126,17 @@ def test_a_dear_effect_waits_until_it_is_asked_for():
 
 
 def test_a_way_that_the_budget_refuses_is_named():
-    _, story = story_of(parse("true", "ABC"), Settings(tuple("ABC"), 0.99, "none", "right-linear", 3))
+    _, story = story_of(parse("true", "ABC"), Settings(tuple("ABC"), 0.99, "none", "right-linear", 2))
     tossed = [at for at, moment in story.moments.items() if isinstance(moment.step, steps.Tossed)]
     texts = [" ".join(written(story.walkthrough.views[f"effect{at}"])) for at in tossed]
     assert any("Branching on A does not fit the budget." in text for text in texts)
 
 
 def test_the_offline_walkthrough_has_the_effects():
-    page = psdd.steps(variables="A, B", train=B_FOLLOWS_A, test=B_FOLLOWS_A, ordering="A", marginalize=1).html
+    rows = {"variables": "A, B", "train": B_FOLLOWS_A, "test": B_FOLLOWS_A}
+    page = psdd.steps(**rows, ordering="A", marginalize=1, compress="none").html
     assert "Marginalizing A saves 1 element" in page and "Held-out log-likelihood" in page
+    assert "end up compressed" in psdd.steps(**rows, ordering="A", marginalize=1, compress="all").html
 
 
 def test_a_kept_circuit_is_fitted_again_when_the_rows_have_changed():

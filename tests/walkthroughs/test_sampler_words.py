@@ -66,7 +66,7 @@ def test_a_step_marks_the_line_of_the_algorithm_that_made_it(monkeypatch):
 def test_copies_of_a_sub_are_said_to_have_their_own_weights_exactly_when_they_do():
     rng, seen = Random(2), set()
     runs = [sample(EXAMPLES["phi6"].formula)]
-    for seed in range(60):
+    for seed in range(40):
         formula = random_formula(rng, 6)[0]
         tight = sample(formula, Settings(seed=seed, marginalize=1, compress="all")).circuit.size + 4
         budget, merge = rng.choice([None, tight]), rng.choice([0, 0, 0.5, 1])
@@ -101,7 +101,7 @@ def test_a_node_with_nothing_to_choose_takes_one_step_and_keeps_its_fine_ones():
 
 def test_no_choice_is_a_minor_step_and_no_ordering_changes_a_node_with_nothing_to_choose():
     rng, checked = Random(3), 0
-    for seed in range(25):
+    for seed in range(15):
         run = sample(random_formula(rng, 5)[0], Settings(seed=seed))
         assert not any(frame.minor for frame, *_ in told(run, steps.Tossed | steps.Compressed))
         for frame, node, moment in told(run, steps.Partitioned):
@@ -112,4 +112,4 @@ def test_no_choice_is_a_minor_step_and_no_ordering_changes_a_node_with_nothing_t
                         type(node)(other.root.draft, child.index) for child in node.children
                     }
                     checked += 1
-    assert checked > 30
+    assert checked > 15

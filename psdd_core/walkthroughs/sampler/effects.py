@@ -98,7 +98,7 @@ class Effects:
         self._held_out = no_rows if trial.held_out is None else trial.held_out
         self._elements_left, self._asked = trial.unasked_elements, False
 
-    def view(self, at: int, address: Address, options: list[Way], beside: float) -> View | None:
+    def view(self, at: int, options: list[Way], beside: float) -> View | None:
         """The effect of the choice in frame `at`, unless it is too dear to work out unasked.
 
         It will share the stage with a view of the width `beside`.
@@ -115,6 +115,7 @@ class Effects:
         if refused := [way for way in options if way not in runs]:
             headline = f"{refused[0].doing} does not fit the budget."
         else:
+            address = next(way.override.address for way in options if way.override)
             headline = _headline(contrast, options, [len(run.at(address).elements) for run in runs.values()])
         contenders = [Contender(way.title, "this circuit" * (way.override is None)) for way in runs]
         chart = contrast_chart(
