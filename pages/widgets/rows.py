@@ -10,8 +10,9 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.widgets import state, text, work
 from pages.widgets.files import download, upload
 from pages.widgets.preview import show_table
+from psdd_core.circuit.filling import fill_missing
 from psdd_core.circuit.mixture import Psdd
-from psdd_core.circuit.queries import draw_rows, fill_missing
+from psdd_core.circuit.queries import draw_rows
 from psdd_core.drawing.pictures import gallery
 from psdd_core.examples.catalogue import own_picture
 from psdd_core.files.export import rows_csv

@@ -9,8 +9,6 @@ from psdd_core.circuit import checks, descent
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.conditioning import conditioned, log_probability
 from psdd_core.circuit.evidence import IMPOSSIBLE, Posterior, check_names
-from psdd_core.circuit.filling import Filled as Filled
-from psdd_core.circuit.filling import fill_missing as fill_missing
 from psdd_core.circuit.fitting import edge_counts, uniform
 from psdd_core.circuit.likeliest import every_world, top_worlds
 from psdd_core.circuit.mixture import Psdd, by_structure, parts
