@@ -84,7 +84,7 @@ def test_json_has_no_infinity(cli):
 
 def test_filling_in_missing_cells(cli):
     cli.run("query", "c.psdd", "--fill", saved("L,K,P,A\n0,0,?,?\n"), "--out", "filled.csv")
-    assert Path("filled.csv").read_text("utf-8") == "A,K,L,P\n1,0,0,1\n"
+    assert Path("filled.csv").read_text("utf-8") == "L,K,P,A\n0,0,1,1\n"
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,8 @@ def test_an_event_may_be_parsed_or_an_assignment():
     circuit = psdd.load("c.psdd")
     assert psdd.query(circuit, {"P": 1}).probability(psdd.parse("A")) == pytest.approx(67 / 82)
     assert psdd.query(circuit).probability({"L": 0, "K": False, "P": 1, "A": True}) == pytest.approx(0.54)
-    for given, cause in ({"P": "no"}, "0 or 1"), ({"Z": 1}, "no variable Z"):
+    assert psdd.query(circuit).probability({"P": "no"}) == pytest.approx(0.18)
+    for given, cause in ({"P": 2}, "0 or 1"), ({"P": "maybe"}, "no value maybe"), ({"Z": 1}, "no variable Z"):
         with pytest.raises(PsddError, match=cause):
             psdd.query(circuit, given).marginals()
 
