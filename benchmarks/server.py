@@ -26,9 +26,22 @@ def serving(
     command: Sequence[str | Path] = STREAMLIT_RUN, cwd: Path | None = None, port: int = 0, **environment: str
 ) -> Iterator[str]:
     """Yields the address of a new server."""
-    with socket.create_server(("127.0.0.1", port)) as probe:
-        port = probe.getsockname()[1]
+    port = port or free_port()
     environment |= {"STREAMLIT_SERVER_HEADLESS": "true", "STREAMLIT_SERVER_PORT": str(port)}
+    with running(command, port, cwd, **environment):
+        yield f"http://127.0.0.1:{port}"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def running(
+    command: Sequence[str | Path], port: int, cwd: Path | None = None, **environment: str
+) -> Iterator[None]:
+    """Starts a program, waits until it listens on this port of loopback, and ends it afterwards."""
     with subprocess.Popen(
         command, cwd=cwd, env=os.environ | environment, stdout=subprocess.DEVNULL
     ) as process:
@@ -36,9 +49,9 @@ def serving(
             deadline = time.monotonic() + 120
             while not _listening(port):
                 if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError("The server did not start.")
+                    raise RuntimeError(f"{command[0]} did not start.")
                 time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
+            yield
         finally:
             process.terminate()
 

@@ -37,9 +37,15 @@ CACHE_SHARE = 1 / 16
 """No such room is more than this share of the memory."""
 
 
+class _Fingerprinter(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """A large value may offer a `content_key`, to stand for it."""
+        return (str, (value.content_key,)) if hasattr(value, "content_key") else NotImplemented
+
+
 def fingerprint(call: partial[T]) -> str:
     """The same for equal calls, whichever of their arguments happen to be one object."""
-    pickler = pickle.Pickler(buffer := io.BytesIO(), protocol=4)
+    pickler = _Fingerprinter(buffer := io.BytesIO(), protocol=4)
     pickler.fast = True
     pickler.dump(call)
     return hashlib.sha256(buffer.getbuffer()).hexdigest()

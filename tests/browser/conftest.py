@@ -1,18 +1,16 @@
-import os
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.server import find_chromium, serving
-from tests.browser.driver import App
+from tests.browser.driver import App, give_up
 
 
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
         if not find_chromium() and not Path(playwright.chromium.executable_path).exists():
-            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
             give_up("no Chromium: install it, run `playwright install chromium`, or set PSDD_CHROMIUM")
         yield playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
 

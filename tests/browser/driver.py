@@ -1,16 +1,18 @@
 """A visitor who uses the app through a real browser."""
 
+import os
 from urllib.parse import urlencode
 
+import pytest
 from playwright.sync_api import expect
 
-PATIENCE = 90
+PATIENCE = int(os.environ.get("PSDD_PATIENCE", 90))
 """Seconds. No test waits this long unless it fails."""
 
 expect.set_options(timeout=PATIENCE * 1000)
 
 # True once no run of the page has been under way for a moment: a click reaches the server after a delay.
-_SETTLED = """() => {
+SETTLED = """() => {
     const app = document.querySelector('[data-testid="stApp"]');
     const busy = app?.dataset.testScriptState !== "notRunning"
         || app.dataset.testConnectionState !== "CONNECTED"
@@ -18,6 +20,11 @@ _SETTLED = """() => {
     if (busy || !window.quietSince) window.quietSince = performance.now();
     return performance.now() - window.quietSince > 350;
 }"""
+
+
+def give_up(reason):
+    """For want of a program: a skip, but in CI a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 class App:
@@ -42,7 +49,7 @@ class App:
     def settle(self):
         """Wait until the page has finished running, and see that nothing crashed."""
         self.page.evaluate("window.quietSince = 0")
-        self.page.wait_for_function(_SETTLED, polling=25)
+        self.page.wait_for_function(SETTLED, polling=25)
         crashes = self.page.get_by_test_id("stException").all_inner_texts() + self.script_errors
         assert not crashes, crashes
 
@@ -73,3 +80,14 @@ class App:
 
     def text(self):
         return self.page.locator("body").inner_text()
+
+    def download(self, name):
+        """The bytes of the file that this button gives."""
+        with self.page.expect_download() as download:
+            self.click(name)
+        return download.value.path().read_bytes()
+
+    def close_panel(self):
+        """Click beside it, which also commits what was typed in it."""
+        self.page.mouse.click(2, 60)
+        self.settle()

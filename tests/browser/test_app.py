@@ -76,6 +76,8 @@ def test_from_a_typed_formula_to_plots_of_an_upload(app, new_app):
 
     neighbour = new_app()
     neighbour.visit(app.page.url)
+    assert "The table is gone" in neighbour.text()
+    neighbour.click("Go on without it")
     assert "10 models" in neighbour.text() and "weather.csv" not in neighbour.text()
 
     app.goto("Explore")
@@ -112,7 +114,7 @@ def test_a_link_and_an_open_tab_outlive_a_restart_on_the_other_back_end(new_app)
 def test_back_undoes_a_change_and_a_file_fills_the_formula(app):
     app.open().click("Examples")
     app.click("Open a file", "menuitem")
-    app.upload(("three.cnf", b"p cnf 4 1\n1 -2\n\n3 0\n"))
+    app.upload(("three.cnf", b"p cnf 4 1\n1 -2\n\n3 0\n"), nth=-1)
     expect(app.page.get_by_text("14 models")).to_be_visible()
     app.page.go_back()
     expect(app.page.get_by_text("12 models")).to_be_visible()
