@@ -101,7 +101,10 @@ class BudgetShare:
         self.width, self.relaxed = len(self.tree.prime_variables), v in skeleton.relaxed
         self.position = 0
         """That of the formula in hand, among those given to `nodes`."""
-        self._reserved, self._known = skeleton.reserved[v], KnownPartitions()
+        self._reserved, self._known = skeleton.reserved[v], None
+        if self.width <= NARROW and isinstance(budget.chooser, Chance):
+            self._known = KnownPartitions(self.tree, budget.chooser)
+        self._most_branches, self._prime_cost = 1 << self.width, min(self.width, PRIME_COST)
         # With nothing shared, each further element brings at least a factorized circuit over its scope.
         self._unshared_cost = skeleton.vtree.masks[v].bit_count() - 1
 
@@ -114,7 +117,9 @@ class BudgetShare:
         only = {f: only_partition(self.skeleton, v, f) for f in dict.fromkeys(formulas)}
         budget.elements_left += sum(len(smallest) for f, smallest in reserved.items() if f not in only)
         each = self.elements / len(formulas) if budget.divided else budget.elements_left
-        allowed, nodes, add = 0.0, [], budget.draft.add
+        allowed, nodes, start = 0.0, [], len(budget.draft.formulas)
+        new: list[int] = []
+        partitions: list[Partition] = []
         latest: dict[int, int] = {}
         for self.position, f in enumerate(formulas):
             allowed += each
@@ -127,10 +132,12 @@ class BudgetShare:
                     nodes.append(latest[f])
                     continue
                 budget.elements_left -= cost
-            partition = only[f] or make(f, allowed + budget.elements_left - before)
+            partitions.append(only[f] or make(f, allowed + budget.elements_left - before))
             allowed += budget.elements_left - before
-            latest[f] = node = add(v, f, partition)
+            latest[f] = node = start + len(new)
+            new.append(f)
             nodes.append(node)
+        budget.draft.add(v, new, partitions)
         reserved.clear()
         return nodes
 
@@ -164,25 +171,26 @@ class BudgetShare:
             cap = 2 + 2 * budget.left_if_unshared // self._unshared_cost
         else:
             most = int(allowed) + BEYOND_SHARE
-            cap = 1 + most // (len(self._reserved[f]) * min(self.width, PRIME_COST)) if allowed >= 0 else 0
-            limit = min(limit, 2 * most)
-        return min(cap, 1 << self.width), limit
+            cap = 1 + most // (len(self._reserved[f]) * self._prime_cost) if allowed >= 0 else 0
+            limit = limit if limit < 2 * most else 2 * most
+        return cap if cap < self._most_branches else self._most_branches, limit
 
     def _paid_partition(self, f: int, cap: int, limit: int) -> Partition:
-        budget, made = self.budget, MadeChoices()
-        if known := self._known.recall(f, cap, made):
+        budget = self.budget
+        made: MadeChoices = {}
+        if self._known and (known := self._known.recall(f, cap, made)):
             budget.elements_left -= self._extra_elements(f, len(known[1]), limit)
             return known
-        self.tree.cap, choices = cap, Choices(budget.chooser, made)
-        elements = self.partition(f, self.tree, choices)
+        self.tree.cap = cap
+        elements = self.partition(f, self.tree, Choices(budget.chooser, made))
         extra = self._extra_elements(f, len(elements), limit)
         primes, subs = [element.prime for element in elements], [element.sub for element in elements]
         left, right = self.skeleton.vtree.children[self.v]
         below = [(left, prime) for prime in primes] + [(right, sub) for sub in subs]
         budget.elements_left -= extra + self.skeleton.reserve(below, limit - extra, effort=1_000 + 20 * limit)
         partition = (cap, made), primes, subs
-        if self.width <= NARROW:
-            self._known.remember(f, cap, choices, partition)
+        if self._known:
+            self._known.remember(f, partition)
         return partition
 
     def _extra_elements(self, f: int, elements: int, limit: int) -> int:

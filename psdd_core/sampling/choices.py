@@ -1,8 +1,9 @@
 """The sampler's three choices, and chance's answers to them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from random import Random
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from psdd_core.sampling.settings import Settings
 from psdd_core.sampling.steps import Branch, Decider
@@ -35,6 +36,10 @@ def group_key(group: Sequence[Branch]) -> ChoiceKey:
     return "compression", f"{group[0].name}*{len(group)}"
 
 
+def group_size(key: ChoiceKey) -> int:
+    return int(key[1].rpartition("*")[2])
+
+
 class Chooser(Protocol):
     def ordering(self, variables: tuple[int, ...]) -> MadeChoice:
         """A permutation of a node's prime variables."""
@@ -51,26 +56,22 @@ class Choices:
 
     def __init__(self, chooser: Chooser, made: MadeChoices) -> None:
         self.chooser, self.made = chooser, made
-        self.asked: list[tuple[ChoiceKey, Callable[..., MadeChoice], tuple[Any, ...]]] = []
 
     def ordering(self, variables: tuple[int, ...]) -> tuple[int, ...]:
-        return self._answer(ORDERING, self.chooser.ordering, variables)
+        if ORDERING not in self.made:
+            self.made[ORDERING] = self.chooser.ordering(variables)
+        return self.made[ORDERING].answer
 
     def marginalize(self, branch: Branch, x: int) -> bool:
-        return self._answer(coin_key(branch), self.chooser.coin, branch.prime, branch.sub, x) == MARGINALIZE
+        if (key := coin_key(branch)) not in self.made:
+            self.made[key] = self.chooser.coin(branch.prime, branch.sub, x)
+        return self.made[key].answer == MARGINALIZE
 
     def compression(self, group: list[Branch]) -> list[Branch]:
         """Which of these elements with one sub to compress. One alone stays as it is."""
-        primes = [element.prime for element in group]
-        return [
-            group[i] for i in self._answer(group_key(group), self.chooser.compression, primes, group[0].sub)
-        ]
-
-    def _answer(self, key: ChoiceKey, ask: Callable[..., MadeChoice], *about: Any) -> tuple[int, ...]:
-        self.asked.append((key, ask, about))
-        if key not in self.made:
-            self.made[key] = ask(*about)
-        return self.made[key].answer
+        if (key := group_key(group)) not in self.made:
+            self.made[key] = self.chooser.compression([element.prime for element in group], group[0].sub)
+        return [group[place] for place in self.made[key].answer]
 
 
 class Chance:
@@ -85,28 +86,45 @@ class Chance:
         self._given, self._all_given = given, len(given) == len(variables)
         by: Decider = "chance" if 0 < self._p < 1 else "settings"
         self._sides = MadeChoice(BRANCH, by), MadeChoice(MARGINALIZE, by)
+        self._subsets: dict[int, MadeChoice] = {}
 
     def ordering(self, variables: tuple[int, ...]) -> MadeChoice:
+        return self._given_ordering(variables) or MadeChoice(tuple(shuffled(variables, self._rng)), "chance")
+
+    def coin(self, prime: int, sub: int, variable: int) -> MadeChoice:
+        return self._toss()
+
+    def compression(self, primes: Sequence[int], sub: int) -> MadeChoice:
+        return self._subset(len(primes))
+
+    def drawing(self, key: ChoiceKey, variables: tuple[int, ...]) -> Callable[[], MadeChoice]:
+        """Makes that choice at any node with these prime variables: chance never looks at a formula."""
+        if key != ORDERING:
+            return self._toss if key[0] == "coin" else partial(self._subset, group_size(key))
+        if variables[1:] or self._given_ordering(variables):
+            return partial(self.ordering, variables)
+        only, random = MadeChoice(variables, "chance"), self._rng.random
+        return lambda: (random(), only)[1]  # shuffling one variable uses up a number too
+
+    def _given_ordering(self, variables: tuple[int, ...]) -> MadeChoice | None:
         if self._all_given:  # then the vtree's leaves stand in that order
             return MadeChoice(variables, "settings")
         if len(variables) == len(self._given) and set(variables) == set(self._given):
             return MadeChoice(self._given, "settings")
-        return MadeChoice(tuple(shuffled(variables, self._rng)), "chance")
+        return None
 
-    def coin(self, prime: int, sub: int, variable: int) -> MadeChoice:
+    def _toss(self) -> MadeChoice:
         return self._sides[self._rng.random() < self._p]
 
-    def compression(self, primes: Sequence[int], sub: int) -> MadeChoice:
-        if self._compress == "random":
-            return MadeChoice(pascal_subset(len(primes), self._rng), "chance")
-        return MadeChoice(tuple(range(len(primes))) if self._compress == "all" else (0,), "settings")
+    def _subset(self, n: int) -> MadeChoice:
+        """The slides draw k with probability C(n, k) / (2^n − 1), then k of the n uniformly.
 
-
-def pascal_subset(n: int, rng: Random) -> tuple[int, ...]:
-    """Draw k with probability C(n, k) / (2^n − 1), then k of n things uniformly.
-
-    That makes every non-empty subset equally likely, so n fair bits that are not all 0 do both at once.
-    """
-    while not (bits := rng.getrandbits(n)):
-        pass
-    return tuple([i for i in range(n) if bits >> i & 1])
+        That makes every non-empty subset equally likely, so n fair bits that are not all 0 do both at once.
+        """
+        if self._compress != "random":
+            return MadeChoice(tuple(range(n)) if self._compress == "all" else (0,), "settings")
+        while not (bits := self._rng.getrandbits(n)):
+            pass
+        if bits not in self._subsets:
+            self._subsets[bits] = MadeChoice(tuple([i for i in range(n) if bits >> i & 1]), "chance")
+        return self._subsets[bits]

@@ -62,16 +62,15 @@ class Draft:
         """The subs that merging gave to several elements."""
         self.root = 0
 
-    def add(self, v: int, f: int, partition: Partition) -> int:
-        """A new decision node. Its elements hold formulas until `connect` puts nodes in their place."""
-        record, primes, subs = partition
-        self.vnodes.append(v)
-        self.formulas.append(f)
-        self.records.append(record)
-        self.primes += primes
-        self.subs += subs
-        self.first.append(len(self.primes))
-        return len(self.formulas) - 1
+    def add(self, v: int, formulas: list[int], partitions: list[Partition]) -> None:
+        """New decision nodes. Their elements hold formulas until `connect` puts nodes in their place."""
+        self.vnodes += [v] * len(formulas)
+        self.formulas += formulas
+        for record, primes, subs in partitions:
+            self.records.append(record)
+            self.primes += primes
+            self.subs += subs
+            self.first.append(len(self.primes))
 
     def layer(self, nodes: list[int], start: int, merged: dict[int, int]) -> Layer:
         """Of the nodes from `start` on."""

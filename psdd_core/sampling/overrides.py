@@ -6,7 +6,16 @@ from random import Random
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.sampling.algorithm import partition
 from psdd_core.sampling.budget import Grower
-from psdd_core.sampling.choices import BRANCH, MARGINALIZE, ORDERING, Chance, Choices, MadeChoice, group_key
+from psdd_core.sampling.choices import (
+    BRANCH,
+    MARGINALIZE,
+    ORDERING,
+    Chance,
+    Choices,
+    MadeChoice,
+    group_key,
+    group_size,
+)
 from psdd_core.sampling.draft import Address, Draft, DraftNode, PartitionRecord
 from psdd_core.sampling.replay import replay
 from psdd_core.sampling.settings import DEFAULT_LIMIT, Override
@@ -47,7 +56,7 @@ def apply_override(draft: Draft, override: Override, budget: int, grow: Grower) 
     # A new element points back at its own node until its children exist.
     children = [unchanged.get((prime, sub), (node, node)) for _, prime, sub in elements]
     primes, subs = map(list, zip(*children, strict=True))
-    draft.add(old.vnode, old.formula, ((cap, made), primes, subs))
+    draft.add(old.vnode, [old.formula], [((cap, made), primes, subs)])
 
     new = [i for i, (prime, _) in enumerate(children) if prime == node]
     left, right = skeleton.vtree.children[old.vnode]
@@ -76,7 +85,7 @@ def _amended(node: DraftNode, override: Override) -> PartitionRecord:
     elif override.choice == "coin":
         fits = answer in (BRANCH, MARGINALIZE)
     else:
-        positions = range(int(override.where.rpartition("*")[2]))
+        positions = range(group_size(key))
         fits = bool(answer) and answer == tuple(i for i in positions if i in answer)
     if not fits:
         raise PsddError(f"The {override.choice} chosen by hand does not fit this circuit.")

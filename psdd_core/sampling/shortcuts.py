@@ -1,11 +1,11 @@
 """Partitions that need no run of the algorithm. They only save time: it would give the same elements."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from psdd_core.sampling.choices import ChoiceKey, Choices, MadeChoice, MadeChoices
+from psdd_core.sampling.choices import Chance, MadeChoices
 from psdd_core.sampling.draft import NOTHING_TO_CHOOSE, Partition
 from psdd_core.sampling.skeleton import Skeleton
+from psdd_core.sampling.tree import TreeOfPrimes
 
 
 def only_partition(skeleton: Skeleton, v: int, f: int) -> Partition | None:
@@ -20,37 +20,38 @@ def only_partition(skeleton: Skeleton, v: int, f: int) -> Partition | None:
     return None
 
 
-class _NextChoice(NamedTuple):
-    key: ChoiceKey
-    ask: Callable[..., MadeChoice]
-    about: tuple[Any, ...]
-    after: dict[MadeChoice, "_NextChoice | Partition"]
-
-
 class KnownPartitions:
     """Near the leaves the same few partitions come up again and again.
 
-    For one formula and cap, the answers so far decide the next question, and in the end the partition. So the
-    questions of earlier runs are put to the chooser again, until an answer is new.
+    For one formula and cap, chance's answers so far decide the next question, and in the end the partition.
+    So the questions of earlier runs are put to it again, until an answer is new. Formulas that mention no
+    prime variable all have the same primes, and count as one.
     """
 
-    def __init__(self) -> None:
-        self._first: dict[tuple[int, int], _NextChoice] = {}
+    def __init__(self, tree: TreeOfPrimes, chance: Chance) -> None:
+        self._variables, self._chance = tree.prime_variables, chance
+        self._supports, self._prime_side = tree.bdds.supports, tree.skeleton.prime_sides[tree.v]
+        self._after: dict[Any, Any] = {}
+        """For an answer: the next question's key, its drawing and its own such table, or None and the end."""
 
     def recall(self, f: int, cap: int, made: MadeChoices) -> Partition | None:
         """The answers go into `made`, where they stand if the algorithm has to run after all."""
-        known: _NextChoice | Partition | None = self._first.get((f, cap))
-        while isinstance(known, _NextChoice):
-            key, ask, about, after = known
-            made[key] = choice = ask(*about)
+        free = not self._supports[f] & self._prime_side
+        known = self._after.get(cap if free else (f, cap))
+        while known:
+            key, draw, after = known
+            if key is None:
+                record, primes, subs = after
+                return record, primes, [f] * len(primes) if free else subs
+            made[key] = choice = draw()
             known = after.get(choice)
-        return known
+        return None
 
-    def remember(self, f: int, cap: int, choices: Choices, partition: Partition) -> None:
-        after: dict[Any, Any] = self._first
-        answer: object = f, cap
-        for key, ask, about in choices.asked:
+    def remember(self, f: int, partition: Partition) -> None:
+        (cap, made), after = partition[0], self._after
+        answer: object = (f, cap) if self._supports[f] & self._prime_side else cap
+        for key, choice in made.items():
             if answer not in after:
-                after[answer] = _NextChoice(key, ask, about, {})
-            after, answer = after[answer].after, choices.made[key]
-        after[answer] = partition
+                after[answer] = key, self._chance.drawing(key, self._variables), {}
+            after, answer = after[answer][2], choice
+        after[answer] = None, None, partition

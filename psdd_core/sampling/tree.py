@@ -1,11 +1,15 @@
 """The tree of primes as the algorithm grows it: breadth first, and up to a cap on its branches."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import inf
 
 from psdd_core.logic.bdd import FALSE, TRUE
 from psdd_core.sampling.skeleton import OverBudgetError, Skeleton
 from psdd_core.sampling.steps import Branch
+
+_branch = partial(tuple.__new__, Branch)
+"""A Branch from a tuple, in a third of the time."""
 
 
 class TreeOfPrimes:
@@ -19,6 +23,8 @@ class TreeOfPrimes:
         self.most_bdd_nodes = inf
         """More raise OverBudgetError: out of the BDD's own order, each branch can copy most of it."""
         self.was_cut = False
+        self.queue: list[Branch] = []
+        self.finished: list[Branch] = []
         self._supports = skeleton.bdds.supports
 
     def mentions_a_prime_variable(self, f: int) -> bool:
@@ -26,8 +32,8 @@ class TreeOfPrimes:
 
     def grow(self, f: int, ordering: tuple[int, ...]) -> Iterator[tuple[Branch, int]]:
         """Each unfinished branch with its next variable. Breadth first, so that the cap cuts evenly."""
-        self.ordering, self._live = ordering, 1
-        self.queue, self.finished = [Branch("", TRUE, f)], list[Branch]()
+        self.ordering, self._live, self.was_cut = ordering, 1, False
+        self.queue, self.finished = [_branch(("", TRUE, f))], []
         if not self.cap:
             self.cut(self.queue.pop())
         for branch in self.queue:
@@ -45,7 +51,7 @@ class TreeOfPrimes:
         return if_true, if_false
 
     def marginalize(self, branch: Branch, x: int) -> None:
-        self.queue.append(Branch(branch.name + "-", branch.prime, branch.sub))
+        self.queue.append(_branch((branch.name + "-", branch.prime, branch.sub)))
 
     def forget(self, branch: Branch, x: int) -> None:
         """The variables right after x that do not matter either are forgotten with it."""
@@ -54,7 +60,7 @@ class TreeOfPrimes:
             if self._supports[sub] >> following & 1:
                 break
             name += "-"
-        self.queue.append(Branch(name, prime, sub))
+        self.queue.append(_branch((name, prime, sub)))
 
     def branch_on(self, branch: Branch, x: int, if_true: int, if_false: int) -> None:
         """Into (prime ∧ x, if_true) and (prime ∧ ¬x, if_false), unless that passes the cap."""
@@ -65,8 +71,8 @@ class TreeOfPrimes:
             self._live += 1
         name, prime, _ = branch
         self.queue += (
-            Branch(name + "1", self.bdds.decision(x, FALSE, prime), if_true),
-            Branch(name + "0", self.bdds.decision(x, prime, FALSE), if_false),
+            _branch((name + "1", self.bdds.decision(x, FALSE, prime), if_true)),
+            _branch((name + "0", self.bdds.decision(x, prime, FALSE), if_false)),
         )
 
     def cut(self, branch: Branch) -> None:
@@ -75,19 +81,24 @@ class TreeOfPrimes:
         self.was_cut = True
         self._check_bdd_nodes()
         rest = enumerate(self.skeleton.compressed(self.v, sub).items())
-        self.finished += [Branch(f"{name}/{i}", self.bdds.conjoin(prime, p), s) for i, (s, p) in rest]
+        self.finished += [_branch((f"{name}/{i}", self.bdds.conjoin(prime, p), s)) for i, (s, p) in rest]
 
     def finish(self, branch: Branch) -> None:
         self.finished.append(branch)
 
     def leaves(self) -> list[Branch]:
         """In the order of a drawing, where x comes before ¬x."""
-        return sorted(self.finished, key=lambda leaf: leaf.name.partition("/")[0], reverse=True)
+        return sorted(self.finished, key=_path if self.was_cut else None, reverse=True)
 
     def join(self, group: list[Branch], first: Branch, prime: int) -> Branch:
         """What some of a group are compressed into. It takes the name of the first of them."""
-        return Branch(first.name, prime, first.sub)
+        return _branch((first.name, prime, first.sub))
 
     def _check_bdd_nodes(self) -> None:
         if len(self._supports) > self.most_bdd_nodes:
             raise OverBudgetError
+
+
+def _path(leaf: Branch) -> str:
+    """The leaves of one cut have the same, and keep their order."""
+    return leaf.name.partition("/")[0]
