@@ -41,6 +41,10 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Every command and worker imports this package, and most need only a part of it.
+    if name == "PsddClassifier":  # not in __all__, since it needs scikit-learn
+        from psdd_core.api.classifier import PsddClassifier
+
+        return PsddClassifier
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from psdd_core import api

@@ -30,9 +30,9 @@ def compare(
     """
     from psdd_core.experiments import comparison
     from psdd_core.experiments.split import TrainTestSplit
-    from psdd_core.tables.dataset import split
+    from psdd_core.rows import split
 
-    data = read_data(train, formula, variables=variables)
+    data = read_data(train, formula, variables=variables, held_out=(0.2, seed) if test is None else None)
     rows = split(data.rows, seed=seed) if test is None else (data.rows, read_alike(data, test).rows)
     chosen = [methods] if isinstance(methods, str) else methods
     return comparison.standings(

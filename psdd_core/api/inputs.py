@@ -54,11 +54,13 @@ def read_data(
     *,
     variables: Names = (),
     like: Dataset | Model | None = None,
+    held_out: tuple[float, int] | None = None,
     **reading: Any,
 ) -> Dataset:
     """A table with the formula bound to its columns, or over those of the data or model that it is `like`.
 
     How it is read may be set by `header`, `kinds`, `cuts`, `missing`, `one_hot` and `drop`.
+    `held_out` is the share and seed of rows that get no say in the bins.
 
     >>> data = read_data([[0, 0], [1, None]], "A | B")
     >>> data.rows.tolist(), data.breaches()
@@ -73,12 +75,12 @@ def read_data(
         return read_alike(like, source, **reading)
     if like is not None:
         return read_for(like, source, **reading)
-    if isinstance(source, Dataset) and not (stated or reading):
+    if isinstance(source, Dataset) and not reading and (not stated or stated == source.formula):
         return source
     table, options = _opened(source, reading)
     known = parse(formula, variables) if stated else None
     return reported(
-        Dataset.of(table, source.joined(known) if isinstance(source, Dataset) else known, options)
+        Dataset.of(table, source.joined(known) if isinstance(source, Dataset) else known, options, held_out)
     )
 
 
@@ -86,7 +88,7 @@ def read_alike(data: Dataset, source: DataLike, **reading: Any) -> Dataset:
     """Validation or test rows, over the columns of the training `data`."""
     if type(source) is type(data) and source.formula == data.formula:
         return source
-    table, options = _opened(source, reading)
+    table, options = _opened(source, reading, data.formula.variables)
     return reported(data.alike(table, options.header))
 
 
@@ -96,9 +98,9 @@ def read_for(model: Model, source: DataLike, optional: str | None = None, **read
 
     if isinstance(source, Dataset) and not reading and source.suits(model):
         return source
-    table, options = _opened(source, reading)
+    table, options = _opened(source, reading, model.variables)
     if isinstance(source, Dataset):
-        return reported(source.over(model, optional))
+        return reported(replace(source, options=options).over(model, optional))
     return reported(Dataset.for_model(model, table, options, optional))
 
 
@@ -129,7 +131,10 @@ def usable(data: Dataset) -> Dataset:
     return data
 
 
-def _opened(source: DataLike, reading: Mapping[str, Any]) -> tuple[RawTable, TableOptions]:
+def _opened(
+    source: DataLike, reading: Mapping[str, Any], variables: Sequence[str] = ()
+) -> tuple[RawTable, TableOptions]:
+    """An int8 array of bits with a column for each of the `variables` is rows, as they are returned."""
     from psdd_core.tables.body import Body
     from psdd_core.tables.dataset import Dataset
     from psdd_core.tables.options import TableOptions
@@ -137,9 +142,10 @@ def _opened(source: DataLike, reading: Mapping[str, Any]) -> tuple[RawTable, Tab
 
     if isinstance(source, Dataset):
         table, options = source.body.table, source.options
+    elif isinstance(source, str | os.PathLike):
+        table, options = read_table(source), TableOptions()
     else:
-        table = read_table(source) if isinstance(source, str | os.PathLike) else table_from_array(source)
-        options = TableOptions()
+        table, options = table_from_array(source, variables=variables), TableOptions()
     changes: dict[str, Any] = {}
     for name, value in reading.items():
         if name not in vars(options):

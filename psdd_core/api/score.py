@@ -21,7 +21,8 @@ def score(model: Model, data: DataLike, **reading: Any) -> Score:
     from psdd_core.circuit import scoring
 
     dataset = read_for(model, data, **reading)
-    return scoring.score(model, dataset.rows, dataset.broken_rows)
+    known = data if isinstance(data, type(dataset)) else dataset
+    return scoring.score(model, dataset.rows, known.broken_rows)
 
 
 def score_rows(model: Model, data: DataLike, *, progress: Progress = silent, **reading: Any) -> RowScores:

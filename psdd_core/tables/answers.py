@@ -15,6 +15,7 @@ from psdd_core.circuit.model import Model
 from psdd_core.circuit.scoring import breaks_logic
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, nearest
 from psdd_core.logic.notation import text
 from psdd_core.logic.spellings import number_text
@@ -214,7 +215,7 @@ def filled(dataset: Dataset, rows: Rows) -> EditedTable:
     return EditedTable(dataset.body, changes)
 
 
-def drawn(model: Model, rows: Rows) -> EditedTable:
+def drawn(model: Model | Formula, rows: Rows) -> EditedTable:
     """Rows over a model's variables as a table of its columns' values."""
     columns = modelled(model.variables, model.columns)
     cells, texts = np.zeros((len(rows), len(columns)), np.uint32, order="F"), ["?"]

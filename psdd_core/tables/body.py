@@ -20,13 +20,12 @@ from psdd_core.logic.spellings import TRUTH_WORDS, folded
 from psdd_core.rows import MISSING, Indices, Rows
 from psdd_core.tables.cells import MISSING_MARKS, has_decimal_commas, trimmed, unescaped
 from psdd_core.tables.header import ROW_LABEL, Header, TopRow, find_header
-from psdd_core.tables.table import BITS, Codes, RawTable, TextSource
+from psdd_core.tables.table import Codes, RawTable, TextSource, looked_up
 
 if TYPE_CHECKING:
     import pandas as pd
 
-OTHER = 2
-"""In `Body.bits`, a cell that is not just 0, 1 or ?."""
+BLANK, OTHER = -2, 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +51,7 @@ class Body:
         empty_rows: bool = False,
     ) -> Body:
         """`expected` are names that a header would have. Rows of only separators stay if `empty_rows`."""
-        blank = np.array([not text or text.isspace() for text in table.texts])
+        blank = ~np.fromiter(map(bool, map(str.strip, table.texts)), bool)
         found = _header(table, blank, header, expected)
         limits.check(found.width, limits.VARIABLES + 1, table.name, "columns")
         rows, notes = _data_rows(table, found, blank, empty_rows)
@@ -86,16 +85,22 @@ class Body:
 
     @cached_property
     def bits(self) -> Rows:
-        """The cells as 0, 1, MISSING or OTHER."""
+        """The cells as 0, 1, MISSING, BLANK or OTHER, so that 0/1 columns need no look of their own."""
         bits = np.full(len(self.table.texts), OTHER, np.int8)
-        for text, bit in zip(BITS, (0, 1, MISSING), strict=True):
-            bits[self.table.texts == text] = bit
-        return bits[self.cells]
+        if len(bits) <= 4 * self.cells.shape[1] + 1_000:  # With more texts, each column is looked at anyway.
+            known = dict.fromkeys(MISSING_MARKS, MISSING) | {"0": 0, "1": 1, "": BLANK}
+            bits[:] = [known.get(folded(text), OTHER) for text in self.table.texts]
+        return looked_up(bits, self.cells)
 
     @cached_property
     def plain(self) -> NDArray[np.bool_]:
-        """For each column, whether it holds only bits."""
-        return np.asarray(self.bits.max(axis=0) < OTHER)
+        """For each column, whether it holds only bits and gaps, and is no tick box."""
+        plain = np.ones(self.cells.shape[1], bool)
+        if self.bits.max() == OTHER:
+            plain &= self.bits.max(axis=0) < OTHER
+        if self.bits.min() == BLANK:
+            plain &= (self.bits == 0).any(axis=0) | (self.bits.min(axis=0) > BLANK)
+        return plain
 
     @cached_property
     def decimal_comma(self) -> bool:
@@ -133,7 +138,7 @@ def _header(
     for number in range(len(table.cells)):
         if not blank[table.cells[number]].all():
             top.append(TopRow(number, trimmed(cells := table.row(number)), len(cells)))
-        if len(top) >= (100 if width < 1000 else 10):
+        if len(top) >= (100 if width < 500 else 6):
             break
     if not top:
         raise PsddError(f"{table.name} is empty.")
@@ -158,7 +163,7 @@ def _data_rows(
                 f"{table.place(header.first + row)}: the table has {width} columns, "
                 f"but this row has {amount}. Mark a missing cell with ? or NA."
             )
-    if empty_rows:
+    if empty_rows or not table.is_file:
         empty &= lengths < width
     skipped = {
         "extra header row": header.extra + repeated.sum(),

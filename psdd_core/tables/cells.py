@@ -65,10 +65,10 @@ def read_numbers(texts: Texts, decimal_comma: bool) -> Floats:
     numbers = np.empty(len(texts))
     for start in range(0, len(texts), 256):
         part = texts[start : start + 256]
-        joined = "\n".join(part)
+        joined = "\0".join(part)
         with suppress(ValueError):
-            if not re.search(r"[^-+,\deE\s]" if decimal_comma else r"[^-+.\deE\s]", joined):
-                numbers[start : start + 256] = [float(text.replace(",", ".")) for text in part]
+            if not re.search(r"[^-+,\deE\s\0]" if decimal_comma else r"[^-+.\deE\s\0]", joined):
+                numbers[start : start + 256] = [*map(float, joined.replace(",", ".").split("\0"))]
                 continue
         numbers[start : start + 256] = [read_number(text, decimal_comma) for text in part]
     return np.where(np.isfinite(numbers), numbers, np.nan)
@@ -106,8 +106,10 @@ def truth_spellings(spellings: Counter[str]) -> tuple[str, str]:
 
 def trimmed(cells: Sequence[str]) -> list[str]:
     """Without padding, and without the blank cells at the end."""
-    stripped = [cell.strip() for cell in cells]
-    return stripped[: max((place for place, cell in enumerate(stripped, 1) if cell), default=0)]
+    stripped = [*map(str.strip, cells)]
+    while stripped and not stripped[-1]:
+        stripped.pop()
+    return stripped
 
 
 def _bare_number(text: str) -> str:

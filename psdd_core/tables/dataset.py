@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from textwrap import shorten
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +19,9 @@ from psdd_core.logic.expression import TRUE, Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, numbered
 from psdd_core.logic.notation import text
-from psdd_core.logic.spellings import number_text
+from psdd_core.logic.spellings import TRUTH_WORDS, number_text
 from psdd_core.logic.truth import broken
-from psdd_core.rows import MISSING, Indices, Rows
+from psdd_core.rows import MISSING, Indices, Rows, split
 from psdd_core.tables.body import Body
 from psdd_core.tables.kinds import Wishes, describe_columns
 from psdd_core.tables.matching import locate, named_as_one_of, named_by_formula, spelled_as_in
@@ -29,7 +29,6 @@ from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import RawTable
 from psdd_core.tables.tally import UNSEEN, Tally
 
-_Array = TypeVar("_Array", Rows, Indices)
 _NOTHING_KNOWN = Formula(TRUE, ())
 
 
@@ -90,10 +89,15 @@ class Dataset:
 
     @classmethod
     def for_model(
-        cls, model: Model, table: RawTable, options: TableOptions | None = None, optional: str | None = None
+        cls,
+        model: Model | Formula,
+        table: RawTable,
+        options: TableOptions | None = None,
+        optional: str | None = None,
     ) -> Dataset:
         """A table to score, fill or predict. It may lack the `optional` column."""
-        known, options = Formula(TRUE, model.variables, model.columns), options or TableOptions()
+        known = model if isinstance(model, Formula) else Formula(TRUE, model.variables, model.columns)
+        options = options or TableOptions()
         _check_agrees(options, model.columns or modelled(model.variables))
         return cls._over(known, model.columns, table, options, optional)
 
@@ -101,6 +105,11 @@ class Dataset:
         """Another table, such as a test set, over the same columns."""
         options = self.options if header is None else replace(self.options, header=header)
         return self._over(self.formula, self.columns, table, options, None, self.body.names)
+
+    def take(self, rows: Indices) -> Dataset:
+        """Only these rows, such as the held-out ones."""
+        body = replace(self.body, cells=self.body.cells[rows], rows_in_table=self.body.rows_in_table[rows])
+        return replace(self, body=body, places=self.places[rows])
 
     def suits(self, model: Model) -> bool:
         """Whether the rows are over the model's variables already."""
@@ -160,13 +169,16 @@ class Dataset:
         notes: Sequence[str],
     ) -> Dataset:
         order = [place or 0 for place in located.values()]
-        places = body.bits.copy() if order == list(range(len(body.names))) else body.bits.take(order, axis=1)
+        whole = order == list(range(len(body.names)))
+        places = np.maximum(body.bits if whole else body.bits.take(order, axis=1), MISSING, order="C")
         notes = [*body.notes, *notes]
         for slot, (column, place) in enumerate(located.items()):
             missing = options.missing_in(column)
             if place is None:
                 places[:, slot] = MISSING
-            elif not (body.plain[place] and column.kind == "binary" and missing is None):
+            elif not (
+                body.plain[place] and column.kind == "binary" and missing is None and not column.tick_box
+            ):
                 tally = Tally.of(body, place, missing)
                 places[:, slot] = tally.by_row(found := tally.places(column))
                 notes += [_unseen_note(column, tally, found)] if (found == UNSEEN).any() else []
@@ -185,17 +197,25 @@ class Dataset:
         """Over the formula's variables. A value that its column lacks counts as missing."""
         slots = {v: (slot, c) for slot, c in enumerate(self.located) for v in c.variables}
         order = [slots[variable][0] for variable in self.formula.variables]
-        rows = self.places.take(order, axis=1) if order != list(range(len(self.located))) else self.places
         # One variable for two values is true for the second.
         values = np.array([slots[v][1].literals.index((v, True)) for v in self.formula.variables], np.int8)
-        if (values == 1).all() and rows.min() >= MISSING:
-            return rows
-        return np.asarray((rows == values).view(np.int8) - (rows < 0))
+        if order == list(range(len(slots))) and (values == 1).all() and self.places.min() >= MISSING:
+            return self.places
+        rows = np.empty((len(self.places), len(order)), np.int8)
+        for start in range(0, len(rows), step := 2**20 // len(order)):
+            places = self.places[start : start + step].take(order, axis=1)
+            rows[start : start + step] = (places == values).view(np.int8) - (places < 0)
+        return rows
 
     @cached_property
     def broken(self) -> dict[Expr, Indices]:
         """Each constraint that some rows break, and which."""
-        return broken(self.formula, self.rows)
+        # No row breaks a column's own rule, which matters only for the gaps of a column that is spoken of.
+        rules = {column.rule for column in self.located if len(column.variables) > 1}
+        stated = [constraint for constraint in self.formula.constraints if constraint not in rules]
+        spoken_of = set(conjunction(stated).names())
+        needed = [c for c in self.formula.constraints if c not in rules or spoken_of.intersection(c.names())]
+        return broken(replace(self.formula, expr=conjunction(needed)), self.rows)
 
     @property
     def broken_rows(self) -> Indices:
@@ -204,9 +224,9 @@ class Dataset:
     @cached_property
     def gaps(self) -> dict[str, int]:
         """For each column of the table, how many of its cells are missing."""
-        counts = dict(
-            zip(self.located.values(), np.count_nonzero(self.places < 0, axis=0).tolist(), strict=True)
-        )
+        some = self.places.min() < 0
+        missing = np.count_nonzero(self.places[: None if some else 0] < 0, axis=0)
+        counts = dict(zip(self.located.values(), missing.tolist(), strict=True))
         return {
             name: counts[place]
             if place in counts
@@ -233,20 +253,16 @@ class Dataset:
         return f"<Dataset: {size}, {len(self.broken_rows):,} broken>"
 
 
-def split(rows: _Array, share: float = 0.2, seed: int = 0) -> tuple[_Array, _Array]:
-    """Training rows and a seeded `share` of held-out rows, at least one of each."""
-    if len(rows) < 2:
-        raise PsddError("The data needs at least two rows: one to learn from and one to hold out.")
-    shuffled = rows[np.random.default_rng(seed).permutation(len(rows))]
-    held = min(max(round(share * len(rows)), 1), len(rows) - 1)
-    return shuffled[held:], shuffled[:held]
-
-
 def _wishes(body: Body, formula: Formula, options: TableOptions) -> dict[str, Wishes]:
     mentioned = set(match_names((formula.typed or formula).expr.names(), body.names).values())
     wishes = {
         name: Wishes(
-            mentioned=name in mentioned, thresholds=demand.cuts, exact=demand.exact, values=demand.values
+            mentioned=name in mentioned,
+            thresholds=demand.cuts,
+            exact=demand.exact,
+            values=()
+            if {value.casefold() for value in demand.values} <= TRUTH_WORDS.keys()
+            else demand.values,
         )
         for name, demand in column_demands(formula, body.names).items()
     }

@@ -11,7 +11,7 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.files.text import decode
-from psdd_core.tables.table import BITS, Codes, RawTable, Texts, TextSource, numbered_texts
+from psdd_core.tables.table import BITS, Codes, RawTable, Texts, TextSource, looked_up, numbered_texts
 
 _END = "\ue000"
 """Added as a last cell to each line, since pandas pads a short row without a word."""
@@ -83,14 +83,15 @@ def _of_bits(source: TextSource, top: list[str], name: str) -> RawTable | None:
         return None
     width = (len(top[start].rstrip()) + 1) // 2
     limits.check(width, limits.VARIABLES, name, "columns")
-    body = source.text[sum(map(len, top[:start])) :].rstrip("\n").encode() + b"\n"
-    if len(body) % (2 * width) or any(len(row) != width for row in above):
+    body = np.frombuffer(source.text.encode(), np.uint8)[len("".join(top[:start]).encode()) :]
+    rows = (len(body) + 1) // (2 * width)
+    if bytes(body[2 * width * rows - 1 :]).strip(b"\n") or any(len(row) != width for row in above):
         return None
-    characters = np.frombuffer(body, np.uint8).reshape(-1, width, 2)
-    codes = bytes("".join(BITS).find(chr(byte)) % 4 for byte in range(256))
-    bits = np.frombuffer(characters[:, :, 0].tobytes().translate(codes), np.uint8).reshape(-1, width)
+    codes = np.array(["".join(BITS).find(chr(byte)) % 4 for byte in range(256)], np.uint8)
+    bits = looked_up(codes, np.ascontiguousarray(body[: 2 * width * rows : 2])).reshape(rows, width)
     ends = np.frombuffer((source.separator * (width - 1) + "\n").encode()[-width:], np.uint8)
-    if bits.max() >= len(BITS) or (characters[:, :, 1] != ends).any():
+    between = np.append(body[1 : 2 * width * rows - 1 : 2], ends[-1]).reshape(rows, width)
+    if bits.max() >= len(BITS) or (between != ends).any():
         return None
     texts = np.array([*BITS, *(cell for row in above for cell in row)], object)
     head = np.arange(len(BITS), len(texts), dtype=np.min_scalar_type(len(texts))).reshape(-1, width)
@@ -126,7 +127,7 @@ def _parsed(source: TextSource, top: list[str], name: str) -> RawTable:
     except pd.errors.ParserError:
         raise PsddError(f"{name} has a quote that is never closed.") from None
     lengths = _lengths(cells, texts)
-    if source.quote in source.text:
+    if len(cells) < source.text.count("\n", 0, -1) + 1:
         texts[:] = [text.replace(ending, "\n") for text in texts]
     return RawTable(name, cells[:, : lengths.max()], texts, source, lengths)
 
@@ -135,5 +136,5 @@ def _lengths(cells: Codes, texts: Texts) -> Codes:
     """Find the end of each row, and blank it."""
     marks = texts == _END
     texts[marks] = ""
-    ends = marks[cells]
+    ends = looked_up(marks, cells)
     return np.asarray(np.where(ends.any(axis=1), ends.argmax(axis=1), cells.shape[1]))

@@ -82,7 +82,7 @@ class EditedTable:
 
         if not isinstance(source := self.body.table.source, pd.DataFrame):
             return self._spelled().apply(self._typed)
-        frame = source.copy()
+        frame = source.take(self.body.rows_in_table)
         for place, (rows, cells) in self.filled.items():
             column = frame.iloc[:, (at := int(self.body.columns_in_table[place]))]
             values = column.to_numpy(object, copy=True)

@@ -15,7 +15,7 @@ from psdd_core.logic.names import listed, natural_order
 from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, number_text, tidy
 from psdd_core.rows import Floats, Indices
 from psdd_core.tables.bins import COMPARED_COLUMNS, SAMPLE, Cut, binned, choose_cuts, quantile_places
-from psdd_core.tables.body import Body, unused
+from psdd_core.tables.body import BLANK, Body, unused
 from psdd_core.tables.cells import MISSING_MARKS, is_date, read_number, truth_spellings
 from psdd_core.tables.header import ROW_LABEL
 from psdd_core.tables.tally import Tally
@@ -46,6 +46,9 @@ class Wishes:
         return self.kind in (None, "binary") and not (self.cuts or self.one_hot or self.values)
 
 
+_NO_WISH = Wishes()
+
+
 def describe_columns(
     body: Body, wishes: Mapping[str, Wishes], missing: tuple[str, ...] | None, training: Indices
 ) -> tuple[tuple[Column, ...], list[str]]:
@@ -54,7 +57,7 @@ def describe_columns(
     notes: list[str] = []
     tallies: dict[int, Tally] = {}
     for place, name in enumerate(body.names):
-        wish = wishes.get(name, Wishes())
+        wish = wishes.get(name, _NO_WISH)
         if wish.kind == "carried" or (place in body.labels and not wish.modelled):
             columns.append(Column(name, "carried"))
         elif body.plain[place] and wish.may_be_binary and missing is None:
@@ -62,14 +65,14 @@ def describe_columns(
         else:
             tallies[place] = Tally.of(body, place, missing)
             columns.append(replace(_column(name, tallies[place], wish, notes), missing=missing))
-    free = {c: tally for c, tally in tallies.items() if wishes.get(body.names[c], Wishes()).may_be_binary}
-    if "" not in (missing or ()) and (ticked := _tick_boxes(columns, free, body.table.is_file)):
+    free = {c: tally for c, tally in tallies.items() if wishes.get(body.names[c], _NO_WISH).may_be_binary}
+    if "" not in (missing or ()) and (ticked := _tick_boxes(body, columns, free)):
         for place in ticked:
             values = truth_spellings(free[place].spellings([""]))
             columns[place] = replace(Column.binary(body.names[place], values), missing=missing, tick_box=True)
         notes.append(f"Read {listed([body.names[c] for c in ticked])} as tick boxes: a blank means no.")
     _bin_numbers(body, columns, tallies, wishes, training)
-    if carried := [c.name for c in columns if not c.variables and wishes.get(c.name, Wishes()).kind is None]:
+    if carried := [c.name for c in columns if not c.variables and wishes.get(c.name, _NO_WISH).kind is None]:
         notes.append(f"Carried along and not modelled, as ids, dates and free text are: {listed(carried)}.")
     if in_bins := [column.name for column in columns if column.cuts]:
         notes.append(f"Put {listed(in_bins)} in bins, so probabilities and likelihoods are those of bins.")
@@ -191,7 +194,7 @@ def _bin_numbers(
     modelled.sort(key=lambda place: (len(columns[place].values) or np.inf, columns[place].name))
     others = {place: places(place) for place in modelled[:COMPARED_COLUMNS]}
     for place in waiting:
-        wish = wishes.get(name := columns[place].name, Wishes())
+        wish = wishes.get(name := columns[place].name, _NO_WISH)
         cuts = [*wish.cuts, *wish.thresholds]
         if not wish.cuts:
             rest = [other for at, other in others.items() if at != place]
@@ -203,7 +206,7 @@ def _bin_numbers(
         )
 
 
-def _tick_boxes(columns: Sequence[Column], tallies: Mapping[int, Tally], in_file: bool) -> list[int]:
+def _tick_boxes(body: Body, columns: Sequence[Column], tallies: Mapping[int, Tally]) -> list[int]:
     """The columns that hold only ticks and blanks."""
     words = {
         place: {text.casefold() for text in tally.spellings(())}
@@ -212,11 +215,14 @@ def _tick_boxes(columns: Sequence[Column], tallies: Mapping[int, Tally], in_file
     }
     truths = {word for word, truth in TRUTH_WORDS.items() if truth}
     ticked = [place for place, found in words.items() if {""} < found <= {"", *TICKS, *truths}]
+    if not ticked:
+        return []
     others = [c for c, column in enumerate(columns) if column.kind == "binary" and c not in ticked]
+    words |= {c: {"0", ""} for c in others if body.plain[c] and (body.bits[:, c] == BLANK).any()}
     falses = [c for c in others if words.get(c, {"0"}) - truths - MISSING_MARKS]
     # Where a table does write 0 or no, a blank beside a 1 is more likely a gap. So is NaN in a frame.
     doubtful = any("" in words.get(c, ()) for c in falses) or (falses and len(ticked) < 2)
-    return [c for c in ticked if (in_file and not doubtful) or words[c] & set(TICKS)]
+    return [c for c in ticked if (body.table.is_file and not doubtful) or words[c] & set(TICKS)]
 
 
 def _with_distinct_variables(columns: Sequence[Column]) -> tuple[Column, ...]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
@@ -45,35 +46,55 @@ def table_from_bytes(data: bytes, name: str = "The table") -> RawTable:
     return table_from_text(data, name)
 
 
-def table_from_array(data: Any, name: str = "The table", columns: Sequence[str] = ()) -> RawTable:
+def table_from_array(data: Any, name: str = "The table", variables: Sequence[str] = ()) -> RawTable:
     """From a data frame, an array or a list of rows. NaN, None and masked cells are missing.
 
     So is -1 in `Rows`, unless each column has -1 and 1 and no 0, as where -1 stands for false.
+    `Rows` with a column for each of the `variables` are over those.
     """
     if _has_names(data):
-        import pandas as pd
-
-        data = pd.DataFrame(data.to_pandas() if hasattr(data, "to_pandas") else data)
-    frame = data if hasattr(data, "columns") else None
-    labels = list(getattr(data, "columns", columns))
-    names = tuple(map(str, labels)) if labels != list(range(len(labels))) else None
+        return _from_frame(data, name)
     try:
         array = np.asarray(data, object if isinstance(data, list | tuple) and _has_text(data) else None)
     except ValueError:
         raise PsddError(f"{name} has rows of different lengths.") from None
-    if array.ndim != 2 or not array.size:
-        raise PsddError(f"{name} needs rows and columns, but its shape is {array.shape}.")
-    limits.check(array.size, limits.TABLE_CELLS, name, "cells")
+    _check_shape(array.shape, name)
     if np.ma.is_masked(data):
         array = np.where(data.mask, np.nan, array if array.dtype.kind in "biuf" else array.astype(object))
-    if array.dtype.kind in "biuf":
-        own = array.dtype == np.int8 and (bool(columns) or not _signs(array))
-        missing = array == MISSING if own else np.isnan(array)
-        if (missing | (array == 0) | (array == 1)).all():
-            return RawTable(
-                name, (array == 1) + missing * np.uint8(2), np.array(BITS, object), frame, None, names
-            )
-    return RawTable(name, *_by_column(array if frame is None else frame, name), frame, None, names)
+    if (bits := _as_bits(array)) is None:
+        return RawTable(name, *_by_column(array, name))
+    over_variables = array.dtype == np.int8 and array.shape[1] == len(variables)
+    return RawTable(name, bits, np.array(BITS, object), names=tuple(variables) if over_variables else None)
+
+
+def _from_frame(data: Any, name: str) -> RawTable:
+    import pandas as pd
+
+    try:
+        frame = pd.DataFrame(data.to_pandas() if hasattr(data, "to_pandas") else data)
+    except ValueError as error:
+        raise PsddError(f"{name} is no table: {error}.") from None
+    _check_shape(frame.shape, name)
+    labels = list(frame.columns)
+    names = tuple(map(str, labels)) if labels != list(range(len(labels))) else None
+    kinds = {dtype.kind for dtype in set(frame.dtypes)}
+    if (kinds <= set("iuf") or kinds == {"b"}) and (bits := _as_bits(frame.to_numpy())) is not None:
+        return RawTable(name, bits, np.array(BITS, object), frame, names=names)
+    return RawTable(name, *_by_column(frame, name), frame, names=names)
+
+
+def _check_shape(shape: tuple[int, ...], name: str) -> None:
+    if len(shape) != 2 or not all(shape):
+        raise PsddError(f"{name} needs rows and columns, but its shape is {shape}.")
+    limits.check(shape[0] * shape[1], limits.TABLE_CELLS, name, "cells")
+
+
+def _as_bits(array: NDArray[Any]) -> Codes | None:
+    """The places in BITS, if the array holds nothing else."""
+    if array.dtype.kind not in "biuf":
+        return None
+    missing = array == MISSING if array.dtype == np.int8 and not _signs(array) else np.isnan(array)
+    return (array == 1) + missing * np.uint8(2) if (missing | (array == 0) | (array == 1)).all() else None
 
 
 def _has_names(data: Any) -> bool:

@@ -93,6 +93,14 @@ class RawTable:
         return f"{self.name}, line {above + self.lines_of_rows()[row] + 1}"
 
 
+def looked_up(per_text: NDArray[Any], cells: Codes) -> NDArray[Any]:
+    """`per_text[cells]`. For single bytes, Python's own translation is three times as quick."""
+    if cells.dtype != np.uint8 or per_text.itemsize != 1:
+        return np.asarray(per_text[cells])
+    translated = cells.tobytes().translate(per_text.tobytes().ljust(256))
+    return np.frombuffer(translated, per_text.dtype).reshape(cells.shape)
+
+
 def numbered_texts(blocks: Iterable[Texts], name: str) -> tuple[Codes, Texts]:
     """Number the different texts in each block of rows, so that each is looked at once."""
     import pandas as pd

@@ -21,8 +21,6 @@ from psdd_core.tables.table import Codes, Texts
 UNSEEN = -2
 """The place of a cell that is filled, but with none of its column's values."""
 
-_LONGEST_MARK = 20
-
 
 @dataclass(frozen=True, eq=False)
 class Tally:
@@ -73,8 +71,7 @@ class Tally:
         return Counter({text: count for text, count in found.items() if text.casefold() not in marks})
 
     def gaps(self) -> int:
-        longest = max(_LONGEST_MARK, *map(len, self.marks))
-        missing = [len(text) <= longest and text.strip().casefold() in self.marks for text in self.texts]
+        missing = [*map(self.marks.__contains__, map(str.casefold, map(str.strip, self.texts)))]
         return int(self.counts[missing].sum())
 
     def places(self, column: Column) -> Rows:

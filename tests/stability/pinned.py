@@ -15,11 +15,11 @@ from psdd_core.examples.random_rows import random_rows
 from psdd_core.files.formula import read_formula
 from psdd_core.logic.notation import text
 from psdd_core.logic.parser import parse
+from psdd_core.rows import split
 from psdd_core.sampling import overrides
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 from psdd_core.sampling.steps import Compressed, Ordered, Tossed
-from psdd_core.tables.dataset import split
 from psdd_core.teaching.exercises import exercise
 
 CHECKSUMS = json.loads((Path(__file__).parent / "format-1.json").read_text())

@@ -8,9 +8,12 @@ import pytest
 
 import psdd_core as psdd
 from psdd_core.errors import PsddError
-from psdd_core.tables.dataset import Dataset, split
+from psdd_core.rows import split
+from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.reading import table_from_array, table_from_bytes
 from tests.tables.test_reading import read, workbook
+
+# ruff: noqa: E501
 
 
 def chance(data, event):
@@ -117,7 +120,7 @@ def test_a_surveys_extra_header_rows():
 def test_names_match_in_any_case_unless_that_is_ambiguous():
     assert read("Rain, WET\n0,0\n1,0", "rain | wet").broken_rows.tolist() == [0]
     assert read("Rain,RAIN\n0,1\n1,0", "Rain").broken_rows.tolist() == [0]
-    with pytest.raises(PsddError, match="Rain.*RAIN"):
+    with pytest.raises(PsddError, match=r"Rain.*RAIN"):
         read("Rain,RAIN\n0,1\n1,0", "rain")
 
 
@@ -188,7 +191,11 @@ def test_kinds_can_be_set():
     assert column_of(["AA", "Aa", "aa"], kinds=(("X", "category"),)).values == ("AA", "Aa", "aa")
     assert len(column_of(range(0, 60, 2), kinds=(("x", "category"),)).values) == 30
     assert column_of([1, 2], kinds=(("x", "carried"),)).variables == ()
-    for kind, cause in ("binary", "not binary: its values are a, b"), ("number", "no numbers"), ("word", "kinds"):
+    for kind, cause in (
+        ("binary", "not binary: its values are a, b"),
+        ("number", "no numbers"),
+        ("word", "kinds"),
+    ):
         with pytest.raises(PsddError, match=cause):
             column_of("ab", kinds=(("x", kind),))
 
@@ -218,7 +225,9 @@ def test_bins_suit_the_data():
     assert all(column.place(x) == i for column in (age, gain) for i, x in enumerate(column.typical))
     assert psdd.read_data(frame, cuts={"age": [65, 18]}).columns[0].values == ("< 18", "[18, 65)", "≥ 65")
     for order in permutations(frame):
-        assert set(psdd.read_data(frame[list(order)], "age <= 14 -> gain < 5000").columns) == set(data.columns)
+        assert set(psdd.read_data(frame[list(order)], "age <= 14 -> gain < 5000").columns) == set(
+            data.columns
+        )
 
 
 def test_held_out_rows_have_no_say_in_the_bins():

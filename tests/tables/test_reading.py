@@ -10,7 +10,8 @@ import psdd_core as psdd
 from psdd_core.errors import PsddError
 from psdd_core.files.export import rows_csv
 from psdd_core.files.text import decode, write_whole
-from psdd_core.tables.dataset import Dataset, split
+from psdd_core.rows import split
+from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.reading import table_from_bytes
 
