@@ -62,7 +62,7 @@ def _split(lines: list[str], separator: str, quote: str = '"') -> list[list[str]
 def _separator(top: list[str]) -> str:
     """The one that splits the most lines alike. pandas looks at the first line only, which may be a title."""
     lines = [line for line in top if line.strip()]
-    shares: dict[str, float] = {}
+    shares: dict[str, tuple[float, bool]] = {}
     for separator in "\t;,| ":
         rows = _split(lines, separator)
         width, alike = max(Counter(map(len, rows[::-1])).items(), key=lambda item: item[1], default=(1, 0))
@@ -71,7 +71,8 @@ def _separator(top: list[str]) -> str:
             words = rows and len(rows[0]) != width and '"' not in lines[0] and any(map(str.isalpha, rows[-1]))
             width = 1 if elsewhere or words else width
         if width > 1:
-            shares[separator] = alike / len(rows)
+            # Between equals, a sign with a space after it is more likely punctuation.
+            shares[separator] = alike / len(rows), f"{separator} " not in lines[-1]
     return max(shares, key=shares.__getitem__, default=",")
 
 

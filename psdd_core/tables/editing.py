@@ -147,7 +147,7 @@ class EditedTable:
     def _text(self, source: TextSource) -> bytes:
         table, width = self.body.table, self.body.header.width
         lines, starts = source.text.split("\n"), table.lines_of_rows().tolist()
-        if len(lines) > len(table.cells) + 1:
+        if starts[-1] > len(table.cells):
             records = ["\n".join(lines[start:end]) for start, end in pairwise(starts)]
             lines = records + lines[starts[-1] :]
         own = set(table.texts)

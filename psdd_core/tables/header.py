@@ -17,6 +17,7 @@ ROW_LABEL = re.compile(
 )
 """The names of columns that tell rows apart."""
 
+_NAMES_PEOPLE = re.compile("(?i).*name|student|person|respondent|voter|judge")
 _COLUMNS = 60
 """So many columns of a wide table have a say."""
 
@@ -50,7 +51,8 @@ def find_header(table: RawTable, top: list[TopRow], stated: bool | None, expecte
     start = _after_titles(top, width)
     number, cells, length = top[start]
     below = [row.cells for row in top[start + 1 :] if not _is_comment(row.cells)]
-    named = stated if stated is not None else _is_header(cells, below, expected)
+    names = _names(top[start], below, width)
+    named = stated if stated is not None else _is_header(names, below, expected)
     if stated is None and _lists_items([cells, *below]):
         raise PsddError(
             f"{table.name} seems to list items, a different number in each row. Give each item a column "
@@ -65,7 +67,6 @@ def find_header(table: RawTable, top: list[TopRow], stated: bool | None, expecte
                     f"{len(title.cells)} names, but the rows below have {width} cells."
                 )
         return Header(None, None, number, length, start)
-    names = _names(cells, below, width)
     # A survey's export repeats each question, and then its id, below the header.
     extra = next((i for i, row in enumerate(below[:2], 1) if row[0].startswith('{"ImportId"')), 0)
     unnamed = _counts_up(names[1:] if not names[0] else names) and "".join(names)[0] in "01"
@@ -75,7 +76,7 @@ def find_header(table: RawTable, top: list[TopRow], stated: bool | None, expecte
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith(("# ", "% ")) or (cells[0] == "#" and len(cells) > 1 and cells[1].isalpha())
+    return (cells[0].startswith("# ") and not cells[0].startswith("# of ")) or cells[0] == "#"
 
 
 def _after_titles(top: list[TopRow], width: int) -> int:
@@ -86,34 +87,38 @@ def _after_titles(top: list[TopRow], width: int) -> int:
             break
         if _is_title(cells, below, used):
             continue
-        filled = sum(map(bool, cells))
-        fits = len(_names(cells, below, width)) in range(used, width + 1) or length == width
-        if fits or (filled > 1 and not _is_comment(cells) and not _is_header(cells, below, ())):
+        fits = length == width or used <= len(_names(top[place], below, width)) <= width
+        # A row of data with too few or too many cells is refused later, and must not pass for a title.
+        if fits or (len(cells) > 1 and not _is_comment(cells) and not _is_header(cells, below, ())):
             return place
     return 0
 
 
 def _is_title(cells: list[str], below: list[list[str]], used: int) -> bool:
-    """Whether the row is a comment, or mostly blank, and either unlike the data or above a header."""
-    filled, comment = sum(map(bool, cells)), _is_comment(cells)
+    """Whether the row is a comment, or has blanks, and is either unlike the data or above a header."""
+    comment, alone = _is_comment(cells), sum(map(bool, cells)) == 1
+    if not comment and len(cells) >= used and all(cells[1:]):
+        return False
     unlike, like = _votes(cells, below)
     if len(cells) == 1 and used > 1 and unlike and not like:
         return True
     full = next((i for i, row in enumerate(below[:30]) if len(row) >= used - 1 and all(row[1:])), None)
-    if full is None or not (comment or 2 * filled <= used):
+    if full is None:
         return False
     for_header, for_data = _votes(below[full], below[full + 1 :])
-    headed = for_header > for_data or (not for_data and (filled == 1 or comment))
-    return headed and (comment or not like or for_header > 2 * for_data + 2)
+    if comment or (alone and not like):
+        return for_header > for_data or not for_data
+    return for_header > 2 * (for_data + like) + 1
 
 
-def _names(cells: list[str], below: list[list[str]], width: int) -> list[str]:
+def _names(row: TopRow, below: list[list[str]], width: int) -> list[str]:
+    cells = row.cells
     if cells[0] == "#" and len(cells) > width:  # NumPy's header
         return cells[1:]
-    if cells[0].startswith("# ") and not cells[0].startswith("# of "):
+    if _is_comment(cells) and cells[0] != "#":
         return [cells[0][2:], *cells[1:]]
-    labels = [row[0] for row in below]
-    short = len(cells) == width - 1 and all(cells) and any(len(row) == width for row in below)
+    labels = [other[0] for other in below]
+    short = len(cells) == row.length == width - 1 and any(len(other) == width for other in below)
     if short and len(set(labels)) == len(labels) and not set(map(folded, labels)) <= TRUTH_WORDS.keys():
         return ["", *cells]  # R gives its column of row names no name
     return cells
@@ -122,45 +127,69 @@ def _names(cells: list[str], below: list[list[str]], width: int) -> list[str]:
 def _is_header(cells: list[str], below: list[list[str]], expected: Sequence[str]) -> bool:
     if expected and set(map(folded, expected[:_COLUMNS])) <= set(map(folded, cells)):
         return True
-    if below and len(cells) == len(below[0]) - 1 and _names(cells, below, len(below[0]))[0] == "":
-        cells = ["", *cells]
+    if below and _numbers_columns(cells[:_COLUMNS], below):
+        return True
     for_header, for_data = _votes(cells, below)
-    if _counts_up(numbers := [cell for cell in cells[:_COLUMNS] if cell.isdecimal()], 2):
-        labelled = not cells[0].isdecimal() and len(numbers) > 2
-        named = ROW_LABEL.fullmatch(cells[0]) or re.fullmatch("(?i).*name|student|person", cells[0])
-        others = [folded(cell) for row in below for cell in row[cells.index(numbers[0]) : _COLUMNS]]
-        new = not set(numbers[2:] or numbers) & set(others)
-        unlike = all(cell in TRUTH_WORDS or cell in MISSING_MARKS for cell in others)
-        if numbers[0] == "0":  # as pandas writes over columns without names
-            unlike |= not all(cell.isdecimal() or cell in MISSING_MARKS for cell in others)
-        if below and cells[0] == "" and numbers[0] == "0" and all(row[0] for row in below):
-            return True
-        if below and ((labelled and (named or new)) or (new and (unlike or 1800 < int(numbers[0]) < 2200))):
-            return True
-    return for_header > for_data or (
-        not for_data and any(folded(cell) not in MISSING_MARKS for cell in cells)
-    )
+    words = sum(_folded(cell) not in MISSING_MARKS for cell in cells)
+    return for_header > for_data or (not for_data and words >= min(2, max(map(len, [cells, *below]))))
+
+
+def _numbers_columns(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether numbers that count up are names: years, questions after a name, or those that pandas writes."""
+    if not _counts_up(numbers := [cell for cell in cells if cell.isdecimal()]):
+        return False
+    under = {
+        _folded(cell) for row in below for cell in row[cells.index(numbers[0]) : _COLUMNS]
+    } - MISSING_MARKS
+    unseen = under.isdisjoint(numbers[2:] or numbers)
+    if cells[0] == "" and numbers[0] == "0":
+        return all(row[0] for row in below)
+    if len(numbers) > 2 and not cells[0].isdecimal():
+        return unseen or bool(ROW_LABEL.fullmatch(cells[0]) or _NAMES_PEOPLE.fullmatch(cells[0]))
+    from_pandas = numbers == cells and numbers[0] == "0" and not all(map(str.isdecimal, under))
+    return unseen and (under <= TRUTH_WORDS.keys() or from_pandas or _is_year(numbers[0]))
 
 
 def _votes(cells: list[str], below: list[list[str]]) -> tuple[int, int]:
     """How much speaks for the cells being names, as they are unlike those below, and how much against."""
-    for_header = for_data = 0
-    rows = [row for row in below if row != cells] or below  # Files that were joined repeat their header.
-    for place, cell in enumerate(map(_folded, cells[:_COLUMNS])):
-        under = [_folded(row[place]) for row in rows if place < len(row)]
-        under = [other for other in under if other not in MISSING_MARKS]
-        styles = Counter(map(_style, set(under)))
-        usual = styles.most_common(1)[0][0] if under else _style(cell)
-        if cell in MISSING_MARKS:
-            continue
-        if cell in under or (usual == _style(cell) != "text" and (under or usual != "letter")):
-            for_data += 1
-        elif usual != "text":
-            for_header += 1 + (len(under) >= 5 and len(styles) == 1)
-        else:
-            for_header += len(under) >= 20 and len(under) > 4 * len(set(under))
-            for_data += _style(cell) in styles.keys() - {"text"}
-    return for_header, for_data
+
+    def votes(rows: list[list[str]]) -> list[int]:
+        columns = ([row[at] for row in rows if at < len(row)] for at in range(_COLUMNS))
+        return [
+            _vote(_folded(cell), [*map(_folded, under)]) for cell, under in zip(cells, columns, strict=False)
+        ]
+
+    # Rows that repeat a header, as files that were joined have, do not make it data.
+    if max(cast := votes([row for row in below if row != cells])) < 2 and cells in below:
+        cast = votes(below)
+    return sum(vote for vote in cast if vote > 0), cast.count(-1)
+
+
+def _vote(cell: str, under: list[str]) -> int:
+    """1 or 2 for a name, -1 for a value, and 0 where there is no telling."""
+    under = [other for other in under if other not in MISSING_MARKS]
+    styles = Counter(map(_style, set(under)))
+    if cell in MISSING_MARKS or not under:
+        return -(cell not in MISSING_MARKS and _style(cell) not in ("text", "letter"))
+    if cell in under:
+        return -1
+    if _is_year(cell) and all(_style(other) != "number" or abs(read_number(other)) < 200 for other in under):
+        return 1
+    if (usual := styles.most_common(1)[0][0]) != "text":
+        return -1 if _style(cell) == usual else 1 + (len(under) >= 5 and len(styles) == 1)
+    if _style(cell) in styles.keys() - {"text"} or _digits_alike(cell, under):
+        return -1
+    return int(len(under) >= 20 and len(under) > 4 * len(set(under)))
+
+
+def _is_year(cell: str) -> bool:
+    return len(cell) == 4 and cell.isdecimal() and 1800 < int(cell) < 2200
+
+
+def _digits_alike(cell: str, under: list[str]) -> bool:
+    """Such as P017 above P018."""
+    shape = re.sub(r"\d+", "0", cell)
+    return shape != cell and any(re.sub(r"\d+", "0", other) == shape for other in under)
 
 
 _folded = lru_cache(4096)(folded)
@@ -175,8 +204,8 @@ def _style(cell: str) -> str:
     return "date" if is_date(cell) else "text"
 
 
-def _counts_up(cells: list[str], fewest: int = 2) -> bool:
-    first = int(cells[0]) if len(cells) >= fewest and cells[0].isdecimal() and len(cells[0]) < 19 else None
+def _counts_up(cells: list[str]) -> bool:
+    first = int(cells[0]) if len(cells) > 1 and cells[0].isdecimal() and len(cells[0]) < 19 else None
     return first is not None and cells == [str(first + i) for i in range(len(cells))]
 
 

@@ -19,6 +19,8 @@ from psdd_core.files.models import model_files, read_model
 from tests.command_line import saved
 from tests.tables.test_reading import written
 
+# ruff: noqa: E501
+
 DAYS = pd.DataFrame(
     {
         "id": [f"d{day}" for day in range(48)],
