@@ -5,17 +5,19 @@ import streamlit as st
 from pages.widgets import results, state, text, work
 from pages.widgets.header import header
 from pages.widgets.navigation import navigate
-from pages.widgets.results import PATIENCE, interval_text
+from pages.widgets.results import PATIENCE, interval_text, share_text
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.drawing import plots
 from psdd_core.errors import PsddError
 from psdd_core.experiments import comparison, curves, table
-from psdd_core.experiments.comparison import Entry
+from psdd_core.experiments.comparison import Accuracies, Entry
 from psdd_core.experiments.split import TrainTestSplit
+from psdd_core.figures import fixed, whole
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
+from psdd_core.logic.columns import Column, modelled
 from psdd_core.sampling.settings import Settings
 
 VIEWS = {"learners": "Side by side", "curves": "Learning curves", "table": "The slides' table"}
@@ -42,33 +44,38 @@ def render() -> None:
             results.view_switch(view, VIEWS)
         _table()
     elif resolved := header(lambda: results.view_switch(view, VIEWS), shows="its own"):
-        names = _choose(ranked if view.value == "learners" else curved)
-        if names:
-            (_side_by_side if view.value == "learners" else _curves)(resolved.split, names)
-            st.caption(results.rows_used(resolved.split))
-        else:
-            st.info("Choose at least one learner.")
+        _learners(resolved.split)
     text.terms(
         "log-likelihood", "held-out", "Chow-Liu tree", "CNet", "LearnSPN", "LearnPSDD", "Strudel",
         "guided sampling", "ensemble",
     )  # fmt: skip
 
 
-def _choose(boxes: dict[str, state.Linked[bool]]) -> list[str]:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        names = [name for name, box in boxes.items() if box.widget(st.checkbox, TITLES[name])]
-        spelled = "Up to {} s each".format
-        seconds.widget(
-            st.selectbox, "Time limit", SECONDS, format_func=spelled, label_visibility="collapsed", width=170
-        )
-    return names
+def _learners(split: TrainTestSplit) -> None:
+    boxes, column = ranked if view.value == "learners" else curved, None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(horizontal=True):
+            names = [name for name, box in boxes.items() if box.widget(st.checkbox, TITLES[name])]
+        seconds.widget(st.selectbox, "Time limit", SECONDS, format_func="{} s each".format, width=120)
+        if boxes is ranked:
+            column = results.column_box(
+                "Accuracy on", modelled(split.formula.variables, split.formula.columns)
+            )
+    if not names:
+        st.info("Choose at least one learner.")
+        return
+    if column:
+        _side_by_side(split, names, column)
+    else:
+        _curves(split, names)
+    st.caption(results.rows_used(split))
 
 
 def _learner(name: str) -> Learner:
     return METHODS.get(name) or Sampler(Settings())
 
 
-def _side_by_side(split: TrainTestSplit, names: list[str]) -> None:
+def _side_by_side(split: TrainTestSplit, names: list[str], column: Column) -> None:
     entries = []
     for number, name in enumerate(names, 1):
         title, limit = TITLES[name], seconds.value
@@ -84,42 +91,48 @@ def _side_by_side(split: TrainTestSplit, names: list[str]) -> None:
             break
     if not (entries := comparison.ranked(entries)):
         return
-    left, right = st.columns([2, 3], gap="medium")
+    accuracies = work.run_long("Predicting", PATIENCE, Accuracies.of, entries, split, column)
+    left, right = st.columns([1, 2], gap="medium")
     with left:
         values, margins = zip(*(entry.likelihood for entry in entries), strict=True)
         figure = plots.intervals([entry.label for entry in entries], values, margins, plots.HELD_OUT)
         results.chart(figure, "learners")
     with right:
-        titles = ["Learner", "Held-out", "Behind the best", "Size", "Seconds", "Forbidden"]
-        results.table([titles, *(_cells(entry, entries[0]) for entry in entries)])
-        st.caption(
-            "**Held-out** is higher for a better model; ± gives a 95% interval over the rows. **Behind the "
-            "best** is taken row by row, so it can be clear where two intervals overlap; “tie” means that it "
-            "is not. **Forbidden** is the probability given to worlds that the formula forbids. Learners marked "
-            "\\* ignore the formula, and their **size** counts parameters, not elements. A learner that used "
-            "all of its time may do better with more."
-        )
-        _take_away(entries)
+        titles = ["Learner", "Held-out", "Behind the best", "Accuracy", "Size", "Seconds", "Forbidden"]
+        lines = [_cells(entry, entries[0], accuracies) for entry in entries]
+        baseline = [f"Most common: {accuracies.most_common}", "", "", share_text(accuracies.baseline.value)]
+        results.table([titles, *lines, [*baseline, "", "", ""]])
+        _take_away(entries, accuracies)
+    st.caption(
+        "**Held-out** is higher for a better model; ± gives a 95% interval over the rows. **Behind the "
+        "best** is taken row by row, so it can be clear where two intervals overlap; “tie” means that it is "
+        f"not. **Accuracy** is how often {text.literal(column.name)} is predicted rightly from a row's other "
+        "cells; no learner is told which column that will be. **Forbidden** is the probability of the worlds "
+        "that the formula rules out, or in which a column has not exactly one value. Learners marked \\* "
+        "ignore the formula, and their **size** counts parameters, not elements. A learner that used all of "
+        "its time may do better with more."
+    )
 
 
-def _cells(entry: Entry, best: Entry) -> list[str]:
+def _cells(entry: Entry, best: Entry, accuracies: Accuracies) -> list[str]:
     behind, (forbidden, margin) = entry.behind(best), entry.forbidden
     return [
         entry.label + ("" if isinstance(entry.model, Circuit | Mixture) else " *"),
         interval_text(entry.likelihood),
         "best" if entry is best else interval_text(behind) + ("" if behind.is_clear else ", tie"),
-        f"{entry.model.size:,}",
-        f"{entry.seconds:.2f}",
-        f"{forbidden:.2%} ± {margin:.2%}" if margin else f"{100 * forbidden:.3g}%",
+        share_text(accuracies.learners[entry.label].value),
+        whole(entry.model.size),
+        fixed(entry.seconds, 2),
+        f"{share_text(forbidden)} ± {share_text(margin)}" if margin else f"{100 * forbidden:.3g}%",
     ]
 
 
-def _take_away(entries: list[Entry]) -> None:
+def _take_away(entries: list[Entry], accuracies: Accuracies) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         psdds = {e.label: e.model for e in entries if isinstance(e.model, Circuit | Mixture)}
         if psdds and (label := st.menu_button("Open in Query", list(psdds), icon=":material/help:")):
             results.open_in_query(label, psdds[label])
-        records = comparison.standings(entries)
+        records = comparison.standings(entries, accuracies)
         results.download("comparison", list(records[0]), (list(record.values()) for record in records))
 
 

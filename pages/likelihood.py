@@ -1,30 +1,33 @@
 """Likelihood: how well the explored circuit, and others like it, explain a table."""
 
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
+
 import numpy as np
 import streamlit as st
 from numpy.typing import ArrayLike
 
 from pages.widgets import results, state, text, work
+from pages.widgets.by_row import row_by_row
 from pages.widgets.header import header
 from pages.widgets.in_hand import pseudocount_box
 from pages.widgets.navigation import navigate, open_page
-from pages.widgets.results import PATIENCE, interval_text
+from pages.widgets.prediction import predict_a_column
+from pages.widgets.results import PATIENCE, interval_text, warn_unsmoothed
 from pages.widgets.settings import sampler_controls
 from psdd_core.drawing import plots
-from psdd_core.drawing.pictures import gallery
 from psdd_core.drawing.plots import LIKELIHOOD, Series
-from psdd_core.examples.catalogue import own_picture
 from psdd_core.experiments import curves, sweeps
 from psdd_core.experiments.ensembles import ensemble_history
 from psdd_core.experiments.estimates import mean_of
+from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import Trial
 from psdd_core.figures import fixed
 from psdd_core.learners.guided.weighting import Weighting
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
-from psdd_core.logic.expression import TRUE
-from psdd_core.logic.formula import Formula
-from psdd_core.rows import MISSING, Floats, Rows
+from psdd_core.rows import Floats
 from psdd_core.workspace.resolved import Resolved
 
 VIEWS = {
@@ -32,6 +35,7 @@ VIEWS = {
     "p": "Against p",
     "curve": "Learning curve",
     "rows": "Row by row",
+    "predict": "Predict a column",
     "ensemble": "Ensemble",
 }
 WEIGHTINGS: dict[Weighting, str] = {
@@ -47,7 +51,8 @@ WEIGHTS_HELP = (
     "that the members were not fitted on. **Bayesian:** an average of many weightings, by their likelihood."
 )
 COUNTS = 10, 30, 100, 300
-REPEATS, LISTED, PICTURED = 5, 100, 5
+REPEATS = 5
+P_TITLE = "Marginalization probability p"
 
 view = state.Linked("likelihood-view", "circuits", among=VIEWS)
 count = state.Linked("circuits", 30, among=COUNTS)
@@ -64,7 +69,13 @@ def render() -> None:
         shown = results.view_switch(view, VIEWS)
         _options()
     views = {"circuits": _circuits, "p": _against_p, "curve": _curve, "rows": _rows, "ensemble": _ensemble}
-    views[shown](resolved)
+    if (
+        resolved.workspace.all_rows
+        and resolved.workspace.in_hand == "sampled"
+        and shown not in ("p", "curve")
+    ):
+        st.warning("Your circuit is fitted to the held-out rows too (see Circuit), so they flatter it.")
+    (views | {"predict": predict_a_column})[shown](resolved)
     st.caption(results.rows_used(resolved.split))
     text.terms(
         "log-likelihood", "held-out", "overfitting", "size", "marginalization", "smoothing", "ensemble"
@@ -92,8 +103,11 @@ def _circuits(resolved: Resolved) -> None:
     split, sampler = resolved.split, resolved.sampler
     mine, _, held_out = _yours(resolved)
     samplers = [_others(sampler).reseeded(seed) for seed in range(count.value)]
-    others = work.run_long("Sampling and fitting", PATIENCE, sweeps.trials, split, samplers)
-    circuits, place = sweeps.ranking(mine, others)
+
+    def preview(others: list[Trial]) -> None:
+        _circuit_plots(sweeps.ranking(mine, others)[0], mine, finished=False)
+
+    circuits, place = sweeps.ranking(mine, _trials(split, samplers, max(3, count.value // 10), preview))
     summary = sweeps.summary(circuits, split)
     st.markdown(
         f"Your circuit ☆ is **number {place} of {len(circuits)}** on held-out rows: "
@@ -101,31 +115,48 @@ def _circuits(resolved: Resolved) -> None:
         f"average {fixed(summary['Average'][1])} and worst {fixed(summary['Worst'][1])}. "
         "Click a point to open its circuit in Explore."
     )
-    _warn_unsmoothed(sum(each.test == -np.inf for each in circuits), "circuits")
-    names = [f"{'Yours' if t is mine else f'Seed {t.settings.seed}'}, {t.size:,} elements" for t in circuits]
+    warn_unsmoothed(sum(each.test == -np.inf for each in circuits), "circuits")
+    _circuit_plots(circuits, mine, finished=True)
+    _circuit_figures(circuits, mine, {"Your circuit": (mine.train, mine.test)} | summary)
+
+
+def _trials(
+    split: TrainTestSplit, samplers: list[Sampler], batch: int, preview: Callable[[list[Trial]], None]
+) -> list[Trial]:
+    """In batches, which share the cores and show as they finish."""
+    calls = [
+        partial(sweeps.trials, split, samplers[at : at + batch]) for at in range(0, len(samplers), batch)
+    ]
+    batches = work.run_each("Sampling and fitting", PATIENCE, calls, lambda done: preview([*chain(*done)]))
+    return [*chain(*batches)]
+
+
+def _names(circuits: list[Trial], mine: Trial) -> list[str]:
+    return [f"{'Yours' if t is mine else f'Seed {t.settings.seed}'}, {t.size:,} elements" for t in circuits]
+
+
+def _circuit_plots(circuits: list[Trial], mine: Trial, finished: bool) -> None:
     axes = [
         ("rank", "Circuits, from best to worst", list(range(1, len(circuits) + 1))),
         ("size", "Size (elements)", [each.size for each in circuits]),
     ]
+    train, test = [each.train for each in circuits], [each.test for each in circuits]
     for column, (key, title, x) in zip(st.columns(2), axes, strict=True):
-        series = [
-            Series("Training", x, [each.train for each in circuits]),
-            Series("Held-out", x, [each.test for each in circuits]),
-        ]
+        series = [Series("Training", x, train), Series("Held-out", x, test)]
         stars = Series("Yours", [x[circuits.index(mine)]] * 2, [mine.train, mine.test])
-        figure = plots.points(
-            series, stars, names, title, LIKELIHOOD, {"Held-out average": summary["Average"][1]}
-        )
+        levels = {"Held-out average": float(np.mean(test))}
+        figure = plots.points(series, stars, _names(circuits, mine), title, LIKELIHOOD, levels)
         with column:
+            if not finished:
+                results.preview_chart(figure)
+                continue
             event = results.chart(figure, key, on_select="rerun", selection_mode="points")
         for point in event.selection.points:
             _explore(circuits[point["point_index"]], mine)
-    _circuit_figures(circuits, mine, names, {"Your circuit": (mine.train, mine.test)} | summary)
 
 
-def _circuit_figures(
-    circuits: list[Trial], mine: Trial, names: list[str], summary: dict[str, tuple[float, float]]
-) -> None:
+def _circuit_figures(circuits: list[Trial], mine: Trial, summary: dict[str, tuple[float, float]]) -> None:
+    names = _names(circuits, mine)
     left, right = st.columns(2, gap="medium")
     with left:
         lines = [[name, *map(fixed, pair)] for name, pair in summary.items()]
@@ -147,18 +178,23 @@ def _circuit_figures(
 
 def _against_p(resolved: Resolved) -> None:
     split, sampler = resolved.split, resolved.sampler
-    others = _others(sampler).reseeded(0, marginalize=0)
-    *likelihoods, size = work.run_long("Sampling", PATIENCE, sweeps.against_p, split, others, REPEATS)
+
+    def preview(done: list[Trial]) -> None:
+        if done:
+            results.preview_chart(plots.lines(sweeps.against_p(done)[:2], P_TITLE, LIKELIHOOD))
+
+    trials = _trials(split, sweeps.across_p(_others(sampler), REPEATS), REPEATS, preview)
+    *likelihoods, size = sweeps.against_p(trials)
     st.markdown(
         "At p = 0 the sampler branches on every free variable, budget allowing. At p = 1 it treats them as "
         f"independent. Each point is the mean of {REPEATS} circuits; the band is their range."
     )
-    _warn_unsmoothed(np.isinf(likelihoods[1].y).sum(), "values of p")
+    warn_unsmoothed(np.isinf(likelihoods[1].y).sum(), "values of p")
     left, right = st.columns([3, 2])
     with left:
-        results.chart(plots.lines(likelihoods, "Marginalization probability p", LIKELIHOOD), "p")
+        results.chart(plots.lines(likelihoods, P_TITLE, LIKELIHOOD), "p")
     with right:
-        results.chart(plots.lines([size], "Marginalization probability p", "Size (elements)"), "p-size")
+        results.chart(plots.lines([size], P_TITLE, "Size (elements)"), "p-size")
     results.download_series("against-p", "p", [*likelihoods, size])
 
 
@@ -167,48 +203,24 @@ def _curve(resolved: Resolved) -> None:
     sampler = sampler.reseeded(sampler.settings.seed)
     learners: dict[str, Learner] = {"With no formula": sampler}
     gap = "Type a formula to see what it is worth: a second curve will appear."
-    if split.formula.expr != TRUE:
+    if not split.formula.says_nothing:
         learners = {"With the formula": sampler, "Without it": curves.without_formula(sampler)}
         gap = (
             "The gap between the curves is what the formula is worth: what it rules out need not be learned."
         )
-    series = work.run_long("Fitting", PATIENCE, curves.learning_curves, split, learners, REPEATS)
+    calls = [
+        partial(curves.learning_curves, split, {label: each}, REPEATS) for label, each in learners.items()
+    ]
+    series = [*chain(*work.run_each("Fitting", PATIENCE, calls))]
     st.markdown(
         f"{gap} Each point is the mean of {REPEATS} circuits on different rows; the band is their range."
     )
-    _warn_unsmoothed(sum(np.isinf(each.y).sum() for each in series), "points")
+    warn_unsmoothed(sum(np.isinf(each.y).sum() for each in series), "points")
     results.curve_chart(split, series)
 
 
 def _rows(resolved: Resolved) -> None:
-    split = resolved.split
-    _, train, test = _yours(resolved)
-    rows, likelihoods = np.concatenate([split.train, split.test]), np.concatenate([train, test])
-    st.markdown("How likely your circuit finds each row. The least likely ones are rare cases, or mistakes.")
-    _warn_unsmoothed(np.isinf(test).sum(), "rows")
-    left, right = st.columns(2, gap="medium")
-    with left:
-        results.chart(
-            plots.histogram({"Training": train, "Held-out": test}, "Log-likelihood of a row"), "rows"
-        )
-    with right:
-        st.markdown("**The least likely rows**")
-        _least_likely(split.formula, rows, likelihoods)
-
-
-def _least_likely(formula: Formula, rows: Rows, likelihoods: Floats) -> None:
-    variables = formula.variables
-    rows, likelihoods, times = work.run(sweeps.least_likely, rows, likelihoods, LISTED)
-    figures = [fixed(value, 2) for value in likelihoods]
-    if picture := own_picture(formula):
-        st.markdown(gallery(picture, variables, rows[:PICTURED], figures[:PICTURED]), unsafe_allow_html=True)
-    titles = ["Log-likelihood", "Times seen", *variables]
-    columns = [list(map(str, times)), *np.where(rows == MISSING, "?", rows.astype(str)).T.tolist()]
-    # Columns are keyed by number, since a variable may be called anything.
-    config = {str(number): st.column_config.Column(title) for number, title in enumerate(titles)}
-    height = min(35 * len(rows) + 38, 248 if picture else 318)
-    st.dataframe(dict(zip(config, [figures, *columns], strict=True)), column_config=config, height=height)
-    results.download("least-likely", titles, zip(likelihoods.tolist(), *columns, strict=True))
+    row_by_row(resolved, *_yours(resolved)[1:])
 
 
 def _ensemble(resolved: Resolved) -> None:
@@ -237,8 +249,6 @@ def _ensemble(resolved: Resolved) -> None:
 
 
 def _yours(resolved: Resolved) -> tuple[Trial, Floats, Floats]:
-    if resolved.workspace.all_rows and resolved.workspace.in_hand == "sampled":
-        st.warning("Your circuit is fitted to the held-out rows too (see Circuit), so they flatter it.")
     return work.run_long(
         "Scoring your circuit",
         PATIENCE,
@@ -251,14 +261,6 @@ def _yours(resolved: Resolved) -> tuple[Trial, Floats, Floats]:
 
 def _others(sampler: Sampler) -> Sampler:
     return sampler if same_ordering.value else sampler.reseeded(0, ordering=())
-
-
-def _warn_unsmoothed(affected: int, things: str) -> None:
-    if affected:
-        st.warning(
-            f"With no smoothing, a held-out row unlike the training rows has probability 0. That puts "
-            f"{affected:,} of the {things} at −∞, off the plot. Raise the pseudocount under Options."
-        )
 
 
 def _explore(circuit: Trial, mine: Trial) -> None:

@@ -2,29 +2,30 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
-from typing import Any, cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import state, text, work
 from pages.widgets.files import upload
-from pages.widgets.preview import show_broken, show_rows, show_table
+from pages.widgets.preview import forget_reading, reading_controls, show_broken, show_columns, show_rows
 from pages.widgets.state import Field
 from psdd_core.errors import PsddError
-from psdd_core.logic.names import counted, listed, numbered
+from psdd_core.logic.names import counted
 from psdd_core.tables.body import Body
+from psdd_core.tables.dataset import Dataset
+from psdd_core.tables.options import TableOptions
 from psdd_core.tables.reading import table_from_bytes
 from psdd_core.tables.table import RawTable
 from psdd_core.workspace.editing import with_upload
 from psdd_core.workspace.resolved import UPLOAD_IS_GONE, Resolved
 
 _FORMATS = (
-    "A table with a column for each variable: CSV, xlsx or npy. Cells are 0 and 1, true and false, or yes "
-    "and no; a missing cell is empty, ? or NA. The first row may name the columns."
+    "Upload your own table: CSV, a workbook, ARFF or npy, with a row for each case. Columns may hold yes "
+    "and no, categories or numbers, and cells may be missing."
 )
+_tab = state.Kept("data-tab", "Columns")
 _upload = partial(upload, label_visibility="collapsed", width=96)
 
 
@@ -39,9 +40,7 @@ def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
     if panel.open:
         with panel.container(width=720, gap="xsmall"):
             _controls(resolved)
-            # The header gives the reason.
-            with suppress(PsddError):
-                _preview(resolved)
+            _preview(resolved)
 
 
 def data_summary(resolved: Resolved) -> str:
@@ -51,11 +50,9 @@ def data_summary(resolved: Resolved) -> str:
     parts = [f"{counted(len(split.train), 'row')} to learn from", f"{len(split.test):,} held out"]
     if read:
         label = read[0].name
-        parts.append(counted(len(split.formula.variables), "variable"))
+        parts.append(counted(len(read[0].columns), "column"))
     if missing := sum(each.missing_cells for each in read):
         parts.append(counted(missing, "missing cell"))
-    if read and workspace.reading.drop:
-        parts.append(f"without {text.literal(listed(workspace.reading.drop, 3))}")
     summary = f"**{text.literal(label)}**: {', '.join(parts)}."
     if broken := split.broken_train + split.broken_test:
         warning = f"{counted(broken, 'row')} break{'s' * (broken == 1)} the formula"
@@ -72,17 +69,22 @@ def explain_refusal(resolved: Resolved, error: PsddError) -> None:
         st.button("Go on without it", on_click=_remove)
         return
     text.error(error)
-    if not (
-        workspace.uses_upload and (table := workspace.train) and _works(resolved.changed(uses_upload=False))
-    ):
+    if not workspace.uses_upload:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if workspace.test and _works(resolved.changed(test=None)):
             st.button("Remove the test file", on_click=partial(state.change, test=None))
-        elif resolved.typed_formula.variables:
+        elif workspace.reading != TableOptions() and _works(resolved.changed(reading=TableOptions())):
+            st.button("Undo my changes to the columns", on_click=forget_reading)
+        elif _works(_without_formula(resolved)):
             st.button("Clear the formula", on_click=lambda: state.use(state.workspace().with_formula("true")))
         st.button("Remove the upload", on_click=_remove)
-    show_table(numbered(table.cells.shape[1]), table.cells, table.texts.tolist())
+    with suppress(PsddError):
+        show_columns(_without_formula(resolved).uploads[0])
+
+
+def _without_formula(resolved: Resolved) -> Resolved:
+    return resolved.changed(formula="true", variables="", test=None)
 
 
 def _works(resolved: Resolved) -> bool:
@@ -103,7 +105,7 @@ def _controls(resolved: Resolved) -> None:
             Field("held_out").widget(st.slider, "Held out", 5, 50, step=5, format="%d%%", help=about)
             Field("split_seed").widget(st.number_input, "Seed of the split", 0, 10**6 - 1, width=140)
     if table is None:
-        st.caption(f"Upload your own. {_FORMATS}")
+        st.caption(_FORMATS)
         return
     row, below = st.container(horizontal=True, vertical_alignment="center"), st.container()
     with row:
@@ -117,28 +119,37 @@ def _controls(resolved: Resolved) -> None:
             )
         st.space("stretch")
         st.button("Remove the upload", on_click=_remove, key="data-remove")
-    if workspace.uses_upload:
-        with st.container(horizontal=True):
-            _choose_columns("One-hot encoded", "one_hot", table)
-            _choose_columns("Dropped", "drop", table)
 
 
 def _preview(resolved: Resolved) -> None:
-    for each in resolved.uploads:
-        show_broken(each)
-    if resolved.uploads:
-        show_rows(resolved.uploads[0], resolved.typed_formula)
-    else:
-        st.markdown(data_summary(resolved))
-        show_table(resolved.formula.variables, resolved.split.train)
-
-
-def _choose_columns(label: str, field: str, table: RawTable) -> None:
-    def commit(names: list[str]) -> None:
-        state.change(reading=replace(state.workspace().reading, **cast(Any, {field: tuple(names)})))
-
-    chosen = state.Kept(f"data-{field}", list(getattr(state.workspace().reading, field)))
-    chosen.widget(st.multiselect, label, Body.of(table).names, placeholder="No column", commit=commit)
+    """Where the table is refused, as much of it as can be read. The header gives the reason."""
+    workspace, datasets = resolved.workspace, list[Dataset]()
+    for attempt in [resolved, _without_formula(resolved)][: 1 + workspace.uses_upload]:
+        with suppress(PsddError):
+            datasets = datasets or attempt.datasets
+    if datasets:
+        if not workspace.uses_upload:
+            st.markdown(data_summary(resolved))
+        for each in datasets:
+            show_broken(each)
+        shown = _tab.widget(
+            st.segmented_control, "Show", ("Columns", "Rows"), required=True, label_visibility="collapsed"
+        )
+        if shown == "Columns":
+            show_columns(datasets[0])
+        else:
+            show_rows(datasets[0].body)
+    if not (workspace.uses_upload and workspace.train):
+        return
+    if datasets:
+        reading_controls(datasets[0].body.names, datasets[0].columns)
+        return
+    names: tuple[str, ...] = ()
+    with suppress(PsddError):
+        body = work.run(Body.of, workspace.train, workspace.reading.header)
+        show_rows(body)
+        names = body.names
+    reading_controls(names, ())
 
 
 def _read(files: Mapping[str, bytes]) -> RawTable:

@@ -1,6 +1,8 @@
 """What Likelihood and Compare share: the rows, the plots, and the figures behind them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import PurePath
+from secrets import token_hex
 from typing import Any
 
 import numpy as np
@@ -13,12 +15,16 @@ from psdd_core.assets import ASSETS
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing import plots
 from psdd_core.drawing.plots import Series
+from psdd_core.experiments.accuracy import likely_target
 from psdd_core.experiments.curves import formula_alone
 from psdd_core.experiments.estimates import Estimate
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.figures import fixed
 from psdd_core.files.export import csv_text
-from psdd_core.logic.expression import TRUE
+from psdd_core.logic.columns import Column
+from psdd_core.logic.names import listed
+from psdd_core.tables.dataset import Dataset
+from psdd_core.tables.editing import EditedTable
 
 PATIENCE = 300
 """The seconds that a sweep over many circuits may take."""
@@ -34,12 +40,32 @@ def rows_used(split: TrainTestSplit) -> str:
     used = (
         f"Every figure is over the same {len(split.train):,} training and {len(split.test):,} held-out rows."
     )
+    if binned := [column.name for column in split.formula.columns if column.cuts]:
+        used += (
+            f" Likelihoods are over the bins of {text.literal(listed(binned, 4))}, not their exact numbers, "
+            "so compare them only under the same cut points."
+        )
     if not split.broken_train + split.broken_test:
         return used
     return (
         f"{used} Another {split.broken_train:,} training and {split.broken_test:,} held-out rows break the "
-        "formula, so they have probability 0 and are left out. The Data panel lists them."
+        "formula, so they have probability 0 and are left out. Row by row, on Likelihood, lists them."
     )
+
+
+def column_box(label: str, columns: tuple[Column, ...]) -> Column:
+    """The column to predict. It is the same on both pages, and no link holds it."""
+    named = {column.name: column for column in columns}
+    chosen = state.Kept("predicted-column", likely_target(columns).name, about=lambda: tuple(named))
+    return named[chosen.widget(st.selectbox, label, named, width=190)]
+
+
+def warn_unsmoothed(affected: int, things: str) -> None:
+    if affected:
+        st.warning(
+            f"With no smoothing, a held-out row unlike the training rows has probability 0. That puts "
+            f"{affected:,} of the {things} at −∞, off the plot. Raise the pseudocount under Options."
+        )
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:
@@ -48,9 +74,14 @@ def chart(figure: go.Figure, key: str, **options: Any) -> Any:
         return st.plotly_chart(figure, height="stretch", key=key, config=config, **options)
 
 
+def preview_chart(figure: go.Figure) -> None:
+    """One of several that follow each other in a run, so it needs a key of its own."""
+    chart(figure, f"preview-{token_hex(4)}")
+
+
 def curve_chart(split: TrainTestSplit, series: Sequence[Series]) -> None:
     alone = work.run(formula_alone, split)
-    levels = {"The formula alone, with no data": alone} if alone and split.formula.expr != TRUE else {}
+    levels = {"The formula alone, with no data": alone} if alone and not split.formula.says_nothing else {}
     chart(plots.lines(series, "Training rows", plots.HELD_OUT, log_x=True, levels=levels), "curve")
     download_series("learning-curves", "training_rows", series)
 
@@ -63,6 +94,20 @@ def table(cells: Sequence[Sequence[str]]) -> None:
 
 def interval_text(estimate: Estimate) -> str:
     return " ± ".join(map(fixed, estimate))
+
+
+def share_text(share: float) -> str:
+    return "" if np.isnan(share) else f"{fixed(100 * share, 1)}%"
+
+
+def download_table(ending: str, data: Dataset, label: str, make: Callable[..., bytes], *args: Any) -> None:
+    """The user's own file, with columns added."""
+    name = f"{PurePath(data.name).stem}-{ending}{EditedTable(data.body).suffix}"
+    help = "Every row of the table as it came, with these columns added."
+    files.download(
+        "Download the table", name, lambda: work.run_long(label, PATIENCE, make, *args), ending,
+        icon=":material/download:", help=help,
+    )  # fmt: skip
 
 
 def download(name: str, header: Sequence[str], lines: Iterable[Sequence[object]]) -> None:

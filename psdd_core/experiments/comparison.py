@@ -4,16 +4,19 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from psdd_core.circuit.model import Model
+from psdd_core.experiments.accuracy import accuracy, most_common
 from psdd_core.experiments.estimates import Estimate, mean_of
 from psdd_core.experiments.forbidden import forbidden_probability
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.methods import Method, method_named
 from psdd_core.learners.task import Learner, Task
 from psdd_core.logic.bdd import new_manager
+from psdd_core.logic.columns import Column
 from psdd_core.parallel import parallel_map
 from psdd_core.rows import Floats, Progress, silent
 
@@ -37,6 +40,12 @@ class Entry:
         return mean_of(other.log_likelihoods - self.log_likelihoods)
 
 
+def learn(
+    learner: Learner, split: TrainTestSplit, seconds: float | None, seed: int, progress: Progress = silent
+) -> Model:
+    return learner(Task(split.formula, split.train, None, seconds, seed, progress))
+
+
 def enter(
     split: TrainTestSplit,
     label: str,
@@ -50,7 +59,7 @@ def enter(
     if isinstance(learner, Method):
         learner.load()
     start = time.perf_counter()
-    model = learner(Task(split.formula, split.train, None, seconds, seed, progress))
+    model = learn(learner, split, seconds, seed, progress)
     spent = time.perf_counter() - start
     return Entry(
         label, model, spent, model.log_likelihoods(split.test), forbidden_probability(model, split.formula)
@@ -73,7 +82,30 @@ def ranked(entries: Sequence[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: -entry.log_likelihoods.mean())
 
 
-def standings(entries: Sequence[Entry]) -> list[dict[str, object]]:
+class Accuracies(NamedTuple):
+    """On one column."""
+
+    learners: dict[str, Estimate]
+    """By their labels."""
+    most_common: str
+    baseline: Estimate
+    """That of always answering the most common value."""
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry], split: TrainTestSplit, column: Column) -> "Accuracies":
+        learners = {entry.label: accuracy(entry.model, split, column) for entry in entries}
+        return cls(learners, *most_common(split, column))
+
+    def fields(self, entry: Entry) -> dict[str, object]:
+        return {
+            "accuracy": self.learners[entry.label].value,
+            "accuracy_margin": self.learners[entry.label].margin,
+            "most_common_value": self.most_common,
+            "most_common_accuracy": self.baseline.value,
+        }
+
+
+def standings(entries: Sequence[Entry], accuracies: Accuracies | None = None) -> list[dict[str, object]]:
     """A record for each entry, the best first. Each margin is half the width of a 95% interval."""
     entries = ranked(entries)
     return [
@@ -89,6 +121,7 @@ def standings(entries: Sequence[Entry]) -> list[dict[str, object]]:
             "seconds": entry.seconds,
             "waste": entry.forbidden.value,
             "waste_margin": entry.forbidden.margin,
+            **(accuracies.fields(entry) if accuracies else {}),
         }
         for entry in entries
     ]

@@ -14,7 +14,6 @@ from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import mean_over
 from psdd_core.learners.task import Learner, Task
 from psdd_core.logic.compilation import count_models
-from psdd_core.logic.expression import TRUE
 from psdd_core.parallel import parallel_map
 from psdd_core.rows import MISSING, Progress, silent
 
@@ -23,12 +22,12 @@ POINTS = 6
 
 
 def without_formula(learner: Learner) -> Learner:
-    """The same learner, told nothing but the variables."""
-    return partial(_on_true, learner)
+    """The same learner, told only that each column has one value."""
+    return partial(_unconstrained, learner)
 
 
-def _on_true(learner: Learner, task: Task) -> Model:
-    return learner(replace(task, formula=replace(task.formula, expr=TRUE)))
+def _unconstrained(learner: Learner, task: Task) -> Model:
+    return learner(replace(task, formula=task.formula.unconstrained))
 
 
 def row_counts(available: int) -> list[int]:

@@ -1,11 +1,8 @@
 """Many sampled circuits, each fitted and scored on the same rows."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
-from itertools import islice
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -83,20 +80,21 @@ def summary(circuits: Sequence[Trial], split: TrainTestSplit) -> dict[str, tuple
     }
 
 
-def against_p(
-    split: TrainTestSplit, sampler: Sampler, count: int, progress: Progress = silent
-) -> tuple[Series, Series, Series]:
-    """Training likelihood, held-out likelihood and size of `count` circuits for each p.
+def across_p(sampler: Sampler, count: int) -> list[Sampler]:
+    """So many for each p. Every p gets the same seeds, and so the same vtrees."""
+    return [sampler.reseeded(seed, marginalize=p) for p in P_VALUES for seed in range(count)]
 
-    Every p gets the same seeds, and so the same vtrees.
-    """
-    samplers = [sampler.reseeded(seed, marginalize=p) for p in P_VALUES for seed in range(count)]
-    results = trials(split, samplers, progress)
-    train, test, size = np.array([(t.train, t.test, t.size) for t in results]).T.reshape(3, -1, count)
+
+def against_p(results: Sequence[Trial]) -> tuple[Series, Series, Series]:
+    """Training likelihood, held-out likelihood and size, for each p that has trials."""
+    by_p: dict[float, list[tuple[float, float, int]]] = {}
+    for each in results:
+        by_p.setdefault(each.settings.marginalize, []).append((each.train, each.test, each.size))
+    train, test, size = np.array(list(by_p.values())).transpose(2, 0, 1)
     return (
-        Series.spread("Training", P_VALUES, train),
-        Series.spread("Held-out", P_VALUES, test),
-        Series.spread("Size", P_VALUES, size),
+        Series.spread("Training", list(by_p), train),
+        Series.spread("Held-out", list(by_p), test),
+        Series.spread("Size", list(by_p), size),
     )
 
 
@@ -109,17 +107,5 @@ def trial_by_row(split: TrainTestSplit, settings: Settings, model: Model) -> tup
             "Upload a table of the circuit's variables, or take another circuit."
         )
     order = [variables.index(name) for name in model.variables]
-    split = replace(split, train=split.train[:, order], test=split.test[:, order])
-    return (
-        _scored(split, settings, model),
-        model.log_likelihoods(split.train),
-        model.log_likelihoods(split.test),
-    )
-
-
-def least_likely(rows: Rows, likelihoods: Floats, count: int) -> tuple[Rows, Floats, list[int]]:
-    """Up to `count` different rows, the least likely first, with their likelihoods and frequencies."""
-    times = Counter(row.tobytes() for row in rows)
-    by_likelihood = ((at, times.pop(rows[at].tobytes(), 0)) for at in np.argsort(likelihoods, kind="stable"))
-    found = dict(islice(filter(itemgetter(1), by_likelihood), count))
-    return rows[list(found)], likelihoods[list(found)], list(found.values())
+    train, test = (model.log_likelihoods(rows[:, order]) for rows in (split.train, split.test))
+    return Trial(settings, model.size, float(train.mean()), float(test.mean())), train, test

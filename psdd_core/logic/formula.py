@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from psdd_core.logic.columns import Column
-from psdd_core.logic.expression import Expr
+from psdd_core.logic.expression import Expr, conjunction
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,15 @@ class Formula:
     def needs_table(self) -> bool:
         """Whether it compares variables whose values are not known yet."""
         return any(part.op in ("compare", "different") for part in self.expr.walk())
+
+    @property
+    def unconstrained(self) -> Formula:
+        """Over the same variables, with only the columns' own rules."""
+        return Formula(conjunction(column.rule for column in self.columns), self.variables, self.columns)
+
+    @property
+    def says_nothing(self) -> bool:
+        return set(self.constraints) == set(self.unconstrained.constraints)
 
     @property
     def constraints(self) -> tuple[Expr, ...]:

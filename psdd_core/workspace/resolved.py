@@ -19,9 +19,11 @@ from psdd_core.logic.binding import bind_formula
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
 from psdd_core.logic.parser import parse_ordering
-from psdd_core.rows import split
+from psdd_core.rows import Indices, Rows, split
 from psdd_core.sampling.settings import Settings
+from psdd_core.tables.answers import drawn
 from psdd_core.tables.dataset import Dataset
+from psdd_core.tables.options import TableOptions
 from psdd_core.walkthroughs.grow.story import Growth, Look, watch
 from psdd_core.walkthroughs.query.question import edited
 from psdd_core.workspace.explored import Explored
@@ -73,7 +75,8 @@ class Resolved:
             return []
         if workspace.train is None:
             raise PsddError(UPLOAD_IS_GONE)
-        train = self.workers.run(Dataset.of, workspace.train, self.typed_formula, workspace.reading)
+        held_out = None if workspace.test else self._held_out
+        train = self.workers.run(Dataset.of, workspace.train, self.typed_formula, workspace.reading, held_out)
         return [train, self.workers.run(train.alike, workspace.test)] if workspace.test else [train]
 
     @cached_property
@@ -84,15 +87,34 @@ class Resolved:
     @cached_property
     def split(self) -> TrainTestSplit:
         """The upload's rows, or else the example's, or else random ones."""
-        if self.uploads:
-            parts = [each.rows for each in self.uploads]
-        elif example := self.workspace.example:
-            parts = [self.workers.run(example.data)]
-        else:
-            parts = [self.workers.run(random_rows, self.formula)]
+        parts = [each.rows for each in self.uploads] or [self._own_rows]
         if len(parts) == 1:
-            parts = [*split(parts[0], self.workspace.held_out / 100, self.workspace.split_seed)]
+            parts = [*split(parts[0], *self._held_out)]
         return self.workers.run(TrainTestSplit.of, self.formula, *parts)
+
+    @cached_property
+    def datasets(self) -> list[Dataset]:
+        """The same rows as tables in their own words, with those that break the formula."""
+        if self.uploads:
+            return self.uploads
+        table = replace(drawn(self.formula, self._own_rows).body.table, name="rows")
+        return [Dataset.for_model(self.formula, table, TableOptions(missing=("?",)))]
+
+    @property
+    def held_out_rows(self) -> Indices:
+        """Where the split's held-out rows stand in the last of the `datasets`."""
+        rows = np.arange(len(self.datasets[-1].places))
+        held = rows if self.datasets[1:] else split(rows, *self._held_out)[1]
+        return np.setdiff1d(held, self.datasets[-1].broken_rows)
+
+    @property
+    def _held_out(self) -> tuple[float, int]:
+        return self.workspace.held_out / 100, self.workspace.split_seed
+
+    @cached_property
+    def _own_rows(self) -> Rows:
+        example = self.workspace.example
+        return self.workers.run(example.data) if example else self.workers.run(random_rows, self.formula)
 
     @cached_property
     def _applicable(self) -> tuple[Explored, str]:

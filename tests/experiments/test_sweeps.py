@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from psdd_core.circuit.queries import model_count
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.examples.generators import bits
@@ -12,6 +13,7 @@ from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import Trial
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
+from psdd_core.learners.task import Task
 from psdd_core.logic.parser import parse
 from psdd_core.parallel import workers
 from psdd_core.sampling.settings import Settings
@@ -78,17 +80,18 @@ def test_the_summary_shows_both_averages():
 def test_marginalizing_everything_leaves_independent_columns():
     rows = EXAMPLES["phi1"].data(300)[:, :5]
     split = TrainTestSplit.of(parse("true", tuple("ABCDE")), rows[:200], rows[200:])
-    _, test, size = sweeps.against_p(split, Sampler(Settings()), 2)
+    _, test, size = sweeps.against_p(sweeps.trials(split, sweeps.across_p(Sampler(Settings()), 2)))
     ones = (split.train.sum(0) + 1) / 202
     assert test.y[-1] == pytest.approx(np.log(np.where(split.test, ones, 1 - ones)).sum(1).mean())
     assert size.y[0] > size.y[-1] == 4
 
 
-def test_equal_rows_are_listed_once_among_the_least_likely():
-    rows, likelihoods, times = sweeps.least_likely(
-        bits(["11", "10", "01", "10"]), -np.array([1.0, 3, 2, 3]), 2
-    )
-    assert (rows.tolist(), likelihoods.tolist(), times) == ([[1, 0], [0, 1]], [-3, -2], [2, 1])
+def test_without_the_formula_each_column_still_has_one_value():
+    split = split_of("titanic")
+    blind = without_formula(Sampler(Settings()))(Task(split.formula, split.train))
+    assert (model_count(blind), blind.columns) == (4 * 2 * 2 * 2, split.formula.columns)
+    assert split.formula.unconstrained.says_nothing
+    assert not split.formula.says_nothing
 
 
 def test_the_formula_is_worth_most_where_rows_are_few():

@@ -10,7 +10,7 @@ def test_without_smoothing_impossible_rows_are_reported(app_test, view):
     assert "probability 0" in app.warning[0].value
 
 
-@pytest.mark.parametrize("view", ["circuits", "p", "curve", "rows", "ensemble"])
+@pytest.mark.parametrize("view", ["circuits", "p", "curve", "rows", "predict", "ensemble"])
 @pytest.mark.parametrize("formula", ["A", "true"])
 def test_one_variable_is_enough(app_test, view, formula):
     link = {"formula": formula, "variables": "A", "ordering": "", "circuits": 10, "members": 10}
