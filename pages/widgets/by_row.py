@@ -11,9 +11,7 @@ from pages.widgets.results import PATIENCE
 from psdd_core.drawing import plots
 from psdd_core.drawing.pictures import gallery
 from psdd_core.examples.catalogue import own_picture
-from psdd_core.experiments.by_row import least_likely, scored_table
-from psdd_core.figures import fixed
-from psdd_core.logic.names import counted
+from psdd_core.experiments.by_row import scored_table, unlikely_rows
 from psdd_core.rows import Floats
 from psdd_core.workspace.resolved import Resolved
 
@@ -34,25 +32,36 @@ def row_by_row(resolved: Resolved, train: Floats, test: Floats) -> None:
 
 def _least_likely(resolved: Resolved) -> None:
     datasets, model = resolved.datasets, resolved.model
-    data = datasets[0]
-    if datasets[1:]:
-        names = {at: text.short(each.name) for at, each in enumerate(datasets)}
-        switch = partial(
-            st.segmented_control, format_func=names.get, required=True, label_visibility="collapsed"
-        )
-        data = datasets[state.Kept("by-row-file", 0).widget(switch, "File", names)]
-    found = work.run_long("Looking for surprising cells", PATIENCE, least_likely, model, data, LISTED)
-    broken = f"**{counted(found.broken, 'row')} that break{'s' * (found.broken == 1)} the formula**, then "
-    st.markdown(broken + "the least likely" if found.broken else "**The least likely rows**")
+    switches = st.container(horizontal=True, vertical_alignment="center")
+    with switches:
+        data = datasets[_switch("File", [text.short(each.name) for each in datasets]) if datasets[1:] else 0]
+    unlikely, broken = work.run_long(
+        "Looking for surprising cells", PATIENCE, unlikely_rows, model, data, LISTED
+    )
+    with switches:
+        if len(broken.rows):
+            shown = (unlikely, broken)[
+                _switch("Rows", ["The least likely", f"Break the formula ({len(broken.rows):,})"])
+            ]
+        else:
+            shown = unlikely
+            st.markdown("**The least likely rows**")
     if picture := resolved.workspace.in_hand != "held" and own_picture(resolved.formula):
-        captions = [f"Row {number}: {fixed(each, 2)}" for number, each in found.first[:PICTURED]]
-        rows = data.rows[[number - 1 for number, _ in found.first[:PICTURED]]]
-        st.markdown(gallery(picture, resolved.formula.variables, rows, captions), unsafe_allow_html=True)
-    formats = {found.titles.index("Per cell"): "%.2f", found.titles.index("Its chance"): "%.2g"}
-    show_cells(found.titles, found.columns, 5 if picture else 9, formats)
+        different = {data.rows[row].tobytes(): row for row in shown.rows[:LISTED][::-1]}
+        rows = [row for row in shown.rows[:LISTED] if row in different.values()][:PICTURED]
+        figures = gallery(
+            picture, resolved.formula.variables, data.rows[rows], [f"Row {row + 1}" for row in rows]
+        )
+        st.markdown(figures, unsafe_allow_html=True)
+    show_cells(shown.titles, shown.columns, 5 if picture else 9)
     with st.container(horizontal=True, vertical_alignment="center"):
         results.download_table("scored", data, "Scoring every row", scored_table, model, data)
         st.caption(
             "Rows are ranked by log-likelihood **per cell**, since a gap makes any row likelier. A cell's "
             "**chance** is its probability given the rest of its row."
         )
+
+
+def _switch(label: str, titles: list[str]) -> int:
+    options = {"format_func": titles.__getitem__, "required": True, "label_visibility": "collapsed"}
+    return state.Kept(f"by-row-{label}", 0).widget(partial(st.segmented_control, **options), label, range(2))

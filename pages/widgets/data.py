@@ -20,26 +20,25 @@ from psdd_core.tables.reading import table_from_bytes
 from psdd_core.tables.table import RawTable
 from psdd_core.workspace.editing import with_upload
 from psdd_core.workspace.resolved import UPLOAD_IS_GONE, Resolved
+from psdd_core.workspace.workspace import Workspace
 
 _FORMATS = (
     "Upload your own table: CSV, a workbook, ARFF or npy, with a row for each case. Columns may hold yes "
     "and no, categories or numbers, and cells may be missing."
 )
-_tab = state.Kept("data-tab", "Columns")
-_upload = partial(upload, label_visibility="collapsed", width=96)
 
 
 def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
     workspace = resolved.workspace
     with st.container(key="data-train-upload", width="content"):
-        _upload("Upload a table", "train-upload", _use_table, messages)
+        upload("Upload a table", "train-upload", _use_table, messages, label_visibility="collapsed", width=96)
     label = "Example" if workspace.example else "Random"
     if workspace.uses_upload:
         label = text.short(workspace.train.name) if workspace.train else "Gone"
     panel = st.popover(f"Data: {label}", key="data-panel", on_change="rerun")
     if panel.open:
         with panel.container(width=720, gap="xsmall"):
-            _controls(resolved)
+            _held_out_controls(resolved.workspace)
             _preview(resolved)
 
 
@@ -93,32 +92,19 @@ def _works(resolved: Resolved) -> bool:
     return False
 
 
-def _controls(resolved: Resolved) -> None:
-    workspace = resolved.workspace
-    table = workspace.train
+def _held_out_controls(workspace: Workspace) -> None:
     if workspace.uses_upload and workspace.test:
         label = text.literal(f"Remove the test file {workspace.test.name}")
         st.button(label, on_click=partial(state.change, test=None))
-    else:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            about = text.term("held-out")
-            Field("held_out").widget(st.slider, "Held out", 5, 50, step=5, format="%d%%", help=about)
-            Field("split_seed").widget(st.number_input, "Seed of the split", 0, 10**6 - 1, width=140)
-    if table is None:
-        st.caption(_FORMATS)
         return
-    row, below = st.container(horizontal=True, vertical_alignment="center"), st.container()
+    row, below = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
     with row:
-        if workspace.uses_upload:
-            st.markdown("Hold out a test file instead:", width="content")
+        about = text.term("held-out")
+        Field("held_out").widget(st.slider, "Held out", 5, 50, step=5, format="%d%%", help=about)
+        Field("split_seed").widget(st.number_input, "Seed of the split", 0, 10**6 - 1, width=130)
+        if workspace.uses_upload and workspace.train:
             with st.container(key="data-test-upload", width="content"):
-                _upload("Upload a test file", "test-upload", _use_test_file, below)
-        else:
-            st.button(
-                text.literal(f"Use {table.name} again"), on_click=partial(state.change, uses_upload=True)
-            )
-        st.space("stretch")
-        st.button("Remove the upload", on_click=_remove, key="data-remove")
+                upload("Or a test file", "test-upload", _use_test_file, below, width=96)
 
 
 def _preview(resolved: Resolved) -> None:
@@ -127,29 +113,41 @@ def _preview(resolved: Resolved) -> None:
     for attempt in [resolved, _without_formula(resolved)][: 1 + workspace.uses_upload]:
         with suppress(PsddError):
             datasets = datasets or attempt.datasets
-    if datasets:
-        if not workspace.uses_upload:
+    if not workspace.uses_upload:
+        with suppress(PsddError):
             st.markdown(data_summary(resolved))
-        for each in datasets:
-            show_broken(each)
-        shown = _tab.widget(
-            st.segmented_control, "Show", ("Columns", "Rows"), required=True, label_visibility="collapsed"
-        )
-        if shown == "Columns":
-            show_columns(datasets[0])
-        else:
-            show_rows(datasets[0].body)
-    if not (workspace.uses_upload and workspace.train):
+    shown = _tabs(workspace, sum(len(each.broken_rows) for each in datasets))
+    body = datasets[0].body if datasets else None
+    if body is None and workspace.uses_upload and workspace.train:
+        with suppress(PsddError):
+            body = work.run(Body.of, workspace.train, workspace.reading.header)
+    if shown == "broken":
+        show_broken(datasets)
         return
-    if datasets:
-        reading_controls(datasets[0].body.names, datasets[0].columns)
-        return
-    names: tuple[str, ...] = ()
-    with suppress(PsddError):
-        body = work.run(Body.of, workspace.train, workspace.reading.header)
+    if shown == "columns" and datasets:
+        show_columns(datasets[0])
+    elif body:
         show_rows(body)
-        names = body.names
-    reading_controls(names, ())
+    if workspace.uses_upload and workspace.train:
+        reading_controls(body.names if body else (), datasets[0].columns if datasets else ())
+    else:
+        st.caption(_FORMATS)
+
+
+def _tabs(workspace: Workspace, broken: int) -> str:
+    tabs = {"columns": "Columns", "rows": "Rows"} | (
+        {"broken": f"Broken rows ({broken:,})"} if broken else {}
+    )
+    switch = partial(st.segmented_control, format_func=tabs.get, required=True, label_visibility="collapsed")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = state.Kept("data-tab", "columns", about=lambda: tuple(tabs)).widget(switch, "Show", tabs)
+        st.space("stretch")
+        if table := workspace.train:
+            if not workspace.uses_upload:
+                again = partial(state.change, uses_upload=True)
+                st.button(text.literal(f"Use {table.name} again"), on_click=again)
+            st.button("Remove the upload", on_click=_remove, key="data-remove")
+    return shown
 
 
 def _read(files: Mapping[str, bytes]) -> RawTable:

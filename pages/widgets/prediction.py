@@ -15,7 +15,7 @@ from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing import plots
 from psdd_core.errors import PsddError
 from psdd_core.experiments.accuracy import most_common
-from psdd_core.experiments.by_row import HeldOutPrediction, predict_rows, predicted_table
+from psdd_core.experiments.by_row import PredictedRows, predict_rows, predicted_table
 from psdd_core.experiments.comparison import learn
 from psdd_core.figures import fixed
 from psdd_core.learners.methods import METHODS
@@ -51,12 +51,12 @@ def predict_a_column(resolved: Resolved) -> None:
     verdict.markdown(_verdict(resolved, column, held))
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        results.chart(plots.confusion(held.values, held.confusion, column.name), "confusion")
+        results.chart(plots.confusion(column.values, held.confusion, column.name), "confusion")
     with right:
         _rows(resolved, column, data, held)
 
 
-def _verdict(resolved: Resolved, column: Column, held: HeldOutPrediction) -> str:
+def _verdict(resolved: Resolved, column: Column, held: PredictedRows) -> str:
     if held.accuracy is None or held.log_loss is None:
         return f"No held-out row has a value for {text.literal(column.name)}, so there is nothing to check."
     words = (
@@ -69,7 +69,7 @@ def _verdict(resolved: Resolved, column: Column, held: HeldOutPrediction) -> str
     return words
 
 
-def _rows(resolved: Resolved, column: Column, data: Dataset, shown: HeldOutPrediction) -> None:
+def _rows(resolved: Resolved, column: Column, data: Dataset, shown: PredictedRows) -> None:
     model, title, total = resolved.model, "The held-out rows", len(resolved.held_out_rows)
     place, buttons = st.container(), st.container(horizontal=True, vertical_alignment="center")
     with place, text.errors():
@@ -81,7 +81,7 @@ def _rows(resolved: Resolved, column: Column, data: Dataset, shown: HeldOutPredi
                 "Predicting", PATIENCE, predict_rows, model, data, column.name, first, LISTED
             )
         st.markdown(f"**{title}**" + f": the first {LISTED} of {total:,}" * (total > LISTED))
-        show_cells(shown.titles, shown.columns, 8, dict.fromkeys(shown.chances, "%.3f"))
+        show_cells(shown.listed.titles, shown.listed.columns, 8)
         if table and data.notes:
             st.caption(text.literal(" ".join(data.notes)))
         with buttons:

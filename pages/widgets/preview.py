@@ -1,6 +1,6 @@
 """What was read from a table, for the user to check and to correct."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -36,45 +36,44 @@ def show_columns(data: Dataset) -> None:
     gaps = [data.gaps.get(column.name, 0) for column in data.columns]
     kinds = [_KINDS[c.kind] + f", {len(c.values)} bins" * bool(c.cuts) for c in data.columns]
     lines = [column.name for column in data.columns], kinds, gaps, list(map(_values, data.columns))
-    show_cells(("Column", "Kind", "Gaps", "Values"), lines, 7)
+    show_cells(("Column", "Kind", "Gaps", "Values"), lines, 6, last_is_wide=True)
 
 
 def _values(column: Column) -> str:
-    return " | ".join(column.values) if column.cuts else listed(column.values, 30)
+    return "  ·  ".join(column.values) if column.cuts else listed(column.values, 30)
 
 
 def show_rows(body: Body) -> None:
     """The top left corner, as it is spelled."""
     corner = body.table.texts[body.cells[:_ROWS, :_COLUMNS]]
-    show_cells(("Row", *body.names[:_COLUMNS]), [range(1, len(corner) + 1), *corner.T.tolist()], 7)
+    show_cells(("Row", *body.names[:_COLUMNS]), [range(1, len(corner) + 1), *corner.T.tolist()], 5)
     sizes = (_ROWS, len(body.cells), "rows"), (_COLUMNS, len(body.names), "columns")
     if cuts := [f"{most} of {total:,} {unit}" for most, total, unit in sizes if total > most]:
         st.caption(f"The first {' and '.join(cuts)}.")
 
 
 def show_cells(
-    titles: Sequence[str],
-    columns: Sequence[Sequence[Any]],
-    lines: int,
-    formats: Mapping[int, str] | None = None,
+    titles: Sequence[str], columns: Sequence[Sequence[Any]], lines: int, last_is_wide: bool = False
 ) -> None:
     """It scrolls past so many `lines`. Columns are keyed by number, since two may have the same title."""
-    config: dict[str, Any] = {str(at): st.column_config.Column(title) for at, title in enumerate(titles)}
-    for at, format in (formats or {}).items():
-        config[str(at)] = st.column_config.NumberColumn(titles[at], format=format)
+    config: dict[str, Any] = {}
+    for at, (title, cells) in enumerate(zip(titles, columns, strict=True)):
+        if cells and isinstance(cells[0], float):
+            config[str(at)] = st.column_config.NumberColumn(title, format="%.3f")
+        else:
+            wide = last_is_wide and at == len(titles) - 1
+            config[str(at)] = st.column_config.Column(title, width="large" if wide else None)
     height = _ROW_HEIGHT * min(lines, len(columns[0])) + 38
-    cells = dict(zip(config, map(list, columns), strict=True))
-    st.dataframe(cells, column_config=config, height=height, row_height=_ROW_HEIGHT, placeholder="")
+    frame = dict(zip(config, map(list, columns), strict=True))
+    st.dataframe(frame, column_config=config, height=height, row_height=_ROW_HEIGHT, placeholder="")
 
 
-def show_broken(data: Dataset) -> None:
-    if data.broken:
-        rows = counted(len(data.broken_rows), "row")
-        st.markdown(
-            f"**{text.literal(data.name)}**: left out for breaking the formula: {rows}. "
-            "Row by row, on the Likelihood page, lists them all."
-        )
-        st.text("\n".join(data.breaches()))
+def show_broken(datasets: Sequence[Dataset]) -> None:
+    for data in datasets:
+        if data.broken:
+            st.markdown(f"**{text.literal(data.name)}**: {counted(len(data.broken_rows), 'row')} left out.")
+            st.text("\n".join(data.breaches()))
+    st.caption("Row by row, on the Likelihood page, lists them all.")
 
 
 def reading_controls(names: Sequence[str], columns: Sequence[Column]) -> None:

@@ -1,8 +1,7 @@
 """A model's answers for the rows of the user's table, as much of them as a page can show."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from psdd_core.circuit.model import Model
 from psdd_core.rows import Indices, Progress, silent
@@ -11,65 +10,69 @@ from psdd_core.tables.dataset import Dataset
 
 MOST_COLUMNS = 50
 """Of the table's own, beside the answers."""
-MOST_EXPLAINED = 1_000
-"""However many rows are listed, so many get their most surprising cell."""
+MOST_EXPLAINED = 2_000
+"""Of the rows that break the formula and the least likely ones, so many get their most surprising cell."""
 
 
-class LeastLikelyRows(NamedTuple):
+class ListedRows(NamedTuple):
+    """Each row's number and any id, then the answers, then its other cells."""
+
     titles: list[str]
     columns: list[list[Any]]
-    broken: int
-    """So many of the first break the formula."""
-    first: list[tuple[int, float]]
-    """The numbers and log-likelihoods of the first rows that differ."""
+    rows: Indices
+
+    @classmethod
+    def of(cls, dataset: Dataset, rows: Indices, answers: Mapping[str, Iterable[Any]]) -> "ListedRows":
+        body, ids = dataset.body, sorted(dataset.body.labels)[:1]
+        order = [*ids, *(place for place in range(len(body.names)) if place not in ids)][:MOST_COLUMNS]
+        names = [body.names[place] for place in order]
+        cells = body.table.texts[body.cells[rows][:, order]].T.tolist()
+        return cls(
+            ["Row", *names[: len(ids)], *answers, *names[len(ids) :]],
+            [(rows + 1).tolist(), *cells[: len(ids)], *map(list, answers.values()), *cells[len(ids) :]],
+            rows,
+        )
 
 
-def least_likely(model: Model, dataset: Dataset, count: int, progress: Progress = silent) -> LeastLikelyRows:
-    """All the rows that break the formula, then `count` more, each with its scores and its own cells."""
+def unlikely_rows(
+    model: Model, dataset: Dataset, count: int, progress: Progress = silent
+) -> tuple[ListedRows, ListedRows]:
+    """The `count` least likely rows that obey the formula, and all that break it."""
     dataset = _over(model, dataset)
     scores = score_rows(model, dataset, min(len(dataset.broken_rows) + count, MOST_EXPLAINED), progress)
-    frame = scores.frame[: (broken := int(scores.broken.sum())) + count]
-    which = frame.iloc[:, 0].to_numpy() - 1
-    answers = {"Breaks": frame["breaks"]} if broken else {}
-    answers |= {
-        "Per cell": frame["log_likelihood_per_cell"].replace(-np.inf, np.nan),
-        "Most surprising cell": frame["most_surprising_cell"],
-        "Its chance": frame["its_probability"],
+    broken, unlikely = scores.frame[: scores.broken.sum()], scores.frame[scores.broken.sum() :][:count]
+    scored = {
+        "Per cell": unlikely["log_likelihood_per_cell"],
+        "Most surprising cell": unlikely["most_surprising_cell"],
+        "Its chance": unlikely["its_probability"],
     }
-    titles, columns = _beside_cells(dataset, which, {title: list(cells) for title, cells in answers.items()})
-    different = which[np.sort(np.unique(dataset.places[which[:count]], axis=0, return_index=True)[1])]
-    return LeastLikelyRows(
-        titles, columns, broken, [(row + 1, float(scores.log_likelihoods[row])) for row in different]
+    breaches = {"Breaks": broken["breaks"], "Most surprising cell": broken["most_surprising_cell"]}
+    return (
+        ListedRows.of(dataset, unlikely.iloc[:, 0].to_numpy() - 1, scored),
+        ListedRows.of(dataset, broken.iloc[:, 0].to_numpy() - 1, breaches),
     )
 
 
-class HeldOutPrediction(NamedTuple):
-    values: tuple[str, ...]
+class PredictedRows(NamedTuple):
     confusion: Indices
     accuracy: float | None
     log_loss: float | None
-    titles: list[str]
-    columns: list[list[Any]]
-    chances: range
-    """Which of the columns hold probabilities."""
+    listed: ListedRows
 
 
-def predict_rows(model: Model, dataset: Dataset, name: str, which: Indices, count: int) -> HeldOutPrediction:
-    """The figures are over `which` rows, and the first `count` of them are listed."""
+def predict_rows(model: Model, dataset: Dataset, name: str, rows: Indices, count: int) -> PredictedRows:
+    """The figures are over these `rows`, and the first `count` of them are listed."""
     dataset = _over(model, dataset, name)
-    prediction = predict(model, dataset.take(which), name)
-    values, shown = prediction.values, slice(count)
-    answers: dict[str, list[Any]] = {"Predicted": prediction.predicted[shown]}
+    prediction = predict(model, dataset.take(rows), name)
+    answers: dict[str, Iterable[Any]] = {"Predicted": prediction.predicted[:count]}
     if prediction.accuracy is not None:
-        answers["True"] = [values[place] if place >= 0 else "" for place in prediction.truth[shown]]
-    answers |= {
-        f"Pr({value})": list(chances[shown])
-        for value, chances in zip(values, prediction.probabilities.T, strict=True)
-    }
-    titles, columns = _beside_cells(dataset, which[shown], answers)
-    start = titles.index(f"Pr({values[0]})")
-    figures = prediction.confusion, prediction.accuracy, prediction.log_loss
-    return HeldOutPrediction(values, *figures, titles, columns, range(start, start + len(values)))
+        answers["True"] = [
+            prediction.values[place] if place >= 0 else "" for place in prediction.truth[:count]
+        ]
+    for value, chances in zip(prediction.values, prediction.probabilities[:count].T, strict=True):
+        answers[f"Pr({value})"] = chances.tolist()
+    listed = ListedRows.of(dataset, rows[:count], answers)
+    return PredictedRows(prediction.confusion, prediction.accuracy, prediction.log_loss, listed)
 
 
 def scored_table(model: Model, dataset: Dataset, progress: Progress = silent) -> bytes:
@@ -84,20 +87,3 @@ def predicted_table(model: Model, dataset: Dataset, name: str) -> bytes:
 
 def _over(model: Model, dataset: Dataset, optional: str | None = None) -> Dataset:
     return dataset if dataset.suits(model) else dataset.over(model, optional)
-
-
-def _beside_cells(
-    dataset: Dataset, which: Indices, answers: dict[str, list[Any]]
-) -> tuple[list[str], list[list[Any]]]:
-    """Each row's number and any id, then the answers, then its other cells."""
-    body = dataset.body
-    ids = sorted(body.labels)[:1]
-    order = [*ids, *(place for place in range(len(body.names)) if place not in ids)][:MOST_COLUMNS]
-    names, cells = (
-        [body.names[place] for place in order],
-        body.table.texts[body.cells[which][:, order]].T.tolist(),
-    )
-    return (
-        ["Row", *names[: len(ids)], *answers, *names[len(ids) :]],
-        [(which + 1).tolist(), *cells[: len(ids)], *answers.values(), *cells[len(ids) :]],
-    )

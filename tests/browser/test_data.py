@@ -105,6 +105,7 @@ def test_an_ordinary_survey_works_at_once_and_survives_mistakes(app):
     assert "survey.csv" in app.text()
 
     open_panel(app)
+    app.click("Broken rows (1)", role="radio")
     app.page.get_by_text("smoker → sky = rain is broken by 1 row: 4.").wait_for()
     app.upload(("more.csv", b"sky,smoker\nsun,no\nrain,yes\n"), nth=1)
     app.page.get_by_text("5 rows to learn from, 2 held out").wait_for()

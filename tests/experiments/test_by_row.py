@@ -8,7 +8,7 @@ import pytest
 
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.experiments.accuracy import accuracy, column_named, likely_target, most_common
-from psdd_core.experiments.by_row import least_likely, predict_rows
+from psdd_core.experiments.by_row import predict_rows, unlikely_rows
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Task
@@ -47,16 +47,12 @@ def test_both_pages_get_the_same_accuracy_over_the_rows_that_hold_the_truth():
     shown = predict_rows(MODEL, DATA, "Wet", lawful, 3)
     assert shown.confusion.tolist() == [[9, 0], [2, 10]]
     assert shown.accuracy == accuracy(MODEL, SPLIT, column_named(DATA.formula, "Wet")).value == 19 / 21
-    assert shown.titles[:6] == ["Row", "id", "Predicted", "True", "Pr(no)", "Pr(yes)"]
+    assert shown.listed.titles[:6] == ["Row", "id", "Predicted", "True", "Pr(no)", "Pr(yes)"]
 
 
 def test_every_broken_row_is_listed_and_then_the_least_likely():
-    found = least_likely(MODEL, DATA, 2)
-    cells = dict(zip(found.titles, found.columns, strict=True))
-    assert cells["Row"] == [*range(21, 28), 29, 16]
-    assert cells["id"][-1] == "p16"
-    assert cells["Breaks"] == ["sky = rain → Wet"] * 7 + [""] * 2
-    assert (cells["Most surprising cell"][-1], cells["Its chance"][-1]) == (
-        "sky = sun",
-        pytest.approx(2 / 11, 0.02),
-    )
+    unlikely, broken = (dict(zip(*each[:2], strict=True)) for each in unlikely_rows(MODEL, DATA, 2))
+    assert (broken["Row"], broken["Breaks"]) == ([*range(21, 28)], ["sky = rain → Wet"] * 7)
+    assert (unlikely["Row"], unlikely["id"]) == ([29, 16], ["p29", "p16"])
+    assert unlikely["Most surprising cell"][1] == "sky = sun"
+    assert unlikely["Its chance"][1] == pytest.approx(2 / 11, 0.02)
