@@ -44,7 +44,7 @@ def render() -> None:
             results.view_switch(view, VIEWS)
         _table()
     elif resolved := header(lambda: results.view_switch(view, VIEWS), shows="its own"):
-        _learners(resolved.split)
+        _learners(resolved.split.checked())
     text.terms(
         "log-likelihood", "held-out", "Chow-Liu tree", "CNet", "LearnSPN", "LearnPSDD", "Strudel",
         "guided sampling", "ensemble",

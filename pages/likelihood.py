@@ -68,6 +68,7 @@ def render() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = results.view_switch(view, VIEWS)
         _options()
+    resolved.split.checked()
     views = {"circuits": _circuits, "p": _against_p, "curve": _curve, "rows": _rows, "ensemble": _ensemble}
     if (
         resolved.workspace.all_rows

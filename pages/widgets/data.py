@@ -157,6 +157,7 @@ def _read(files: Mapping[str, bytes]) -> RawTable:
 
 def _use_table(files: Mapping[str, bytes]) -> None:
     table = _read(files)
+    work.run(Body.of, table)  # a file that is no table at all changes nothing
     state.use(with_upload(state.workspace(), table))
 
 

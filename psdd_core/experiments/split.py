@@ -22,11 +22,19 @@ class TrainTestSplit:
 
     @classmethod
     def of(cls, formula: Formula, train: Rows, test: Rows) -> TrainTestSplit:
-        kept = []
-        for name, rows in (("training", train), ("held-out", test)):
+        return cls.lawful(formula, train, test).checked()
+
+    @classmethod
+    def lawful(cls, formula: Formula, train: Rows, test: Rows) -> TrainTestSplit:
+        """Either part may end up empty, which only learning and scoring must refuse."""
+        kept = [rows[holds(formula.expr, formula.variables, rows)] for rows in (train, test)]
+        return cls(formula, kept[0], kept[1], len(train) - len(kept[0]), len(test) - len(kept[1]))
+
+    def checked(self) -> TrainTestSplit:
+        parts = ("training", self.train, self.broken_train), ("held-out", self.test, self.broken_test)
+        for name, rows, broken in parts:
+            if not len(rows) and broken:
+                raise PsddError(f"Every {name} row breaks the formula ({broken:,} in all).")
             if not len(rows):
                 raise PsddError(f"There are no {name} rows. Upload more rows, or change the split.")
-            kept.append(rows[holds(formula.expr, formula.variables, rows)])
-            if not len(kept[-1]):
-                raise PsddError(f"Every {name} row breaks the formula ({len(rows):,} in all).")
-        return cls(formula, kept[0], kept[1], len(train) - len(kept[0]), len(test) - len(kept[1]))
+        return self

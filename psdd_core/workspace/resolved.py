@@ -90,7 +90,7 @@ class Resolved:
         parts = [each.rows for each in self.uploads] or [self._own_rows]
         if len(parts) == 1:
             parts = [*split(parts[0], *self._held_out)]
-        return self.workers.run(TrainTestSplit.of, self.formula, *parts)
+        return self.workers.run(TrainTestSplit.lawful, self.formula, *parts)
 
     @cached_property
     def datasets(self) -> list[Dataset]:
@@ -143,7 +143,7 @@ class Resolved:
         if workspace.starts_from_sample:
             exact = replace(workspace, in_hand="sampled", relax=None, pseudocount=1.0, all_rows=False)
             start = Resolved(exact, self.workers).unedited
-        task, moves = Task(self.formula, self.split.train), workspace.moves
+        task, moves = Task(self.formula, self.split.checked().train), workspace.moves
         arguments = workspace.grow_method, task, self.split.test, workspace.grow_operations, moves
         return self._on_rows("Growing", watch, *arguments, start, look)
 

@@ -10,7 +10,7 @@ SURVEY = b"My survey\nid;smoker;sky\n1;yes;rain\n2;no;sun\n3;;sun\n4;yes;sun\n5;
 
 
 def pupils():
-    """Ids, dates, text, numbers and categories, with gaps. Children never drive, and only drivers own a car."""
+    """Ids, dates, text, numbers and categories, with gaps. Children never drive; only drivers own cars."""
     rng, lines = Random(0), [["id", "Seen", "Age", "Travel", "Car", "Note"]]
     for number in range(1, 201):
         age = rng.randrange(6, 70)

@@ -1,6 +1,9 @@
 import pytest
 
 from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.learners.methods import METHODS
+from psdd_core.tables.reading import table_from_bytes
+from psdd_core.workspace.editing import with_upload
 
 
 @pytest.mark.parametrize("view", ["circuits", "p", "curve", "rows"])
@@ -21,3 +24,17 @@ def test_one_variable_is_enough(app_test, view, formula):
 
 def test_a_bad_ordering_is_named(app_test):
     assert "Z" in app_test("likelihood", ordering="B, Z").error[0].value
+
+
+@pytest.mark.parametrize("rows", ["A,B\n" + "0,0\n" * 5, "A,B\n1,0\n1,1\n0,0\n0,1\n1,0\n"])
+@pytest.mark.parametrize("page", ["explore", "query", "likelihood", "compare", "grow"])
+def test_only_pages_that_score_need_rows_that_obey_the_formula(app_test, page, rows):
+    app = app_test(
+        page, formula="A | B", ordering="", circuits=10, **{f"rank-{name}": False for name in METHODS}
+    )
+    visit = app.session_state["visit"]
+    visit.workspace = with_upload(visit.workspace, table_from_bytes(rows.encode()))
+    assert not app.run().exception
+    assert ["row breaks the formula" in error.value for error in app.error] == [True] * (
+        page not in ("explore", "query")
+    )
