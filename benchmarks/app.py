@@ -48,7 +48,7 @@ def crowded_walkthrough() -> str:
     """A circuit drawn whole, with at least NODES nodes. The page itself would fold one so large."""
     for seed in count():
         run = sample(EXAMPLES["phi1"].formula, Settings(seed=seed))
-        walkthrough = sampler_story(run, room=NODES).walkthrough
+        walkthrough = sampler_story(run).walkthrough
         if walkthrough.views["circuit"].svg.count('class="node') >= NODES:
             break
     return walkthrough.json

@@ -1,12 +1,13 @@
 """Explore: from a formula to a circuit, one step of the sampler at a time."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 from typing import get_args
 
 import streamlit as st
 
-from pages.widgets import state, text, work
+from pages.widgets import following, state, text, work
 from pages.widgets.beside import beside_view
 from pages.widgets.files import download
 from pages.widgets.header import header
@@ -14,13 +15,16 @@ from pages.widgets.in_hand import model_downloads
 from pages.widgets.navigation import navigate
 from pages.widgets.player import player
 from pages.widgets.settings import sampler_controls
+from psdd_core.circuit.mixture import parts
 from psdd_core.drawing.circuit import Notation
-from psdd_core.drawing.layout import Format
+from psdd_core.drawing.export import Format
+from psdd_core.errors import PsddError
+from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.story import Story
-from psdd_core.walkthroughs.sampler.window import Place
 from psdd_core.walkthroughs.walkthrough import Event
 from psdd_core.workspace.choices import trial
 from psdd_core.workspace.resolved import Resolved
+from psdd_core.workspace.viewing import Viewing
 
 VIEWS = {"steps": "Steps", "circuit": "Finished circuit", "beside": "Side by side"}
 NOTATIONS: dict[Notation, str] = {"boxes": "Paired boxes", "gates": "AND/OR"}
@@ -34,10 +38,18 @@ def _sample() -> Hashable:
     return state.workspace().basis("overrides")
 
 
+def _shown() -> Hashable:
+    workspace = state.workspace()
+    return (
+        workspace.basis("edits") if view.value == "circuit" and workspace.in_hand != "sampled" else _sample()
+    )
+
+
 view = state.Linked("view", "steps", among=VIEWS)
 notation = state.Linked[Notation]("notation", "boxes", among=NOTATIONS)
 step = state.Linked[int | None]("step", None, _sample)
-node = state.Linked[tuple[int, ...]]("node", (), _sample)
+member = state.Kept("member", 0, _shown)
+node = state.Linked[tuple[int, ...]]("node", (), lambda: (_shown(), member.value))
 """Where to look in a large circuit: the elements passed over, then the node's address."""
 overridden = state.Kept[tuple[tuple[int, ...], int] | None]("overridden", None, _sample)
 """The node and step of the latest override, until the player has been sent back there."""
@@ -46,9 +58,10 @@ asked = state.Kept[int | None]("effects", None, lambda: (_sample(), node.value))
 
 
 def render() -> None:
-    if (resolved := header(sampler_controls, _views, shows="sampled")) is None:
+    resolved = header(sampler_controls, _views, shows="in hand" if view.value == "circuit" else "sampled")
+    if resolved is None:
         return
-    if resolved.refused_override:
+    if resolved.workspace.in_hand == "sampled" and resolved.refused_override:
         st.warning(text.literal(f"{resolved.refused_override} It is kept, and left out for now."))
     if view.value == "steps":
         _steps(resolved)
@@ -60,7 +73,7 @@ def render() -> None:
 
 def _views() -> None:
     with st.container(horizontal=True, gap="xsmall", width="content"):
-        _ways_back()
+        _undo_button()
         view.widget(_switch, "View", VIEWS, format_func=VIEWS.get)
 
 
@@ -79,29 +92,33 @@ def _steps(resolved: Resolved) -> None:
 
 
 def _finished(resolved: Resolved) -> None:
-    drawn = resolved.model, _place(), notation.value
-    with st.container(horizontal=True, vertical_alignment="center"):
+    toolbar, problems = st.container(horizontal=True, vertical_alignment="center"), st.container()
+    with toolbar:
         notation.widget(_switch, "Notation", NOTATIONS, format_func=NOTATIONS.get)
+        if (members := len(parts(resolved.model))) > 1:
+            choose = partial(st.selectbox, label_visibility="collapsed", width=150)
+            member.widget(choose, "Member", range(members), format_func=lambda at: f"Member {at + 1}")
+        viewing = Viewing.of(resolved, min(member.value, members - 1))
+        viewing = replace(viewing, place=_place() if node.value else None, notation=notation.value)
+        try:
+            viewing = replace(
+                viewing, followed=following.follow_controls(resolved, viewing.circuit, node.reset)
+            )
+        except PsddError as error:
+            with problems:
+                text.error(error)
         with st.popover("Download", icon=":material/download:"):
-            st.caption("A picture; of a large circuit, the part under the top node shown:")
+            st.caption("A picture: the part under the top node shown, and the map.")
             with st.container(horizontal=True):
                 for format in get_args(Format):
-                    picture = partial(work.run, resolved.explored.picture, *drawn, format)
-                    download(format.upper(), f"circuit.{format}", picture)
-            st.caption("The whole circuit. Keep the two files together:")
+                    download(format.upper(), f"circuit.{format}", partial(work.run, viewing.file, format))
+            st.caption("The whole circuit. Keep its files together:")
             model_downloads(resolved, "explore")
-    player(work.run(resolved.explored.finished, *drawn), "finished", on_action=partial(_act, resolved, None))
+    player(work.run(viewing.walkthrough), "finished", on_action=partial(_act, resolved, None))
     text.terms(*CIRCUIT_TERMS)
 
 
-def _ways_back() -> None:
-    address, skip = _place()
-    if address or skip:
-        up = Place(address if skip else address[:-1])
-        st.button("Up", icon=":material/arrow_upward:", on_click=_go, args=(up,), help="Show the node above.")
-        st.button(
-            "Top", icon=":material/vertical_align_top:", on_click=_go, args=(Place(),), help="Show the root."
-        )
+def _undo_button() -> None:
     if made := state.workspace().overrides:
         undo = partial(state.change, overrides=made[:-1])
         label = f"Undo ({len(made)})"
@@ -109,10 +126,13 @@ def _ways_back() -> None:
 
 
 def _act(resolved: Resolved, story: Story | None, event: Event) -> None:
-    if resolved.workspace.structure("sampled") != state.workspace().structure("sampled"):
+    shown = resolved.workspace.in_hand
+    if resolved.workspace.structure(shown) != state.workspace().structure(shown):
         return  # the click came together with a change that has replaced its circuit
     if event.name == "open":
         _go(Place(*event.value))
+    elif event.name == "jump":
+        _go(work.run(Place.of, parts(resolved.model)[member.value][0], *event.value))
     elif event.name == "effects":
         asked.value = step.value = event.value
     elif event.name == "finish":
@@ -128,7 +148,7 @@ def _place() -> Place:
 
 
 def _go(place: Place) -> None:
-    node.value = (place.skip, *place.address) if place.skip or place.address else ()
+    node.value = (place.skip, *place.address) if place != Place() or following.what.value else ()
     step.reset()
 
 

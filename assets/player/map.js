@@ -2,7 +2,7 @@
 // It is painted rather than built, since it may have more pieces than the screen has pixels.
 
 const [PLAIN, ON_STAGE] = [["#dfe3e8", "#b4d0fa", "#ffd999"], ["#8793a1", "#4b8fea", "#eb9a1c"]];
-const [UNMADE, FOCUS, ROUTE, LIT] = ["#f1f3f5", "#e8590c", "#087f5b", "#7038e8"];
+const [UNMADE, FOCUS, ROUTE, LIT] = ["#e9ecef", "#e8590c", "#087f5b", "#7038e8"];
 
 class MapPanel extends Panel {
   constructor(view, stage) {
@@ -120,8 +120,11 @@ class MapPanel extends Panel {
         if (thin) break;
       }
     });
-    Object.assign(pen, { globalAlpha: 1, fillStyle: "#212529", font: this.font, textAlign: "left", textBaseline: "middle" });
-    for (const [words, x, y] of this.labels) pen.fillText(words, x, y);
+    Object.assign(pen, { globalAlpha: 1, fillStyle: "#495057", font: this.font, textAlign: "left", textBaseline: "middle" });
+    for (const [words, x, y, leader] of this.labels) {
+      pen.fillText(words, x, y);
+      if (leader) pen.fillRect(...leader);
+    }
     return pen.getImageData(0, 0, canvas.width, canvas.height);
   }
 
@@ -229,11 +232,12 @@ function placeNames(panel) {
       const [along, across] = tall ? [type, widths[0] + 3] : [Math.max(...widths) + 3, lines.length * (type + 1)];
       const from = Math.round(Math.max(0, Math.min(panel.along - along, middle - along / 2)));
       const beyond = Math.max(...taken.subarray(from + 1, from + along - 1));
-      if (beyond + across > panel.across || beyond > (depth + 1) * row + (tall ? 1 : 2 * type + 3)) continue;
+      if (beyond + across > panel.across || beyond > (depth + 1) * row + (tall ? 1 : type + 3)) continue;
       taken.fill(beyond + across, from, from + along);
+      const leader = [middle, (depth + 1) * row, 0.5, beyond - (depth + 1) * row];
       labels.push(...lines.map((line, at) => (tall
         ? [line, beyond + 2, from + along / 2 + 1]
-        : [line, from + (along - widths[at]) / 2, beyond + (at + 0.5) * (type + 1) + 1])));
+        : [line, from + (along - widths[at]) / 2, beyond + (at + 0.5) * (type + 1) + 1, !at && leader])));
       break;
     }
   }

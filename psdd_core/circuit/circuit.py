@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from psdd_core.circuit.engine import evaluation
 from psdd_core.circuit.engine.schedule import Lines, Schedule
+from psdd_core.circuit.notebook import DrawnInNotebooks
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.logic.columns import Column
 from psdd_core.rows import Floats, Indices, Rows
@@ -21,7 +22,7 @@ NEGATIVE, POSITIVE, BERNOULLI = 0, 1, 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Circuit:
+class Circuit(DrawnInNotebooks):
     """A PSDD. Nodes are sorted by vtree node: leaves first, children before parents, the root last.
 
     An element's prime belongs to the left child of its node's vtree node, and its sub to the right child.

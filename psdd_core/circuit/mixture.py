@@ -9,13 +9,14 @@ import numpy as np
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.engine import evaluation
 from psdd_core.circuit.engine.schedule import TABLE_CELLS, Schedule
+from psdd_core.circuit.notebook import DrawnInNotebooks
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column
 from psdd_core.rows import Floats, Rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Mixture:
+class Mixture(DrawnInNotebooks):
     """Each member may have its own vtree. All have the same variables, in the same order."""
 
     members: tuple[Circuit, ...]

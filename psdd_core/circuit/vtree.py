@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
+from psdd_core.circuit.notebook import DrawnInNotebooks
+
 Nested: TypeAlias = "int | tuple[Nested, Nested]"
 """A variable's index, or a (left, right) pair."""
 
 
 @dataclass(frozen=True)
-class Vtree:
+class Vtree(DrawnInNotebooks):
     """Node i < len(variables) is the leaf of variable i. Inner nodes follow by height, so the root is last.
 
     >>> vtree = Vtree.from_nested(("A", "B", "C"), (2, (0, 1)))

@@ -17,10 +17,10 @@ from psdd_core.cli.common import Report
 )
 @common.json_option
 def draw(model: str, vtree: str | None, out: str, as_json: bool, **options: Any) -> None:
-    """Draw a circuit, or the top of a large one."""
+    """Draw a circuit, or the top of a large one, over a map of all of it."""
     from psdd_core import api
 
-    api.draw(api.load(model, vtree), out, **common.given(options))
+    path = api.draw(api.load(model, vtree), out, **common.given(options))
     report = Report()
-    report.add(f"Saved {out}.", files=[out])
+    report.add(f"Saved {path}.", files=[str(path)])
     report.show(as_json)

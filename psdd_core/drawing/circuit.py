@@ -1,18 +1,33 @@
 """A bounded part of a circuit as a graph, in either notation.
 
 Ids: node n is `n{n}`, and a leaf is repeated wherever it is used. Element e is `e{e}`, the weighted edge into
-it `w{e}`, and the edges to its prime and sub `p{e}` and `s{e}`. The elements left out of n are `m{n}`.
+it `w{e}`, and the edges to its prime and sub `p{e}` and `s{e}`. The elements left out of n are `b{n}`,
+before those drawn, and `m{n}`, after them.
 """
 
+import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-import graphviz
-
 from psdd_core.circuit.circuit import NEGATIVE, POSITIVE, Circuit
-from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, cell, digraph, label, short_name, table
+from psdd_core.drawing.layout import (
+    MUTED,
+    NEUTRAL,
+    PRIME,
+    SUB,
+    Diagram,
+    Face,
+    cell,
+    digraph,
+    label,
+    short_name,
+    table,
+)
 from psdd_core.figures import from_log
+from psdd_core.logic import notation as formulas
+from psdd_core.logic.columns import Column
+from psdd_core.logic.expression import literal
 
 Notation = Literal["boxes", "gates"]
 Part = Mapping[int, Sequence[int]]
@@ -47,24 +62,49 @@ def visible_part(
 
 
 def ways_on(circuit: Circuit, part: Part) -> dict[str, tuple[int, int]]:
-    """For the id of each ⊞, the `root` and `skip` of the part behind it.
-
-    A folded node opens. A "more" box goes on to the next elements, and from the last back to the first.
-    """
+    """For the id of each ⊞, the `root` and `skip` of the part behind it."""
     ways = {}
     for node, shown in part.items():
-        if len(shown) < len(elements := circuit.elements(node)):
-            skip = (shown[-1] + 1 - elements.start) % len(elements) if shown else 0
-            ways[f"{'m' if shown else 'n'}{node}"] = node, skip
+        elements = circuit.elements(node)
+        if elements and not shown:
+            ways[f"n{node}"] = node, 0
+        for side, left_out in _left_out(elements, shown).items():
+            start = max(elements.start, min(shown) - len(shown)) if side == "b" else left_out[0]
+            ways[f"{side}{node}"] = node, start - elements.start
     return ways
+
+
+def _left_out(elements: range, shown: Sequence[int]) -> dict[str, Sequence[int]]:
+    if not shown:
+        return {}
+    after = sorted(set(range(min(shown), elements.stop)) - set(shown))
+    return {side: some for side, some in (("b", range(elements.start, min(shown))), ("m", after)) if some}
+
+
+def position_text(elements: range, some: Sequence[int]) -> str:
+    """
+    >>> position_text(range(100, 124), range(108, 112)), position_text(range(100, 124), [123])
+    ('elements 9 to 12 of 24', 'element 24 of 24')
+    """
+    first, last = (f"{element - elements.start + 1:,}" for element in (some[0], some[-1]))
+    return f"{f'elements {first} to {last}' if some[1:] else f'element {first}'} of {len(elements):,}"
 
 
 def leaf_text(circuit: Circuit, leaf: int, weights: bool = True) -> str:
     """X, ¬X, or for a Bernoulli leaf the probability of X."""
-    name = short_name(circuit.variables[circuit.vnode[leaf]])
-    if circuit.kind[leaf] in (NEGATIVE, POSITIVE):
-        return name if circuit.kind[leaf] == POSITIVE else f"¬{name}"
-    return f"{name}: {weight_text(circuit.leaf_log_weight[leaf, 1])}" if weights else "⊤"
+    variable, kind = circuit.variables[circuit.vnode[leaf]], circuit.kind[leaf]
+    if kind in (NEGATIVE, POSITIVE):
+        return literal_text(variable, kind == POSITIVE, circuit.columns)
+    chance = weight_text(circuit.leaf_log_weight[leaf, 1])
+    return f"{literal_text(variable, True, circuit.columns)}: {chance}" if weights else "⊤"
+
+
+def literal_text(variable: str, value: bool, columns: Sequence[Column]) -> str:
+    if (said := formulas.label(variable, columns)) == variable:
+        return "¬" * (not value) + short_name(variable)
+    return short_name(
+        said if value else formulas.text(literal(variable, False), columns).replace('"', ""), 36
+    )
 
 
 def weight_text(log_weight: float) -> str:
@@ -76,12 +116,19 @@ def circuit_graph(
     part: Part | None = None,
     notation: Notation = "boxes",
     *,
-    captions: Mapping[int, str] | None = None,
+    captions: Mapping[int, Face] | None = None,
     weights: bool = True,
     prefix: str = "",
-) -> graphviz.Digraph:
-    """`captions` are written in decision nodes. `prefix` starts every id, to tell two drawings apart."""
+    inline: bool = False,
+    notes: Mapping[int, str] | None = None,
+) -> Diagram:
+    """`captions` stand in decision nodes. `prefix` starts every id, to tell two drawings apart.
+
+    With `inline`, a folded node is drawn in its element's box, as a leaf is. `notes` go beside elements.
+    """
     graph = digraph(ordering="out", nodesep="0.1", ranksep="0.28" if weights else "0.48")
+    part, faces = visible_part(circuit) if part is None else part, captions or {}
+    inline = inline and notation == "boxes"
     colours: dict[int, str] = {}
 
     def leaf(name: str, node: int, colour: str) -> None:
@@ -90,13 +137,14 @@ def circuit_graph(
 
     def element(number: int) -> None:
         name, boxes = f"e{number}", []
-        for port, child, colour in (("p", circuit.prime[number], PRIME), ("s", circuit.sub[number], SUB)):
-            edge = f"{prefix}{port}{number}"
-            if circuit.elements(child):
-                colours.setdefault(int(child), colour)
+        for port, side, colour in ("p", circuit.prime, PRIME), ("s", circuit.sub, SUB):
+            edge, child = f"{prefix}{port}{number}", int(side[number])
+            if circuit.elements(child) and inline and not part[child]:
+                boxes.append(graph.face_cell(faces.get(child, ""), f"{prefix}n{child}", "⊞", bgcolor=colour))
+            elif circuit.elements(child):
+                colours.setdefault(child, colour)
                 boxes.append(cell("•", port=port, bgcolor=colour, width="22"))
-                tail = f"{name}:{port}:s" if notation == "boxes" else name
-                graph.edge(tail, f"n{child}", id=edge)
+                graph.edge(f"{name}:{port}:s" if notation == "boxes" else name, f"n{child}", id=edge)
             elif notation == "boxes":
                 text = leaf_text(circuit, child, weights)
                 boxes.append(cell(text, id=f"{prefix}n{child}", bgcolor=colour, width="22"))
@@ -108,20 +156,34 @@ def circuit_graph(
         else:
             graph.node(name, "∧", id=prefix + name, shape="square", margin="0", fillcolor=NEUTRAL)
 
-    for node, elements in (visible_part(circuit) if part is None else part).items():
-        name, hidden = f"n{node}", len(circuit.elements(node)) - len(elements)
+    def paging(node: int, side: str) -> None:
+        if left_out := _left_out(circuit.elements(node), part[node]).get(side):
+            name, words = f"{side}{node}", f"{len(left_out):,}\n{'before' if side == 'b' else 'more'}\n⊞"
+            graph.node(name, label(words), id=prefix + name, shape="box", color=MUTED, fontsize="14")
+            graph.edge(f"n{node}", f"{name}:n", id=prefix + name, style="dotted", arrowhead="none")
+
+    for at, (node, elements) in enumerate(part.items()):
+        name = f"n{node}"
         if not circuit.elements(node):
             leaf(name, node, "white")
-            continue
-        caption = (captions or {}).get(node, "∨" if notation == "gates" else "")
-        shape = {"shape": "box", "style": "filled,rounded"} if captions else {"shape": "circle"}
-        text = label(caption if elements else f"{caption} ⊞".strip())
-        graph.node(name, text, id=prefix + name, fillcolor=colours.get(node, "white"), **shape)
+        elif elements or not inline or not at:
+            shape = {"shape": "box", "style": "filled,rounded"} if node in faces else {"shape": "circle"}
+            face, mark = faces.get(node, "∨" if notation == "gates" else ""), "" if elements else "⊞"
+            graph.face_node(name, face, prefix + name, mark, fillcolor=colours.get(node, "white"), **shape)
+        paging(node, "b")
         for number in elements:
-            weight = f" {weight_text(circuit.log_weight[number])}" if weights else None
-            graph.edge(name, f"e{number}:n", weight, id=f"{prefix}w{number}", arrowhead="none")
+            looks = _weighted(circuit.log_weight[number]) if weights else {}
+            words = [
+                weight_text(circuit.log_weight[number]) if weights else "",
+                (notes or {}).get(number, ""),
+            ]
+            text = label(f"  {': '.join(filter(None, words[::-1]))}") if any(words) else None
+            graph.edge(name, f"e{number}:n", text, id=f"{prefix}w{number}", arrowhead="none", **looks)
             element(number)
-        if elements and hidden:
-            graph.node(f"m{node}", f"{hidden:,} more ⊞", id=f"{prefix}m{node}", shape="box", color=MUTED)
-            graph.edge(name, f"m{node}", id=f"{prefix}m{node}", style="dotted", arrowhead="none")
+        paging(node, "m")
     return graph
+
+
+def _weighted(log_weight: float) -> dict[str, str]:
+    width = f"{0.7 + 8 * math.exp(log_weight):.2f}"
+    return {"penwidth": width, "color": "#8793a1", "class": "weighted"}

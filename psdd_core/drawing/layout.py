@@ -1,27 +1,70 @@
 """From DOT to pictures, with pygraphviz's own Graphviz. Users' text gets in by `label` or `cell`."""
 
 import html
+import os
 import re
+import sys
 import textwrap
-from typing import Literal
+from functools import cache
+from math import ceil
+from types import ModuleType
+from typing import Any
 
 import graphviz
 
-Format = Literal["svg", "png", "pdf", "dot"]
+from psdd_core.drawing.shapes import FONT, Figure, printable
+
+Face = str | Figure
+"""What stands in a box."""
 
 # Draw dark on light: the player inverts lightness for a dark theme.
 PRIME, SUB, NEUTRAL, MUTED = "#d6e8ff", "#ffeccc", "#f1f3f5", "#5c6670"
-FONT = "Arial, Liberation Sans, sans-serif"
-"""Graphviz and browsers find the same metrics for these, so that text sits in the middle of its box."""
 
-_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _CLUTTER = re.compile(r"<!--.*?-->|<title>.*?</title>|</?a\b[^>]*>| xml:space=\"preserve\"|\n", re.DOTALL)
-_MAX_PIXELS = 8_000
+_OUTLINE = re.compile(
+    r'<g id="([^"]+)"(?: class="node[^"]*")?><(?:polygon|path)[^>]* (?:points|d)="([^"]+)"/>'
+)
+_PADDING, _MARK = 4, 13
 
 
-def digraph(**attributes: str) -> graphviz.Digraph:
+class Diagram(graphviz.Digraph):  # type: ignore[misc]
+    """Graphviz lays out an empty box for each figure, and `svg` puts the figure in."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.figures: dict[str, tuple[Figure, bool]] = {}
+
+    def face_node(self, name: str, face: Face, id: str, mark: str = "", **attributes: str) -> None:
+        """`mark` follows a text, and stands in a corner beside a figure."""
+        if isinstance(face, str):
+            # Browsers set a long line a little wider than Graphviz measures it.
+            margin = f"{0.1 + max(map(len, face.split(chr(10)))) / 600:.2f},0.03"
+            self.node(name, label(f"{face} {mark}".strip()), id=id, margin=margin, **attributes)
+            return
+        width, height = self._reserve(face, id, mark)
+        corner = table([self._blank(width, height, mark, border="0")])
+        self.node(
+            name, corner, id=id, **attributes | {"shape": "box", "style": "filled,rounded", "margin": "0.02"}
+        )
+
+    def face_cell(self, face: Face, id: str, mark: str = "", **attributes: str) -> str:
+        """The cell needs a `bgcolor`."""
+        if isinstance(face, str):
+            return cell(f"{face} {mark}".strip(), id, **attributes)
+        return self._blank(*self._reserve(face, id, mark), mark, id=id, **attributes)
+
+    def _reserve(self, figure: Figure, id: str, mark: str) -> tuple[int, int]:
+        self.figures[id] = figure, bool(mark)
+        return ceil(figure.width) + 2 * _PADDING + _MARK * bool(mark), ceil(figure.height) + 2 * _PADDING
+
+    def _blank(self, wide: int, tall: int, mark: str, /, **attributes: str) -> str:
+        size = {"width": str(max(wide, int(attributes.get("width", 0)))), "height": str(tall)}
+        return cell(mark, **attributes | size, align="right", valign="bottom", cellpadding="1")
+
+
+def digraph(**attributes: str) -> Diagram:
     """An empty graph in the house style."""
-    return graphviz.Digraph(
+    return Diagram(
         graph_attr={"nodesep": "0.14", "ranksep": "0.3", "pad": "0.15,0.24", "bgcolor": "white"} | attributes,
         node_attr={"fontname": FONT, "fontsize": "16", "width": "0.4", "height": "0.4"}
         | {"style": "filled", "fillcolor": "white", "margin": "0.1,0.03"},
@@ -81,26 +124,51 @@ def table(*rows: list[str], **attributes: str) -> str:
     return f"<<table{_attributes(attributes)}>{body}</table>>"
 
 
-def render(graph: graphviz.Digraph | graphviz.Graph, format: Format) -> bytes:
-    """The contents of a picture file."""
-    if format == "dot":
-        return str(graph.source).encode()
+def svg(graph: Diagram) -> str:
+    """An <svg> element for a View or a web page."""
+    text = _pygraphviz().AGraph(string=graph.source).draw(format="svg", prog=graph.engine).decode()
+    text = _CLUTTER.sub("", text[text.index("<svg") :]).replace('<g id="a_', '<g id="')
+
+    def filled(outline: re.Match[str]) -> str:
+        figure, marked = graph.figures.get(html.unescape(outline[1]), (None, False))
+        if figure is None:
+            return outline[0]
+        numbers = [float(number) for number in re.findall(r"-?[\d.]+", outline[2])]
+        x, y = ((min(numbers[axis::2]) + max(numbers[axis::2])) / 2 for axis in (0, 1))
+        return outline[0] + figure.placed(x - (figure.width + _MARK * marked) / 2, y - figure.height / 2)
+
+    return _OUTLINE.sub(filled, text) if graph.figures else text
+
+
+def size_of(drawn: str) -> tuple[float, float]:
+    """
+    >>> size_of('<svg width="9pt" viewBox="0.00 0.00 9.00 4.50">')
+    (9.0, 4.5)
+    """
+    _, _, width, height = map(float, drawn.split('viewBox="', 1)[1].split('"', 1)[0].split())
+    return width, height
+
+
+@cache
+def _pygraphviz() -> ModuleType:
+    """The Fontconfig in its Linux wheel, at the first text, complains of any newer system's sample files."""
     import pygraphviz
 
-    laid_out = pygraphviz.AGraph(string=graph.source)
-    if format == "png":
-        laid_out.graph_attr.update(dpi=144, size=_MAX_PIXELS / 144)
-    return bytes(laid_out.draw(format=format, prog=graph.engine))
-
-
-def svg(graph: graphviz.Digraph | graphviz.Graph) -> str:
-    """An <svg> element for a View or a web page."""
-    text = render(graph, "svg").decode()
-    return _CLUTTER.sub("", text[text.index("<svg") :]).replace('<g id="a_', '<g id="')
+    if sys.platform == "linux":
+        errors, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+        try:
+            os.dup2(nowhere, 2)
+            pygraphviz.AGraph(string="graph { a }").draw(format="svg", prog="dot")
+        finally:
+            os.dup2(errors, 2)
+            os.close(errors)
+            os.close(nowhere)
+    module: ModuleType = pygraphviz
+    return module
 
 
 def _literal(text: str) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text).replace("&", "&amp;").replace("\\", "\\\\")
+    return printable(text).replace("&", "&amp;").replace("\\", "\\\\")
 
 
 def _attributes(attributes: dict[str, str]) -> str:

@@ -19,6 +19,8 @@ class Picture:
     columns: tuple[Column, ...] = ()
     artist: Callable[[Chances, bool], Figure] | None = None
     """Takes the chances, and whether the picture is large."""
+    words: Callable[[Chances], str] | None = None
+    """A few words for what is forced, such as "A first"."""
 
     def large(self, chances: Chances) -> Figure:
         """With every name, and with parts that can be clicked."""

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 Point = tuple[float, float]
 
-FONT = "Arial, Liberation Sans, DejaVu Sans, sans-serif"
+FONT = "Arial, Liberation Sans, DejaVu Sans, DejaVu Sans Mono, sans-serif"
+"""Graphviz and browsers find the same metrics for these. The last named is there even with no system fonts."""
 SMALLEST = 14
 """The least size of type in any drawing."""
 
@@ -45,6 +46,10 @@ def text_width(words: str, size: float = SMALLEST) -> float:
 def text(x: float, y: float, words: str, anchor: str = "middle", **looks: object) -> str:
     """`y` is the middle of the line."""
     return _tag("text", escape(printable(words)), x=x, y=y + 5, text_anchor=anchor, **looks)
+
+
+def caption(words: str) -> Figure:
+    return Figure(text_width(words), 18, text(0, 9, words, "start"))
 
 
 def line(points: Iterable[Point], width: float, **looks: object) -> str:

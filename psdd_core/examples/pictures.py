@@ -7,6 +7,7 @@ from math import cos, sin, tau
 from psdd_core.drawing.listing import Chances, percent
 from psdd_core.drawing.pictures import Picture
 from psdd_core.drawing.shapes import Figure, Point, box, disc, line, part, polygon, text
+from psdd_core.examples import generators
 from psdd_core.examples.generators import BLOCKS, RUNNERS, street
 
 _OUTLINE = {"fill": "none", "stroke": "currentColor"}
@@ -18,14 +19,14 @@ def _stroke(chances: Chances, name: str, ends: Sequence[Point], widest: float, l
     if chance is None:
         drawn = line(ends, 1, stroke_dasharray="0.1 4", opacity=0.55)
     elif chance == 0:
-        drawn = line(ends, 0.6, opacity=0.35)
+        drawn = line(ends, 0.5, opacity=0.3)
     else:
-        drawn = line(ends, widest) if chance == 1 else line(ends, 1.6 + (widest - 2) * chance, opacity=0.45)
-    return _clickable(chances, name, line(ends, 2 * widest, opacity=0) + drawn) if large else drawn
+        drawn = line(ends, widest) if chance == 1 else line(ends, 1.8 + (widest - 2) * chance, opacity=0.42)
+    return line(ends, 2 * widest, opacity=0) + drawn if large else drawn
 
 
 def _token(chances: Chances, name: str, x: float, y: float, words: str, radius: float, large: bool) -> str:
-    """A letter on a disc whose area is its chance: ringed if forced, and struck out if ruled out."""
+    """A letter on a disc as dark as its chance: ringed if forced, and struck out if ruled out."""
     chance = chances.get(name)
     if chance is None:
         drawn = disc(x, y, 1, opacity=0.5)
@@ -36,13 +37,15 @@ def _token(chances: Chances, name: str, x: float, y: float, words: str, radius: 
         ring = disc(x, y, radius, fill_opacity=0.18, stroke="currentColor", stroke_width=1.6)
         drawn = ring + text(x, y, words, font_weight="bold")
     else:
-        drawn = disc(x, y, radius * chance**0.5, opacity=0.22) + text(x, y, words, opacity=0.6 + 0.4 * chance)
+        drawn = disc(x, y, 0.82 * radius, opacity=0.36 * chance) + text(
+            x, y, words, opacity=0.6 + 0.4 * chance
+        )
     return _clickable(chances, name, disc(x, y, radius, opacity=0) + drawn) if large else drawn
 
 
-def _clickable(chances: Chances, name: str, drawn: str, words: str = "") -> str:
+def _clickable(chances: Chances, name: str, drawn: str, words: str = "", value: bool = True) -> str:
     chance = f": {percent(chances[name])}" if name in chances else ""
-    return part(name, True, (words or name) + chance, drawn)
+    return part(name, value, (words or name) + chance, drawn)
 
 
 def _streets(chances: Chances, large: bool) -> Figure:
@@ -53,9 +56,10 @@ def _streets(chances: Chances, large: bool) -> Figure:
     ):
         if column + east <= BLOCKS and row + south <= BLOCKS:
             x, y, name = edge + block * column, edge + block * row, street(way, row, column)
+            drawn = _stroke(chances, name, [(x, y), (x + block * east, y + block * south)], widest, large)
             body.append(
-                _stroke(chances, name, [(x, y), (x + block * east, y + block * south)], widest, large)
-            )
+                _clickable(chances, name, drawn, value=False) if large else drawn
+            )  # a click closes it
             if large and east:
                 body.append(text(x + block / 2, y - 14, name, opacity=0.75))
             elif large:
@@ -80,7 +84,8 @@ def _digits(chances: Chances, large: bool) -> Figure:
                 (left + side * x1 + dx, top + side * y1 + dy),
                 (left + side * x2 - dx, top + side * y2 - dy),
             ]
-            body.append(_stroke(chances, name, ends, widest, large))
+            drawn = _stroke(chances, name, ends, widest, large)
+            body.append(_clickable(chances, name, drawn) if large else drawn)
             if large:
                 x, y = left + side * (x1 + x2) / 2, top + side * (y1 + y2) / 2
                 x, y = (x, y + (-17 if y1 == 2 else 17)) if dx else (x + (-20 if x1 else 20), y)
@@ -169,15 +174,68 @@ def _australia(chances: Chances, large: bool) -> Figure:
                 body += _clickable(chances, name, token, f"{region} = {names[name]}")
             elif name == forced:
                 body += text(middle, y, letter, font_weight="bold")
+            elif chance := known[name]:
+                body += box(
+                    middle - 6, y - 7, 12, 14, rx=2, fill=_PAINTS[names[name]], opacity=0.1 + 0.6 * chance
+                )
+                body += text(middle, y, letter)
             else:
                 body += _token(chances, name, middle, y, letter, 8, False)
     return Figure(140 * scale, 117 * scale, body)
 
 
-_TOKENS = "Ringed: forced. Struck out: ruled out. A larger disc is likelier."
-STREETS = Picture("Black street: taken. Grey: the wider, the likelier. Hairline: never.", artist=_streets)
-DIGITS = Picture("Solid segment: lit. Grey: the wider, the likelier. Hairline: unlit.", artist=_digits)
-PODIUM = Picture("Over each place stand the runners who may take it. Ringed: certain.", artist=_podium)
+def _turns(chances: Chances) -> str:
+    """The walk from the start, as far as it is forced."""
+    row = column = 0
+    turns: list[str] = []
+    while len(turns) < 3:
+        east = column < BLOCKS and chances.get(street("E", row, column)) == 1
+        if not east and chances.get(street("S", row, column)) != 1:
+            break
+        turns.append("east" if east else "south")
+        row, column = row + (not east), column + east
+    return ", ".join(turns)
+
+
+def _fitting_digits(chances: Chances) -> str:
+    forced = {
+        int(name[1]) - 1: chance for name, chance in chances.items() if name[0] == "S" and chance in (0, 1)
+    }
+    fits = [
+        str(at)
+        for at, lit in enumerate(generators.DIGITS)
+        if all(int(lit[x]) == on for x, on in forced.items())
+    ]
+    return f"fits {', '.join(fits)}" if 0 < len(fits) <= 5 else ""
+
+
+def _places(chances: Chances) -> str:
+    ordinals = {"1": "first", "2": "second", "3": "third", "4": "last"}
+    return ", ".join(
+        [f"{name[0]} {ordinals[name[1]]}" for name, chance in chances.items() if chance == 1][:2]
+    )
+
+
+def _colours(chances: Chances) -> str:
+    return ", ".join([name.replace("_", " ") for name, chance in chances.items() if chance == 1][:2])
+
+
+_TOKENS = "Ringed: forced. Struck out: ruled out. A darker disc is likelier."
+STREETS = Picture(
+    "A walk from ● to ○. Solid: taken. Pale: wider is likelier. Hairline: never. Dotted: out of scope.",
+    artist=_streets,
+    words=_turns,
+)
+DIGITS = Picture(
+    "Solid: lit. Pale: wider is likelier. Hairline: unlit. Dotted: out of scope.",
+    artist=_digits,
+    words=_fitting_digits,
+)
+PODIUM = Picture(
+    "Over each place stand the runners who may take it. Ringed: certain.", artist=_podium, words=_places
+)
 PIZZA = Picture(_TOKENS, artist=_pizza)
 TIMETABLE = Picture(_TOKENS, artist=_timetable)
-AUSTRALIA = Picture("R, G, B: the colours that a region may take. Bold: forced.", artist=_australia)
+AUSTRALIA = Picture(
+    "R, G, B: the colours that a region may take. Bold: forced.", artist=_australia, words=_colours
+)

@@ -10,7 +10,6 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.queries import draw_rows, most_probable
 from psdd_core.circuit.scoring import score
 from psdd_core.drawing import plots
-from psdd_core.drawing.layout import svg
 from psdd_core.drawing.pictures import gallery
 from psdd_core.examples.catalogue import EXAMPLES, picture_for
 from psdd_core.experiments.curves import learning_curves, without_formula
@@ -31,11 +30,12 @@ from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.steps import Compressed, Dropped
 from psdd_core.teaching.lessons import Setup
 from psdd_core.walkthroughs.counting import sieve, tally, ways
+from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.query.question import Question
 from psdd_core.walkthroughs.query.story import query_story
 from psdd_core.walkthroughs.sampler.primes import PrimeTree
 from psdd_core.walkthroughs.sampler.story import Story, sampler_story
-from psdd_core.walkthroughs.sampler.window import Place, Window
+from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
 PICTURES = 20
@@ -111,10 +111,10 @@ def _circuit(setup: Setup) -> Scene:
 
 def _vtree(setup: Setup) -> Scene:
     window = _window(run := _run(setup))
-    graph = window.graph(run.circuit, "boxes", formulas=True, weights=False)
-    views = {"circuit": View("Circuit", svg(graph)), "vtree": window.vtree_view()}
+    seen = window.inspect()
+    views = {"circuit": View("Circuit", window.drawing()), "vtree": seen.vtree_view()}
     frame = Frame("Point at any node, in the circuit or in the vtree, to light up its counterparts.")
-    return Scene(_size(run), Walkthrough("A PSDD", views, [frame], (), window.links()))
+    return Scene(_size(run), Walkthrough("A PSDD", views, [frame], (), seen.links()))
 
 
 def _fitting(setup: Setup) -> Scene:
@@ -204,7 +204,7 @@ def _run(setup: Setup) -> Run:
 def _window(run: Run) -> Window:
     """The whole circuit, with its formulas worded as in the tree of primes."""
     window = Window(run, Place())
-    PrimeTree("", window.words, run.steps(run.root))
+    PrimeTree(window, run.circuit.root, run.steps(run.root))
     return window
 
 

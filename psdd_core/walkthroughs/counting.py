@@ -71,9 +71,7 @@ def ways(window: Window, circuit: Circuit) -> Walkthrough:
         text = f"{_world(formula, world)} has probability {factors(circuit, world)} = {probability}."
         way = [f"{kind}{e}" for e in np.flatnonzero(elements) for kind in "ewps"]
         frames.append(Frame(text, focus=way, name=f"world {''.join(map(str, world))}"))
-    view = View(
-        "Circuit", svg(window.graph(circuit, "boxes", formulas=True, weights=True)), "Weights are rounded."
-    )
+    view = View("Circuit", window.drawing(circuit), "Weights are rounded.")
     return Walkthrough("The worlds of a circuit", {"circuit": view}, frames)
 
 
@@ -89,12 +87,12 @@ def tally(window: Window, rows: Rows, pseudocount: float) -> Walkthrough:
     views = {
         "counts": View(
             "Circuit",
-            svg(window.graph(circuit, "boxes", formulas=True, weights=False)),
+            window.drawing(),
             "Each tag counts the rows that pass.",
         ),
         "weights": View(
             "Fitted circuit",
-            svg(window.graph(circuit, "boxes", formulas=True, weights=True)),
+            window.drawing(circuit),
             "A leaf “A: 0.9” is true with probability 0.9.",
         ),
     }

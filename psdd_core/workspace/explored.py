@@ -1,22 +1,18 @@
-"""The circuit that Explore shows, as a value that a worker can make into steps, pictures and files."""
+"""The circuit that Explore shows, as a value that a worker can make into steps and weights."""
 
 from dataclasses import dataclass, replace
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
-from psdd_core.drawing.circuit import Notation
-from psdd_core.drawing.layout import Format, render
 from psdd_core.errors import PsddError
 from psdd_core.learners.sampled import Sampler
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Rows
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import Settings
+from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.effects import Trial
-from psdd_core.walkthroughs.sampler.finished import finished_view
 from psdd_core.walkthroughs.sampler.story import Story, sampler_story
-from psdd_core.walkthroughs.sampler.window import Place, Window
-from psdd_core.walkthroughs.walkthrough import Walkthrough
 
 
 @dataclass(frozen=True)
@@ -45,12 +41,3 @@ class Explored:
 
     def story(self, place: Place, trial: Trial | None = None) -> Story:
         return sampler_story(self.run(), place, trial=trial)
-
-    def finished(self, weighted: Circuit, place: Place, notation: Notation) -> Walkthrough:
-        """`weighted` is this run's circuit, with any weights."""
-        return finished_view(Window(self.run(), place), weighted, notation)
-
-    def picture(self, weighted: Circuit, place: Place, notation: Notation, format: Format) -> bytes:
-        """Like `finished`, but a file has room for more of a large circuit."""
-        window = Window(self.run(), place, room=130)
-        return render(window.graph(weighted, notation, formulas=False, weights=True), format)

@@ -104,10 +104,10 @@ def test_a_large_circuit_opens_on_demand_from_the_keyboard(app):
             break
     expect(page.locator(".popup")).to_contain_text("Scope")
     app.click("Open this node")
-    expect(sentence(page)).to_contain_text(re.compile("a part of a PSDD"))
+    expect(sentence(page)).to_contain_text(re.compile("top of this part"))
     step_to(page, "To decompose")
     app.click("Top")
-    expect(sentence(page)).to_contain_text("the top of a PSDD")
+    expect(sentence(page)).to_contain_text("root of this PSDD")
 
 
 def test_the_finished_circuit_is_inspected_and_downloaded(app):

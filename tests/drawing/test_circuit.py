@@ -1,3 +1,4 @@
+import html
 import re
 from collections import Counter
 
@@ -12,7 +13,7 @@ from psdd_core.sampling.settings import Settings
 
 
 def texts(graph):
-    return Counter(re.findall(r">([^<>]+)</text>", svg(graph)))
+    return Counter(html.unescape(text).strip() for text in re.findall(r">([^<>]+)</text>", svg(graph)))
 
 
 @pytest.mark.parametrize(
@@ -21,7 +22,7 @@ def texts(graph):
 def test_both_notations_show_every_leaf_and_weight(notation, gates):
     circuit = sample(parse("A -> B"), Settings(ordering=("A",))).circuit
     leaves = {"A": 1, "B": 1, "¬A": 1, "B: 0.5": 1}
-    assert texts(circuit_graph(circuit, notation=notation)) == {**leaves, " 0.5": 2, **gates}
+    assert texts(circuit_graph(circuit, notation=notation)) == {**leaves, "0.5": 2, **gates}
 
 
 def test_a_part_is_bounded_and_folds_all_that_it_leaves_out():

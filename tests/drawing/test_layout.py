@@ -2,7 +2,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from psdd_core.drawing.layout import cell, digraph, label, render, svg, table
+from psdd_core.drawing.export import render
+from psdd_core.drawing.layout import cell, digraph, label, svg, table
 
 NAMES = [
     "dose:mg",

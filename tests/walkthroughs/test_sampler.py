@@ -11,9 +11,9 @@ from psdd_core.logic.parser import parse
 from psdd_core.sampling import steps
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
+from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.finished import finished_view
 from psdd_core.walkthroughs.sampler.story import sampler_story
-from psdd_core.walkthroughs.sampler.window import Place, Window
 from psdd_core.walkthroughs.walkthrough import Event
 from psdd_core.workspace.explored import Explored
 from tests.sampling.oracle import random_formula
@@ -35,7 +35,9 @@ def test_the_slides_partition_is_told_and_drawn():
     assert "C is forgotten under ¬B: both of its values leave ¬A." in sentences
     assert "Branch on A under B ∧ C, since it matters: A leaves D ∧ ¬E, but ¬A leaves E." in sentences
     tree = walkthrough.views[walkthrough.frames[0].views[0]].svg
-    boxes = re.findall(r">([^<>]+)</text><polygon[^>]*><polygon[^>]*><text[^>]*>([^<>]+)<", tree)
+    boxes = re.findall(
+        r'>([^<>]+)</text></g><g id="\w+s"><polygon[^>]*><polygon[^>]*><text[^>]*>([^<>]+)<', tree
+    )
     assert sorted(boxes) == sorted([
         ("B ∧ C ∧ A", "D ∧ ¬E"), ("B ∧ C ∧ ¬A", "E"), ("B ∧ ¬C ∧ A", "⊥"),
         ("B ∧ ¬C ∧ ¬A", "D ∧ ¬E"), ("¬B ∧ A", "⊥"), ("¬B ∧ ¬A", "⊤"),
@@ -85,24 +87,28 @@ def test_each_action_overrides_its_own_step(kind, chosen):
     assert step.by == "user" and step != story.moments[at].step
 
 
-def test_every_element_of_a_large_node_can_be_reached():
-    run = sample(EXAMPLES["phi6"].formula)
-    root, place, seen = run.circuit.root, Place(), set()
-    for _ in run.circuit.elements(root):
-        window = Window(run, place)
-        assert sum(map(len, window.part.values())) <= 60
-        seen.update(window.part[root])
-        if (place := window.clicks()[f"m{root}"].value) == Place():
-            break
-    assert seen == set(run.circuit.elements(root)) and place == Place()
+def test_paging_says_where_it_is_and_reaches_every_element_both_ways():
+    run = sample(parse("exactly(4, X1..X14)"), Settings(ordering=tuple(f"X{i}" for i in range(1, 7))))
+    elements, place = run.circuit.elements(run.circuit.root), Place()
+    for side in "mb":
+        seen = set()
+        while True:
+            walkthrough = sampler_story(run, place).walkthrough
+            view = walkthrough.views["circuit"]
+            shown = [at for at, e in enumerate(elements, 1) if f"e{e}" in ids_in(view)]
+            assert re.search(f"elements? ({shown[0]} to )?{shown[-1]} of {len(elements)}", view.title)
+            seen.update(shown)
+            if not (action := walkthrough.clicks.get(f"{side}{run.circuit.root}")):
+                break
+            place = action.value
+        assert len(seen) == len(elements) > len(shown)
 
 
 def test_a_folded_node_opens_on_its_own_steps():
-    run = sample(EXAMPLES["phi6"].formula)
-    window = Window(run, Place())
-    folded = next(number for number, elements in window.part.items() if not elements)
-    place = window.details()[f"n{folded}"].blocks[-1].value
-    assert sampler_story(run, place).moments[1].step == run.steps(window.nodes[folded][1])[0]
+    run = sample(EXAMPLES["rankings"].formula)
+    sub = run.root.elements[0][1]
+    place = sampler_story(run).walkthrough.details[f"n{run.number(sub)}"].blocks[0].value
+    assert sampler_story(run, place).moments[1].step == run.steps(sub)[0]
 
 
 def test_a_shared_node_is_put_down_to_the_data_where_the_data_shared_it():
@@ -115,13 +121,13 @@ def test_a_shared_node_is_put_down_to_the_data_where_the_data_shared_it():
 def test_a_single_leaf_is_drawn():
     run = sample(parse("A"))
     assert ">A<" in sampler_story(run).walkthrough.views["circuit"].svg
-    assert "✗" not in finished_view(Window(run, Place()), run.circuit, "gates").frames[0].text
+    assert "✗" not in finished_view(run, run.circuit, notation="gates").frames[0].text
 
 
 def test_the_checks_are_computed():
     formula = parse("(A <-> C) & (B <-> D)")
     exact, relaxed = (sample(formula, Settings(("A", "B"), relax=relax)) for relax in (None, 1))
-    verdicts = [finished_view(Window(run, Place()), run.circuit, "boxes") for run in (exact, relaxed)]
+    verdicts = [finished_view(run, run.circuit) for run in (exact, relaxed)]
     assert "✓ equivalent" in verdicts[0].frames[0].text
     assert re.search("✗ not equivalent.* gained 12 models", verdicts[1].frames[0].text)
     assert ("Models", "16") in verdicts[1].details[f"n{relaxed.circuit.root}"].blocks[0].rows

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, cell, digraph, label, svg, table, wrap
+from psdd_core.drawing.faces import faces
+from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, Face, digraph, label, svg, table
+from psdd_core.drawing.meaning import formula_chances
+from psdd_core.drawing.shapes import Figure, text_width
 from psdd_core.logic.bdd import FALSE
 from psdd_core.logic.names import counted
 from psdd_core.sampling import steps
 from psdd_core.sampling.steps import Branch, SamplerStep
-from psdd_core.walkthroughs.sampler.wording import Words
+from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Mark, View
 
 FEW_STEPS = 16
@@ -20,9 +23,15 @@ LEGEND = "Paths spell primes. Dotted: not tested. Pale: dropped. Bold: compresse
 class PrimeTree:
     """Every id starts with `key`. Branches past the limit are not drawn; their nearest ancestor stands in."""
 
-    def __init__(self, key: str, words: Words, made: Sequence[SamplerStep]) -> None:
+    def __init__(self, window: Window, number: int, made: Sequence[SamplerStep]) -> None:
         assert isinstance(made[0], steps.Ordered)
-        self.key, self.words, self.ordering = key, words, made[0].ordering
+        self.key, self.window, self.words, self.ordering = (
+            f"t{number}",
+            window,
+            window.words,
+            made[0].ordering,
+        )
+        self.vnode = window.nodes[number][1].vnode
         self.roomy = len(made) <= FEW_STEPS
         self.graph = digraph(
             rankdir="LR", ordering="out", nodesep="0.22" if self.roomy else "0.1", ranksep="0.17"
@@ -33,19 +42,52 @@ class PrimeTree:
         self.parts: list[str] = []
         self.links: dict[str, list[str]] = {}
         self.details: dict[str, Card] = {}
-        self._boxes: dict[str, tuple[str, str]] = {}
+        self._boxes: dict[str, Branch] = {}
+        self._figures: dict[str, Figure] = {}
         self.changes = [self._change(step) for step in made]
         """A frame without words for each step."""
 
-    def view(self, title: str, width: float) -> View:
+    def view(self, formula: str | None) -> View:
         # Boxes of one width, in one column, read as a table of primes and subs.
-        columns = ("\n".join(column).splitlines() for column in zip(*self._boxes.values(), strict=True))
-        widths = [str(18 + 8 * max(map(len, lines))) for lines in columns]
+        boxes, (left, right) = list(self._boxes.values()), self.window.run.vtree.children[self.vnode]
+        primes = self._faces([box.prime for box in boxes], left, 60 if self.roomy else 44)
+        subs = self._faces([box.sub for box in boxes], right, 40)
+        widths = [str(round(12 + max(map(_width, column), default=0))) for column in (primes, subs)]
         with self.graph.subgraph(graph_attr={"rank": "sink"}) as column:
-            for name, texts in self._boxes.items():
-                looks = zip(texts, (PRIME, "white" if texts[1] == "⊥" else SUB), widths, strict=True)
-                column.node(name, table([cell(text, bgcolor=fill, width=wide) for text, fill, wide in looks]))
-        return View(title, svg(self.graph), LEGEND, width)
+            for name, prime, sub in zip(self._boxes, primes, subs, strict=True):
+                looks = zip("ps", (prime, sub), (PRIME, "white" if sub == "⊥" else SUB), widths, strict=True)
+                cells = [
+                    self.graph.face_cell(face, name + side, bgcolor=fill, width=wide)
+                    for side, face, fill, wide in looks
+                ]
+                column.node(name, table(cells))
+        figures = {name: figure._replace(body=figure.placed(0, 0)) for name, figure in self._figures.items()}
+        title = f"Tree of primes for {formula}" if formula else "Tree of primes"
+        return View(title, svg(self.graph), LEGEND, figures=figures)
+
+    def _faces(self, formulas: Sequence[int], vnode: int, length: int) -> list[Face]:
+        run, live = self.window.run, [formula for formula in formulas if formula != FALSE]
+        drawn = self.window.picture.artist and self.window.large
+        said = [None if drawn else self.window.short(formula, length) for formula in live]
+        scope = run.vtree.scope(vnode)
+        found = faces(
+            self.window.picture, said, lambda: [formula_chances(run.bdds, f, scope) for f in live], 22, 3
+        )
+        return [found.pop(0) if formula != FALSE else "⊥" for formula in formulas]
+
+    def _rest(self, branch: Branch) -> str:
+        """The badge for what remains of the formula on an unfinished branch."""
+        run = self.window.run
+        if said := self.window.short(branch.sub, 34):
+            return said
+        decided = set(self.ordering[: len(branch.name)])
+        scope = [x for x in run.vtree.scope(self.vnode) if x not in decided]
+        name = f"\0{branch.sub} {len(decided)}"
+        if name not in self._figures:
+            [self._figures[name]] = self.window.picture.small(
+                [formula_chances(run.bdds, branch.sub, scope)], 3
+            )
+        return name
 
     def tips(self, branches: Sequence[Branch]) -> list[str]:
         return list(dict.fromkeys(self.ids[branch.name] for branch in branches))
@@ -57,8 +99,8 @@ class PrimeTree:
             case steps.Ordered(root=root):
                 return self._grow("", [root], ["φ"], ())
             case steps.Expanded(branch, x, high, low) | steps.Tossed(branch, x, (high, low)):
-                name = self.words.names([x])
-                return self._grow(self.ids[branch.name], [high, low], [name, f"¬{name}"], [x])
+                tests = [self.words.literal(x, value) for value in (True, False)]
+                return self._grow(self.ids[branch.name], [high, low], tests, [x])
             case steps.Tossed(branch, x, results):
                 return self._grow(self.ids[branch.name], results, [self.words.names([x])], [x])
             case steps.Forgot(branch, xs, result):
@@ -96,20 +138,19 @@ class PrimeTree:
             self.ids[result.name] = tip = self._add(above, test, shape="box", height="0.36", **look)
             self.links[tip] = leaves
             if len(result.name) < len(self.ordering):
-                badges[tip] = self.words.formula(result.sub, 34)
+                badges[tip] = self._rest(result)
             else:
                 self._box(tip, result)
         new = self.parts[start:]
         return replace(frame, show=new, focus=[*new, *leaves])
 
     def _box(self, above: str, branch: Branch) -> None:
-        if branch.sub == FALSE and not self.roomy:
+        if branch.sub == FALSE and (not self.roomy or self.window.large):
             self.ids[branch.name] = self._add(above, "⊥", shape="box", height="0.36")
         else:
             self.ids[branch.name] = name = self._add(above, "", shape="plain")
-            # The path already spells a long prime, and a click gives both formulas in full.
-            prime = self.words.prime(branch.prime, self.ordering, 60 if self.roomy else 22)
-            self._boxes[name] = wrap(prime, 22), wrap(self.words.formula(branch.sub, 40), 22)
+            self.words.prime(branch.prime, self.ordering)  # from here on it reads like its path
+            self._boxes[name] = branch
             self.details[name] = self.words.element(branch.prime, branch.sub)
 
     def _add(self, above: str, text: str, **look: str) -> str:
@@ -120,3 +161,11 @@ class PrimeTree:
             self.graph.edge(above, name if text else f"{name}:w", id=name)
         self.parts.append(name)
         return name
+
+
+def _width(face: Face) -> float:
+    return (
+        face.width
+        if isinstance(face, Figure)
+        else 0.9 * max(text_width(line, 16) for line in face.split("\n"))
+    )

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from psdd_core.drawing.circuit import ways_on
-from psdd_core.drawing.layout import svg
 from psdd_core.logic.bdd import FALSE
 from psdd_core.logic.names import counted
 from psdd_core.sampling import overrides, steps
 from psdd_core.sampling.draft import Address, DraftNode
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import Override
+from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.effects import Effects, Trial, ways
 from psdd_core.walkthroughs.sampler.primes import PrimeTree
-from psdd_core.walkthroughs.sampler.window import Place, Window
+from psdd_core.walkthroughs.sampler.staging import staged
+from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.sampler.wording import LINES, PSEUDOCODE
 from psdd_core.walkthroughs.walkthrough import Action, Event, Frame, Mark, View, Walkthrough
 
@@ -22,9 +22,6 @@ MOST_STEPS = 1_500
 """For one partition. Past this, only the steps that end it are told."""
 DROPS_TOLD = 2
 """In one partition, more dropped primes than this are minor steps."""
-HALF_A_STAGE = 24
-"""The most elements that can be read whole beside a tree of primes."""
-LEGEND = "Each pair of boxes is an element: prime, then sub. Dashed: still to be decomposed."
 _RESULT = "circuit", "vtree"
 
 
@@ -57,12 +54,12 @@ class Story:
         return next((at for at, moment in self.moments.items() if moment[:2] == (address, position)), None)
 
 
-def sampler_story(run: Run, place: Place | None = None, room: int = 12, trial: Trial | None = None) -> Story:
+def sampler_story(run: Run, place: Place | None = None, trial: Trial | None = None) -> Story:
     """The first frame shows the result. The others make it, from the node at `place` down.
 
     With a `trial`, coins and compressions show their effect, or have an action "effects" that asks for it.
     """
-    return _Teller(Window(run, place or Place(), room), Effects(run, trial) if trial else None).story()
+    return _Teller(Window(run, place or Place()), Effects(run, trial) if trial else None).story()
 
 
 def _name(step: steps.SamplerStep) -> str:
@@ -90,11 +87,11 @@ class _Teller:
         self.effects = effects
         self.window, self.run, self.words = window, window.run, window.words
         self.top = self.run.number(window.top)
-        self.large = self.run.circuit.size > HALF_A_STAGE
+        self.joins: dict[int, int] = {}
         self.frames = [Frame("")]
         self.moments: dict[int, Moment] = {}
         self.views: dict[str, View] = {}
-        self.links = window.links()
+        self.links = window.inspect().links()
         self.shown = {self.top}
         self.trees: list[PrimeTree] = []
 
@@ -103,38 +100,28 @@ class _Teller:
         for number in window.nodes:
             if window.part.get(number):
                 self._tell(number)
-        graph = window.graph(run.circuit, "boxes", formulas=True, weights=False)
-        legend = LEGEND + " ψ1, ψ2… name formulas too long to write." * bool(self.words.nicknames)
-        self.views |= {"circuit": View("Circuit", svg(graph), legend), "vtree": window.vtree_view()}
         if self.trees:
             self._open_and_close()
         else:
             self.frames = [Frame("A formula over one variable needs no decomposing: its circuit is a leaf.")]
         title = f"Sampling a PSDD for {self.words.formula(run.root.formula, 80)}"
-        details = window.details() | {id: card for tree in self.trees for id, card in tree.details.items()}
-        parts = self.views, self.frames, PSEUDOCODE, self.links, details, window.clicks()
-        return Story(Walkthrough(title, *parts, coarse="partition"), self.moments)
+        details = {id: card for tree in self.trees for id, card in tree.details.items()}
+        parts = self.views, self.frames, PSEUDOCODE, self.links, details
+        return Story(staged(Walkthrough(title, *parts, coarse="partition"), window, self.joins), self.moments)
 
     def _open_and_close(self) -> None:
-        window, frames, tree = self.window, self.frames, self.trees[0]
+        frames, tree = self.frames, self.trees[0]
         size = counted(self.run.circuit.size, "element")
-        if window.whole:
-            opening = (
-                f"A PSDD spreads probability over the models of φ, the worlds where it is true. This one has "
-                f"{size}: each pairs a case (the prime) with what then holds (the sub)."
-            )
-            closing = f"Only leaves remain, so the circuit is finished, with {size}."
-        else:
-            which = "a part" if window.place.address else "the top"
-            opening = f"This is {which} of a PSDD with {size}."
-            closing = f"That made the {counted(window.drawn, 'element')} drawn."
-        hint = "Click a ⊞ for the steps of another part." if ways_on(self.run.circuit, window.part) else ""
+        opening = (
+            f"A PSDD spreads probability over the models of φ, the worlds where it is true. This one has "
+            f"{size}: each pairs a case (the prime) with what then holds (the sub)."
+        )
+        closing = f"Only leaves remain, so the circuit is finished, with {size}."
         looks = {id: mark for change in tree.changes for id, mark in change.marks.items()}
         frames[0] = Frame(
             f"{opening} Press play or → to watch it being sampled.",
-            _RESULT if self.large else frames[1].views,
+            _RESULT,
             marks=looks,
-            hint=hint,
             major=True,
         )
         # The first step wipes the slate. What it shows itself is shown after what it hides.
@@ -143,18 +130,14 @@ class _Teller:
         frames[1] = replace(frames[1], hide=everything, marks=marks)
         finish = Action("See its weights and checks", "finish")
         marks = {f"n{number}": "" for number in self.shown}
-        frames.append(
-            Frame(closing, _RESULT, marks=marks, major=True, actions=[finish], hint=hint, name="finished")
-        )
+        frames.append(Frame(closing, _RESULT, marks=marks, major=True, actions=[finish], name="finished"))
 
     def _tell(self, number: int) -> None:
         address, node = self.window.nodes[number]
         made = self.run.steps(node)
-        tree = PrimeTree(f"t{number}", self.words, made)
+        tree = PrimeTree(self.window, number, made)
         self.trees.append(tree)
-        title = f"Tree of primes for {self.window.formula(number, 40) if address else 'φ'}"
-        # A large circuit is followed piece by piece in any case, so its trees get the room.
-        self.views[tree.key] = tree.view(title, 1.5 if self.large else 0.8)
+        self.views[tree.key] = tree.view(self.window.short(node.formula, 40) if address else "φ")
         self.links.update(tree.links)
         self._link(number, tree, made)
         brief, stage = number != self.top and _nothing_chosen(self.run, node, made), (tree.key, *_RESULT)
@@ -214,7 +197,7 @@ class _Teller:
     def _joined(self, frame: Frame, number: int) -> Frame:
         """The partition's elements enter the circuit, with its primes and subs pending."""
         circuit, part = self.run.circuit, self.window.part
-        elements = part[number]
+        elements, self.joins[number] = part[number], len(self.frames)
         below = [int(side[e]) for e in elements for side in (circuit.prime, circuit.sub) if side[e] in part]
         new = [child for child in dict.fromkeys(below) if child not in self.shown]
         self.shown.update(new)

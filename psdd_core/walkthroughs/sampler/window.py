@@ -1,130 +1,85 @@
-"""The bounded part of a sampled circuit that is on screen, and what its nodes say when clicked."""
+"""The part of a sampled circuit whose steps are told, and what the run knows of its nodes."""
 
-from collections import defaultdict
-from decimal import Decimal
-from itertools import chain
-from typing import NamedTuple
-
-import graphviz
+from collections.abc import Sequence
+from functools import cached_property, partial
 
 from psdd_core.circuit.checks import path_counts
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.drawing import vtree
-from psdd_core.drawing.circuit import Notation, circuit_graph, visible_part, ways_on
-from psdd_core.drawing.layout import svg, wrap
-from psdd_core.errors import PsddError
-from psdd_core.logic.names import counted
-from psdd_core.sampling.draft import Address, DraftNode
+from psdd_core.drawing.circuit import circuit_graph, visible_part
+from psdd_core.drawing.excerpt import WHOLE, Excerpt
+from psdd_core.drawing.faces import Meanings
+from psdd_core.drawing.layout import svg
+from psdd_core.drawing.listing import Chances
+from psdd_core.drawing.meaning import formula_chances, node_chances
+from psdd_core.examples.catalogue import picture_for
+from psdd_core.figures import whole
+from psdd_core.sampling.draft import Address
 from psdd_core.sampling.run import Run
+from psdd_core.walkthroughs.inspection import Inspection
+from psdd_core.walkthroughs.place import Place, addresses
 from psdd_core.walkthroughs.sampler.wording import Words
-from psdd_core.walkthroughs.walkthrough import Action, Card, Table, View
 
-WHOLE = 60
-"""A circuit of up to this many elements, or three windows' worth, is drawn whole."""
-
-
-class Place(NamedTuple):
-    """The node at the top of the picture, and how many of its elements are passed over."""
-
-    address: Address = ()
-    skip: int = 0
+TOLD, TOLD_OF_A_NODE = 12, 4
+"""How many elements of a large circuit are told. Links hold the numbers of steps, so these must stay."""
+HALF_A_STAGE = 24
+"""The most elements that can be read whole beside a tree of primes."""
 
 
 class Window:
-    """Its actions are named "open", and hold the Place to go to."""
-
-    def __init__(self, run: Run, place: Place, room: int = 28) -> None:
-        """A large circuit is drawn `room` elements at a time."""
+    def __init__(self, run: Run, place: Place) -> None:
         self.run, self.words, circuit = run, Words(run), run.circuit
-        try:
-            self.top = run.at(place.address)
-        except PsddError:  # the way there was remade by an override
-            self.top, place = run.root, Place()
-        self.place = Place(place.address, place.skip if 0 <= place.skip < len(self.top.children) // 2 else 0)
-        small = circuit.size <= max(WHOLE, 3 * room)
-        limit, widest = (circuit.size, circuit.size) if small else (room, max(4, room // 4))
-        self.part = visible_part(circuit, run.number(self.top), limit, widest, self.place.skip)
-        self.nodes: dict[int, tuple[Address, DraftNode]] = {}
-        """All that is drawn, leaves too, in the order of the recursion."""
-        self._visit(place.address, self.top)
-        self.drawn = sum(map(len, self.part.values()))
-        self.whole = self.drawn == circuit.size
+        self.picture, self.large = picture_for(run.formula), circuit.size > HALF_A_STAGE
+        top, self.place = place.find(circuit)
+        self.top = run.at(self.place.address)
+        limit, widest = (WHOLE, WHOLE) if circuit.size <= WHOLE else (TOLD, TOLD_OF_A_NODE)
+        self.part = visible_part(circuit, top, limit, widest, self.place.skip)
+        found = addresses(circuit, self.part, self.place.address)
+        self.nodes = {number: (address, run.at(address)) for number, address in found.items()}
+        """All that is told, leaves too, in the order of the recursion."""
+        self.meanings = Meanings(circuit, self.picture, self._say, self._chances, fitted=False)
+        """Before fitting, a picture counts the models of the node's formula."""
 
-    def _visit(self, address: Address, node: DraftNode) -> None:
-        number = self.run.number(node)
-        if number not in self.nodes:
-            self.nodes[number] = address, node
-            children, first = node.children, self.run.circuit.elements(number).start
-            for element in self.part.get(number, ()):
-                for slot in 2 * (element - first), 2 * (element - first) + 1:
-                    self._visit((*address, slot), children[slot])
+    def fitted(self, circuit: Circuit) -> Meanings:
+        """`circuit` is the run's, with any weights."""
+        return Meanings(circuit, self.picture, self._say, partial(node_chances, circuit), fitted=True)
 
     def formula(self, number: int, length: int) -> str:
-        return self.words.formula(self.nodes[number][1].formula, length)
+        return self.words.formula(self._formulas[number], length)
 
-    def graph(
-        self, circuit: Circuit, notation: Notation, *, formulas: bool, weights: bool
-    ) -> graphviz.Digraph:
-        """`circuit` is the run's, with any weights."""
-        top = self.run.number(self.top)
-        captions = {
-            number: self.formula(number, 72) if number == top else wrap(self.formula(number, 44), 16)
-            for number in (self.part if formulas else ())
-        }
-        return circuit_graph(circuit, self.part, notation, captions=captions, weights=weights)
+    def short(self, formula: int, length: int) -> str | None:
+        """None for one that would be cut short, or has only a name."""
+        said = self.words.formula(formula, length)
+        return None if said.endswith("…") or formula in self.words.nicknames else said
 
-    def vtree_view(self) -> View:
-        tree = self.run.vtree
-        opened = {self.nodes[number][1].vnode for number, elements in self.part.items() if elements}
-        small = len(tree.variables) <= 10
-        graph = vtree.vtree_graph(tree) if small else vtree.vtree_graph(tree, self.top.vnode, opened)
-        return View("Vtree", svg(graph), vtree.LEGEND, width=0)
+    def drawing(self, weighted: Circuit | None = None) -> str:
+        """All that is told, with room for badges."""
+        faces = self.meanings.faces(self.part)
+        graph = circuit_graph(weighted or self.run.circuit, self.part, captions=faces, weights=bool(weighted))
+        return svg(graph)
 
-    def links(self) -> defaultdict[str, list[str]]:
-        circuit, links = self.run.circuit, defaultdict[str, list[str]](list)
-        for number, (_, node) in self.nodes.items():
-            links[f"n{number}"].append(f"v{node.vnode}")
-            links[f"v{node.vnode}"].append(f"n{number}")
-            for e in self.part.get(number, ()):
-                inner = [f"n{child}" for child in (circuit.prime[e], circuit.sub[e]) if child in self.part]
-                sides = [f"v{side}" for side in self.run.vtree.children[node.vnode]]
-                links[f"e{e}"] += [f"p{e}", f"s{e}", *inner, *sides]
-        return links
+    def inspect(self, excerpt: Excerpt | None = None, place: Place | None = None) -> Inspection:
+        return Inspection(excerpt or Excerpt(self.meanings, self.part), place or self.place, self.facts)
 
-    def details(self) -> dict[str, Card]:
-        models = path_counts(self.run.circuit)
-        cards = {f"n{number}": self._card(number, models[number]) for number in self.nodes}
-        for e in chain(*self.part.values()):
-            prime, sub = (
-                self.nodes[side[e]][1].formula for side in (self.run.circuit.prime, self.run.circuit.sub)
-            )
-            cards[f"e{e}"] = self.words.element(prime, sub)
-        return cards
+    def facts(self, number: int, address: Address) -> list[tuple[str, str]]:
+        run, node, models = self.run, self.run.at(address), self._models[number]
+        formula = self.formula(number, 2_000)
+        formula += ", a name for a formula with no short form" * (node.formula in self.words.nicknames)
+        relaxed = models > run.bdds.count(node.formula, run.vtree.masks[node.vnode])
+        shared = [("Shared", evidence)] if (evidence := run.evidence(node)) else []
+        return [("Relaxes" if relaxed else "Formula", formula), ("Models", whole(models, 15)), *shared]
 
-    def clicks(self) -> dict[str, Action]:
-        """Those of the "more" boxes. A folded node opens from its card."""
-        ways = ways_on(self.run.circuit, self.part).items()
-        return {
-            id: Action("More", "open", Place(self.nodes[number][0], skip))
-            for id, (number, skip) in ways
-            if self.part[number]
-        }
+    @cached_property
+    def _formulas(self) -> list[int]:
+        formulas: list[int] = self.run.formulas().tolist()
+        return formulas
 
-    def _card(self, number: int, models: int) -> Card:
-        (address, node), run = self.nodes[number], self.run
-        elements = len(run.circuit.elements(number))
-        formula = self.formula(number, 600)
-        rows = [
-            ("Formula", formula + ", a name for a formula with no short form" * formula.startswith("ψ")),
-            ("Scope", vtree.scope_text(run.vtree, node.vnode, 24)),
-            ("Models", f"{Decimal(models):,}"),
-        ]
-        if models > run.bdds.count(node.formula, run.vtree.masks[node.vnode]):
-            rows[0] = ("Relaxes", formula)
-        if not elements:
-            return Card("Leaf", [Table((), rows)])
-        opens = [Action("Open this node", "open", Place(address))] * (node != self.top)
-        evidence = filter(None, [run.evidence(node)])
-        return Card(
-            f"Decision node with {counted(elements, 'element')}", [Table((), rows), *evidence, *opens]
-        )
+    @cached_property
+    def _models(self) -> list[int]:
+        return path_counts(self.run.circuit)
+
+    def _say(self, number: int, length: int) -> str | None:
+        return self.short(self._formulas[number], length)
+
+    def _chances(self, numbers: Sequence[int]) -> list[Chances]:
+        run, vnode = self.run, self.run.circuit.vnode
+        return [formula_chances(run.bdds, self._formulas[n], run.vtree.scope(vnode[n])) for n in numbers]

@@ -1,0 +1,45 @@
+"""Which world's way through the circuit is lit."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from pages.widgets import state, work
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.errors import PsddError
+from psdd_core.walkthroughs.following import Followed
+from psdd_core.workspace.resolved import Resolved
+from psdd_core.workspace.viewing import likeliest_world, rows_to_follow
+
+WHAT = {"": "Follow nothing", "world": "Follow a world", "row": "Follow a row"}
+
+what = state.Linked("follow", "", among=WHAT)
+_row = state.Linked("follow-row", 1, among=range(1, 10**9))
+_linked_world, _private_world = state.Linked("follow-world", ""), state.Kept("follow-private-world", "")
+
+
+def follow_controls(resolved: Resolved, circuit: Circuit, on_change: Callable[[], None]) -> Followed | None:
+    """May raise PsddError, after its controls are drawn."""
+
+    def control(setting: state.Kept[Any], make: Callable[..., Any], *args: Any, **options: Any) -> Any:
+        def commit(value: Any) -> None:
+            setting.set(value)
+            on_change()
+
+        return setting.widget(partial(make, label_visibility="collapsed", **options), *args, commit=commit)
+
+    match control(what, st.selectbox, "Follow", list(WHAT), format_func=WHAT.get, width=165):
+        case "world":
+            typed = _private_world if resolved.workspace.private else _linked_world
+            hint = "The likeliest, or the likeliest in which…"
+            given = control(typed, st.text_input, "A formula that holds there", placeholder=hint, width=300)
+            return work.run(likeliest_world, circuit, given)
+        case "row":
+            rows = rows_to_follow(resolved)
+            number = control(_row, st.number_input, "Row", 1, 10**9 - 1, width=140)
+            if number > len(rows):
+                raise PsddError(f"There is no row {number:,}: the last is row {len(rows):,}.")
+            return Followed(f"Row {number:,}", tuple(rows[number - 1].tolist()))
+    return None
