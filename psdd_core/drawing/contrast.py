@@ -68,7 +68,7 @@ def contrast_chart(
     figures = _figures(contrast)
     left = 18 + max([text_width(name) for name in figures] + [label.width for label in labels])
     cells = [*(cell for row in figures.values() for cell in row), *(c.title for c in contenders)]
-    column = max(330 / len(contenders), 12 + max(map(text_width, cells)), 96)
+    column = max(290 / len(contenders), 12 + max(map(text_width, cells)), 96)
     width, starts = left + column * len(contenders), [left + column * i for i in range(len(contenders))]
 
     headlines = textwrap.wrap(headline, int(width / 9.2), break_on_hyphens=False)

@@ -1,5 +1,6 @@
 """A circuit that was kept, beside the one in hand."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -14,12 +15,16 @@ from psdd_core.logic.names import counted
 from psdd_core.rows import Rows
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
+UNCHANGED = "Kept. Now change the seed, the ordering or p above, or a choice under Steps."
+
 
 @dataclass(frozen=True)
 class DescribedCircuit:
     circuit: Circuit
     choices: tuple[tuple[str, str], ...]
     """What made it, in the user's words: each setting's name and value."""
+    by_hand: Hashable
+    """The overrides and edits themselves, of which `choices` gives only the numbers."""
     pseudocount: float
     rows_checksum: int
     """Of the rows that it was fitted to."""
@@ -38,7 +43,8 @@ def side_by_side(
     chart: bool,
 ) -> Walkthrough:
     """Their `chart`, or else their drawings. The rows are over the variables of `now`."""
-    title, what, circuit = "Two circuits side by side", _changed(kept, now), kept.circuit
+    circuit, changes = kept.circuit, _changes(kept, now)
+    what = f"You changed {'; '.join(changes)}." if changes else UNCHANGED
     views: dict[str, View] = {}
     if set(circuit.variables) == set(now.circuit.variables):
         places = [now.circuit.variables.index(name) for name in circuit.variables]
@@ -46,7 +52,7 @@ def side_by_side(
             circuit = fit(circuit, train[:, places], kept.pseudocount)
             what += " The kept circuit was fitted again, to the present rows."
         contrast = Contrast.of([circuit, now.circuit], held_out[:, places])
-        headline = verdict(contrast, 1, "The change") if kept.choices != now.choices else ""
+        headline = verdict(contrast, 1, "The change") if changes else ""
         if chart:
             figure = contrast_chart(
                 contrast, [Contender("Kept"), Contender("Now")], headline, circuit, picture
@@ -59,19 +65,17 @@ def side_by_side(
     else:
         what += " Their variables differ, so their probabilities cannot be compared."
     views = views or {"kept": _drawing("Kept", circuit), "now": _drawing("Now", now.circuit)}
-    return Walkthrough(title, views, [Frame(what.strip())])
+    return Walkthrough("Two circuits side by side", views, [Frame(what.strip())])
 
 
-def _changed(kept: DescribedCircuit, now: DescribedCircuit) -> str:
+def _changes(kept: DescribedCircuit, now: DescribedCircuit) -> list[str]:
     pairs = zip(kept.choices, now.choices, strict=True)
     changes = [
         f"{name} from {shorten(old, 40)} to {shorten(new, 40)}"
         for (name, old), (_, new) in pairs
         if old != new
     ]
-    if not changes:
-        return "Kept. Now change the seed, the ordering or p above, or a choice under Steps."
-    return f"You changed {'; '.join(changes)}."
+    return changes or ["a choice by hand"] * (kept.by_hand != now.by_hand)
 
 
 def _drawing(title: str, circuit: Circuit) -> View:

@@ -41,4 +41,7 @@ def described(resolved: Resolved) -> DescribedCircuit:
         "the edited weights": len(workspace.edits),
     }
     words = tuple((name, str(value)) for name, value in choices.items())
-    return DescribedCircuit(circuit, words, workspace.pseudocount, rows_checksum(resolved.split.train))
+    by_hand = workspace.overrides, workspace.edits
+    return DescribedCircuit(
+        circuit, words, by_hand, workspace.pseudocount, rows_checksum(resolved.split.train)
+    )

@@ -142,7 +142,7 @@ def test_the_offline_walkthrough_has_the_effects():
 def test_a_kept_circuit_is_fitted_again_when_the_rows_have_changed():
     def described(seed, rows):
         circuit = psdd.sample(variables="A, B", train=rows, ordering="A", marginalize=seed, compress="none")
-        return DescribedCircuit(circuit, (("p", f"{seed}"),), 1.0, rows_checksum(rows))
+        return DescribedCircuit(circuit, (("p", f"{seed}"),), (), 1.0, rows_checksum(rows))
 
     kept, now = described(0, B_FOLLOWS_A[:45]), described(1, B_FOLLOWS_A)
     view = side_by_side(kept, now, B_FOLLOWS_A, B_FOLLOWS_A, None, chart=True)
