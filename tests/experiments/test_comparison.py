@@ -1,9 +1,11 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import ttest_1samp, ttest_rel
 
+import psdd_core as psdd
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.experiments import forbidden
@@ -51,6 +53,19 @@ def test_the_intervals_are_students():
     assert second["behind_best"] + second["behind_best_margin"] == pytest.approx(
         ttest_rel(best, worse).confidence_interval().high
     )
+
+
+def test_the_api_gives_the_accuracy_on_a_column():
+    train = {"sky": ["rain", "sun", "sun", "sun", "fog"] * 10, "Wet": ["yes", "no", "no", "no", "yes"] * 10}
+    test = {"sky": ["rain", "sun", "sun", "fog", "fog"], "Wet": ["yes", "no", "yes", "yes", None]}
+    with workers(1):
+        [record] = psdd.compare(
+            "strudel", pd.DataFrame(train), test=pd.DataFrame(test), column="wet", seconds=0.2
+        )
+    assert (record["most_common_value"], record["most_common_accuracy"]) == ("no", 1 / 4)
+    assert record["accuracy"] == 3 / 4
+    with pytest.raises(PsddError, match="No modelled column is named ski"):
+        psdd.compare("clt", pd.DataFrame(train), column="ski")
 
 
 def test_an_unknown_learner_is_named():
