@@ -16,6 +16,8 @@ EM_PASSES = 100
 BATCHES, SMALLEST_BATCH = 32, 128
 BATCH_COUNTS = 2**24
 """How many counts all the batches may hold together."""
+HEAD_START_VARIABLES = 300
+"""With more, looking at every pair would cost more than the head start saves."""
 
 
 def fit(
@@ -59,8 +61,8 @@ def _em(
     parts = max(1, min(BATCHES, most, BATCH_COUNTS // len(known)))
     batches = np.array_split(np.random.default_rng(0).permutation(len(rows)), parts)
     # A pass shrinks the error by about the chance that one of two cells is missing, and the gain twice so.
-    left = min(1.0, 2 * float((rows == MISSING).mean(axis=0).max())) ** 2
-    guess = _guessed_counts(start, rows, weights) if parts > 1 and left < 0.1 else None
+    left = (2 * _most_often_missing(rows)) ** 2 if parts > 1 and rows.shape[1] <= HEAD_START_VARIABLES else 1
+    guess = _guessed_counts(start, rows, weights) if left < 0.1 else None
     expected = np.zeros((parts, len(known))) + (0 if guess is None else guess / parts)
     # The old weights break the symmetry between overlapping elements; smoothing leaves no row impossible.
     recent = np.exp(start.log_parameters)
@@ -87,6 +89,13 @@ def _em(
         if gain * (left if guess is not None and not done else 1) <= parts * negligible:
             break
     return circuit
+
+
+def _most_often_missing(rows: Rows) -> float:
+    """The largest share of gaps in a column, beyond chance, even among the rows with one value in another."""
+    groups = np.hstack([rows == 0, rows == 1, np.ones((len(rows), 1), bool)]).astype(np.float32)
+    gaps = (rows == MISSING).astype(np.float32).T @ groups
+    return float(((gaps - 3 * np.sqrt(gaps)) / groups.sum(axis=0).clip(1)).max(initial=0))
 
 
 def _guessed_counts(circuit: Circuit, rows: Rows, weights: Floats) -> Floats | None:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import psdd_core as psdd
 from psdd_core.circuit.engine import bits, schedule
 from psdd_core.circuit.fitting import edge_counts, estimate, fit, flows, set_weight
 from psdd_core.circuit.scoring import score
@@ -81,6 +82,17 @@ def test_em_in_batches_gets_as_far_as_plain_em(seed, pseudocount, missing, monke
     ours, theirs = score(fit(circuit, rows, pseudocount), rows), score(plain, rows)
     assert ours.impossible_rows == theirs.impossible_rows
     assert ours.mean_log_likelihood == pytest.approx(theirs.mean_log_likelihood, abs=1e-3)
+
+
+def test_em_is_not_cut_short_where_gaps_depend_on_another_column():
+    rng = np.random.default_rng(0)
+    rows, gaps = rng.integers(2, size=(6000, 40), dtype=np.int8), rng.random((6000, 40)) < 0.03
+    rows[:, 0] = group = rng.random(6000) < 0.2
+    rows[:, 1] = rng.random(6000) < np.where(group, 0.9, 0.15)
+    gaps[:, 0], gaps[:, 1] = False, group & (rng.random(6000) < 0.5)
+    circuit = psdd.sample("true", variables=40, ordering="X1, X2", marginalize=0, compress="none")
+    fitted = psdd.query(fit(circuit, np.where(gaps, np.int8(-1), rows)), "X1")
+    assert fitted.probability("X2") == pytest.approx(rows[group & ~gaps[:, 1], 1].mean(), abs=0.01)
 
 
 def test_fitting_forgets_zero_weights():
