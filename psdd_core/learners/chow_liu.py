@@ -170,4 +170,4 @@ def learn(task: Task) -> ChowLiuTree:
     every, root = np.arange(len(parent)), parent.argmin()
     families = pairs.counts(np.where(every == root, root, parent), every).transpose(2, 0, 1)
     families[root] = families[root].diagonal().copy()
-    return ChowLiuTree.from_families(task.formula.variables, parent, families + 1.0)
+    return ChowLiuTree.from_families(task.formula.variables, parent, families.astype(float) + 1)

@@ -14,24 +14,16 @@ Order = Literal["clusters", "direct", "tree", "columns"]
 """By clusters of mutual information or partial correlation, along the Chow-Liu tree, or as in the table."""
 
 
-def draw_order(
-    kind: Order, information: Floats, scatter: Floats, noise: float, rng: np.random.Generator
-) -> list[int]:
-    """`noise` is how far, in logs, each pair's affinity is shaken."""
-    count = len(scatter)
-    if kind == "columns" or count < 2:
-        order = list(range(count))
-    else:
-        shake = rng.random((count, count), np.float32)
-        affinity = _partial_correlations(scatter) ** 2 if kind == "direct" else information
-        affinity = affinity * np.exp(noise * (shake + shake.T))
-        if kind == "tree":
-            return _depth_first(affinity)
-        order = _clustered(affinity)
-    return order[:: rng.choice((1, -1))]
+def draw_order(affinity: Floats, noise: float, rng: np.random.Generator, *, along_tree: bool) -> list[int]:
+    """By clusters, or along the spanning tree. `noise` is how far, in logs, each affinity is shaken."""
+    if (count := len(affinity)) < 2:
+        return [0]
+    shake = rng.random((count, count), np.float32)
+    affinity = affinity * np.exp(noise * (shake + shake.T))
+    return _depth_first(affinity) if along_tree else _clustered(affinity)[:: rng.choice((1, -1))]
 
 
-def _partial_correlations(scatter: Floats) -> Floats:
+def partial_correlations(scatter: Floats) -> Floats:
     # One row's worth on the diagonal keeps constant and collinear columns invertible.
     precision: Floats = inv(scatter + np.eye(len(scatter)), check_finite=False)
     scale: Floats = np.sqrt(precision.diagonal())
@@ -44,7 +36,7 @@ def _clustered(affinity: Floats) -> list[int]:
     nearness = 1 / (2 + np.add.outer(*[np.arange(len(affinity))] * 2))
     for i, j in linkage(squareform(affinity.max() - affinity, checks=False), "average")[:, :2].astype(int):
         a, b = runs[i], runs[j]
-        between, near = affinity[a][:, b], nearness[: len(a), : len(b)]
+        between, near = affinity[np.ix_(a, b)], nearness[: len(a), : len(b)]
         _, s, t = max((np.vdot(between[::-s, ::t], near), s, t) for s in (1, -1) for t in (1, -1))
         runs.append(a[::s] + b[::t])
     return runs[-1]

@@ -8,21 +8,26 @@ from scipy.special import logsumexp
 from psdd_core.circuit.checks import check
 from psdd_core.errors import PsddError
 from psdd_core.learners.ensemble import portfolio
-from psdd_core.learners.ensemble.copies import Batch, passes
+from psdd_core.learners.ensemble.copies import Batch, CopyFitter, around_random_rows, steps
 from psdd_core.learners.ensemble.learner import grow_ensemble, learn
+from psdd_core.learners.ensemble.rounds import RoundRecipe, repeats_round
+from psdd_core.learners.guided.chain import Chain
+from psdd_core.learners.guided.circuits import guided_run
 from psdd_core.learners.guided.recipes import Recipe
-from psdd_core.learners.guided.rounds import sample_chain
 from psdd_core.learners.guided.weighting import PSEUDOCOUNT, WEIGHTINGS, em_steps, weigh
 from psdd_core.learners.task import Task
+from psdd_core.logic.parser import parse
 from psdd_core.parallel import workers
 from tests.learners.test_guided import AMPLE, free, prepared_for
 from tests.sampling.oracle import random_formula, skewed_rows, worlds
 
+MEANS = np.random.default_rng(0).beta(0.5, 0.5, (6, 14))
+
 
 def hidden_classes(count, seed=0):
     """Rows from a mixture of 6 products over 14 variables."""
-    means, rng = np.random.default_rng(0).beta(0.5, 0.5, (6, 14)), np.random.default_rng(seed)
-    return (rng.random((count, 14)) < means[rng.integers(6, size=count)]).astype(np.int8)
+    rng = np.random.default_rng(seed)
+    return (rng.random((count, 14)) < MEANS[rng.integers(6, size=count)]).astype(np.int8)
 
 
 TASK = Task(free(14), hidden_classes(1000))
@@ -54,18 +59,32 @@ def test_em_on_mixture_weights_never_lowers_its_objective():
     assert all(after > before - 1e-9 for before, after in pairwise(objective))
 
 
-def test_em_on_the_members_parameters_never_lowers_its_objective():
+def test_em_on_copies_finds_the_hidden_classes():
     prepared, rng = prepared_for(TASK), np.random.default_rng(0)
-    chain, (rows, counts) = sample_chain(prepared, Recipe(2, 4), rng), prepared.train
+    chain, (rows, counts) = Chain(guided_run(prepared, Recipe(2), rng)), prepared.train
     batch = Batch(chain.matrix(chain.moves(rows)), counts[:, None])
-    objective = []
-    for copies in passes([batch], rng.dirichlet(np.ones(4), len(rows)), 2 * chain.uniform, 15):
-        tables = copies.probabilities()
-        scores = [chain.weighted(table).log_likelihoods(rows) for table in tables.transpose(2, 0, 1)]
-        prior = (copies.prior[:, :, None] * np.log(tables)).sum() + np.log(copies.weights()).sum()
-        objective.append(logsumexp(scores, axis=0, b=copies.weights()[:, None]) @ counts + prior)
-    assert objective[0] < objective[-1] - 100
-    assert all(after > before - 1e-6 for before, after in pairwise(objective))
+    *_, (_, copies) = steps(
+        [batch], around_random_rows(rows, 12, rng), CopyFitter(chain, chain.uniform, 32), 20
+    )
+    scores = [
+        chain.weighted(table).log_likelihoods(TEST) for table in copies.probabilities.transpose(2, 0, 1)
+    ]
+    truth = logsumexp(TEST @ np.log(MEANS.T) + (1 - TEST) @ np.log1p(-MEANS.T), axis=1) - np.log(6)
+    assert logsumexp(scores, axis=0, b=copies.weights[:, None]).mean() == pytest.approx(
+        truth.mean(), abs=0.15
+    )
+
+
+def test_repeated_rows_get_their_own_frequencies_and_the_formula_is_kept():
+    formula, rng = parse("X1 -> X2", free(12).variables), np.random.default_rng(0)
+    lawful = worlds(12)[worlds(12)[:, 0] <= worlds(12)[:, 1]]
+    rows, counts = rng.permutation(lawful)[:80], np.append(np.arange(2, 42), np.ones(40, int))
+    prepared = prepared_for(Task(formula, rows.repeat(counts, axis=0), rows))
+    [circuit] = repeats_round(prepared, RoundRecipe(Recipe(1), 1), rng).mixture.members
+    assert all(check(circuit, formula).values())
+    assert np.exp(circuit.log_likelihoods(rows[:40])) == pytest.approx(
+        counts[:40] / counts[:40].sum(), rel=0.05
+    )
 
 
 @pytest.mark.parametrize("weighting", ["em", "bmc"])

@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import fcluster, ward
 
 from psdd_core.circuit.fitting import edge_counts
 from psdd_core.errors import TooLargeError
-from psdd_core.learners.guided.forecast import Forecast, cluster
+from psdd_core.learners.guided.forecast import cluster, regressions
 from psdd_core.learners.guided.learner import sample_guided
 from psdd_core.logic.parser import parse
 from psdd_core.sampling import steps
@@ -123,10 +123,8 @@ def test_a_forecast_is_the_least_squares_regression_in_its_own_deviations():
     rows = rng.normal(size=(200_000, 3)) @ rng.normal(size=(3, 3))
     rows -= rows.mean(axis=0)
     slopes, [squares], *_ = np.linalg.lstsq(rows[:, :2], rows[:, 2])
-    points = Forecast(rows.T @ rows, len(rows)).points(
-        np.eye(3, dtype=np.float32)[:2], range(2, 3), np.zeros(3, bool)
-    )
-    assert -points[:, 0] == pytest.approx(slopes / np.sqrt(squares / len(rows)), rel=0.01)
+    found = regressions(rows.T @ rows, len(rows))[2, :2]
+    assert -found == pytest.approx(slopes / np.sqrt(squares / len(rows)), rel=0.01)
 
 
 def test_clusters_at_a_price_are_those_of_scipys_ward():

@@ -1,3 +1,4 @@
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -7,17 +8,24 @@ from psdd_core import limits
 from psdd_core.circuit.checks import check
 from psdd_core.circuit.mixture import parts
 from psdd_core.errors import PsddError
+from psdd_core.learners import chow_liu
 from psdd_core.learners.ensemble import learner as ensemble
+from psdd_core.learners.ensemble import portfolio
+from psdd_core.learners.ensemble.rounds import RoundRecipe, guided_round
+from psdd_core.learners.growth.starts import compile_tree
+from psdd_core.learners.guided import forecast, ordering, shrinkage, statistics
 from psdd_core.learners.guided import learner as guided
+from psdd_core.learners.guided.circuits import guided_circuit
 from psdd_core.learners.guided.preparation import prepare
-from psdd_core.learners.guided.recipes import CIRCUIT_CHANGES, Recipe
-from psdd_core.learners.guided.rounds import guided_round, sample_chain
+from psdd_core.learners.guided.recipes import CHANGES, Recipe
 from psdd_core.learners.task import Deadline, Task
-from psdd_core.logic.expression import TRUE
+from psdd_core.logic.columns import Column
+from psdd_core.logic.expression import TRUE, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.parser import parse
+from psdd_core.parallel import workers
 from psdd_core.rows import MISSING
-from tests.sampling.oracle import random_formula, skewed_rows, truth, worlds
+from tests.sampling.oracle import random_formula, skewed_rows, worlds
 
 AMPLE = 600
 """Seconds. Every task here runs out of patience first, so that no result depends on the machine."""
@@ -45,7 +53,11 @@ def test_any_recipe_gives_a_psdd_of_exactly_the_formula_that_scores_as_the_engin
         every = worlds(len(formula.variables))
         rows = np.vstack([skewed_rows(rng, table, rng.choice([1, 5, 200])), every[~table][:3]])
         prepared = prepared_for(Task(formula, rows, skewed_rows(rng, table, 20)))
-        made = guided_round(prepared, rng.choice(CIRCUIT_CHANGES)(Recipe(8, rng.choice([1, 3]))), (seed, 0))
+        made = guided_round(
+            prepared,
+            RoundRecipe(rng.choice(CHANGES)(Recipe(8)), rng.choice([1, 3])),
+            np.random.default_rng(seed),
+        )
         assert made.mixture.log_likelihoods(prepared.valid.rows) == pytest.approx(made.valid, abs=1e-4)
         for circuit in made.mixture.members:
             assert all(check(circuit, formula).values())
@@ -57,9 +69,10 @@ def test_any_recipe_gives_a_psdd_of_exactly_the_formula_that_scores_as_the_engin
 def test_a_round_with_no_time_left_is_still_exact():
     formula, table = random_formula(Random(8))
     prepared = prepared_for(Task(formula, skewed_rows(Random(0), table, 300)))
-    [circuit] = guided_round(prepared, Recipe(8, 4), (0, 0), until=0).mixture.members
+    rng = np.random.default_rng(0)
+    [circuit] = guided_round(prepared, RoundRecipe(Recipe(8), 4), rng, until=0).mixture.members
     assert all(check(circuit, formula).values())
-    assert circuit.size < guided_round(prepared, Recipe(8, 1), (0, 0)).mixture.size
+    assert circuit.size < guided_circuit(prepared, Recipe(8), rng).circuit.size
 
 
 @pytest.mark.parametrize("learn", [guided.learn, ensemble.learn])
@@ -76,10 +89,76 @@ def test_a_wide_table_with_no_time_still_gets_its_dependencies(learn):
     assert model.log_likelihoods(rows[1000:]).mean() > 1.05 * sum(best for _, best in blocks)
 
 
-def test_a_table_too_wide_to_pair_gets_the_smallest_circuit(monkeypatch):
-    monkeypatch.setattr(limits, "PAIRED_VARIABLES", 10)
-    formula = parse("X1 -> X2", free(50).variables)
-    assert all(check(guided.learn(Task(formula, np.ones((3, 50), np.int8))), formula).values())
+@pytest.mark.parametrize("learn", [guided.learn, ensemble.learn])
+def test_a_table_too_wide_to_pair_is_learned(learn, monkeypatch):
+    """A third of the columns each depend on two others, which no tree can hold."""
+    for module, name, value in [
+        (limits, "PAIRED_VARIABLES", 30),
+        (statistics, "KEPT_PAIRS", 20),
+        (ordering, "GROUP", 20),
+        (forecast, "STRETCH", 8),
+        (shrinkage, "STRETCH", 8),
+        (guided, "PATIENCE", 8),
+        (portfolio, "PATIENCE", 1),
+    ]:
+        monkeypatch.setattr(module, name, value)
+    rng = np.random.default_rng(0)
+    causes = rng.random((2, 2500, 20)) < 0.5
+    effects = rng.random((2500, 20)) < np.array([0.02, 0.02, 0.98])[causes.sum(axis=0)]
+    rows = np.hstack([*causes, effects]).astype(np.int8)[:, rng.permutation(60)]
+    task = Task(free(60), rows[:1500], seconds=AMPLE)
+    with workers(1):
+        ours, tree = (
+            model.log_likelihoods(rows[1500:]).mean() for model in (learn(task), chow_liu.learn(task))
+        )
+    assert ours > tree + 1
+
+
+@pytest.mark.parametrize(
+    "learn", [guided.learn, partial(ensemble.learn, members=1), partial(ensemble.learn, members=6)]
+)
+@pytest.mark.parametrize("width", [3, 31])
+def test_it_is_never_worse_than_the_chow_liu_circuit(learn, width, monkeypatch):
+    """The rows come from a bushy tree, which suits a chain least."""
+    monkeypatch.setattr(guided, "PATIENCE", 2)
+    rows = (np.random.default_rng(0).random((4000, width)) < 0.2).astype(np.int8)
+    for x in range(1, width):
+        rows[:, x] ^= rows[:, (x - 1) // 3]
+    task = Task(free(width), rows[:3000], rows[3000:], AMPLE)
+    tree = compile_tree(chow_liu.learn(task))
+    assert learn(task).log_likelihoods(task.valid).mean() > tree.log_likelihoods(task.valid).mean() - 1e-3
+
+
+def one_hot(cells, sizes, known=True):
+    """The formula and the rows of a table whose values are numbers from 0."""
+    columns = tuple(Column.of(f"c{i}", list(map(str, range(n))), one_hot=True) for i, n in enumerate(sizes))
+    names = tuple(name for column in columns for name in column.variables)
+    rows = np.hstack([np.eye(n, dtype=np.int8)[values] for n, values in zip(sizes, cells.T, strict=True)])
+    return Formula(conjunction(column.rule for column in columns), names, columns if known else ()), rows
+
+
+@pytest.mark.parametrize("known", [True, False])
+def test_a_guided_circuit_sees_one_hot_columns(known):
+    """Sex and survival on the Titanic: 74% of the women lived, and 19% of the men."""
+    cells = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]).repeat([81, 233, 468, 109], axis=0)
+    formula, rows = one_hot(cells, [2, 2], known)
+    prepared = prepared_for(Task(formula, rows))
+    circuit = guided_circuit(prepared, Recipe.first(prepared), np.random.default_rng(0)).circuit
+    joint = np.exp(circuit.log_likelihoods(np.unique(rows, axis=0)[::-1])).reshape(2, 2)
+    assert joint[:, 1] / joint.sum(axis=1) == pytest.approx([0.74, 0.19], abs=0.01)
+
+
+@pytest.mark.parametrize("values", [2, 12])
+def test_a_column_that_stands_twice_still_predicts_another(values):
+    rng = np.random.default_rng(0)
+    cause = rng.integers(values, size=2000)
+    effect = (cause % 2) ^ (rng.random(2000) < 0.1)
+    formula, rows = one_hot(np.column_stack([cause, cause, effect]), [values, values, 2])
+    prepared = prepared_for(Task(formula, rows))
+    best = -np.log(values) + 0.9 * np.log(0.9) + 0.1 * np.log(0.1)
+    for seed in range(4):
+        circuit = guided_circuit(prepared, Recipe(32, "columns"), np.random.default_rng(seed)).circuit
+        assert circuit.log_likelihoods(rows).mean() > best - 0.1
 
 
 @pytest.mark.parametrize("missing", [0, 0.3])
@@ -107,21 +186,6 @@ def test_few_rows_leave_it_close_to_what_the_formula_alone_says(count):
     assert circuit.log_likelihoods(rows[count:]).mean() > -1.05 * 10 * np.log(4)
 
 
-def test_missing_cells_are_drawn_from_their_conditional_distribution():
-    formula, rng = parse("(A | B) & (C -> D)"), np.random.default_rng(0)
-    table = truth(formula.expr, formula.variables, worlds(4))
-    chain = sample_chain(prepared_for(Task(formula, skewed_rows(Random(2), table, 500))), Recipe(4, 1), rng)
-    shares = chain.allowed * rng.uniform(0.2, 1, chain.allowed.shape)
-    shares /= shares.sum(axis=1, keepdims=True)
-    rows = np.array([[MISSING, MISSING, MISSING, 1]] * 20_000 + [[0, 0, MISSING, 1]], np.int8)
-    drawn = chain.complete(shares, rows, rng)
-    expected = np.exp(chain.weighted(shares).log_likelihoods(worlds(4))) * worlds(4)[:, 3]
-    assert np.bincount(drawn @ [8, 4, 2, 1], minlength=16) / 20_000 == pytest.approx(
-        expected / expected.sum(), abs=0.01
-    )
-    assert len(drawn) == 20_000
-
-
 def test_rows_that_all_break_the_formula_are_refused():
     with pytest.raises(PsddError, match="breaks the formula"):
         guided.learn(Task(parse("A & B"), np.zeros((5, 2), np.int8)))
@@ -134,5 +198,7 @@ def test_one_circuit_beats_published_strudel(shared, name, strudel):
     train, test = (
         np.loadtxt(shared / f"data/{name}.{part}.data", np.int8, delimiter=",") for part in ("train", "test")
     )
-    made = guided_round(prepared_for(Task(free(train.shape[1]), train)), Recipe(64, 1), (0, 0))
-    assert made.mixture.log_likelihoods(test).mean() > strudel
+    made = guided_circuit(
+        prepared_for(Task(free(train.shape[1]), train)), Recipe(64), np.random.default_rng(0)
+    )
+    assert made.circuit.log_likelihoods(test).mean() > strudel

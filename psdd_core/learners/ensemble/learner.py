@@ -1,7 +1,6 @@
 """Ensembles: mixtures of sampled circuits that grow round by round."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -10,19 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.errors import PsddError
 from psdd_core.learners.ensemble.portfolio import Portfolio, RoundJob
-from psdd_core.learners.guided.preparation import prepare, too_wide
-from psdd_core.learners.guided.recipes import Recipe
-from psdd_core.learners.guided.rounds import Round, Seed, blind_round, guided_round, tree_round
+from psdd_core.learners.ensemble.rounds import Round, tree_round
+from psdd_core.learners.guided.preparation import prepare
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.learners.guided.weighting import WEIGHTINGS, Weighting, weigh
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.parallel import parallel_map
 from psdd_core.rows import Floats, Rows
-from psdd_core.sampling.sampler import compile_circuit
 
 SECONDS = 30.0
 WORKERS_PAY = 4.0
@@ -70,34 +66,31 @@ def grow_ensemble(
 ) -> Ensemble:
     """Add rounds until the time is up, or until there are `members` members.
 
-    Each round varies the settings of an earlier one, drawn by its worth on the validation rows. With a number
-    of members and no time limit, the result does not depend on the machine or its workers.
+    Each round varies the settings of an earlier one, drawn by its weight on the validation rows. With a
+    number of members and no time limit, the result depends on no machine or worker.
     """
     if weighting not in WEIGHTINGS:
         raise PsddError(f"The weighting is one of {', '.join(WEIGHTINGS)}, but not {weighting}.")
     if members is not None and members < 1:
         raise PsddError(f"An ensemble needs at least 1 member, not {members}.")
     deadline = Deadline(task, inf if members else SECONDS)
-    if too_wide(task):
-        mixture = Mixture((fit(compile_circuit(task.formula), task.train),), np.ones(1))
-        return Ensemble((EnsembleStage(1, deadline.spent, mixture),))
     prepared = prepare(task, deadline)
-    portfolio = Portfolio(prepared, task.seed, deadline.seconds, members, copies=guided)
-    work = partial(
-        _work, guided_round if guided else blind_round, prepared, weighting, time.time() + deadline.left
+    portfolio = Portfolio(
+        prepared, task.seed, deadline.seconds, members, guided=guided, stacked=weighting == "stacking"
     )
+    work = partial(_work, prepared, weighting, time.time() + deadline.left)
     history: list[EnsembleStage] = []
+    tree = work(RoundJob(tree_round, portfolio.first_recipe, (task.seed, 0), 0)) if guided else None
 
     def add(made: Round | None) -> None:
         if made:
             portfolio.add(made)
-            mixture = _mixed(portfolio, prepared, weighting, task.seed)
-            history.append(EnsembleStage(portfolio.members, deadline.spent, mixture))
+            mixture = _mixed(portfolio, prepared, weighting, task.seed, tree)
+            history.append(EnsembleStage(len(mixture.members), deadline.spent, mixture))
             done = max(deadline.spent / deadline.seconds, portfolio.members / (members or inf))
             task.progress(min(done, 1), f"Round {len(history)}: {portfolio.members} members")
 
-    if guided and prepared.wide:
-        add(_work(tree_round, prepared, weighting, inf, RoundJob(portfolio.first_recipe, (task.seed, 0), 0)))
+    add(tree)
     parallel = False
     while jobs := portfolio.next_jobs(deadline.left):
         parallel = parallel or min(deadline.left, portfolio.seconds_to_fill()) > WORKERS_PAY
@@ -106,31 +99,27 @@ def grow_ensemble(
     return Ensemble(tuple(history))
 
 
-def _work(
-    make: Callable[[PreparedRows, Recipe, Seed, float], Round],
-    prepared: PreparedRows,
-    weighting: Weighting,
-    until: float,
-    job: RoundJob,
-) -> Round | None:
+def _work(prepared: PreparedRows, weighting: Weighting, until: float, job: RoundJob) -> Round | None:
     """The job's round, unless its turn has come too late."""
     if job.seconds and time.time() + job.seconds > until:
         return None
     start = time.time()
-    made = make(prepared, job.recipe, job.seed, until)
-    if weighting in BY_TRAINING_ROWS:
-        made = made._replace(
-            train=made.mixture.log_likelihoods(prepared.train.rows), seconds=time.time() - start
-        )
-    return made
+    made = job.make(prepared, job.recipe, np.random.default_rng(job.seed), until)
+    train = made.mixture.log_likelihoods(prepared.train.rows) if weighting in BY_TRAINING_ROWS else None
+    return made._replace(train=train, seconds=time.time() - start)
 
 
-def _mixed(portfolio: Portfolio, prepared: PreparedRows, weighting: Weighting, seed: int) -> Mixture:
+def _mixed(
+    portfolio: Portfolio, prepared: PreparedRows, weighting: Weighting, seed: int, tree: Round | None
+) -> Mixture:
     """The weighting is between rounds. The copies within one keep the shares that EM gave them."""
-    rounds, weights = portfolio.rounds, portfolio.worth
+    rounds, weights = portfolio.rounds, portfolio.weights
     if weighting != "stacking":
         weights = weigh(weighting, np.array([made.train for made in rounds]), prepared.train.counts, seed)
+    members = tuple(member for made in rounds for member in made.mixture.members)
+    # Stacking leaves every round some weight, which could lose to the tree on the validation rows given.
+    judged = weighting == "stacking" and not prepared.refit
+    if tree and judged and np.average(tree.valid, weights=prepared.valid.counts) > portfolio.score(weights):
+        return Mixture((*tree.mixture.members, *members[1:]), np.eye(1, len(members))[0])
     shares = [weight * made.mixture.weights for weight, made in zip(weights, rounds, strict=True)]
-    return Mixture(
-        tuple(member for made in rounds for member in made.mixture.members), np.concatenate(shares)
-    )
+    return Mixture(members, np.concatenate(shares))

@@ -1,5 +1,6 @@
 """The rounds that an ensemble keeps, and the ones that it tries next."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import inf
 from typing import NamedTuple
@@ -7,44 +8,91 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from psdd_core.learners.guided.recipes import MIXTURE_CHANGES, Recipe
-from psdd_core.learners.guided.rounds import Round, Seed
+from psdd_core.learners.ensemble.rounds import (
+    Round,
+    RoundMaker,
+    RoundRecipe,
+    blind_round,
+    guided_round,
+    repeated_rows,
+    repeats_round,
+)
+from psdd_core.learners.guided.recipes import CHANGES, Recipe
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.learners.guided.weighting import weigh
+from psdd_core.rows import Floats
 
-FIRST_COPIES = 32
+FIRST_COPIES, MOST_COPIES = 32, 128
 BULK, BULK_A_SECOND = 500_000, 5_000
 """How large a timed ensemble may grow, in elements, so that it stays quick to save and score."""
+FEWEST_ROUNDS = 4
+"""Several modest rounds mix better than one that takes all the room."""
 LARGEST_BATCH = 32
 PATIENCE = 100
 """A timed ensemble stops early after this many rounds in a row that gain nothing."""
+REPEATS = 0.1
+"""The share of the rows that must be repeats, for them to get a member of their own."""
+
+RoundChange = Callable[[RoundRecipe], RoundRecipe]
+
+
+def _of_circuit(change: Callable[[Recipe], Recipe]) -> RoundChange:
+    return lambda r: replace(r, circuit=change(r.circuit))
+
+
+ROUND_CHANGES: tuple[RoundChange, ...] = (
+    lambda r: r,
+    lambda r: replace(r, strength=max(r.strength / 4, 0.5)),
+    lambda r: replace(r, copies=min(2 * r.copies, MOST_COPIES)),
+    *map(_of_circuit, CHANGES[:3]),
+    lambda r: replace(r, passes=min(2 * r.passes, 24)),
+    lambda r: replace(r, strength=min(4 * r.strength, 2048)),
+    lambda r: replace(r, copies=max(r.copies // 2, 1)),
+    *map(_of_circuit, CHANGES[3:]),
+)
 
 
 class RoundJob(NamedTuple):
-    recipe: Recipe
-    seed: Seed
+    make: RoundMaker
+    recipe: RoundRecipe
+    seed: tuple[int, int]
     seconds: float
-    """How long it is likely to take; 0 for the first, which has to run."""
+    """How long it is likely to take; 0 for one that has to run."""
 
 
 class Portfolio:
-    """It is full at `members` members, if given. Without `copies`, each round makes one."""
+    """It is full at `members` members, if given. Only `stacked` weights can tell what repeats are worth."""
 
     def __init__(
-        self, prepared: PreparedRows, seed: int, seconds: float, members: int | None, *, copies: bool
+        self,
+        prepared: PreparedRows,
+        seed: int,
+        seconds: float,
+        members: int | None,
+        *,
+        guided: bool,
+        stacked: bool,
     ) -> None:
         self.rounds: list[Round] = []
-        self.worth = np.ones(0)
+        self.weights = np.ones(0)
         """The rounds' mixture weights that suit the validation rows."""
-        self.first_recipe = Recipe.first(len(prepared.rows), FIRST_COPIES)
-        if prepared.wide:
-            self.first_recipe = replace(self.first_recipe, width=prepared.width(seconds / 5))
         self._prepared, self._seed, self._rng = prepared, seed, np.random.default_rng(seed)
+        self._make: RoundMaker = guided_round if guided else blind_round
         self._members = members or inf
-        self._most_copies = max(1, self._members / 4) if copies else 1
+        self._most_copies = max(1, self._members / FEWEST_ROUNDS) if guided else 1
         self._most_bulk = inf if members else BULK + BULK_A_SECOND * seconds
         self._patience = inf if members else PATIENCE
-        self._started, self._stale, self._best = 0, 0, -inf
+        self._started, self._without_gain, self._best = 0, 0, -inf
+
+        circuit, variables = Recipe.first(prepared), len(prepared.formula.variables)
+        room = min(self._most_bulk, BULK) // (FEWEST_ROUNDS * variables * 2 * circuit.width)
+        self.first_recipe = RoundRecipe(
+            circuit, int(np.clip(min(len(prepared.rows) // 40, room), 2, FIRST_COPIES))
+        )
+        repeats = repeated_rows(prepared)
+        worthwhile = guided and stacked and repeats.counts.sum() > REPEATS * len(prepared.rows)
+        self._before_repeats = repeats.rows.size / 4 if worthwhile else inf
+        """The elements to sample before the repeats get their round, so that it never takes all the time."""
 
     @property
     def members(self) -> int:
@@ -52,49 +100,60 @@ class Portfolio:
 
     def seconds_to_fill(self) -> float:
         return (
-            (self._members / self.members - 1) * sum(made.seconds for made in self.rounds)
+            (self._members / max(self.members, 1) - 1) * sum(made.seconds for made in self.rounds)
             if self.rounds
             else 0
         )
 
     def next_jobs(self, seconds: float) -> list[RoundJob]:
         """A batch whose size depends on no machine. It is empty once the ensemble is finished."""
-        room, jobs = self._members - self.members, []
-        for _ in range(min(max(self._started // 2, 1), LARGEST_BATCH) if self._stale < self._patience else 0):
-            recipe, expected = self._next_recipe()
+        room, jobs = max(self._members - self.members, not self._started), []
+        for _ in range(
+            min(max(self._started // 2, 1), LARGEST_BATCH) if self._without_gain < self._patience else 0
+        ):
+            make, (recipe, expected) = self._make, self._next_recipe()
             if room and (expected < seconds or not self.rounds):
+                if self._before_repeats < 0:
+                    make, recipe, self._before_repeats = repeats_round, replace(recipe, copies=1), inf
                 recipe = replace(recipe, copies=int(min(recipe.copies, self._most_copies, room)))
-                jobs.append(RoundJob(recipe, (self._seed, self._started), expected))
+                jobs.append(RoundJob(make, recipe, (self._seed, self._started), expected))
                 room, self._started = room - recipe.copies, self._started + 1
         return jobs
 
     def add(self, made: Round) -> None:
-        """Weigh all rounds again, and while there is too much, drop the one worth least for its bulk."""
+        """Weigh all rounds again, and while there is too much, drop the lightest for its bulk."""
         self.rounds.append(made)
-        counts = self._prepared.valid.counts
+        self._before_repeats -= made.mixture.members[0].size
         while True:
             valid = np.array([made.valid for made in self.rounds])
-            self.worth = weigh("stacking", valid, counts)
-            bulk = np.array([_bulk(made) for made in self.rounds])
-            if bulk.sum() <= self._most_bulk or len(bulk) == 1:
+            self.weights = weigh("stacking", valid, self._prepared.valid.counts)
+            bulk = np.array([_bulk(made) if self._members == inf else 1 for made in self.rounds])
+            if (bulk.sum() <= self._most_bulk and self.members <= self._members) or len(bulk) == 1:
                 break
-            del self.rounds[(self.worth / bulk).argmin()]
-        score = logsumexp(valid, axis=0, b=self.worth[:, None]) @ counts / counts.sum()
-        self._best, self._stale = (score, 0) if score > self._best + 1e-4 else (self._best, self._stale + 1)
+            del self.rounds[(self.weights / bulk).argmin()]
+        if (score := self.score(self.weights)) > self._best + 1e-4:
+            self._best, self._without_gain = score, 0
+        else:
+            self._without_gain += 1
 
-    def _next_recipe(self) -> tuple[Recipe, float]:
-        """One change to the recipe of a round drawn by its worth, and the seconds that it may take."""
-        if not self._started:
-            return self.first_recipe, self._prepared.seconds if self.rounds else 0
-        parent = self.rounds[self._rng.choice(len(self.rounds), p=self.worth)]
-        recipe = MIXTURE_CHANGES[(self._started - 1) % len(MIXTURE_CHANGES)](parent.recipe)
-        growth = recipe.width * recipe.copies / (parent.recipe.width * parent.recipe.copies)
-        # Several modest rounds mix better than one that takes all the room.
-        if growth > 1 and growth * _bulk(parent) > self._most_bulk / 6:
-            recipe = parent.recipe
-        return recipe, 1.2 * parent.seconds + 1e-3
+    def score(self, weights: Floats) -> float:
+        """The mean log-likelihood of the validation rows, with these weights for the rounds."""
+        mixed = logsumexp([made.valid for made in self.rounds], axis=0, b=weights[:, None])
+        return float(np.average(mixed, weights=self._prepared.valid.counts))
+
+    def _next_recipe(self) -> tuple[RoundRecipe, float]:
+        """One change to the recipe of a round drawn by its weight, and the seconds that it may take."""
+        chances = self.weights * [made.recipe is not None for made in self.rounds]
+        if not chances.any():  # a guided round takes at least as long as the Chow-Liu circuit
+            return self.first_recipe, sum(made.seconds for made in self.rounds)
+        parent = self.rounds[self._rng.choice(len(chances), p=chances / chances.sum())]
+        old = parent.recipe or self.first_recipe
+        new = ROUND_CHANGES[(self._started - 1) % len(ROUND_CHANGES)](old)
+        growth = new.circuit.width * new.copies / (old.circuit.width * old.copies)
+        too_large = growth > 1 and growth * _bulk(parent) > self._most_bulk / FEWEST_ROUNDS
+        return old if too_large else new, 1.2 * parent.seconds + 1e-3
 
 
 def _bulk(made: Round) -> int:
-    """Its elements, and a charge for each vtree, since many tiny members are slow too."""
-    return made.mixture.size + 8 * len(made.mixture.members) * len(made.mixture.variables)
+    """Its elements, and a charge for each vtree and its leaves, since many tiny members are slow too."""
+    return made.mixture.size + 4 * len(made.mixture.members) * len(made.mixture.variables)

@@ -1,7 +1,8 @@
 """A sampled circuit on a right-linear vtree, read as an automaton that takes one variable at a time.
 
 Its states are the root and the subs. A row takes one move for each variable, and its probability is the
-product of theirs. That lets one pass over the rows serve many sets of weights.
+product of theirs. The engine could fit and score these circuits too, but for one set of weights at a time
+and without naming a row's moves: here one sparse product serves all the copies that an ensemble fits.
 """
 
 from dataclasses import replace
@@ -12,7 +13,6 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.engine.evaluation import chunks
 from psdd_core.rows import Floats, Rows
 from psdd_core.sampling.run import Run
 
@@ -54,6 +54,12 @@ class Chain:
         self.uniform: Floats = np.where(self.free[:, None], odds ** [0, 1] / (1 + odds), self.allowed)
         """The moves' probabilities under which all models are equally likely."""
 
+    @staticmethod
+    def fits(run: Run) -> bool:
+        """Whether the vtree is right-linear. Some formulas are small enough only on another."""
+        vtree = run.circuit.vtree
+        return not any(vtree.children[vtree.children[v][0]] for v in vtree.inner)
+
     def moves(self, rows: Rows) -> Moves:
         """The rows are complete models of the formula."""
         moves: Moves = rows.T[self.order].astype(np.int32)
@@ -74,27 +80,3 @@ class Chain:
         parameters[self._edges[self.free]] = np.log(free / free.sum(axis=1, keepdims=True))
         log_weight, leaf_log_weight = self.circuit.split(parameters)
         return replace(self.circuit, log_weight=log_weight, leaf_log_weight=leaf_log_weight)
-
-    def complete(self, probabilities: Floats, rows: Rows, rng: np.random.Generator) -> Rows:
-        """Draw the missing cells, given the others. A row with no possible completion is left out."""
-        parts = [rows[:0]]
-        for which in chunks(np.arange(len(rows)), max(16, 2**22 // len(self.place))):
-            cells, own = rows[which].T[self.order], np.arange(len(which))
-            # Backward: up to a factor for each place, the chance of the known cells from each move on.
-            chances = np.empty((len(self.place), 2, len(which)), np.float32)
-            onward = np.ones_like(chances[:, 0])
-            for place in reversed(range(len(cells))):
-                here = slice(*self.bounds[place : place + 2])
-                fits = np.stack([cells[place] != 1, cells[place] != 0])
-                chances[here] = (
-                    onward[self._next[here]] * fits * probabilities[here, :, None].astype(np.float32)
-                )
-                totals = chances[here].sum(axis=1)
-                onward[here] = totals / (totals.max(axis=0) + 1e-30)
-            state = np.zeros(len(which), np.intp)
-            for place in range(len(cells)):
-                zero, one = chances[state, :, own].T
-                cells[place] = rng.random(len(own)) * (zero + one) < one
-                state = self._next[state, cells[place]]
-            parts.append(cells[self.order.argsort()].T[onward[0] > 0])
-        return np.concatenate(parts)

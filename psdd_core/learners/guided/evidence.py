@@ -8,8 +8,9 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from psdd_core.learners.guided.forecast import Forecast, Mask, cluster
+from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.logic.bdd import FALSE, TRUE
-from psdd_core.rows import Floats, Indices, Rows
+from psdd_core.rows import Indices, Rows
 from psdd_core.sampling.choices import BRANCH, MARGINALIZE, Chance, MadeChoice
 from psdd_core.sampling.draft import Draft
 
@@ -20,9 +21,7 @@ KEEP_APART = MadeChoice((0,), "data", "Compressing them would undo the branch th
 class Evidence:
     """A Chooser that reads the rows. Where the settings leave no choice, they stand."""
 
-    def __init__(
-        self, draft: Draft, rng: Random, rows: Rows, scatter: Floats, total: int, price: float
-    ) -> None:
+    def __init__(self, draft: Draft, rng: Random, prepared: PreparedRows, rows: Rows, price: float) -> None:
         self._vtree, self._bdds, self._rng = draft.skeleton.vtree, draft.skeleton.bdds, rng
         self._chance = Chance(draft.settings, self._vtree.variables, rng)
         self._settings = draft.settings
@@ -31,10 +30,10 @@ class Evidence:
         for v in self._vtree.inner:
             left, right = self._vtree.children[v]
             self._spans[v] = range(self._spans[left].start, self._spans[right].stop)
-        self._forecast = Forecast(scatter[leaves][:, leaves], total)
+        self._forecast = Forecast(prepared, np.array(leaves), rows)
         self._columns = np.ascontiguousarray(rows.T == 1)
-        self._table = np.ascontiguousarray(rows[:, leaves], np.float32)
-        self._price = price * len(rows) / total
+        self._rows = len(rows)
+        self._price = price * len(rows) / len(prepared.rows)
         self._truths: dict[int, Mask] = {}
         self._backbones = {FALSE: (-1, -1), TRUE: (0, 0)}
         self.node = 0
@@ -53,7 +52,7 @@ class Evidence:
         if f not in self._truths:
             x, low, high = self._bdds.node(f)
             if f in (FALSE, TRUE):
-                self._truths[f] = np.full(len(self._table), f == TRUE)
+                self._truths[f] = np.full(self._rows, f == TRUE)
             else:
                 self._truths[f] = self._columns[x] & self.holds(high) | ~self._columns[x] & self.holds(low)
         return self._truths[f]
@@ -66,14 +65,14 @@ class Evidence:
         if len(distinct) == count or most <= len(distinct):
             return kind, sizes
         seen = np.flatnonzero(sizes)
-        one_each = np.ones(len(reached), np.float32), reached, np.arange(len(reached) + 1)
-        sums = csc_array(one_each, shape=(count + 1, len(reached))) @ self._table
-        fixed = np.array([self._fixed(f) for f in distinct.tolist()])[kind[seen]]
-        points = self._forecast.points(
-            sums[seen] / sizes[seen, None].astype(np.float32), self._spans[v], fixed
-        )
-        unseen = len(distinct) - len(set(kind[seen].tolist()))
-        labels = cluster(points, sizes[seen].astype(float), kind[seen], most - unseen, self._price)
+        labels = np.arange(len(seen))
+        if self._price:  # at no price, whatever a row reaches stays apart
+            one_each = np.ones(self._rows, np.float32), reached, np.arange(self._rows + 1)
+            members = csc_array(one_each, shape=(count + 1, self._rows))
+            fixed = [self._fixed(f) for f in distinct.tolist()]
+            points = self._forecast.points(members, seen, sizes[seen], self._spans[v], fixed, kind[seen])
+            unseen = len(distinct) - len(set(kind[seen].tolist()))
+            labels = cluster(points, sizes[seen].astype(float), kind[seen], most - unseen, self._price)
         # What no row reaches joins the commonest of its formula.
         homes = count + np.arange(len(distinct))
         order = sizes[seen].argsort()
@@ -86,7 +85,7 @@ class Evidence:
         drawn = self._chance.ordering(variables)
         if drawn.by == "settings" or len(variables) == 1:
             return drawn
-        spread = self._columns[list(variables)].var(axis=1) if len(self._table) else np.zeros(len(variables))
+        spread = self._columns[list(variables)].var(axis=1) if self._rows else np.zeros(len(variables))
         worth = {x: var * self._influence(x, TRUE)[0] for x, var in zip(variables, spread, strict=True)}
         ordering = tuple(sorted(drawn.answer, key=lambda x: -worth[x]))
         first = self._vtree.variables[ordering[0]]
@@ -109,7 +108,7 @@ class Evidence:
         gain = min(distance * zeros * ones / rows / 2, zeros * log(rows / zeros) + ones * log(rows / ones))
         bar = self._price * self._rng.random() * p / (1 - p)
         why = f"{name} is 1 in {ones} of the {rows} rows that get here. Knowing it "
-        if gain > bar:
+        if gain >= bar:
             return MadeChoice(
                 BRANCH, "data", f"{why}helps to predict {target}: about {gain:.1f} more log-likelihood."
             )
@@ -123,11 +122,12 @@ class Evidence:
         if len(self._primes) == 1:
             return KEEP_APART
         here = self._reached == self.node
-        members = np.array([self.holds(prime)[here] for prime in primes], np.float32)
-        sizes = members.sum(axis=1, dtype=float) + 1e-6
-        means = members @ self._table[here] / np.float32(sizes[:, None])
-        points = self._forecast.points(means, self._ahead, self._fixed(sub))
-        labels = cluster(points, sizes, np.zeros(len(primes), np.intp), len(primes), self._price)
+        members = np.array([self.holds(prime) & here for prime in primes], np.float32)
+        sizes, kinds = members.sum(axis=1, dtype=float) + 1e-6, np.zeros(len(primes), np.intp)
+        points = self._forecast.points(
+            members, np.arange(len(primes)), sizes, self._ahead, [self._fixed(sub)], kinds
+        )
+        labels = cluster(points, sizes, kinds, len(primes), self._price)
         chosen = np.flatnonzero(labels == np.bincount(labels).argmax())
         if len(chosen) == 1:
             return MadeChoice((0,), "data", "Their rows differ too much in the sub's variables to be pooled.")
@@ -140,11 +140,10 @@ class Evidence:
             self._influences[x, sub] = distance, self._vtree.variables[self._leaves[place]]
         return self._influences[x, sub]
 
-    def _fixed(self, f: int) -> Mask:
-        """In the leaves' order, whether f leaves a variable only one value."""
+    def _fixed(self, f: int) -> int:
+        """As bits in the leaves' order, the variables that f leaves only one value."""
         false, true = self._backbone(f)
-        bits = np.frombuffer((false | true).to_bytes(len(self._leaves) // 8 + 1, "little"), np.uint8)
-        return np.unpackbits(bits, bitorder="little").view(bool)[: len(self._leaves)]
+        return false | true
 
     def _backbone(self, f: int) -> tuple[int, int]:
         """As bits in the leaves' order, the variables false in all models of f, and those true in all."""

@@ -1,55 +1,114 @@
 """When rows look alike: when what is known of them forecasts the same values for the variables to come."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cholesky, get_lapack_funcs
+from scipy.sparse import csc_array
 
-from psdd_core.rows import Floats, Indices
+from psdd_core.learners.guided.statistics import PreparedRows
+from psdd_core.rows import Floats, Indices, Rows
 
 Mask = NDArray[np.bool_]
+Singles = NDArray[np.float32]
 
 RIDGE = 1.0
 """Rows' worth of doubt about every coefficient."""
 HORIZON = 5
-"""A variable this many places ahead counts half: what is remembered for it may be forgotten on the way."""
+"""A column this many places ahead counts half: what is remembered for it may be forgotten on the way."""
 TARGETS = 32
 """How many of the variables to come are forecast at a time."""
+STRETCH = 128
+"""A forecast looks at least this many variables back and ahead, and at most twice as many."""
+
+
+def regressions(scatter: Floats, rows: int) -> Singles:
+    """In line j, minus the slopes of variable j on those before it, in deviations of what they leave of it.
+
+    `scatter` is the covariance matrix times the number of `rows`. A slope within one standard error of 0 is
+    dropped, and the others shrink.
+    """
+    # The lines of the inverse Cholesky factor hold all those regressions at once.
+    factor = cholesky(scatter + RIDGE * np.eye(len(scatter)), lower=True, check_finite=False)
+    squares = (inverse := get_lapack_funcs("trtri", (factor,))(factor, lower=True)[0]) ** 2
+    # Each further variable adds to the errors of the slopes, but not for the share of it that is only ridge:
+    # one that those before it determine would otherwise drown them all.
+    from_rows = np.maximum(1 - RIDGE * squares.sum(axis=1, keepdims=True), 0)
+    errors = np.cumsum(squares * from_rows, axis=0)
+    slopes: Singles = (inverse * np.maximum(1 - errors / (rows * squares + 1e-30), 0) * np.sqrt(rows)).astype(
+        np.float32
+    )
+    return slopes
 
 
 class Forecast:
-    """Each variable's linear regression on those before it. Variables are named by their place in that order.
+    """What the variables so far say of those to come. Variables are named by their place among the `leaves`.
 
-    A forecast is measured in standard deviations of what the regression leaves unexplained. Treating n rows
+    A forecast is measured in standard deviations of what its regression leaves unexplained. Treating n rows
     as if their forecasts were d further along therefore costs about n·d²/2 nats of likelihood. It costs
-    nothing for a variable that the formula has `fixed`.
+    nothing for a variable that the formula has `fixed`; those are given as the bits of an integer.
     """
 
-    def __init__(self, scatter: Floats, rows: int) -> None:
-        """`scatter` is the covariance matrix times the number of `rows`."""
-        # The rows of the inverse Cholesky factor hold all those regressions at once.
-        factor = cholesky(scatter + RIDGE * np.eye(len(scatter)), lower=True, check_finite=False)
-        squares = (inverse := get_lapack_funcs("trtri", (factor,))(factor, lower=True)[0]) ** 2
-        # A coefficient within one standard error of 0 is dropped, and the others shrink.
-        kept = np.maximum(1 - np.cumsum(squares, axis=0) / (rows * squares + 1e-30), 0)
-        self._slopes = (inverse * kept * np.sqrt(rows)).astype(np.float32)
-        self._explained = np.cumsum(self._slopes.T**2 * scatter.diagonal()[:, None], axis=0)
-        self._nearness = 1 / (1 + np.arange(len(scatter)) / HORIZON)
+    def __init__(self, prepared: PreparedRows, leaves: Indices, rows: Rows) -> None:
+        self._prepared, self._leaves, self._rows = prepared, leaves, rows
+        self._window = range(0)
 
-    def influence(self, place: int, ahead: range, fixed: Mask) -> tuple[float, int]:
+    def influence(self, place: int, ahead: range, fixed: int) -> tuple[float, int]:
         """How far, squared, one variable moves the forecast of those `ahead`, and which moves most."""
-        moves = self._slopes[ahead.start : ahead.stop, place] ** 2 * self._nearness[: len(ahead)]
-        moves[fixed[ahead.start : ahead.stop]] = 0
+        targets, nearness = self._look(ahead)
+        if place not in self._window:
+            return 0.0, ahead.start
+        moves = self._slopes[targets, place - self._window.start] ** 2 * nearness
+        moves[self._masks([fixed])[0, targets]] = 0
         return float(moves.sum()), ahead[moves.argmax()]
 
-    def points(self, means: NDArray[np.float32], ahead: range, fixed: Mask) -> Floats:
-        """For each of some mean rows, what the variables before `ahead` forecast of those in it."""
-        known = ahead.start
-        targets = np.arange(len(ahead))
-        if len(ahead) > TARGETS:
-            worth = self._explained[known - 1, known : ahead.stop] * self._nearness[: len(ahead)]
-            targets = worth.argpartition(-TARGETS)[-TARGETS:]
-        forecasts: Floats = means[:, :known] @ self._slopes[known + targets, :known].T
-        return np.where(fixed[..., known + targets], 0, forecasts * np.sqrt(self._nearness[targets]))
+    def points(
+        self,
+        members: Singles | csc_array,
+        which: Indices,
+        sizes: Floats | Indices,
+        ahead: range,
+        fixed: Sequence[int],
+        kinds: Indices,
+    ) -> Floats:
+        """For some groups of rows, the mean forecast of the variables `ahead`.
+
+        `members` has a 1 for each group and row of it. Each of `which` groups has a size, and a kind that
+        says what is `fixed` for it.
+        """
+        (span, nearness), means = self._look(ahead), (members @ self._table)[which]
+        known, targets = span.start, np.arange(len(nearness))
+        if len(targets) > TARGETS:
+            targets = (self._explained[known - 1, span] * nearness).argpartition(-TARGETS)[-TARGETS:]
+        forecasts = means[:, :known] @ self._slopes[known + targets, :known].T / sizes[:, None]
+        return np.where(
+            self._masks(fixed)[:, known + targets][kinds], 0, forecasts * np.sqrt(nearness[targets])
+        )
+
+    def _look(self, ahead: range) -> tuple[slice, Floats]:
+        """Regress in a window around the start of `ahead`. Returns the part ahead, and how near each is."""
+        count = len(self._leaves)
+        start = max(0, min((ahead.start // STRETCH - 1) * STRETCH, count - 3 * STRETCH))
+        if (window := range(start, min(count, start + 3 * STRETCH))) != self._window:
+            variables = self._leaves[start : window.stop]
+            scatter = self._prepared.pairs(variables).scatter
+            self._window, self._slopes = window, regressions(scatter, len(self._prepared.rows))
+            self._explained = np.cumsum(self._slopes.T**2 * scatter.diagonal()[:, None], axis=0)
+            self._table = self._rows.take(variables, axis=1).astype(np.float32)
+            self._columns = np.append(0, np.diff(self._prepared.column_of[variables]) != 0).cumsum()
+        columns = self._columns[span := slice(ahead.start - start, min(ahead.stop, window.stop) - start)]
+        return span, HORIZON / (HORIZON + columns - columns[0])
+
+    def _masks(self, sets: Sequence[int]) -> Mask:
+        """Each set of places, over the window."""
+        start, length = self._window.start, len(self._window) // 8 + 1
+        octets = b"".join((bits >> start & (1 << 8 * length) - 1).to_bytes(length, "little") for bits in sets)
+        return (
+            np.unpackbits(np.frombuffer(octets, np.uint8), bitorder="little")
+            .view(bool)
+            .reshape(len(sets), -1)
+        )
 
 
 def cluster(points: Floats, sizes: Floats, kinds: Indices, most: int, price: float) -> Indices:

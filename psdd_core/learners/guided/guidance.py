@@ -11,32 +11,41 @@ import numpy as np
 
 from psdd_core.learners.guided.evidence import Evidence
 from psdd_core.learners.guided.forecast import Mask
+from psdd_core.learners.guided.ordering import leaf_order
+from psdd_core.learners.guided.recipes import Recipe
+from psdd_core.learners.guided.statistics import PreparedRows
+from psdd_core.learners.task import at_most
 from psdd_core.logic.bdd import TRUE
-from psdd_core.rows import Floats, Indices, Rows
+from psdd_core.rows import Indices, Rows
 from psdd_core.sampling.algorithm import Partitioner
 from psdd_core.sampling.budget import BudgetShare, ElementBudget, Requests, fulfil
 from psdd_core.sampling.choices import Choices
 from psdd_core.sampling.draft import Draft, Layer, Partition
 
 FIRST_COIN = ("coin", "")
+ROWS_A_NODE = 64
+"""The rows consulted for each node at a vtree node. More would cost time and change few choices."""
+FEWEST_ROWS = 1_500
 
 
 @dataclass(frozen=True)
 class RowGuide:
     """What the sampler is told of the data."""
 
+    prepared: PreparedRows
     order: Sequence[int]
     rows: Rows
-    """The rows to consult: complete, all models of the formula, and perhaps only some of the `total`."""
-    scatter: Floats
-    """The covariance matrix of all the rows, times their number."""
-    total: int
-    price: float
-    """The nats of likelihood, over all the rows, that a branch or a separate node must promise."""
-    width: int
-    """The most nodes at one vtree node, beyond the first for each formula."""
+    """The rows to consult: perhaps only some of the prepared ones."""
+    recipe: Recipe
     until: float = inf
     """The time.time() after which the circuit is finished as the smallest that is exact."""
+
+    @classmethod
+    def of(
+        cls, prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator, until: float = inf
+    ) -> "RowGuide":
+        rows = at_most(prepared.rows, max(FEWEST_ROWS, ROWS_A_NODE * recipe.width), rng)
+        return cls(prepared, leaf_order(prepared, recipe, rng), rows, recipe, until)
 
     def grow(self, draft: Draft, requests: Requests, elements_left: int, seed: str) -> list[list[int]]:
         """The requests are for the root, or else for new elements of the draft's last node."""
@@ -54,9 +63,7 @@ class GuidedBudget:
 
     def __init__(self, budget: ElementBudget, guide: RowGuide) -> None:
         self.budget, self.guide = budget, guide
-        self.evidence = Evidence(
-            budget.draft, budget.rng, guide.rows, guide.scatter, guide.total, guide.price
-        )
+        self.evidence = Evidence(budget.draft, budget.rng, guide.prepared, guide.rows, guide.recipe.price)
         budget.chooser = self.evidence
         self.reached: dict[int, Indices] = {}
         """At each pending vtree node, the request that each row has reached: one past the last for none."""
@@ -68,7 +75,7 @@ class GuidedBudget:
         distinct = set(requests)
         dearest = max(2, *(len(smallest[f]) for f in distinct))
         late = time.time() > self.guide.until
-        room = 0 if late else min(self.guide.width - 1, int(share.elements / dearest))
+        room = 0 if late else min(self.guide.recipe.width - 1, int(share.elements / dearest))
         groups, sizes = self.evidence.alike(v, reached, requests, len(distinct) + room)
         formulas = np.empty(groups.max() + 1, np.intp)
         formulas[groups] = requests

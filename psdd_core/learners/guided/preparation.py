@@ -1,64 +1,70 @@
-"""From a task's rows, which may break the formula or have missing cells, to a PreparedRows."""
+"""From a task's rows, which may break the formula or have missing cells, to rows that can guide."""
 
+import time
 from dataclasses import replace
 
 import numpy as np
 
-from psdd_core import limits
-from psdd_core.learners.guided.chain import Chain
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.descent import drawn_paths
+from psdd_core.circuit.fitting import fit
+from psdd_core.learners.guided.circuits import guided_circuit
 from psdd_core.learners.guided.recipes import Recipe
-from psdd_core.learners.guided.rounds import sample_chain
-from psdd_core.learners.guided.shrinkage import shrunk
-from psdd_core.learners.guided.statistics import PreparedRows
+from psdd_core.learners.guided.statistics import DistinctRows, PreparedRows
 from psdd_core.learners.task import Deadline, Task, at_most
-from psdd_core.rows import MISSING, Floats
-from psdd_core.sampling.sampler import sample
-from psdd_core.sampling.settings import Settings
+from psdd_core.rows import MISSING, Rows
+from psdd_core.sampling.sampler import compile_circuit
 
-CELLS_A_SECOND = 15_000_000
-MOST_CELLS = 40_000_000
-"""Of a table larger than time or memory allows, a random share of the rows is used."""
+FEW_CELLS, MOST_CELLS = 2_000_000, 40_000_000
+"""A table of few cells is always used whole. Of one larger than time or memory allows, a random share is."""
 REDRAWS = 8
-FIRST_DRAW = 10_000
-"""The rows whose missing cells are drawn at first. Fewer rows drawn well beat many drawn badly."""
-
-
-def too_wide(task: Task) -> bool:
-    """Whether there is no room to compare every pair of columns."""
-    return len(task.formula.variables) > limits.PAIRED_VARIABLES
+FIRST_FIT, FIRST_DRAW = 1_000, 10_000
+"""The rows that the first circuit is fitted to, and those whose missing cells it draws. Fewer rows drawn
+well beat many drawn badly."""
 
 
 def prepare(task: Task, deadline: Deadline) -> PreparedRows:
     """Rows that break the formula are left out."""
-    rng, formula = np.random.default_rng(task.seed), task.formula
-    most = max(100, int(min(CELLS_A_SECOND * deadline.seconds, MOST_CELLS)) // len(formula.variables))
-
-    task = task.lawful()
+    rng, formula, task = np.random.default_rng(task.seed), task.formula, task.lawful()
+    most = _most_rows(task.train, deadline.seconds)
     train = at_most(task.train, most, rng)
     valid = train[:0] if task.valid is None else at_most(task.valid, most, rng)
-    borrowed = not len(valid)
-    if borrowed and len(train) > 1:
+    refit = not len(valid)
+    if refit and len(train) > 1:
         train, valid = replace(task, train=train, valid=None).split()
 
     if min(train.min(initial=0), valid.min(initial=0)) > MISSING:
-        return PreparedRows.of(formula, train, valid, borrowed, rng)
+        return PreparedRows.of(formula, train, valid, refit, rng)
 
-    def redrawn(chain: Chain, probabilities: Floats, count: int) -> PreparedRows:
-        drawn = (chain.complete(probabilities, at_most(rows, count, rng), rng) for rows in (train, valid))
-        return PreparedRows.of(formula, next(drawn), next(drawn), borrowed, rng)
+    def completed(circuit: Circuit, count: int) -> PreparedRows:
+        parts = [at_most(rows, count, rng).copy() for rows in (train, valid)]
+        for rows in parts:
+            gaps = rows.min(axis=1) == MISSING
+            rows[gaps] = drawn_paths(circuit, rows[gaps], rng)
+        return PreparedRows.of(formula, parts[0], parts[1], refit, rng)
+
+    def late() -> bool:
+        return deadline.spent > deadline.seconds / 4
 
     # Stochastic EM: missing cells are drawn from the columns' frequencies, then from a fit to the last draw.
-    chain = Chain(sample(formula, Settings(marginalize=1, vtree="right-linear")))
-    seen = np.stack([(train == value).sum(axis=0) + 1 for value in (0, 1)], axis=1)
-    counts = seen[chain.order[chain.place]] * chain.allowed
-    prepared = redrawn(chain, counts / counts.sum(axis=1, keepdims=True), FIRST_DRAW)
+    prepared = completed(
+        fit(compile_circuit(formula), at_most(train, FIRST_FIT, rng), out_of_time=late), FIRST_DRAW
+    )
     for draw in range(1, REDRAWS + 1):
-        if deadline.spent > deadline.seconds / 4:
+        if late():
             break
         deadline.report("Filling in missing cells")
-        chain = sample_chain(prepared, Recipe.first(len(prepared.rows), 1), rng)
-        probabilities, _ = shrunk(
-            chain, prepared, chain.moves(prepared.train.rows), chain.moves(prepared.valid.rows)
-        )
-        prepared = redrawn(chain, probabilities, FIRST_DRAW * 2**draw)
+        until = time.time() + deadline.left / 2
+        circuit = guided_circuit(replace(prepared, refit=False), Recipe.first(prepared), rng, until).circuit
+        prepared = completed(circuit, FIRST_DRAW * 2**draw)
     return prepared
+
+
+def _most_rows(rows: Rows, seconds: float) -> int:
+    """As many as this machine can sort in a twentieth of the time."""
+    few, most = (max(100, cells // rows.shape[1]) for cells in (FEW_CELLS, MOST_CELLS))
+    if len(rows) <= few:
+        return few
+    start = time.perf_counter()
+    DistinctRows.of(rows[:few], np.random.default_rng(0))
+    return int(np.clip(few * seconds / 20 / (time.perf_counter() - start), few, most))

@@ -7,14 +7,17 @@ column for each move. They come in twos: from the training rows, and from all th
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import rel_entr, softmax
 
 from psdd_core.learners.guided.chain import Chain, Moves
-from psdd_core.learners.guided.statistics import PreparedRows, Tally
+from psdd_core.learners.guided.forecast import STRETCH
+from psdd_core.learners.guided.statistics import DistinctRows, PreparedRows
 from psdd_core.rows import Floats, Indices
 
 STRENGTHS = np.array([0.5, 2, 8, 32, 128, 2048])
 """How many rows' worth a coarser estimate may count."""
+DOUBT = 0.003
+"""The chance that each strength keeps for a single context, whatever suits the others."""
 
 
 def shrunk(chain: Chain, prepared: PreparedRows, train: Moves, valid: Moves) -> tuple[Floats, Floats]:
@@ -23,9 +26,9 @@ def shrunk(chain: Chain, prepared: PreparedRows, train: Moves, valid: Moves) -> 
     It starts with all models equally likely, and adds the counts of ever finer contexts: the variable, the
     formula that is left, the value of the most informative earlier variable, and the state.
     """
-    parent = np.tril(prepared.information[chain.order][:, chain.order], -1).argmax(axis=1)
+    parent = _most_informative_earlier(chain.order, prepared)
     seen, held = _cells(chain, parent, train, prepared.train), _cells(chain, parent, valid, prepared.valid)
-    counts = np.stack([seen, seen + held * prepared.borrowed])
+    counts = np.stack([seen, seen + held * prepared.refit])
     formula = np.unique(chain.place * len(seen) + chain.formula, return_inverse=True)[1].repeat(2)
 
     estimates = np.stack([np.where(chain.free[:, None], chain.uniform, 0.5).repeat(2, axis=0)] * 2)
@@ -43,6 +46,16 @@ def shrunk(chain: Chain, prepared: PreparedRows, train: Moves, valid: Moves) -> 
     return tuned, final
 
 
+def _most_informative_earlier(order: Indices, prepared: PreparedRows) -> Indices:
+    """For each place, an earlier one, from the stretch that it is in or the one before."""
+    found = []
+    for start in range(0, len(order), STRETCH):
+        back = max(0, start - STRETCH)
+        information = prepared.pairs(order[back : start + STRETCH]).information
+        found.append(back + np.tril(information, -1)[start - back :].argmax(axis=1))
+    return np.concatenate(found)
+
+
 def _refined(coarser: Floats, counts: Floats, held: Floats, left_out: Floats | None = None) -> Floats:
     """Counts smoothed toward the `coarser` estimates, with each strength weighed by how well it predicts.
 
@@ -55,17 +68,21 @@ def _refined(coarser: Floats, counts: Floats, held: Floats, left_out: Floats | N
         cell, move = rows.nonzero()
         smoothed = counts[0, cell, move] - own + STRENGTHS[:, None] * coarser[0, cell, move]
         evidence += np.log(smoothed / (totals[0, cell, 0] - own + STRENGTHS[:, None])) @ rows[cell, move]
-    trust = softmax(evidence) / (totals + STRENGTHS)
+    # A context whose own rows stray further than a strength allows leans toward a weaker one.
+    deviance = rel_entr(counts, totals * coarser).sum(axis=2, keepdims=True)
+    spread = 1 + np.maximum(totals - 1, 0) / (STRENGTHS + 1)
+    trust = (softmax(evidence) + DOUBT) * np.exp(-np.minimum(deviance / spread, 50)) / np.sqrt(spread)
+    trust /= trust.sum(axis=2, keepdims=True) * (totals + STRENGTHS)
     refined: Floats = counts * trust.sum(axis=2, keepdims=True) + coarser * (trust @ STRENGTHS[:, None])
     return refined
 
 
-def _cells(chain: Chain, parent: Indices, moves: Moves, tally: Tally) -> Floats:
+def _cells(chain: Chain, parent: Indices, moves: Moves, distinct: DistinctRows) -> Floats:
     """The table of counts. A move that the formula forces tells nothing, and is left at 0."""
     counts = np.zeros(2 * chain.allowed.size)
     for place, (start, stop) in enumerate(pairwise(4 * chain.bounds)):
         values = moves[parent[place]] & 1 if place else 0
-        counts[start:stop] = np.bincount(2 * moves[place] + values - start, tally.counts, stop - start)
+        counts[start:stop] = np.bincount(2 * moves[place] + values - start, distinct.counts, stop - start)
     return (counts.reshape(-1, 2, 2).mT * chain.free[:, None, None]).reshape(-1, 2)
 
 

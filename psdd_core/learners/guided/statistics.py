@@ -3,35 +3,30 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import inf
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from psdd_core.learners.chow_liu import mutual_information, pair_counts
-from psdd_core.learners.guided.guidance import RowGuide
-from psdd_core.learners.guided.recipes import FIRST_WIDTH, Recipe
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.learners.chow_liu import PairInformation, mutual_information, pair_counts
+from psdd_core.learners.growth.starts import chow_liu_circuit
+from psdd_core.logic.columns import modelled
 from psdd_core.logic.formula import Formula
-from psdd_core.rows import Floats, Rows
-from psdd_core.vtrees.orders import draw_order
+from psdd_core.rows import Floats, Indices, Rows
 
-ROWS_A_NODE = 64
-"""The rows consulted for each node at a vtree node. More would cost time and change few choices."""
-FEWEST_ROWS = 1_500
-WIDE = 200
-"""Beyond this many columns, one order keeps few dependent pairs close, and few circuits fit in the time."""
-COLUMNS_A_SECOND = 1_500
-"""About how fast a guided circuit is sampled."""
+KEPT_PAIRS = 1_200
+"""Up to this many variables, the statistics of all pairs are kept. Beyond, they are made as needed."""
 
 
-class Tally(NamedTuple):
-    """Distinct rows, and how often each occurs."""
+class DistinctRows(NamedTuple):
+    """Each row once, and how often it occurs."""
 
     rows: Rows
     counts: Floats
 
     @classmethod
-    def of(cls, rows: Rows, rng: np.random.Generator) -> Tally:
+    def of(cls, rows: Rows, rng: np.random.Generator) -> DistinctRows:
         """In random order, so that any stretch is a fair sample."""
         packed = np.ascontiguousarray(np.packbits(rows == 1, axis=1))
         keys = packed.view(f"V{packed.shape[1]}").ravel()
@@ -40,46 +35,70 @@ class Tally(NamedTuple):
         return cls(rows[earliest[order]], counts[order].astype(float))
 
 
+class PairStatistics(NamedTuple):
+    """A matrix each, over some variables."""
+
+    information: Floats
+    scatter: Floats
+    """The covariances, times the number of rows. A one-hot column's variables count as independent.
+
+    Then the column is no longer collinear, and a regression's distances are χ², as they are for categories.
+    """
+
+
 @dataclass(frozen=True, eq=False)
 class PreparedRows:
     """All its rows are complete models of the formula."""
 
     formula: Formula
     rows: Rows
-    train: Tally
-    valid: Tally
-    borrowed: bool
+    train: DistinctRows
+    valid: DistinctRows
+    refit: bool
     """Whether the validation rows came from the training rows, and so count in the final weights."""
-    information: Floats
-    scatter: Floats
 
     @classmethod
     def of(
-        cls, formula: Formula, train: Rows, valid: Rows, borrowed: bool, rng: np.random.Generator
+        cls, formula: Formula, train: Rows, valid: Rows, refit: bool, rng: np.random.Generator
     ) -> PreparedRows:
-        counts = pair_counts(train)
-        ones = counts[1, 1].diagonal()
-        scatter = counts[1, 1] - np.outer(ones, ones / len(train))
-        information = mutual_information(counts.astype(np.float32), 0.1)
         # With nothing to validate on, a training row of next to no weight leaves every default in place.
-        held = Tally.of(valid, rng) if len(valid) else Tally(train[:1], np.array([1e-9]))
-        return cls(formula, train, Tally.of(train, rng), held, borrowed, information, scatter)
+        held = DistinctRows.of(valid, rng) if len(valid) else DistinctRows(train[:1], np.array([1e-9]))
+        return cls(formula, train, DistinctRows.of(train, rng), held, refit)
 
-    @property
-    def wide(self) -> bool:
-        return len(self.scatter) > WIDE
+    @cached_property
+    def columns(self) -> list[Indices]:
+        """Each column's variables: numbers in their order, and categories from the commonest."""
+        index, columns = {name: x for x, name in enumerate(self.formula.variables)}, []
+        ones = self.rows.sum(axis=0)
+        for column in modelled(self.formula.variables, self.formula.columns):
+            xs = np.array([index[name] for name in column.variables])
+            columns.append(xs if column.kind == "number" else xs[np.argsort(-ones[xs], kind="stable")])
+        return columns
 
-    @property
-    def seconds(self) -> float:
-        """About how long a first guided circuit takes."""
-        return len(self.scatter) / COLUMNS_A_SECOND
+    @cached_property
+    def column_of(self) -> Indices:
+        """For each variable."""
+        owners = np.arange(len(self.columns)).repeat([len(xs) for xs in self.columns])
+        return owners[np.concatenate(self.columns).argsort()]
 
-    def width(self, seconds: float) -> int:
-        """The width to start with, where the time allows few circuits and so little tuning."""
-        return int(np.clip(4 * seconds / self.seconds, 4, FIRST_WIDTH))
+    @cached_property
+    def chow_liu(self) -> Circuit:
+        """The Chow-Liu tree compiled with the formula, not yet fitted."""
+        return chow_liu_circuit(self.formula, PairInformation(self.rows))[1]
 
-    def guide(self, recipe: Recipe, rng: np.random.Generator, until: float = inf) -> RowGuide:
-        total = len(self.rows)
-        consulted = rng.choice(total, min(total, max(FEWEST_ROWS, ROWS_A_NODE * recipe.width)), replace=False)
-        leaves = draw_order(recipe.order, self.information, self.scatter, recipe.noise, rng)
-        return RowGuide(leaves, self.rows[consulted], self.scatter, total, recipe.price, recipe.width, until)
+    def pairs(self, variables: Indices) -> PairStatistics:
+        if len(self.column_of) > KEPT_PAIRS:
+            return self._pairs(variables)
+        return PairStatistics(*(matrix[variables][:, variables] for matrix in self._all_pairs))
+
+    @cached_property
+    def _all_pairs(self) -> PairStatistics:
+        return self._pairs(np.arange(len(self.column_of)))
+
+    def _pairs(self, variables: Indices) -> PairStatistics:
+        counts, columns = pair_counts(self.rows.take(variables, axis=1)), self.column_of[variables]
+        ones = counts[1, 1].diagonal()
+        siblings = columns[:, None] == columns
+        one_hot = siblings & (np.bincount(self.column_of)[columns] > 1)
+        scatter = counts[1, 1] - np.outer(ones, ones / len(self.rows)) * ~one_hot
+        return PairStatistics(mutual_information(counts.astype(np.float32), 0.1) * ~siblings, scatter)

@@ -1,0 +1,138 @@
+"""One round of an ensemble: sample a circuit, and fit one or several members to it."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from psdd_core.circuit.fitting import fit
+from psdd_core.circuit.mixture import Mixture
+from psdd_core.learners.ensemble.copies import Batch, CopyFitter, FittedCopies, around_random_rows, steps
+from psdd_core.learners.guided.chain import Chain, Moves
+from psdd_core.learners.guided.circuits import Validated, counted, guided_run
+from psdd_core.learners.guided.guidance import RowGuide
+from psdd_core.learners.guided.recipes import Recipe
+from psdd_core.learners.guided.shrinkage import shrunk
+from psdd_core.learners.guided.statistics import DistinctRows, PreparedRows
+from psdd_core.rows import Floats
+from psdd_core.sampling.sampler import sample
+from psdd_core.sampling.settings import MAX_ELEMENTS, Settings
+
+BATCH = 2_000
+"""Rows for one step of EM. Several steps a pass get further than one step on all the rows."""
+REPEATED_CELLS = 150_000
+"""The most cells of repeated rows that one member holds."""
+
+
+@dataclass(frozen=True)
+class RoundRecipe:
+    circuit: Recipe
+    copies: int
+    """How many members share the circuit, with weights that EM draws apart."""
+    strength: float = 32.0
+    """How many rows' worth that which the copies share counts in each."""
+    passes: int = 3
+
+
+class Round(NamedTuple):
+    mixture: Mixture
+    valid: Floats
+    """Its log-likelihood of each distinct validation row, before any such row counted in its weights."""
+    recipe: RoundRecipe | None = None
+    """None where later rounds cannot vary it."""
+    seconds: float = 0.0
+    train: Floats | None = None
+    """Its log-likelihood of each distinct training row, where the weighting needs that."""
+
+    @classmethod
+    def of(cls, member: Validated, recipe: RoundRecipe | None = None) -> "Round":
+        return cls(Mixture((member.circuit,), np.ones(1)), member.valid, recipe)
+
+
+RoundMaker = Callable[[PreparedRows, RoundRecipe, np.random.Generator, float], Round]
+"""The float is the time.time() by which it should end, with less if need be."""
+
+
+def guided_round(
+    prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
+) -> Round:
+    """The copies are the members, unless the circuit alone suits the validation rows better."""
+    last = time.time() + 0.85 * (until - time.time())
+    run = guided_run(prepared, recipe.circuit, rng, until)
+    if not Chain.fits(run):
+        return Round.of(counted(run.circuit, prepared), recipe)
+    chain = Chain(run)
+    train, valid = chain.moves(prepared.train.rows), chain.moves(prepared.valid.rows)
+    tuned, final = shrunk(chain, prepared, train, valid)
+    scores = np.log(tuned.take(valid)).sum(axis=0)
+    if recipe.copies > 1 and time.time() < last:
+        copies, mixed = _copies(chain, prepared, recipe, (train, valid), tuned, rng, last)
+        if (mixed - scores) @ prepared.valid.counts > 0:
+            members = tuple(map(chain.weighted, copies.probabilities.transpose(2, 0, 1)))
+            return Round(Mixture(members, copies.weights), mixed, recipe)
+    return Round.of(Validated(chain.weighted(final), scores), recipe)
+
+
+def _copies(
+    chain: Chain,
+    prepared: PreparedRows,
+    recipe: RoundRecipe,
+    moves: tuple[Moves, Moves],
+    pooled: Floats,
+    rng: np.random.Generator,
+    until: float,
+) -> tuple[FittedCopies, Floats]:
+    """The copies after the pass that suits the validation rows best, and those rows' log-likelihoods."""
+    (train, valid), weights = moves, prepared.train.counts.astype(np.float32)[:, None]
+    parts = max(1, round(len(weights) / max(BATCH, 64 * recipe.copies)))
+    batches = [Batch(chain.matrix(train[:, i::parts]), weights[i::parts]) for i in range(parts)]
+    held = Batch(chain.matrix(valid), prepared.valid.counts.astype(np.float32)[:, None])
+    start = around_random_rows(prepared.train.rows[::parts], recipe.copies, rng)
+    fitter, tried = CopyFitter(chain, pooled, recipe.strength), []
+    passes = recipe.passes * (2 if parts == 1 else 1)  # one batch has only the steps that it gets from passes
+    for step, (counts, copies) in enumerate(steps(batches, start, fitter, passes), 1):
+        if (late := time.time() > until) or step % parts == 0:
+            shares, scores = copies.explain(held.moves)
+            tried.append((float(scores @ prepared.valid.counts), step, counts, copies, shares, scores))
+            tried = [max(tried)]
+        if late:
+            break
+    _, _, counts, copies, shares, scores = tried[0]
+    return fitter(counts.blend(1, held.expected(shares), 1)) if prepared.refit else copies, scores.astype(
+        float
+    )
+
+
+def blind_round(
+    prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
+) -> Round:
+    """The slides' sampler, which never sees the rows, and plain smoothed counts. It cannot be hurried."""
+    circuit = sample(prepared.formula, Settings(seed=int(rng.integers(2**31)))).circuit
+    return Round.of(counted(circuit, prepared), recipe)
+
+
+def tree_round(
+    prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
+) -> Round:
+    return Round.of(counted(prepared.chow_liu, prepared))
+
+
+def repeated_rows(prepared: PreparedRows) -> DistinctRows:
+    """The commonest of the training rows that occur more than once."""
+    rows, counts = prepared.train
+    commonest = np.argsort(-counts, kind="stable")[: min((counts > 1).sum(), REPEATED_CELLS // rows.shape[1])]
+    return DistinctRows(rows[commonest], counts[commonest])
+
+
+def repeats_round(
+    prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
+) -> Round:
+    """A circuit that pools nothing, so that each repeated row gets its own frequency, and others little."""
+    rows, counts = repeated_rows(prepared)
+    guide = replace(RowGuide.of(prepared, Recipe(len(rows) + 1, price=0), rng, until), rows=rows)
+    circuit = sample(prepared.formula, Settings(max_elements=MAX_ELEMENTS), guide=guide).circuit
+    circuit = fit(circuit, rows, 0.1 / rows.shape[1], counts)
+    return Round.of(Validated(circuit, circuit.log_likelihoods(prepared.valid.rows)))

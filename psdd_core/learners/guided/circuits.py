@@ -1,0 +1,56 @@
+"""One fitted circuit, guided or Chow-Liu, with its likelihood of the validation rows."""
+
+import time
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.fitting import fit
+from psdd_core.learners.guided.chain import Chain
+from psdd_core.learners.guided.guidance import RowGuide
+from psdd_core.learners.guided.recipes import Recipe
+from psdd_core.learners.guided.shrinkage import shrunk
+from psdd_core.learners.guided.statistics import PreparedRows
+from psdd_core.rows import Floats
+from psdd_core.sampling.run import Run
+from psdd_core.sampling.sampler import sample
+from psdd_core.sampling.settings import MAX_ELEMENTS, Settings
+
+
+class Validated(NamedTuple):
+    circuit: Circuit
+    valid: Floats
+    """Its log-likelihood of each distinct validation row, before any such row counted in its weights."""
+
+
+def guided_run(prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator, until: float = inf) -> Run:
+    """It hurries if it must, so as to leave a third of the time before `until` for the weights."""
+    now = time.time()
+    guide = RowGuide.of(prepared, recipe, rng, now + 0.65 * (until - now))
+    return sample(
+        prepared.formula, Settings(max_elements=MAX_ELEMENTS, seed=int(rng.integers(2**31))), guide=guide
+    )
+
+
+def guided_circuit(
+    prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator, until: float = inf
+) -> Validated:
+    run = guided_run(prepared, recipe, rng, until)
+    if not Chain.fits(run):
+        return counted(run.circuit, prepared)
+    chain = Chain(run)
+    valid = chain.moves(prepared.valid.rows)
+    tuned, final = shrunk(chain, prepared, chain.moves(prepared.train.rows), valid)
+    return Validated(chain.weighted(final), np.log(tuned.take(valid)).sum(axis=0))
+
+
+def counted(circuit: Circuit, prepared: PreparedRows) -> Validated:
+    """Any circuit, with plain smoothed counts."""
+    circuit = fit(circuit, prepared.rows)
+    scores = circuit.log_likelihoods(prepared.valid.rows)
+    if prepared.refit:
+        held = prepared.valid.rows.repeat(prepared.valid.counts.astype(int), axis=0)
+        circuit = fit(circuit, np.vstack([prepared.rows, held]))
+    return Validated(circuit, scores)
