@@ -7,14 +7,18 @@ from zlib import crc32
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.contrast import Contrast
 from psdd_core.circuit.fitting import fit
-from psdd_core.drawing.circuit import LEGENDS, circuit_graph, visible_part
+from psdd_core.drawing.circuit import LEGENDS
 from psdd_core.drawing.contrast import Contender, chart_legend, contrast_chart, verdict
-from psdd_core.drawing.layout import shorten, svg
+from psdd_core.drawing.excerpt import STAGE, Room, most_in, whole_in
+from psdd_core.drawing.layout import shorten
 from psdd_core.drawing.pictures import Picture, figure_svg
 from psdd_core.logic.names import counted
 from psdd_core.rows import Rows
+from psdd_core.walkthroughs.viewer import circuit_meanings
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
+HALF = Room(0.62 * STAGE.width, STAGE.height)
+"""Of a stage that has no side column."""
 UNCHANGED = "Kept. Now change the seed, the ordering or p above, or a choice under Steps."
 
 
@@ -46,7 +50,7 @@ def side_by_side(
     circuit, changes = kept.circuit, _changes(kept, now)
     what = f"You changed {'; '.join(changes)}." if changes else UNCHANGED
     views: dict[str, View] = {}
-    if set(circuit.variables) == set(now.circuit.variables):
+    if alike := set(circuit.variables) == set(now.circuit.variables):
         places = [now.circuit.variables.index(name) for name in circuit.variables]
         if kept.rows_checksum != now.rows_checksum:  # or else it may have seen the rows that are now held out
             circuit = fit(circuit, train[:, places], kept.pseudocount)
@@ -64,7 +68,10 @@ def side_by_side(
             what += f" {headline}"
     else:
         what += " Their variables differ, so their probabilities cannot be compared."
-    views = views or {"kept": _drawing("Kept", circuit), "now": _drawing("Now", now.circuit)}
+    views = views or {
+        "kept": _drawing("Kept", circuit, picture if alike else None),
+        "now": _drawing("Now", now.circuit, picture),
+    }
     return Walkthrough("Two circuits side by side", views, [Frame(what.strip())])
 
 
@@ -78,6 +85,10 @@ def _changes(kept: DescribedCircuit, now: DescribedCircuit) -> list[str]:
     return changes or ["a choice by hand"] * (kept.by_hand != now.by_hand)
 
 
-def _drawing(title: str, circuit: Circuit) -> View:
-    graph = circuit_graph(circuit, visible_part(circuit, limit=24, widest=6), "boxes")
-    return View(f"{title}: {counted(circuit.size, 'element')}", svg(graph), LEGENDS["boxes"])
+def _drawing(title: str, circuit: Circuit, picture: Picture | None) -> View:
+    meanings = circuit_meanings(circuit, picture)
+    drawn = whole_in(HALF, meanings) or most_in(HALF, meanings, circuit.root)
+    size = counted(circuit.size, "element")
+    return View(
+        f"{title}: {size if drawn.whole else f'the top {drawn.drawn} of {size}'}", drawn.svg, LEGENDS["boxes"]
+    )

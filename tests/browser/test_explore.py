@@ -66,7 +66,7 @@ def test_the_player_fits_the_screen_steps_in_place_and_links_its_views(app):
 def test_choices_are_overridden_and_taken_back(app):
     page = app.open(formula="C | D", variables="A, B", ordering="A, B", p=0, compress="none").page
     step_to(page, "share the sub")
-    for prime in "A ∧ B", "¬A ∧ B":
+    for prime in "1: A ∧ B", "3: ¬A ∧ B":
         page.get_by_label(prime, exact=True).check()
     app.click("Compress those ticked")
     expect(sentence(page)).to_contain_text("your choice compresses 2 of them")

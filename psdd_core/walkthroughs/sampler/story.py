@@ -22,6 +22,7 @@ MOST_STEPS = 1_500
 """For one partition. Past this, only the steps that end it are told."""
 DROPS_TOLD = 2
 """In one partition, more dropped primes than this are minor steps."""
+TOO_LONG = "The branching goes on in the same way, too long to tell."
 _RESULT = "circuit", "vtree"
 
 
@@ -116,6 +117,7 @@ class _Teller:
             f"A PSDD spreads probability over the models of φ, the worlds where it is true. This one has "
             f"{size}: each pairs a case (the prime) with what then holds (the sub)."
         )
+        opening += " Relaxation may have added other worlds." * (self.run.settings.relax is not None)
         closing = f"Only leaves remain, so the circuit is finished, with {size}."
         looks = {id: mark for change in tree.changes for id, mark in change.marks.items()}
         frames[0] = Frame(
@@ -140,58 +142,62 @@ class _Teller:
         self.views[tree.key] = tree.view(self.window.short(node.formula, 40) if address else "φ")
         self.links.update(tree.links)
         self._link(number, tree, made)
-        brief, stage = number != self.top and _nothing_chosen(self.run, node, made), (tree.key, *_RESULT)
-        dropped = 0
+        brief = number != self.top and _nothing_chosen(self.run, node, made)
+        stage = tree.key, *_RESULT
+        later_drops = set(
+            [at for at, step in enumerate(made) if isinstance(step, steps.Dropped)][DROPS_TOLD:]
+        )
         for position, (step, change) in enumerate(zip(made, tree.changes, strict=True)):
             if position >= MOST_STEPS and not isinstance(step, steps.Compressed | steps.Partitioned):
                 if position == MOST_STEPS:
-                    self.frames.append(
-                        Frame("The branching goes on in the same way, too long to tell.", stage)
-                    )
+                    self.frames.append(Frame(TOO_LONG, stage))
                 continue
             at = len(self.frames)
             self.moments[at] = Moment(address, position, step)
             text = self.words.sentence(step, tree.ordering, _subs_left(node, step))
             focus = [*change.focus, f"n{number}", f"v{node.vnode}"]
-            frame = replace(change, text=text, line=LINES[type(step)], focus=focus, name=_name(step))
-            frame = replace(frame, minor=brief, views=stage)
+            frame = replace(change, text=text, views=stage, line=LINES[type(step)], focus=focus)
+            minor = position in later_drops or self._is_minor(number, step, tree.ordering, brief)
+            frame = replace(frame, name=_name(step), minor=minor)
             match step:
-                case steps.Ordered(ordering):
+                case steps.Ordered(ordering) if ordering[1:]:
                     names = [self.words.names([x]) for x in ordering]
-                    actions = [Action("Use this order", "override", at, names)] if names[1:] else []
-                    lone = not names[1:] and number != self.top
-                    frame = replace(frame, actions=actions, minor=brief or lone)
+                    frame = replace(frame, actions=[Action("Use this order", "override", at, names)])
                 case steps.Tossed(by=by):
                     label = "Overrule the data" if by == "data" else "Flip the coin over"
-                    frame = self._weighed(replace(frame, actions=[Action(label, "override", at)]), tree, step)
+                    frame = self._with_effect(replace(frame, actions=[Action(label, "override", at)]), step)
                 case steps.Compressed():
-                    frame = replace(frame, card=self.words.compression(step, tree.ordering, at))
-                    frame = self._weighed(frame, tree, step)
-                case steps.Expanded():
-                    frame = replace(frame, minor=brief or self.words.is_implied(step, tree.ordering))
-                case steps.Forgot(result=result):
-                    frame = replace(frame, minor=brief or result.sub == FALSE)
-                case steps.Dropped():
-                    dropped += 1
-                    frame = replace(frame, minor=brief or dropped > DROPS_TOLD)
+                    card = self.words.compression(step, tree.ordering, at)
+                    frame = self._with_effect(replace(frame, card=card), step)
                 case steps.Partitioned():
-                    text = self.words.at_once(made) if brief else text
                     frame = self._joined(
-                        replace(frame, text=text, minor=brief and self.words.within_a_column(node)), number
+                        replace(frame, text=self.words.at_once(made) if brief else text), number
                     )
             self.frames.append(frame)
 
-    def _weighed(self, frame: Frame, tree: PrimeTree, step: steps.Tossed | steps.Compressed) -> Frame:
+    def _is_minor(self, number: int, step: steps.SamplerStep, ordering: Sequence[int], brief: bool) -> bool:
+        """A `brief` node is told by its last step alone."""
+        match step:
+            case steps.Ordered():
+                return brief or (len(ordering) == 1 and number != self.top)
+            case steps.Expanded():
+                return brief or self.words.is_implied(step, ordering)
+            case steps.Forgot(result=result):
+                return brief or result.sub == FALSE
+            case steps.Partitioned():
+                return brief and self.words.within_a_column(self.window.nodes[number][1])
+        return brief
+
+    def _with_effect(self, frame: Frame, step: steps.Tossed | steps.Compressed) -> Frame:
         """The choice's effect takes the place of the circuit, which stands still until the partition ends."""
         if self.effects is None:
             return frame
-        at = len(self.frames)
+        at, tree = len(self.frames), frame.views[0]
         variable = self.words.names([step.variable]) if isinstance(step, steps.Tossed) else ""
-        if view := self.effects.view(
-            at, ways(self.moments[at].address, step, variable), self.views[tree.key].width
-        ):
+        options = ways(self.moments[at].address, step, variable)
+        if view := self.effects.view(at, options, self.views[tree].width):
             self.views[f"effect{at}"] = view
-            return replace(frame, views=(tree.key, f"effect{at}", "vtree"))
+            return replace(frame, views=(tree, f"effect{at}", "vtree"))
         return replace(frame, actions=[*frame.actions, Action("Compare the ways", "effects", at)])
 
     def _joined(self, frame: Frame, number: int) -> Frame:

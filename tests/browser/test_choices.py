@@ -1,0 +1,30 @@
+from playwright.sync_api import expect
+
+from tests.browser.test_explore import sentence, step_to
+
+
+def test_a_dear_effect_comes_when_asked_for_and_is_what_the_choice_then_gives(app):
+    page = app.open(formula="X1 | X2", variables="X1..X120", ordering="X3", p=1, compress="none").page
+    step_to(page, "asks nothing of X3")
+    app.click("Compare the ways")
+    expect(sentence(page)).to_contain_text("asks nothing of X3")
+    chart = page.locator(".view", has_text="What each way gives")
+    expect(chart).to_contain_text("Marginalizing X3 saves")
+    figures = chart.locator("text").all_text_contents()
+    app.click("Flip the coin")
+    expect(chart).to_contain_text("Marginalizing X3 would save")
+    after = chart.locator("text").all_text_contents()
+    assert after[after.index("Elements") + 1] == figures[figures.index("Elements") + 1]
+
+
+def test_a_kept_circuit_stays_beside_the_next(app):
+    page = app.open().page
+    app.click("Side by side", "radio")
+    app.click("Keep this circuit")
+    app.fill("Seed", 3)
+    expect(sentence(page)).to_contain_text("You changed the seed from 0 to 3.")
+    expect(page.locator(".view")).to_contain_text("The change saves 1 element")
+    app.click("Both circuits", "radio")
+    expect(page.locator(".view h3")).to_contain_text(["Kept: 16 elements", "Now: 15 elements"])
+    app.fill("Formula", "A | B | C | Z")
+    expect(sentence(page)).to_contain_text("Their variables differ")
