@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
@@ -18,7 +19,14 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.names import counted, distinct, numbered
 from psdd_core.logic.spellings import TRUTH_WORDS, folded
 from psdd_core.rows import MISSING, Indices, Rows
-from psdd_core.tables.cells import MISSING_MARKS, has_decimal_commas, trimmed, unescaped
+from psdd_core.tables.cells import (
+    MISSING_MARKS,
+    has_decimal_commas,
+    read_number,
+    read_numbers,
+    trimmed,
+    unescaped,
+)
 from psdd_core.tables.header import ROW_LABEL, Header, TopRow, find_header
 from psdd_core.tables.table import Codes, RawTable, TextSource, looked_up
 
@@ -26,6 +34,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BLANK, OTHER = -2, 2
+
+_TOTAL = re.compile(r"(?i)\s*(grand )?(totals?|sum|summe|gesamt)\W*")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,13 +115,13 @@ class Body:
     @cached_property
     def decimal_comma(self) -> bool:
         """Whether 1,234 is less than 2, where its own column does not tell."""
-        source = self.table.source
-        if not isinstance(source, TextSource):
+        if not self.table.is_file:
             return False
+        separator = self.table.source.separator if isinstance(self.table.source, TextSource) else ""
         texts = self.table.texts[np.unique(self.cells[:200, :200])]
         if (found := has_decimal_commas(texts)) is None:
-            return source.separator == ";" and not any(re.fullmatch(r"\d+\.\d{3}", text) for text in texts)
-        return found and source.separator != ","
+            return separator == ";" and not any(re.fullmatch(r"\d+\.\d{3}", text) for text in texts)
+        return found and separator != ","
 
     def frame(self, most: int | None = None) -> pd.DataFrame:
         """The first rows as they are spelled, numbered from 1."""
@@ -157,7 +167,7 @@ def _data_rows(
         repeated &= repeated.mean() <= 0.5 if len(cells) else False
     misfit = ~empty & ((lengths < width) | ~blank[cells[:, width:]].all(axis=1))
     for row in np.flatnonzero(misfit).tolist():
-        if not table.texts[cells[row, 0]].startswith(("#", "%")):
+        if not table.texts[cells[row, 0]].startswith(("#", "%", "```")):
             amount = f"{lengths[row]}{' or more' * int(lengths[row] > width + 1)}"
             raise PsddError(
                 f"{table.place(header.first + row)}: the table has {width} columns, "
@@ -174,7 +184,23 @@ def _data_rows(
     notes += [f"Skipped {counted(int(number), kind)}." for kind, number in skipped.items() if number]
     if not len(rows := np.flatnonzero(~(empty | misfit | repeated))):
         raise PsddError(f"{table.name} has a header, but no rows.")
+    if table.is_file and _is_total(table, cells, rows):
+        rows = rows[:-1]
+        notes.append("Skipped the last row, which adds up the others.")
     return rows + header.first, notes
+
+
+def _is_total(table: RawTable, cells: Codes, rows: Indices) -> bool:
+    """Whether the last row says that it is a total, and one of its numbers is."""
+    last = table.texts[cells[rows[-1]]]
+    if len(rows) < 3 or not any(map(_TOTAL.fullmatch, last[:5])):
+        return False
+    for column, text in enumerate(last[:50]):
+        for comma in (False, True) if not math.isnan(read_number(text)) else ():
+            numbers = read_numbers(table.texts[cells[rows, column]], comma)
+            if numbers[-1] and math.isclose(np.nansum(numbers[:-1]), numbers[-1], rel_tol=1e-3):
+                return True
+    return False
 
 
 def _rows_of(cells: Codes, allowed: Iterable[NDArray[np.bool_]]) -> NDArray[np.bool_]:

@@ -114,6 +114,8 @@ def trimmed(cells: Sequence[str]) -> list[str]:
 
 def _bare_number(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).strip().replace("−", "-").replace("’", "'")
+    if match := re.fullmatch(r"\((.*\d.*)\)|(.*\d)-", text):  # as accountants write what is negative
+        text = f"-{match[1] or match[2]}"
     return re.sub(_UNIT, r"\1", unescaped(text))
 
 

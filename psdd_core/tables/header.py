@@ -67,16 +67,27 @@ def find_header(table: RawTable, top: list[TopRow], stated: bool | None, expecte
                     f"{len(title.cells)} names, but the rows below have {width} cells."
                 )
         return Header(None, None, number, length, start)
-    # A survey's export repeats each question, and then its id, below the header.
-    extra = next((i for i, row in enumerate(below[:2], 1) if row[0].startswith('{"ImportId"')), 0)
+    extra = _extra_header_rows(below)
     unnamed = _counts_up(names[1:] if not names[0] else names) and "".join(names)[0] in "01"
     width = max(len(names), min(length, width))
     names = [""] * width if unnamed and stated is None else names + [""] * (width - len(names))
     return Header(names, number, top[start + extra].number + 1, width, start, extra)
 
 
+def _extra_header_rows(below: list[list[str]]) -> int:
+    """A survey's export repeats each question below the header, and then its id. Others put units there."""
+    if ids := [number for number, row in enumerate(below[:2], 1) if row[0].startswith('{"ImportId"')]:
+        return ids[0]
+    if len(below) < 6:
+        return 0
+    filled = [(_folded(cell), at) for at, cell in enumerate(below[0][:_COLUMNS]) if cell]
+    votes = [_vote(cell, [_folded(row[at]) for row in below[1:] if at < len(row)]) for cell, at in filled]
+    in_brackets = any(re.fullmatch(r"[(\[]\D+[)\]]", cell) for cell, _ in filled)
+    return int(-1 not in votes and votes.count(2) >= 2 - in_brackets)
+
+
 def _is_comment(cells: list[str]) -> bool:
-    return (cells[0].startswith("# ") and not cells[0].startswith("# of ")) or cells[0] == "#"
+    return (cells[0].startswith(("# ", "```")) and not cells[0].startswith("# of ")) or cells[0] == "#"
 
 
 def _after_titles(top: list[TopRow], width: int) -> int:
@@ -115,7 +126,7 @@ def _names(row: TopRow, below: list[list[str]], width: int) -> list[str]:
     cells = row.cells
     if cells[0] == "#" and len(cells) > width:  # NumPy's header
         return cells[1:]
-    if _is_comment(cells) and cells[0] != "#":
+    if _is_comment(cells) and cells[0].startswith("# "):
         return [cells[0][2:], *cells[1:]]
     labels = [other[0] for other in below]
     short = len(cells) == row.length == width - 1 and any(len(other) == width for other in below)

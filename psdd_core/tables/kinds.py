@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -15,13 +18,15 @@ from psdd_core.logic.names import listed, natural_order
 from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, number_text, tidy
 from psdd_core.rows import Floats, Indices
 from psdd_core.tables.bins import COMPARED_COLUMNS, SAMPLE, Cut, binned, choose_cuts, quantile_places
-from psdd_core.tables.body import BLANK, Body, unused
+from psdd_core.tables.body import Body, unused
 from psdd_core.tables.cells import MISSING_MARKS, is_date, read_number, truth_spellings
 from psdd_core.tables.header import ROW_LABEL
 from psdd_core.tables.tally import Tally
 
 EXACT_NUMBERS = 12
 """A column with up to so many different numbers keeps them, in place of bins."""
+_FIRST = slice(300)
+"""These texts tell a column's kind, which spares a look at each of a million names."""
 
 
 @dataclass(frozen=True)
@@ -65,10 +70,10 @@ def describe_columns(
         else:
             tallies[place] = Tally.of(body, place, missing)
             columns.append(replace(_column(name, tallies[place], wish, notes), missing=missing))
-    free = {c: tally for c, tally in tallies.items() if wishes.get(body.names[c], _NO_WISH).may_be_binary}
-    if "" not in (missing or ()) and (ticked := _tick_boxes(body, columns, free)):
+    if "" not in (missing or ()) and (ticked := _tick_boxes(body, columns, wishes)):
         for place in ticked:
-            values = truth_spellings(free[place].spellings([""]))
+            tallies[place] = Tally.of(body, place, missing)
+            values = truth_spellings(tallies[place].spellings([""]))
             columns[place] = replace(Column.binary(body.names[place], values), missing=missing, tick_box=True)
         notes.append(f"Read {listed([body.names[c] for c in ticked])} as tick boxes: a blank means no.")
     _bin_numbers(body, columns, tallies, wishes, training)
@@ -80,35 +85,51 @@ def describe_columns(
 
 
 def _column(name: str, tally: Tally, wish: Wishes, notes: list[str]) -> Column:
-    # The first texts tell the kind, which spares a look at each of a million names.
-    first = tally.spellings({*MISSING_MARKS, *tally.marks}, slice(1000))
-    numbers = [text for text in first if not np.isnan(read_number(text))]
-    strays = len(first) - len(numbers)
+    first = tally.spellings({*MISSING_MARKS, *tally.marks}, _FIRST)
     if wish.kind == "binary" or (_is_binary(first) and not (wish.kind or wish.cuts or wish.values)):
-        if not all(text.casefold() in (*TRUTH_WORDS, *TICKS) for text in first):
-            raise PsddError(
-                f"The column {listed([name])} of {tally.body.table.name} is not binary: "
-                f"its values are {listed(natural_order(first), 5)}."
-            )
-        column = Column.binary(name, truth_spellings(first))
-        if wish.one_hot:
-            seen = {TRUTH_WORDS[text.casefold()] for text in first}
-            return Column.of(name, [column.values[truth].lower() for truth in sorted(seen)], one_hot=True)
-        return column
-    codes = any(len(text) > 3 and text[0] == "0" and text.isdecimal() for text in numbers)
-    if len(numbers) > EXACT_NUMBERS:
-        numeric = strays <= max(2, len(first) // 20)
-    else:
-        words = tally.spellings(tally.marks, slice(1000)) if tally.missing is not None else first
-        numeric = len(words) == len(numbers) or (not strays and len(numbers) > 2)
-    numeric &= not any(np.isnan(read_number(value)) for value in wish.values)
-    if wish.kind == "number" or wish.cuts or (wish.kind is None and numeric and (wish.modelled or not codes)):
-        if not wish.modelled and len(numbers) > EXACT_NUMBERS and ROW_LABEL.fullmatch(name):
+        return _binary(name, tally, first, wish.one_hot)
+    others = Counter({text: count for text, count in first.items() if text.casefold() not in TRUTH_WORDS})
+    if wish.may_be_binary and 0 < others.total() <= min(2, first.total() // 10):
+        notes.append(f"{name} is not binary, only because of {listed([*others])}. Is that a slip?")
+    if wish.kind == "number" or wish.cuts or (wish.kind is None and _is_numeric(tally, first, wish)):
+        if not wish.modelled and _is_code(name, first):
             return Column(name, "carried")
         return _number(name, tally, wish)
-    if not wish.modelled and _is_carried(name, first, tally):
+    if not wish.modelled and (_is_carried(name, first) or _is_carried(name, tally.spellings(tally.marks))):
         return Column(name, "carried")
     return _category(name, tally, wish, notes)
+
+
+def _binary(name: str, tally: Tally, spellings: Counter[str], one_hot: bool) -> Column:
+    if not all(text.casefold() in (*TRUTH_WORDS, *TICKS) for text in spellings):
+        raise PsddError(
+            f"The column {listed([name])} of {tally.body.table.name} is not binary: "
+            f"its values are {listed(natural_order(spellings), 5)}."
+        )
+    values = truth_spellings(spellings)
+    if one_hot:
+        seen = sorted({TRUTH_WORDS.get(text.casefold(), 1) for text in spellings})
+        return Column.of(name, [values[truth].lower() for truth in seen], one_hot=True)
+    return Column.binary(name, values)
+
+
+def _is_numeric(tally: Tally, spellings: Counter[str], wish: Wishes) -> bool:
+    """A few words among many numbers are gaps. Among few numbers they are values, as in 2, 3, more."""
+    numbers = [text for text in spellings if not math.isnan(read_number(text))]
+    padded = any(len(text) > 3 and text[0] == "0" and text.isdecimal() for text in numbers)  # postal codes
+    if (padded and not wish.modelled) or any(math.isnan(read_number(value)) for value in wish.values):
+        return False
+    if len(numbers) > EXACT_NUMBERS:
+        return len(spellings) - len(numbers) <= max(2, len(spellings) // 20)
+    # Beside two numbers, an NA that the user does not call missing is a value.
+    return len(spellings if len(numbers) > 2 else tally.spellings(tally.marks, _FIRST)) == len(numbers)
+
+
+def _is_code(name: str, spellings: Counter[str]) -> bool:
+    """Whether numbers are ids, or dates as spreadsheets and databases count them."""
+    if re.search(r"(?i)(?<![a-z])(date|timestamp)$", name):
+        return not any(read_number(text) < 10_000 for text in spellings)
+    return len(spellings) > EXACT_NUMBERS and bool(ROW_LABEL.fullmatch(name))
 
 
 def _is_binary(spellings: Counter[str]) -> bool:
@@ -117,7 +138,7 @@ def _is_binary(spellings: Counter[str]) -> bool:
     return words <= TRUTH_WORDS.keys() and not (words & {"t", "f"} and words & {"y", "n"})
 
 
-def _is_carried(name: str, spellings: Counter[str], tally: Tally) -> bool:
+def _is_carried(name: str, spellings: Counter[str]) -> bool:
     different, filled = len({text.casefold() for text in spellings}), spellings.total()
     if different > limits.CATEGORIES or 2 * sum(map(is_date, spellings)) > len(spellings):
         return True
@@ -149,7 +170,7 @@ def _category(name: str, tally: Tally, wish: Wishes, notes: list[str]) -> Column
 
 def _number(name: str, tally: Tally, wish: Wishes) -> Column:
     known = ~np.isnan(tally.numbers)
-    different = np.unique([*tally.numbers[known], *map(read_number, wish.values)])
+    different = np.union1d(tally.numbers[known], [*map(read_number, wish.values)])
     if not len(different) or np.isnan(different).any():
         raise PsddError(
             f"The column {listed([name])} of {tally.body.table.name} has no numbers: "
@@ -187,7 +208,7 @@ def _bin_numbers(
             return quantile_places(numbers[place])
         if place in tallies:
             return np.asarray(tallies[place].by_row(tallies[place].places(columns[place]), rows), np.intp)
-        return body.bits[rows, place].astype(np.intp)
+        return np.asarray(body.bits[rows, place], np.intp)
 
     # The order of the columns must not matter, so those with the fewest values are taken, and then by name.
     modelled = [place for place, column in enumerate(columns) if column.kind != "carried"]
@@ -206,23 +227,29 @@ def _bin_numbers(
         )
 
 
-def _tick_boxes(body: Body, columns: Sequence[Column], tallies: Mapping[int, Tally]) -> list[int]:
+def _tick_boxes(body: Body, columns: Sequence[Column], wishes: Mapping[str, Wishes]) -> list[int]:
     """The columns that hold only ticks and blanks."""
-    words = {
-        place: {text.casefold() for text in tally.spellings(())}
-        for place, tally in tallies.items()
-        if len(tally.codes) < 1000 and len(columns[place].values) in (1, 2)
+
+    @cache
+    def words(place: int) -> set[str]:
+        return {text.casefold() for text in Tally.of(body, place).spellings(())}
+
+    ticks = {*TICKS, *(word for word, truth in TRUTH_WORDS.items() if truth)}
+    few = {
+        place
+        for place, column in enumerate(columns)
+        if len(column.values) in (1, 2) and wishes.get(column.name, _NO_WISH).may_be_binary
     }
-    truths = {word for word, truth in TRUTH_WORDS.items() if truth}
-    ticked = [place for place, found in words.items() if {""} < found <= {"", *TICKS, *truths}]
-    if not ticked:
-        return []
-    others = [c for c, column in enumerate(columns) if column.kind == "binary" and c not in ticked]
-    words |= {c: {"0", ""} for c in others if body.plain[c] and (body.bits[:, c] == BLANK).any()}
-    falses = [c for c in others if words.get(c, {"0"}) - truths - MISSING_MARKS]
+    ticked = {place for place in few if not body.plain[place] and {""} < words(place) <= {"", *ticks}}
+    others = (words(c) for c in few - ticked if ticked and columns[c].kind == "binary")
+    with_false = [found for found in others if found - ticks - MISSING_MARKS]
     # Where a table does write 0 or no, a blank beside a 1 is more likely a gap. So is NaN in a frame.
-    doubtful = any("" in words.get(c, ()) for c in falses) or (falses and len(ticked) < 2)
-    return [c for c in ticked if (body.table.is_file and not doubtful) or words[c] & set(TICKS)]
+    if not body.table.is_file or any("" in found for found in with_false) or (with_false and len(ticked) < 2):
+        ticked = {place for place in ticked if words(place) & set(TICKS)}
+    # Beside these may stand boxes that all, or none, have ticked.
+    beside = {place + side for place in ticked for side in (-1, 1)} & few if len(body.cells) > 1 else set()
+    own = {"", *(word for place in ticked for word in words(place))}
+    return sorted(ticked | {place for place in beside if words(place) <= own})
 
 
 def _with_distinct_variables(columns: Sequence[Column]) -> tuple[Column, ...]:

@@ -75,7 +75,7 @@ def _from_frame(data: Any, name: str) -> RawTable:
     except ValueError as error:
         raise PsddError(f"{name} is no table: {error}.") from None
     _check_shape(frame.shape, name)
-    labels = list(frame.columns)
+    labels: list[object] = list(frame.columns)
     names = tuple(map(str, labels)) if labels != list(range(len(labels))) else None
     kinds = {dtype.kind for dtype in set(frame.dtypes)}
     if (kinds <= set("iuf") or kinds == {"b"}) and (bits := _as_bits(frame.to_numpy())) is not None:
