@@ -10,6 +10,7 @@ OPEN_BRACKETS = 2_000
 NESTING = 100
 """Operators within operators. Code may recurse over an expression this deep."""
 VARIABLES = 10_000
+BDD_NODES = 1_000_000
 PAIRED_VARIABLES = 3_000
 """Learners compare every pair, in memory that grows with the square."""
 

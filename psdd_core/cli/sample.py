@@ -54,7 +54,7 @@ def sample(
     from psdd_core import api
     from psdd_core.api.inputs import usable
     from psdd_core.api.sample import decompose
-    from psdd_core.logic.bdd import new_manager
+    from psdd_core.logic.manager import new_manager
     from psdd_core.logic.names import counted
 
     source = chosen_formula(formula, formula_file)

@@ -15,8 +15,8 @@ from psdd_core.experiments.forbidden import forbidden_probability
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.methods import Method, method_named
 from psdd_core.learners.task import Learner, Task
-from psdd_core.logic.bdd import new_manager
 from psdd_core.logic.columns import Column
+from psdd_core.logic.manager import new_manager
 from psdd_core.parallel import parallel_map
 from psdd_core.rows import Floats, Progress, silent
 

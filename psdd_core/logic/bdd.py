@@ -1,46 +1,28 @@
-"""BDDs on either of dd's back ends, as small integers that mean the same on both."""
+"""BDDs as small integers that mean the same on both of dd's engines."""
 
-import os
-import sys
 import weakref
-from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, reduce
+from math import inf, prod
 
-from psdd_core.errors import TooLargeError
+import numpy as np
+
+from psdd_core import limits
+from psdd_core.logic.conjoining import tables
 from psdd_core.logic.expression import Expr
+from psdd_core.logic.manager import BddTooLargeError, Handle, Manager, allow_recursion
+from psdd_core.logic.product import BOTH, CONSTANTS, NodeTable
 
 FALSE, TRUE = 0, 1
-MAX_NODES = 1_000_000
-
-Handle = Any
-"""One of dd's own nodes: an object in dd.cudd, and a signed integer in pure Python."""
-
-
-def new_manager() -> Any:
-    """CUDD where dd was built with it, unless PSDD_BDD=python. Variables are never reordered."""
-    if os.environ.get("PSDD_BDD") != "python":
-        try:
-            from dd import cudd
-        except ImportError:
-            pass
-        else:
-            manager = cudd.BDD(memory_estimate=2**24, initial_cache_size=2**12)
-            manager.configure(reordering=False, max_memory=96 * MAX_NODES)
-            return manager
-    from dd import bdd
-
-    # This is the engine inside dd.autoref. Nothing is freed before the manager, so references go uncounted,
-    # and the finalizer that audits them, which is slow and fails on a full manager, is left out.
-    manager = type("Manager", (bdd.BDD,), {"__del__": lambda _: None})()
-    manager.max_nodes = MAX_NODES
-    return manager
+SMALL = 16
+"""A formula over no more variables than this has a small BDD in any order."""
 
 
 class Bdds:
     """Formulas over `variables`, tested in `order`. Equivalent formulas get the same number.
 
-    Not for sharing between threads.
+    The nodes are held here, and dd gets a copy of those that an operation needs. Not for sharing between
+    threads.
 
     >>> bdds = Bdds(("A", "B"))
     >>> either = bdds.disjoin(bdds.literal(0, True), bdds.literal(1, True))
@@ -54,24 +36,49 @@ class Bdds:
         self.levels = {x: level for level, x in enumerate(self.order)}
         self.supports = [0, 0]
         """For each formula, the variables that it depends on: bit x is variable x."""
-        # dd's pure-Python operations, and ours, recurse once or twice for each variable.
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 2_000 + 4 * len(variables)))
-        self._dd = new_manager()
-        self._dd.declare(*map(str, self.order))
-        self._tests: list[Handle] = [self._dd.var(str(x)) for x in range(len(variables))]
-        self._indices = {name: x for x, name in enumerate(variables)}
-        self._handles: list[Handle] = [self._dd.false, self._dd.true]
-        self._numbers = {handle: number for number, handle in enumerate(self._handles)}
-        # In a reference cycle CUDD's manager could be collected before its handles, and then leaks.
-        # Held from here, they are never part of one, and go in the right order.
-        weakref.finalize(self, list.clear, [self._tests, self._handles, self._numbers])
-        self._nodes = [(-1, FALSE, FALSE), (-1, TRUE, TRUE)]
+        allow_recursion(len(variables))
+        self.halves: dict[int, tuple[int, int]] = {}
+        """The formulas that are kept as a conjunction of two, over earlier and over later variables.
+
+        Only a formula too large for a plain BDD has any, and then equivalent formulas can differ in number.
+        """
+        self._nodes = _Nodes(self)
+        self._level = {**self.levels, -1: len(variables)}
         self._decisions: dict[tuple[int, int, int], int] = {}
         self._cofactors: dict[tuple[int, int], tuple[int, int]] = {}
         self._counts = {FALSE: 0, TRUE: 1 << len(variables)}
+        self._handles: dict[int, Handle] = {}
+        self._numbers: dict[Handle, int] = {}
 
-    def compile(self, expr: Expr) -> int:
-        return self._apply(self._compile, expr)
+    def compile(self, expr: Expr, most_nodes: float = inf, most_on_the_way: int | None = None) -> int:
+        """Raises BddTooLargeError past the limit, or sooner for a conjunction that passes these bounds."""
+        # A disjunction is a conjunction with ⊥ and ⊤ exchanged.
+        inner, negated = (expr.args[0], True) if expr.op == "not" else (expr, False)
+        if len(self.variables) <= SMALL or inner.op not in ("and", "or"):
+            return self._number(self._manager.compile(expr))
+        parts = inner.args if inner.op == "and" else [Expr("not", (arg,)) for arg in inner.args]
+        false, f = (FALSE, TRUE) if negated == (inner.op == "or") else (TRUE, FALSE)
+        found = list(tables(parts, self._manager, most_on_the_way or limits.BDD_NODES))
+        if sum(len(table) - 2 for table in found) > most_nodes:
+            raise BddTooLargeError
+        for table in found:
+            f = self.load(table, false, f)
+        return f
+
+    def load(self, table: NodeTable, false: int = FALSE, true: int = TRUE) -> int:
+        """The table's formula, with these two, which test only later variables, in place of ⊥ and ⊤."""
+        numbers, order, node = [false, true], self.order, self._node
+        for level, low, high in table[2:].tolist():
+            if level == BOTH:
+                numbers.append(self._both(numbers[low], numbers[high]))
+            else:
+                numbers.append(node(order[level], numbers[low], numbers[high]))
+        return numbers[len(table) - 1]
+
+    def table(self, f: int) -> NodeTable:
+        """All the nodes up to f, of which none has halves."""
+        nodes = map(self._nodes.__getitem__, range(2, f + 1))
+        return np.array([*CONSTANTS[: f + 1], *((self.levels[x], *rest) for x, *rest in nodes)], np.int32)
 
     def node(self, f: int) -> tuple[int, int, int]:
         """The first variable that f tests, and f with that variable false and true."""
@@ -81,7 +88,18 @@ class Bdds:
         """(¬x ∧ low) ∨ (x ∧ high)."""
         f = self._decisions.get((x, low, high))
         if f is None:
-            f = self._apply(self._dd.ite, self._tests[x], self._handles[high], self._handles[low])
+            nodes, levels = self._nodes, self._level
+            (y, low0, low1), (z, high0, high1) = nodes[low], nodes[high]
+            top = y if levels[y] <= levels[z] else z
+            if levels[x] < levels[top]:
+                return self._node(x, low, high)
+            if y != top:
+                low0 = low1 = low
+            if z != top:
+                high0 = high1 = high
+            if x == top:
+                return self._node(x, low0, high1)
+            f = self._node(top, self.decision(x, low0, high0), self.decision(x, low1, high1))
             self._decisions[x, low, high] = f
         return f
 
@@ -89,14 +107,15 @@ class Bdds:
         return self.decision(x, FALSE, TRUE) if value else self.decision(x, TRUE, FALSE)
 
     def ite(self, f: int, then: int, otherwise: int) -> int:
-        handles = self._handles
-        return self._apply(self._dd.ite, handles[f], handles[then], handles[otherwise])
+        return self._number(self._manager.ite(self._handle(f), self._handle(then), self._handle(otherwise)))
 
     def conjoin(self, f: int, g: int) -> int:
         return g if f == TRUE else f if g == TRUE else self.ite(f, g, FALSE)
 
     def disjoin(self, *formulas: int) -> int:
-        return self._apply(reduce, self._or, [self._handles[f] for f in formulas], self._dd.false)
+        ite, true = self._manager.ite, self._handle(TRUE)
+        either = reduce(lambda f, g: ite(f, true, g), map(self._handle, formulas), self._handle(FALSE))
+        return self._number(either)
 
     def negate(self, f: int) -> int:
         return self.ite(f, FALSE, TRUE)
@@ -106,22 +125,27 @@ class Bdds:
         top, low, high = self._nodes[f]
         if top == x:
             return low, high
+        if not self.supports[f] >> x & 1:
+            return f, f
         pair = self._cofactors.get((f, x))
         if pair is None:
-            let, handle, name = self._dd.let, self._handles[f], str(x)
-            pair = self._apply(let, {name: False}, handle), self._apply(let, {name: True}, handle)
-            self._cofactors[f, x] = pair
+            (low0, low1), (high0, high1) = self.cofactors(low, x), self.cofactors(high, x)
+            pair = self._cofactors[f, x] = self._node(top, low0, high0), self._node(top, low1, high1)
         return pair
 
     def forget(self, f: int, xs: Iterable[int]) -> int:
         """f|x ∨ f|¬x, for each x in turn."""
-        return self._apply(self._dd.exist, {str(x) for x in xs}, self._handles[f])
+        names = {str(self.levels[x]) for x in xs}
+        return self._number(self._manager.run(self._manager.dd.exist, names, self._handle(f)))
 
     def count(self, f: int, scope: int | None = None) -> int:
         """The exact number of models over `scope`, a mask that covers f's variables; by default over all."""
         if f not in self._counts:
-            _, low, high = self._nodes[f]
-            self._counts[f] = (self.count(low) + self.count(high)) // 2
+            if f in self.halves:
+                self._counts[f] = prod(map(self.count, self.halves[f])) >> len(self.variables)
+            else:
+                _, low, high = self._nodes[f]
+                self._counts[f] = (self.count(low) + self.count(high)) // 2
         return self._counts[f] >> (0 if scope is None else len(self.variables) - scope.bit_count())
 
     def pick(self, f: int) -> dict[int, bool]:
@@ -142,61 +166,77 @@ class Bdds:
             f = low or high
         return f == TRUE
 
-    def _apply(self, operation: Callable[..., Handle], *args: Any) -> int:
-        # CUDD reports that it is full with ValueError, and pure Python with RuntimeError. Ours is raised
-        # afterwards, so that it keeps no traceback full of handles alive.
-        try:
-            return self._number(operation(*args))
-        except RecursionError:
-            raise
-        except (ValueError, RuntimeError):
-            del args
-        raise TooLargeError(
-            f"The formula's BDD outgrows the limit of {MAX_NODES:,} nodes: too many of its variables depend "
-            "on each other. Fewer constraints, or constraints over fewer variables, would help."
-        )
+    def paths(self, f: int, end: int = TRUE) -> Iterator[dict[int, bool]]:
+        """The values along each path from f to `end`, true before false. No two share a world.
 
-    def _number(self, handle: Handle) -> int:
-        f = self._numbers.get(handle)
+        >>> bdds = Bdds("AB")
+        >>> list(bdds.paths(bdds.decision(0, bdds.literal(1, True), TRUE)))
+        [{0: True}, {0: False, 1: True}]
+        """
+        stack: list[tuple[int, dict[int, bool]]] = [(f, {})]
+        while stack:
+            f, values = stack.pop()
+            if f == end:
+                yield values
+            elif f > TRUE:
+                x, low, high = self.node(f)
+                stack += (low, values | {x: False}), (high, values | {x: True})
+
+    def _node(self, x: int, low: int, high: int) -> int:
+        """The decision on an x that comes before all the variables of `low` and `high`."""
+        if low == high:
+            return low
+        f = self._decisions.get(node := (x, low, high))
         if f is None:
-            level, low, high = self._dd.succ(handle)
-            if isinstance(handle, int):
-                low, high = (-low, -high) if handle < 0 else (low, high)
-            elif handle.negated:
-                low, high = ~low, ~high
-            node = x, low, high = self.order[level], self._number(low), self._number(high)
-            f = self._numbers[handle] = self._decisions[node] = len(self._nodes)
-            if f > MAX_NODES:
-                raise ValueError("full")
-            self._handles.append(handle)
-            self._nodes.append(node)
+            if (f := len(self.supports)) > limits.BDD_NODES:
+                raise BddTooLargeError
+            self._decisions[node], self._nodes[f] = f, node
             self.supports.append(self.supports[low] | self.supports[high] | 1 << x)
         return f
 
-    def _or(self, f: Handle, g: Handle) -> Handle:
-        return self._dd.ite(f, self._dd.true, g)
+    def _both(self, first: int, second: int) -> int:
+        if first <= TRUE:
+            return first and second
+        if (f := self._decisions.get((BOTH, first, second))) is None:
+            f = self._decisions[BOTH, first, second] = len(self.supports)
+            self.halves[f] = first, second
+            self.supports.append(self.supports[first] | self.supports[second])
+        return f
 
-    def _compile(self, expr: Expr) -> Handle:
-        dd = self._dd
-        if expr.op == "var":
-            return self._tests[self._indices[expr.name]]
-        if expr.op in ("true", "false"):
-            return dd.true if expr.op == "true" else dd.false
-        args = [self._compile(arg) for arg in expr.args]
-        if expr.op == "not":
-            return dd.apply("not", args[0])
-        if expr.op == "implies":
-            return reduce(lambda then, condition: dd.ite(condition, then, dd.true), reversed(args))
-        # The rest commute. Taken from the bottom up, each argument disturbs only the top of the result.
-        args.sort(key=lambda handle: dd.succ(handle)[0], reverse=True)
-        if expr.op in ("and", "or", "xor", "iff"):
-            name = "<=>" if expr.op == "iff" else expr.op
-            return reduce(lambda result, arg: dd.apply(name, arg, result), args)
-        # allowed[c]: given c true arguments among those still to come, what the ones taken must satisfy.
-        k = min(expr.k, len(args) + 1)
-        ends = [expr.op == "atmost"] * k + [True, expr.op == "atleast"]
-        allowed = [dd.true if end else dd.false for end in ends]
-        for to_come, arg in zip(range(len(args) - 1, -1, -1), args, strict=True):
-            for c in range(min(k, to_come) + 1):
-                allowed[c] = dd.ite(arg, allowed[c + 1], allowed[c])
-        return allowed[0]
+    @cached_property
+    def _manager(self) -> Manager:
+        manager = Manager([self.variables[x] for x in self.order])
+        for f, handle in enumerate((manager.dd.false, manager.dd.true)):
+            self._handles[f], self._numbers[handle] = handle, f
+        weakref.finalize(self, list.clear, [self._handles, self._numbers])  # as in Manager
+        return manager
+
+    def _handle(self, f: int) -> Handle:
+        manager = self._manager
+        if (handle := self._handles.get(f)) is None:
+            x, low, high = self._nodes[f]
+            test = manager.tests[self.levels[x]]
+            handle = self._handles[f] = manager.ite(test, self._handle(high), self._handle(low))
+            self._numbers.setdefault(handle, f)
+        return handle
+
+    def _number(self, handle: Handle) -> int:
+        if (f := self._numbers.get(handle)) is None:
+            level, low, high = self._manager.node(handle)
+            f = self._numbers[handle] = self._node(self.order[level], self._number(low), self._number(high))
+            self._handles[f] = handle
+        return f
+
+
+class _Nodes(dict[int, tuple[int, int, int]]):
+    """Each formula's first test. One that has halves gets its own only when asked."""
+
+    def __init__(self, bdds: Bdds) -> None:
+        super().__init__({FALSE: (-1, FALSE, FALSE), TRUE: (-1, TRUE, TRUE)})
+        self._bdds = weakref.proxy(bdds)
+
+    def __missing__(self, f: int) -> tuple[int, int, int]:
+        first, second = self._bdds.halves[f]
+        x, low, high = self[first]
+        self[f] = x, self._bdds._both(low, second), self._bdds._both(high, second)
+        return self[f]

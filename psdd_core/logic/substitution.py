@@ -1,21 +1,22 @@
-"""A formula with a value put in, as it would be simplified by hand."""
+"""A formula with values put in, as it would be simplified by hand."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from psdd_core.logic.expression import FALSE, TRUE, Expr, conjunction, disjunction
 
 
-def substitute(expr: Expr, name: str, value: bool) -> Expr:
-    """`expr` where the variable has this value. No constant remains inside it.
+def substitute(expr: Expr, values: Mapping[str, bool]) -> Expr:
+    """`expr` where some variables have these values. No constant remains inside it.
 
     >>> from psdd_core.logic.notation import text
     >>> from psdd_core.logic.parser import parse
-    >>> text(substitute(parse("(K -> A | L) & exactly(2, K, P, Q)").expr, "K", True))
+    >>> text(substitute(parse("(K -> A | L) & exactly(2, K, P, Q)").expr, {"K": True}))
     '(A ∨ L) ∧ exactly(1, P, Q)'
     """
     if not expr.args:
-        return (TRUE if value else FALSE) if expr.op == "var" and expr.name == name else expr
-    args = [substitute(arg, name, value) for arg in expr.args]
+        return (TRUE if values[expr.name] else FALSE) if expr.op == "var" and expr.name in values else expr
+    args = [substitute(arg, values) for arg in expr.args]
     rest = [arg for arg in args if arg.op not in ("true", "false")]
     true, false = args.count(TRUE), args.count(FALSE)
     match expr.op:

@@ -62,16 +62,21 @@ def nothing_to_learn(formula: Formula, row: str) -> PsddError:
 
 def _satisfiable(expr: Expr, columns: Mapping[str, _Truth]) -> Bools:
     """Go up the BDD with the set of rows, as the bits of an integer, that can get from each node to ⊤."""
-    from psdd_core.logic.compilation import compile_formula
+    from psdd_core.logic.compilation import compilation
+    from psdd_core.logic.product import BOTH
 
-    bdds, root = compile_formula(Formula(expr, tuple(columns)))
-    cells, found = np.array(list(columns.values())), []
+    layout, nodes, _ = compilation(Formula(expr, tuple(columns)))
+    cells, found = np.array(list(columns.values()))[list(layout.order)], []
+    table, root = nodes[2:].tolist(), len(nodes) - 1
     for start in range(0, cells.shape[1], 4096):
         part = cells[:, start : start + 4096]
         off, on = ([int.from_bytes(b) for b in np.packbits(side, axis=1)] for side in (part <= 0, part >= 0))
         reaching = [0, (1 << 8 * (size := -(-part.shape[1] // 8))) - 1]
-        for x, low, high in map(bdds.node, range(2, root + 1)):
-            reaching.append(off[x] & reaching[low] | on[x] & reaching[high])
+        for level, low, high in table:
+            if level == BOTH:
+                reaching.append(reaching[low] & reaching[high])
+            else:
+                reaching.append(off[level] & reaching[low] | on[level] & reaching[high])
         found.append(reaching[root].to_bytes(size))
     return np.unpackbits(np.frombuffer(b"".join(found), np.uint8), count=cells.shape[1]).view(bool)
 

@@ -8,7 +8,7 @@ separate nodes for equal formulas.
 from collections.abc import Callable
 from random import Random
 
-from psdd_core.logic.bdd import MAX_NODES
+from psdd_core.limits import BDD_NODES
 from psdd_core.sampling.algorithm import Budget, Partitioner, decompose
 from psdd_core.sampling.choices import Chance, Choices, Chooser, MadeChoices
 from psdd_core.sampling.draft import NO_ROOM, Draft, Layer, Partition
@@ -58,7 +58,7 @@ class ElementBudget:
         self.chooser: Chooser = Chance(draft.settings, draft.vtree.variables, rng)
         reserved = draft.skeleton.reserved.values()
         # BDD nodes are limited too: they bound the time lost on partitions that turn out too large.
-        self.most_bdd_nodes = min(len(draft.skeleton.bdds.supports) + 30_000 + elements_left, MAX_NODES // 2)
+        self.most_bdd_nodes = min(len(draft.skeleton.bdds.supports) + 30_000 + elements_left, BDD_NODES // 2)
         self.left_if_unshared = elements_left + sum(len(e) for held in reserved for e in held.values())
         """The most that can be left in the end if no node is shared."""
         self._vnodes_to_come = sum(map(bool, reserved))

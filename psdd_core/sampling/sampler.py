@@ -58,7 +58,7 @@ def sample(
     settings = settings or Settings()
     skeleton, f, needed = plan(formula, settings, vtree, guide.order if guide else ())
     grower = guide.grow if guide else grow
-    budget = settings.max_elements or max(DEFAULT_ELEMENTS, min(2 * needed, DEFAULT_LIMIT))
+    budget = settings.max_elements or max(DEFAULT_ELEMENTS, min(2 * needed, DEFAULT_LIMIT), needed)
     draft = Draft(skeleton, settings)
     [[draft.root]] = grower(draft, [(skeleton.vtree.root, [f])], budget - needed, str(settings.seed))
     for override in settings.overrides:

@@ -10,7 +10,7 @@ Compression = Literal["random", "none", "all"]
 DEFAULT_ELEMENTS = 2_000
 """The budget where none is given, unless the formula needs more."""
 DEFAULT_LIMIT = 200_000
-"""The most that the default budget grows to."""
+"""The most that the default budget grows to, unless even the smallest circuit needs more."""
 MAX_ELEMENTS = 5_000_000
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from psdd_core.sampling.choices import Chance, MadeChoices
-from psdd_core.sampling.draft import NOTHING_TO_CHOOSE, Partition
+from psdd_core.sampling.draft import NO_ROOM, NOTHING_TO_CHOOSE, Partition
 from psdd_core.sampling.skeleton import Skeleton
 from psdd_core.sampling.tree import TreeOfPrimes
 
@@ -17,7 +17,7 @@ def only_partition(skeleton: Skeleton, v: int, f: int) -> Partition | None:
     primes = list(smallest.values())
     if relevant == 1 or (len(primes) == 1 and skeleton.bdds.is_cube(primes[0])):
         return NOTHING_TO_CHOOSE, primes, list(smallest)
-    return None
+    return (NO_ROOM, primes, list(smallest)) if v in skeleton.fixed else None
 
 
 class KnownPartitions:

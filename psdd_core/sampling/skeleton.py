@@ -1,12 +1,12 @@
 """The smallest circuit that finishes each pending formula: what the budget must keep in reserve."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from math import inf
 
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.logic.bdd import FALSE, TRUE, Bdds
 
-Compressed = dict[int, int]
+SmallestPartition = dict[int, int]
 """A fully compressed partition without its ⊥: each distinct sub, and its prime."""
 
 
@@ -17,9 +17,11 @@ class OverBudgetError(Exception):
 class Skeleton:
     """Nodes that marginalize and compress everything, shared by vtree node and formula."""
 
-    def __init__(self, bdds: Bdds, vtree: Vtree, *, relax: bool) -> None:
+    def __init__(self, bdds: Bdds, vtree: Vtree, *, relax: bool, fixed: Collection[int] = ()) -> None:
         self.bdds, self.vtree = bdds, vtree
-        self.reserved: dict[int, dict[int, Compressed]] = {v: {} for v in vtree.inner}
+        self.fixed = fixed
+        """Where the formula has halves. Any other partition would need its plain BDD, which is too large."""
+        self.reserved: dict[int, dict[int, SmallestPartition]] = {v: {} for v in vtree.inner}
         self.prime_sides = {v: vtree.masks[vtree.children[v][0]] for v in vtree.inner}
         self.relaxed: set[int] = set()
         """Where subs may forget: down the right spine, since primes that gained models would overlap."""
@@ -27,7 +29,7 @@ class Skeleton:
         while relax and vtree.children[v]:
             self.relaxed.add(v)
             v = vtree.children[v][1]
-        self._partitions: dict[int, dict[int, Compressed]] = {v: {} for v in vtree.inner}
+        self._partitions: dict[int, dict[int, SmallestPartition]] = {v: {} for v in vtree.inner}
         self._effort, self._widest = inf, inf
 
     def reserve(self, requests: Iterable[tuple[int, int]], limit: float, effort: float = inf) -> int:
@@ -60,7 +62,7 @@ class Skeleton:
             self._effort = self._widest = inf
         return cost
 
-    def compressed(self, v: int, f: int) -> Compressed:
+    def compressed(self, v: int, f: int) -> SmallestPartition:
         """The smallest partition of a satisfiable f at the vtree node v."""
         bdds, side = self.bdds, self.prime_sides[v]
         support = bdds.supports[f]
@@ -71,6 +73,8 @@ class Skeleton:
         if support & side == support:
             return {TRUE: f}
         known = self._partitions[v]
+        if f in bdds.halves and support & side == bdds.supports[bdds.halves[f][0]]:
+            return {bdds.halves[f][1]: bdds.halves[f][0]}
         if f not in known:
             x = bdds.node(f)[0]
             if not side >> x & 1:

@@ -99,7 +99,7 @@ def sub(run: Run, rng: Random) -> Posed | None:
 
     values, left = bdds.pick(prime), run.formula.expr
     for x, value in values.items():
-        left = substitute(left, bdds.variables[x], value)
+        left = substitute(left, {bdds.variables[x]: value})
     known = _world(bdds, prime, {bdds.variables[x] for x in values})
     reason = f"With {known}, φ becomes {notation.text(left)}. Any equivalent formula is right."
     asked = f"What is the sub of the prime {_say(bdds, prime)}?"

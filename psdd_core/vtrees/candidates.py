@@ -3,19 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
-from psdd_core.circuit.vtree import Vtree, nest
+from psdd_core.circuit.vtree import Nested, Vtree, nest
 from psdd_core.errors import PsddError
+from psdd_core.logic.bdd import SMALL
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.ordering import components
 from psdd_core.vtrees.elimination import elimination_vtree
-from psdd_core.vtrees.typed import SHAPES, indices, parse_vtree
-
-SMALL = 16
-"""A formula that mentions no more variables than this has a small BDD in any order."""
+from psdd_core.vtrees.typed import indices
 
 Candidate = tuple[list[int], Callable[[], Vtree]]
 """A BDD order, and the maker of a vtree to go with it."""
 Shape = Callable[[int], int]
+_FIXED: dict[str, Shape] = {"balanced": lambda n: n // 2, "right-linear": lambda n: 1}
 
 
 def candidates(
@@ -30,8 +29,6 @@ def candidates(
     names = formula.variables
     given = indices(ordering, names, "prime ordering")
     small = len(formula.expr.names()) <= SMALL
-    if vtree is None and style not in SHAPES:
-        vtree = parse_vtree(style, names)
     if vtree is not None:
         _check_agreement(vtree, given)
         leaves = list(vtree.scope(vtree.root))
@@ -68,6 +65,19 @@ def candidates(
         yield order, maker(sides if given else [blocks], shapes[0], shape)
 
 
+def fitted_vtree(best: Vtree, ordering: Sequence[str], style: str) -> Vtree:
+    """The vtree nearest to `best` that has this prime ordering and this shape."""
+    given = indices(ordering, best.variables, "prime ordering")
+    shape = _FIXED.get(style, _FIXED["right-linear"])
+    rest: list[list[Nested]] = [[] if x in given else [x] for x in range(len(best.variables))]
+    for left, right in best.children[len(rest) :]:
+        both = rest[left] + rest[right]
+        rest.append([(both[0], both[1])] if len(both) == 2 else both)
+    subs = rest[-1] if style == "random" else [x for x in best.scope(best.root) if x not in given]
+    sides = [nest(side, shape) for side in (given, subs) if side]
+    return Vtree.from_nested(best.variables, nest(sides, shape))
+
+
 def shuffled(items: Sequence[int], rng: Random) -> list[int]:
     return sorted(items, key=lambda _: rng.random())
 
@@ -78,10 +88,9 @@ def _shapes(name: str, rng: Random) -> list[Shape]:
     def random(widest: float) -> Shape:
         return lambda n: 1 + int(rng.random() * min(n - 1, widest))
 
-    fixed: dict[str, Shape] = {"balanced": lambda n: n // 2, "right-linear": lambda n: 1}
-    if name in fixed:
-        return [fixed[name]]
-    return [random(float("inf")), fixed["balanced"], random(6), random(2), fixed["right-linear"]]
+    if name in _FIXED:
+        return [_FIXED[name]]
+    return [random(float("inf")), _FIXED["balanced"], random(6), random(2), _FIXED["right-linear"]]
 
 
 def _blocks(formula: Formula, wish: list[int], *, flip: bool = False) -> list[list[int]]:

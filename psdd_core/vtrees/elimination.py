@@ -1,21 +1,20 @@
 """Vtrees for large, sparse formulas: decide a few variables, then treat what falls apart separately."""
 
-from heapq import nsmallest
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from psdd_core.circuit.vtree import Nested, Vtree, nest
+import numpy as np
+
+from psdd_core.circuit.vtree import Nested, Vtree
+from psdd_core.logic.elimination import elimination_layout, min_fill
 from psdd_core.logic.formula import Formula
+from psdd_core.logic.layout import Layout
 from psdd_core.logic.ordering import components
+from psdd_core.logic.product import Splits
+from psdd_core.rows import Indices
+from psdd_core.vtrees.spanning import NO_PARENT
 
 WORTHWHILE = 50_000
 """A BDD that promises to be smaller than this needs no such help."""
-
-
-class _Subtree(NamedTuple):
-    variables: int
-    nested: Nested
-    context: set[int]
-    """The variables outside it that its formulas depend on."""
 
 
 def elimination_vtree(formula: Formula, wish: list[int]) -> Vtree | None:
@@ -24,28 +23,45 @@ def elimination_vtree(formula: Formula, wish: list[int]) -> Vtree | None:
     if allowed < WORTHWHILE / 2:
         return None
     index = {name: x for x, name in enumerate(formula.variables)}
-    neighbours: dict[int, set[int]] = {x: set() for x in wish}
-    for constraint in formula.constraints:
-        _connect(neighbours, {index[name] for name in constraint.names()})
-    subtrees: list[_Subtree] = []
-    while neighbours:
-        shortlist = nsmallest(8, neighbours, key=lambda x: len(neighbours[x]))
-        x = min(shortlist, key=lambda x: sum(len(neighbours[x] - neighbours[y]) - 1 for y in neighbours[x]))
-        context = neighbours.pop(x)
-        allowed -= 2 ** min(len(context), 1000)
-        if allowed < 0 or len(context) > 20:
+    cliques = (sum(1 << index[name] for name in constraint.names()) for constraint in formula.constraints)
+    elimination = []
+    for x, context in min_fill(wish, cliques):
+        allowed -= 2 ** min(context.bit_count(), 1000)
+        if allowed < 0 or context.bit_count() > 20:
             return None
-        _connect(neighbours, context)
-        for y in context:
-            neighbours[y].remove(x)
-        # The largest goes last, so that the BDD has the least to remember while it reads the others.
-        below = sorted((tree for tree in subtrees if x in tree.context), key=lambda tree: tree.variables)
-        subtrees = [tree for tree in subtrees if x not in tree.context]
-        nested = nest([x, *(tree.nested for tree in below)], lambda _: 1)
-        subtrees.append(_Subtree(1 + sum(tree.variables for tree in below), nested, context))
-    return Vtree.from_nested(formula.variables, nest([tree.nested for tree in subtrees], lambda n: n // 2))
+        elimination.append((x, context))
+    return vtree_of(elimination_layout(elimination, {}, small_together=False), formula.variables)
 
 
-def _connect(neighbours: dict[int, set[int]], clique: set[int]) -> None:
-    for x in clique:
-        neighbours[x] |= clique - {x}
+def vtree_of(layout: Layout, variables: Sequence[str]) -> Vtree:
+    nested: dict[tuple[int, int], Nested] = {(level, level + 1): x for level, x in enumerate(layout.order)}
+    for start, middle, stop in reversed(layout.inner_ranges()):
+        nested[start, stop] = nested[start, middle], nested[middle, stop]
+    return Vtree.from_nested(variables, nested[0, len(variables)])
+
+
+def layout_of(vtree: Vtree) -> Layout:
+    """
+    >>> layout_of(Vtree.from_nested("ABCD", (3, ((0, 1), 2))))
+    Layout(order=(3, 0, 1, 2), forks=((1, 3, 4),))
+    """
+    order = vtree.scope(vtree.root)
+    ranges, forks = {x: (level, level + 1) for level, x in enumerate(order)}, []
+    for v in vtree.inner:
+        (start, middle), (_, stop) = (ranges[child] for child in vtree.children[v])
+        ranges[v] = start, stop
+        if middle > start + 1:
+            forks.append((start, middle, stop))
+    return Layout(order, tuple(forks))
+
+
+def parents_in(order: Sequence[int], splits: Splits) -> Indices:
+    """A tree over the variables, in which each hangs from the last one decided on the way to it."""
+    parent, ranges = np.full(len(order), NO_PARENT), [(0, len(order), 0)]
+    for start, stop, above in ranges:
+        if middle := splits.get((start, stop)):
+            ranges += (start, middle, above), (middle, stop, above)
+        elif start < stop:
+            parent[order[start]] = order[above] if start else NO_PARENT
+            ranges.append((start + 1, stop, start))
+    return parent

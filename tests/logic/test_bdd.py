@@ -3,8 +3,8 @@ from random import Random
 
 import pytest
 
+from psdd_core import limits
 from psdd_core.errors import TooLargeError
-from psdd_core.logic import bdd
 from psdd_core.logic.bdd import TRUE, Bdds
 from psdd_core.logic.compilation import compile_formula, count_models
 from psdd_core.logic.parser import parse
@@ -50,7 +50,7 @@ def test_a_shuffled_chain_is_put_in_order():
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_blow_up_is_refused_and_freed_quietly(backend, monkeypatch):
-    monkeypatch.setattr(bdd, "MAX_NODES", 20_000)
+    monkeypatch.setattr(limits, "BDD_NODES", 20_000)
     formula = parse(" & ".join(f"(X{i} <-> Y{i})" for i in range(20)))
     apart = sorted(range(40), key=lambda x: formula.variables[x])
     with pytest.raises(TooLargeError, match="outgrows") as refusal:

@@ -10,14 +10,15 @@ from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.vtree import Nested, Vtree
 from psdd_core.errors import TooLargeError
 from psdd_core.learners.chow_liu import ChowLiuTree
+from psdd_core.logic.compilation import compilation
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.ordering import good_order
 from psdd_core.rows import Floats, Indices
 from psdd_core.sampling.sampler import compile_circuit
 from psdd_core.sampling.settings import Settings
+from psdd_core.vtrees.elimination import parents_in
 from psdd_core.vtrees.learned import TiedInformation, balanced_vtree, paired_vtree
-from psdd_core.vtrees.spanning import NO_PARENT, PairWeights, centred, spanning_tree
+from psdd_core.vtrees.spanning import PairWeights, centred, spanning_tree
 
 ALLOWANCE = 10_000
 """The elements that a formula may add on a learned vtree, before one that suits the formula is taken."""
@@ -29,8 +30,8 @@ def chow_liu_circuit(formula: Formula, information: PairWeights) -> tuple[Indice
     try:
         logic = compile_if_small(formula, paired_vtree(parent))
     except TooLargeError:
-        order = good_order(formula)
-        parent[order] = [NO_PARENT, *order[:-1]]
+        layout, _, splits = compilation(formula)
+        parent = parents_in(layout.order, splits)
         logic = compile_circuit(formula, Vtree.from_nested(formula.variables, paired_vtree(parent)))
     return parent, _unfold(parent, logic)[0]
 

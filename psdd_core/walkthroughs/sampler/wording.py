@@ -82,8 +82,8 @@ class Words:
         """Write both results as the branch's own formula with the value put in, which a reader can check."""
         expr, name = self._expr(step.branch.sub), self.run.formula.variables[step.variable]
         if expr and next(islice(expr.walk(), READABLE_PARTS, None), None) is None:
-            self._describer.prefer(step.high.sub, substitute(expr, name, True))
-            self._describer.prefer(step.low.sub, substitute(expr, name, False))
+            self._describer.prefer(step.high.sub, substitute(expr, {name: True}))
+            self._describer.prefer(step.low.sub, substitute(expr, {name: False}))
 
     def _start(self, expr: Expr, length: int) -> str:
         return _start(in_values(expr, self.run.formula.columns), length)

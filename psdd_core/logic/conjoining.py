@@ -1,0 +1,123 @@
+"""From constraints to the node tables of their conjunction.
+
+dd compiles each constraint, and joins neighbours while they stay small. Whatever is larger is left to
+`product`, so that the same formulas fit on both of dd's engines.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from psdd_core import limits
+from psdd_core.logic.expression import Expr
+from psdd_core.logic.manager import BddTooLargeError, Handle, Manager
+from psdd_core.logic.product import CONSTANTS, NodeTable, Splits, product
+from psdd_core.logic.propagation import propagated
+
+CLUSTER = 200
+"""Constraints are joined into one factor until it has this many nodes."""
+TRIAL_STATES = 300_000
+"""What a product of many factors may take beyond twice its operands, before fewer are tried."""
+STATES_A_NODE = 3
+
+
+def stretches(constraints: Iterable[Expr], levels: Mapping[str, int]) -> list[list[Expr]]:
+    """Independent parts: groups whose ranges of levels do not overlap. All is ordered from the bottom up."""
+    groups: list[list[Expr]] = []
+    spans = [(sorted(levels[name] for name in c.names()) or [-1], c) for c in constraints]
+    reach = -1
+    for span, constraint in sorted(spans, key=lambda pair: pair[0][0]):
+        if span[0] > reach or not groups:
+            groups.append([])
+        groups[-1].append(constraint)
+        reach = max(reach, span[-1])
+    return [group[::-1] for group in reversed(groups)]
+
+
+def tables(constraints: Sequence[Expr], manager: Manager, most_nodes: int) -> Iterator[NodeTable]:
+    """The BDD of each independent part, from the bottom up."""
+    for stretch in stretches(constraints, manager.levels):
+        pending = stretch[::-1]
+        cluster = _cluster(pending, manager)
+        if not pending:
+            yield _table(cluster, manager)
+        elif (table := _large(tuple(stretch), tuple(manager.levels), most_nodes)) is not None:
+            yield table
+        else:
+            raise BddTooLargeError
+
+
+def split_table(
+    constraints: Sequence[Expr], names: Sequence[str], splits: Splits, most_nodes: int
+) -> NodeTable:
+    """The conjunction, with a node for `both` sides wherever it falls apart."""
+    manager, cuts = Manager(names), np.sort(list(splits.values()))
+    chains: dict[int, list[Expr]] = {}
+    for stretch in stretches(constraints, manager.levels):
+        for constraint in stretch:
+            last = max(map(manager.levels.__getitem__, constraint.names()), default=0)
+            chains.setdefault(int(cuts.searchsorted(last, "right")), []).append(constraint)
+    factors = [factor for chain in chains.values() for factor in _factors(chain, manager)]
+    if len(table := product(factors, STATES_A_NODE * most_nodes, splits)) > most_nodes:
+        raise BddTooLargeError
+    return table
+
+
+@lru_cache(maxsize=8)
+def _large(constraints: tuple[Expr, ...], names: tuple[str, ...], most_nodes: int) -> NodeTable | None:
+    """All factors at once if that is quick, and else as many at a time as is, from the bottom up."""
+    manager, constraints, most_states = Manager(names), propagated(constraints), STATES_A_NODE * most_nodes
+    ordered = [constraint for stretch in stretches(constraints, manager.levels) for constraint in stretch]
+    result, *factors = _factors(ordered, manager)
+    batch = everything = len(factors)
+    while factors and len(result) <= most_nodes:
+        trial = min(TRIAL_STATES + 2 * len(result), most_states)
+        try:
+            result = product([result, *factors[:batch]], trial if batch > 1 else most_states, {})
+            del factors[:batch]
+        except BddTooLargeError:
+            if batch == everything and (simpler := propagated(constraints, search=True)) != constraints:
+                return _large(simpler, names, most_nodes)
+            if batch == 1:
+                return None
+            batch = max(1, min(batch, len(factors)) // 2)
+    return result if len(result) <= most_nodes else None
+
+
+def _factors(constraints: Sequence[Expr], manager: Manager) -> Iterator[NodeTable]:
+    pending = list(reversed(constraints))
+    while pending:
+        yield _table(_cluster(pending, manager), manager)
+
+
+def _cluster(pending: list[Expr], manager: Manager) -> Handle:
+    """Takes constraints from the end of `pending`."""
+    cluster = manager.compile(pending.pop())
+    while (
+        pending
+        and cluster.dag_size < CLUSTER
+        and (following := manager.compile(pending[-1])).dag_size < CLUSTER
+    ):
+        cluster = manager.ite(following, cluster, manager.dd.false)
+        pending.pop()
+    return cluster
+
+
+def _table(root: Handle, manager: Manager) -> NodeTable:
+    rows: list[tuple[int, int, int]] = list(CONSTANTS)
+    numbers = {manager.dd.false: 0, manager.dd.true: 1}
+
+    def number(handle: Handle) -> int:
+        if (found := numbers.get(handle)) is None:
+            level, low, high = manager.node(handle)
+            rows.append((level, number(low), number(high)))
+            if (found := len(rows) - 1) > limits.BDD_NODES:
+                raise BddTooLargeError
+            numbers[handle] = found
+        return found
+
+    try:
+        return np.array(rows[: number(root) + 1], np.int32)
+    finally:
+        numbers.clear()
