@@ -72,16 +72,24 @@ def _large(constraints: tuple[Expr, ...], names: tuple[str, ...], most_nodes: in
     result, *factors = _factors(ordered, manager)
     batch = everything = len(factors)
     while factors and len(result) <= most_nodes:
+        batch = min(batch, len(factors))
         trial = min(TRIAL_STATES + 2 * len(result), most_states)
         try:
-            result = product([result, *factors[:batch]], trial if batch > 1 else most_states, {})
+            before, result = (
+                result,
+                product([result, *factors[:batch]], trial if batch > 1 else most_states, {}),
+            )
             del factors[:batch]
+            batch *= 2 if len(result) < 1.2 * len(before) else 1
         except BddTooLargeError:
-            if batch == everything and (simpler := propagated(constraints, search=True)) != constraints:
+            if (
+                batch == everything == len(factors)
+                and (simpler := propagated(constraints, search=True)) != constraints
+            ):
                 return _large(simpler, names, most_nodes)
             if batch == 1:
                 return None
-            batch = max(1, min(batch, len(factors)) // 2)
+            batch //= 2
     return result if len(result) <= most_nodes else None
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from math import log2
 
 import numpy as np
+from networkx.utils import UnionFind
 
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
@@ -35,24 +36,16 @@ def components(formula: Formula) -> tuple[Component, ...]:
     """The formula's independent parts. A variable that it does not mention is a part on its own."""
     indices = {name: x for x, name in enumerate(formula.variables)}
     ties = [_ties(constraint, indices) for constraint in formula.constraints]
-    owners = list(range(len(indices)))
-
-    def owner(x: int) -> int:
-        while owners[x] != x:
-            owners[x] = owners[owners[x]]
-            x = owners[x]
-        return x
-
+    joined = UnionFind(indices.values())
     for tie in ties:
         for members in tie:
-            for x in members:
-                owners[owner(x)] = owner(members[0])
+            joined.union(*members)
     parts: dict[int, tuple[list[int], dict[tuple[int, ...], float]]] = {}
     for name in dict.fromkeys(formula.expr.names() + formula.variables):
-        parts.setdefault(owner(indices[name]), ([], {}))[0].append(indices[name])
+        parts.setdefault(joined[indices[name]], ([], {}))[0].append(indices[name])
     for tie in ties:
         for members, bits in tie.items():
-            parts[owner(members[0])][1][members] = bits
+            parts[joined[members[0]]][1][members] = bits
     return tuple(_arrange(*part) for part in parts.values())
 
 
@@ -112,19 +105,18 @@ class _Hypergraph:
         return self._shake(best)
 
     def width(self, order: Indices) -> float:
+        return self._width_at(np.argsort(order))
+
+    def _width_at(self, position: Indices) -> float:
         """A cut remembers no more than the ties that cross it, or their variables on either side."""
-        position = np.argsort(order)
-        first = np.minimum.reduceat(position[self.members], self.starts)
-        last = np.maximum.reduceat(position[self.members], self.starts)
+        n, places = self.n, position[self.members]
+        first, last = np.minimum.reduceat(places, self.starts), np.maximum.reduceat(places, self.starts)
         since, until = position.copy(), position.copy()
         np.minimum.at(since, self.members, first[self.ties])
         np.maximum.at(until, self.members, last[self.ties])
-        spans = (first, last, self.bits), (position, until, None), (since, position, None)
-        crossing = [
-            np.cumsum(np.bincount(begin, weights, self.n) - np.bincount(end, weights, self.n))
-            for begin, end, weights in spans
-        ]
-        return float(np.mean(np.exp2(np.minimum(np.min(crossing, axis=0), 900))))
+        ties = (np.bincount(first, self.bits, n) - np.bincount(last, self.bits, n)).cumsum()
+        before, after = (1 - np.bincount(until, None, n)).cumsum(), (np.bincount(since, None, n) - 1).cumsum()
+        return float(np.exp2(np.minimum(np.minimum(before, after), np.minimum(ties, 900))).sum() / n)
 
     def _grow(self, start: int, recency: float) -> Indices:
         """Always take next the variable that does most to close the open ties and opens the fewest.
@@ -146,9 +138,13 @@ class _Hypergraph:
         """Move single variables while that does not hurt, for longer the larger the BDD promises to be."""
         width = self.width(order)
         moves = int(min(width * self.n / 20, 200 * self.n, 1e7 / (500 + len(self.members))))
+        position = np.argsort(order)
         # The legacy generator's stream is frozen, so the order is the same on every release of NumPy.
-        for source, target in np.random.RandomState(0).randint(self.n, size=(moves, 2)):
-            moved = np.insert(np.delete(order, source), target, order[source])
-            if (moved_width := self.width(moved)) <= width:
-                order, width = moved, moved_width
-        return order
+        for source, target in np.random.RandomState(0).randint(self.n, size=(moves, 2)).tolist():
+            places = np.arange(self.n)
+            places[source:] -= 1
+            places[target + (source < target) :] += 1
+            places[source] = target
+            if (moved_width := self._width_at(moved := places[position])) <= width:
+                position, width = moved, moved_width
+        return np.argsort(position)
