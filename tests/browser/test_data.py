@@ -70,7 +70,7 @@ def test_a_table_of_values_from_upload_to_prediction_and_filling(app):
 
 
 def test_how_a_table_is_read_can_be_changed_and_undone(app):
-    rows = "".join(f"{age},{'NA' if age % 3 else 'EU'},{age % 2}\n" for age in range(20, 50))
+    rows = "".join(f"{age},{'NA' if age % 3 else 'EU'},{age % 2}\n" for age in range(49, 19, -1))
     app.open("explore").upload(("people.csv", f"age,region,paid\n{rows}".encode()))
     assert "20 missing cells" in app.text()
     open_panel(app)

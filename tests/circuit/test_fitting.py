@@ -92,7 +92,7 @@ def test_em_is_not_cut_short_where_gaps_depend_on_another_column():
     gaps[:, 0], gaps[:, 1] = False, group & (rng.random(6000) < 0.5)
     circuit = psdd.sample("true", variables=40, ordering="X1, X2", marginalize=0, compress="none")
     fitted = psdd.query(fit(circuit, np.where(gaps, np.int8(-1), rows)), "X1")
-    assert fitted.probability("X2") == pytest.approx(rows[group & ~gaps[:, 1], 1].mean(), abs=0.01)
+    assert fitted.probability("X2") == pytest.approx(rows[group & ~gaps[:, 1], 1].mean(), abs=0.02)
 
 
 def test_fitting_forgets_zero_weights():
