@@ -67,7 +67,9 @@ def _controls() -> None:
 def _buttons() -> None:
     with st.container(horizontal=True, gap="xsmall", width="content"):
         if look.value:
-            st.button("Close ⊞", on_click=look.reset, help="Show the part that was drawn at first.")
+            st.button(
+                "Show the first part", on_click=look.reset, help="Go back to the part that the step drew."
+            )
         if moves := state.workspace().moves:
             st.button(
                 "Undo my move", icon=":material/undo:", on_click=partial(state.change, moves=moves[:-1])

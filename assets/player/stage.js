@@ -56,6 +56,9 @@ class Stage {
     const alone = this.staged[this.alone];
     const placeOf = ({ view }) => (view.beneath ? this.under : view.width ? this.row : this.corner);
     this.place((panel) => (alone ? panel === alone && this.row : placeOf(panel)));
+    // The map gives up some of its strip to a drawing that could not be read otherwise.
+    const tallest = Math.max(0, ...this.staged.map((panel) => (panel.view.width && panel.height) || 0));
+    this.under.style.setProperty("--drawing", `${(0.8 * tallest) / 15}em`);
     this.main.hidden = false;
     this.side.hidden = this.sideless || (!!alone && !this.state.card);
   }

@@ -40,16 +40,21 @@ LEGENDS: dict[Notation, str] = {
 
 
 def visible_part(
-    circuit: Circuit, root: int | None = None, limit: int = 60, widest: int = 12, skip: int = 0
+    circuit: Circuit,
+    root: int | None = None,
+    limit: int = 60,
+    widest: int = 12,
+    skip: int = 0,
+    levels: float = math.inf,
 ) -> Part:
     """Breadth first from `root`: at most `limit` elements, `widest` a node, after the root's first `skip`."""
     top = circuit.root if root is None else root
     part: dict[int, Sequence[int]] = {top: ()}
-    queue = deque([top])
+    queue = deque([(top, 1)])
     while queue:
-        node = queue.popleft()
+        node, level = queue.popleft()
         elements = circuit.elements(node)[skip if node == top else 0 :][:widest]
-        if len(elements) > limit and node != top:
+        if node != top and (len(elements) > limit or level > levels):
             continue
         limit -= len(elements)
         part[node] = elements
@@ -57,7 +62,7 @@ def visible_part(
             for child in (int(circuit.prime[element]), int(circuit.sub[element])):
                 if child not in part and circuit.elements(child):
                     part[child] = ()
-                    queue.append(child)
+                    queue.append((child, level + 1))
     return part
 
 
@@ -185,5 +190,5 @@ def circuit_graph(
 
 
 def _weighted(log_weight: float) -> dict[str, str]:
-    width = f"{0.7 + 8 * math.exp(log_weight):.2f}"
-    return {"penwidth": width, "color": "#8793a1", "class": "weighted"}
+    width = f"{0.7 + 7 * math.exp(log_weight):.2f}"
+    return {"penwidth": width, "color": "#9aa5b1", "class": "weighted"}

@@ -22,8 +22,12 @@ class Room(NamedTuple):
     width: float
     height: float
 
+    def holds(self, drawn: str) -> bool:
+        width, height = size_of(drawn)
+        return width <= self.width and height <= self.height
 
-STAGE, OVER_MAP, CORNER = Room(1290, 470), Room(1290, 300), Room(365, 200)
+
+STAGE, OVER_MAP, CORNER = Room(1290, 450), Room(1290, 300), Room(365, 200)
 
 
 class Excerpt:
@@ -73,17 +77,13 @@ class Excerpt:
             return f"{which} of the circuit: {position_text(elements, self.part[self.top])} at this node"
         return f"{which} of the circuit: {self.drawn} of its {counted(self.circuit.size, 'element')}"
 
-    def fits(self, room: Room) -> bool:
-        width, height = size_of(self.svg)
-        return width <= room.width and height <= room.height
-
 
 def whole_in(room: Room, meanings: Meanings, notation: Notation = "boxes") -> Excerpt | None:
     circuit = meanings.circuit
     if circuit.size > WHOLE:
         return None
     whole = Excerpt(meanings, visible_part(circuit, None, WHOLE, WHOLE), notation)
-    return whole if whole.fits(room) or not circuit.size else None
+    return whole if room.holds(whole.svg) or not circuit.size else None
 
 
 def page_in(room: Room, meanings: Meanings, top: int, skip: int = 0, notation: Notation = "boxes") -> Excerpt:
@@ -100,11 +100,12 @@ def page_in(room: Room, meanings: Meanings, top: int, skip: int = 0, notation: N
 def most_in(room: Room, meanings: Meanings, top: int, skip: int = 0, notation: Notation = "boxes") -> Excerpt:
     """A page, and where it leaves room, some of what lies below."""
     page = page_in(room, meanings, top, skip, notation)
-    return next((deeper for deeper in _deeper(page, room) if deeper.fits(room)), page)
+    return next((deeper for deeper in _deeper(page, room) if room.holds(deeper.svg)), page)
 
 
 def _deeper(page: Excerpt, room: Room) -> Iterator[Excerpt]:
-    if page.drawn == len(page.circuit.elements(page.top)) and size_of(page.svg)[1] + _LEVEL <= room.height:
+    half = Room(0.5 * room.width, room.height - _LEVEL)
+    if page.drawn == len(page.circuit.elements(page.top)) and half.holds(page.svg):
         tried = [page.part]
         for more in 12, 8, 4:
             part = visible_part(page.circuit, page.top, page.drawn + more, _PAGE)

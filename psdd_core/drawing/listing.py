@@ -12,7 +12,7 @@ from psdd_core.logic.columns import Column
 Chances = Mapping[str, float]
 """For each variable in scope, how likely it is true. Exactly 0 or 1 means that it is forced."""
 
-LEGEND = "Bold: forced. A bar: how likely. The comb has a tooth for each variable."
+LEGEND = "Bold: forced. A bar: how likely. “+9”: more variables, with a tooth for each."
 LINES = 4
 MOST_IN_FULL = 120
 _LINE, _COMB = 17, 15

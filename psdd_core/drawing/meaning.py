@@ -9,6 +9,7 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.logic.bdd import FALSE, TRUE, Bdds
 from psdd_core.rows import Floats, Indices, Rows
 
+MOST_BDD_NODES = 3_000
 _NEARLY = 1e-12
 """Keeps what is merely very likely or unlikely from rounding to what is forced."""
 
@@ -36,20 +37,20 @@ def node_chances(circuit: Circuit, nodes: Sequence[int]) -> list[dict[str, float
     return found
 
 
-def formula_chances(bdds: Bdds, formula: int, scope: Sequence[int]) -> dict[str, float]:
-    """For each X in scope, the share of the formula's models in which it is true. ⊥ has none.
+def formula_chances(bdds: Bdds, formula: int, scope: Sequence[int]) -> dict[str, float] | None:
+    """For each X in scope, the share of a formula's models in which it is true; None if its BDD is large.
 
     >>> bdds = Bdds("ABC")
     >>> formula_chances(bdds, bdds.conjoin(bdds.literal(0, False), bdds.literal(2, True)), [0, 1, 2])
     {'A': 0.0, 'B': 0.5, 'C': 1.0}
     """
-    if formula == FALSE:
-        return {}
     below, stack = {formula}, [formula]
     while stack:
         new = set(bdds.node(stack.pop())[1:]) - below
         below |= new
         stack += new
+        if len(below) > MOST_BDD_NODES:
+            return None
     # Whole numbers, so that forced is exact: `ways` counts the worlds that lead to a node.
     everything = bdds.count(TRUE)
     ways, excess = dict.fromkeys(below, 0) | {formula: everything}, dict.fromkeys(scope, 0)

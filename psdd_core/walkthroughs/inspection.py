@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing import vtree
 from psdd_core.drawing.circuit import LEGENDS, ways_on
 from psdd_core.drawing.excerpt import CORNER, Excerpt
-from psdd_core.drawing.layout import size_of, svg
+from psdd_core.drawing.layout import svg
 from psdd_core.drawing.pictures import picture_svg
 from psdd_core.logic.names import counted
 from psdd_core.sampling.draft import Address
@@ -41,15 +42,7 @@ class Inspection:
         )
 
     def vtree_view(self) -> View:
-        """Whole if it can be read so, and otherwise from the top node's vtree node down."""
-        tree, top = self.circuit.vtree, int(self.circuit.vnode[self.excerpt.top])
-        tries = [(tree.root, 12)] * (len(tree.variables) <= 12) + [(top, limit) for limit in (7, 5, 3, 2, 1)]
-        for root, limit in tries:
-            drawn = svg(vtree.vtree_graph(tree, root, limit, self.circuit.columns))
-            if all(size <= room for size, room in zip(size_of(drawn), CORNER, strict=True)):
-                break
-        whole = root == tree.root and limit >= len(tree.inner)
-        return View("Vtree" if whole else "Vtree, in part", drawn, vtree.LEGEND, width=0)
+        return corner_vtree(self.circuit, self.excerpt.top)
 
     def links(self) -> defaultdict[str, list[str]]:
         circuit, links = self.circuit, defaultdict[str, list[str]](list)
@@ -96,3 +89,14 @@ class Inspection:
         found = meanings.chances([node]) if pictured else []
         pictures = [Worlds([(picture_svg(meanings.picture, chances, large=True), "")]) for chances in found]
         return Card(f"Decision node with {counted(len(elements), 'element')}", [*opens, table, *pictures])
+
+
+def corner_vtree(circuit: Circuit, node: int) -> View:
+    """Whole if it can be read so, and otherwise from this node's vtree node down."""
+    tree, top = circuit.vtree, int(circuit.vnode[node])
+    tries = [(tree.root, 12)] * (len(tree.variables) <= 12) + [(top, limit) for limit in (7, 5, 3, 2, 1)]
+    for root, limit in tries:
+        if CORNER.holds(drawn := svg(vtree.vtree_graph(tree, root, limit, circuit.columns))):
+            break
+    whole = root == tree.root and limit >= len(tree.inner)
+    return View("Vtree" if whole else "Vtree, in part", drawn, vtree.LEGEND, width=0)

@@ -15,7 +15,7 @@ from psdd_core.rows import MISSING
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 from psdd_core.walkthroughs.grow.choices import move_of
-from psdd_core.walkthroughs.grow.story import watch
+from psdd_core.walkthroughs.grow.story import Look, watch
 from psdd_core.walkthroughs.walkthrough import Action, Event
 from tests.learners.growth.cases import random_case
 from tests.sampling.oracle import worlds
@@ -139,10 +139,35 @@ def test_every_view_opens_its_folded_parts_and_learns_the_same():
         drawn = "".join(
             opened.walkthrough.views[key].svg for key in opened.walkthrough.frames[look.frame].views
         )
-        assert re.search(f'id="{look.key}n(\\d+)"', html.unescape(drawn))[1] == str(look.node)
+        prefix = look.key.replace("result-", "")
+        assert re.search(f'id="{prefix}n(\\d+)"', html.unescape(drawn))[1] == str(look.node)
         assert opened.circuit.log_likelihoods(task.train) == pytest.approx(
             plain.circuit.log_likelihoods(task.train)
         )
+
+
+def test_the_map_and_paging_reach_every_element_for_a_move():
+    task = example_task("exactly")
+    plain = watch("learnpsdd", task, task.train, 1).walkthrough
+    overview = plain.views["step0-map"].map
+    nodes = [node for node, size in zip(overview.layout.nodes, overview.layout.sizes, strict=True) if size]
+    looks, reached = [Look(*overview.action.value, node, 0) for node in nodes], set()
+    for look in looks:
+        opened = watch("learnpsdd", task, task.train, 1, look=look).walkthrough
+        reached |= {id for id in opened.details if id.startswith("step0-e")}
+        looks += [opened.clicks[id].value for id in opened.clicks if id == f"step0-m{look.node}"]
+    assert reached == {f"step0-e{e}" for e in range(sum(overview.layout.sizes))}
+
+
+def test_a_tables_values_are_spoken_of_by_name():
+    task = example_task("titanic")
+    walkthrough = watch("strudel", task, task.train, 2).walkthrough
+    assert "class = " in walkthrough.json and not re.search(
+        "class_|sex_",
+        " ".join(
+            [*(frame.text for frame in walkthrough.frames), *re.findall(">([^<]+)</text>", walkthrough.json)]
+        ),
+    )
 
 
 def test_one_hot_names_stay_apart():

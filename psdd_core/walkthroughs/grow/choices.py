@@ -36,7 +36,7 @@ class Choice:
         strudel = isinstance(self.now.search, FlowSearch)
         frames = [self._flows(ranking), self._variables(ranking)] if strudel else [self._scores(ranking)]
         best = ranking[0][1]
-        focus = [self._id(best.elements[0])]
+        focus = [self._id(best.elements[0]), f"{self.key}n{self.now.nodes[best.elements[0].node]}"]
         if isinstance(best, Clone):
             focus.append(f"{self.key}n{self.now.nodes[best.node]}")
         return [

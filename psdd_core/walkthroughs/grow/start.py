@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from psdd_core.drawing import vtree
-from psdd_core.drawing.layout import MUTED, cell, digraph, label, short_name, svg, table
+from psdd_core.drawing.circuit import literal_text
+from psdd_core.drawing.layout import MUTED, cell, digraph, label, svg, table
+from psdd_core.figures import fixed
 from psdd_core.learners.growth.loop import SHORTLIST, Search
 from psdd_core.learners.strudel import FlowSearch
 from psdd_core.logic.expression import TRUE
@@ -23,13 +25,14 @@ MATRIX, TREE = 10, 30
 def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]]:
     """The frames before the first circuit. Their lines of pseudocode count from 0."""
     data, shape = search.data, search.draft.vtree
-    names, information = [short_name(name) for name in shape.variables], data.information
+    columns, information = data.formula.columns, data.information
+    names = [literal_text(name, True, columns) for name in shape.variables]
     x, y = divmod(int(information.argmax()), len(names))
     rows = f"{counted(len(data.valid), 'row')} aside for validation. On the other {len(data.train):,}"
     strongest = f" {names[x]} and {names[y]} share the most." if x != y else ""
     views = {
         "information": _matrix(names, information),
-        "vtree": View("Vtree", svg(vtree.vtree_graph(shape, limit=TREE)), vtree.LEGEND),
+        "vtree": View("Vtree", svg(vtree.vtree_graph(shape, limit=TREE, columns=columns)), vtree.LEGEND),
     }
     frames = [
         Frame(
@@ -89,8 +92,7 @@ def _strongest(names: Sequence[str], information: Floats) -> Card:
     xs, ys = np.triu_indices(len(names), 1)
     best = np.argsort(-information[xs, ys], kind="stable")[:SHORTLIST]
     rows = [
-        (f"{names[x]}, {names[y]}", f"{information[x, y]:.3f}")
-        for x, y in zip(xs[best], ys[best], strict=True)
+        (f"{names[x]}, {names[y]}", fixed(information[x, y])) for x, y in zip(xs[best], ys[best], strict=True)
     ]
     return Card("The strongest pairs", [Table((), rows)])
 
@@ -107,10 +109,14 @@ def _matrix(names: Sequence[str], information: Floats) -> View:
         if x == y:
             return cell("–", color="white")
         shade = f"0.59 {0.55 * information[x, y] / largest:.3f} 1"
-        return cell(f"{information[x, y]:.3f}", id=_pair(x, y), bgcolor=shade, color="lightgray", height="34")
+        return cell(fixed(information[x, y]), id=_pair(x, y), bgcolor=shade, color="lightgray", height="34")
 
-    rows = [[cell(names[x], border="0"), *(entry(x, y) for y in shown)] for x in shown]
-    header = [cell(text, border="0") for text in ("", *(short_name(names[x], 9) for x in shown))]
+    # A long name would widen its column, so its number stands there.
+    numbered = any(len(names[x]) > 6 for x in shown)
+    heads = {x: str(at) if numbered else names[x] for at, x in enumerate(shown, 1)}
+    sides = {x: f"{names[x]}  ({head})" if numbered else head for x, head in heads.items()}
+    rows = [[cell(sides[x], border="0", align="right"), *(entry(x, y) for y in shown)] for x in shown]
+    header = [cell(text, border="0") for text in ("", *heads.values())]
     graph = digraph()
     graph.node("matrix", table(header, *rows, cellspacing="3"), shape="plain")
     some = f" Shown: the {MATRIX} of {len(names):,} variables with the strongest links." * (
@@ -125,7 +131,7 @@ def _tree(names: Sequence[str], information: Floats, parent: Indices) -> View:
     for x in (root, *others[: TREE - 1]):
         graph.node(f"v{x}", label(names[x]), id=f"v{x}", shape="box", style="filled,rounded")
         if x != root:
-            weight = f" {information[x, parent[x]]:.3f}"
+            weight = f" {fixed(information[x, parent[x]])}"
             graph.edge(f"v{parent[x]}", f"v{x}", weight, id=_pair(x, int(parent[x])), fontcolor=MUTED)
     some = f" Shown: the top {TREE} of {len(names):,}." * (len(names) > TREE)
     return View("Chow-Liu tree", svg(graph), f"Each variable depends on its parent alone.{some}")

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.scoring import score
-from psdd_core.drawing.circuit import Part, circuit_graph, ways_on
-from psdd_core.drawing.layout import svg
+from psdd_core.drawing.circuit import Part, position_text, ways_on
+from psdd_core.drawing.excerpt import OVER_MAP, STAGE, Room, most_in, whole_in
 from psdd_core.errors import PsddError
+from psdd_core.examples.catalogue import picture_for
 from psdd_core.figures import fixed
 from psdd_core.learners.growth.data import GrowthRows
 from psdd_core.learners.growth.loop import Ranking, Search, greedy, grow
@@ -22,7 +23,11 @@ from psdd_core.logic.names import counted
 from psdd_core.rows import Progress, Rows, silent
 from psdd_core.walkthroughs.grow.choices import Choice
 from psdd_core.walkthroughs.grow.start import first_sentence, opening
-from psdd_core.walkthroughs.grow.views import Names, Point, changed_part, curve, part_around, top_part
+from psdd_core.walkthroughs.grow.views import Names, Point, changed_part, curve, part_around, readable_part
+from psdd_core.walkthroughs.inspection import corner_vtree
+from psdd_core.walkthroughs.overview import map_view
+from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.viewer import circuit_meanings
 from psdd_core.walkthroughs.walkthrough import Action, Card, Frame, Table, View, Walkthrough
 
 PSEUDOCODE = {
@@ -45,12 +50,16 @@ PSEUDOCODE = {
         "keep the best on validation",
     ],
 }
-_NOTATION = "An element is a pair of boxes: [prime, sub]. A leaf X: 0.3 holds Pr(X). ⊞ opens more."
+_NOTATION = "An element is a pair of boxes: [prime, sub]. A leaf X: 0.3 holds Pr(X)."
 _BY_HAND = "To take this turn yourself, click an element to split it, or a shared node to clone it."
+_PIECES = 800
+"""Of each step's map."""
+_BESIDE_CURVE = 0.68
+"""The result's share of the stage."""
 
 
 class Look(NamedTuple):
-    """A ⊞ that was opened: the view `key`, first seen at `frame`, is drawn from this node down."""
+    """A node that was opened: the view `key`, first seen at `frame`, is drawn from this node down."""
 
     key: str
     frame: int
@@ -93,7 +102,7 @@ class _Watcher:
         self.wishes = {move.step: move for move in moves}
         self.made: dict[int, Move] = {}
         self.refusal = ""
-        self.names = Names(search.data.formula.variables)
+        self.names = Names(search.data.formula)
         self.details: dict[str, Card] = {}
         self.clicks: dict[str, Action] = {}
         self.now = Snapshot(search)
@@ -102,18 +111,22 @@ class _Watcher:
         """The operation under way."""
 
         self.views, self.frames = opening(search, sampled)
-        part = self._opened("first-", self.now.circuit, top_part(self.now.circuit))
-        self.views["first"] = self._circuit(part, "first-", _NOTATION)
-        self.views["small vtree"] = replace(self.views["vtree"], width=0)
+        part = self._opened("first-", self.circuit, readable_part(self.circuit))
+        stage = self._stage("first-", part, _NOTATION)
+        self.views["small vtree"] = corner_vtree(self.circuit, next(iter(part)))
         fitted = f"Fitted to the rows, its log-likelihood is {fixed(self.now.train)} per row."
         words, line = f"{first_sentence(search, sampled)} {fitted}", len(self.frames)
-        self.frames.append(Frame(words, ["first", "small vtree"], line=line, major=True))
+        self.frames.append(Frame(words, [*stage, "small vtree"], line=line, major=True))
         self.first_line, self.last_line = line + 1, len(PSEUDOCODE[method]) - 1
         """The lines of pseudocode that open the loop and that follow it."""
 
     @property
     def step(self) -> int:
         return len(self.points) - 1
+
+    @property
+    def circuit(self) -> Circuit:
+        return self.now.circuit.with_columns(self.names.columns)
 
     def run(self, test: Rows) -> Growth:
         circuit = grow(self.search, self._choose)
@@ -136,11 +149,12 @@ class _Watcher:
         if self.step == self.steps:
             return None
         self.pending, key = greedy(ranking), f"step{self.step}-"
-        part = part_around(self.now, self.pending.elements[0]) if self.pending else top_part(self.now.circuit)
-        part = self._opened(key, self.now.circuit, part)
-        self.views[key] = self._circuit(part, key, _BY_HAND)
+        circuit = self.circuit
+        part = part_around(self.now, self.pending.elements[0]) if self.pending else readable_part(circuit)
+        part = self._opened(key, circuit, part)
+        stage = self._stage(key, part, "", _BY_HAND)
         choice = Choice(self.now, self.names, part, key)
-        self.frames += choice.frames(ranking, self.first_line)
+        self.frames += [replace(frame, views=stage) for frame in choice.frames(ranking, self.first_line)]
         self.details |= choice.cards(self.step, len(self.frames))
         if (move := self.wishes.get(self.step)) and not self.refusal:
             try:
@@ -183,10 +197,9 @@ class _Watcher:
             )
 
         if isinstance(operation, Split):
-            x = self.names.variables[operation.variable]
-            effect = (
-                f"one copy takes the rows with {x}, the other those with ¬{x}, and each fits its own weights"
-            )
+            x, not_x = self.names.variables[operation.variable], self.names.negations[operation.variable]
+            effect = f"one copy takes the rows with {x}, the other those with {not_x}"
+            effect += ", and each fits its own weights"
         else:
             effect = "the copy fits its own weights to the rows that come that way"
         verb = f"You {operation.verb}" if step in self.made else operation.verb.capitalize()
@@ -219,15 +232,13 @@ class _Watcher:
         note = "That is the mean over rows that played no part in learning."
         if held_out.impossible_rows:
             note += f" Left out, as breaking the formula: {counted(held_out.impossible_rows, 'row')}."
-        part = self._opened("result-", circuit, top_part(circuit))
-        drawing = svg(circuit_graph(circuit, part, prefix="result-"))
-        self.views["result"] = View("The learned circuit", drawing, _NOTATION, width=2.2)
+        stage = self._learned(circuit)
         self.views["curve"], self.views["whole curve"] = curve(self.points), curve(self.points, kept=best)
         self.frames.append(
             Frame(
                 f"{ending} after {counted(self.step, 'operation')}. The validation rows did best with "
                 f"{which}, so it is kept, and fitted to the training and validation rows together.",
-                ["result", "whole curve"],
+                [*stage, "whole curve"],
                 line=self.last_line,
                 major=True,
                 card=Card("The result", [Table((), figures), note]),
@@ -237,12 +248,50 @@ class _Watcher:
     def _opened(self, key: str, circuit: Circuit, part: Part) -> Part:
         """What the next frame's view `key` draws: `part`, unless the user has opened another."""
         if self.look and self.look.key == key:
-            part = top_part(circuit, self.look.node, self.look.skip)
+            part = readable_part(circuit, *self._looked_at(circuit))
         for id, way in ways_on(circuit, part).items():
             self.clicks[key + id] = Action("Open", "open", Look(key, len(self.frames), *way))
         return part
 
-    def _circuit(self, part: Part, prefix: str, legend: str) -> View:
-        drawn, size = sum(map(len, part.values())), self.now.circuit.size
-        title = f"Circuit: {counted(size, 'element')}" + f", {drawn} of them drawn" * (drawn < size)
-        return View(title, self.names.drawn(self.now, part, prefix), legend)
+    def _looked_at(self, circuit: Circuit) -> tuple[int, int]:
+        """The node and the elements passed over. For a leaf, those of a page that shows it."""
+        assert self.look
+        top, place = Place.of(circuit, self.look.node, self.look.skip).find(circuit)
+        return top, place.skip
+
+    def _stage(self, key: str, part: Part, legend: str, hint: str = "") -> list[str]:
+        """The keys of the views for the circuit as it is now."""
+        circuit, top = self.circuit, next(iter(part))
+        title = f"Circuit: {counted(circuit.size, 'element')}"
+        if len(part[top]) < len(circuit.elements(top)):
+            title += f". At the top, {position_text(circuit.elements(top), part[top])}"
+        elif (drawn := sum(map(len, part.values()))) < circuit.size:
+            title += f", {drawn} of them drawn"
+        hint += " ⊞ opens more." * bool(ways_on(circuit, part))
+        self.views[key] = View(title, self.names.drawn(self.now, part, key), legend, hint=hint.strip())
+        return [key, *self._map(key, circuit, part, key)]
+
+    def _learned(self, circuit: Circuit) -> list[str]:
+        """The result needs no names for its nodes, so it shows what they mean."""
+        key, meanings = "result-", circuit_meanings(circuit, picture_for(self.search.data.formula))
+        whole, over_map = (Room(_BESIDE_CURVE * room.width, room.height) for room in (STAGE, OVER_MAP))
+        if self.look and self.look.key == key:
+            excerpt = most_in(over_map, meanings, *self._looked_at(circuit))
+        else:
+            excerpt = whole_in(whole, meanings) or most_in(over_map, meanings, circuit.root)
+        ways = ways_on(circuit, excerpt.part)
+        self.clicks |= {
+            id: Action("Open", "open", Look(key, len(self.frames), *way)) for id, way in ways.items()
+        }
+        title = "The learned circuit" if excerpt.whole else excerpt.title
+        legend = meanings.picture.legend if excerpt.pictured else _NOTATION
+        width = _BESIDE_CURVE / (1 - _BESIDE_CURVE)
+        self.views[key] = View(title, excerpt.svg, legend, width, hint="⊞ opens more." * bool(ways))
+        return [key, *self._map(key, circuit, excerpt.part, "")]
+
+    def _map(self, key: str, circuit: Circuit, part: Part, prefix: str) -> list[str]:
+        if sum(map(len, part.values())) == circuit.size:
+            return []
+        opens = Action("Open", "open", (key, len(self.frames)))
+        self.views[f"{key}map"] = map_view(circuit, part, opens, prefix=prefix, most=_PIECES)
+        return [f"{key}map"]

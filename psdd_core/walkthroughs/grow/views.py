@@ -1,22 +1,24 @@
 """Pictures of a growing circuit, in which each node keeps its name from step to step."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.drawing.circuit import Part, circuit_graph, visible_part
-from psdd_core.drawing.layout import short_name, svg
+from psdd_core.drawing.circuit import Part, circuit_graph, literal_text, visible_part
+from psdd_core.drawing.excerpt import OVER_MAP, STAGE, Room
+from psdd_core.drawing.layout import Diagram, svg
 from psdd_core.figures import fixed
 from psdd_core.learners.growth.draft import GrowingElement, GrowingNode
 from psdd_core.learners.growth.operations import Clone, Split
 from psdd_core.learners.growth.snapshot import Snapshot
+from psdd_core.logic.formula import Formula
 from psdd_core.walkthroughs.walkthrough import View
 
 WHOLE = 30
-"""A circuit of up to this many elements is drawn whole."""
-SOME, WIDEST, CHANGE = 20, 5, 12
-"""Otherwise, the most elements drawn: in all, of one node, and below a change."""
+"""No larger circuit is tried whole."""
+WIDEST, CHANGE = 8, 12
+"""The most elements drawn: of one node, and below a change."""
 
 Point = tuple[int, float, float]
 """A size, with its training and validation log-likelihood."""
@@ -27,15 +29,25 @@ _LINES = ("#1c63c9", "#1c63c9", "none"), ("#a34a00", "white", "4 3")
 class Names:
     """N1, N2, … in the order in which decision nodes first appear."""
 
-    def __init__(self, variables: Sequence[str]) -> None:
-        self.variables = [short_name(name) for name in variables]
+    def __init__(self, formula: Formula) -> None:
+        self.variables, self.negations = (
+            [literal_text(name, value, formula.columns) for name in formula.variables]
+            for value in (True, False)
+        )
+        self.columns = formula.columns
         self._numbers: dict[GrowingNode, int] = {}
 
     def node(self, node: GrowingNode) -> str:
         if node.elements[0].children:
             return f"N{self._numbers.setdefault(node, len(self._numbers) + 1)}"
         name = self.variables[node.vnode]
-        return f"Pr({name})" if node.free else name if node.bans == 1 << node.vnode else f"¬{name}"
+        return (
+            f"Pr({name})"
+            if node.free
+            else name
+            if node.bans == 1 << node.vnode
+            else self.negations[node.vnode]
+        )
 
     def element(self, element: GrowingElement) -> str:
         prime, sub = element.children
@@ -49,27 +61,46 @@ class Names:
 
     def drawn(self, snapshot: Snapshot, part: Part, prefix: str) -> str:
         captions = {number: self.node(node) for node, number in snapshot.nodes.items() if number in part}
-        return svg(circuit_graph(snapshot.circuit, part, captions=captions, prefix=prefix))
+        return svg(_graph(snapshot.circuit.with_columns(self.columns), part, captions, prefix))
 
 
-def top_part(circuit: Circuit, root: int | None = None, skip: int = 0) -> Part:
-    limit, widest = (WHOLE, WHOLE) if circuit.size <= WHOLE else (SOME, WIDEST)
-    return visible_part(circuit, root, limit, widest, skip)
+def readable_part(circuit: Circuit, top: int | None = None, skip: int = 0) -> Part:
+    """All of a small circuit, and otherwise as much under `top` as can be read above the map."""
+
+    def fits(part: Part, room: Room) -> bool:
+        return room.holds(svg(_graph(circuit, part, dict.fromkeys(part, "N00"), "")))
+
+    if (
+        top is None
+        and circuit.size <= WHOLE
+        and fits(part := visible_part(circuit, None, WHOLE, WHOLE), STAGE)
+    ):
+        return part
+    top = circuit.root if top is None else top
+    count = min(WIDEST, len(circuit.elements(top)) - skip)
+    page = visible_part(circuit, top, count, count, skip)
+    while count > 1 and not fits(page, OVER_MAP):
+        count -= 1
+        page = visible_part(circuit, top, count, count, skip)
+    for more in 8, 4, 2:
+        deeper = visible_part(circuit, top, count + more, max(count, 4), skip, levels=2)
+        if deeper == page or (deeper[top] == page[top] and fits(deeper, OVER_MAP)):
+            return deeper
+    return page
 
 
 def part_around(snapshot: Snapshot, element: GrowingElement) -> Part:
-    """The highest part of the circuit that shows `element`."""
+    """The top of the circuit if that shows `element`, and otherwise its own node."""
     circuit, node, number = snapshot.circuit, snapshot.nodes[element.node], snapshot.elements[element]
-    if number in (part := top_part(circuit)).get(node, ()):
-        return part
-    skip = (number - circuit.elements(node).start) // WIDEST * WIDEST
-    part, above = visible_part(circuit, node, SOME, WIDEST, skip), element.node
-    while above.parents:
-        above = next(iter(above.parents)).node
-        if number not in (wider := visible_part(circuit, snapshot.nodes[above], SOME, WIDEST)).get(node, ()):
-            break
-        part = wider
-    return part
+    tries = (None, 0), (node, 0), (node, number - circuit.elements(node).start)
+    parts = (readable_part(circuit, top, skip) for top, skip in tries)
+    return next(part for part in parts if number in part.get(node, ()))
+
+
+def _graph(circuit: Circuit, part: Part, captions: Mapping[int, str], prefix: str) -> Diagram:
+    graph = circuit_graph(circuit, part, captions=captions, prefix=prefix)
+    graph.graph_attr.update(pad="0.1,0.16", ranksep="0.2")
+    return graph
 
 
 def changed_part(
@@ -120,5 +151,5 @@ def curve(points: Sequence[Point], kept: int | None = None) -> View:
     if kept is not None:
         parts.append(f'<circle cx="{xs[kept]}" cy="{ys[kept, 1]}" r="8" fill="none" stroke="black"/>')
         legend += " Ringed: kept."
-    opening = f'<svg viewBox="0 0 262 {height + 30}" font-family="Helvetica, Arial" font-size="13">'
+    opening = f'<svg viewBox="0 0 262 {height + 30}" font-family="Helvetica, Arial" font-size="14">'
     return View("Log-likelihood", "".join([opening, *parts, "</svg>"]), legend, 0 if kept is None else 1)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from psdd_core.drawing.faces import faces
 from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, Face, digraph, label, svg, table
+from psdd_core.drawing.listing import Chances
 from psdd_core.drawing.meaning import formula_chances
 from psdd_core.drawing.shapes import Figure, text_width
 from psdd_core.logic.bdd import FALSE
@@ -17,6 +18,8 @@ from psdd_core.walkthroughs.walkthrough import Card, Frame, Mark, View
 FEW_STEPS = 16
 """A tree with more is drawn tighter, and its dropped elements as a bare ⊥."""
 MOST_NODES = 200
+_LINES = 3
+"""Of a picture that lists variables."""
 LEGEND = "Paths spell primes. Dotted: not tested. Pale: dropped. Bold: compressed."
 
 
@@ -44,6 +47,7 @@ class PrimeTree:
         self.details: dict[str, Card] = {}
         self._boxes: dict[str, Branch] = {}
         self._figures: dict[str, Figure] = {}
+        self._too_hard = False
         self.changes = [self._change(step) for step in made]
         """A frame without words for each step."""
 
@@ -66,28 +70,37 @@ class PrimeTree:
         return View(title, svg(self.graph), LEGEND, figures=figures)
 
     def _faces(self, formulas: Sequence[int], vnode: int, length: int) -> list[Face]:
-        run, live = self.window.run, [formula for formula in formulas if formula != FALSE]
-        drawn = self.window.picture.artist and self.window.large
-        said = [None if drawn else self.window.short(formula, length) for formula in live]
-        scope = run.vtree.scope(vnode)
-        found = faces(
-            self.window.picture, said, lambda: [formula_chances(run.bdds, f, scope) for f in live], 22, 3
-        )
-        return [found.pop(0) if formula != FALSE else "⊥" for formula in formulas]
+        window, live = self.window, [f for f in dict.fromkeys(formulas) if f != FALSE]
+        said = [None if window.picture.artist and window.large else window.short(f, length) for f in live]
+        chances = [] if all(said) else self._chances(live, window.run.vtree.scope(vnode))
+        if chances is None:
+            said = [self.words.formula(f, length) for f in live]
+        found = dict(zip(live, faces(window.picture, said, lambda: chances or [], 22, _LINES), strict=True))
+        return [found.get(f, "⊥") for f in formulas]
 
     def _rest(self, branch: Branch) -> str:
         """The badge for what remains of the formula on an unfinished branch."""
-        run = self.window.run
         if said := self.window.short(branch.sub, 34):
             return said
         decided = set(self.ordering[: len(branch.name)])
-        scope = [x for x in run.vtree.scope(self.vnode) if x not in decided]
         name = f"\0{branch.sub} {len(decided)}"
         if name not in self._figures:
-            [self._figures[name]] = self.window.picture.small(
-                [formula_chances(run.bdds, branch.sub, scope)], 3
-            )
+            scope = [x for x in self.window.run.vtree.scope(self.vnode) if x not in decided]
+            if (chances := self._chances([branch.sub], scope)) is None:
+                return self.words.formula(branch.sub, 34)
+            [self._figures[name]] = self.window.picture.small(chances, _LINES)
         return name
+
+    def _chances(self, formulas: Sequence[int], scope: Sequence[int]) -> list[Chances] | None:
+        """None from the first formula whose models are too hard to count, to the end of this tree."""
+        found: list[Chances] = []
+        for formula in formulas:
+            chances = None if self._too_hard else formula_chances(self.window.run.bdds, formula, scope)
+            if chances is None:
+                self._too_hard = True
+                return None
+            found.append(chances)
+        return found
 
     def tips(self, branches: Sequence[Branch]) -> list[str]:
         return list(dict.fromkeys(self.ids[branch.name] for branch in branches))

@@ -81,5 +81,8 @@ class Window:
         return self.short(self._formulas[number], length)
 
     def _chances(self, numbers: Sequence[int]) -> list[Chances]:
+        """Where a formula's models are too hard to count, the sampler's even weights stand in."""
         run, vnode = self.run, self.run.circuit.vnode
-        return [formula_chances(run.bdds, self._formulas[n], run.vtree.scope(vnode[n])) for n in numbers]
+        found = [formula_chances(run.bdds, self._formulas[n], run.vtree.scope(vnode[n])) for n in numbers]
+        counted = [chances for chances in found if chances]
+        return [*(counted if len(counted) == len(numbers) else node_chances(run.circuit, numbers))]
