@@ -1,6 +1,7 @@
 """One page of a lesson: a few sentences and a task on the left, its live scene on the right."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -11,12 +12,14 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.widgets import state, text, work
 from pages.widgets.navigation import open_page
 from pages.widgets.player import player
+from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.link import read_overrides
 from psdd_core.sampling.settings import Compression, Override
 from psdd_core.teaching.lessons import Page, Setup, course
 from psdd_core.teaching.scenes import Scene, stage
 from psdd_core.walkthroughs.walkthrough import Event
+from psdd_core.workspace.editing import ordering_in_force
 
 PICTURED = ("paths", "rankings", "exactly", "phi8")
 ROWS = (10, 100, 1_000, 10_000)
@@ -130,20 +133,33 @@ def _task(page: Page) -> Setup:
             link.value = page.solution.get(name, link.default)
         overrides.value, step.value, answered.value = page.solution.get("overrides", ()), None, True
 
+    def reorder(typed: str) -> None:
+        links["ordering"].value, overrides.value = typed, ()
+
+    at = page.solution.get("at", page.setup.at) if answered.value else page.setup.at
+    changes = {name: link.value for name, link in links.items()}
+    setup = replace(page.setup, at=at, overrides=overrides.value, **changes)
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**Try it.** {page.task}")
-        for name in page.controls:
-            links[name].widget(CONTROLS[name])
+        for name, link in links.items():
+            if name == "ordering":
+                state.Kept(link.name, _ordering(setup)).widget(CONTROLS[name], commit=reorder)
+            else:
+                link.widget(CONTROLS[name])
         if "example" in links:
             st.caption(EXAMPLES[links["example"].value].story)
         if answered.value:
             st.success(page.answer)
         else:
             st.button("Show the answer", on_click=solve)
-    at = page.solution.get("at", page.setup.at) if answered.value else page.setup.at
-    return replace(
-        page.setup, at=at, overrides=overrides.value, **{name: link.value for name, link in links.items()}
-    )
+    return setup
+
+
+def _ordering(setup: Setup) -> str:
+    with suppress(PsddError):
+        if setup.overrides:
+            return ordering_in_force(setup.ordering, setup.overrides, setup.parsed())
+    return setup.ordering
 
 
 def _scene(scene: Scene, at: str) -> None:

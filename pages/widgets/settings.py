@@ -1,5 +1,6 @@
 """The sampler's settings: a few in sight, and the rest folded away."""
 
+from contextlib import suppress
 from functools import partial
 from typing import get_args
 
@@ -8,8 +9,10 @@ import streamlit as st
 from pages.widgets import state
 from pages.widgets.state import Field
 from pages.widgets.text import term
+from psdd_core.errors import PsddError
 from psdd_core.sampling.settings import MAX_ELEMENTS, Compression
 from psdd_core.vtrees.typed import SHAPES
+from psdd_core.workspace.editing import ordering_in_force
 
 _ORDERING = (
     "Name **some** variables, such as `B, C, A`, and the root's primes branch on them in that order. "
@@ -21,7 +24,10 @@ _optional = partial(st.number_input, min_value=1, max_value=MAX_ELEMENTS, value=
 
 def sampler_controls() -> None:
     help = f"{term('prime ordering')}\n\n{_ORDERING}"
-    Field("ordering").widget(st.text_input, "Prime ordering", placeholder="random", help=help, width=150)
+    ordering = state.Kept("ordering", _ordering_in_force())
+    ordering.widget(
+        st.text_input, "Prime ordering", placeholder="random", help=help, width=150, commit=_order
+    )
     Field("marginalize").widget(_probability, "Marginalize p", help=term("marginalization"), width=130)
     Field("seed").widget(st.number_input, "Seed", 0, help=term("seed"), width=70)
     st.button("Sample again", icon=":material/casino:", on_click=_next_seed, key="sample-again")
@@ -51,6 +57,22 @@ def _folded_controls() -> None:
             Field("relax").widget(
                 _optional, "Relax after (primes)", placeholder="never", help=term("relaxation")
             )
+
+
+def _ordering_in_force() -> str:
+    resolved, workspace = state.resolved(), state.workspace()
+    with suppress(PsddError):
+        if any(each.choice == "ordering" for each in workspace.overrides):
+            return ordering_in_force(
+                workspace.ordering, resolved.explored.settings.overrides, resolved.formula
+            )
+    return workspace.ordering
+
+
+def _order(typed: str) -> None:
+    state.change(ordering=typed)
+    if _ordering_in_force() != typed:
+        state.change(overrides=())
 
 
 def _next_seed() -> None:

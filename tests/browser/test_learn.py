@@ -70,3 +70,16 @@ def test_a_lecturer_downloads_a_sheet_and_its_key(app):
     assert question.given[0] in pages["sheet"] and question.reason not in pages["sheet"]
     assert question.reason in pages["key"]
     assert "42" not in urlsplit(app.page.url).query
+
+
+def test_the_ordering_box_follows_a_reordering_by_hand(app):
+    app.open("learn", lesson=3, **{"lesson-page": 4})
+    for _ in range(3):
+        if not app.page.get_by_role("button", name="Use this order").count():
+            app.click("Forward")
+    app.page.locator(".player .order button:enabled").first.click()
+    app.click("Use this order")
+    expect(app.field("Prime ordering")).to_have_value("C, B, A")
+    app.fill("Prime ordering", "B, C, A")
+    expect(app.field("Prime ordering")).to_have_value("B, C, A")
+    assert "overrides" not in app.page.url

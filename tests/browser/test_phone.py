@@ -1,0 +1,68 @@
+"""By touch, on a small phone."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from psdd_core.examples.catalogue import EXAMPLES
+
+WIDTH, HEIGHT = 360, 740
+
+
+@pytest.fixture
+def phone(new_app):
+    return new_app(width=WIDTH, height=HEIGHT, has_touch=True, is_mobile=True)
+
+
+def tap(phone, name, role="button"):
+    phone.page.get_by_role(role, name=name).filter(visible=True).first.tap()
+    phone.settle()
+
+
+def drawings(phone):
+    return phone.page.locator(".player .canvas").filter(visible=True)
+
+
+def assert_fits(phone, lowest=HEIGHT - 150):
+    """One drawing, as wide as the screen, that starts in sight."""
+    assert phone.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    expect(drawings(phone)).to_have_count(1)
+    box = drawings(phone).bounding_box()
+    assert box["width"] > 0.85 * WIDTH and box["y"] < lowest
+
+
+def pinch_open(phone, box):
+    touch = phone.page.context.new_cdp_session(phone.page)
+    x, y = box["x"] + box["width"] / 2, box["y"] + 40
+    for kind, apart in ("touchStart", 20), ("touchMove", 40), ("touchMove", 80), ("touchEnd", 0):
+        fingers = [{"x": x + side * apart, "y": y, "id": side + 1} for side in (-1, 1) if apart]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+
+def test_explore_is_stepped_reordered_and_pinched(phone):
+    assert_fits(phone.open())
+    for _ in range(3):
+        if not phone.page.get_by_role("button", name="Use this order").count():
+            tap(phone, "Forward")
+    phone.page.locator(".player .order button:enabled").first.tap()
+    tap(phone, "Use this order")
+    expect(phone.page).to_have_url(re.compile("overrides="))
+    expect(phone.field("Prime ordering")).not_to_have_value("B, C, A")
+    assert_fits(phone, HEIGHT - 100)
+    assert phone.page.locator(".st-key-formula-echo").bounding_box()["height"] < 60
+
+    label = drawings(phone).locator("text").first
+    before = label.bounding_box()["width"]
+    pinch_open(phone, drawings(phone).bounding_box())
+    assert label.bounding_box()["width"] > 1.5 * before
+    tap(phone, "Undo")
+    expect(phone.field("Prime ordering")).to_have_value("B, C, A")
+
+
+def test_deep_in_a_large_circuit_and_on_other_pages_one_drawing_fills_the_width(phone):
+    assert_fits(phone.open(formula=EXAMPLES["rankings"].text, node="[0,1]"), HEIGHT - 100)
+    assert_fits(phone.open("grow"))
+    phone.open("bdds", **{"bdd-operation": "FORGET"})
+    tap(phone, "Last")
+    assert_fits(phone)

@@ -1,0 +1,78 @@
+"""The value changes only through what the user just did."""
+
+import re
+
+import psutil
+from playwright.sync_api import expect
+
+from psdd_core.files.models import read_model
+from tests.browser.test_app import compress_by_hand, shown
+from tests.browser.walk import link_fields
+
+
+def test_a_closed_panel_sends_nothing_back_and_shows_the_new_values(app):
+    app.open().click("More")
+    app.fill("Merge probability", 0.5)
+    app.close_panel()
+    app.click("Examples")
+    app.click("φ6", "menuitem")
+    app.click("Forward")
+    expect(app.page).to_have_url(re.compile("step="))
+    assert "100 variables" in app.text() and "merge" not in link_fields(app)
+    app.click("More")
+    expect(app.field("Extra variables")).to_have_value("X1..X100")
+    app.close_panel()
+
+    for _ in range(2):
+        app.page.go_back()
+        app.settle()
+    app.click("Sample again")
+    assert link_fields(app) == {"merge": "0.5", "seed": "1"}
+
+
+def test_keys_still_step_after_an_override_and_share_follows_playback(app, new_app):
+    compress_by_hand(app.open())
+    for key in "ArrowRight", "PageDown":
+        before = shown(app)
+        app.page.keyboard.press(key)
+        assert shown(app) != before
+        app.click("Steps", "radio")
+    app.click("First")
+    app.page.get_by_role("button", name="Play").click()
+    expect(app.page.locator(".player .counter")).to_contain_text("3 /")
+    app.click("Share")
+    link = app.page.get_by_test_id("stPopoverBody").locator("code")
+    expect(link).to_have_text(app.page.url)
+    other = new_app()
+    other.visit(link.inner_text())
+    assert shown(other) == shown(app)
+
+
+def test_a_download_has_what_was_typed_just_before_the_click(app):
+    app.open("likelihood", circuits=10).click("Circuit:")
+    plain = app.download("circuit.psdd")
+    app.field("Pseudocount α").fill("50")
+    smoothed = app.download("circuit.psdd")
+    assert smoothed != plain and read_model({"a.psdd": smoothed}).size == read_model({"a.psdd": plain}).size
+    app.close_panel()
+    app.goto("Explore")
+    app.click("Finished circuit", "radio")
+    app.click("Download")
+    assert app.download("circuit.psdd") == smoothed
+
+
+def test_replaced_uploads_are_freed(app, server):
+    port = int(server.rpartition(":")[2])
+    [process] = [
+        child
+        for child in psutil.Process().children()
+        if any(each.laddr.port == port and each.status == "LISTEN" for each in child.net_connections())
+    ]
+    app.open()
+    megabytes = []
+    for number in range(6):
+        # Refused, so that it costs no work and leaves no result in the cache.
+        app.upload((f"{number}.xlsx", b"PK\3\4" + bytes(20 * 10**6)))
+        expect(app.page.get_by_test_id("stAlert")).to_contain_text(f"{number}.xlsx")
+        megabytes.append(process.memory_info().rss / 10**6)
+    assert min(megabytes[-2:]) - megabytes[0] < 50, megabytes
