@@ -20,6 +20,7 @@ from psdd_core.tables.reading import table_from_bytes
 from psdd_core.tables.table import RawTable
 from psdd_core.workspace.editing import with_upload
 from psdd_core.workspace.resolved import UPLOAD_IS_GONE, Resolved
+from psdd_core.workspace.stowed import Upload
 from psdd_core.workspace.workspace import Workspace
 
 _FORMATS = (
@@ -162,7 +163,7 @@ def _use_table(files: Mapping[str, bytes]) -> None:
 
 
 def _use_test_file(files: Mapping[str, bytes]) -> None:
-    state.change(test=_read(files))
+    state.change(test=Upload(_read(files)))
 
 
 def _remove() -> None:

@@ -9,14 +9,16 @@ from pages.widgets import state, text, work
 from pages.widgets.files import upload
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.formula import formula_text
+from psdd_core.logic import notation
 from psdd_core.logic.compilation import count_models
 from psdd_core.logic.names import counted
-from psdd_core.logic.notation import latex
 from psdd_core.workspace.editing import retyped, without_unfit_upload
 from psdd_core.workspace.resolved import Resolved
 
 _FILE = "file"
 _EXACT_DIGITS = 40
+_INLINE_CHARACTERS = 70
+"""A longer formula would be cut short beside the buttons."""
 _TYPESET_PARTS = 600
 """A formula with more operators and names than this would stall the browser."""
 _SYNTAX = """\
@@ -78,8 +80,12 @@ def formula_echo(resolved: Resolved, about: str) -> None:
     """The formula typeset. Below it, its model count, and then `about`, which is Markdown."""
     formula = resolved.formula
     models = work.run(count_models, formula)
-    if sum(1 for _ in formula.expr.walk()) <= _TYPESET_PARTS:
-        st.latex(rf"\varphi = {latex(formula.expr, formula.columns)}")
+    parts = sum(1 for _ in formula.expr.walk())
+    if parts <= _TYPESET_PARTS and len(notation.text(formula.expr, formula.columns)) <= _INLINE_CHARACTERS:
+        st.latex(rf"\varphi = {notation.latex(formula.expr, formula.columns)}")
+    elif parts <= _TYPESET_PARTS:
+        with st.popover("φ, as it was read", type="tertiary", key="typeset").container(width=720):
+            st.text(notation.lines(formula))
     if not formula.variables:
         return
     count, help = counted(models, "model"), f"**Model:** {text.term('model')}"

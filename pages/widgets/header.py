@@ -55,5 +55,5 @@ def header(
     if shows == "sampled" and workspace.in_hand != "sampled":
         with below:
             offer_sampled(resolved)
-        return resolved.changed(in_hand="sampled")
+        return state.resolved(in_hand="sampled")
     return resolved

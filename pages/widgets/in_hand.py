@@ -11,7 +11,7 @@ from psdd_core.circuit.mixture import Mixture
 from psdd_core.files.models import model_files, read_model
 from psdd_core.logic.names import counted, listed
 from psdd_core.workspace.resolved import MODEL_IS_GONE, Resolved
-from psdd_core.workspace.workspace import HeldModel
+from psdd_core.workspace.stowed import HeldModel
 
 _ABOUT = "Likelihood scores this circuit, and Query asks it."
 
@@ -20,7 +20,7 @@ def in_hand_button(resolved: Resolved) -> None:
     workspace = resolved.workspace
     label = text.short(resolved.label) + ", edited" * bool(workspace.edits)
     # A new key closes the panel once a circuit has been opened.
-    key = f"circuit-panel-{workspace.held and workspace.held.identity}"
+    key = f"circuit-panel-{workspace.held and workspace.held.content_key}"
     panel = st.popover(f"Circuit: {label}", key=key, on_change="rerun")
     if not panel.open:
         return

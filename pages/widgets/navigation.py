@@ -42,25 +42,28 @@ def navigate() -> None:
 
 def show(name: str) -> None:
     """A page is imported on its first visit, so that start-up pays for one page only."""
-    state.commit_controls()
-    state.visit().page = name
-    address.read(name)
-    address.write()
-    _share()
-    with text.errors(), suppress(work.Stopped):
-        import_module(f"pages.{name}").render()
-    files.deliver()
-    address.write()
+    with state.on_page(name):
+        address.read(name)
+        address.write()
+        top_bar = st.container(key="top-bar")
+        with text.errors(), suppress(work.Stopped):
+            import_module(f"pages.{name}").render()
+        # The page may have taken over a step from its player.
+        address.write()
+        with top_bar:
+            _share(name)
+            files.deliver()
 
 
 # With a timer on the page, a browser that reconnects reruns it at once, and so a restarted server reads the
 # address before a page switch can clear it.
 @st.fragment(run_every="1h")
-def _share() -> None:
+def _share(page: str) -> None:
     """It reruns when opened, so the link is the one of that moment."""
     panel = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")
     with panel, text.errors():
-        st.code(f"{st.context.url}?{urlencode(address.link())}", language=None, wrap_lines=True)
+        url = f"{st.context.url}".rstrip("/") + "/" * (page == "explore")
+        st.code(f"{url}?{urlencode(address.link())}", language=None, wrap_lines=True)
         st.caption("This link restores the page, formula, settings and step. It holds none of your data.")
         if state.workspace().private:
             st.caption("So whoever opens it is asked for your table, or for the circuit in hand.")

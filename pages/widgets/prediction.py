@@ -23,12 +23,12 @@ from psdd_core.logic.columns import Column, modelled
 from psdd_core.logic.names import counted
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.reading import table_from_bytes
-from psdd_core.tables.table import RawTable
 from psdd_core.workspace.resolved import Resolved
+from psdd_core.workspace.stowed import Upload
 
 LISTED, LEARNING_SECONDS = 200, 5
 
-_other_file = state.Kept[RawTable | None]("predict-file", None)
+_other_file = state.Kept[Upload | None]("predict-file", None)
 _learning = state.Kept("predict-learning", False, about=lambda: state.workspace().structure("sampled"))
 
 
@@ -99,7 +99,7 @@ def _rows(resolved: Resolved, column: Column, data: Dataset, shown: PredictedRow
 
 def _use_file(files: Mapping[str, bytes]) -> None:
     [(name, content)] = files.items()
-    _other_file.value = work.run_long("Reading", 60, table_from_bytes, content, name)
+    _other_file.value = Upload(work.run_long("Reading", 60, table_from_bytes, content, name))
 
 
 def _learn(resolved: Resolved) -> None:

@@ -1,6 +1,7 @@
 """One visitor's workspace and view settings, and the controls that show them."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
@@ -11,9 +12,11 @@ from psdd_core.errors import PsddError
 from psdd_core.files.link import read_value, write_value
 from psdd_core.workspace.link import read_field
 from psdd_core.workspace.resolved import Resolved
-from psdd_core.workspace.workspace import Workspace
+from psdd_core.workspace.workspace import ByHand, Workspace
 
 T = TypeVar("T")
+
+_BY_HAND: dict[ByHand, str] = {"overrides": "choices by hand", "moves": "moves", "edits": "edited weights"}
 
 
 class Stored(NamedTuple):
@@ -48,6 +51,7 @@ class Visit:
     controls: dict[str, Control] = field(default_factory=dict)
     controls_made: int = 0
     page: str = ""
+    resolved: list[Resolved] = field(default_factory=list)
 
 
 def visit() -> Visit:
@@ -61,15 +65,33 @@ def workspace() -> Workspace:
 
 
 def use(changed: Workspace) -> None:
-    visit().workspace = changed
+    before, visit().workspace = workspace(), changed
+    gone = dict(changed.set_aside).keys() - dict(before.set_aside).keys()
+    for name, words in _BY_HAND.items():
+        if before.basis(name) in gone:
+            text.notice(f"Your {words} belong to the circuit before this change. They return with it.")
 
 
 def change(**changes: Any) -> None:
     use(workspace().change(**changes))
 
 
-def resolved() -> Resolved:
-    return Resolved(workspace(), work)
+def resolved(**changes: Any) -> Resolved:
+    visit().resolved.append(made := Resolved(workspace().change(**changes), work))
+    return made
+
+
+@contextmanager
+def on_page(page: str) -> Iterator[None]:
+    commit_controls()
+    now = visit()
+    now.page = page
+    try:
+        yield
+    finally:
+        # Callbacks outlive the run, and would keep a copy of every visitor's table in memory.
+        while now.resolved:
+            now.resolved.pop().forget()
 
 
 def commit_controls() -> None:

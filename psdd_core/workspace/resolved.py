@@ -1,7 +1,7 @@
 """The one way from a workspace to its circuit. Every page, download and link starts here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -42,7 +42,7 @@ _LONG_SECONDS = 300
 
 
 class Workers(Protocol):
-    """They make each call, or remember its result."""
+    """They pickle each call and make it elsewhere, or remember its result."""
 
     def run(self, function: Callable[..., T], *args: Any) -> T: ...
 
@@ -58,6 +58,11 @@ class Resolved:
 
     def changed(self, **changes: Any) -> "Resolved":
         return replace(self, workspace=self.workspace.change(**changes))
+
+    def forget(self) -> None:
+        """Drop the stages' results, which may be large. They come again when they are asked for."""
+        for stage in vars(self).keys() - {each.name for each in fields(self)}:
+            vars(self).pop(stage, None)
 
     @cached_property
     def typed_formula(self) -> Formula:

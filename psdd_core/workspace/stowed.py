@@ -4,7 +4,6 @@ import pickle
 import threading
 import weakref
 from hashlib import sha256
-from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
@@ -17,7 +16,10 @@ _SMALL_BYTES = 2**18
 
 
 class Stowed:
-    """The file has no name, so that nobody else can open it, and it goes with this object or the process."""
+    """Pickled, it turns into its value, which is what a worker gets.
+
+    The file has no name, so that nobody else can open it, and it goes with this object or the process.
+    """
 
     def __init__(self, value: object) -> None:
         content = pickle.dumps(value)
@@ -37,12 +39,8 @@ class Stowed:
             self._file.seek(0)
             return self._file.read()
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A worker gets the content along with it."""
-        return vars(self) | {"_file": BytesIO(self._content()), "_lock": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.Lock())
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (self._content(),)
 
 
 class Upload(Stowed):
@@ -50,20 +48,15 @@ class Upload(Stowed):
         super().__init__(table)
         self.name = table.name
 
-    @property
-    def table(self) -> RawTable:
-        table: RawTable = pickle.loads(self._content())
-        return table
-
 
 class HeldModel(Stowed):
     """A model that the workspace cannot make again: learned against the clock, or opened from files."""
 
     def __init__(self, label: str, model: Psdd) -> None:
-        super().__init__((label, model))
+        super().__init__(model)
         self.label = label
 
     @property
     def model(self) -> Psdd:
-        model: Psdd = pickle.loads(self._content())[1]
+        model: Psdd = pickle.loads(self._content())
         return model

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
-from uuid import UUID, uuid4
 
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.examples.catalogue import EXAMPLES, Example
@@ -20,6 +19,7 @@ from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import RawTable
 from psdd_core.walkthroughs.query.question import Edit
 from psdd_core.walkthroughs.side_by_side import DescribedCircuit
+from psdd_core.workspace.stowed import HeldModel, Upload
 
 InHand = Literal["sampled", "grown", "held"]
 ByHand = Literal["overrides", "moves", "edits"]
@@ -28,15 +28,6 @@ SETTINGS = "marginalize", "compress", "vtree", "max_elements", "seed", "merge", 
 """The fields that Settings has too. Its ordering is a tuple, and here it is text."""
 _BY_HAND: tuple[ByHand, ...] = "overrides", "moves", "edits"
 _MOST_SET_ASIDE = 50
-
-
-@dataclass(frozen=True)
-class HeldModel:
-    """A model that the other fields cannot make again: learned against the clock, or opened from files."""
-
-    label: str
-    model: Psdd
-    identity: UUID = field(default_factory=uuid4)
 
 
 @dataclass(frozen=True)
@@ -61,8 +52,8 @@ class Workspace:
 
     uses_upload: bool = False
     """True without `train` after a reload, which loses uploads."""
-    train: RawTable | None = None
-    test: RawTable | None = None
+    train: Upload | None = None
+    test: Upload | None = None
     reading: TableOptions = field(default_factory=TableOptions)
     held_out: int = 20
     """A percentage."""
@@ -126,11 +117,16 @@ class Workspace:
             case "grown":
                 return self.basis("moves"), self.grow_operations, self.moves
             case "held":
-                return self.held and self.held.identity
+                return self.held and self.held.content_key
 
     def _problem(self, rows: bool) -> Hashable:
-        table = self.uses_upload and (self.train and self.train.digest, self.reading)
-        split = rows and (self.held_out, self.split_seed, self.uses_upload and self.test and self.test.digest)
+        table = self.uses_upload and (self.train and self.train.content_key, self.reading)
+        # An upload's bins come from its training rows, and so its variables do.
+        split = (rows or self.uses_upload) and (
+            self.held_out,
+            self.split_seed,
+            self.uses_upload and self.test and self.test.content_key,
+        )
         return tuple(self.formula.split()), self.variables, table, split
 
     @property
@@ -178,7 +174,8 @@ class Workspace:
     def with_table(self, table: RawTable | None) -> Workspace:
         """In place of any other. One that was asked for after a reload gets the link's choices by hand."""
         kept = {name: getattr(self, name) for name in _BY_HAND if table and self.upload_is_gone}
-        return self.change(uses_upload=bool(table), train=table, test=None, reading=TableOptions(), **kept)
+        upload = table and Upload(table)
+        return self.change(uses_upload=bool(table), train=upload, test=None, reading=TableOptions(), **kept)
 
     def holding(self, label: str, model: Psdd) -> Workspace:
         return self.change(in_hand="held", held=HeldModel(label, model))

@@ -71,11 +71,10 @@ class App:
 
     def upload(self, file, nth=0):
         """`file` is a path, or a name and bytes."""
-        name, content = file if isinstance(file, tuple) else (file.name, file.read_bytes())
+        if isinstance(file, tuple):
+            file = {"name": file[0], "mimeType": "application/octet-stream", "buffer": file[1]}
         with self.page.expect_response(lambda response: "upload_file" in response.url):
-            self.page.locator("input[type=file]").nth(nth).set_input_files(
-                {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-            )
+            self.page.locator("input[type=file]").nth(nth).set_input_files(file)
         self.settle()
 
     def text(self):

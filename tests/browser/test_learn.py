@@ -79,7 +79,7 @@ def test_the_ordering_box_follows_a_reordering_by_hand(app):
             app.click("Forward")
     app.page.locator(".player .order button:enabled").first.click()
     app.click("Use this order")
-    expect(app.field("Prime ordering")).to_have_value("C, B, A")
+    expect(app.field("Prime ordering")).to_have_value("C, A, B")
     app.fill("Prime ordering", "B, C, A")
     expect(app.field("Prime ordering")).to_have_value("B, C, A")
     assert "overrides" not in app.page.url

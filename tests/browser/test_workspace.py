@@ -42,7 +42,7 @@ def test_keys_still_step_after_an_override_and_share_follows_playback(app, new_a
     expect(app.page.locator(".player .counter")).to_contain_text("3 /")
     app.click("Share")
     link = app.page.get_by_test_id("stPopoverBody").locator("code")
-    expect(link).to_have_text(app.page.url)
+    assert link.inner_text() == app.page.evaluate("location.href")
     other = new_app()
     other.visit(link.inner_text())
     assert shown(other) == shown(app)
@@ -61,7 +61,7 @@ def test_a_download_has_what_was_typed_just_before_the_click(app):
     assert app.download("circuit.psdd") == smoothed
 
 
-def test_replaced_uploads_are_freed(app, server):
+def test_replaced_uploads_are_freed(app, server, tmp_path):
     port = int(server.rpartition(":")[2])
     [process] = [
         child
@@ -72,7 +72,8 @@ def test_replaced_uploads_are_freed(app, server):
     megabytes = []
     for number in range(6):
         # Refused, so that it costs no work and leaves no result in the cache.
-        app.upload((f"{number}.xlsx", b"PK\3\4" + bytes(20 * 10**6)))
+        (file := tmp_path / f"{number}.xlsx").write_bytes(b"PK\3\4" + bytes(20 * 10**6))
+        app.upload(file)
         expect(app.page.get_by_test_id("stAlert")).to_contain_text(f"{number}.xlsx")
         megabytes.append(process.memory_info().rss / 10**6)
     assert min(megabytes[-2:]) - megabytes[0] < 50, megabytes

@@ -54,9 +54,8 @@ def test_an_example_comes_back_from_its_link(name):
 
 def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
     private = {"train", "test", "reading", "held", "beside", "set_aside"}
-    changes = dict(
-        formula="A | B", variables="Z", ordering="A", marginalize=0.1, compress="all", vtree="balanced"
-    )
+    changes = {"formula": "A | B", "variables": "Z", "ordering": "A"}
+    changes |= {"marginalize": 0.1, "compress": "all", "vtree": "balanced"}
     changes |= {"max_elements": 90, "seed": 4, "merge": 0.3, "relax": 2, "guided": True, "uses_upload": True}
     changes |= {"held_out": 30, "split_seed": 5, "pseudocount": 0.2, "all_rows": True, "in_hand": "grown"}
     changes |= {"grow_method": "learnpsdd", "grow_start": "sampled", "grow_operations": 2}
@@ -70,7 +69,7 @@ def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
 def test_the_sampled_circuit_is_the_one_that_the_library_gives():
     workspace = Workspace().with_formula("exactly(2, A, B, C, D, E)", ordering="B, A")
     made = resolved(workspace.change(seed=3, marginalize=0.2, pseudocount=5.0))
-    circuit = sample(workspace.formula, ordering="B, A", seed=3, marginalize=0.2).circuit
+    circuit = sample(workspace.formula, ordering="B, A", seed=3, marginalize=0.2)
     assert np.array_equal(weights(made.model), weights(fit(circuit, made.split.train, 5.0)))
 
 
@@ -176,7 +175,7 @@ def test_a_large_upload_takes_no_memory_and_reaches_a_worker_whole():
     taken = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert taken < 50_000
-    assert pickle.loads(pickle.dumps(upload)).table.digest == large.digest
+    assert pickle.loads(pickle.dumps(upload)).digest == large.digest
 
 
 def test_calls_on_uploads_are_equal_only_for_the_same_file():
