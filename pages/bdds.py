@@ -44,13 +44,13 @@ EXAMPLES = {
 
 
 def render() -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="bdd-title"):
         operation.widget(
             st.segmented_control, "Operation", list(PURPOSES), required=True, label_visibility="collapsed"
         )
         st.markdown(f"**{operation.value}** {PURPOSES[operation.value]}.", width="stretch")
         st.popover("What is a BDD?", type="tertiary").markdown(text.term("BDD"))
-    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row = st.container(horizontal=True, vertical_alignment="bottom", key="bdd-inputs")
     with row:
         _formulas()
     texts = [first.value, second.value] if operation.value == "APPLY" else [first.value]

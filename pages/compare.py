@@ -43,7 +43,7 @@ def render() -> None:
             _table_options()
             results.view_switch(view, VIEWS)
         _table()
-    elif resolved := header(lambda: results.view_switch(view, VIEWS), shows="its own"):
+    elif resolved := header(views=lambda: results.view_switch(view, VIEWS), shows="its own"):
         _learners(resolved.split.checked())
     text.terms(
         "log-likelihood", "held-out", "Chow-Liu tree", "CNet", "LearnSPN", "LearnPSDD", "Strudel",

@@ -34,6 +34,8 @@ def header(
             data_buttons(resolved, below)
             in_hand_button(resolved)
         echo = st.container(gap=None, key="formula-echo")
+        # Only a phone shows this, and the style sheet does the folding.
+        st.toggle("Settings", key="unfold", persist_state="session")
         views()
 
     if shows == "in hand" and workspace.in_hand == "held":
@@ -46,7 +48,7 @@ def header(
         return resolved
     try:
         with echo:
-            story = f":gray[{text.literal(workspace.example.story)}]" if workspace.example else ""
+            story = f"*{text.literal(workspace.example.story)}*" if workspace.example else ""
             formula_echo(resolved, data_summary(resolved) if workspace.uses_upload else story)
     except PsddError as error:
         with below:

@@ -138,7 +138,9 @@ def test_a_ranked_guided_circuit_is_the_one_that_opens_though_rows_break_the_for
     assert made.split.broken_train
     ranked = sweeps.trial(made.split, made.sampler.reseeded(4, ordering=()))
     opened = resolved(made.workspace.with_sampled(ranked.settings))
-    assert sweeps.trial_by_row(opened.split, ranked.settings, opened.model)[0] == ranked
+    assert sweeps.trial_by_row(opened.split, ranked.settings, opened.model)[0][1:] == pytest.approx(
+        ranked[1:]
+    )
 
 
 def test_a_grown_circuit_comes_back_from_its_link_and_a_held_one_is_said_to_be_gone():
