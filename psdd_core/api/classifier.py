@@ -63,7 +63,8 @@ class PsddClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.labels_ = labels if len(spellings) == len(labels) else [f"class {i}" for i in range(len(labels))]
         binary = spellings <= TRUTH_WORDS.keys() and len({*map(TRUTH_WORDS.get, spellings)}) == len(labels)
         self.target_ = unused(name, list(table.columns))
-        table[self.target_] = np.array(self.labels_, object)[places]
+        # In first place, a feature that counts up would pass for row labels.
+        table.insert(0, self.target_, np.array(self.labels_, object)[places])
         reading = dict(self.reading or {})
         reading["kinds"] = {self.target_: "binary" if binary else "category", **reading.get("kinds", {})}
         seed = self.random_state

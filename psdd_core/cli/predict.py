@@ -35,7 +35,8 @@ def predict(
     found, report = api.predict(api.load(model, vtree), data, column, **reading), Report()
     report.add(f"Predicted {found.column.name} in {counted(found.rows, 'row')}.", rows=found.rows)
     if impossible := found.predicted.count(None):
-        report.add(f"No prediction for {counted(impossible, 'row')} whose other cells the model rules out.")
+        line = f"No prediction for {counted(impossible, 'row')} whose other cells the model rules out"
+        report.add(f"{line}." if found.accuracy is None else f"{line}. They count as wrong.")
     report.add(values=found.values, impossible_rows=impossible)
     if found.accuracy is not None and found.log_loss is not None:
         line = f"Accuracy {fixed(found.accuracy)}, log loss {fixed(found.log_loss)}."

@@ -15,6 +15,7 @@ from psdd_core.circuit.model import Model
 from psdd_core.circuit.scoring import breaks_logic
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.expression import literal
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, nearest
 from psdd_core.logic.notation import text
@@ -88,10 +89,11 @@ class Prediction:
         name = self.column.name
         spelled = self.values if self.column.cuts else _spellings(self.dataset, self.column)
         added = {f"predicted {name}": np.array([*spelled, ""], object)[self.places].tolist()}
-        for value, chances in zip(self.values, self.probabilities.T, strict=True):
-            added[f"Pr({name} {'' if value[0] in '<>≤≥' and self.column.cuts else '= '}{value})"] = (
-                chances.tolist()
-            )
+        for place, chances in enumerate(self.probabilities.T):
+            event = f"{name} = {self.values[place]}"
+            if self.column.cuts:
+                event = text(literal(*self.column.literals[place]), [self.column])
+            added[f"Pr({event})"] = chances.tolist()
         return EditedTable(self.dataset.body, added=added)
 
     def __repr__(self) -> str:
@@ -147,7 +149,9 @@ class RowScores:
 
     @cached_property
     def table(self) -> EditedTable:
-        return EditedTable(self.dataset.body, added=self._columns)
+        """Rows that have no id get their number, so that they can be found again after sorting."""
+        numbers = {} if self.dataset.body.labels else {"row": range(1, len(self.filled) + 1)}
+        return EditedTable(self.dataset.body, added={**numbers, **self._columns})
 
     @cached_property
     def frame(self) -> pd.DataFrame:

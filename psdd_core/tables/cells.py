@@ -71,7 +71,7 @@ def read_numbers(texts: Texts, decimal_comma: bool) -> Floats:
                 numbers[start : start + 256] = [*map(float, joined.replace(",", ".").split("\0"))]
                 continue
         numbers[start : start + 256] = [read_number(text, decimal_comma) for text in part]
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return np.where(abs(numbers) < 1e300, numbers, np.nan)  # so that sums and differences stay finite
 
 
 def has_decimal_commas(texts: Iterable[str]) -> bool | None:

@@ -14,7 +14,7 @@ from psdd_core import limits
 from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.logic.binding import bind_formula, column_demands, typed_names
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.columns import Column, ColumnKind, modelled
 from psdd_core.logic.expression import TRUE, Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, numbered
@@ -267,7 +267,7 @@ def _wishes(body: Body, formula: Formula, options: TableOptions) -> dict[str, Wi
         for name, demand in column_demands(formula, body.names).items()
     }
     changes: list[tuple[str, dict[str, Any]]] = [
-        *((name, {"kind": kind}) for name, kind in options.kinds),
+        *((name, {"kind": kind}) for name, kind in (*_stated_kinds(body), *options.kinds)),
         *((name, {"cuts": tuple((x, False) for x in cuts)}) for name, cuts in options.cuts),
         *((name, {"one_hot": True}) for name in options.one_hot),
         *((name, {"kind": "carried"}) for name in options.drop),
@@ -276,6 +276,19 @@ def _wishes(body: Body, formula: Formula, options: TableOptions) -> dict[str, Wi
     for name, change in changes:
         wishes[spelled[name]] = replace(wishes.get(spelled[name], Wishes()), **change)
     return wishes
+
+
+def _stated_kinds(body: Body) -> list[tuple[str, ColumnKind]]:
+    """A frame may call a column of numbers a category."""
+    dtypes = list(getattr(body.table.source, "dtypes", ()))
+    found = zip(body.names, (dtypes[place] for place in body.columns_in_table if dtypes), strict=False)
+    return [
+        (name, "category")
+        for name, dtype in found
+        if dtype == "category"
+        and dtype.categories.dtype.kind in "iuf"
+        and 2 < len(dtype.categories) <= limits.CATEGORIES
+    ]
 
 
 def _check_agrees(options: TableOptions, columns: Sequence[Column]) -> None:

@@ -69,7 +69,9 @@ def describe_columns(
             columns.append(Column.binary(name))
         else:
             tallies[place] = Tally.of(body, place, missing)
-            columns.append(replace(_column(name, tallies[place], wish, notes), missing=missing))
+            column = _column(name, tallies[place], wish, notes)
+            empty = column.kind == "category" and not column.values
+            columns.append(Column(name, "carried") if empty else replace(column, missing=missing))
     if "" not in (missing or ()) and (ticked := _tick_boxes(body, columns, wishes)):
         for place in ticked:
             tallies[place] = Tally.of(body, place, missing)

@@ -26,6 +26,14 @@ def test_classes_come_back_as_they_were(classes):
     assert psdd.PsddClassifier("clt").fit(rows, y).predict(rows).tolist() == y
 
 
+def test_a_feature_that_counts_up_is_no_row_label():
+    rows = np.arange(40)[:, None]
+    assert psdd.PsddClassifier("clt").fit(rows, rows[:, 0] >= 20).predict([[3], [37]]).tolist() == [
+        False,
+        True,
+    ]
+
+
 def test_the_formula_binds_the_prediction():
     rows = pd.DataFrame({"sky": ["rain", "sun", "fog", "sun"], "cold": [1, 0, 1, 0]})
     classifier = psdd.PsddClassifier("strudel", formula="sky = fog -> cold\nsky = rain -> wet", seconds=0.1)

@@ -200,6 +200,7 @@ def test_kinds(cells, kind):
 def test_kinds_can_be_set():
     assert column_of(["AA", "Aa", "aa"], kinds=(("X", "category"),)).values == ("AA", "Aa", "aa")
     assert len(column_of(range(0, 60, 2), kinds=(("x", "category"),)).values) == 30
+    assert column_of(["?", ""], one_hot=("x",)).kind == "carried"
     assert column_of([1, 2], kinds=(("x", "carried"),)).variables == ()
     for kind, cause in (
         ("binary", "not binary: its values are a, b"),
@@ -208,6 +209,19 @@ def test_kinds_can_be_set():
     ):
         with pytest.raises(PsddError, match=cause):
             column_of("ab", kinds=(("x", kind),))
+
+
+def test_a_frames_own_types():
+    frame = pd.DataFrame({"x": np.arange(40) % 20 / 2, "when": pd.date_range("2024-01-01", periods=40)})
+    frame = frame.assign(zone=frame.x.astype("category"), ticked=["x", None] * 20, ok=frame.x > 3)
+    assert list(kinds(psdd.read_data(frame)).values()) == [
+        "number",
+        "carried",
+        "category",
+        "binary",
+        "binary",
+    ]
+    assert len(psdd.read_data({"a": [None, "u"], "b": [None, 2.5]}).rows) == 2
 
 
 def test_two_values_cost_one_variable_unless_one_hot():
