@@ -22,6 +22,17 @@ def probability(value: float, digits: int = 3) -> str:
     return f"{value:.{max(digits, 4) if value > 0.99 else digits}g}"
 
 
+def share(value: float) -> str:
+    """A probability beside others, on a bar. Only the certain reads 1, and only the excluded 0.
+
+    >>> [share(value) for value in (0, 1e-9, 0.5, 0.9999, 1)]
+    ['0', '<0.001', '0.500', '>0.999', '1']
+    """
+    if value in (0, 1):
+        return f"{value:g}"
+    return "<0.001" if value < 0.001 else ">0.999" if value > 0.999 else fixed(value)
+
+
 def from_log(log: float, digits: int = 3) -> str:
     """The probability with this natural log, even one too small for a float.
 

@@ -68,4 +68,4 @@ def _fields_of(parameters: dict[str, str], page: str) -> dict[str, str]:
             raise PsddError("The formula was too long to fit in this link. Ask for it as a file.")
         return dict(st.session_state[_TOO_LONG])
     version, fields = read_link(parameters)
-    return migrated(fields, page, work) if version == FIRST_VERSION else fields
+    return migrated(fields, page, work) if parameters and version == FIRST_VERSION else fields

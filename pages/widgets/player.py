@@ -6,10 +6,12 @@ from typing import Any
 
 import streamlit as st
 
+from psdd_core.assets import ASSETS
 from psdd_core.walkthroughs.offline import AROUND, FOLDER, SCRIPT, STYLE
 from psdd_core.walkthroughs.walkthrough import Event, Walkthrough
 
-_MOUNT = (FOLDER / "streamlit.js").read_text("utf-8")
+FILL_WINDOW = (ASSETS / "browser" / "fill-window.js").read_text("utf-8")
+_MOUNT = FILL_WINDOW + (FOLDER / "streamlit.js").read_text("utf-8")
 _component = st.components.v2.component(
     "player", css=STYLE, js=f"{SCRIPT}\nconst AROUND = {json.dumps(AROUND)};\n{_MOUNT}"
 )

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from pages.widgets import state, text
@@ -15,7 +14,6 @@ from psdd_core.logic.spellings import number_text
 from psdd_core.tables.body import Body
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.options import TableOptions
-from psdd_core.tables.table import Codes
 from psdd_core.workspace.reading import with_cuts, with_header, with_kind, with_missing
 
 _ROWS, _COLUMNS, _ROW_HEIGHT = 100, 200, 28
@@ -141,18 +139,3 @@ def _cuts_box(name: str, column: Column | None, options: TableOptions) -> None:
 
 def _change(change: Any, *args: Any) -> None:
     state.change(reading=change(state.workspace().reading, *args))
-
-
-def show_table(
-    columns: Sequence[str], cells: Codes, spellings: Sequence[str] = ("0", "1", "?"), height: int = 210
-) -> None:
-    """The top left corner of a table, with rows numbered from 1."""
-    import pandas as pd
-
-    corner = cells[:_ROWS, : min(len(columns), _COLUMNS)]
-    shown = [[spellings[code] for code in row] for row in corner]
-    frame = pd.DataFrame(shown, np.arange(1, len(corner) + 1), list(columns[:_COLUMNS]))
-    st.dataframe(frame, height=min(height, 28 * len(corner) + 38), row_height=28)
-    sizes = (_ROWS, len(cells), "rows"), (_COLUMNS, len(columns), "columns")
-    if cuts := [f"{most} of {total:,} {unit}" for most, total, unit in sizes if total > most]:
-        st.caption(f"The first {' and '.join(cuts)}.")

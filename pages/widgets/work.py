@@ -34,6 +34,12 @@ def run(function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
         return job.result()
 
 
+def peek(seconds: float, function: Callable[..., T], *args: Any) -> T | None:
+    """Like `run`, but None if the result takes longer. The work goes on as long as it is asked for again."""
+    with _POOL.submit(partial(function, *args), QUICK_SECONDS) as job:
+        return job.result() if job.done.wait(seconds) else None
+
+
 def run_long(label: str, seconds: float, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
     """Like `run`, for work meant to take up to `seconds`. It shows progress, and can be stopped."""
     return run_each(label, seconds, [partial(function, *args, **kwargs)])[0]

@@ -16,9 +16,13 @@ from psdd_core.logic.formula import Formula
 from psdd_core.logic.worlds import located
 from psdd_core.rows import MISSING, Floats, Rows
 
-IMPOSSIBLE = "The evidence is impossible: it has probability 0, so nothing can be concluded from it."
 WIDE_LAYER = 500
 """From so many elements at each height, a member gains nothing from sharing a pass with the others."""
+
+
+class ImpossibleEvidenceError(PsddError):
+    def __str__(self) -> str:
+        return "The evidence is impossible: it has probability 0, so nothing can be concluded from it."
 
 
 class ColumnDistribution(NamedTuple):
@@ -38,7 +42,7 @@ class Posterior:
         self.row, rest = split_evidence(model.variables, given)
         product, self._log_rest = conditioned(model, rest)
         if product is None:
-            raise PsddError(IMPOSSIBLE)
+            raise ImpossibleEvidenceError
         layers = sum(circuit.vtree.heights[-1] for circuit, _ in parts(product))
         pieces = parts(product) if product.size > WIDE_LAYER * layers else [(product, 1.0)]
         self.pieces: list[tuple[Psdd, float]] = [(piece, np.log(w) + self._log_rest) for piece, w in pieces]
@@ -46,7 +50,7 @@ class Posterior:
         self._logs = np.array([log + self._log_row(piece) for piece, log in self.pieces])
         self.log_evidence = min(0.0, float(np.logaddexp.reduce(self._logs)))
         if self.log_evidence == -np.inf:
-            raise PsddError(IMPOSSIBLE)
+            raise ImpossibleEvidenceError
 
     @cached_property
     def probabilities(self) -> Floats:

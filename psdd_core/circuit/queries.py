@@ -8,7 +8,7 @@ from psdd_core import limits
 from psdd_core.circuit import checks, descent
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.conditioning import conditioned, log_probability
-from psdd_core.circuit.evidence import IMPOSSIBLE, Posterior, check_names
+from psdd_core.circuit.evidence import ImpossibleEvidenceError, Posterior, check_names
 from psdd_core.circuit.fitting import edge_counts, uniform
 from psdd_core.circuit.likeliest import every_world, top_worlds
 from psdd_core.circuit.mixture import Psdd, by_structure, parts
@@ -39,7 +39,7 @@ def probability(model: Psdd, event: Expr, given: Expr = TRUE) -> float:
     """Pr(event | given)."""
     check_names(model, both := conjunction([event, given]))
     if (evidence := log_probability(model, given)) == -np.inf:
-        raise PsddError(IMPOSSIBLE)
+        raise ImpossibleEvidenceError
     return 1.0 if event == TRUE else min(1.0, float(np.exp(log_probability(model, both) - evidence)))
 
 
@@ -47,7 +47,7 @@ def condition(model: Psdd, given: Expr) -> Psdd:
     """The model of Pr(· | given)."""
     check_names(model, given)
     if (product := conditioned(model, given)[0]) is None:
-        raise PsddError(IMPOSSIBLE)
+        raise ImpossibleEvidenceError
     return product
 
 

@@ -22,6 +22,8 @@ def migrated(old: Mapping[str, str], page: str, workers: Workers) -> dict[str, s
     fields = {name: value for name, value in old.items() if name not in (*_ON_QUERY, "lesson-at")}
     for name in _FORMULAS & fields.keys():
         fields[name] = keep_iff_chains(fields[name])
+    if page == "query" or "event" in old or "query-step" in old:
+        fields.setdefault("ask", "probability")
     if page == "explore" and old.get("view") == "circuit":
         fields.pop("pseudocount", None)
     elif page == "query" or (page != "likelihood" and any(name in old for name in _ON_QUERY)):

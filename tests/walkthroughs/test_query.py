@@ -10,7 +10,7 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.parser import parse
 from psdd_core.logic.truth import holds
-from psdd_core.walkthroughs.query.question import Kind, Question, edited
+from psdd_core.walkthroughs.query.question import CircuitQuestion, QuestionKind, edited
 from psdd_core.walkthroughs.query.story import query_story
 from tests.circuit.brute import chain, distribution, random_circuit, support, worlds
 
@@ -31,7 +31,7 @@ def test_the_numbers_that_reach_the_root_are_the_answers(seed):
         "count": support(circuit).sum(),
     }
     for kind, value in expected.items():
-        frames = query_story(Question(circuit, kind, EVENT)).walkthrough.frames
+        frames = query_story(CircuitQuestion(circuit, kind, EVENT)).walkthrough.frames
         assert sum(root_badges(circuit, frames)) == pytest.approx(value, rel=0.01)
         for frame in frames:
             if arithmetic := re.search(r"Node .*: ([\d.e×+ -]+) = (.*)\.", frame.text):
@@ -39,12 +39,14 @@ def test_the_numbers_that_reach_the_root_are_the_answers(seed):
                 assert total == pytest.approx(float(arithmetic[2]), rel=0.02)
 
 
-@pytest.mark.parametrize("kind", get_args(Kind))
+@pytest.mark.parametrize("kind", get_args(QuestionKind))
 @pytest.mark.parametrize("seed", range(6))
 def test_every_question_has_a_story_about_what_is_drawn(kind, seed):
     circuit = random_circuit(seed, 4 + seed % 3, overlap=seed == 1, zeros=True)
     model = Mixture((chain(4), circuit), np.array([0.5, 0.5])) if seed == 3 else circuit
-    story = query_story(Question(model, kind, EVENT, GIVEN), int(seed == 3), top=circuit.root - seed % 2)
+    story = query_story(
+        CircuitQuestion(model, kind, EVENT, GIVEN), int(seed == 3), top=circuit.root - seed % 2
+    )
     walkthrough = story.pointing_at(next(iter(story.weights), None))
     drawn = set(re.findall(r'id="(?:a_)?(\w+)"', walkthrough.views["circuit"].svg))
     assert {id for frame in walkthrough.frames for id in (*frame.badges, *frame.focus)} <= drawn
@@ -52,17 +54,20 @@ def test_every_question_has_a_story_about_what_is_drawn(kind, seed):
     assert walkthrough.frames[-1].text.startswith("In this member alone") == (seed == 3)
 
 
-@pytest.mark.parametrize("kind", get_args(Kind))
+@pytest.mark.parametrize("kind", get_args(QuestionKind))
 @pytest.mark.parametrize("variables", [1, 1100])
 def test_one_leaf_and_a_deep_circuit(kind, variables):
-    question = Question(chain(variables), kind, parse("X1").expr, TRUE)
+    question = CircuitQuestion(chain(variables), kind, parse("X1").expr, TRUE)
     walkthrough = query_story(question).walkthrough
     assert len(walkthrough.frames) < 60
     assert question.answer().value.lower() in walkthrough.frames[-1].text
 
 
 def test_an_edit_moves_the_answer_and_a_stray_one_is_refused():
-    assert Question(edited(chain(2), ((0, 1, 0.9),)), "probability", parse("X1").expr).answer().value == "0.9"
+    assert (
+        CircuitQuestion(edited(chain(2), ((0, 1, 0.9),)), "probability", parse("X1").expr).answer().value
+        == "0.9"
+    )
     for edit in (1, 1, 0.5), (0, 4, 0.5), (0, 1), "x", (0, 1, "0.5"):
         with pytest.raises(PsddError):
             edited(chain(2), (edit,))

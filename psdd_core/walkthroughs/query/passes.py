@@ -20,7 +20,7 @@ LEAVES, NODES, ANSWER = range(3)
 """The lines of every pass's pseudocode."""
 
 
-class Stage:
+class DrawnPart:
     """The part of a circuit that is drawn. Its decision nodes are numbered from the top."""
 
     def __init__(self, circuit: Circuit, top: int = -1, skip: int = 0) -> None:

@@ -15,19 +15,19 @@ from psdd_core.logic.compilation import compile_formula
 from psdd_core.logic.expression import TRUE, Expr, conjunction, literal
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import MISSING, Rows
-from psdd_core.walkthroughs.query.passes import ANSWER, Stage
-from psdd_core.walkthroughs.query.question import Answer, Kind, Question, brief
+from psdd_core.walkthroughs.query.passes import ANSWER, DrawnPart
+from psdd_core.walkthroughs.query.question import CircuitQuestion, QuestionKind, WordedAnswer, brief
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Table
 
 CASES_SHOWN = 4
 
 
 class Reasoning(NamedTuple):
-    frames: Callable[[Stage, Question, Answer], Iterator[Frame]]
+    frames: Callable[[DrawnPart, CircuitQuestion, WordedAnswer], Iterator[Frame]]
     pseudocode: tuple[str, str, str]
 
 
-def _probability(stage: Stage, question: Question, answer: Answer) -> Iterator[Frame]:
+def _probability(stage: DrawnPart, question: CircuitQuestion, answer: WordedAnswer) -> Iterator[Frame]:
     given, both = question.given, conjunction([question.event, question.given])
     if given == TRUE:
         yield from _passes(stage, both, "")
@@ -35,11 +35,14 @@ def _probability(stage: Stage, question: Question, answer: Answer) -> Iterator[F
         return
     yield from _passes(stage, given, "First the evidence: ")
     yield from _passes(stage, both, "Now the event and the evidence together: ")
-    rows = [(f"Pr({brief(expr)})", from_log(log_probability(stage.circuit, expr))) for expr in (both, given)]
+    rows = [
+        (f"Pr({brief(expr, stage.circuit.columns)})", from_log(log_probability(stage.circuit, expr)))
+        for expr in (both, given)
+    ]
     yield _last(f"{answer.asked} = {rows[0][1]} / {rows[1][1]} = {answer.value}.", Table((), rows))
 
 
-def _best(stage: Stage, question: Question, answer: Answer) -> Iterator[Frame]:
+def _best(stage: DrawnPart, question: CircuitQuestion, answer: WordedAnswer) -> Iterator[Frame]:
     circuit, given, world = stage.circuit, question.given, answer.world
     assert world is not None
     case = next(_cases(circuit, given, world))
@@ -53,12 +56,12 @@ def _best(stage: Stage, question: Question, answer: Answer) -> Iterator[Frame]:
     yield _last(text, *[Table((), rows)] * (given != TRUE))
 
 
-def _count(stage: Stage, question: Question, answer: Answer) -> Iterator[Frame]:
+def _count(stage: DrawnPart, question: CircuitQuestion, answer: WordedAnswer) -> Iterator[Frame]:
     yield from stage.counts("A literal has 1 model, and ⊤ has 2. Weights play no part.")
     yield _last(f"{answer.asked}: {answer.value}.")
 
 
-def _marginals(stage: Stage, question: Question, answer: Answer) -> Iterator[Frame]:
+def _marginals(stage: DrawnPart, question: CircuitQuestion, answer: WordedAnswer) -> Iterator[Frame]:
     yield from stage.flows("A drawn world starts at the root. How likely is it to pass through each element?")
     circuit = stage.circuit
     leaves = circuit.split(edge_probabilities(circuit))[1]
@@ -72,7 +75,7 @@ def _marginals(stage: Stage, question: Question, answer: Answer) -> Iterator[Fra
     yield _last(text, Table(("X", "reached × leaf", "="), rows))
 
 
-def _entropy(stage: Stage, question: Question, answer: Answer) -> Iterator[Frame]:
+def _entropy(stage: DrawnPart, question: CircuitQuestion, answer: WordedAnswer) -> Iterator[Frame]:
     yield from stage.flows("Each node is a random choice, and counts as often as a drawn world reaches it.")
     circuit, taken = stage.circuit, edge_probabilities(stage.circuit)
     reached = np.bincount(circuit.schedule.parent, taken)
@@ -95,11 +98,14 @@ def _last(text: str, *tables: Table) -> Frame:
     return Frame(text, line=ANSWER, major=True, card=Card("The answer", [*tables, hint]), name="answer")
 
 
-def _passes(stage: Stage, expr: Expr, lead: str) -> Iterator[Frame]:
+def _passes(stage: DrawnPart, expr: Expr, lead: str) -> Iterator[Frame]:
     """One pass gives the probability of a conjunction of literals. Any formula is a sum of those."""
     circuit = stage.circuit
     if not (found := list(islice(_cases(circuit, expr), CASES_SHOWN + 1))):
-        yield Frame(f"{lead}{brief(expr)} is true in no world, so its probability is 0.", major=True)
+        yield Frame(
+            f"{lead}{brief(expr, stage.circuit.columns)} is true in no world, so its probability is 0.",
+            major=True,
+        )
         return
     cases, more = np.array(found[:CASES_SHOWN]), ["…"] * (len(found) > CASES_SHOWN)
     logs = circuit.log_likelihoods(cases)
@@ -107,14 +113,20 @@ def _passes(stage: Stage, expr: Expr, lead: str) -> Iterator[Frame]:
     names = [_name(circuit, case) for case in cases[order]]
     if len(found) > 1:
         listing = "; ".join(names + more)
-        yield Frame(f"{lead}{brief(expr)} splits into cases that exclude each other: {listing}.", major=True)
+        yield Frame(
+            f"{lead}{brief(expr, stage.circuit.columns)} splits into cases that exclude each other: {listing}.",
+            major=True,
+        )
         lead = ""
     for case, name in zip(cases[order], names, strict=True):
         rule = "Leaves get their probability of the value asked for. Whatever is not asked about sums to 1."
         yield from stage.sums(case, f"{lead}Pr({name}). {rule}")
     if len(found) > 1:
         terms, total = [*map(from_log, logs[order]), *more], from_log(log_probability(circuit, expr))
-        yield Frame(f"The cases add up: Pr({brief(expr)}) = {' + '.join(terms)} = {total}.", line=ANSWER)
+        yield Frame(
+            f"The cases add up: Pr({brief(expr, stage.circuit.columns)}) = {' + '.join(terms)} = {total}.",
+            line=ANSWER,
+        )
 
 
 def _cases(circuit: Circuit, expr: Expr, world: Rows | None = None) -> Iterator[Rows]:
@@ -136,11 +148,11 @@ def _cases(circuit: Circuit, expr: Expr, world: Rows | None = None) -> Iterator[
 
 def _name(circuit: Circuit, case: Rows) -> str:
     known = np.flatnonzero(case != MISSING)
-    return brief(conjunction(literal(circuit.variables[x], bool(case[x])) for x in known))
+    return brief(conjunction(literal(circuit.variables[x], bool(case[x])) for x in known), circuit.columns)
 
 
 _DOWN = "root = 1", "element = its node × its weight; node = the sum of the elements above"
-REASONINGS: dict[Kind, Reasoning] = {
+REASONINGS: dict[QuestionKind, Reasoning] = {
     "probability": Reasoning(
         _probability,
         (

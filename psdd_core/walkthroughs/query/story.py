@@ -12,9 +12,10 @@ from psdd_core.circuit.conditioning import conditioned, log_probability
 from psdd_core.circuit.fitting import uniform
 from psdd_core.drawing.circuit import LEGENDS, circuit_graph, ways_on
 from psdd_core.drawing.layout import svg
+from psdd_core.drawing.pictures import Picture
 from psdd_core.logic.expression import TRUE
-from psdd_core.walkthroughs.query.passes import Stage
-from psdd_core.walkthroughs.query.question import Question, members
+from psdd_core.walkthroughs.query.passes import DrawnPart
+from psdd_core.walkthroughs.query.question import CircuitQuestion, members
 from psdd_core.walkthroughs.query.reasoning import REASONINGS
 from psdd_core.walkthroughs.walkthrough import Action, Frame, View, Walkthrough
 
@@ -33,11 +34,13 @@ class QueryStory(NamedTuple):
         return replace(self.walkthrough, frames=[*frames, replace(last, focus=ids)])
 
 
-def query_story(question: Question, member: int = 0, top: int = -1, skip: int = 0) -> QueryStory:
+def query_story(
+    question: CircuitQuestion, member: int = 0, top: int = -1, skip: int = 0, picture: Picture | None = None
+) -> QueryStory:
     """Of a mixture, the story is one member's. The drawing starts at `top`, after `skip` of its elements."""
     circuit, weighted = members(question.model)[member], question.kind != "count"
     drawn = _drawn(circuit, question)
-    stage = Stage(drawn, top, skip)
+    stage = DrawnPart(drawn, top, skip)
     frames = _frames(stage, replace(question, model=circuit))
     title = "Circuit" if drawn.root in stage.part else "A part of the circuit"
     title += ", with the evidence multiplied in" * (drawn is not circuit)
@@ -56,7 +59,7 @@ def query_story(question: Question, member: int = 0, top: int = -1, skip: int = 
     return QueryStory(walkthrough, {edge: name for edge, name, _ in editable})
 
 
-def _drawn(circuit: Circuit, question: Question) -> Circuit:
+def _drawn(circuit: Circuit, question: CircuitQuestion) -> Circuit:
     """Some passes take their evidence at the leaves. The others need it in the circuit."""
     if question.given == TRUE or question.kind in ("probability", "best"):
         return circuit
@@ -64,7 +67,7 @@ def _drawn(circuit: Circuit, question: Question) -> Circuit:
     return product if isinstance(product, Circuit) else circuit
 
 
-def _frames(stage: Stage, question: Question) -> list[Frame]:
+def _frames(stage: DrawnPart, question: CircuitQuestion) -> list[Frame]:
     (circuit,) = members(question.model)
     if log_probability(stage.circuit, question.given) == -np.inf:
         return [Frame("The evidence is impossible, so there is nothing to pass along.")]
@@ -73,7 +76,7 @@ def _frames(stage: Stage, question: Question) -> list[Frame]:
     return list(REASONINGS[question.kind].frames(stage, question, question.answer()))
 
 
-def _editable(stage: Stage) -> Iterator[tuple[int, str, list[str]]]:
+def _editable(stage: DrawnPart) -> Iterator[tuple[int, str, list[str]]]:
     """Each edge that has a sibling, its name, and what stands for it in the drawing."""
     circuit = stage.circuit
     for node, elements in stage.part.items():

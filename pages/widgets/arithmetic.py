@@ -1,0 +1,151 @@
+"""One typed question, its answer, and the walkthrough of how that comes out of the circuit."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, cast
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pages.widgets import state, text, work
+from pages.widgets.answers import clicked
+from pages.widgets.player import player
+from psdd_core.drawing.pictures import Picture, gallery
+from psdd_core.errors import PsddError
+from psdd_core.logic.expression import TRUE, Expr, literal
+from psdd_core.logic.notation import text as formula_text
+from psdd_core.logic.parser import parse_over
+from psdd_core.walkthroughs.query.question import CircuitQuestion, QuestionKind, members
+from psdd_core.walkthroughs.query.story import QueryStory, query_story
+from psdd_core.walkthroughs.walkthrough import Event
+from psdd_core.workspace.resolved import Resolved
+
+QUESTIONS = {
+    "probability": "Probability",
+    "marginals": "Marginals",
+    "best": "Most probable",
+    "entropy": "Entropy",
+    "count": "Count models",
+}
+
+
+def _circuit() -> Hashable:
+    return state.workspace().basis("edits")
+
+
+def _drawing() -> Hashable:
+    return _circuit(), asked.value, member.value, typed().given.value, clicked().value
+
+
+asked = state.Linked("ask", "answers", among=("answers", *QUESTIONS, "draw", "fill"))
+member = state.Kept("query-member", 1, _circuit)
+chosen = state.Kept[int | None]("query-edge", None, _circuit)
+place = state.Linked[tuple[int, ...]]("query-node", (), _drawing)
+"""The node at the top of a large circuit's drawing, and the elements passed over."""
+step = state.Linked[int | None]("query-step", None, lambda: (_drawing(), place.value, typed().event.value))
+
+
+class TypedFormulas(NamedTuple):
+    event: state.Kept[str]
+    given: state.Kept[str]
+
+
+_LINKED = TypedFormulas(state.Linked("event", ""), state.Linked("given", ""))
+_PRIVATE = TypedFormulas(state.Kept("private-event", ""), state.Kept("private-given", ""))
+
+
+def typed() -> TypedFormulas:
+    return _PRIVATE if state.workspace().private else _LINKED
+
+
+def arithmetic_view(resolved: Resolved, given: Expr, picture: Picture | None, stage: DeltaGenerator) -> None:
+    model, event = resolved.model, TRUE
+    asked.widget(st.pills, "Question", QUESTIONS, format_func=QUESTIONS.get, required=True)
+    if asked.value == "probability":
+        about = "Any formula over the circuit's variables, such as `A & ~B` or `sky = rain`."
+        first = formula_text(event := literal(model.variables[0]), model.columns)
+        if words := typed().event.widget(st.text_input, "Event", placeholder=first, help=about).strip():
+            event = work.run(parse_over, words, model.variables, model.columns)
+    question = CircuitQuestion(model, cast(QuestionKind, asked.value), event, given)
+    # The circuit stays without an answer: it may be an edit that made the evidence impossible.
+    with text.errors():
+        _answer(resolved, question, picture)
+    _explain(question, picture, stage)
+
+
+def _answer(resolved: Resolved, question: CircuitQuestion, picture: Picture | None) -> None:
+    answer = work.run(question.answer)
+    with st.container(border=True, gap="xxsmall", key="query-answer"):
+        st.markdown(text.literal(answer.asked))
+        if answer.marginals:
+            bars = st.column_config.ProgressColumn(format="%.3f", min_value=0, max_value=1, color="blue")
+            table = {"Value": list(answer.marginals), "Probability": list(answer.marginals.values())}
+            height = 28 * min(len(answer.marginals), 6) + 38
+            st.dataframe(table, column_config={"Probability": bars}, height=height, row_height=28)
+            return
+        st.subheader(text.literal(answer.value), anchor=False)
+        if resolved.workspace.edits and (before := _before(resolved, question)) != answer.value:
+            st.caption(text.literal(f"Before your edits: {before}"))
+        if answer.world is not None and picture:
+            st.markdown(
+                gallery(picture, question.model.variables, answer.world[None]), unsafe_allow_html=True
+            )
+        if answer.words:
+            st.container(height=110 if len(answer.words) > 120 else "content", border=False).text(
+                answer.words
+            )
+        if answer.note:
+            st.caption(text.literal(answer.note))
+
+
+def _explain(question: CircuitQuestion, picture: Picture | None, stage: DeltaGenerator) -> None:
+    count = len(members(question.model))
+    if count > 1:
+        member.widget(st.number_input, "Member shown", 1, count, help="The answer is the whole mixture's.")
+    top = [number for number in place.value if isinstance(number, int)][:2]
+    story = work.run(query_story, question, member.value - 1, *top, picture=picture)
+    if story.weights:
+        _editor(question, member.value - 1, story)
+    with st.container(horizontal=True):
+        if state.workspace().edits:
+            st.button("Undo edits", icon=":material/undo:", on_click=partial(state.change, edits=()))
+        if top:
+            st.button("Show the root", icon=":material/vertical_align_top:", on_click=place.reset)
+    with stage:
+        on_step, at = step.set, -1 if step.value is None else step.value
+        # The most probable world's path is highlight enough.
+        walkthrough = story.pointing_at(None if question.kind == "best" else chosen.value)
+        player(walkthrough, "query", step=at, on_step=on_step, on_action=_act)
+
+
+def _before(resolved: Resolved, question: CircuitQuestion) -> str:
+    """The answer without the edits."""
+    try:
+        return work.run(replace(question, model=resolved.unedited).answer).value
+    except PsddError:
+        return "impossible"
+
+
+def _editor(question: CircuitQuestion, index: int, story: QueryStory) -> None:
+    def edit(weight: float) -> None:
+        state.use(state.workspace().with_edit((index, edge, weight)))
+
+    about = "The node's other weights share what is left, in the same proportions as before."
+    first = state.Kept(chosen.name, next(iter(story.weights)), chosen.about)
+    if chosen.value not in story.weights:
+        chosen.value = first.default
+    edge = first.widget(
+        st.selectbox, "Edit a weight", story.weights, format_func=story.weights.get, help=about
+    )
+    now = round(math.exp(members(question.model)[index].log_parameters[edge]), 2)
+    slider = partial(st.slider, "Weight", 0.0, 1.0, step=0.01, label_visibility="collapsed")
+    state.Kept("query-weight", now).widget(slider, commit=edit)
+
+
+def _act(event: Event) -> None:
+    if event.name == "edit":
+        chosen.value = event.value
+    else:
+        place.value = tuple(event.value)

@@ -1,0 +1,97 @@
+"""What the Query page asks of a worker."""
+
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from psdd_core.circuit.evidence import Posterior
+from psdd_core.circuit.filling import fill_missing
+from psdd_core.circuit.mixture import Psdd
+from psdd_core.circuit.queries import draw_rows
+from psdd_core.drawing.pictures import Picture
+from psdd_core.logic.expression import Expr
+from psdd_core.logic.spellings import number_text
+from psdd_core.logic.worlds import located
+from psdd_core.rows import MISSING, Progress, Rows, silent
+from psdd_core.tables.answers import drawn, filled
+from psdd_core.tables.dataset import Dataset
+from psdd_core.tables.editing import EditedTable
+from psdd_core.tables.table import RawTable
+from psdd_core.walkthroughs.query.answers import Answers, EnteredEvidence, Ranking, answers, ranking
+from psdd_core.workspace.stowed import HeldModel, Upload
+
+ROWS_SHOWN, COLUMNS_SHOWN = 100, 200
+FILLED_MARK = "▸ "
+
+
+@cached(LRUCache(1), key=lambda held: held.content_key)
+def _prior(held: HeldModel) -> Posterior:
+    """Kept for the next click: to unpack a large model and lay out its passes takes longer than they do."""
+    return Posterior(held.model)
+
+
+def answers_of(held: HeldModel, evidence: EnteredEvidence, picture: Picture | None) -> Answers:
+    return answers(_prior(held), evidence, picture)
+
+
+def ranking_of(held: HeldModel, evidence: EnteredEvidence, count: int, picture: Picture | None) -> Ranking:
+    return ranking(_prior(held), evidence, count, picture)
+
+
+class TablePreview(NamedTuple):
+    """A corner of a table, and all of it as a file."""
+
+    names: list[str]
+    numbers: list[int]
+    """Of the rows, from 1."""
+    cells: list[list[str]]
+    content: bytes
+    suffix: str
+
+
+class FillReport(NamedTuple):
+    preview: TablePreview
+    """Of the rows that were filled in."""
+    cells: int
+    rows: int
+    impossible: list[int]
+    exact: bool
+    notes: tuple[str, ...]
+
+
+def drawn_table(model: Psdd, count: int, given: Expr, seed: int) -> tuple[TablePreview, Rows]:
+    """With the first of its rows."""
+    rows = draw_rows(model, count, given, seed)
+    return _preview(drawn(model, rows), list(range(min(count, ROWS_SHOWN)))), rows[:ROWS_SHOWN]
+
+
+def filled_table(model: Psdd, upload: Upload | None, progress: Progress = silent) -> FillReport:
+    dataset = Dataset.for_model(model, upload.table if upload else _table_with_gaps(model))
+    rows, impossible, exact = fill_missing(model, dataset.rows, progress)
+    table = filled(dataset, rows)
+    changed = sorted({row for some, _ in table.filled.values() for row in some.tolist()})
+    preview, left = _preview(table, changed[:ROWS_SHOWN]), (np.flatnonzero(impossible) + 1).tolist()
+    return FillReport(preview, table.filled_cells, len(changed), left, exact, tuple(dataset.notes))
+
+
+def _table_with_gaps(model: Psdd) -> RawTable:
+    rows, rng = draw_rows(model, 12), np.random.default_rng(0)
+    for _, at in located(model.variables, model.columns):
+        rows[np.ix_(rng.random(len(rows)) < 0.3, at)] = MISSING
+    return drawn(model, rows).body.table
+
+
+def _preview(table: EditedTable, rows: list[int]) -> TablePreview:
+    body, shown = table.body, {row: place for place, row in enumerate(rows)}
+    cells = body.table.texts[body.cells[rows]]
+    for column, (some, new) in table.filled.items():
+        for row, cell in zip(some.tolist(), new, strict=True):
+            if row in shown:
+                cells[shown[row], column] = FILLED_MARK + (
+                    cell if isinstance(cell, str) else number_text(cell)
+                )
+    numbers = [row + 1 for row in rows]
+    return TablePreview(
+        list(body.names), numbers, cells[:, :COLUMNS_SHOWN].tolist(), table.content, table.suffix
+    )
