@@ -31,7 +31,7 @@ from psdd_core.sampling.steps import Compressed, Dropped
 from psdd_core.teaching.lessons import Setup
 from psdd_core.walkthroughs.counting import sieve, tally, ways
 from psdd_core.walkthroughs.place import Place
-from psdd_core.walkthroughs.query.question import Question
+from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.walkthroughs.query.story import query_story
 from psdd_core.walkthroughs.sampler.primes import PrimeTree
 from psdd_core.walkthroughs.sampler.story import Story, sampler_story
@@ -128,7 +128,7 @@ def _query(setup: Setup) -> Scene:
     """The probability of the event or, with no event, the most probable world."""
     run, (rows, _) = _run(setup), setup.data()
     event, given = (parse_over(text, run.formula.variables) for text in (setup.event, setup.given))
-    question = Question(
+    question = CircuitQuestion(
         fit(run.circuit, rows, setup.pseudocount), "probability" if setup.event else "best", event, given
     )
     whole = query_story(question).walkthrough

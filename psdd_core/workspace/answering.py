@@ -22,7 +22,7 @@ from psdd_core.walkthroughs.query.answers import Answers, EnteredEvidence, Ranki
 from psdd_core.workspace.stowed import HeldModel, Upload
 
 ROWS_SHOWN, COLUMNS_SHOWN = 100, 200
-FILLED_MARK = "▸ "
+FILLED_MARK = "→ "
 
 
 @cached(LRUCache(1), key=lambda held: held.content_key)
@@ -43,7 +43,7 @@ class TablePreview(NamedTuple):
     """A corner of a table, and all of it as a file."""
 
     names: list[str]
-    numbers: list[int]
+    numbers: list[str]
     """Of the rows, from 1."""
     cells: list[list[str]]
     content: bytes
@@ -91,7 +91,7 @@ def _preview(table: EditedTable, rows: list[int]) -> TablePreview:
                 cells[shown[row], column] = FILLED_MARK + (
                     cell if isinstance(cell, str) else number_text(cell)
                 )
-    numbers = [row + 1 for row in rows]
+    numbers = [str(row + 1) for row in rows]
     return TablePreview(
         list(body.names), numbers, cells[:, :COLUMNS_SHOWN].tolist(), table.content, table.suffix
     )

@@ -25,7 +25,7 @@ def open_file(app, name, data):
 
 
 def test_a_query_is_stepped_edited_and_restored_from_its_link(app, new_app):
-    app.open("query", formula="A | B", ordering="A", event="B", given="~A")
+    app.open("query", formula="A | B", ordering="A", ask="probability", event="B", given="~A")
     expect(answer(app)).to_contain_text("Pr(B | ¬A)")
     expect(answer(app).get_by_role("heading")).to_have_text("1")
     app.click("First")
@@ -51,7 +51,7 @@ def test_an_uploaded_circuit_answers_every_question(app):
     circuit = chain(2).with_parameters(np.log([0.8, 0.2, 0.3, 0.7, 1]))
     circuit = replace(circuit, vtree=replace(circuit.vtree, variables=("<b>5y</b>", "secret")))
     psdd = model_files(circuit)["circuit.psdd"]
-    app.open("query")
+    app.open("query", ask="probability")
     open_file(app, "mine.psdd", psdd[:-8])
     expect(app.page.get_by_test_id("stAlert")).to_contain_text("mine.psdd, line 9")
     app.upload(("mine.psdd", psdd), nth=-1)
@@ -71,6 +71,7 @@ def test_an_uploaded_circuit_answers_every_question(app):
 
     mixture = Mixture((chain(20), chain(20)), np.array([0.5, 0.5]))
     open_file(app, "mine.zip", model_files(mixture)["circuit.zip"])
+    ask(app, "Arithmetic")
     ask(app, "Entropy")
     expect(answer(app)).to_contain_text("This is an estimate")
     app.click("Circuit:")
@@ -83,13 +84,20 @@ def test_the_page_gives_the_enrolment_values(app_test):
     link = {"formula": EXAMPLES["enrolment"].text, "variables": "L, K, P, A", "ordering": "K, L", "p": 0}
     link |= {"compress": "none", "pseudocount": 0, "all-rows": "true"}
     assert (
-        app_test("query", **link, event="A", given="P").subheader[0].value.replace("\\", "")
+        app_test("query", **link, ask="probability", event="A", given="P")
+        .subheader[0]
+        .value.replace("\\", "")
         == f"{67 / 82:.4g}"
     )
     assert app_test("query", **link, ask="best").text[0].value == "¬L ∧ ¬K ∧ P ∧ A"
-    assert "impossible" in app_test("query", **link, given="A & ~P").error[0].value
+    assert "impossible" in app_test("query", **link, ask="probability", given="A & ~P").error[0].value
 
 
 @pytest.mark.parametrize("link", [{"edits": "[1, [0]]"}, {"query-node": "[[], 5]"}, {"pseudocount": -1}])
 def test_an_odd_link_still_gets_an_answer(app_test, link):
-    assert app_test("query", **link).subheader
+    assert app_test("query", ask="probability", **link).subheader
+
+
+def test_a_link_of_the_first_format_opens_on_its_probability(app_test):
+    assert app_test("query", v=1, formula="A & B").subheader[0].value == "1"
+    assert not app_test("query", formula="A & B", seen='[["Z", 1], 7, [[], 1], ["A", 2]]').subheader

@@ -5,10 +5,12 @@ from typing import get_args
 import numpy as np
 import pytest
 
+import psdd_core as psdd
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.errors import PsddError
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.expression import TRUE
-from psdd_core.logic.parser import parse
+from psdd_core.logic.parser import parse, parse_over
 from psdd_core.logic.truth import holds
 from psdd_core.walkthroughs.query.question import CircuitQuestion, QuestionKind, edited
 from psdd_core.walkthroughs.query.story import query_story
@@ -48,8 +50,12 @@ def test_every_question_has_a_story_about_what_is_drawn(kind, seed):
         CircuitQuestion(model, kind, EVENT, GIVEN), int(seed == 3), top=circuit.root - seed % 2
     )
     walkthrough = story.pointing_at(next(iter(story.weights), None))
-    drawn = set(re.findall(r'id="(?:a_)?(\w+)"', walkthrough.views["circuit"].svg))
-    assert {id for frame in walkthrough.frames for id in (*frame.badges, *frame.focus)} <= drawn
+    drawn = {key: set(re.findall(r'id="(\w+)"', view.svg)) for key, view in walkthrough.views.items()}
+    on_stage = list(drawn)
+    for frame in walkthrough.frames:
+        on_stage = frame.views or on_stage
+        assert set(frame.badges) <= set().union(*drawn.values())
+        assert set(frame.focus) <= set().union(*map(drawn.get, on_stage))
     assert "nan" not in walkthrough.json.replace("dominant", "")
     assert walkthrough.frames[-1].text.startswith("In this member alone") == (seed == 3)
 
@@ -71,3 +77,54 @@ def test_an_edit_moves_the_answer_and_a_stray_one_is_refused():
     for edit in (1, 1, 0.5), (0, 4, 0.5), (0, 1), "x", (0, 1, "0.5"):
         with pytest.raises(PsddError):
             edited(chain(2), (edit,))
+
+
+def enrolment():
+    example = EXAMPLES["enrolment"]
+    return psdd.sample(
+        example.formula, train=example.data(), ordering="K, L", marginalize=0, compress="none", pseudocount=0
+    )
+
+
+def ask(circuit, kind, event="", given=""):
+    event, given = (parse_over(text, circuit.variables, circuit.columns) for text in (event, given))
+    return query_story(CircuitQuestion(circuit, kind, event, given)).walkthrough
+
+
+def test_the_last_frame_says_that_the_root_is_one_case_only():
+    walkthrough = ask(circuit := enrolment(), "probability", "K", "A | L")
+    last = walkthrough.frames[-1]
+    assert last.text.startswith("Pr(K | A ∨ L) = 0.34 / 0.94 = 0.3617. The drawing shows one case only")
+    assert "root" not in walkthrough.pseudocode[last.line]
+    together = last.card.blocks[0]
+    (marked,) = together.marked
+    assert float(together.rows[marked][1]) == root_badges(circuit, walkthrough.frames)[-1] < 0.34
+    assert sum(float(figure) for _, figure in together.rows[:-1]) == pytest.approx(0.34)
+
+
+@pytest.mark.parametrize("kind", ["probability", "best"])
+def test_nothing_is_divided_without_evidence(kind):
+    assert not any("evidence" in line for line in ask(enrolment(), kind, "K").pseudocode)
+
+
+def test_an_event_that_no_world_allows_leaves_no_numbers_on_screen():
+    frames = ask(circuit := enrolment(), "probability", "~K", "K").frames
+    assert [frame.badges[key] for frame in frames if (key := f"n{circuit.root}") in frame.badges][-1] == ""
+
+
+def test_cases_and_the_exported_answers_speak_of_values():
+    circuit = psdd.sample("sky: fog, rain, sun; a, b: 1..3; sky = rain -> a = 1")
+    walkthrough = ask(circuit, "probability", "a < b", "sky != fog")
+    splitting = next(frame.text for frame in walkthrough.frames if "splits" in frame.text)
+    assert "sky = " in splitting and "⊥" not in splitting
+    assert not re.search(r"(?<![\w-])(sky_rain|a_1)\b", walkthrough.json)
+    assert [card.title for card in walkthrough.frames[-1].card.blocks[-2:]] == [
+        "Probability of each value",
+        "Most probable worlds",
+    ]
+
+
+def test_a_large_circuit_is_drawn_a_node_at_a_time_over_its_map():
+    walkthrough = ask(psdd.sample(EXAMPLES["paths"].formula), "marginals")
+    assert all("map" in frame.views for frame in walkthrough.frames if frame.views)
+    assert 'class="figure"' in walkthrough.views["circuit"].svg

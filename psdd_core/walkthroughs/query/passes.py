@@ -10,13 +10,12 @@ from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.engine.evaluation import node_values
 from psdd_core.circuit.engine.schedule import LOG_MAX, LOG_SUM
 from psdd_core.circuit.queries import edge_probabilities
-from psdd_core.drawing.circuit import visible_part
-from psdd_core.drawing.layout import short_name
-from psdd_core.figures import from_log, whole
+from psdd_core.drawing.circuit import literal_text, visible_part
+from psdd_core.figures import from_log, probability, whole
 from psdd_core.rows import MISSING, Rows
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Mark, Table
 
-LEAVES, NODES, ANSWER = range(3)
+LEAVES, NODES, ROOT, DIVISION = range(4)
 """The lines of every pass's pseudocode."""
 
 
@@ -28,6 +27,7 @@ class DrawnPart:
             top, skip = circuit.root, 0
         limit, widest = (circuit.size, circuit.size) if circuit.size <= 40 else (14, 4)
         self.circuit, self.part = circuit, visible_part(circuit, top, limit, widest, skip)
+        self.top = top
         self.numbers = {n: f"N{i}" for i, n in enumerate(filter(circuit.elements, self.part), 1)}
         self.opened = sorted(
             (n for n in self.numbers if self.part[n]),
@@ -43,14 +43,18 @@ class DrawnPart:
                     if child not in self.numbers:
                         self.leaves.setdefault(child, f" in {self.element_name(node, e)}")
 
+    def view(self, node: int) -> str:
+        """The key of the drawing that opens this node, if each has its own."""
+        return "circuit" if node == self.top else f"node {node}"
+
     def sides(self, element: int) -> tuple[int, int]:
         return int(self.circuit.prime[element]), int(self.circuit.sub[element])
 
     def element_name(self, node: int, element: int) -> str:
         return f"node {self.numbers[node]}, element {element - self.circuit.first[node] + 1}"
 
-    def variable(self, leaf: int) -> str:
-        return short_name(self.circuit.variables[self.circuit.vnode[leaf]])
+    def variable(self, leaf: int, value: bool = True) -> str:
+        return literal_text(self.circuit.variables[self.circuit.vnode[leaf]], value, self.circuit.columns)
 
     def sums(self, row: Rows, opening: str) -> Iterator[Frame]:
         """The probability of a row, whose missing cells are summed out."""
@@ -68,7 +72,7 @@ class DrawnPart:
             return [whole(prime), whole(sub), whole(prime * sub)]
 
         free = [leaf for leaf in self.leaves if self.circuit.kind[leaf] == BERNOULLI]
-        yield self._start(opening, {node: whole(models[node]) for node in (*free, *self.folded)})
+        yield self.start(opening, {node: whole(models[node]) for node in (*free, *self.folded)})
         for node in self.opened:
             yield self._upward(node, ("prime", "sub"), factors, whole(models[node]))
 
@@ -78,38 +82,42 @@ class DrawnPart:
             self.circuit,
             node_values(self.circuit.schedule, self.circuit.log_parameters, LOG_MAX, world),
         )
-        reached = {next(iter(self.part))}
+        reached = {self.top}
         for node in reversed(self.opened):
             for e in self.part[node] if node in reached else ():
                 if (logs[list(self.sides(e))] > -np.inf).all():
                     reached.update(self.sides(e))
                     leaves = [side for side in self.sides(e) if side in self.leaves]
-                    values = [f"{self.variable(leaf)} = {world[circuit.vnode[leaf]]}" for leaf in leaves]
+                    values = [self.variable(leaf, bool(world[circuit.vnode[leaf]])) for leaf in leaves]
                     text = f"Back down: the largest product came from {self.element_name(node, e)}"
-                    text += f", which sets {' and '.join(values)}." if values else "."
+                    text += f", which gives {' and '.join(values)}." if values else "."
                     marks: dict[str, Mark] = {f"{kind}{e}": "chosen" for kind in "weps"}
-                    yield Frame(text, marks=marks, focus=[f"e{e}"], line=ANSWER)
+                    yield Frame(text, marks=marks, focus=[f"e{e}"], line=ROOT, views=[self.view(node)])
 
     def flows(self, opening: str) -> Iterator[Frame]:
         """Down: the probability that a drawn world passes through each node."""
         circuit, edges = self.circuit, edge_probabilities(self.circuit)
         reaching, taken = np.bincount(circuit.schedule.parent, edges), circuit.split(edges)[0]
-        top = next(iter(self.part))
-        yield self._start(opening, {top: f"{reaching[top]:.2g}"})
+        yield self.start(opening, {self.top: probability(reaching[self.top], 2)})
         arrived = np.zeros(len(reaching))
         for node in reversed(self.opened):
-            rows, badges = [], {f"n{node}": f"{reaching[node]:.2g}"}
+            rows, badges = [], {f"n{node}": probability(reaching[node], 2)}
             for e in self.part[node]:
-                rows.append([f"{reaching[node]:.3g}", from_log(circuit.log_weight[e]), f"{taken[e]:.3g}"])
+                rows.append(
+                    [probability(reaching[node]), from_log(circuit.log_weight[e]), probability(taken[e])]
+                )
                 if len(self.part[node]) > 1 and any(side in self.leaves for side in self.sides(e)):
-                    badges[f"e{e}"] = f"{taken[e]:.2g}"
+                    badges[f"e{e}"] = probability(taken[e], 2)
                 for child in filter(self.numbers.__contains__, self.sides(e)):
                     arrived[child] += taken[e]
-                    badges[f"n{child}"] = f"{arrived[child]:.2g}"
+                    badges[f"n{child}"] = probability(arrived[child], 2)
             name = f"Node {self.numbers[node]}"
-            text = f"{name} is reached with probability {reaching[node]:.3g}, and its weights divide that."
+            chance = probability(reaching[node])
+            text = f"{name} is reached with probability {chance}, and its weights divide that."
             card = Card(name, [Table(("reached", "× weight", "= element"), rows)])
-            yield Frame(text, badges=badges, focus=self._around(node), line=NODES, card=card)
+            yield Frame(
+                text, badges=badges, focus=self._around(node), line=NODES, card=card, views=[self.view(node)]
+            )
 
     def _probabilities(self, row: Rows, opening: str, largest: bool) -> Iterator[Frame]:
         circuit = self.circuit
@@ -123,16 +131,16 @@ class DrawnPart:
         # A sum over variables that are not asked about is 1, and not worth a step.
         asked = sum(1 << x for x in np.flatnonzero(row != MISSING).tolist())
         idle = [n for n in self.opened if not (largest or circuit.vtree.masks[circuit.vnode[n]] & asked)]
-        yield self._start(opening, {node: from_log(logs[node]) for node in (*telling, *self.folded, *idle)})
+        yield self.start(opening, {node: from_log(logs[node]) for node in (*telling, *self.folded, *idle)})
         for node in (node for node in self.opened if node not in idle):
             yield self._upward(node, ("weight", "prime", "sub"), factors, from_log(logs[node]), largest)
 
-    def _start(self, text: str, values: dict[int, str]) -> Frame:
+    def start(self, text: str, values: dict[int, str]) -> Frame:
         """Wipes what the pass before has left."""
         elements = list(chain(*self.part.values()))
         badges = {f"n{node}": values.get(node, "") for node in (*self.numbers, *self.leaves)}
         marks: dict[str, Mark] = {f"{kind}{e}": "" for e in elements for kind in "we"}
-        return Frame(text, badges=badges, marks=marks, line=LEAVES, major=True)
+        return Frame(text, badges=badges, marks=marks, line=LEAVES, major=True, views=[self.view(self.top)])
 
     def _upward(
         self,
@@ -161,7 +169,13 @@ class DrawnPart:
         zeros = (e for e, row in zip(self.part[node], rows, strict=True) if row[-1] == "0")
         marks: dict[str, Mark] = {f"{kind}{e}": "faded" for e in zeros for kind in "we"}
         return Frame(
-            text, marks=marks, badges={f"n{node}": value}, focus=self._around(node), line=NODES, card=card
+            text,
+            marks=marks,
+            badges={f"n{node}": value},
+            focus=self._around(node),
+            line=NODES,
+            card=card,
+            views=[self.view(node)],
         )
 
     def _around(self, node: int) -> list[str]:

@@ -9,15 +9,16 @@ import numpy as np
 from psdd_core.circuit.checks import is_deterministic
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.conditioning import conditioned, log_probability
+from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.fitting import uniform
-from psdd_core.drawing.circuit import LEGENDS, circuit_graph, ways_on
-from psdd_core.drawing.layout import svg
 from psdd_core.drawing.pictures import Picture
 from psdd_core.logic.expression import TRUE
+from psdd_core.walkthroughs.overview import map_view, with_map
 from psdd_core.walkthroughs.query.passes import DrawnPart
 from psdd_core.walkthroughs.query.question import CircuitQuestion, members
 from psdd_core.walkthroughs.query.reasoning import REASONINGS
-from psdd_core.walkthroughs.walkthrough import Action, Frame, View, Walkthrough
+from psdd_core.walkthroughs.query.views import at_a_glance, node_views, whole_view
+from psdd_core.walkthroughs.walkthrough import Action, Frame, Walkthrough
 
 
 class QueryStory(NamedTuple):
@@ -30,8 +31,12 @@ class QueryStory(NamedTuple):
     def pointing_at(self, edge: int | None) -> Walkthrough:
         """With that weight highlighted in the last frame."""
         *frames, last = self.walkthrough.frames
-        ids = [id for id, action in self.walkthrough.clicks.items() if action.value == edge]
-        return replace(self.walkthrough, frames=[*frames, replace(last, focus=ids)])
+        ids = [id for id, action in self.walkthrough.clicks.items() if action == Action("Edit", "edit", edge)]
+        holders = [
+            key for key, view in self.walkthrough.views.items() if ids and f'id="{ids[0]}"' in view.svg
+        ]
+        views = [*holders[:1], *last.views[1:]] if holders and last.views else last.views
+        return replace(self.walkthrough, frames=[*frames, replace(last, focus=ids, views=views)])
 
 
 def query_story(
@@ -41,21 +46,33 @@ def query_story(
     circuit, weighted = members(question.model)[member], question.kind != "count"
     drawn = _drawn(circuit, question)
     stage = DrawnPart(drawn, top, skip)
-    frames = _frames(stage, replace(question, model=circuit))
-    title = "Circuit" if drawn.root in stage.part else "A part of the circuit"
-    title += ", with the evidence multiplied in" * (drawn is not circuit)
+    own = replace(question, model=circuit)
+    *frames, last = _frames(stage, own)
+    remark = ", with the evidence multiplied in" * (drawn is not circuit)
     if circuit is not question.model:
-        title += f": member {member + 1} of {len(members(question.model))}"
-        frames[-1] = replace(frames[-1], text=f"In this member alone. {frames[-1].text}")
+        remark += f": member {member + 1} of {len(members(question.model))}"
+        last = replace(last, text=f"In this member alone. {last.text}")
+    if last.card and weighted:
+        sections = at_a_glance(Posterior(circuit, question.given), picture)
+        last = replace(last, card=replace(last.card, blocks=[*last.card.blocks, *sections]))
+    frames.append(replace(last, views=["circuit"]))
+
     editable = list(_editable(stage)) if weighted and drawn is circuit else []
     clicks = {id: Action("Edit", "edit", edge) for edge, _, ids in editable for id in ids}
-    clicks |= {id: Action("Open", "open", way) for id, way in ways_on(drawn, stage.part).items()}
-    hints = ["Click a weight to edit it."] * bool(editable) + ["⊞ opens more."] * bool(stage.folded)
-    graph = circuit_graph(drawn, stage.part, captions=stage.numbers, weights=weighted)
-    graph.graph_attr["ranksep"] = "0.45"  # room for the numbers between an element and its nodes
-    views = {"circuit": View(title, svg(graph), " ".join([LEGENDS["boxes"], *hints]))}
-    pseudocode = REASONINGS[question.kind].pseudocode
-    walkthrough = Walkthrough("Query", views, frames, pseudocode, clicks=clicks, coarse="pass")
+    pseudocode = REASONINGS[question.kind].pseudocode[: 3 if question.given == TRUE else 4]
+    hint = "Click a weight to edit it." * bool(editable)
+    if whole := whole_view(stage, weighted):
+        views = {"circuit": replace(whole, title=whole.title + remark, hint=hint)}
+        frames = [replace(frame, views=()) for frame in frames]
+        walkthrough = Walkthrough("Query", views, frames, pseudocode, clicks=clicks, coarse="pass")
+    else:
+        views = {}
+        for key, view, ways in node_views(stage, weighted, picture):
+            views[key] = replace(view, title=view.title + remark, hint=f"{hint} {view.hint}".strip())
+            clicks |= {id: Action("Open", "open", way) for id, way in ways.items()}
+        frames[0] = replace(frames[0], views=["circuit"])
+        walkthrough = Walkthrough("Query", views, frames, pseudocode, clicks=clicks, coarse="pass")
+        walkthrough = with_map(walkthrough, map_view(drawn, stage.part))
     return QueryStory(walkthrough, {edge: name for edge, name, _ in editable})
 
 
@@ -81,7 +98,7 @@ def _editable(stage: DrawnPart) -> Iterator[tuple[int, str, list[str]]]:
     circuit = stage.circuit
     for node, elements in stage.part.items():
         for e in elements if len(circuit.elements(node)) > 1 else ():
-            yield 2 * len(circuit.kind) + e, stage.element_name(node, e).capitalize(), [f"w{e}", f"e{e}"]
+            yield 2 * len(circuit.kind) + e, f"N{stage.element_name(node, e)[1:]}", [f"w{e}", f"e{e}"]
     for leaf, where in stage.leaves.items():
         if circuit.kind[leaf] == BERNOULLI:
             yield 2 * leaf + 1, f"{stage.variable(leaf)}{where}", [f"n{leaf}"]

@@ -1,0 +1,97 @@
+"""What a query's walkthrough draws: the whole circuit where that can be read, and else one node at a time."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from psdd_core.circuit.evidence import Posterior
+from psdd_core.circuit.likeliest import top_worlds
+from psdd_core.drawing.circuit import LEGENDS, circuit_graph, position_text, ways_on
+from psdd_core.drawing.excerpt import Room
+from psdd_core.drawing.layout import Face, short_name, size_of, svg
+from psdd_core.drawing.pictures import Picture, picture_svg, world_chances
+from psdd_core.drawing.shapes import Figure, text
+from psdd_core.figures import from_log, share
+from psdd_core.walkthroughs.query.answers import world_words
+from psdd_core.walkthroughs.query.passes import DrawnPart
+from psdd_core.walkthroughs.viewer import circuit_meanings
+from psdd_core.walkthroughs.walkthrough import Bars, Card, Table, View, Worlds
+
+BESIDE_QUESTION = Room(930, 470)
+COLUMNS_SHOWN, WORLDS_SHOWN = 24, 4
+_ABREAST = 4
+
+
+def whole_view(stage: DrawnPart, weighted: bool) -> View | None:
+    if sum(map(len, stage.part.values())) < stage.circuit.size:
+        return None
+    graph = circuit_graph(stage.circuit, stage.part, captions=stage.numbers, weights=weighted)
+    graph.graph_attr["ranksep"] = "0.45"  # room for the numbers between an element and its nodes
+    width, height = size_of(drawing := svg(graph))
+    fits = width <= BESIDE_QUESTION.width and height <= BESIDE_QUESTION.height
+    return View("Circuit", drawing, LEGENDS["boxes"]) if fits or len(stage.opened) < 2 else None
+
+
+def node_views(
+    stage: DrawnPart, weighted: bool, picture: Picture | None
+) -> Iterator[tuple[str, View, dict[str, tuple[int, int]]]]:
+    """For each opened node: its key, its elements and what they mean, and where each ⊞ leads."""
+    circuit = stage.circuit
+    meanings = replace(circuit_meanings(circuit, picture), fitted=weighted)
+    for node in stage.opened:
+        shown = stage.part[node]
+        part = {node: shown} | {side: () for e in shown for side in stage.sides(e) if side in stage.numbers}
+        faces = {
+            n: _numbered(face, stage.numbers[n]) for n, face in meanings.faces(part).items() if n != node
+        }
+        # Where there is too little room, the subs go without their meanings, and then the primes too.
+        for told in list(faces), faces.keys() & circuit.prime[list(shown)].tolist(), ():
+            captions = stage.numbers | {n: faces[n] for n in told}
+            graph = circuit_graph(circuit, part, captions=captions, weights=weighted, inline=True)
+            graph.graph_attr.update(ranksep="0.35", nodesep="0.2")
+            if size_of(drawing := svg(graph))[0] <= BESIDE_QUESTION.width:
+                break
+        title = f"Node {stage.numbers[node]}" + ", the root" * (node == circuit.root)
+        if len(shown) < len(circuit.elements(node)):
+            title += f": {position_text(circuit.elements(node), shown)}"
+        ways = ways_on(circuit, part)
+        legend = meanings.picture.legend if 'class="figure"' in drawing else LEGENDS["boxes"]
+        yield stage.view(node), View(title, drawing, legend, hint="⊞ opens more." * bool(ways)), ways
+
+
+def at_a_glance(posterior: Posterior, picture: Picture | None) -> list[Card]:
+    """The bars and the likeliest worlds, so that an exported walkthrough holds them too."""
+    model, distributions = posterior.model, posterior.distributions()
+    truths, blocks = [], list[str | Bars]()
+    for column, chances, impossible in distributions[:COLUMNS_SHOWN]:
+        figures = ["✕" if out else share(chance) for chance, out in zip(chances, impossible, strict=True)]
+        if column.kind == "binary":
+            truths.append((short_name(column.name, 8), chances[1], figures[1]))
+        else:
+            blocks += column.name, *_in_lines([*zip(column.values, chances, figures, strict=True)])
+    blocks += [*_in_lines(truths), "✕: impossible."]
+    blocks += [f"{len(distributions) - COLUMNS_SHOWN:,} more are not shown."] * (
+        len(distributions) > COLUMNS_SHOWN
+    )
+    rows, logs, _, _ = top_worlds(posterior, WORLDS_SHOWN)
+    ranked = list(zip(rows, map(from_log, logs), strict=True))
+    worlds = (
+        Worlds(
+            [(picture_svg(picture, world_chances(model.variables, row)), chance) for row, chance in ranked]
+        )
+        if picture
+        else Table(
+            (), [(world_words(model, row, rows[0] if at else None), p) for at, (row, p) in enumerate(ranked)]
+        )
+    )
+    return [Card("Probability of each value", blocks), Card("Most probable worlds", [worlds])]
+
+
+def _in_lines(bars: list[tuple[str, float, str]]) -> Iterator[Bars]:
+    return (Bars(bars[start : start + _ABREAST]) for start in range(0, len(bars), _ABREAST))
+
+
+def _numbered(face: Face, number: str) -> Face:
+    if isinstance(face, str):
+        return f"{number}\n{face}"
+    heading = text(0, 8, number, "start", font_weight="bold")
+    return Figure(max(face.width, 30), face.height + 18, heading + face.placed(0, 18))
