@@ -170,7 +170,7 @@ def _data_rows(
         if not table.texts[cells[row, 0]].startswith(("#", "%", "```")):
             amount = f"{lengths[row]}{' or more' * int(lengths[row] > width + 1)}"
             raise PsddError(
-                f"{table.place(header.first + row)}: the table has {width} columns, "
+                f"{table.place(header.first + row)}: the table has {counted(width, 'column')}, "
                 f"but this row has {amount}. Mark a missing cell with ? or NA."
             )
     if empty_rows or not table.is_file:

@@ -18,7 +18,7 @@ MISSING_MARKS = frozenset(
     ["", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#div/0!", "#value!", "#ref!", "#num!"]
 )
 
-_OPPOSITES = {"true": "false", "yes": "no", "t": "f", "y": "n", "wahr": "falsch", "vrai": "faux"}
+OPPOSITES = {"true": "false", "yes": "no", "t": "f", "y": "n", "wahr": "falsch", "vrai": "faux"}
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt)?(?:[+-]\d\d?:?\d*)?)"
 _DAY = (
@@ -97,7 +97,7 @@ def truth_spellings(spellings: Counter[str]) -> tuple[str, str]:
     for text, _ in spellings.most_common():
         if text.casefold() in TRUTH_WORDS:
             found.setdefault(TRUTH_WORDS[text.casefold()], text)
-    for true, false in _OPPOSITES.items():
+    for true, false in OPPOSITES.items():
         if len(found) == 1 and (seen := next(iter(found.values()))).casefold() in (true, false):
             style = str.upper if seen.isupper() else str.title if seen.istitle() else str.lower
             found = {0: style(false), 1: style(true)}

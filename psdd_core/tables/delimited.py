@@ -11,6 +11,8 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.files.text import decode
+from psdd_core.logic.spellings import TRUTH_WORDS
+from psdd_core.tables.cells import MISSING_MARKS
 from psdd_core.tables.table import BITS, Codes, RawTable, Texts, TextSource, looked_up, numbered_texts
 
 _END = "\ue000"
@@ -68,12 +70,16 @@ def _separator(top: list[str]) -> str:
         width, alike = max(Counter(map(len, rows[::-1])).items(), key=lambda item: item[1], default=(1, 0))
         if separator == " ":  # Spaces are also found within the cells of a single column.
             elsewhere = shares or any(sign in lines[-1] for sign in "\t;,|")
-            words = rows and len(rows[0]) != width and '"' not in lines[0] and any(map(str.isalpha, rows[-1]))
+            words = rows and len(rows[0]) != width and '"' not in lines[0] and any(map(_is_word, rows[-1]))
             width = 1 if elsewhere or words else width
         if width > 1:
             # Between equals, a sign with a space after it is more likely punctuation.
             shares[separator] = alike / len(rows), f"{separator} " not in lines[-1]
     return max(shares, key=shares.__getitem__, default=",")
+
+
+def _is_word(cell: str) -> bool:
+    return cell.isalpha() and cell.casefold() not in (*TRUTH_WORDS, *MISSING_MARKS)
 
 
 def _of_bits(source: TextSource, top: list[str], name: str) -> RawTable | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from psdd_core.errors import PsddError
 from psdd_core.logic.spellings import TRUTH_WORDS, folded
-from psdd_core.tables.cells import MISSING_MARKS, is_date, read_number
+from psdd_core.tables.cells import MISSING_MARKS, OPPOSITES, is_date, read_number
 from psdd_core.tables.table import RawTable
 
 ROW_LABEL = re.compile(
@@ -70,8 +70,12 @@ def find_header(table: RawTable, top: list[TopRow], stated: bool | None, expecte
     extra = _extra_header_rows(below)
     unnamed = _counts_up(names[1:] if not names[0] else names) and "".join(names)[0] in "01"
     width = max(len(names), min(length, width))
-    names = [""] * width if unnamed and stated is None else names + [""] * (width - len(names))
-    return Header(names, number, top[start + extra].number + 1, width, start, extra)
+    found = Header(
+        names + [""] * (width - len(names)), number, top[start + extra].number + 1, width, start, extra
+    )
+    if unnamed and stated is None:  # A blank first name still tells of row labels.
+        return found._replace(names=None if names[0] else [""] * width)
+    return found
 
 
 def _extra_header_rows(below: list[list[str]]) -> int:
@@ -95,7 +99,7 @@ def _after_titles(top: list[TopRow], width: int) -> int:
     used = max((len(row.cells) for row in top if row.length == width), default=width)
     for place, (_, cells, length) in enumerate(top[:30]):
         if not (below := [row.cells for row in top[place + 1 :]]):
-            break
+            return place if length == width else 0
         if _is_title(cells, below, used):
             continue
         fits = length == width or used <= len(_names(top[place], below, width)) <= width
@@ -147,14 +151,15 @@ def _is_header(cells: list[str], below: list[list[str]], expected: Sequence[str]
 
 def _numbers_columns(cells: list[str], below: list[list[str]]) -> bool:
     """Whether numbers that count up are names: years, questions after a name, or those that pandas writes."""
-    if not _counts_up(numbers := [cell for cell in cells if cell.isdecimal()]):
+    numbers = [cell for cell in cells if cell.isdecimal()]
+    if cells[0] == "" and cells[1:] == numbers == [*map(str, range(len(numbers)))]:
+        return all(row[0] for row in below) and len({row[0] for row in below}) == len(below)
+    if len(numbers) < 2 or not _counts_up(numbers):
         return False
     under = {
         _folded(cell) for row in below for cell in row[cells.index(numbers[0]) : _COLUMNS]
     } - MISSING_MARKS
     unseen = under.isdisjoint(numbers[2:] or numbers)
-    if cells[0] == "" and numbers[0] == "0":
-        return all(row[0] for row in below)
     if len(numbers) > 2 and not cells[0].isdecimal():
         return unseen or bool(ROW_LABEL.fullmatch(cells[0]) or _NAMES_PEOPLE.fullmatch(cells[0]))
     from_pandas = numbers == cells and numbers[0] == "0" and not all(map(str.isdecimal, under))
@@ -181,7 +186,7 @@ def _vote(cell: str, under: list[str]) -> int:
     under = [other for other in under if other not in MISSING_MARKS]
     styles = Counter(map(_style, set(under)))
     if cell in MISSING_MARKS or not under:
-        return -(cell not in MISSING_MARKS and _style(cell) not in ("text", "letter"))
+        return -(cell not in MISSING_MARKS and _style(cell) not in ("text", "t", "y"))
     if cell in under:
         return -1
     if _is_year(cell) and all(_style(other) != "number" or abs(read_number(other)) < 200 for other in under):
@@ -211,12 +216,12 @@ def _style(cell: str) -> str:
     if not math.isnan(read_number(cell)):
         return "number"
     if cell in TRUTH_WORDS:
-        return "letter" if len(cell) == 1 else "word"
+        return next((true for true, false in OPPOSITES.items() if cell in (true, false)), "truth")
     return "date" if is_date(cell) else "text"
 
 
 def _counts_up(cells: list[str]) -> bool:
-    first = int(cells[0]) if len(cells) > 1 and cells[0].isdecimal() and len(cells[0]) < 19 else None
+    first = int(cells[0]) if cells and cells[0].isdecimal() and len(cells[0]) < 19 else None
     return first is not None and cells == [str(first + i) for i in range(len(cells))]
 
 
