@@ -15,7 +15,7 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.expression import Expr
 from psdd_core.walkthroughs.query import answers
 from psdd_core.walkthroughs.query.answers import EnteredEvidence, Ranking, applicable
-from psdd_core.workspace.answering import answers_of, ranking_of
+from psdd_core.workspace.answering import PackedModel, answers_of, ranking_of
 from psdd_core.workspace.stowed import HeldModel
 
 _STYLE, _SCRIPT = answers.panel_files()
@@ -36,7 +36,7 @@ def clicked() -> state.Kept[tuple[Any, ...]]:
 def answers_view(model: Psdd, typed: Expr, picture: Picture | None) -> None:
     workspace = state.workspace()
     held = workspace.held if workspace.in_hand == "held" and not workspace.edits else None
-    _panel(held or HeldModel("", model), model.variables, model.size <= _SMALL, typed, picture)
+    _panel(PackedModel(held or HeldModel("", model)), model.variables, model.size <= _SMALL, typed, picture)
 
 
 def answers_downloads(model: Psdd, evidence: EnteredEvidence, picture: Picture | None) -> None:
@@ -53,15 +53,17 @@ def answers_downloads(model: Psdd, evidence: EnteredEvidence, picture: Picture |
 
 @st.fragment
 def _panel(
-    held: HeldModel, variables: tuple[str, ...], small: bool, typed: Expr, picture: Picture | None
+    packed: PackedModel, variables: tuple[str, ...], small: bool, typed: Expr, picture: Picture | None
 ) -> None:
     """A click reruns only this."""
     place, polling = st.container(), st.session_state.pop("answers-polling", False)
     evidence = EnteredEvidence(typed, applicable(clicked().value, variables))
     with text.errors():
-        shown = work.run(answers_of, held, evidence, picture)
+        shown = work.run(answers_of, packed, evidence, picture)
         try:
-            worlds = (small or polling) and work.peek(0.05, ranking_of, held, evidence, _count.value, picture)
+            worlds = (small or polling) and work.peek(
+                0.05, ranking_of, packed, evidence, _count.value, picture
+            )
         except PsddError as error:
             worlds = Ranking([], str(error))
         with place:

@@ -1,5 +1,6 @@
 """What the Query page asks of a worker."""
 
+import pickle
 from typing import NamedTuple
 
 import numpy as np
@@ -19,24 +20,36 @@ from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
 from psdd_core.tables.table import RawTable
 from psdd_core.walkthroughs.query.answers import Answers, EnteredEvidence, Ranking, answers, ranking
-from psdd_core.workspace.stowed import HeldModel, Upload
+from psdd_core.workspace.stowed import HeldModel
 
 ROWS_SHOWN, COLUMNS_SHOWN = 100, 200
 FILLED_MARK = "→ "
 
 
-@cached(LRUCache(1), key=lambda held: held.content_key)
-def _prior(held: HeldModel) -> Posterior:
-    """Kept for the next click: to unpack a large model and lay out its passes takes longer than they do."""
-    return Posterior(held.model)
+class PackedModel:
+    """A held model that reaches a worker still pickled, since the worker often has it from the last click."""
+
+    def __init__(self, held: HeldModel) -> None:
+        self.content_key, self._held, self.pickled = held.content_key, held, b""
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"content_key": self.content_key, "pickled": pickle.dumps(self._held)}
 
 
-def answers_of(held: HeldModel, evidence: EnteredEvidence, picture: Picture | None) -> Answers:
-    return answers(_prior(held), evidence, picture)
+@cached(LRUCache(1), key=lambda packed: packed.content_key)
+def _prior(packed: PackedModel) -> Posterior:
+    """To unpack a large model and lay out its passes takes far longer than they do."""
+    return Posterior(pickle.loads(packed.pickled))
 
 
-def ranking_of(held: HeldModel, evidence: EnteredEvidence, count: int, picture: Picture | None) -> Ranking:
-    return ranking(_prior(held), evidence, count, picture)
+def answers_of(packed: PackedModel, evidence: EnteredEvidence, picture: Picture | None) -> Answers:
+    return answers(_prior(packed), evidence, picture)
+
+
+def ranking_of(
+    packed: PackedModel, evidence: EnteredEvidence, count: int, picture: Picture | None
+) -> Ranking:
+    return ranking(_prior(packed), evidence, count, picture)
 
 
 class TablePreview(NamedTuple):
@@ -66,13 +79,13 @@ def drawn_table(model: Psdd, count: int, given: Expr, seed: int) -> tuple[TableP
     return _preview(drawn(model, rows), list(range(min(count, ROWS_SHOWN)))), rows[:ROWS_SHOWN]
 
 
-def filled_table(model: Psdd, upload: Upload | None, progress: Progress = silent) -> FillReport:
-    dataset = Dataset.for_model(model, upload.table if upload else _table_with_gaps(model))
+def filled_table(model: Psdd, table: RawTable | None, progress: Progress = silent) -> FillReport:
+    dataset = Dataset.for_model(model, table or _table_with_gaps(model))
     rows, impossible, exact = fill_missing(model, dataset.rows, progress)
-    table = filled(dataset, rows)
-    changed = sorted({row for some, _ in table.filled.values() for row in some.tolist()})
-    preview, left = _preview(table, changed[:ROWS_SHOWN]), (np.flatnonzero(impossible) + 1).tolist()
-    return FillReport(preview, table.filled_cells, len(changed), left, exact, tuple(dataset.notes))
+    edited = filled(dataset, rows)
+    changed = sorted({row for some, _ in edited.filled.values() for row in some.tolist()})
+    preview, left = _preview(edited, changed[:ROWS_SHOWN]), (np.flatnonzero(impossible) + 1).tolist()
+    return FillReport(preview, edited.filled_cells, len(changed), left, exact, tuple(dataset.notes))
 
 
 def _table_with_gaps(model: Psdd) -> RawTable:
