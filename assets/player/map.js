@@ -51,7 +51,7 @@ class MapPanel extends Panel {
     this.tall = height > 0.62 * width;
     const longest = Math.max(...names.slice(0, 200).map((name) => this.pen.measureText(name).width));
     const [along, across] = this.tall ? [height, width] : [width, height];
-    const lines = longest > along / names.length && across > 9 * type ? 2 : 1;
+    const lines = longest > along / names.length && across > 9 * type && rows > 1 ? 2 : 1;
     const margin = this.tall ? Math.min(longest + 6, 0.4 * width) : lines * (type + 1) + 3;
     const row = Math.min((across - margin) / rows, rows > 1 ? (this.tall ? 5 : 3) * type : Infinity);
     Object.assign(this, { along, across, type, row, step: (along * this.camera.scale) / length });
@@ -59,12 +59,13 @@ class MapPanel extends Panel {
 
   // As [along, across, length, breadth]: the part of a bar between two shares of it.
   span(bar, from = 0, to = 1) {
-    const [start, stop, row] = this.map.layout.bars[bar];
-    const gap = Math.min(3, this.step / 5);
+    const [start, stop, row, , , , fullness] = this.map.layout.bars[bar];
+    const gap = this.step < 3 ? 0 : Math.min(3, this.step / 5);
     const [at, length] = [this.camera.offset + start * this.step + gap / 2, (stop - start) * this.step - gap];
-    const [top, breadth] = [row * this.row + 1, this.row - Math.min(3, this.row / 5)];
+    const full = this.row - Math.min(3, this.row / 5);
+    const [top, breadth] = [row * this.row + 1 + full * (1 - fullness), full * fullness];
     return this.map.layout.upright
-      ? [at, top + from * breadth, length, (to - from) * breadth]
+      ? [length < 1 ? Math.floor(at) : at, top + from * breadth, Math.max(1, length), (to - from) * breadth]
       : [at + from * length, top, (to - from) * length, breadth];
   }
 
@@ -110,12 +111,14 @@ class MapPanel extends Panel {
       const [at, , length, breadth] = this.span(bar);
       const room = upright ? breadth : length;
       if (at > this.along || at + length < 0) return;
+      // Columns that share a pixel show the last of them, a parent rather than its leaf.
+      if (upright && this.step < 1) pen.clearRect(...this.onScreen(this.span(bar)));
       for (let piece = first[bar]; piece < first[bar + 1]; piece++) {
         // The likeliest come first, so once one is too thin to see, all the rest are: they are shaded as one.
         const thin = (ends[piece] - starts[piece]) * room < 2.5 && piece + 1 < first[bar + 1];
         const end = thin ? 1 : ends[piece] - (piece + 1 < first[bar + 1] ? 1 / room : 0);
         pen.fillStyle = this.isMade(piece) ? PLAIN[side] : UNMADE;
-        pen.globalAlpha = thin || merged[piece] ? 0.55 : 1;
+        pen.globalAlpha = thin || merged[piece] ? 0.7 : 1;
         pen.fillRect(...this.onScreen(this.span(bar, starts[piece], end)));
         if (thin) break;
       }
@@ -229,10 +232,11 @@ function placeNames(panel) {
     const ways = !tall && name.includes(" = ") ? [name.split(/ (?== )/), [name]] : [[name]];
     for (const lines of ways) {
       const widths = lines.map((line) => pen.measureText(line).width);
-      const [along, across] = tall ? [type, widths[0] + 3] : [Math.max(...widths) + 3, lines.length * (type + 1)];
+      const [along, across] = tall ? [type, widths[0] + 3] : [Math.max(...widths) + 7, lines.length * (type + 1)];
       const from = Math.round(Math.max(0, Math.min(panel.along - along, middle - along / 2)));
       const beyond = Math.max(...taken.subarray(from + 1, from + along - 1));
-      if (beyond + across > panel.across || beyond > (depth + 1) * row + (tall ? 1 : type + 3)) continue;
+      const crossed = taken[Math.round(middle)] > (depth + 1) * row + 1;
+      if (crossed || beyond + across > panel.across || beyond > (depth + 1) * row + (tall ? 1 : type + 3)) continue;
       taken.fill(beyond + across, from, from + along);
       const leader = [middle, (depth + 1) * row, 0.5, beyond - (depth + 1) * row];
       labels.push(...lines.map((line, at) => (tall

@@ -21,13 +21,10 @@ from psdd_core.drawing.layout import (
     cell,
     digraph,
     label,
-    short_name,
     table,
 )
+from psdd_core.drawing.names import literal_text
 from psdd_core.figures import from_log
-from psdd_core.logic import notation as formulas
-from psdd_core.logic.columns import Column
-from psdd_core.logic.expression import literal
 
 Notation = Literal["boxes", "gates"]
 Part = Mapping[int, Sequence[int]]
@@ -102,14 +99,6 @@ def leaf_text(circuit: Circuit, leaf: int, weights: bool = True) -> str:
         return literal_text(variable, kind == POSITIVE, circuit.columns)
     chance = weight_text(circuit.leaf_log_weight[leaf, 1])
     return f"{literal_text(variable, True, circuit.columns)}: {chance}" if weights else "⊤"
-
-
-def literal_text(variable: str, value: bool, columns: Sequence[Column]) -> str:
-    if (said := formulas.label(variable, columns)) == variable:
-        return "¬" * (not value) + short_name(variable)
-    return short_name(
-        said if value else formulas.text(literal(variable, False), columns).replace('"', ""), 36
-    )
 
 
 def weight_text(log_weight: float) -> str:

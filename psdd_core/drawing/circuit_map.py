@@ -3,7 +3,7 @@
 A world passes exactly one node of each vtree node, so the pieces of a bar add up to 1.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,16 +11,13 @@ import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.vtree import Vtree
-from psdd_core.drawing.layout import short_name
 from psdd_core.drawing.meaning import reach
-from psdd_core.drawing.shapes import SMALLEST, Figure, box, text, text_width
-from psdd_core.logic.notation import label
+from psdd_core.drawing.names import literal_text
 from psdd_core.rows import Floats, Indices
 
 MOST_PIECES = 20_000
 _EVEN_SHARE = 0.08
 """This much of a bar is shared out evenly, so that a node of probability 0 can still be seen and clicked."""
-_PLAIN, _ON_STAGE = ("#dfe3e8", "#b4d0fa", "#ffd999"), ("#8793a1", "#4b8fea", "#eb9a1c")
 
 
 class MapBar(NamedTuple):
@@ -31,6 +28,8 @@ class MapBar(NamedTuple):
     """0 for the root, 1 for the primes' side, 2 for the subs'."""
     first_name: int
     names: int
+    fullness: float
+    """How much of its row it fills. An upright bar is the taller, the more nodes it has."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class CircuitMap:
 def circuit_map(circuit: Circuit, keep: Collection[int] = (), most: int = MOST_PIECES) -> CircuitMap:
     """Past `most` pieces the rarest nodes of each bar become one, apart from those in `keep`."""
     vtree, vnode, shares = circuit.vtree, circuit.vnode, reach(circuit, [circuit.root])[:, 0]
-    upright, bars = _bars(vtree)
+    upright, bars = _bars(vtree, np.bincount(vnode))
     area = shares * np.array([bar.stop - bar.start for bar in bars])[vnode]
     rare = np.ones(len(vnode), bool)
     rare[np.argsort(-area, kind="stable")[:most]] = rare[list(keep)] = False
@@ -72,7 +71,7 @@ def circuit_map(circuit: Circuit, keep: Collection[int] = (), most: int = MOST_P
         upright,
         bars[-1].stop if not upright else len(bars),
         1 + max(bar.row for bar in bars),
-        [short_name(label(vtree.variables[x], circuit.columns)) for x in vtree.scope(vtree.root)],
+        [literal_text(vtree.variables[x], True, circuit.columns) for x in vtree.scope(vtree.root)],
         bars,
         first.tolist(),
         order[leads].tolist(),
@@ -84,16 +83,17 @@ def circuit_map(circuit: Circuit, keep: Collection[int] = (), most: int = MOST_P
     )
 
 
-def _bars(vtree: Vtree) -> tuple[bool, list[MapBar]]:
+def _bars(vtree: Vtree, nodes: Indices) -> tuple[bool, list[MapBar]]:
     depth, width = vtree.heights[-1], len(vtree.variables)
     upright = depth > 10 and (depth > 32 or width < 3 * depth)
     widths = [mask.bit_count() for mask in vtree.masks]
+    fullness = (0.1 + 0.9 * np.sqrt(nodes / nodes.max())).round(3).tolist()
     bars: dict[int, MapBar] = {}
     stack = [(vtree.root, 0, 0, 0)]
     while stack:
         node, left, row, side = stack.pop()
         place = (len(bars), len(bars) + 1, 0) if upright else (left, left + widths[node], row)
-        bars[node] = MapBar(*place, side, left, widths[node])
+        bars[node] = MapBar(*place, side, left, widths[node], fullness[node] if upright else 1)
         if vtree.children[node]:
             primes, subs = vtree.children[node]
             stack += (subs, left + widths[primes], row + 1, 2), (primes, left, row + 1, 1)
@@ -106,49 +106,3 @@ def _cuts(shares: Floats, first: Indices) -> tuple[Floats, Floats]:
     ends = lengths.cumsum()
     ends -= (ends - lengths)[first[:-1]].repeat(counts)
     return (ends - lengths).clip(0), ends
-
-
-def map_figure(
-    layout: CircuitMap, width: float, on_stage: Collection[int], route: Mapping[int, str]
-) -> Figure:
-    """For a file. The nodes `on_stage` are outlined, and those of a world's `route` carry their factors."""
-    step, row = width / layout.length, 200 if layout.upright else max(9, min(22, 260 / layout.rows))
-    gap, body, marks = min(3, step / 5), [], []
-    for bar, first, stop in zip(layout.bars, layout.first, layout.first[1:], strict=False):
-        x, y, wide, tall = (
-            bar.start * step + gap / 2,
-            bar.row * row,
-            (bar.stop - bar.start) * step - gap,
-            row - 2,
-        )
-        body.append(box(x, y, wide, tall, fill=_PLAIN[bar.side]))
-        for piece in range(first, stop):
-            start, length, node = (
-                layout.starts[piece],
-                layout.ends[piece] - layout.starts[piece],
-                layout.nodes[piece],
-            )
-            place = (
-                (x, y + start * tall, wide, length * tall)
-                if layout.upright
-                else (x + start * wide, y, length * wide, tall)
-            )
-            if node in route or node in on_stage:
-                marks.append(
-                    box(*place, fill="#087f5b" if node in route else _ON_STAGE[bar.side], stroke="#212529")
-                )
-                if (factor := route.get(node)) and text_width(factor) < place[2] and place[3] > SMALLEST:
-                    marks.append(text(place[0] + place[2] / 2, place[1] + place[3] / 2, factor, fill="white"))
-            elif piece > first and place[2 + layout.upright] > 2.5:
-                body.append(box(*place[:2], *((wide, 1) if layout.upright else (1, tall)), fill="white"))
-    names, free, longest = [], 0.0, max(map(text_width, layout.names))
-    turned = longest > width / len(layout.names)
-    for bar in sorted(layout.bars[: len(layout.names)]):
-        x, y, name = (bar.start + 0.5) * step, (bar.row + 1) * row, layout.names[bar.first_name]
-        if not turned:
-            names.append(text(x, y + 8, name))
-        elif x >= free and (step >= SMALLEST or layout.upright):
-            names.append(text(x, y + 2, name, "end", transform=f"rotate(-90 {x:.1f} {y + 2:.1f})"))
-            free = x + SMALLEST
-    height = layout.rows * row + (longest + 4 if turned and names else 18)
-    return Figure(width, round(height), "".join(body + marks + names))

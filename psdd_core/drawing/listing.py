@@ -6,11 +6,14 @@ from math import ceil
 import numpy as np
 
 from psdd_core.drawing.layout import short_name
+from psdd_core.drawing.names import literal_text
 from psdd_core.drawing.shapes import Figure, box, line, part, text, text_width
 from psdd_core.logic.columns import Column
 
 Chances = Mapping[str, float]
 """For each variable in scope, how likely it is true. Exactly 0 or 1 means that it is forced."""
+Line = tuple[str, str, float]
+"""What it says on its left and right, and how much of its bar is filled. Forced is 1."""
 
 LEGEND = "Bold: forced. A bar: how likely. “+9”: more variables, with a tooth for each."
 LINES = 4
@@ -24,8 +27,8 @@ def value_chances(column: Column, chances: Chances) -> list[float | None]:
     return [chance if chance is None or value else 1 - chance for chance, value in found]
 
 
-def summary(column: Column, chances: Chances) -> tuple[str, str, float]:
-    """What a line says on its left and right, and how much of its bar is filled. Forced is 1.
+def summary(column: Column, chances: Chances) -> Line:
+    """A column in one line.
 
     >>> sky = Column.of("sky", ["fog", "rain", "sun"])
     >>> summary(sky, {"sky_fog": 0, "sky_rain": 0.75, "sky_sun": 0.25}), summary(sky, {"sky_fog": 0})
@@ -33,24 +36,36 @@ def summary(column: Column, chances: Chances) -> tuple[str, str, float]:
     >>> summary(Column.binary("A"), {"A": 0}), summary(Column.binary("A"), {"A": 0.5})
     (('¬A', '', 1), ('A', '50%', 0.5))
     """
-    name = short_name(column.name, 16)
-    found = zip(column.values, value_chances(column, chances), strict=True)
-    known = {short_name(value, 16): chance for value, chance in found if chance is not None}
-    if column.kind == "binary":
-        chance = chances[column.name]
-        return (
-            (name if chance else f"¬{name}", "", 1) if chance in (0, 1) else (name, percent(chance), chance)
-        )
+    known = {at: chance for at, chance in enumerate(value_chances(column, chances)) if chance is not None}
     best = max(known, key=known.__getitem__)
-    possible = [value for value, chance in known.items() if chance]
+    possible = [chance for chance in known.values() if chance]
     if not possible:
-        return f"{name} ≠ {best}", f"+{len(known) - 1}" if len(known) > 1 else "", 1
-    if possible[1:] and np.ptp([known[value] for value in possible]) < 1e-9:
-        how_many = (
-            "any" if len(possible) == len(column.values) else f"{len(possible)} of {len(column.values)}"
+        said = literal_text(column.variables[best], False, [column])
+        return said, f"+{len(known) - 1}" if len(known) > 1 else "", 1
+    if column.kind == "binary" and possible[1:]:
+        return _value_line(column, 1, chances[column.name])
+    if possible[1:] and np.ptp(possible) < 1e-9:
+        every = len(possible) == len(column.values)
+        return (
+            short_name(column.name),
+            "any" if every else f"{len(possible)} of {len(column.values)}",
+            known[best],
         )
-        return name, how_many, known[best]
-    return _saying(name, best), "" if known[best] == 1 else percent(known[best]), known[best]
+    return _value_line(column, best, known[best])
+
+
+def _value_line(column: Column, place: int, chance: float) -> Line:
+    return literal_text(*column.literals[place], [column]), "" if chance == 1 else percent(chance), chance
+
+
+def _likeliest_values(column: Column, chances: Chances, lines: int) -> list[Line]:
+    """For a column that has a picture to itself."""
+    found = [(at, chance) for at, chance in enumerate(value_chances(column, chances)) if chance]
+    said = [_value_line(column, *each) for each in sorted(found, key=lambda each: -round(each[1], 9))]
+    if len(said) > lines:
+        rest = min(sum(chance for _, _, chance in said[lines - 1 :]), 0.999)
+        said[lines - 1 :] = [(f"{len(said) - lines + 1} other values", percent(rest), rest)]
+    return said or [summary(column, chances)]
 
 
 def percent(chance: float) -> str:
@@ -63,18 +78,21 @@ def percent(chance: float) -> str:
 
 def in_brief(columns: Sequence[Column], alike: Sequence[Chances], lines: int) -> list[Figure]:
     """The same columns in each figure: those that tell the figures apart, and then the least free."""
-    scope = [column for column in columns if any(x in each for x in column.variables for each in alike)]
+    known = set().union(*alike)
+    scope = [column for column in columns if not known.isdisjoint(column.variables)]
     named = scope
     if len(scope) > lines:
         telling = np.argsort([-_telling(column, alike) for column in scope], kind="stable")
         named = [scope[at] for at in sorted(telling[: lines - 1])]
     said = [[_summary_or_gap(column, chances) for column in named] for chances in alike]
+    if len(scope) == 1 and scope[0].variables[1:]:
+        said = [_likeliest_values(scope[0], chances, lines) for chances in alike]
     widths = [_width(*words) for figure in said for words in figure]
     width = ceil(max([96 if named is not scope else 36, *widths]))
     figures = []
     for chances, words in zip(alike, said, strict=True):
         body = "".join(_line(0, at * _LINE, width, *each) for at, each in enumerate(words))
-        height = len(named) * _LINE
+        height = len(words) * _LINE
         if named is not scope:
             body += _comb(height + 2, width, list(chances.values()), len(scope) - len(named))
             height += _COMB + 3
@@ -86,11 +104,10 @@ def in_full(columns: Sequence[Column], chances: Chances) -> Figure:
     """A line for each value in scope, and one for a binary variable. Short lines stand side by side."""
     entries = []
     for column in columns:
-        values = zip(column.values, column.literals, value_chances(column, chances), strict=True)
-        name = short_name(column.name, 16)
-        for value, literal, chance in list(values)[column.kind == "binary" :]:
+        values = zip(column.literals, value_chances(column, chances), strict=True)
+        for literal, chance in list(values)[column.kind == "binary" :]:
             if chance is not None:
-                words = name if column.kind == "binary" else _saying(name, short_name(value, 16))
+                words = literal_text(*literal, [column])
                 share = "no" if chance == 0 else "yes" if chance == 1 else percent(chance)
                 entries.append((literal, words, share, chance))
     entries, more = entries[:MOST_IN_FULL], len(entries) - MOST_IN_FULL
@@ -106,13 +123,9 @@ def in_full(columns: Sequence[Column], chances: Chances) -> Figure:
     return Figure(abreast * (width + 6) - 6, max(1, down + (more > 0)) * _LINE, body)
 
 
-def _saying(name: str, value: str) -> str:
-    return f"{name} {value}" if value[:1] in "<>≤≥" else f"{name} = {value}"
-
-
-def _summary_or_gap(column: Column, chances: Chances) -> tuple[str, str, float]:
+def _summary_or_gap(column: Column, chances: Chances) -> Line:
     known = any(variable in chances for variable in column.variables)
-    return summary(column, chances) if known else (short_name(column.name, 16), "?", 0)
+    return summary(column, chances) if known else (short_name(column.name), "?", 0)
 
 
 def _telling(column: Column, alike: Sequence[Chances]) -> float:

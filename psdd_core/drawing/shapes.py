@@ -9,7 +9,7 @@ from typing import NamedTuple
 Point = tuple[float, float]
 
 FONT = "Arial, Liberation Sans, DejaVu Sans, DejaVu Sans Mono, sans-serif"
-"""Graphviz and browsers find the same metrics for these. The last named is there even with no system fonts."""
+"""Graphviz and browsers find the same metrics for these. Typst brings the last one named."""
 SMALLEST = 14
 """The least size of type in any drawing."""
 
@@ -79,6 +79,8 @@ def _path(points: Iterable[Point]) -> str:
 
 
 def _tag(name: str, content: str = "", /, **attributes: object) -> str:
-    values = (f"{v:.4g}" if isinstance(v, float) else escape(printable(str(v))) for v in attributes.values())
+    values = (
+        f"{round(v, 2):g}" if isinstance(v, float) else escape(printable(str(v))) for v in attributes.values()
+    )
     written = "".join(f' {key.replace("_", "-")}="{v}"' for key, v in zip(attributes, values, strict=True))
     return f"<{name}{written}>{content}</{name}>" if content else f"<{name}{written}/>"

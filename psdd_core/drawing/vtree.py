@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Sequence
 
 from psdd_core.circuit.vtree import Vtree
-from psdd_core.drawing.layout import PRIME, SUB, Diagram, digraph, label, short_name
-from psdd_core.logic import notation
+from psdd_core.drawing.layout import PRIME, SUB, Diagram, digraph, label
+from psdd_core.drawing.names import scope_text
 from psdd_core.logic.columns import Column
 
 LEGEND = "Left: the primes' variables. Right: the subs'."
@@ -23,10 +23,8 @@ def vtree_graph(
         name = f"v{node}"
         if not vtree.children[node] or not limit:
             shape = {"shape": "box", "style": "filled,rounded", "width": "0.36", "height": "0.36"}
-            text = scope_text(vtree, node, 3, columns)
-            parts = text.split(", ") if " = " in text else [text]
-            lines = "\n".join(
-                textwrap.fill(part, 11, break_long_words=False, break_on_hyphens=False) for part in parts
+            lines = textwrap.fill(
+                scope_text(vtree, node, 3, columns), 12, break_on_hyphens=False, break_long_words=False
             )
             graph.node(name, label(lines), id=name, fillcolor=colour, **shape)
             continue
@@ -36,22 +34,3 @@ def vtree_graph(
             graph.edge(name, f"v{child}", id=f"u{child}", arrowhead="none")
             queue.append((child, side))
     return graph
-
-
-def scope_text(vtree: Vtree, node: int, most: int = 12, columns: Sequence[Column] = ()) -> str:
-    """A column that lies wholly under the node is named once.
-
-    >>> vtree = Vtree.from_nested("ABCD", ((0, 1), (2, 3)))
-    >>> scope_text(vtree, vtree.root), scope_text(vtree, vtree.root, most=3)
-    ('A, B, C, D', 'A +3')
-    """
-    scope = dict.fromkeys(vtree.variables[variable] for variable in vtree.scope(node))
-    inside = (column for column in columns if column.variables[1:] and scope.keys() >= set(column.variables))
-    owners = {variable: column.name for column in inside for variable in column.variables}
-    found = list(dict.fromkeys(owners.get(variable, variable) for variable in scope))
-    names = [
-        short_name(name if name not in scope else notation.label(name, columns)) for name in found[:most]
-    ]
-    if len(found) <= most:
-        return ", ".join(names)
-    return f"{', '.join(names[: most - 2])} +{len(found) - most + 2}"

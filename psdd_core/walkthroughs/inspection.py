@@ -9,6 +9,7 @@ from psdd_core.drawing import vtree
 from psdd_core.drawing.circuit import LEGENDS, ways_on
 from psdd_core.drawing.excerpt import CORNER, Excerpt
 from psdd_core.drawing.layout import svg
+from psdd_core.drawing.names import scope_text
 from psdd_core.drawing.pictures import picture_svg
 from psdd_core.logic.names import counted
 from psdd_core.sampling.draft import Address
@@ -81,7 +82,7 @@ class Inspection:
 
     def _card(self, node: int, pictured: bool) -> Card:
         circuit, meanings, address = self.circuit, self.excerpt.meanings, self.addresses[node]
-        scope = vtree.scope_text(circuit.vtree, circuit.vnode[node], 24, circuit.columns)
+        scope = scope_text(circuit.vtree, circuit.vnode[node], 24, circuit.columns)
         table = Table((), [*self.facts(node, address), ("Scope", scope)])
         if not (elements := circuit.elements(node)):
             return Card("Leaf", [table])

@@ -9,6 +9,7 @@ from psdd_core.logic.names import counted
 from psdd_core.walkthroughs.walkthrough import Action, Overview, View, Walkthrough
 
 LEGEND = "A piece is a node, as wide as it is likely. Outlined: drawn."
+UPRIGHT = "From the root, left. A taller column has more nodes, each as tall as it is likely."
 OPEN = Action("Open", "open", ())
 
 
@@ -23,7 +24,7 @@ def map_view(
 ) -> View:
     """A strip under the drawings. A click sends `action`, with the node and 0 appended to its value."""
     layout = circuit_map(circuit, {*drawn, *(route or ())}, most)
-    legend = LEGEND.replace("wide", "tall") if layout.upright else LEGEND
+    legend = UPRIGHT if layout.upright else LEGEND
     return View(
         f"Map of all {counted(circuit.size, 'element')}",
         "",

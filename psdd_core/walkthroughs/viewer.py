@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from psdd_core.circuit.checks import node_formulas
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing.circuit import LEGENDS, Notation, visible_part
-from psdd_core.drawing.circuit_map import circuit_map, map_figure
+from psdd_core.drawing.circuit_map import circuit_map
 from psdd_core.drawing.excerpt import OVER_MAP, STAGE, Excerpt, most_in, whole_in
 from psdd_core.drawing.export import Format, render
 from psdd_core.drawing.faces import Meanings
 from psdd_core.drawing.layout import size_of
+from psdd_core.drawing.map_figure import map_figure
 from psdd_core.drawing.meaning import node_chances
 from psdd_core.drawing.pictures import Picture, general_picture
 from psdd_core.drawing.shapes import caption
@@ -109,6 +110,7 @@ def circuit_meanings(circuit: Circuit, picture: Picture | None = None) -> Meanin
             bdds, formulas = node_formulas(circuit)
             describer = Describer(bdds, columns=circuit.columns)
 
+    @cache
     def say(node: int, length: int) -> str | None:
         expr = describer.describe(formulas[node]) if describer else None
         return said if expr and len(said := text(expr, circuit.columns)) <= length else None

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from psdd_core.drawing import vtree
-from psdd_core.drawing.circuit import literal_text
 from psdd_core.drawing.layout import MUTED, cell, digraph, label, svg, table
+from psdd_core.drawing.names import literal_text
 from psdd_core.figures import fixed
 from psdd_core.learners.growth.loop import SHORTLIST, Search
 from psdd_core.learners.strudel import FlowSearch

@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.drawing.circuit import Part, circuit_graph, literal_text, visible_part
+from psdd_core.drawing.circuit import Part, circuit_graph, visible_part
 from psdd_core.drawing.excerpt import OVER_MAP, STAGE, Room
 from psdd_core.drawing.layout import Diagram, svg
+from psdd_core.drawing.names import literal_text
 from psdd_core.figures import fixed
 from psdd_core.learners.growth.draft import GrowingElement, GrowingNode
 from psdd_core.learners.growth.operations import Clone, Split

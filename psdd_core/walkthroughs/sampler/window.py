@@ -1,7 +1,7 @@
 """The part of a sampled circuit whose steps are told, and what the run knows of its nodes."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from psdd_core.circuit.checks import path_counts
 from psdd_core.circuit.circuit import Circuit
@@ -36,6 +36,7 @@ class Window:
         found = addresses(circuit, self.part, self.place.address)
         self.nodes = {number: (address, run.at(address)) for number, address in found.items()}
         """All that is told, leaves too, in the order of the recursion."""
+        self._say = cache(lambda number, length: self.short(self._formulas[number], length))
         self.meanings = Meanings(circuit, self.picture, self._say, self._chances, fitted=False)
         """Before fitting, a picture counts the models of the node's formula."""
 
@@ -76,9 +77,6 @@ class Window:
     @cached_property
     def _models(self) -> list[int]:
         return path_counts(self.run.circuit)
-
-    def _say(self, number: int, length: int) -> str | None:
-        return self.short(self._formulas[number], length)
 
     def _chances(self, numbers: Sequence[int]) -> list[Chances]:
         """Where a formula's models are too hard to count, the sampler's even weights stand in."""
