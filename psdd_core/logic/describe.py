@@ -44,11 +44,13 @@ class Describer:
     def __init__(self, bdds: Bdds, hint: Expr = expression.TRUE, columns: Sequence[Column] = ()) -> None:
         self.bdds, self._hint, self._columns = bdds, hint, tuple(columns)
         self._indices = {name: x for x, name in enumerate(bdds.variables)}
-        one_hot = (name for column in columns if column.variables[1:] for name in column.variables)
-        self._one_hot = sum(1 << self._indices[name] for name in one_hot)
+        one_hot = (column.variables for column in columns if column.variables[1:])
+        self._column_masks = [sum(1 << self._indices[name] for name in names) for names in one_hot]
+        self._one_hot = sum(self._column_masks)
         counts = (expr for expr in hint.walk() if expr.op in _COUNTS)
         self._groups = dict.fromkeys(sum(1 << self._indices[name] for name in c.names()) for c in counts)
         self._known: dict[int, Expr | None] = {FALSE: expression.FALSE, TRUE: expression.TRUE}
+        self._known_under: dict[tuple[int, int], Expr | None] = {}
         self._ceiling = 0
 
     def describe(self, f: int, ordering: Sequence[int] = ()) -> Expr | None:
@@ -63,6 +65,16 @@ class Describer:
             else expr
         )
 
+    def describe_under(self, f: int, given: int) -> Expr | None:
+        """In values, what f adds to `given`. Alone, the rest of a column that `given` has begun misleads."""
+        if f == FALSE or not self.bdds.supports[given] & self._one_hot:
+            return self.describe(f)
+        if (f, given) not in self._known_under:
+            both, known = self.describe(self.bdds.conjoin(f, given)), self.describe(given)
+            old, new = (_conjuncts(in_values(expr, self._columns)) if expr else () for expr in (known, both))
+            self._known_under[f, given] = both and known and conjunction(p for p in new if p not in old)
+        return self._known_under[f, given]
+
     def prefer(self, f: int, expr: Expr) -> None:
         """Write a new f as this equivalent formula, unless that is much longer or has idle variables."""
         if self.bdds.supports[f] & self._one_hot:  # what was left to the rules is missing from `expr`
@@ -76,7 +88,7 @@ class Describer:
         bdds = self.bdds
         if bdds.is_cube(f):
             return conjunction(literal(bdds.variables[x], value) for x, value in bdds.pick(f).items())
-        if len(factors := self._factors(f)) > 1:
+        if len(factors := self._whole_columns(self._factors(f))) > 1:
             parts = list(takewhile(bool, map(self.describe, factors)))
             return conjunction(filter(None, parts)) if len(parts) == len(factors) else None
         if bdds.supports[f] & self._one_hot and (found := self._in_values(f)):
@@ -101,9 +113,21 @@ class Describer:
 
     @cached_property
     def _stated(self) -> list[Expr]:
-        said = in_values(self._hint, self._columns)
-        groups = [part for part in (said.args if said.op == "and" else [said]) if part.op == "different"]
-        return [*groups, *(self._hint.args if self._hint.op == "and" else [self._hint])]
+        said = _conjuncts(in_values(self._hint, self._columns))
+        return [*(part for part in said if part.op == "different"), *_conjuncts(self._hint)]
+
+    def _whole_columns(self, factors: list[int]) -> list[int]:
+        """Those that share a column are joined again, so that its values are said once."""
+        if not self._one_hot:
+            return factors
+        joined: list[tuple[int, int]] = []
+        for f in factors:
+            columns = sum(mask for mask in self._column_masks if mask & self.bdds.supports[f])
+            for other in [other for other in joined if other[0] & columns]:
+                joined.remove(other)
+                columns, f = columns | other[0], self.bdds.conjoin(other[1], f)
+            joined.append((columns, f))
+        return [f for _, f in joined]
 
     def _factors(self, f: int) -> list[int]:
         """Independent conjuncts: the BDD is cut at each node that all its models pass through."""
@@ -219,6 +243,10 @@ class Describer:
 
     def _variables(self, mask: int) -> list[int]:
         return [x for x in range(mask.bit_length()) if mask >> x & 1]
+
+
+def _conjuncts(expr: Expr) -> tuple[Expr, ...]:
+    return expr.args if expr.op == "and" else (expr,)
 
 
 def _literals(expr: Expr) -> int:

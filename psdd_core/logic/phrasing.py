@@ -73,12 +73,12 @@ class _Phraser:
         self.owners = owners
 
     def say(self, expr: Expr) -> Expr:
-        if expr.op in ("compare", "different") or self.owners.keys().isdisjoint(expr.names()):
+        if expr.op in ("compare", "different"):
             return expr
-        if whole := self._whole(expr):
+        if whole := _whole(expr, self._columns(expr)):
             return whole
         if expr.op not in ("and", "or"):
-            return replace(expr, args=tuple(map(self.say, expr.args)))
+            return replace(expr, args=tuple(map(self.say, expr.args))) if expr.args else expr
         join = conjunction if expr.op == "and" else disjunction
         groups: dict[object, list[Expr]] = {}
         for place, arg in enumerate(expr.args):
@@ -87,30 +87,39 @@ class _Phraser:
             )
         said: list[Expr] = []
         for group in groups.values():
-            whole = self._whole(join(group)) if group[1:] else None
+            whole = _whole(joined := join(group), self._columns(joined)) if group[1:] else None
             said += [whole] if whole else map(self.say, group)
-        return join(said)
+        return join(said) if said != [*expr.args] else expr
 
-    def _columns(self, expr: Expr) -> list[Column]:
+    def _columns(self, expr: Expr) -> tuple[Column, ...]:
         """Those that it speaks of, if it speaks of nothing else."""
-        if not self.owners.keys() >= set(names := expr.names()):
-            return []
-        return list({self.owners[name].name: self.owners[name] for name in names}.values())
+        found: dict[str, Column] = {}
+        for part in expr.walk():
+            if part.op == "var":
+                if not (column := self.owners.get(part.name)):
+                    return ()
+                found[column.name] = column
+        return tuple(found.values())
 
-    def _whole(self, expr: Expr) -> Expr | None:
-        """One comparison that says it all. What no value can satisfy is left in parts, to show why."""
-        columns = self._columns(expr)
-        if len(columns) == 1:
-            if expr.op == "var":
-                return statement(columns[0], [columns[0].literals.index((expr.name, True))])
-            truth = _truth_table(expr, columns)
-            if truth.any():
-                return TRUE if truth.all() else statement(columns[0], np.flatnonzero(truth).tolist())
-        elif columns and not any(column.cuts for column in columns):
-            return _relation(expr, *columns) if len(columns) == 2 else _all_different(expr, columns)
+
+def _whole(expr: Expr, columns: tuple[Column, ...]) -> Expr | None:
+    """One comparison that says it all."""
+    if len(columns) == 1:
+        return _of_one_column(expr, columns[0])
+    if not columns or any(column.cuts for column in columns):
         return None
+    return _relation(expr, *columns) if len(columns) == 2 else _all_different(expr, columns)
 
 
+@lru_cache(maxsize=4096)
+def _of_one_column(expr: Expr, column: Column) -> Expr | None:
+    """What no value can satisfy is left in parts, to show why."""
+    if not (truth := _truth_table(expr, [column])).any():
+        return None
+    return TRUE if truth.all() and expr.op != "var" else statement(column, np.flatnonzero(truth).tolist())
+
+
+@lru_cache(maxsize=1024)
 def _relation(expr: Expr, *columns: Column) -> Expr | None:
     left, right = columns
     if len(left.values) * len(right.values) > MOST_PAIRS or has_value(left, right.name):

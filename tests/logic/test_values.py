@@ -143,6 +143,16 @@ def test_labels_and_worlds():
     assert text(world, COLUMNS) == "sky = fog ∧ age < 14 ∧ then = snow ∧ A = 1 ∧ B = -1 ∧ ¬Wet"
 
 
+def test_the_rest_of_a_branch_leaves_out_what_its_prime_says():
+    formula = parse("sky: rain, snow, sun\nsky = sun -> Hot")
+    bdds, f = compile_formula(formula)
+    describer = Describer(bdds, formula.expr, formula.columns)
+    rests = [
+        describer.describe_under(bdds.cofactors(f, 0)[rain], bdds.literal(0, rain)) for rain in (True, False)
+    ]
+    assert [text(rest, formula.columns) for rest in rests] == ["⊤", "sky = sun → Hot"]
+
+
 def test_a_sub_keeps_the_users_comparisons():
     formula = parse("A, B, C, D: 1..5\ndifferent(A, B, C, D)\nC < D")
     assert text(formula.expr, formula.columns) == "different(A, B, C, D) ∧ C < D"

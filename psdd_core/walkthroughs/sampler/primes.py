@@ -80,14 +80,15 @@ class PrimeTree:
 
     def _rest(self, branch: Branch) -> str:
         """The badge for what remains of the formula on an unfinished branch."""
-        if said := self.window.short(branch.sub, 34):
+        said = self.words.rest(branch, 34)
+        if not said.endswith("…") and said != self.words.nicknames.get(branch.sub):
             return said
         decided = set(self.ordering[: len(branch.name)])
         name = f"\0{branch.sub} {len(decided)}"
         if name not in self._figures:
             scope = [x for x in self.window.run.vtree.scope(self.vnode) if x not in decided]
             if (chances := self._chances([branch.sub], scope)) is None:
-                return self.words.formula(branch.sub, 34)
+                return said
             [self._figures[name]] = self.window.picture.small(chances, _LINES)
         return name
 

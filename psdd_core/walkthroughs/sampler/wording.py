@@ -18,6 +18,7 @@ from psdd_core.logic.substitution import substitute
 from psdd_core.sampling import steps
 from psdd_core.sampling.draft import DraftNode
 from psdd_core.sampling.run import Run
+from psdd_core.sampling.steps import Branch
 from psdd_core.walkthroughs.walkthrough import Action, Bars, Card, Table
 
 READABLE_PARTS = 400
@@ -70,9 +71,14 @@ class Words:
             self._primes[f] = ordering, self._describer.describe(f, ordering)
         return self.formula(f, length)
 
-    def contrast(self, f: int, g: int, length: int = 48) -> str:
-        """f; if it must be cut short, starting with the constraints that g lacks."""
-        expr, other, plain = self._expr(f), self._expr(g), self.formula(f, length)
+    def rest(self, branch: Branch, length: int = 48) -> str:
+        """What remains of the formula on an unfinished branch."""
+        expr = self._rest(branch)
+        return self._start(expr, length) if expr else self.formula(branch.sub, length)
+
+    def contrast(self, branch: Branch, sibling: Branch, length: int = 48) -> str:
+        """Its rest; if that must be cut short, starting with the constraints that the sibling's lacks."""
+        expr, other, plain = self._rest(branch), self._rest(sibling), self.rest(branch, length)
         if expr is None or other is None or expr.op != "and" or not plain.endswith("…"):
             return plain
         common = {other, *other.args}
@@ -87,6 +93,11 @@ class Words:
 
     def _start(self, expr: Expr, length: int) -> str:
         return _start(in_values(expr, self.run.formula.columns), length)
+
+    def _rest(self, branch: Branch) -> Expr | None:
+        if self.run.formula.columns and branch.prime != TRUE:
+            return self._describer.describe_under(branch.sub, branch.prime)
+        return self._expr(branch.sub)
 
     def _expr(self, f: int) -> Expr | None:
         if f == self.run.root.formula and f != TRUE:
@@ -173,19 +184,22 @@ class Words:
                 return f"To decompose {say(root.sub, 72)}, the primes will test {self.names(xs)}{why}"
             case steps.Expanded(_, variable, high, low):
                 x, not_x = self.literal(variable, True), self.literal(variable, False)
-                true, false = self.contrast(high.sub, low.sub, 60), self.contrast(low.sub, high.sub, 60)
+                true, false = self.contrast(high, low, 60), self.contrast(low, high, 60)
+                if self._rest(high) == self._rest(low) is not None:
+                    why = "since it matters to its column, which has exactly one value"
+                    return f"Branch on {x}{under}, {why}. Apart from that, either way leaves {true}"
                 return (
                     f"Branch on {x}{under}, since it matters: {x} leaves {true}, but {not_x} leaves {false}"
                 )
             case steps.Forgot(_, xs, result):
                 verb, values = ("are", "all of their") if xs[1:] else ("is", "both of its")
-                return f"{self.names(xs)} {verb} forgotten{under}: {values} values leave {say(result.sub)}"
+                return f"{self.names(xs)} {verb} forgotten{under}: {values} values leave {self.rest(result)}"
             case steps.Tossed(_, variable, results, by):
                 x, p = self.names([variable]), f"p = {self.run.settings.marginalize:g}"
                 who = {"chance": f"the coin ({p} to skip) says", "settings": f"{p} says", "user": "you say"}
                 what = "branch, so each value gets an element of its own"
                 what = what if results[1:] else "skip it, so it is marginalized"
-                free = f"{say(results[0].sub, 32)} asks nothing of {x}{under}"
+                free = f"{self.rest(results[0], 32)} asks nothing of {x}{under}"
                 return f"{free}, and {who.get(by, 'the data says')}: {what}"
             case steps.Cut(_, xs, results, "budget"):
                 rest = f"{self.names(xs, 3)} {'are' if xs[1:] else 'is'} marginalized and compressed"
