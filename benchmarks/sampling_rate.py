@@ -2,62 +2,67 @@
 
     python -m benchmarks.sampling_rate [OTHER]
 
-OTHER is a checkout of another version. The two take turns, each in a process of its own, and the best of
-five turns counts. A turn samples one circuit for each of a row of seeds.
+OTHER is a checkout of another version. Each version runs in a process of its own. They take turns of a few
+seeds each, so that both meet the machine in the same state.
 """
 
 import json
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
+
+import numpy as np
 
 from psdd_core.examples.catalogue import EXAMPLES
 
 CASES = {
-    "phi1": (300, None),
-    "phi4": (30, None),
-    "phi5": (30, None),
-    "phi6": (1, 200_000),
-    "phi7": (1, 200_000),
+    "phi1": (100, 10, None),
+    "phi4": (100, 1, None),
+    "phi5": (100, 1, None),
+    "phi6": (3, 1, 200_000),
+    "phi7": (3, 1, 200_000),
 }
-"""The number of seeds, and the budget."""
-TURNS = 5
-TURN = """
+"""The turns, the seeds in a turn, and the budget."""
+SAMPLER = """
 import json, sys, time
 import psdd_core as psdd
 
 psdd.sample("A | B")  # imports are not timed
-for text, variables, seeds, budget in json.load(sys.stdin):
+for text, variables, seeds, budget in map(json.loads, sys.stdin):
     start = time.process_time()
-    sizes = [psdd.sample(text, variables=variables, seed=s, max_elements=budget).size for s in range(seeds)]
-    print(sum(sizes) / (time.process_time() - start))
+    sizes = [psdd.sample(text, variables=variables, seed=s, max_elements=budget).size for s in seeds]
+    print(sum(sizes), time.process_time() - start, flush=True)
 """
 
 
-def rates(checkout: Path) -> list[float]:
-    cases = [(EXAMPLES[name].text, EXAMPLES[name].variables, *case) for name, case in CASES.items()]
-    done = subprocess.run(
-        [sys.executable, "-c", TURN],
-        input=json.dumps(cases),
-        cwd=checkout,
-        env=os.environ | {"PYTHONPATH": str(checkout)},
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-    )
-    return [float(line) for line in done.stdout.split()]
+def start(checkout: Path) -> "subprocess.Popen[str]":
+    environment, pipe = os.environ | {"PYTHONPATH": str(checkout)}, subprocess.PIPE
+    command = [sys.executable, "-c", SAMPLER]
+    return subprocess.Popen(command, cwd=checkout, env=environment, stdin=pipe, stdout=pipe, text=True)
+
+
+def turn(sampler: "subprocess.Popen[str]", name: str, seeds: range, budget: int | None) -> list[float]:
+    """The elements and the seconds."""
+    assert sampler.stdin and sampler.stdout
+    example = EXAMPLES[name]
+    print(json.dumps([example.text, example.variables, list(seeds), budget]), file=sampler.stdin, flush=True)
+    return [float(number) for number in sampler.stdout.readline().split()]
 
 
 def main() -> None:
     checkouts = [Path(__file__).parents[1], *(Path(other).resolve() for other in sys.argv[1:2])]
-    turns = [[rates(checkout) for checkout in checkouts] for _ in range(TURNS)]
-    best = [[max(each) for each in zip(*own, strict=True)] for own in zip(*turns, strict=True)]
-    print(f"| | {' | '.join(name.replace('phi', 'φ') for name in CASES)} |\n|---|{'--:|' * len(CASES)}")
-    for name, row in zip(("This version", "The other"), best, strict=False):
-        print(f"| {name} | {' | '.join(f'{rate / 1e3:.0f}k' for rate in row)} |")
-    if best[1:]:
-        print(f"| Ratio | {' | '.join(f'{ours / other:.2f}' for ours, other in zip(*best, strict=True))} |")
+    print("| Formula | Elements/s |" + " The other's | Ratio |" * (len(checkouts) - 1))
+    print("|---|--:|" + "--:|--:|" * (len(checkouts) - 1))
+    with ExitStack() as stack:
+        samplers = [stack.enter_context(start(checkout)) for checkout in checkouts]
+        for name, (turns, seeds, budget) in CASES.items():
+            rows = [range(first, first + seeds) for first in range(0, turns * seeds, seeds)]
+            elements, seconds = np.sum([[turn(s, name, row, budget) for s in samplers] for row in rows], 0).T
+            ours, *others = elements / seconds
+            beside = "".join(f" {other / 1e3:.0f}k | {ours / other:.2f} |" for other in others)
+            print(f"| {name.replace('phi', 'φ')} | {ours / 1e3:.0f}k |{beside}", flush=True)
 
 
 if __name__ == "__main__":

@@ -46,6 +46,7 @@ class Bdds:
         self._level = {**self.levels, -1: len(variables)}
         self._decisions: dict[tuple[int, int, int], int] = {}
         self._cofactors: dict[tuple[int, int], tuple[int, int]] = {}
+        self._unions: dict[tuple[int, ...], int] = {}
         self._counts = {FALSE: 0, TRUE: 1 << len(variables)}
         self._handles: dict[int, Handle] = {}
         self._numbers: dict[Handle, int] = {}
@@ -116,6 +117,26 @@ class Bdds:
         ite, true = self._manager.ite, self._handle(TRUE)
         either = reduce(lambda f, g: ite(f, true, g), map(self._handle, formulas), self._handle(FALSE))
         return self._number(either)
+
+    def disjoin_exclusive(self, formulas: list[int]) -> int:
+        """Quicker for formulas that exclude each other, as primes do, since dd needs no copy of them."""
+        if len(formulas) < 2:
+            return formulas[0] if formulas else FALSE
+        if (f := self._unions.get(key := tuple(formulas))) is None:
+            tests, levels = [self._nodes[f] for f in formulas], self._level
+            top = self.order[min([levels[test[0]] for test in tests])]
+            lows, highs = [], []
+            for f, (x, low, high) in zip(formulas, tests, strict=True):
+                if x != top:
+                    low = high = f
+                if low != FALSE:
+                    lows.append(low)
+                if high != FALSE:
+                    highs.append(high)
+            f = self._unions[key] = self._node(
+                top, self.disjoin_exclusive(lows), self.disjoin_exclusive(highs)
+            )
+        return f
 
     def negate(self, f: int) -> int:
         return self.ite(f, FALSE, TRUE)

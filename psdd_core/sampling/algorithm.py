@@ -78,7 +78,7 @@ def expand(φ: int, ordering: tuple[int, ...], tree: TreeOfPrimes, choose: Choic
     """
     free = not tree.mentions_a_prime_variable(φ)  # φ ≡ ⊤, or no variable of the ordering is in φ
     for branch, x in tree.grow(φ, ordering):  # on each branch, for each x in turn:
-        if_true, if_false = tree.restrict(branch.sub, x)  # φ|x and φ|¬x, on this branch
+        if_true, if_false = (φ, φ) if free else tree.restrict(branch.sub, x)  # φ|x and φ|¬x on this branch
         if free and choose.marginalize(branch, x):
             tree.marginalize(branch, x)  # none matters? maybe marginalize x
         elif not free and if_true == if_false:
@@ -97,7 +97,7 @@ def compress(elements: list[Branch], tree: TreeOfPrimes, choose: Choices) -> lis
     for compressible in with_sub.values():
         if len(compressible) > 1:
             chosen = choose.compression(compressible)  # k of the n, by row n of Pascal's triangle
-            prime = tree.bdds.disjoin(*[element.prime for element in chosen])
+            prime = tree.bdds.disjoin_exclusive([element.prime for element in chosen])
             kept[chosen[0].name] = tree.join(compressible, chosen[0], prime)  # compress some with equal subs
             for element in chosen[1:]:
                 del kept[element.name]

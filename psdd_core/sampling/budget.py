@@ -185,9 +185,11 @@ class BudgetShare:
         elements = self.partition(f, self.tree, Choices(budget.chooser, made))
         extra = self._extra_elements(f, len(elements), limit)
         primes, subs = [element.prime for element in elements], [element.sub for element in elements]
-        left, right = self.skeleton.vtree.children[self.v]
-        below = [(left, prime) for prime in primes] + [(right, sub) for sub in subs]
-        budget.elements_left -= extra + self.skeleton.reserve(below, limit - extra, effort=1_000 + 20 * limit)
+        if self.width > 1 or self.relaxed:  # else the primes are leaves, and the sub is f's own
+            left, right = self.skeleton.vtree.children[self.v]
+            below = [(left, prime) for prime in primes] + [(right, sub) for sub in subs]
+            extra += self.skeleton.reserve(below, limit - extra, effort=1_000 + 20 * limit)
+        budget.elements_left -= extra
         partition = (cap, made), primes, subs
         if self._known:
             self._known.remember(f, partition)

@@ -23,12 +23,10 @@ MadeChoices = dict[ChoiceKey, MadeChoice]
 """The choices made at one node: enough to make its partition again."""
 
 ORDERING: ChoiceKey = ("ordering", "")
+COIN = "coin"
+"""With the name of its branch, a coin's key."""
 MARGINALIZE, BRANCH = (1,), (0,)
 """A coin's two answers."""
-
-
-def coin_key(branch: Branch) -> ChoiceKey:
-    return "coin", branch.name
 
 
 def group_key(group: Sequence[Branch]) -> ChoiceKey:
@@ -63,9 +61,10 @@ class Choices:
         return self.made[ORDERING].answer
 
     def marginalize(self, branch: Branch, x: int) -> bool:
-        if (key := coin_key(branch)) not in self.made:
-            self.made[key] = self.chooser.coin(branch.prime, branch.sub, x)
-        return self.made[key].answer == MARGINALIZE
+        name, prime, sub = branch
+        if not (coin := self.made.get(key := (COIN, name))):
+            coin = self.made[key] = self.chooser.coin(prime, sub, x)
+        return coin.answer == MARGINALIZE
 
     def compression(self, group: list[Branch]) -> list[Branch]:
         """Which of these elements with one sub to compress. One alone stays as it is."""
@@ -89,10 +88,12 @@ class Chance:
         self._subsets: dict[int, MadeChoice] = {}
 
     def ordering(self, variables: tuple[int, ...]) -> MadeChoice:
-        return self._given_ordering(variables) or MadeChoice(tuple(shuffled(variables, self._rng)), "chance")
+        if self._given and (given := self._given_ordering(variables)):
+            return given
+        return MadeChoice(tuple(shuffled(variables, self._rng)), "chance")
 
-    def coin(self, prime: int, sub: int, variable: int) -> MadeChoice:
-        return self._toss()
+    def coin(self, prime: int = 0, sub: int = 0, variable: int = 0) -> MadeChoice:
+        return self._sides[self._rng.random() < self._p]
 
     def compression(self, primes: Sequence[int], sub: int) -> MadeChoice:
         return self._subset(len(primes))
@@ -100,7 +101,7 @@ class Chance:
     def drawing(self, key: ChoiceKey, variables: tuple[int, ...]) -> Callable[[], MadeChoice]:
         """Makes that choice at any node with these prime variables: chance never looks at a formula."""
         if key != ORDERING:
-            return self._toss if key[0] == "coin" else partial(self._subset, group_size(key))
+            return self.coin if key[0] == COIN else partial(self._subset, group_size(key))
         if variables[1:] or self._given_ordering(variables):
             return partial(self.ordering, variables)
         only, random = MadeChoice(variables, "chance"), self._rng.random
@@ -112,9 +113,6 @@ class Chance:
         if len(variables) == len(self._given) and set(variables) == set(self._given):
             return MadeChoice(self._given, "settings")
         return None
-
-    def _toss(self) -> MadeChoice:
-        return self._sides[self._rng.random() < self._p]
 
     def _subset(self, n: int) -> MadeChoice:
         """The slides draw k with probability C(n, k) / (2^n − 1), then k of the n uniformly.

@@ -162,17 +162,18 @@ class Draft:
 
     def finish(self) -> tuple[Circuit, Indices]:
         """The circuit, with uniform weights, and the number in it of each reachable node."""
-        kept = self.reachable()
-        index = np.full(len(self.vnodes), -1)
-        index[kept] = np.arange(len(kept))
-        kinds = np.full(len(self.vnodes), BERNOULLI)
+        vnodes, kinds = np.array(self.vnodes, np.intp), np.full(len(self.vnodes), BERNOULLI, np.int8)
         for f, leaf in self.literals.items():
             kinds[leaf] = POSITIVE if self.skeleton.bdds.node(f)[2] == TRUE else NEGATIVE
-        parents = np.repeat(index, np.diff(self.first))
-        elements = parents >= 0
-        primes, subs = index[np.array([self.primes, self.subs], np.intp)[:, elements]]
-        vnodes = np.array(self.vnodes)[kept]
-        circuit, number = assemble(self.vtree, vnodes, kinds[kept], parents[elements], primes, subs)
+        first, children = np.array(self.first, np.intp), np.array([self.primes, self.subs], np.intp)
+        sizes = first[1:] - first[:-1]
+        if not self.settings.overrides:
+            return assemble(self.vtree, vnodes, kinds, np.arange(len(vnodes)).repeat(sizes), *children)
+        kept, index = self.reachable(), np.full(len(vnodes), -1)
+        index[kept] = np.arange(len(kept))
+        elements = (parents := index.repeat(sizes)) >= 0
+        primes, subs = index[children[:, elements]]
+        circuit, number = assemble(self.vtree, vnodes[kept], kinds[kept], parents[elements], primes, subs)
         return circuit, number[index]
 
 

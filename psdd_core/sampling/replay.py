@@ -6,7 +6,7 @@ from random import Random
 from psdd_core.logic.bdd import FALSE, TRUE
 from psdd_core.sampling import steps
 from psdd_core.sampling.algorithm import partition
-from psdd_core.sampling.choices import ORDERING, Chance, Choices, MadeChoices, coin_key, group_key
+from psdd_core.sampling.choices import COIN, ORDERING, Chance, Choices, MadeChoices, group_key
 from psdd_core.sampling.draft import DraftNode
 from psdd_core.sampling.skeleton import Skeleton
 from psdd_core.sampling.steps import Branch, SamplerStep
@@ -36,7 +36,7 @@ class WatchedTree(TreeOfPrimes):
 
     def marginalize(self, branch: Branch, x: int) -> None:
         super().marginalize(branch, x)
-        _, by, evidence = self.made[coin_key(branch)]
+        _, by, evidence = self.made[COIN, branch.name]
         self.steps.append(steps.Tossed(branch, x, (self.queue[-1],), by, evidence))
 
     def forget(self, branch: Branch, x: int) -> None:
@@ -49,7 +49,7 @@ class WatchedTree(TreeOfPrimes):
         super().branch_on(branch, x, if_true, if_false)
         results = tuple(self.queue[before:])  # none, if the branch was cut instead
         if results and if_true == if_false:
-            _, by, evidence = self.made[coin_key(branch)]
+            _, by, evidence = self.made[COIN, branch.name]
             self.steps.append(steps.Tossed(branch, x, results, by, evidence))
         elif results:
             self.steps.append(steps.Expanded(branch, x, *results))

@@ -1,6 +1,7 @@
 """The result of sampling: a circuit, and how it came about."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -21,9 +22,12 @@ class Run:
         circuit, self._numbers = draft.finish()
         self.circuit = circuit.with_columns(formula.columns)
         self.root = draft.at(())
-        self.models = self.bdds.count(self.root.formula)
-        """The formula's exact model count. Only a relaxed circuit can have more."""
         self._draft = draft
+
+    @cached_property
+    def models(self) -> int:
+        """The formula's exact model count. Only a relaxed circuit can have more."""
+        return self.bdds.count(self.root.formula)
 
     def number(self, node: DraftNode) -> int:
         """The node's index in `circuit`."""

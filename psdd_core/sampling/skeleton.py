@@ -38,22 +38,25 @@ class Skeleton:
         Past `limit` elements or `effort` new BDD nodes, reserve nothing and raise OverBudgetError.
         """
         stack, added, cost = list(requests), [], 0
+        reserved, children, leaves = self.reserved, self.vtree.children, len(self.vtree.variables)
         # One partition with a fortieth of a large limit is a sure sign of a blow-up, and a quick one.
-        self._effort, self._widest = effort, min(limit, max(limit / 40, 4_096))
+        self._effort, self._widest = effort, limit if limit <= 4_096 else max(limit / 40, 4_096)
         try:
             while stack:
                 v, f = stack.pop()
-                held = self.reserved.get(v)
-                if held is None or f in held:
+                if v < leaves or f in (held := reserved[v]):
                     continue
                 held[f] = elements = self.compressed(v, f)
                 added.append((held, f))
                 cost += len(elements)
                 if cost > limit:
                     raise OverBudgetError
-                left, right = self.vtree.children[v]
+                left, right = children[v]
                 for sub, prime in elements.items():
-                    stack += (left, prime), (right, sub)
+                    if left >= leaves:
+                        stack.append((left, prime))
+                    if right >= leaves:
+                        stack.append((right, sub))
         except OverBudgetError:
             for held, f in added:
                 del held[f]
@@ -81,7 +84,8 @@ class Skeleton:
                 x = next(x for x in bdds.order if (support & side) >> x & 1)
             nodes = len(bdds.supports)
             low, high = bdds.cofactors(f, x)
-            self._spend(len(bdds.supports) - nodes)
+            if new_nodes := len(bdds.supports) - nodes:
+                self._spend(new_nodes)
             lows = self.compressed(v, low) if low != FALSE else {}
             highs = self.compressed(v, high) if high != FALSE else {}
             subs = highs | lows
