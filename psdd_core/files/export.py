@@ -40,3 +40,8 @@ def rows_csv(variables: Sequence[str], rows: Rows) -> str:
 def defused(cell: object) -> object:
     runs = isinstance(cell, str) and cell.lstrip(" ").startswith(RUNNABLE) and not _NUMBER.fullmatch(cell)
     return f"'{cell}" if runs else cell
+
+
+def encoded(text: str, encoding: str = "utf-8") -> bytes:
+    """Excel takes UTF-8 for what it is only after a byte-order mark."""
+    return text.encode("utf-8-sig" if encoding == "utf-8" and not text.isascii() else encoding)

@@ -26,7 +26,7 @@ from psdd_core.tables.body import Body
 from psdd_core.tables.cells import truth_spellings
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
-from psdd_core.tables.table import Cell, RawTable
+from psdd_core.tables.table import BITS, Cell, Codes, RawTable
 from psdd_core.tables.tally import Tally
 
 if TYPE_CHECKING:
@@ -222,16 +222,18 @@ def filled(dataset: Dataset, rows: Rows) -> EditedTable:
 def drawn(model: Model | Formula, rows: Rows) -> EditedTable:
     """Rows over a model's variables as a table of its columns' values."""
     columns = modelled(model.variables, model.columns)
-    cells, texts = np.zeros((len(rows), len(columns)), np.uint32, order="F"), ["?"]
-    index = {variable: place for place, variable in enumerate(model.variables)}
-    for slot, column in enumerate(columns):
-        for (variable, truth), value in zip(
-            column.literals, [*map(number_text, column.typical)] or column.values, strict=True
-        ):
-            cells[rows[:, index[variable]] == truth, slot] = len(texts)
-            texts.append(value)
+    cells: Codes = (rows % 3).astype(np.uint8)
+    texts = [*BITS]
+    if model.columns:
+        cells = np.full((len(rows), len(columns)), BITS.index("?"), np.uint32, order="F")
+        index = {variable: place for place, variable in enumerate(model.variables)}
+        for slot, column in enumerate(columns):
+            holds = np.array([rows[:, index[variable]] == truth for variable, truth in column.literals])
+            one = holds.sum(axis=0) == 1  # A baseline may draw no value, or several.
+            cells[one, slot] = len(texts) + holds.argmax(axis=0)[one]
+            texts += [*map(number_text, column.typical)] or column.values
     names = tuple(column.name for column in columns)
-    return EditedTable(Body.of(RawTable("drawn", cells, np.array(texts, object), names=names)))
+    return EditedTable(Body.whole(RawTable("drawn", cells, np.array(texts, object)), names))
 
 
 def _variables_of(model: Model, column: Column) -> list[int]:

@@ -87,6 +87,13 @@ class Body:
         defaults = ["row" if c in labels else f"X{column + 1}" for c, column in enumerate(kept)]
         return replace(body, names=tuple(n or unused(d, given) for n, d in zip(names, defaults, strict=True)))
 
+    @classmethod
+    def whole(cls, table: RawTable, names: tuple[str, ...]) -> Body:
+        """For a table of our own making, about which there is nothing to guess."""
+        rows, columns = map(np.arange, table.cells.shape)
+        header = Header(list(names), None, 0, len(names))
+        return cls(table, header, names, True, table.cells, rows, columns, frozenset(), ())
+
     def named(self, names: Sequence[str]) -> Body:
         """With names for all the columns, or for all but the row labels."""
         if len(names) == self.cells.shape[1]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 import numpy as np
 
 from psdd_core.files.export import RUNNABLE
-from psdd_core.logic.spellings import TRUTH_WORDS
+from psdd_core.logic.spellings import TRUTH_WORDS, number_text
 from psdd_core.rows import Floats
 from psdd_core.tables.table import Cell, Texts
 
@@ -127,3 +127,9 @@ def typed_cell(cell: Cell, decimal_comma: bool = False) -> Cell:
     if math.isnan(number) or re.fullmatch(r"0\d+|\d{16,}", cell):
         return cell
     return int(number) if number.is_integer() else number
+
+
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else number_text(cell)
+    return str(cell)

@@ -6,26 +6,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from textwrap import shorten
-from typing import Any
 
 import numpy as np
 
 from psdd_core import limits
 from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
-from psdd_core.logic.binding import bind_formula, column_demands, typed_names
-from psdd_core.logic.columns import Column, ColumnKind, modelled
+from psdd_core.logic.binding import bind_formula, typed_names
+from psdd_core.logic.columns import Column, modelled
 from psdd_core.logic.expression import TRUE, Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, numbered
 from psdd_core.logic.notation import text
-from psdd_core.logic.spellings import TRUTH_WORDS, number_text
 from psdd_core.logic.truth import broken
 from psdd_core.rows import MISSING, Indices, Rows, split
 from psdd_core.tables.body import Body
-from psdd_core.tables.kinds import Wishes, describe_columns
-from psdd_core.tables.matching import locate, named_as_one_of, named_by_formula, spelled_as_in
+from psdd_core.tables.kinds import describe_columns
+from psdd_core.tables.matching import has_header, locate, named_as_one_of, named_by_formula
 from psdd_core.tables.options import TableOptions
+from psdd_core.tables.requests import check_agrees, column_requests
 from psdd_core.tables.table import RawTable
 from psdd_core.tables.tally import UNSEEN, Tally
 
@@ -69,10 +68,10 @@ class Dataset:
         formula, options = formula or _NOTHING_KNOWN, options or TableOptions()
         names = typed_names(formula)
         body = named_by_formula(Body.of(table, options.header, names), names)
-        wishes = _wishes(body, formula, options)
+        requests = column_requests(body, formula, options)
         everyone = np.arange(len(body.cells))
         training = split(everyone, *held_out)[0] if held_out and len(everyone) > 1 else everyone
-        columns, notes = describe_columns(body, wishes, options.missing, training)
+        columns, notes = describe_columns(body, requests, options.missing, training)
         if _all_ticked(columns):
             body = named_by_formula(Body.of(table, options.header, names, empty_rows=True), names)
         if not (variables := sum(len(column.variables) for column in columns)):
@@ -98,7 +97,7 @@ class Dataset:
         """A table to score, fill or predict. It may lack the `optional` column."""
         known = model if isinstance(model, Formula) else Formula(TRUE, model.variables, model.columns)
         options = options or TableOptions()
-        _check_agrees(options, model.columns or modelled(model.variables))
+        check_agrees(options, model.columns or modelled(model.variables))
         return cls._over(known, model.columns, table, options, optional)
 
     def alike(self, table: RawTable, header: bool | None = None) -> Dataset:
@@ -144,7 +143,7 @@ class Dataset:
         used = modelled(formula.variables, columns)
         columns = columns or used
         needed = [column.name for column in used if column.name.casefold() != (optional or "").casefold()]
-        body = Body.of(table, _has_header(table, options, columns), needed, _all_ticked(columns))
+        body = Body.of(table, has_header(table, options.header, columns), needed, _all_ticked(columns))
         layouts = [[c.name for c in columns], [c.name for c in columns if c.variables]]
         layouts.insert(0 if all(c.kind == "binary" for c in used) else 2, list(formula.variables))
         layouts += [
@@ -253,72 +252,9 @@ class Dataset:
         return f"<Dataset: {size}, {len(self.broken_rows):,} broken>"
 
 
-def _wishes(body: Body, formula: Formula, options: TableOptions) -> dict[str, Wishes]:
-    mentioned = set(match_names((formula.typed or formula).expr.names(), body.names).values())
-    wishes = {
-        name: Wishes(
-            mentioned=name in mentioned,
-            thresholds=demand.cuts,
-            exact=demand.exact,
-            values=()
-            if {value.casefold() for value in demand.values} <= TRUTH_WORDS.keys()
-            else demand.values,
-        )
-        for name, demand in column_demands(formula, body.names).items()
-    }
-    changes: list[tuple[str, dict[str, Any]]] = [
-        *((name, {"kind": kind}) for name, kind in (*_stated_kinds(body), *options.kinds)),
-        *((name, {"cuts": tuple((x, False) for x in cuts)}) for name, cuts in options.cuts),
-        *((name, {"one_hot": True}) for name in options.one_hot),
-        *((name, {"kind": "carried"}) for name in options.drop),
-    ]
-    spelled = spelled_as_in(body, [name for name, _ in changes])
-    for name, change in changes:
-        wishes[spelled[name]] = replace(wishes.get(spelled[name], Wishes()), **change)
-    return wishes
-
-
-def _stated_kinds(body: Body) -> list[tuple[str, ColumnKind]]:
-    """A frame may call a column of numbers a category."""
-    dtypes = list(getattr(body.table.source, "dtypes", ()))
-    found = zip(body.names, (dtypes[place] for place in body.columns_in_table if dtypes), strict=False)
-    return [
-        (name, "category")
-        for name, dtype in found
-        if dtype == "category"
-        and dtype.categories.dtype.kind in "iuf"
-        and 2 < len(dtype.categories) <= limits.CATEGORIES
-    ]
-
-
-def _check_agrees(options: TableOptions, columns: Sequence[Column]) -> None:
-    """The options that a model was learned with may be repeated, but its columns can no longer change."""
-    known = {column.name.casefold(): column for column in columns}
-    for name, kind in (*options.kinds, *((name, "carried") for name in options.drop)):
-        if (column := known.get(name.casefold())) and column.kind != kind:
-            raise PsddError(f"The model has {name} as a {column.kind} column. To change that, learn it anew.")
-    for name, cuts in options.cuts:
-        own = [x for x, _ in known[name.casefold()].cuts] if name.casefold() in known else []
-        if not set(cuts) <= set(own):
-            has = f"cuts {name} at {listed([*map(number_text, own)])}" if own else f"has no bins for {name}"
-            raise PsddError(f"The model {has}. To change that, learn it anew.")
-
-
 def _all_ticked(columns: Sequence[Column]) -> bool:
     """Whether a row of blanks is an answer: that none is ticked."""
     return all(column.tick_box for column in columns)
-
-
-def _has_header(table: RawTable, options: TableOptions, columns: Sequence[Column]) -> bool | None:
-    """A few rows may not tell by themselves that the first is data, but the model's values do."""
-    if options.header is not None or table.names is not None or len(first := table.row(0)) != len(columns):
-        return options.header
-    known = [
-        column.place(cell) is not None
-        for column, cell in zip(columns, first, strict=True)
-        if column.kind == "category"
-    ]
-    return False if any(known) and not match_names([c.name for c in columns], first) else None
 
 
 def _unseen_note(column: Column, tally: Tally, places: Rows) -> str:

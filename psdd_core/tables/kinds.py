@@ -6,21 +6,22 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column, ColumnKind
+from psdd_core.logic.columns import Column
 from psdd_core.logic.names import listed, natural_order
 from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, number_text, tidy
 from psdd_core.rows import Floats, Indices
-from psdd_core.tables.bins import COMPARED_COLUMNS, SAMPLE, Cut, binned, choose_cuts, quantile_places
+from psdd_core.tables.bins import COMPARED_COLUMNS, SAMPLE, binned, choose_cuts, quantile_places
 from psdd_core.tables.body import Body, unused
 from psdd_core.tables.cells import MISSING_MARKS, is_date, read_number, truth_spellings
 from psdd_core.tables.header import ROW_LABEL
+from psdd_core.tables.requests import ColumnRequest
 from psdd_core.tables.tally import Tally
 
 EXACT_NUMBERS = 12
@@ -29,77 +30,58 @@ _FIRST = slice(300)
 """These texts tell a column's kind, which spares a look at each of a million names."""
 
 
-@dataclass(frozen=True)
-class Wishes:
-    """What the user's options and formula ask of one column."""
-
-    kind: ColumnKind | None = None
-    cuts: tuple[Cut, ...] = ()
-    """These, and no others but the thresholds."""
-    one_hot: bool = False
-    mentioned: bool = False
-    thresholds: tuple[Cut, ...] = ()
-    exact: bool = False
-    values: tuple[str, ...] = ()
-
-    @property
-    def modelled(self) -> bool:
-        return bool(self.kind or self.mentioned or self.one_hot or self.cuts or self.values)
-
-    @property
-    def may_be_binary(self) -> bool:
-        return self.kind in (None, "binary") and not (self.cuts or self.one_hot or self.values)
-
-
-_NO_WISH = Wishes()
-
-
 def describe_columns(
-    body: Body, wishes: Mapping[str, Wishes], missing: tuple[str, ...] | None, training: Indices
+    body: Body, requests: Mapping[str, ColumnRequest], missing: tuple[str, ...] | None, training: Indices
 ) -> tuple[tuple[Column, ...], list[str]]:
     """Every column, and notes on what was assumed. Bins are fitted to the `training` rows."""
     columns: list[Column] = []
     notes: list[str] = []
     tallies: dict[int, Tally] = {}
     for place, name in enumerate(body.names):
-        wish = wishes.get(name, _NO_WISH)
-        if wish.kind == "carried" or (place in body.labels and not wish.modelled):
+        request = requests[name]
+        if request.kind == "carried" or (place in body.labels and not request.modelled):
             columns.append(Column(name, "carried"))
-        elif body.plain[place] and wish.may_be_binary and missing is None:
+        elif body.plain[place] and request.may_be_binary and missing is None:
             columns.append(Column.binary(name))
         else:
             tallies[place] = Tally.of(body, place, missing)
-            column = _column(name, tallies[place], wish, notes)
+            column = _column(name, tallies[place], request, notes)
             empty = column.kind == "category" and not column.values
             columns.append(Column(name, "carried") if empty else replace(column, missing=missing))
-    if "" not in (missing or ()) and (ticked := _tick_boxes(body, columns, wishes)):
+    if "" not in (missing or ()) and (ticked := _tick_boxes(body, columns, requests)):
         for place in ticked:
             tallies[place] = Tally.of(body, place, missing)
             values = truth_spellings(tallies[place].spellings([""]))
             columns[place] = replace(Column.binary(body.names[place], values), missing=missing, tick_box=True)
         notes.append(f"Read {listed([body.names[c] for c in ticked])} as tick boxes: a blank means no.")
-    _bin_numbers(body, columns, tallies, wishes, training)
-    if carried := [c.name for c in columns if not c.variables and wishes.get(c.name, _NO_WISH).kind is None]:
+    _bin_numbers(body, columns, tallies, requests, training)
+    if carried := [c.name for c in columns if not c.variables and requests[c.name].kind is None]:
         notes.append(f"Carried along and not modelled, as ids, dates and free text are: {listed(carried)}.")
     if in_bins := [column.name for column in columns if column.cuts]:
         notes.append(f"Put {listed(in_bins)} in bins, so probabilities and likelihoods are those of bins.")
     return _with_distinct_variables(columns), notes
 
 
-def _column(name: str, tally: Tally, wish: Wishes, notes: list[str]) -> Column:
+def _column(name: str, tally: Tally, request: ColumnRequest, notes: list[str]) -> Column:
     first = tally.spellings({*MISSING_MARKS, *tally.marks}, _FIRST)
-    if wish.kind == "binary" or (_is_binary(first) and not (wish.kind or wish.cuts or wish.values)):
-        return _binary(name, tally, first, wish.one_hot)
+    if request.kind == "binary" or (
+        _is_binary(first) and not (request.kind or request.cuts or request.values)
+    ):
+        return _binary(name, tally, first, request.one_hot)
     others = Counter({text: count for text, count in first.items() if text.casefold() not in TRUTH_WORDS})
-    if wish.may_be_binary and 0 < others.total() <= min(2, first.total() // 10):
+    if request.may_be_binary and 0 < others.total() <= min(2, first.total() // 10):
         notes.append(f"{name} is not binary, only because of {listed([*others])}. Is that a slip?")
-    if wish.kind == "number" or wish.cuts or (wish.kind is None and _is_numeric(tally, first, wish)):
-        if not wish.modelled and _is_code(name, first):
+    if (
+        request.kind == "number"
+        or request.cuts
+        or (request.kind is None and _is_numeric(tally, first, request))
+    ):
+        if not request.modelled and _is_code(name, first):
             return Column(name, "carried")
-        return _number(name, tally, wish)
-    if not wish.modelled and (_is_carried(name, first) or _is_carried(name, tally.spellings(tally.marks))):
+        return _number(name, tally, request)
+    if not request.modelled and (_is_carried(name, first) or _is_carried(name, tally.spellings(tally.marks))):
         return Column(name, "carried")
-    return _category(name, tally, wish, notes)
+    return _category(name, tally, request, notes)
 
 
 def _binary(name: str, tally: Tally, spellings: Counter[str], one_hot: bool) -> Column:
@@ -115,11 +97,11 @@ def _binary(name: str, tally: Tally, spellings: Counter[str], one_hot: bool) -> 
     return Column.binary(name, values)
 
 
-def _is_numeric(tally: Tally, spellings: Counter[str], wish: Wishes) -> bool:
+def _is_numeric(tally: Tally, spellings: Counter[str], request: ColumnRequest) -> bool:
     """A few words among many numbers are gaps. Among few numbers they are values, as in 2, 3, more."""
     numbers = [text for text in spellings if not math.isnan(read_number(text))]
     padded = any(len(text) > 3 and text[0] == "0" and text.isdecimal() for text in numbers)  # postal codes
-    if (padded and not wish.modelled) or any(math.isnan(read_number(value)) for value in wish.values):
+    if (padded and not request.modelled) or any(math.isnan(read_number(value)) for value in request.values):
         return False
     if len(numbers) > EXACT_NUMBERS:
         return len(spellings) - len(numbers) <= max(2, len(spellings) // 20)
@@ -150,11 +132,11 @@ def _is_carried(name: str, spellings: Counter[str]) -> bool:
     return different == filled > 2 and (named_so or max(map(len, spellings)) > 40)
 
 
-def _category(name: str, tally: Tally, wish: Wishes, notes: list[str]) -> Column:
-    spellings = tally.spellings(set(tally.marks) - {value.casefold() for value in wish.values})
+def _category(name: str, tally: Tally, request: ColumnRequest, notes: list[str]) -> Column:
+    spellings = tally.spellings(set(tally.marks) - {value.casefold() for value in request.values})
     # Whoever says that a column is a category gets its values as they are, so that Aa and AA stay apart.
-    key = str if wish.kind == "category" else str.casefold
-    groups: dict[str, list[str]] = {key(value): [value] for value in wish.values}
+    key = str if request.kind == "category" else str.casefold
+    groups: dict[str, list[str]] = {key(value): [value] for value in request.values}
     for text, _ in spellings.most_common():
         groups.setdefault(key(text), []).append(text)
     limits.check(len(groups), limits.CATEGORIES, f"The column {name}", "different values")
@@ -166,13 +148,13 @@ def _category(name: str, tally: Tally, wish: Wishes, notes: list[str]) -> Column
             f"In {name}, {listed(marks)} was read as missing. To make it a value, set what is missing."
         )
     values = [group[0] for group in groups.values()]
-    values[len(wish.values) :] = natural_order(values[len(wish.values) :])
-    return Column.of(name, values, one_hot=wish.one_hot)
+    values[len(request.values) :] = natural_order(values[len(request.values) :])
+    return Column.of(name, values, one_hot=request.one_hot)
 
 
-def _number(name: str, tally: Tally, wish: Wishes) -> Column:
+def _number(name: str, tally: Tally, request: ColumnRequest) -> Column:
     known = ~np.isnan(tally.numbers)
-    different = np.union1d(tally.numbers[known], [*map(read_number, wish.values)])
+    different = np.union1d(tally.numbers[known], [*map(read_number, request.values)])
     if not len(different) or np.isnan(different).any():
         raise PsddError(
             f"The column {listed([name])} of {tally.body.table.name} has no numbers: "
@@ -180,7 +162,7 @@ def _number(name: str, tally: Tally, wish: Wishes) -> Column:
         )
     ranks = (different == different.round()).all() and np.ptp(different) < EXACT_NUMBERS
     repeated = len(different) <= min(EXACT_NUMBERS, max(2, tally.counts[known].sum() / 2))
-    if not wish.cuts and (wish.exact or wish.one_hot or wish.values or ranks or repeated):
+    if not request.cuts and (request.exact or request.one_hot or request.values or ranks or repeated):
         limits.check(len(different), limits.CATEGORIES, f"The column {name}", "different values")
         spelled = {
             float(text): text
@@ -188,7 +170,7 @@ def _number(name: str, tally: Tally, wish: Wishes) -> Column:
             if text.replace(".", "", 1).isdecimal()
         }
         values = [spelled.get(number, number_text(number)) for number in different]
-        return Column.of(name, values, "number", wish.one_hot)
+        return Column.of(name, values, "number", request.one_hot)
     return Column(name, "number")  # Its bins depend on the other columns.
 
 
@@ -196,7 +178,7 @@ def _bin_numbers(
     body: Body,
     columns: list[Column],
     tallies: Mapping[int, Tally],
-    wishes: Mapping[str, Wishes],
+    requests: Mapping[str, ColumnRequest],
     training: Indices,
 ) -> None:
     waiting = [place for place, column in enumerate(columns) if column.kind == "number" and not column.values]
@@ -217,19 +199,19 @@ def _bin_numbers(
     modelled.sort(key=lambda place: (len(columns[place].values) or np.inf, columns[place].name))
     others = {place: places(place) for place in modelled[:COMPARED_COLUMNS]}
     for place in waiting:
-        wish = wishes.get(name := columns[place].name, _NO_WISH)
-        cuts = [*wish.cuts, *wish.thresholds]
-        if not wish.cuts:
+        request = requests[name := columns[place].name]
+        cuts = [*request.cuts, *request.thresholds]
+        if not request.cuts:
             rest = [other for at, other in others.items() if at != place]
             known = numbers[place] if not np.isnan(numbers[place]).all() else tallies[place].numbers
             cuts = choose_cuts(known, rest if known is numbers[place] else [], cuts)
         limits.check(len(set(cuts)) + 1, limits.CATEGORIES, f"The column {name}", "bins")
         columns[place] = replace(
-            binned(name, numbers[place], cuts, wish.one_hot), missing=columns[place].missing
+            binned(name, numbers[place], cuts, request.one_hot), missing=columns[place].missing
         )
 
 
-def _tick_boxes(body: Body, columns: Sequence[Column], wishes: Mapping[str, Wishes]) -> list[int]:
+def _tick_boxes(body: Body, columns: Sequence[Column], requests: Mapping[str, ColumnRequest]) -> list[int]:
     """The columns that hold only ticks and blanks."""
 
     @cache
@@ -240,7 +222,7 @@ def _tick_boxes(body: Body, columns: Sequence[Column], wishes: Mapping[str, Wish
     few = {
         place
         for place, column in enumerate(columns)
-        if len(column.values) in (1, 2) and wishes.get(column.name, _NO_WISH).may_be_binary
+        if len(column.values) in (1, 2) and requests[column.name].may_be_binary
     }
     ticked = {place for place in few if not body.plain[place] and {""} < words(place) <= {"", *ticks}}
     others = (words(c) for c in few - ticked if ticked and columns[c].kind == "binary")

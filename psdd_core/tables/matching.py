@@ -109,3 +109,15 @@ def _no_such_column(
         f"No column of {body.table.name} matches {listed(absent)}. The nearest to {listed(absent[:1])} is "
         f"{listed([nearest(absent[0], free)])}. The columns are {listed(body.names)}."
     )
+
+
+def has_header(table: RawTable, stated: bool | None, columns: Sequence[Column]) -> bool | None:
+    """A few rows may not tell by themselves that the first is data, but the model's values do."""
+    if stated is not None or table.names is not None or len(first := table.row(0)) != len(columns):
+        return stated
+    known = [
+        column.place(cell) is not None
+        for column, cell in zip(columns, first, strict=True)
+        if column.kind == "category"
+    ]
+    return False if any(known) and not match_names([c.name for c in columns], first) else None

@@ -134,6 +134,13 @@ def test_predict_on_the_command_line(cli, model):
             cli.run("predict", "m.psdd", "--data", saved(DAYS.to_csv()), "--column", column)
 
 
+def test_added_columns_are_declared_in_arff(cli, model):
+    head = "@relation r\n@attribute sky string\n@attribute mm numeric\n"
+    table = psdd.predict(model, saved(f"{head}@data\n% a day\n'rain',22\n"), "wet").table
+    added = "@attribute 'predicted wet' string\n@attribute 'Pr(wet = No)' numeric\n@attribute 'Pr(wet = Yes)' numeric\n"
+    assert table.content.decode() == f"{head}{added}@data\n% a day\n'rain',22,Yes,0,1\n"
+
+
 def test_rows_are_ranked_by_what_they_hold(cli, model):
     lawless = "".join(f"x{i},rain,No,30\n" for i in range(7))
     rows = saved(f'id,sky,wet,mm\na,?,?,?\nb,rain,Yes,30\nc,"fog, thick",Yes,1\nd,sun,,\n{lawless}')
@@ -222,6 +229,7 @@ def test_a_models_own_rows_and_drawn_tables_score_alike(cli):
     model = psdd.sample(train={"sex": ["f", "m", "m"], "class": [1, 2, 2], "id": [5, 8, 13]})
     answers = psdd.query(model)
     rows = answers.draw_rows(20)
+    assert answers.draw_table(0).content == b"sex,class\n"
     for same in rows, answers.draw_table(20).save("d.csv"), pd.DataFrame(rows, columns=model.variables):
         assert answers.log_likelihoods(same).tolist() == model.log_likelihoods(rows).tolist()
 
