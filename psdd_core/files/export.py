@@ -1,4 +1,4 @@
-"""Tables written as CSV that no spreadsheet will run."""
+"""Tables written as CSV that spreadsheets read rightly, and never run."""
 
 import csv
 import io
@@ -20,9 +20,7 @@ def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     >>> csv_text(["=1+1", "b"], [[-2.5, "x, y"]])
     '\'=1+1,b\n-2.5,"x, y"\n'
     """
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows([*map(defused, row)] for row in (header, *rows))
-    return out.getvalue()
+    return for_excel("".join(",".join(map(csv_cell, row)) + "\n" for row in (header, *rows)))
 
 
 def rows_csv(variables: Sequence[str], rows: Rows) -> str:
@@ -42,6 +40,11 @@ def defused(cell: object) -> object:
     return f"'{cell}" if runs else cell
 
 
-def encoded(text: str, encoding: str = "utf-8") -> bytes:
+def csv_cell(cell: object) -> str:
+    csv.writer(out := io.StringIO()).writerow([defused(cell), ""])
+    return out.getvalue().removesuffix(",\r\n")
+
+
+def for_excel(text: str) -> str:
     """Excel takes UTF-8 for what it is only after a byte-order mark."""
-    return text.encode("utf-8-sig" if encoding == "utf-8" and not text.isascii() else encoding)
+    return text if text.isascii() else "\ufeff" + text.removeprefix("\ufeff")

@@ -21,6 +21,7 @@ from psdd_core.logic.names import counted, listed, match_names, nearest
 from psdd_core.logic.notation import text
 from psdd_core.logic.spellings import number_text
 from psdd_core.logic.truth import Bools
+from psdd_core.logic.worlds import located, value_places
 from psdd_core.rows import MISSING, Floats, Indices, Progress, Rows, silent
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import truth_spellings
@@ -212,10 +213,9 @@ def filled(dataset: Dataset, rows: Rows) -> EditedTable:
     changes = {}
     for slot, (column, place) in enumerate(dataset.located.items()):
         if place is not None and len(gaps := np.flatnonzero(dataset.places[:, slot] == MISSING)):
-            holds = np.array([rows[gaps, index[variable]] == truth for variable, truth in column.literals])
-            found = holds.any(axis=0)
+            places = value_places(column, rows[np.ix_(gaps, [index[name] for name in column.variables])])
             spelled = np.array(column.typical or _spellings(dataset, column), object)
-            changes[place] = gaps[found], spelled[holds.argmax(axis=0)[found]].tolist()
+            changes[place] = gaps[places >= 0], spelled[places[places >= 0]].tolist()
     return EditedTable(dataset.body, changes)
 
 
@@ -226,11 +226,9 @@ def drawn(model: Model | Formula, rows: Rows) -> EditedTable:
     texts = [*BITS]
     if model.columns:
         cells = np.full((len(rows), len(columns)), BITS.index("?"), np.uint32, order="F")
-        index = {variable: place for place, variable in enumerate(model.variables)}
-        for slot, column in enumerate(columns):
-            holds = np.array([rows[:, index[variable]] == truth for variable, truth in column.literals])
-            one = holds.sum(axis=0) == 1  # A baseline may draw no value, or several.
-            cells[one, slot] = len(texts) + holds.argmax(axis=0)[one]
+        for slot, (column, at) in enumerate(located(model.variables, columns)):
+            places = value_places(column, rows[:, at])
+            cells[places >= 0, slot] = len(texts) + places[places >= 0]
             texts += [*map(number_text, column.typical)] or column.values
     names = tuple(column.name for column in columns)
     return EditedTable(Body.whole(RawTable("drawn", cells, np.array(texts, object)), names))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from psdd_core.files.export import csv_text, encoded, rows_csv
+from psdd_core.files.export import csv_cell, csv_text, for_excel, rows_csv
 from psdd_core.files.text import Location, destination, write_whole
 from psdd_core.rows import Indices
 from psdd_core.tables.body import Body, unused
@@ -111,8 +111,8 @@ class EditedTable:
 
     def _csv(self) -> bytes:
         if tuple(self.body.table.texts[:4]) == BITS and not (self.filled or self.added):
-            return encoded(rows_csv(self.body.names, self.body.bits))
-        written = cache(lambda cell: csv_text([], [[cell_text(cell), ""]])[1:-2])
+            return rows_csv(self.body.names, self.body.bits).encode()
+        written = cache(lambda cell: csv_cell(cell_text(cell)))
         texts = np.array([*map(written, self.body.table.texts)], object)
         columns = [texts[codes] for codes in self.body.cells.T]
         for place, (rows, cells) in self.filled.items():
@@ -121,7 +121,7 @@ class EditedTable:
         lines = "".join(
             f"{','.join(row)}\n" for row in zip(*(column.tolist() for column in columns), strict=True)
         )
-        return encoded(csv_text([*self.body.names, *self._added_names], []) + lines)
+        return for_excel(csv_text([*self.body.names, *self._added_names], []) + lines).encode()
 
     def _by_row(self) -> tuple[defaultdict[int, dict[int, Cell]], dict[int, Sequence[Cell]]]:
         """For the table's rows: their new cells by column, and those to add at the end."""

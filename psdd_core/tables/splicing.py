@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from psdd_core.files.export import defused, encoded
+from psdd_core.files.export import defused, for_excel
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import cell_text, trimmed
 from psdd_core.tables.table import Cell, TextSource
@@ -50,7 +50,8 @@ def edited_text(
             f"@attribute {name!r} {kind}\n" for name, kind in zip(added_names, kinds, strict=True)
         )
         before = re.sub(r"(?im)^(?=[ \t]*@data\b)", lambda _: declared, before)
-    return encoded(before.replace("\n", source.newline) + source.newline.join(rows), source.encoding)
+    text = before.replace("\n", source.newline) + source.newline.join(rows)
+    return (for_excel(text) if source.encoding == "utf-8" else text).encode(source.encoding)
 
 
 def _split(row: str, source: TextSource) -> tuple[list[str], list[str]]:

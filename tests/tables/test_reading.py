@@ -8,7 +8,7 @@ import pytest
 
 import psdd_core as psdd
 from psdd_core.errors import PsddError
-from psdd_core.files.export import rows_csv
+from psdd_core.files.export import csv_text, rows_csv
 from psdd_core.files.text import decode, write_whole
 from psdd_core.rows import split
 from psdd_core.tables.dataset import Dataset
@@ -201,6 +201,7 @@ def test_an_export_is_harmless_and_reads_back():
     content = rows_csv(names, np.array([[1, 0, -1, 1]], np.int8))
     assert content.startswith("'=1+1,'@x,")
     assert read(content).formula.variables == names
+    assert csv_text(["a"], [["Größe"], [None], [-1]]).encode() == "a\nGröße\n\n-1\n".encode("utf-8-sig")
 
 
 def test_the_split_is_seeded_and_loses_nothing():
