@@ -1,21 +1,20 @@
-"""Progress of work that can start anywhere, as compiling does, for whoever is watching."""
+"""Word of work that can start anywhere, as compiling does, for whoever is watching."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from psdd_core.rows import Progress, silent
-
-_watcher: ContextVar[Progress] = ContextVar("watcher", default=silent)
+_watcher: ContextVar[Callable[[str], None] | None] = ContextVar("watcher", default=None)
 
 
-def report(message: str, fraction: float) -> None:
-    _watcher.get()(fraction, message)
+def report(message: str) -> None:
+    if watcher := _watcher.get():
+        watcher(message)
 
 
 @contextmanager
-def watched(progress: Progress) -> Iterator[None]:
-    token = _watcher.set(progress)
+def watched(watcher: Callable[[str], None]) -> Iterator[None]:
+    token = _watcher.set(watcher)
     try:
         yield
     finally:

@@ -9,6 +9,7 @@ from pages.widgets import state, text, work
 from pages.widgets.files import upload
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.formula import formula_text
+from psdd_core.files.vtree import typed_vtree
 from psdd_core.logic import notation
 from psdd_core.logic.compilation import count_models
 from psdd_core.logic.names import counted
@@ -67,13 +68,21 @@ def _chosen() -> None:
 
 @st.dialog("Open a formula")
 def _open_file() -> None:
-    upload("A text file, in the formula language or DIMACS CNF", "formula-upload", _open)
-    st.caption("Its text goes into the formula box, and so into the page's link.")
+    label = "Typed text, DIMACS CNF or DNF, or an .sdd with its .vtree"
+    upload(label, "formula-upload", _open, accept_multiple_files=True)
+    st.caption(
+        "Its text goes into the formula box, and so into the page's link. "
+        "A .vtree on its own becomes the vtree of the formula in hand."
+    )
 
 
 def _open(files: Mapping[str, bytes]) -> None:
-    [(name, content)] = files.items()
-    state.use(state.workspace().with_formula(*work.run(formula_text, content, name)))
+    (name, content), *others = files.items()
+    if name.lower().endswith(".vtree") and not others:
+        variables = Resolved(state.workspace(), work).formula.variables
+        state.change(vtree=work.run(typed_vtree, content, name, variables), ordering="")
+    else:
+        state.use(state.workspace().with_formula(*work.run(formula_text, dict(files))))
 
 
 def formula_echo(resolved: Resolved, about: str) -> None:

@@ -40,7 +40,8 @@ def _folded_controls() -> None:
         left, right = st.columns(2)
         with left:
             shapes = list(dict.fromkeys([*SHAPES, state.workspace().vtree]))
-            help = f"{term('vtree')} Pick a shape, or type one such as `((B, C), (A, D))`."
+            help = f"{term('vtree')} Pick a shape, type one such as `((B, C), (A, D))`, "
+            help += "or open a .vtree under Examples."
             Field("vtree").widget(st.selectbox, "Vtree", shapes, accept_new_options=True, help=help)
             Field("compress").widget(
                 st.selectbox, "Compression", get_args(Compression), help=term("compression")

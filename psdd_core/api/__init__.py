@@ -9,11 +9,12 @@ from psdd_core.api.inputs import parse, read_data
 from psdd_core.api.learn import learn
 from psdd_core.api.models import load, save
 from psdd_core.api.query import query
-from psdd_core.api.sample import fit, sample, steps
+from psdd_core.api.sample import decompose, fit, sample, steps
 from psdd_core.api.score import predict, score, score_rows
 
 __all__ = [
     "compare",
+    "decompose",
     "draw",
     "fit",
     "learn",

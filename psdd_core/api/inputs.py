@@ -33,7 +33,7 @@ log = logging.getLogger("psdd_core")
 
 
 def parse(formula: FormulaLike, variables: Names = ()) -> Formula:
-    """A formula from text, or from the file at a `pathlib.Path`. Either may be DIMACS. None is ⊤.
+    """A formula from text, or from the file at a `pathlib.Path`. Either may be DIMACS or an SDD. None is ⊤.
 
     >>> parse("Rain -> Wet", variables="Sprinkler").variables
     ('Sprinkler', 'Rain', 'Wet')

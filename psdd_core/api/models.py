@@ -11,10 +11,11 @@ from psdd_core.errors import PsddError
 
 if TYPE_CHECKING:
     from psdd_core.circuit.model import Model
+    from psdd_core.circuit.vtree import Vtree
     from psdd_core.files.text import Location
 
 
-def load(path: Location, vtree: Location | None = None) -> Psdd:
+def load(path: Location, vtree: Location | Vtree | None = None) -> Psdd:
     """A circuit from its .psdd, by default with the .vtree beside it, or a mixture from its .zip."""
     from psdd_core.files.models import load_model
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from psdd_core.progress import watched
 
 if TYPE_CHECKING:
     from psdd_core.circuit.model import Model
@@ -38,7 +41,7 @@ model_options = _together(
 )
 formula_options = _together(
     click.option("--formula", metavar="TEXT", help='What is known to hold, such as "A -> B | ~C".'),
-    click.option("--formula-file", metavar="FILE", help="A file that holds a formula, or DIMACS CNF."),
+    click.option("--formula-file", metavar="FILE", help="A formula, DIMACS, or an .sdd beside its .vtree."),
     click.option("--variables", metavar="NAMES", default="", help="A,B,C, or 100 for X1 to X100."),
 )
 worker_options = _together(
@@ -161,16 +164,32 @@ def _strict(value: object) -> object:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """On standard error, once the work has taken half a second. A log gets a line now and then."""
+def progress_bar(work: str = "") -> Iterator[Progress]:
+    """On standard error, once the work has taken a second. A log gets a line now and then.
+
+    Given its name, the `work` is of unknown length, and shows the time and no bar.
+    """
     from tqdm import tqdm
 
-    interval = 0.1 if sys.stderr.isatty() else 5
-    layout = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
-    with tqdm(total=1, delay=0.5, leave=False, mininterval=interval, miniters=0, bar_format=layout) as bar:
+    layout = "{elapsed} {desc}" if work else "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
+    bar = tqdm(desc=work, total=1, delay=1, leave=False, mininterval=0, miniters=0, bar_format=layout)
+    done, fraction_done = threading.Event(), 0.0
 
-        def progress(fraction: float, message: str) -> None:
-            bar.set_description_str(message, refresh=False)
-            bar.update(min(max(fraction, 0), 1) - bar.n)
+    def progress(fraction: float, message: str) -> None:
+        nonlocal fraction_done
+        fraction_done, bar.desc = min(max(fraction, 0), 1), message
 
-        yield progress
+    def redraw() -> None:  # by the clock, so that no part of the work is silent
+        pause = 0.1
+        while not done.wait(pause):
+            if bar.update(fraction_done - bar.n) and not sys.stderr.isatty():
+                pause = 5
+
+    (clock := threading.Thread(target=redraw, daemon=True)).start()
+    try:
+        with watched(lambda message: progress(fraction_done, message)):
+            yield progress
+    finally:
+        done.set()
+        clock.join()
+        bar.close()

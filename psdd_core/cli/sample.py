@@ -22,7 +22,9 @@ from psdd_core.cli.common import Report, chosen_formula, given, progress_bar
 @click.option(
     "--compress", type=click.Choice(["random", "none", "all"]), help="Which elements with equal subs to join."
 )
-@click.option("--vtree", metavar="SHAPE", help='random, balanced, right-linear, or such as "((A, B), C)".')
+@click.option(
+    "--vtree", metavar="SHAPE", help='random, balanced, right-linear, "((A, B), C)" or a .vtree file.'
+)
 @click.option(
     "--max-elements", metavar="N", type=int, help="A ceiling on the size.  [default: to suit the formula]"
 )
@@ -50,22 +52,20 @@ def sample(
     **settings: Any,
 ) -> None:
     """Sample a circuit whose support is exactly a formula."""
-    import psdd_core.sampling.sampler  # noqa: F401  # Loading is no part of the time reported.
     from psdd_core import api
-    from psdd_core.api.inputs import usable
-    from psdd_core.api.sample import decompose
-    from psdd_core.logic.manager import new_manager
     from psdd_core.logic.names import counted
 
     source = chosen_formula(formula, formula_file)
     if source is None and not (variables or train):
         raise click.UsageError("Give --formula or --formula-file.")
-    data = None if train is None else api.read_data(train, source, variables=variables, **reading)
-    known = usable(data).formula if data else api.parse(source, variables)
-    new_manager()  # loads dd
     report = Report()
-    with report.timing("Sampled"):
-        run = decompose(known, data, guided, **given(settings))
+    with progress_bar("Reading the input") as progress:
+        data = None if train is None else api.read_data(train, source, variables=variables, **reading)
+        known = data.formula if data else api.parse(source, variables)
+        api.sample("A")  # Loading the sampler is no part of the time reported.
+        progress(0, "Compiling the formula")
+        with report.timing("Sampled"):
+            run = api.decompose(known, train=data, guided=guided, **given(settings))
     report.add_variables(circuit := run.circuit)
     report.add(
         f"{counted(run.models, 'model')}, {counted(circuit.size, 'element')}.",

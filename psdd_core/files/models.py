@@ -12,7 +12,9 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture, Psdd
+from psdd_core.circuit.vtree import Vtree
 from psdd_core.errors import PsddError
+from psdd_core.files.formats import naming_formats
 from psdd_core.files.psdd import ROUNDING, psdd_text, read_psdd
 from psdd_core.files.records import read_names
 from psdd_core.files.text import Location, decode, destination, open_zip, read_bytes, write_whole
@@ -24,16 +26,19 @@ FORMAT = 1
 SUFFIXES = (".psdd", ".vtree", ".zip")
 
 
-def load_model(path: Location, vtree_path: Location | None = None) -> Psdd:
-    """A circuit's vtree is `vtree_path`, or else the file beside it, or else worked out from the circuit."""
+def load_model(path: Location, vtree: Location | Vtree | None = None) -> Psdd:
+    """A circuit's vtree is the one given, or else the file beside it, or else worked out from the circuit."""
     path = Path(path)
     data = read_bytes(path)
     if path.suffix.lower() == ".zip":
         return read_model({path.name: data})
-    vtree = Path(vtree_path or path.with_suffix(".vtree"))
-    return _circuit(
-        (path.name, data), (vtree.name, read_bytes(vtree)) if vtree_path or vtree.is_file() else None
-    )
+    with naming_formats({path.name: data}, "model"):
+        if isinstance(vtree, Vtree):
+            return read_psdd(decode(data, path.name), vtree, path.name)
+        beside = Path(vtree or path.with_suffix(".vtree"))
+        return _circuit(
+            (path.name, data), (beside.name, read_bytes(beside)) if vtree or beside.is_file() else None
+        )
 
 
 def save_model(model: Psdd, stem: Location) -> list[Path]:
@@ -82,12 +87,13 @@ def read_model(files: Mapping[str, bytes]) -> Psdd:
     if manifests := _ending(files, MANIFEST):
         return _mixture(files, manifests[0])
     psdds, vtrees = _ending(files, ".psdd"), _ending(files, ".vtree")
-    if len(psdds) != 1 or len(vtrees) > 1:
-        raise PsddError(
-            "Expected one .psdd file, with its .vtree if it has one, or a mixture's .zip. "
-            f"Found {listed(list(files)) or 'nothing'}."
-        )
-    return _circuit((psdds[0], files[psdds[0]]), (vtrees[0], files[vtrees[0]]) if vtrees else None)
+    with naming_formats(files, "model"):
+        if len(psdds) != 1 or len(vtrees) > 1:
+            raise PsddError(
+                "Expected one .psdd file, with its .vtree if it has one, or a mixture's .zip. "
+                f"Found {listed(list(files)) or 'nothing'}."
+            )
+        return _circuit((psdds[0], files[psdds[0]]), (vtrees[0], files[vtrees[0]]) if vtrees else None)
 
 
 def _unzipped(data: bytes, name: str) -> dict[str, bytes]:

@@ -1,9 +1,14 @@
 """Vtrees in the UCLA text format."""
 
+from collections.abc import Sequence
+
 from psdd_core import limits
 from psdd_core.circuit.vtree import Nested, Vtree
 from psdd_core.errors import PsddError
+from psdd_core.files.formats import naming_formats
 from psdd_core.files.records import fault, name_lines, read_names, records, variables_for
+from psdd_core.files.text import decode
+from psdd_core.vtrees.typed import parse_vtree, write_vtree
 
 
 def vtree_text(vtree: Vtree) -> str:
@@ -28,6 +33,14 @@ def file_ids(vtree: Vtree) -> list[int]:
         left, right = vtree.children[node]
         ids[node], last[node] = last[left] + 1, last[right]
     return ids
+
+
+def typed_vtree(data: bytes, file: str, variables: Sequence[str]) -> str:
+    """A .vtree file as nested pairs over a formula's variables."""
+    with naming_formats({file: data}, "vtree"):
+        typed = write_vtree(read_vtree(decode(data, file), file), variables)
+    parse_vtree(typed, variables)
+    return typed
 
 
 def read_vtree(text: str, file: str = "The vtree") -> Vtree:

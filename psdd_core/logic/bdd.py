@@ -10,8 +10,15 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.logic.conjoining import tables
 from psdd_core.logic.expression import Expr
-from psdd_core.logic.manager import BddTooLargeError, Handle, Manager, allow_recursion
-from psdd_core.logic.product import BOTH, CONSTANTS, NodeTable
+from psdd_core.logic.manager import (
+    BOTH,
+    CONSTANTS,
+    BddTooLargeError,
+    Handle,
+    Manager,
+    NodeTable,
+    allow_recursion,
+)
 
 FALSE, TRUE = 0, 1
 SMALL = 16

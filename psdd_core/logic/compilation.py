@@ -13,9 +13,9 @@ from psdd_core.logic.elimination import promising_layouts
 from psdd_core.logic.expression import Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.layout import Layout
-from psdd_core.logic.manager import BddTooLargeError
+from psdd_core.logic.manager import BddTooLargeError, NodeTable
 from psdd_core.logic.ordering import good_order
-from psdd_core.logic.product import NodeTable, Splits
+from psdd_core.logic.product import Splits
 from psdd_core.logic.propagation import propagated
 
 MODEST = 50_000

@@ -9,10 +9,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from psdd_core import limits
 from psdd_core.logic.expression import Expr
-from psdd_core.logic.manager import BddTooLargeError, Handle, Manager
-from psdd_core.logic.product import CONSTANTS, NodeTable, Splits, product
+from psdd_core.logic.manager import BddTooLargeError, Handle, Manager, NodeTable
+from psdd_core.logic.product import Splits, product
 from psdd_core.logic.propagation import propagated
 
 CLUSTER = 200
@@ -41,7 +40,7 @@ def tables(constraints: Sequence[Expr], manager: Manager, most_nodes: int) -> It
         pending = stretch[::-1]
         cluster = _cluster(pending, manager)
         if not pending:
-            yield _table(cluster, manager)
+            yield manager.table(cluster)
         elif (table := _large(tuple(stretch), tuple(manager.levels), most_nodes)) is not None:
             yield table
         else:
@@ -96,7 +95,7 @@ def _large(constraints: tuple[Expr, ...], names: tuple[str, ...], most_nodes: in
 def _factors(constraints: Sequence[Expr], manager: Manager) -> Iterator[NodeTable]:
     pending = list(reversed(constraints))
     while pending:
-        yield _table(_cluster(pending, manager), manager)
+        yield manager.table(_cluster(pending, manager))
 
 
 def _cluster(pending: list[Expr], manager: Manager) -> Handle:
@@ -110,22 +109,3 @@ def _cluster(pending: list[Expr], manager: Manager) -> Handle:
         cluster = manager.ite(following, cluster, manager.dd.false)
         pending.pop()
     return cluster
-
-
-def _table(root: Handle, manager: Manager) -> NodeTable:
-    rows: list[tuple[int, int, int]] = list(CONSTANTS)
-    numbers = {manager.dd.false: 0, manager.dd.true: 1}
-
-    def number(handle: Handle) -> int:
-        if (found := numbers.get(handle)) is None:
-            level, low, high = manager.node(handle)
-            rows.append((level, number(low), number(high)))
-            if (found := len(rows) - 1) > limits.BDD_NODES:
-                raise BddTooLargeError
-            numbers[handle] = found
-        return found
-
-    try:
-        return np.array(rows[: number(root) + 1], np.int32)
-    finally:
-        numbers.clear()

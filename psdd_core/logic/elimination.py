@@ -97,7 +97,7 @@ def promising_layouts(constraints: Sequence[Expr], variables: Sequence[str], mos
     widest = min(WIDEST, len(values) // 2)
     tries, rng, found = min(MOST_TRIES, 1 + SEARCH_WORK // len(values)), Random(0), []
     for attempt in range(tries):
-        report("Searching for a vtree", attempt / tries)
+        report(f"Searching for a vtree: try {attempt + 1} of {tries}")
         steps = min_fill(sorted(values, key=lambda _: rng.random()), cliques)
         elimination = list(takewhile(lambda step: step[1].bit_count() <= widest, steps))
         if len(elimination) < len(values):

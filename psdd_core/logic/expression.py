@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Operator = Literal[
     "var", "true", "false", "not", "and", "or", "xor", "implies", "iff", "exactly", "atmost", "atleast",
-    "compare", "different", "value",
+    "bdd", "compare", "different", "value",
 ]  # fmt: skip
 
 
@@ -17,7 +18,8 @@ class Expr:
     """An operator and its arguments.
 
     `and`, `or`, `xor` and `iff` take two or more and fold from the left; `implies` folds from the right.
-    `name` belongs to `var`, and `k` to the three counting operators.
+    `name` belongs to `var`, and `k` to the three counting operators. `bdd` is the function of its
+    arguments that `table` holds: a NodeTable whose levels count the arguments.
 
     `compare`, `different` and `value` speak of columns, and stand only in what is typed or printed. A
     comparison's `name` holds the relations between its arguments, as "≤ <" does in 14 ≤ age < 30.
@@ -27,6 +29,7 @@ class Expr:
     args: tuple[Expr, ...] = ()
     name: str = ""
     k: int = 0
+    table: bytes = field(default=b"", repr=False)
 
     def walk(self) -> Iterator[Expr]:
         """Every subexpression, in reading order."""
@@ -35,6 +38,10 @@ class Expr:
             expr = stack.pop()
             yield expr
             stack.extend(reversed(expr.args))
+
+    def nodes(self) -> list[tuple[int, int, int]]:
+        """The rows of `table`."""
+        return list(struct.iter_unpack("3i", self.table))
 
     def names(self) -> tuple[str, ...]:
         """The variables mentioned, in order of first appearance."""

@@ -5,7 +5,10 @@ import sys
 import weakref
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from psdd_core import limits
 from psdd_core.errors import TooLargeError
@@ -13,7 +16,12 @@ from psdd_core.logic.expression import Expr
 
 Handle = Any
 """One of dd's own nodes."""
+NodeTable: TypeAlias = NDArray[np.int32]
+"""A row (level, low, high) for each node: ⊥, ⊤, and then children before parents. The last is the root."""
 
+CONSTANTS = (2**31 - 1, 0, 0), (2**31 - 1, 1, 1)
+BOTH = -1
+"""In place of a level: the node is low ∧ high, two formulas over earlier and over later variables."""
 GARBAGE = 200_000
 """The nodes that the pure-Python engine may add between two collections."""
 
@@ -84,8 +92,35 @@ class Manager:
         level, low, high = self.dd.succ(handle)
         return (level, ~low, ~high) if handle.negated else (level, low, high)
 
+    def table(self, root: Handle) -> NodeTable:
+        rows: list[tuple[int, int, int]] = list(CONSTANTS)
+        if root.dag_size > limits.BDD_NODES:
+            del root
+            raise BddTooLargeError
+        last = self._row(root, rows, {self.dd.false: 0, self.dd.true: 1})
+        return np.array(rows[: last + 1], np.int32)
+
+    def load(self, rows: Sequence[Sequence[int]], tests: Sequence[Handle | None]) -> Handle:
+        """A table's formula with `tests` in place of its variables. Those that have none are forgotten."""
+        handles = [false := self.dd.false, true := self.dd.true]
+        for level, low, high in rows[2:]:
+            if level == BOTH:
+                handles.append(self.ite(handles[low], handles[high], false))
+            elif (test := tests[level]) is None:
+                handles.append(self.ite(handles[low], true, handles[high]))
+            else:
+                handles.append(self.ite(test, handles[high], handles[low]))
+        return handles[len(rows) - 1]
+
     def compile(self, expr: Expr) -> Handle:
         return self.run(self._compile, expr)
+
+    def _row(self, handle: Handle, rows: list[tuple[int, int, int]], numbers: dict[Handle, int]) -> int:
+        if (number := numbers.get(handle)) is None:
+            level, low, high = self.node(handle)
+            rows.append((level, self._row(low, rows, numbers), self._row(high, rows, numbers)))
+            number = numbers[handle] = len(rows) - 1
+        return number
 
     def _compile(self, expr: Expr) -> Handle:
         dd, ite = self.dd, self.ite
@@ -96,6 +131,8 @@ class Manager:
         args = [self._compile(arg) for arg in expr.args]
         if expr.op == "not":
             return ~args[0]
+        if expr.op == "bdd":
+            return self.load(expr.nodes(), args)
         if expr.op == "implies":
             return reduce(lambda then, condition: ite(condition, then, dd.true), reversed(args))
         # The rest commute. Taken from the bottom up, each argument disturbs only the top of the result.

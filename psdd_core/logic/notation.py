@@ -8,7 +8,7 @@ from psdd_core.logic.columns import Column
 from psdd_core.logic.comparisons import BARE_VALUE, NUMBER
 from psdd_core.logic.expression import Expr, literal
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import in_quotes, read_name, text_name
+from psdd_core.logic.names import in_quotes, natural_order, read_name, text_name
 from psdd_core.logic.phrasing import in_values, valued_variables
 from psdd_core.logic.tokens import HEADING_NAME
 
@@ -121,7 +121,9 @@ def _write(expr: Expr, symbols: Mapping[str, str], name: Callable[[str], str]) -
         return symbols[expr.op].join(map(operand, expr.args))
     if expr.op in symbols:
         return symbols[expr.op] + "".join(map(operand, expr.args))
-    items = [] if expr.op == "different" else [str(expr.k)]
+    items = [] if expr.op in ("different", "bdd") else [str(expr.k)]
+    if expr.op == "bdd":  # only its variables can be shown, and they do not parse back
+        expr = Expr("bdd", tuple(map(literal, natural_order(expr.names()))))
     for _, group in groupby(enumerate(expr.args), _run):
         run = [_write(arg, symbols, name) for _, arg in group]
         items += run if len(run) < 4 else [run[0] + symbols["dots"] + run[-1]]

@@ -29,6 +29,8 @@ class Component:
     """Positions with the same role can trade variables at no cost."""
     width: float
     """An estimate of the BDD's mean number of nodes for each variable."""
+    reversible: bool = True
+    """Whether the order is as good backwards."""
 
 
 @lru_cache(maxsize=16)
@@ -46,7 +48,16 @@ def components(formula: Formula) -> tuple[Component, ...]:
     for tie in ties:
         for members, bits in tie.items():
             parts[joined[members[0]]][1][members] = bits
-    return tuple(_arrange(*part) for part in parts.values())
+    # A formula that came as a BDD has its good order already.
+    settled = {
+        joined[indices[name]] for part in formula.expr.walk() if part.op == "bdd" for name in part.names()
+    }
+    return tuple(
+        Component(tuple(part[0]), tuple(range(len(part[0]))), NARROW, False)
+        if key in settled
+        else _arrange(*part)
+        for key, part in parts.items()
+    )
 
 
 def good_order(formula: Formula) -> list[int]:

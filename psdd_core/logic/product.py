@@ -11,19 +11,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from psdd_core.logic.manager import BddTooLargeError
+from psdd_core.logic.manager import BOTH, CONSTANTS, BddTooLargeError, NodeTable
 from psdd_core.progress import report
 
-NodeTable: TypeAlias = NDArray[np.int32]
-"""A row (level, low, high) for each node: ⊥, ⊤, and then children before parents. The last is the root."""
 Splits: TypeAlias = Mapping[tuple[int, int], int]
 """For a range of levels (start, stop), a level within it that no factor has variables on both sides of."""
 _Numbers: TypeAlias = NDArray[np.int32]
 
-BOTH = -1
-"""In place of a level: the node is low ∧ high, two formulas over the two sides of a split."""
-BOTTOM = 2**31 - 1
-CONSTANTS = (BOTTOM, 0, 0), (BOTTOM, 1, 1)
 WIDE = 8
 """A state with more factors than this counts for several, so that the limit bounds time and memory."""
 
@@ -94,7 +88,7 @@ class _Product:
         self.states += len(states) * max(1, states.shape[1] / WIDE)
         if self.states > self.most_states:
             raise BddTooLargeError
-        report("Compiling the formula", self.states / self.most_states)
+        report(f"Compiling the formula: {self.states:,.0f} states")
         tests = self.level[states] == level
         return np.concatenate([np.where(tests, to[states], states) for to in (self.low, self.high)]), inverse
 

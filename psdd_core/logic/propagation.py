@@ -77,7 +77,7 @@ class _Search:
             return None
         if self.models > MOST_MODELS or self.visits >= self.most_visits:
             return values
-        report("Finding forced values", self.visits / self.most_visits)
+        report("Finding forced values")
         true, false = values
         self.visits += len(unmet)
         unmet = [c for c in unmet if (c.positive & true | c.negative & false).bit_count() < c.least]

@@ -20,6 +20,8 @@ def substitute(expr: Expr, values: Mapping[str, bool]) -> Expr:
     rest = [arg for arg in args if arg.op not in ("true", "false")]
     true, false = args.count(TRUE), args.count(FALSE)
     match expr.op:
+        case "bdd":  # its table has a place for each argument, so here the constants stay
+            return replace(expr, args=tuple(args))
         case "not":
             return _negation(args[0])
         case "and":

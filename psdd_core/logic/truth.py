@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from psdd_core.errors import PsddError
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
+from psdd_core.logic.manager import BOTH
 from psdd_core.rows import Indices, Rows
 
 Bools = NDArray[np.bool_]
@@ -61,23 +62,25 @@ def nothing_to_learn(formula: Formula, row: str) -> PsddError:
 
 
 def _satisfiable(expr: Expr, columns: Mapping[str, _Truth]) -> Bools:
-    """Go up the BDD with the set of rows, as the bits of an integer, that can get from each node to ⊤."""
-    from psdd_core.logic.compilation import compilation
-    from psdd_core.logic.product import BOTH
+    from psdd_core.logic.compilation import compilation  # it imports the notation, which imports this
 
-    layout, nodes, _ = compilation(Formula(expr, tuple(columns)))
-    cells, found = np.array(list(columns.values()))[list(layout.order)], []
-    table, root = nodes[2:].tolist(), len(nodes) - 1
+    layout, table, _ = compilation(Formula(expr, tuple(columns)))
+    return _can_reach(True, table.tolist(), np.array(list(columns.values()))[list(layout.order)])
+
+
+def _can_reach(end: bool, nodes: Sequence[Sequence[int]], cells: _Truth) -> Bools:
+    """Go up a BDD with the set of rows, as the bits of an integer, that can get from a node to `end`."""
+    found = []
     for start in range(0, cells.shape[1], 4096):
         part = cells[:, start : start + 4096]
         off, on = ([int.from_bytes(b) for b in np.packbits(side, axis=1)] for side in (part <= 0, part >= 0))
-        reaching = [0, (1 << 8 * (size := -(-part.shape[1] // 8))) - 1]
-        for level, low, high in table:
-            if level == BOTH:
+        reaching = [0, (1 << 8 * (size := -(-part.shape[1] // 8))) - 1][:: 1 if end else -1]
+        for level, low, high in nodes[2:]:
+            if level == BOTH:  # only ever asked about ⊤
                 reaching.append(reaching[low] & reaching[high])
             else:
                 reaching.append(off[level] & reaching[low] | on[level] & reaching[high])
-        found.append(reaching[root].to_bytes(size))
+        found.append(reaching[len(nodes) - 1].to_bytes(size))
     return np.unpackbits(np.frombuffer(b"".join(found), np.uint8), count=cells.shape[1]).view(bool)
 
 
@@ -96,6 +99,9 @@ def _truth(expr: Expr, columns: Mapping[str, _Truth], count: int) -> _Truth:
             return np.full(count, 1 if expr.op == "true" else -1, np.int8)
         case "not":
             return -next(args)
+        case "bdd":
+            nodes, cells = expr.nodes(), np.array(list(args))
+            return _can_reach(True, nodes, cells).view(np.int8) - _can_reach(False, nodes, cells)
         case "and":
             return reduce(np.minimum, args)
         case "or":

@@ -95,7 +95,7 @@ def _drawn(
                 if attempt < len(tries):
                     limit = min(ceiling, max((settings.max_elements or DEFAULT_ELEMENTS) // 2, 2 * linear))
                     effort = TRIAL_EFFORT
-                report("Trying vtrees", (attempt - 1) / len(tries))
+                report(f"Trying vtree {attempt}")
                 skeleton = Skeleton(bdds, make_vtree(), relax=settings.relax is not None)
                 return Plan(skeleton, f, skeleton.reserve([(skeleton.vtree.root, f)], limit, effort))
             except BddTooLargeError:
@@ -108,6 +108,8 @@ def _safe(formula: Formula, settings: Settings, vtree: Vtree | None, only_a_tria
     best = compilation(formula)
     if len(best.table) == 1:
         raise _no_models()
+    if only_a_trial and not best.splits:
+        return None
     own = vtree_of(best.layout, formula.variables)
     if not (vtree or settings.ordering or settings.vtree != "random"):
         return _reserved(formula, best, own, inf)
@@ -121,7 +123,7 @@ def _safe(formula: Formula, settings: Settings, vtree: Vtree | None, only_a_tria
 
 
 def _reserved(formula: Formula, compiled: Compilation, vtree: Vtree, limit: float) -> Plan:
-    report("Reserving the smallest circuit", 0)
+    report("Reserving the smallest circuit")
     bdds, f = compiled.load(formula)
     sides = {(compiled.layout.order[start], stop - start) for start, stop in compiled.splits}
     first = list(range(len(vtree.variables)))

@@ -101,7 +101,9 @@ def _blocks(formula: Formula, wish: list[int], *, flip: bool = False) -> list[li
         players: dict[int, list[int]] = {}
         for x, role in sorted(zip(component.order, component.roles, strict=True), key=lambda p: -rank[p[0]]):
             players.setdefault(role, []).append(x)
-        blocks.append([players[role].pop() for role in component.roles[:: -1 if flip else 1]])
+        blocks.append(
+            [players[role].pop() for role in component.roles[:: -1 if flip and component.reversible else 1]]
+        )
     return sorted(blocks, key=lambda block: min(rank[x] for x in block))
 
 

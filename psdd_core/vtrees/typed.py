@@ -8,7 +8,17 @@ from lark import Lark, Token, UnexpectedInput
 
 from psdd_core.circuit.vtree import Nested, Vtree
 from psdd_core.errors import PsddError
-from psdd_core.logic.names import QUOTED, WORD, distinct, listed, match_names, read_name
+from psdd_core.logic.names import (
+    QUOTED,
+    WORD,
+    distinct,
+    in_quotes,
+    listed,
+    match_names,
+    numbered,
+    read_name,
+    text_name,
+)
 
 SHAPES = ("random", "balanced", "right-linear")
 GRAMMAR = (
@@ -53,6 +63,28 @@ def parse_vtree(text: str, variables: Sequence[str]) -> Vtree:
     for pair in pairs:
         nested[id(pair)] = nested[id(pair.children[0])], nested[id(pair.children[1])]
     return Vtree.from_nested(variables, nested[id(tree)])
+
+
+def write_vtree(vtree: Vtree, variables: Sequence[str]) -> str:
+    """As it is typed for a formula over `variables`. A vtree that only numbers its own takes them in order.
+
+    >>> write_vtree(Vtree.from_nested(("X1", "X2", "X3"), (2, (0, 1))), ("A", "B", "C"))
+    '(C, (A, B))'
+    """
+    names = vtree.variables
+    if names == numbered(len(names)) and len(match_names(names, variables)) < len(names):
+        if len(names) != len(variables):
+            raise PsddError(f"The vtree has {len(names):,} variables, but the formula {len(variables):,}.")
+        names = tuple(variables)
+    pieces, stack = [], list[int | str]([vtree.root])
+    while stack:
+        if isinstance(top := stack.pop(), str):
+            pieces.append(top)
+        elif pair := vtree.children[top]:
+            stack += ")", pair[1], ", ", pair[0], "("
+        else:
+            pieces.append(in_quotes(names[top]) if names[top] in SHAPES else text_name(names[top]))
+    return "".join(pieces)
 
 
 @cache

@@ -1,13 +1,17 @@
 """Links of format 1, in which each page had a circuit of its own."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
 from psdd_core.errors import PsddError
+from psdd_core.files.dimacs import HEADER, parse_dimacs
+from psdd_core.files.formula import names_text
 from psdd_core.files.link import read_value, write_value
-from psdd_core.logic.parser import keep_iff_chains
+from psdd_core.logic.names import parse_names
+from psdd_core.logic.parser import declare, keep_iff_chains
 from psdd_core.walkthroughs.query.question import members
 from psdd_core.workspace.link import with_link
 from psdd_core.workspace.resolved import Resolved, Workers
@@ -20,6 +24,9 @@ _ON_QUERY = "query-pseudocount", "all-rows", "weights", "query-node"
 def migrated(old: Mapping[str, str], page: str, workers: Workers) -> dict[str, str]:
     """The fields that show on this page what the old ones did."""
     fields = {name: value for name, value in old.items() if name not in (*_ON_QUERY, "lesson-at")}
+    if HEADER.search(fields.get("formula", "")):
+        with suppress(PsddError):
+            fields |= _plain_dimacs(fields["formula"], fields.get("variables", ""))
     for name in _FORMULAS & fields.keys():
         fields[name] = keep_iff_chains(fields[name])
     if page == "query" or "event" in old or "query-step" in old:
@@ -40,3 +47,10 @@ def migrated(old: Mapping[str, str], page: str, workers: Workers) -> dict[str, s
 def _checksum(fields: Mapping[str, str], workers: Workers) -> int:
     model = Resolved(with_link(Workspace(), fields)[0], workers).unedited
     return crc32(b"".join(circuit.log_parameters.astype("<f4").tobytes() for circuit in members(model)))
+
+
+def _plain_dimacs(text: str, variables: str) -> dict[str, str]:
+    """Comments named and projected nothing, and the extra variables were all added."""
+    plain = re.sub(r"(?m)^[ \t]*c", "#", text)
+    names = declare(parse_dimacs(plain).formula, parse_names(variables)).variables
+    return {"formula": plain, "variables": names_text(names) if variables else ""}

@@ -7,10 +7,13 @@ from random import Random
 import pytest
 
 from psdd_core.errors import PsddError
-from psdd_core.files.formula import formula_from_text
+from psdd_core.files.formula import formula_from_text, formula_text
 from psdd_core.files.text import decode
+from psdd_core.files.vtree import typed_vtree
 from psdd_core.logic.names import parse_names
 from psdd_core.logic.notation import latex, text
+from psdd_core.vtrees.typed import parse_vtree
+from tests.files.test_sdd import SDD, VTREE
 from tests.tables.test_reading import HEADERLESS, NAMED, read
 
 PIECES = [
@@ -28,12 +31,27 @@ FORMULAS = [
     'A -> "b c" # note\nexactly(2, X1..X4, ~A) <-> (B xor 1)',
     "c note\np cnf 3 2\n1 -2 0\n3 0\n%\n0",
 ]
+NUMBERED = [
+    "c 1 Car\nc 2$ Radio\nc p show 1 3 0\np cnf 3 2\nc p weight 1 0.5 0\n1 -2 0\nx3 2 0\n",
+    "p dnf 3 2\nc ind 2 3 0\n1 2 0\n-1 3 0",
+    SDD + VTREE,
+]
 
 
 def formula(content):
     expr = formula_from_text(decode(content)).expr
     assert latex(expr)
     assert text(formula_from_text(text(expr)).expr) == text(expr)
+
+
+def numbered(content):
+    formula = formula_from_text(decode(content), ["A", "B"])
+    assert set(formula.expr.names()) <= set(formula.variables)
+    assert formula_text({"f.txt": content})
+
+
+def vtree(content):
+    assert len(parse_vtree(typed_vtree(content, "f.vtree", "ABC"), "ABC").children) == 5
 
 
 def names(content):
@@ -50,6 +68,8 @@ def table(content):
     ("reader", "samples"),
     [
         (formula, FORMULAS),
+        (numbered, NUMBERED),
+        (vtree, [VTREE]),
         (names, ['(A, "b", X_{1}..X_9)', "12"]),
         (table, [*NAMED.values(), *HEADERLESS.values()]),
     ],
