@@ -108,7 +108,7 @@ def _finished(resolved: Resolved) -> None:
             with problems:
                 text.error(error)
         with st.popover("Download", icon=":material/download:"):
-            st.caption("A picture: the part under the top node shown, and the map.")
+            st.caption("A picture of what is shown, with the map:")
             with st.container(horizontal=True):
                 for format in get_args(Format):
                     download(format.upper(), f"circuit.{format}", partial(work.run, viewing.file, format))

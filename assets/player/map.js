@@ -140,13 +140,15 @@ class MapPanel extends Panel {
       if (fill) pen.fillRect(...box);
       if (stroke) pen.strokeRect(...box);
     };
+    const route = Object.keys(map.route).map((node) => [this.pieces.get(`${map.prefix}n${node}`), map.route[node]]);
     const drawn = this.stage.staged.flatMap((panel) => [...(panel.parts?.keys() ?? [])]);
     const pending = Object.keys(state.marks).filter((id) => state.marks[id] === "pending");
     for (const piece of piecesOf(pending)) if (!this.isMade(piece)) mark(piece, null, "#495057", 1, [3, 2]);
     for (const piece of piecesOf(drawn.filter((id) => !state.hidden.has(id)))) {
-      if (this.isMade(piece)) mark(piece, ON_STAGE[map.layout.bars[this.barOf[piece]][3]], "#212529", 1);
+      // Beside a world's way, only that is dark.
+      const fill = !route.length && ON_STAGE[map.layout.bars[this.barOf[piece]][3]];
+      if (this.isMade(piece)) mark(piece, fill, "#212529", 1);
     }
-    const route = Object.keys(map.route).map((node) => [this.pieces.get(`${map.prefix}n${node}`), map.route[node]]);
     for (const [piece] of route) mark(piece, ROUTE, this.step > 6 && "#04382a", 1);
     Object.assign(pen, { fillStyle: "white", font: `bold ${this.font}`, textAlign: "center", textBaseline: "middle" });
     for (const [piece, factor] of this.step > 2 || !map.layout.upright ? route : []) {

@@ -50,4 +50,4 @@ def picture(
         log.warning("Drawing the main member of %d, which has weight %.3g.", len(members), weight)
     if not (excerpt := viewer.top_elements(elements)).whole:
         log.warning("Drawing the top %d of %d elements.", excerpt.drawn, circuit.size)
-    return viewer.file(cast(Format, format), elements)
+    return viewer.file(cast(Format, format), excerpt)

@@ -5,13 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from psdd_core.drawing.circuit import Notation, Part, circuit_graph, position_text, visible_part
-from psdd_core.drawing.faces import Meanings
+from psdd_core.drawing.faces import WHOLE, Meanings
 from psdd_core.drawing.layout import Diagram, size_of, svg
 from psdd_core.drawing.shapes import Figure
 from psdd_core.logic.names import counted
 
-WHOLE = 60
-"""No larger circuit is tried whole."""
 _PAGE, _LEVEL = 12, 105
 """The most elements of one node that are tried, and the least height that a further level takes."""
 

@@ -9,6 +9,9 @@ from psdd_core.drawing.layout import Face, wrap
 from psdd_core.drawing.listing import LINES, Chances
 from psdd_core.drawing.pictures import Picture
 
+WHOLE = 60
+"""No larger circuit is drawn whole."""
+
 Say = Callable[[int, int], str | None]
 """A formula in at most so many characters, or None if it takes more."""
 
@@ -72,8 +75,14 @@ class Meanings:
         }
 
     def _alike(self, nodes: Sequence[int], length: int, width: int) -> dict[int, Face]:
+        """A `length` of 0 asks for pictures. A list of nothing but forced values is still better written."""
         formulas = [self.say(node, length) if length else None for node in nodes]
-        if self.fitted and length and self.circuit.size > 60:
+        if not length and not self.picture.artist:
+            forced = ({*chances.values()} <= {0, 1} for chances in self.chances(nodes))
+            formulas = [
+                self.say(node, 44) if only else None for node, only in zip(nodes, forced, strict=True)
+            ]
+        if self.fitted and length and self.circuit.size > WHOLE:
             formulas = [None if formula == "⊤" else formula for formula in formulas]
         return dict(
             zip(nodes, faces(self.picture, formulas, lambda: self.chances(nodes), width), strict=True)

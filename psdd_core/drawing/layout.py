@@ -1,17 +1,14 @@
 """From DOT to pictures, with pygraphviz's own Graphviz. Users' text gets in by `label` or `cell`."""
 
 import html
-import os
 import re
-import sys
 import textwrap
-from functools import cache
 from math import ceil
-from types import ModuleType
 from typing import Any
 
 import graphviz
 
+from psdd_core.drawing.fonts import graphviz_with_fonts
 from psdd_core.drawing.shapes import FONT, Figure, printable
 
 Face = str | Figure
@@ -126,7 +123,7 @@ def table(*rows: list[str], **attributes: str) -> str:
 
 def svg(graph: Diagram) -> str:
     """An <svg> element for a View or a web page."""
-    text = _pygraphviz().AGraph(string=graph.source).draw(format="svg", prog=graph.engine).decode()
+    text = graphviz_with_fonts().AGraph(string=graph.source).draw(format="svg", prog=graph.engine).decode()
     text = _CLUTTER.sub("", text[text.index("<svg") :]).replace('<g id="a_', '<g id="')
 
     def filled(outline: re.Match[str]) -> str:
@@ -147,24 +144,6 @@ def size_of(drawn: str) -> tuple[float, float]:
     """
     _, _, width, height = map(float, drawn.split('viewBox="', 1)[1].split('"', 1)[0].split())
     return width, height
-
-
-@cache
-def _pygraphviz() -> ModuleType:
-    """The Fontconfig in its Linux wheel, at the first text, complains of any newer system's sample files."""
-    import pygraphviz
-
-    if sys.platform == "linux":
-        errors, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-        try:
-            os.dup2(nowhere, 2)
-            pygraphviz.AGraph(string="graph { a }").draw(format="svg", prog="dot")
-        finally:
-            os.dup2(errors, 2)
-            os.close(errors)
-            os.close(nowhere)
-    module: ModuleType = pygraphviz
-    return module
 
 
 def _literal(text: str) -> str:

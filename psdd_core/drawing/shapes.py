@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 Point = tuple[float, float]
 
-FONT = "Arial, Liberation Sans, DejaVu Sans, DejaVu Sans Mono, sans-serif"
-"""Graphviz and browsers find the same metrics for these. Typst brings the last one named."""
+FONT = "Arial, Liberation Sans, DejaVu Sans, sans-serif"
+"""Graphviz and browsers find the same metrics for these, so that text sits in the middle of its box."""
 SMALLEST = 14
 """The least size of type in any drawing."""
 

@@ -50,7 +50,7 @@ class Viewer:
         self._free = place is None
 
     def walkthrough(self, title: str, sentence: str, facts: Facts | None = None) -> Walkthrough:
-        excerpt, way = self._excerpt(), self.way
+        excerpt, way = self.readable(), self.way
         seen = Inspection(excerpt, self.place, facts or self._formula)
         legend = f"{LEGENDS[self.notation]} “X: 0.4” means Pr(X) = 0.4."
         overview = map_view(self.circuit, seen.addresses, JUMP, route=way.factors if way else None)
@@ -68,25 +68,25 @@ class Viewer:
             self.meanings, visible_part(self.circuit, self.top, most, widest, self.place.skip), self.notation
         )
 
-    def file(self, format: Format, elements: int) -> bytes:
-        """A picture of at most so many elements. It says what it leaves out, and has the map beneath."""
-        circuit, way, excerpt = self.circuit, self.way, self.top_elements(elements)
+    def file(self, format: Format, excerpt: Excerpt) -> bytes:
+        """A picture that says what it leaves out, with the map beneath."""
+        circuit, way = self.circuit, self.way
         part = excerpt.part
         if format == "dot":
             return render(excerpt.graph(pictures=False), format)
         route = way.factors if way else {}
-        width = min(1800, max(size_of(excerpt.svg)[0] - 20, 500, 24 * min(40, len(circuit.variables))))
+        width = min(2600, max(size_of(excerpt.svg)[0] - 20, 500, 32 * min(40, len(circuit.variables))))
         lines = [] if excerpt.whole else [f"{excerpt.title}. ⊞: more inside."]
         lines += [self.meanings.picture.legend] * excerpt.pictured + ([way.sentence()] if way else [])
         lines.append(
             f"Map of all {counted(circuit.size, 'element')}: a piece is a node, as large as it is likely."
         )
         overview = map_figure(
-            circuit_map(circuit, {*part, *route}), width, () if excerpt.whole else part, route
+            circuit_map(circuit, {*part, *route}), width, () if excerpt.whole or way else part, route
         )
         return render(excerpt.graph(), format, [*map(caption, lines), overview])
 
-    def _excerpt(self) -> Excerpt:
+    def readable(self) -> Excerpt:
         room = OVER_MAP if self.way else STAGE
         if self.place == Place() and (whole := whole_in(room, self.meanings, self.notation)):
             return whole

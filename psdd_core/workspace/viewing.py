@@ -8,6 +8,7 @@ from psdd_core.circuit.likeliest import top_worlds
 from psdd_core.circuit.mixture import Psdd, parts
 from psdd_core.drawing.circuit import Notation
 from psdd_core.drawing.export import Format
+from psdd_core.drawing.faces import WHOLE
 from psdd_core.drawing.pictures import Picture
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import own_picture
@@ -26,8 +27,8 @@ from psdd_core.walkthroughs.walkthrough import Walkthrough
 from psdd_core.workspace.explored import Explored
 from psdd_core.workspace.resolved import Resolved
 
-IN_A_FILE = 130
-"""Elements."""
+IN_DOT = 390
+"""The most elements in a DOT file, which is there to be laid out in other ways."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,10 @@ class Viewing:
         return self._viewer().walkthrough("A PSDD", self.sentence)
 
     def file(self, format: Format) -> bytes:
-        return self._viewer().file(format, IN_A_FILE)
+        """What is on screen, or all of a small circuit."""
+        viewer, most = self._viewer(), IN_DOT if format == "dot" else WHOLE
+        roomy = format == "dot" or self.circuit.size <= WHOLE
+        return viewer.file(format, viewer.top_elements(most) if roomy else viewer.readable())
 
     def _viewer(self) -> Viewer:
         if self.sampled:

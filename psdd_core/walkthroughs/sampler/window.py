@@ -6,8 +6,8 @@ from functools import cache, cached_property, partial
 from psdd_core.circuit.checks import path_counts
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing.circuit import circuit_graph, visible_part
-from psdd_core.drawing.excerpt import WHOLE, Excerpt
-from psdd_core.drawing.faces import Meanings
+from psdd_core.drawing.excerpt import Excerpt
+from psdd_core.drawing.faces import WHOLE, Meanings
 from psdd_core.drawing.layout import svg
 from psdd_core.drawing.listing import Chances
 from psdd_core.drawing.meaning import formula_chances, node_chances
