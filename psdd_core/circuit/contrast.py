@@ -3,16 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from psdd_core.circuit.checks import path_counts
 from psdd_core.circuit.circuit import NEGATIVE, POSITIVE, Circuit
-from psdd_core.rows import Floats, Rows
+from psdd_core.rows import MISSING, Floats, Rows
 
 FEW_WORLDS = 4_096
 """More are not listed."""
+FEW_PAIRS = 1_000
 NOTICEABLE = 0.05
 """Smoothing alone moves most probabilities, but by a smaller share than this."""
 
@@ -22,23 +22,26 @@ class Contrast:
     sizes: tuple[int, ...]
     row_logs: Floats
     """For each circuit, the log-likelihood of each held-out row."""
-    worlds: Rows
-    """All that any of the circuits allows, or none if they are many."""
-    world_logs: Floats
+    cases: Rows
+    """Every world that one of the circuits allows. Where those are many, pairs of true variables instead."""
+    case_logs: Floats
+    of_worlds: bool
 
     @classmethod
-    def of(cls, circuits: Sequence[Circuit], held_out: Rows) -> "Contrast":
-        """The circuits have the same variables, in any order. Rows and worlds are in the first one's."""
-        variables, worlds = circuits[0].variables, held_out[:0]
-        if all(path_counts(circuit)[-1] <= FEW_WORLDS for circuit in circuits):
-            allowed = set[int]().union(*(_worlds(circuit, variables) for circuit in circuits))
-            digits = "".join(f"{world:0{len(variables)}b}" for world in sorted(allowed, reverse=True))
-            worlds = (np.frombuffer(digits.encode(), np.int8) - ord("0")).reshape(-1, len(variables))
-        rows, place = np.concatenate([held_out, worlds]), {name: x for x, name in enumerate(variables)}
-        logs = np.array([c.log_likelihoods(rows[:, [place[name] for name in c.variables]]) for c in circuits])
-        return cls(
-            tuple(c.size for c in circuits), logs[:, : len(held_out)], worlds, logs[:, len(held_out) :]
+    def of(cls, circuits: Sequence[Circuit], held_out: Rows, paired: Sequence[int] = ()) -> "Contrast":
+        """The circuits have the same variables, in any order, and all else follows the first one's.
+
+        Pairs have one of the variables `paired`, or by default any.
+        """
+        variables = circuits[0].variables
+        of_worlds = all(path_counts(circuit)[-1] <= FEW_WORLDS for circuit in circuits)
+        cases = (
+            _all_worlds(circuits) if of_worlds else _pairs(len(variables), paired or range(len(variables)))
         )
+        rows, place = np.concatenate([held_out, cases]), {name: x for x, name in enumerate(variables)}
+        logs = np.array([c.log_likelihoods(rows[:, [place[name] for name in c.variables]]) for c in circuits])
+        row_logs, case_logs = np.split(logs, [len(held_out)], axis=1)
+        return cls(tuple(circuit.size for circuit in circuits), row_logs, cases, case_logs, of_worlds)
 
     def gain(self, which: int) -> float:
         """In mean held-out log-likelihood, over the first circuit. Not a number if both have −∞."""
@@ -57,17 +60,35 @@ def changes(logs: Floats, share: float = NOTICEABLE) -> Floats:
     return np.where(logs > logs[0] + math.log1p(share), 1.0, -1.0 * (logs < logs[0] + math.log1p(-share)))
 
 
+def _pairs(variables: int, paired: Sequence[int]) -> Rows:
+    """Of as many of the variables `paired` as leave them few."""
+    firsts = paired[: FEW_PAIRS // variables]
+    pairs = sorted({(min(x, y), max(x, y)) for x in firsts for y in range(variables) if x != y})
+    rows = np.full((len(pairs), variables), MISSING, np.int8)
+    np.put_along_axis(rows, np.array(pairs, np.intp).reshape(-1, 2), 1, axis=1)
+    return rows
+
+
+def _all_worlds(circuits: Sequence[Circuit]) -> Rows:
+    variables = circuits[0].variables
+    allowed = set[int]().union(*(_worlds(circuit, variables) for circuit in circuits))
+    digits = "".join(f"{world:0{len(variables)}b}" for world in sorted(allowed, reverse=True))
+    return (np.frombuffer(digits.encode(), np.int8) - ord("0")).reshape(-1, len(variables))
+
+
 def _worlds(circuit: Circuit, variables: Sequence[str]) -> list[int]:
     """The circuit's models as binary numbers, with a digit for each of the variables."""
     digit = {name: 1 << place for place, name in enumerate(reversed(variables))}
     primes, subs = circuit.prime.tolist(), circuit.sub.tolist()
 
-    @cache
+    found: list[list[int]] = []
+
     def models(node: int) -> list[int]:
         if node < len(circuit.kind):
             true = digit[circuit.variables[circuit.vnode[node]]]
             return {NEGATIVE: [0], POSITIVE: [true]}.get(circuit.kind[node], [0, true])
-        return [p | s for e in circuit.elements(node) for p in models(primes[e]) for s in models(subs[e])]
+        return [p | s for e in circuit.elements(node) for p in found[primes[e]] for s in found[subs[e]]]
 
-    # Children come first, so that a deep vtree needs no deep recursion.
-    return [models(node) for node in range(circuit.root + 1)][-1]
+    for node in range(circuit.root + 1):
+        found.append(models(node))
+    return found[-1]

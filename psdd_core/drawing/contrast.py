@@ -10,7 +10,7 @@ import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.contrast import NOTICEABLE, Contrast, changes
-from psdd_core.drawing.layout import MUTED, shorten
+from psdd_core.drawing.layout import MUTED, short_name, shorten
 from psdd_core.drawing.pictures import Picture, world_chances
 from psdd_core.drawing.shapes import Figure, box, line, text, text_width
 from psdd_core.figures import fixed, from_log, whole
@@ -42,12 +42,10 @@ def verdict(contrast: Contrast, which: int, subject: str, *, real: bool = True) 
     more = contrast.sizes[which] - contrast.sizes[0]
     size = f"{does('add' if more > 0 else 'save')} {counted(abs(more), 'element')}"
     start = f"{subject} {size if more else does('keep') + ' the size'}"
-    kind, logs = (
-        ("world", contrast.world_logs) if len(contrast.worlds) else ("held-out row", contrast.row_logs)
-    )
+    kind, logs = _compared(contrast)
     if logs.size and not changes(logs, 1e-9)[which].any():
         return f"{start}, and {does('leave')} every {kind} as likely as it was."
-    if len(contrast.worlds) and not changes(logs)[which].any():
+    if contrast.of_worlds and not changes(logs)[which].any():
         return f"{start}, and {does('leave')} every world nearly as likely as it was."
     if not contrast.row_logs.size or not math.isfinite(gain := contrast.gain(which)):
         return f"{start}."
@@ -92,7 +90,7 @@ def contrast_chart(
     parts += [_rule(y, width), header.placed(4, y + 3)]
     parts.append(text(beside_header, y + 12, _worlds_heading(contrast, listed), "start", fill=MUTED))
     y += LINE + 3
-    logs, moved = contrast.world_logs[:, listed], changes(contrast.world_logs)[:, listed]
+    logs, moved = contrast.case_logs[:, listed], changes(contrast.case_logs)[:, listed]
     lengths = np.exp(logs - logs.max(initial=-np.inf)) * max(column - 26 - _widest(logs), 12)
     for at, label in enumerate(labels):
         parts.append(label.placed(4, y))
@@ -126,11 +124,15 @@ def _figures(contrast: Contrast) -> dict[str, list[str]]:
         means = [fixed(mean) for mean in contrast.row_logs.mean(axis=1)]
         gains = [_beside(means[i], contrast.gain(i), 3) if len(sizes) < 4 else means[i] for i in others]
         rows["Held-out log-likelihood"] = [means[0], *gains]
-    name, logs = ("Worlds", contrast.world_logs) if len(contrast.worlds) else ("Rows", contrast.row_logs)
+    kind, logs = _compared(contrast)
     if logs.size:
         moves = [f"▲ {whole(int((m > 0).sum()))}  ▼ {whole(int((m < 0).sum()))}" for m in changes(logs)[1:]]
-        rows[f"{name} that gain, lose"] = ["", *moves]
+        rows[f"{kind.title()}s that gain, lose"] = ["", *moves]
     return rows
+
+
+def _compared(contrast: Contrast) -> tuple[str, Floats]:
+    return ("world", contrast.case_logs) if contrast.of_worlds else ("row", contrast.row_logs)
 
 
 def _beside(value: str, change: float, places: int) -> str:
@@ -143,12 +145,17 @@ def _worlds_to_list(
     contrast: Contrast, first: Circuit, picture: Picture | None
 ) -> tuple[list[int], Figure, list[Figure]]:
     """All worlds if there is room, or else those that change most. Then a header, and a label for each."""
-    shift = np.ptp(np.exp(contrast.world_logs), axis=0) * changes(contrast.world_logs).any(axis=0)
+    shift = np.ptp(np.exp(contrast.case_logs), axis=0) * changes(contrast.case_logs).any(axis=0)
     order = np.argsort(-shift.round(12), kind="stable")[: WORLDS_HEIGHT // LINE].tolist()
-    header, *figures = _labels(contrast.worlds[order], first, picture)
+    rows = contrast.cases[order]
+    header, *figures = _labels(rows, first, picture) if contrast.of_worlds else _pair_labels(rows, first)
     labels = dict(zip(order, figures, strict=True))
     room = max(3, int(WORLDS_HEIGHT / max((figure.height for figure in figures), default=LINE)))
-    listed = sorted(order) if len(shift) <= room else [at for at in order[: min(room, 8)] if shift[at]]
+    listed = (
+        sorted(order)
+        if contrast.of_worlds and len(shift) <= room
+        else [at for at in order[: min(room, 8)] if shift[at]]
+    )
     return listed, header if listed else _NOTHING, [labels[at] for at in listed]
 
 
@@ -179,6 +186,17 @@ def _labels(worlds: Rows, first: Circuit, picture: Picture | None) -> list[Figur
     return [_NOTHING, *(_lines(_broken(name)) for name in names)]
 
 
+def _pair_labels(pairs: Rows, first: Circuit) -> list[Figure]:
+    names = [
+        [notation.label(first.variables[x], first.columns) for x in np.flatnonzero(pair == 1)]
+        for pair in pairs
+    ]
+    return [
+        _NOTHING,
+        *(_lines(_broken(" ∧ ".join(short_name(name, LABEL_LETTERS) for name in pair))) for pair in names),
+    ]
+
+
 def _broken(world: str) -> list[str]:
     """Into lines, between its values."""
     glued = ", ".join(value.replace(" ", "\u00a0") for value in world.split(" ∧ "))
@@ -191,9 +209,9 @@ def _lines(lines: Sequence[str]) -> Figure:
 
 
 def _worlds_heading(contrast: Contrast, listed: Sequence[int]) -> str:
-    count = len(contrast.worlds)
-    if not count:
-        return "There are too many worlds to list."
+    count = len(contrast.cases)
+    if not contrast.of_worlds:
+        return "The pairs of values that change most" if listed else "The worlds are too many to list."
     if len(listed) == count:
         return "Each world's probability"
     if not listed:

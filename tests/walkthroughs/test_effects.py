@@ -110,9 +110,22 @@ def test_a_large_group_shows_the_way_taken_between_the_two_extremes(n, count):
 def test_the_worlds_of_a_contrast_are_all_that_either_circuit_allows_in_any_order_of_variables():
     first, second = psdd.sample("A & (B | C)"), psdd.sample("C & ~A", variables="C, B, A")
     contrast = Contrast.of([first, second], np.empty((0, 3), np.int8))
-    assert contrast.worlds.tolist() == [[1, 1, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1], [0, 0, 1]]
-    assert (np.exp(contrast.world_logs) > 0).tolist() == [[1, 1, 1, 0, 0], [0, 0, 0, 1, 1]]
-    assert np.exp(contrast.world_logs).sum(axis=1) == pytest.approx([1, 1])
+    assert contrast.cases.tolist() == [[1, 1, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1], [0, 0, 1]]
+    assert (np.exp(contrast.case_logs) > 0).tolist() == [[1, 1, 1, 0, 0], [0, 0, 0, 1, 1]]
+    assert np.exp(contrast.case_logs).sum(axis=1) == pytest.approx([1, 1])
+
+
+def test_among_many_worlds_the_pair_of_values_that_changes_most_is_named():
+    rows = np.random.default_rng(0).integers(2, size=(400, 13), dtype=np.int8)
+    rows[:, 7] = rows[:, 0]
+    formula = parse("true", [f"X{i}" for i in range(13)])
+    run, story = story_of(formula, Settings(("X0",), 1, "none"), rows, rows, asked_from=0)
+    words = written(story.walkthrough.views[f"effect{story.walkthrough.find('tossed')}"])
+    first = next(at for at, line in enumerate(words) if line.endswith("change most")) + 1
+    every, branched = worlds(13), overridden(run, story.override(Event("override", 2)))
+    both = by_definition(fit(branched.circuit, rows), every)[(every[:, 0] == 1) & (every[:, 7] == 1)].sum()
+    assert words[first : first + 2] == ["X0, X7", f"{probability(both, 2)} "]
+    assert words[first + 2].endswith("▼")
 
 
 def test_a_dear_effect_waits_until_it_is_asked_for():

@@ -1,5 +1,6 @@
 """What a coin or a compression does: the circuit is sampled and fitted for each way that it could go."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -98,10 +99,10 @@ class Effects:
         self._held_out = no_rows if trial.held_out is None else trial.held_out
         self._elements_left, self._asked = trial.unasked_elements, False
 
-    def view(self, at: int, options: list[Way], beside: float) -> View | None:
+    def view(self, at: int, options: list[Way], variables: Sequence[int], beside: float) -> View | None:
         """The effect of the choice in frame `at`, unless it is too dear to work out unasked.
 
-        It will share the stage with a view of the width `beside`.
+        It is about these prime `variables`, and will share the stage with a view of the width `beside`.
         """
         cost = (len(options) - 1) * self._cost_of_a_way()
         if not self._asked and self.trial.asked_from is not None and at >= self.trial.asked_from:
@@ -111,7 +112,7 @@ class Effects:
         self._elements_left -= cost
         runs = {way: run for way in options if (run := self._run(way))}
         circuits = [self._fitted(run) if way.override else self._taken for way, run in runs.items()]
-        contrast = Contrast.of(circuits, self._held_out)
+        contrast = Contrast.of(circuits, self._held_out, variables)
         if refused := [way for way in options if way not in runs]:
             headline = f"{refused[0].doing} does not fit the budget."
         else:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from psdd_core.logic.bdd import FALSE
@@ -81,6 +83,14 @@ def _subs_left(node: DraftNode, step: steps.SamplerStep) -> list[DraftNode]:
     if not isinstance(step, steps.Compressed):
         return []
     return [sub for _, sub in node.elements if sub.formula == step.result.sub]
+
+
+def _variables_of(run: Run, step: steps.Tossed | steps.Compressed) -> list[int]:
+    """The coin's, or those that a compression's primes test."""
+    if isinstance(step, steps.Tossed):
+        return [step.variable]
+    tested = reduce(or_, (run.bdds.supports[branch.prime] for branch in step.group))
+    return [x for x in range(len(run.formula.variables)) if tested >> x & 1]
 
 
 class _Teller:
@@ -195,7 +205,7 @@ class _Teller:
         at, tree = len(self.frames), frame.views[0]
         variable = self.words.names([step.variable]) if isinstance(step, steps.Tossed) else ""
         options = ways(self.moments[at].address, step, variable)
-        if view := self.effects.view(at, options, self.views[tree].width):
+        if view := self.effects.view(at, options, _variables_of(self.run, step), self.views[tree].width):
             self.views[f"effect{at}"] = view
             return replace(frame, views=(tree, f"effect{at}", "vtree"))
         return replace(frame, actions=[*frame.actions, Action("Compare the ways", "effects", at)])

@@ -57,6 +57,8 @@ class Words:
         self._describer = Describer(run.bdds, run.formula.expr, run.formula.columns)
         self.nicknames: dict[int, str] = {}
         self._primes: dict[int, tuple[Sequence[int], Expr | None]] = {}
+        self._phrased: dict[Expr, Expr] = {}
+        self._literals: dict[tuple[int, bool], str] = {}
 
     def formula(self, f: int, length: int = 48) -> str:
         """One with no short form gets a name, so that equal ones can still be recognised."""
@@ -92,7 +94,11 @@ class Words:
             self._describer.prefer(step.low.sub, substitute(expr, {name: False}))
 
     def _start(self, expr: Expr, length: int) -> str:
-        return _start(in_values(expr, self.run.formula.columns), length)
+        if not self.run.formula.columns:
+            return _start(expr, length)
+        if expr not in self._phrased:
+            self._phrased[expr] = in_values(expr, self.run.formula.columns)
+        return _start(self._phrased[expr], length)
 
     def _rest(self, branch: Branch) -> Expr | None:
         if self.run.formula.columns and branch.prime != TRUE:
@@ -106,10 +112,13 @@ class Words:
 
     def literal(self, x: int, value: bool) -> str:
         """Such as ¬A, or sky ≠ rain."""
-        name, columns = self.run.formula.variables[x], self.run.formula.columns
-        if label(name, columns) == name:
-            return "¬" * (not value) + short_name(name)
-        return short_name(text(literal(name, value), columns), 36)
+        if (x, value) not in self._literals:
+            name, columns = self.run.formula.variables[x], self.run.formula.columns
+            if label(name, columns) == name:
+                self._literals[x, value] = "¬" * (not value) + short_name(name)
+            else:
+                self._literals[x, value] = short_name(text(literal(name, value), columns), 36)
+        return self._literals[x, value]
 
     def names(self, variables: Sequence[int], most: int = 6) -> str:
         names = [self.literal(x, True) for x in variables[:most]]
@@ -243,16 +252,17 @@ class Words:
         after.insert(step.chosen[0], self._union(step, ordering) if k > 1 else before[step.chosen[0]])
         result = Table((), [[prime] for prime in after], step.chosen[:1] if k > 1 else ())
         options = [f"{at}: {prime}" for at, prime in enumerate(before, 1)] if n > 2 else before
-        first = max(1, min(k - 3, n - 6))
-        row = range(first, min(n, first + 6) + 1)
+        row = range(1, n + 1) if n <= 7 else range(first := max(1, min(k - 2, n - 4)), first + 5)
         tallest = max(comb(n, size) for size in row)
-        bars = [(f"k={size}", comb(n, size) / tallest, whole(comb(n, size), 3)) for size in row]
+        # The middle of a long row has numbers too long for a bar.
+        captions = [whole(comb(n, size)) if n <= 12 else f"{comb(n, size) / (2**n - 1):.1%}" for size in row]
+        bars = [(f"k={size}", comb(n, size) / tallest, c) for size, c in zip(row, captions, strict=True)]
         return Card(
             f"Before: {n} primes, one sub",
             [
                 Action("Compress those ticked", "override", value, options, step.chosen if k > 1 else ()),
                 Card(f"Row {n} of Pascal's triangle", [
-                    Bars(bars, [k - first]),
+                    Bars(bars, [row.index(k)]),
                     f"2ⁿ − 1 = {whole(2**n - 1, 6)} ways to pick k of them. Picking one changes nothing, "
                     f"so 2ⁿ − n = {whole(2**n - n, 6)} differ.",
                 ]),
