@@ -17,7 +17,7 @@ from psdd_core.learners.guided import forecast, ordering, shrinkage, statistics
 from psdd_core.learners.guided import learner as guided
 from psdd_core.learners.guided.circuits import guided_circuit
 from psdd_core.learners.guided.preparation import prepare
-from psdd_core.learners.guided.recipes import CHANGES, Recipe
+from psdd_core.learners.guided.recipes import Recipe, changes
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import TRUE, conjunction
@@ -55,7 +55,7 @@ def test_any_recipe_gives_a_psdd_of_exactly_the_formula_that_scores_as_the_engin
         prepared = prepared_for(Task(formula, rows, skewed_rows(rng, table, 20)))
         made = guided_round(
             prepared,
-            RoundRecipe(rng.choice(CHANGES)(Recipe(8)), rng.choice([1, 3])),
+            RoundRecipe(rng.choice(changes(Recipe(8)))(Recipe(8)), rng.choice([1, 3])),
             np.random.default_rng(seed),
         )
         assert made.mixture.log_likelihoods(prepared.valid.rows) == pytest.approx(made.valid, abs=1e-4)

@@ -17,7 +17,7 @@ from psdd_core.learners.ensemble.rounds import (
     repeated_rows,
     repeats_round,
 )
-from psdd_core.learners.guided.recipes import CHANGES, Recipe
+from psdd_core.learners.guided.recipes import Change, Recipe, changes
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.learners.guided.weighting import weigh
 from psdd_core.rows import Floats
@@ -36,20 +36,22 @@ REPEATS = 0.1
 RoundChange = Callable[[RoundRecipe], RoundRecipe]
 
 
-def _of_circuit(change: Callable[[Recipe], Recipe]) -> RoundChange:
-    return lambda r: replace(r, circuit=change(r.circuit))
+def _changes(first: Recipe) -> list[RoundChange]:
+    """They are tried in turn."""
 
+    def of_circuit(change: Change) -> RoundChange:
+        return lambda r: replace(r, circuit=change(r.circuit))
 
-ROUND_CHANGES: tuple[RoundChange, ...] = (
-    lambda r: r,
-    lambda r: replace(r, strength=max(r.strength / 4, 0.5)),
-    lambda r: replace(r, copies=min(2 * r.copies, MOST_COPIES)),
-    *map(_of_circuit, CHANGES[:3]),
-    lambda r: replace(r, passes=min(2 * r.passes, 24)),
-    lambda r: replace(r, strength=min(4 * r.strength, 2048)),
-    lambda r: replace(r, copies=max(r.copies // 2, 1)),
-    *map(_of_circuit, CHANGES[3:]),
-)
+    return [
+        lambda r: replace(r, strength=max(r.strength / 4, 0.5)),
+        lambda r: r,
+        lambda r: replace(r, copies=min(2 * r.copies, MOST_COPIES)),
+        *map(of_circuit, changes(first)[:3]),
+        lambda r: replace(r, strength=min(4 * r.strength, 2048)),
+        lambda r: replace(r, passes=min(2 * r.passes, 24)),
+        lambda r: replace(r, copies=max(r.copies // 2, 1)),
+        *map(of_circuit, changes(first)[3:]),
+    ]
 
 
 class RoundJob(NamedTuple):
@@ -87,8 +89,9 @@ class Portfolio:
         circuit, variables = Recipe.first(prepared), len(prepared.formula.variables)
         room = min(self._most_bulk, BULK) // (FEWEST_ROUNDS * variables * 2 * circuit.width)
         self.first_recipe = RoundRecipe(
-            circuit, int(np.clip(min(len(prepared.rows) // 40, room), 2, FIRST_COPIES))
+            circuit, int(np.clip(min(len(prepared.rows) // 20, room), 2, FIRST_COPIES))
         )
+        self._changes = _changes(circuit)
         repeats = repeated_rows(prepared)
         worthwhile = guided and stacked and repeats.counts.sum() > REPEATS * len(prepared.rows)
         self._before_repeats = repeats.rows.size / 4 if worthwhile else inf
@@ -148,7 +151,7 @@ class Portfolio:
             return self.first_recipe, sum(made.seconds for made in self.rounds)
         parent = self.rounds[self._rng.choice(len(chances), p=chances / chances.sum())]
         old = parent.recipe or self.first_recipe
-        new = ROUND_CHANGES[(self._started - 1) % len(ROUND_CHANGES)](old)
+        new = self._changes[(self._started - 1) % len(self._changes)](old)
         growth = new.circuit.width * new.copies / (old.circuit.width * old.copies)
         too_large = growth > 1 and growth * _bulk(parent) > self._most_bulk / FEWEST_ROUNDS
         return old if too_large else new, 1.2 * parent.seconds + 1e-3

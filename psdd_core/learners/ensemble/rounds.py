@@ -11,6 +11,7 @@ import numpy as np
 from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.learners.ensemble.copies import Batch, CopyFitter, FittedCopies, around_random_rows, steps
+from psdd_core.learners.guided.blurring import blurred
 from psdd_core.learners.guided.chain import Chain, Moves
 from psdd_core.learners.guided.circuits import Validated, counted, guided_run
 from psdd_core.learners.guided.guidance import RowGuide
@@ -61,15 +62,16 @@ def guided_round(
 ) -> Round:
     """The copies are the members, unless the circuit alone suits the validation rows better."""
     last = time.time() + 0.85 * (until - time.time())
-    run = guided_run(prepared, recipe.circuit, rng, until)
+    smoothed = blurred(prepared, recipe.circuit.blur, rng)
+    run = guided_run(smoothed, recipe.circuit, rng, until)
     if not Chain.fits(run):
         return Round.of(counted(run.circuit, prepared), recipe)
     chain = Chain(run)
-    train, valid = chain.moves(prepared.train.rows), chain.moves(prepared.valid.rows)
-    tuned, final = shrunk(chain, prepared, train, valid)
+    train, valid = chain.moves(smoothed.train.rows), chain.moves(prepared.valid.rows)
+    tuned, final = shrunk(chain, smoothed, train, valid)
     scores = np.log(tuned.take(valid)).sum(axis=0)
     if recipe.copies > 1 and time.time() < last:
-        copies, mixed = _copies(chain, prepared, recipe, (train, valid), tuned, rng, last)
+        copies, mixed = _copies(chain, smoothed, recipe, (train, valid), tuned, rng, last)
         if (mixed - scores) @ prepared.valid.counts > 0:
             members = tuple(map(chain.weighted, copies.probabilities.transpose(2, 0, 1)))
             return Round(Mixture(members, copies.weights), mixed, recipe)

@@ -8,6 +8,7 @@ import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
+from psdd_core.learners.guided.blurring import blurred
 from psdd_core.learners.guided.chain import Chain
 from psdd_core.learners.guided.guidance import RowGuide
 from psdd_core.learners.guided.recipes import Recipe
@@ -26,9 +27,9 @@ class Validated(NamedTuple):
 
 
 def guided_run(prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator, until: float = inf) -> Run:
-    """It hurries if it must, so as to leave a third of the time before `until` for the weights."""
+    """It hurries if it must, so as to leave a quarter of the time before `until` for the weights."""
     now = time.time()
-    guide = RowGuide.of(prepared, recipe, rng, now + 0.65 * (until - now))
+    guide = RowGuide.of(prepared, recipe, rng, now + 0.75 * (until - now))
     return sample(
         prepared.formula, Settings(max_elements=MAX_ELEMENTS, seed=int(rng.integers(2**31))), guide=guide
     )
@@ -37,12 +38,12 @@ def guided_run(prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator,
 def guided_circuit(
     prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator, until: float = inf
 ) -> Validated:
-    run = guided_run(prepared, recipe, rng, until)
+    run = guided_run(smoothed := blurred(prepared, recipe.blur, rng), recipe, rng, until)
     if not Chain.fits(run):
         return counted(run.circuit, prepared)
     chain = Chain(run)
     valid = chain.moves(prepared.valid.rows)
-    tuned, final = shrunk(chain, prepared, chain.moves(prepared.train.rows), valid)
+    tuned, final = shrunk(chain, smoothed, chain.moves(smoothed.train.rows), valid)
     return Validated(chain.weighted(final), np.log(tuned.take(valid)).sum(axis=0))
 
 

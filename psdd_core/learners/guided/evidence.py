@@ -5,7 +5,6 @@ from math import log
 from random import Random
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from psdd_core.learners.guided.forecast import Forecast, Mask, cluster
 from psdd_core.learners.guided.statistics import PreparedRows
@@ -61,22 +60,22 @@ class Evidence:
         """Group equal formulas, pending at v, by their rows. Returns the group and row count of each."""
         count = len(formulas)
         sizes = np.bincount(reached, minlength=count + 1)[:count]
-        distinct, kind = np.unique(formulas, return_inverse=True)
+        distinct = {f: kind for kind, f in enumerate(dict.fromkeys(formulas))}
+        kind = np.array([distinct[f] for f in formulas])
         if len(distinct) == count or most <= len(distinct):
             return kind, sizes
-        seen = np.flatnonzero(sizes)
-        labels = np.arange(len(seen))
+        seen = sizes.nonzero()[0]
+        labels, kinds, rows = np.arange(len(seen)), kind[seen], sizes[seen].astype(float)
         if self._price:  # at no price, whatever a row reaches stays apart
-            one_each = np.ones(self._rows, np.float32), reached, np.arange(self._rows + 1)
-            members = csc_array(one_each, shape=(count + 1, self._rows))
-            fixed = [self._fixed(f) for f in distinct.tolist()]
-            points = self._forecast.points(members, seen, sizes[seen], self._spans[v], fixed, kind[seen])
-            unseen = len(distinct) - len(set(kind[seen].tolist()))
-            labels = cluster(points, sizes[seen].astype(float), kind[seen], most - unseen, self._price)
+            fixed = [self._fixed(f) for f in distinct]
+            sums = self._forecast.sums(reached, seen, self._spans[v], [fixed[k] for k in kinds.tolist()])
+            unseen = len(distinct) - len(set(kinds.tolist()))
+            labels = cluster(sums / rows[:, None], rows, kinds, most - unseen, self._price)
+        if len(seen) == count:
+            return labels, sizes
         # What no row reaches joins the commonest of its formula.
-        homes = count + np.arange(len(distinct))
-        order = sizes[seen].argsort()
-        homes[kind[seen[order]]] = labels[order]
+        homes, order = count + np.arange(len(distinct)), rows.argsort()
+        homes[kinds[order]] = labels[order]
         groups = homes[kind]
         groups[seen] = labels
         return np.unique(groups, return_inverse=True)[1], sizes
@@ -121,13 +120,11 @@ class Evidence:
             return self._chance.compression(primes, sub)
         if len(self._primes) == 1:
             return KEEP_APART
-        here = self._reached == self.node
-        members = np.array([self.holds(prime) & here for prime in primes], np.float32)
-        sizes, kinds = members.sum(axis=1, dtype=float) + 1e-6, np.zeros(len(primes), np.intp)
-        points = self._forecast.points(
-            members, np.arange(len(primes)), sizes, self._ahead, [self._fixed(sub)], kinds
-        )
-        labels = cluster(points, sizes, kinds, len(primes), self._price)
+        here, count = self._reached == self.node, len(primes)
+        element_of = np.select([self.holds(prime) & here for prime in primes], np.arange(count), count)
+        sizes = np.bincount(element_of, minlength=count)[:count] + 1e-6
+        sums = self._forecast.sums(element_of, np.arange(count), self._ahead, [self._fixed(sub)] * count)
+        labels = cluster(sums / sizes[:, None], sizes, np.zeros(count, np.intp), count, self._price)
         chosen = np.flatnonzero(labels == np.bincount(labels).argmax())
         if len(chosen) == 1:
             return MadeChoice((0,), "data", "Their rows differ too much in the sub's variables to be pooled.")

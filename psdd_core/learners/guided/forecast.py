@@ -15,10 +15,12 @@ Singles = NDArray[np.float32]
 
 RIDGE = 1.0
 """Rows' worth of doubt about every coefficient."""
-HORIZON = 5
+HORIZON = 10
 """A column this many places ahead counts half: what is remembered for it may be forgotten on the way."""
 TARGETS = 32
 """How many of the variables to come are forecast at a time."""
+FEW_GROUPS = 32
+"""Up to this many groups of rows are summed quicker by a dense product than by a sparse one."""
 STRETCH = 128
 """A forecast looks at least this many variables back and ahead, and at most twice as many."""
 
@@ -60,31 +62,30 @@ class Forecast:
         if place not in self._window:
             return 0.0, ahead.start
         moves = self._slopes[targets, place - self._window.start] ** 2 * nearness
-        moves[self._masks([fixed])[0, targets]] = 0
+        if fixed:
+            moves[self._masks([fixed])[0, targets]] = 0
         return float(moves.sum()), ahead[moves.argmax()]
 
-    def points(
-        self,
-        members: Singles | csc_array,
-        which: Indices,
-        sizes: Floats | Indices,
-        ahead: range,
-        fixed: Sequence[int],
-        kinds: Indices,
-    ) -> Floats:
-        """For some groups of rows, the mean forecast of the variables `ahead`.
+    def sums(self, group_of: Indices, groups: Indices, ahead: range, fixed: Sequence[int]) -> Floats:
+        """For each of the `groups`, the sum over its rows of their forecasts of the variables `ahead`.
 
-        `members` has a 1 for each group and row of it. Each of `which` groups has a size, and a kind that
-        says what is `fixed` for it.
+        `group_of` has an entry for each row, and `fixed` one for each of the `groups`.
         """
-        (span, nearness), means = self._look(ahead), (members @ self._table)[which]
+        span, nearness = self._look(ahead)
         known, targets = span.start, np.arange(len(nearness))
         if len(targets) > TARGETS:
             targets = (self._explained[known - 1, span] * nearness).argpartition(-TARGETS)[-TARGETS:]
-        forecasts = means[:, :known] @ self._slopes[known + targets, :known].T / sizes[:, None]
-        return np.where(
-            self._masks(fixed)[:, known + targets][kinds], 0, forecasts * np.sqrt(nearness[targets])
-        )
+        if len(groups) <= FEW_GROUPS:
+            sums = (groups[:, None] == group_of).astype(np.float32) @ self._table[:, :known]
+        else:
+            one_each = np.ones(len(group_of), np.float32), group_of, np.arange(len(group_of) + 1)
+            members = csc_array(one_each, shape=(max(group_of.max(), groups.max()) + 1, len(group_of)))
+            sums = (members @ self._table)[groups, :known]
+        forecasts: Floats = sums @ self._slopes[known + targets, :known].T * np.sqrt(nearness[targets])
+        if any(fixed):
+            kinds = {bits: kind for kind, bits in enumerate(dict.fromkeys(fixed))}
+            forecasts[self._masks(list(kinds))[:, known + targets][[kinds[bits] for bits in fixed]]] = 0
+        return forecasts
 
     def _look(self, ahead: range) -> tuple[slice, Floats]:
         """Regress in a window around the start of `ahead`. Returns the part ahead, and how near each is."""
@@ -122,29 +123,26 @@ def cluster(points: Floats, sizes: Floats, kinds: Indices, most: int, price: flo
     """
     labels = np.arange(len(points))
     # Exact ties would leave one mutual pair a round.
-    points = np.column_stack([points, 1e-4 * np.sin(labels)])
-    sizes = sizes.copy()
+    points = np.concatenate([points, 1e-4 * np.sin(labels)[:, None]], axis=1)
+    sizes, mixed = sizes.copy(), kinds.any()
     while (count := len(points)) > 1:
-        lengths = np.einsum("ij,ij->i", points, points)
-        costs = points @ (-2 * points.T)
-        costs += lengths
-        costs += lengths[:, None]
-        costs /= np.add.outer(2 / sizes, 2 / sizes)
-        if kinds.min() < kinds.max():
+        costs = points @ points.T
+        halves, inverses = costs.diagonal() / 2, 1 / sizes
+        costs = (np.add.outer(halves, halves) - costs) / np.add.outer(inverses, inverses)
+        if mixed:
             costs[kinds[:, None] != kinds] = np.inf
-        costs.flat[:: count + 1] = np.inf
+        costs.ravel()[:: count + 1] = np.inf
         nearest, own = costs.argmin(axis=1), np.arange(count)
         cost = costs[own, nearest]
-        kept = np.flatnonzero((nearest[nearest] == own) & (own < nearest))
+        kept = ((nearest[nearest] == own) & (own < nearest)).nonzero()[0]
         kept = kept[cost[kept].argsort()]
         cheap = int(cost[kept].searchsorted(price))
-        if count > most:  # a pair dearer than the next `count - most` merges may never be needed
+        if count - most > cheap:  # a pair dearer than the next `count - most` merges may never be needed
             bar = min(np.sort(cost)[count - most - 1], 1e300)
             cheap = max(cheap, min(count - most, int(cost[kept].searchsorted(bar * 1.001 + 1e-9))))
         if not cheap:
             break
-        kept = kept[:cheap]
-        gone = nearest[kept]
+        gone = nearest[kept := kept[:cheap]]
         sizes[kept] += sizes[gone]
         points[kept] += (points[gone] - points[kept]) * (sizes[gone] / sizes[kept])[:, None]
         stays = np.ones(count, bool)

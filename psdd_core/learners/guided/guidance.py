@@ -87,7 +87,7 @@ class GuidedBudget:
         nodes = np.array(share.nodes(formulas.tolist(), partial(self._partition, share, late)))
         owners = nodes[groups]
         parents, rows = np.bincount(owners - old), np.bincount(owners - old, sizes)
-        for node in np.flatnonzero(parents > 1).tolist():
+        for node in (parents > 1).nonzero()[0].tolist():
             draft.pooled[old + node] = int(parents[node]), int(rows[node])
 
         first = draft.first[old:]

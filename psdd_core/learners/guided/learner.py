@@ -10,7 +10,7 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.learners.guided.circuits import Validated, counted, guided_circuit
 from psdd_core.learners.guided.guidance import RowGuide
 from psdd_core.learners.guided.preparation import prepare
-from psdd_core.learners.guided.recipes import CHANGES, FIRST_WIDTH, WIDEST, Recipe
+from psdd_core.learners.guided.recipes import FIRST_WIDTH, WIDEST, Recipe, changes
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.formula import Formula
@@ -20,7 +20,7 @@ from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS, Settings
 
 SECONDS = 5.0
-PATIENCE = 4 * len(CHANGES)
+PATIENCE = 36
 """It stops early after this many circuits in a row that are no better."""
 
 
@@ -55,7 +55,7 @@ def learn(task: Task) -> Circuit:
 
 
 def _search(prepared: PreparedRows, seed: int, deadline: Deadline) -> Validated:
-    """Each circuit has one change to the recipe of the best so far. A change that helps is made again."""
+    """Each circuit has one change to the best recipe so far. A width or price that helps is pushed further."""
     until = time.time() + deadline.left
 
     def timed(recipe: Recipe, number: int) -> tuple[Validated, float]:
@@ -66,13 +66,13 @@ def _search(prepared: PreparedRows, seed: int, deadline: Deadline) -> Validated:
         ), time.time() - start
 
     best, seconds = timed(recipe := Recipe.first(prepared), 0)
-    turn = failures = 0
+    options, turn, failures = changes(recipe), 0, 0
     for number in count(1):
         if failures == PATIENCE or deadline.left < 1.3 * seconds:
             break
-        trial, trial_seconds = timed(changed := CHANGES[turn % len(CHANGES)](recipe), number)
+        trial, trial_seconds = timed(changed := options[turn % len(options)](recipe), number)
         improved = _better(trial.valid - best.valid, prepared.valid.counts)
-        turn += not improved or changed.order != recipe.order or changed == recipe
+        turn += not improved or (changed.width, changed.price) == (recipe.width, recipe.price)
         failures = 0 if improved else failures + 1
         if improved:
             best, recipe, seconds = trial, changed, trial_seconds

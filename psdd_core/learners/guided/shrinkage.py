@@ -47,11 +47,12 @@ def shrunk(chain: Chain, prepared: PreparedRows, train: Moves, valid: Moves) -> 
 
 
 def _most_informative_earlier(order: Indices, prepared: PreparedRows) -> Indices:
-    """For each place, an earlier one, from the stretch that it is in or the one before."""
+    """For each place, an earlier one of another column, from the stretch that it is in or the one before."""
     found = []
     for start in range(0, len(order), STRETCH):
         back = max(0, start - STRETCH)
-        information = prepared.pairs(order[back : start + STRETCH]).information
+        columns = prepared.column_of[variables := order[back : start + STRETCH]]
+        information = prepared.pairs(variables).information * (columns[:, None] != columns)
         found.append(back + np.tril(information, -1)[start - back :].argmax(axis=1))
     return np.concatenate(found)
 
@@ -64,8 +65,9 @@ def _refined(coarser: Floats, counts: Floats, held: Floats, left_out: Floats | N
     """
     totals = _totals(counts)
     evidence = np.log(STRENGTHS) / 2  # where little is known, trust the coarser estimate
-    for rows, own in [(held, 0)] if left_out is None else [(held, 0), (left_out, 1)]:
+    for rows, most in [(held, 0)] if left_out is None else [(held, 0), (left_out, 1)]:
         cell, move = rows.nonzero()
+        own = np.minimum(counts[0, cell, move], most)  # a blurred row leaves fractions
         smoothed = counts[0, cell, move] - own + STRENGTHS[:, None] * coarser[0, cell, move]
         evidence += np.log(smoothed / (totals[0, cell, 0] - own + STRENGTHS[:, None])) @ rows[cell, move]
     # A context whose own rows stray further than a strength allows leans toward a weaker one.

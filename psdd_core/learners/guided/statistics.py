@@ -76,6 +76,12 @@ class PreparedRows:
         return columns
 
     @cached_property
+    def ordered_columns(self) -> list[Indices]:
+        """Those of the `columns` that hold numbers, with more than two values."""
+        kinds = (column.kind for column in modelled(self.formula.variables, self.formula.columns))
+        return [xs for xs, kind in zip(self.columns, kinds, strict=True) if kind == "number" and len(xs) > 2]
+
+    @cached_property
     def column_of(self) -> Indices:
         """For each variable."""
         owners = np.arange(len(self.columns)).repeat([len(xs) for xs in self.columns])
@@ -84,7 +90,9 @@ class PreparedRows:
     @cached_property
     def chow_liu(self) -> Circuit:
         """The Chow-Liu tree compiled with the formula, not yet fitted."""
-        return chow_liu_circuit(self.formula, PairInformation(self.rows))[1]
+        wide = len(self.column_of) > KEPT_PAIRS
+        information = PairInformation(self.rows) if wide else self._all_pairs.information
+        return chow_liu_circuit(self.formula, information)[1]
 
     def pairs(self, variables: Indices) -> PairStatistics:
         if len(self.column_of) > KEPT_PAIRS:
@@ -98,7 +106,6 @@ class PreparedRows:
     def _pairs(self, variables: Indices) -> PairStatistics:
         counts, columns = pair_counts(self.rows.take(variables, axis=1)), self.column_of[variables]
         ones = counts[1, 1].diagonal()
-        siblings = columns[:, None] == columns
-        one_hot = siblings & (np.bincount(self.column_of)[columns] > 1)
+        one_hot = (columns[:, None] == columns) & (np.bincount(self.column_of)[columns] > 1)
         scatter = counts[1, 1] - np.outer(ones, ones / len(self.rows)) * ~one_hot
-        return PairStatistics(mutual_information(counts.astype(np.float32), 0.1) * ~siblings, scatter)
+        return PairStatistics(mutual_information(counts, 1), scatter)
