@@ -22,7 +22,7 @@ def copies_to_blur(prepared: PreparedRows) -> int:
 
 
 def blurred(prepared: PreparedRows, chance: float, rng: np.random.Generator) -> PreparedRows:
-    """Each number may move to a neighbouring bin, with this `chance`. The validation rows stay as they are."""
+    """Each number may move to a neighbouring bin, with this `chance`, except in the validation rows."""
     if not (chance and (copies := copies_to_blur(prepared))):
         return prepared
     originals = np.tile(prepared.rows, (copies, 1))

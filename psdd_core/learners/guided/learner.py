@@ -55,7 +55,7 @@ def learn(task: Task) -> Circuit:
 
 
 def _search(prepared: PreparedRows, seed: int, deadline: Deadline) -> Validated:
-    """Each circuit has one change to the best recipe so far. A width or price that helps is pushed further."""
+    """Each circuit has one change to the best recipe so far. A better width or price is pushed further."""
     until = time.time() + deadline.left
 
     def timed(recipe: Recipe, number: int) -> tuple[Validated, float]:

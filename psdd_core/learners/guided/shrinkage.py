@@ -16,8 +16,10 @@ from psdd_core.rows import Floats, Indices
 
 STRENGTHS = np.array([0.5, 2, 8, 32, 128, 2048])
 """How many rows' worth a coarser estimate may count."""
+STRAYING = 8.0
+"""The nats by which a context's rows must miss the coarser estimate, for that not to be luck."""
 DOUBT = 0.003
-"""The chance that each strength keeps for a single context, whatever suits the others."""
+"""The chance that each strength keeps for such a context, whatever suits the others."""
 
 
 def shrunk(chain: Chain, prepared: PreparedRows, train: Moves, valid: Moves) -> tuple[Floats, Floats]:
@@ -70,10 +72,13 @@ def _refined(coarser: Floats, counts: Floats, held: Floats, left_out: Floats | N
         own = np.minimum(counts[0, cell, move], most)  # a blurred row leaves fractions
         smoothed = counts[0, cell, move] - own + STRENGTHS[:, None] * coarser[0, cell, move]
         evidence += np.log(smoothed / (totals[0, cell, 0] - own + STRENGTHS[:, None])) @ rows[cell, move]
-    # A context whose own rows stray further than a strength allows leans toward a weaker one.
-    deviance = rel_entr(counts, totals * coarser).sum(axis=2, keepdims=True)
-    spread = 1 + np.maximum(totals - 1, 0) / (STRENGTHS + 1)
-    trust = (softmax(evidence) + DOUBT) * np.exp(-np.minimum(deviance / spread, 50)) / np.sqrt(spread)
+    trust = softmax(evidence) * np.ones_like(totals)
+    # A context whose own rows stray beyond doubt has a say in its own strength.
+    strays = (deviance := rel_entr(counts, totals * coarser).sum(axis=2)) > STRAYING
+    spread = 1 + totals[strays] / (STRENGTHS + 1)
+    trust[strays] = (
+        (trust[strays] + DOUBT) * np.exp(-np.minimum(deviance[strays, None] / spread, 50)) / np.sqrt(spread)
+    )
     trust /= trust.sum(axis=2, keepdims=True) * (totals + STRENGTHS)
     refined: Floats = counts * trust.sum(axis=2, keepdims=True) + coarser * (trust @ STRENGTHS[:, None])
     return refined
