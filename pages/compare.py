@@ -5,7 +5,7 @@ import streamlit as st
 from pages.widgets import results, state, text, work
 from pages.widgets.header import header
 from pages.widgets.navigation import navigate
-from pages.widgets.results import PATIENCE, interval_text, share_text
+from pages.widgets.results import PATIENCE, interval_text, percent_text
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.drawing import plots
@@ -100,7 +100,7 @@ def _side_by_side(split: TrainTestSplit, names: list[str], column: Column) -> No
     with right:
         titles = ["Learner", "Held-out", "Behind the best", "Accuracy", "Size", "Seconds", "Forbidden"]
         lines = [_cells(entry, entries[0], accuracies) for entry in entries]
-        baseline = [f"Most common: {accuracies.most_common}", "", "", share_text(accuracies.baseline.value)]
+        baseline = [f"Most common: {accuracies.most_common}", "", "", percent_text(accuracies.baseline.value)]
         results.table([titles, *lines, [*baseline, "", "", ""]])
         _take_away(entries, accuracies)
     st.caption(
@@ -120,10 +120,10 @@ def _cells(entry: Entry, best: Entry, accuracies: Accuracies) -> list[str]:
         entry.label + ("" if isinstance(entry.model, Circuit | Mixture) else " *"),
         interval_text(entry.likelihood),
         "best" if entry is best else interval_text(behind) + ("" if behind.is_clear else ", tie"),
-        share_text(accuracies.learners[entry.label].value),
+        percent_text(accuracies.learners[entry.label].value),
         whole(entry.model.size),
         fixed(entry.seconds, 2),
-        f"{share_text(forbidden)} ± {share_text(margin)}" if margin else f"{100 * forbidden:.3g}%",
+        f"{percent_text(forbidden)} ± {percent_text(margin)}" if margin else f"{100 * forbidden:.3g}%",
     ]
 
 

@@ -69,14 +69,17 @@ def render() -> None:
         shown = results.view_switch(view, VIEWS)
         _options()
     resolved.split.checked()
-    views = {"circuits": _circuits, "p": _against_p, "curve": _curve, "rows": _rows, "ensemble": _ensemble}
-    if (
-        resolved.workspace.all_rows
-        and resolved.workspace.in_hand == "sampled"
-        and shown not in ("p", "curve")
-    ):
-        st.warning("Your circuit is fitted to the held-out rows too (see Circuit), so they flatter it.")
-    (views | {"predict": predict_a_column})[shown](resolved)
+    if shown not in ("p", "curve"):
+        results.warn_if_flattered()
+    views = {
+        "circuits": _circuits,
+        "p": _against_p,
+        "curve": _curve,
+        "rows": _rows,
+        "predict": predict_a_column,
+        "ensemble": _ensemble,
+    }
+    views[shown](resolved)
     st.caption(results.rows_used(resolved.split))
     text.terms(
         "log-likelihood", "held-out", "overfitting", "size", "marginalization", "smoothing", "ensemble"

@@ -80,7 +80,7 @@ def explain_refusal(resolved: Resolved, error: PsddError) -> None:
             st.button("Clear the formula", on_click=lambda: state.use(state.workspace().with_formula("true")))
         st.button("Remove the upload", on_click=_remove)
     with suppress(PsddError):
-        show_columns(_without_formula(resolved).uploads[0])
+        show_columns(_without_formula(resolved).uploads[0], 12)
 
 
 def _without_formula(resolved: Resolved) -> Resolved:

@@ -9,6 +9,7 @@ from pages.widgets import state, text, work
 from pages.widgets.files import download, upload
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.files.models import model_files, read_model
+from psdd_core.logic.columns import modelled
 from psdd_core.logic.names import counted, listed
 from psdd_core.workspace.resolved import MODEL_IS_GONE, Resolved
 from psdd_core.workspace.stowed import HeldModel
@@ -61,7 +62,7 @@ def describe_held(held: HeldModel) -> None:
     model = held.model
     facts = [f"a mixture of {counted(len(model.members), 'circuit')}"] if isinstance(model, Mixture) else []
     facts.append(f"{counted(model.size, 'element')} over {counted(len(model.variables), 'variable')}")
-    names = text.literal(listed(model.variables, 5))
+    names = text.literal(listed([column.name for column in modelled(model.variables, model.columns)], 5))
     st.markdown(f"**{text.literal(held.label)}**: {', '.join(facts)} ({names}).")
 
 

@@ -10,7 +10,7 @@ import streamlit as st
 from pages.widgets import results, state, text, work
 from pages.widgets.files import upload
 from pages.widgets.preview import show_cells
-from pages.widgets.results import PATIENCE, share_text
+from pages.widgets.results import PATIENCE, percent_text
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing import plots
 from psdd_core.errors import PsddError
@@ -27,6 +27,11 @@ from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.stowed import Upload
 
 LISTED, LEARNING_SECONDS = 200, 5
+_HELP = (
+    "The prediction is the column's likeliest value. **Log loss** is the mean of −ln of the probability given "
+    "to the true value: 0 is perfect, and a coin toss between two values has 0.693. The **confusion matrix** "
+    "counts the rows by true and predicted value, so its diagonal holds those that are right."
+)
 
 _other_file = state.Kept[Upload | None]("predict-file", None)
 _learning = state.Kept("predict-learning", False, about=lambda: state.workspace().structure("sampled"))
@@ -36,7 +41,7 @@ def predict_a_column(resolved: Resolved) -> None:
     model = resolved.model
     with st.container(horizontal=True, vertical_alignment="bottom"):
         column = results.column_box("Column to predict", modelled(model.variables, model.columns))
-        verdict = st.container()
+        verdict = st.container(key="verdict")
         if resolved.workspace.in_hand != "held":
             help = "A sampled circuit's structure is drawn by chance. This learns an ensemble from the rows."
             st.button(
@@ -48,7 +53,7 @@ def predict_a_column(resolved: Resolved) -> None:
     held = work.run_long(
         "Predicting", PATIENCE, predict_rows, model, data, column.name, resolved.held_out_rows, LISTED
     )
-    verdict.markdown(_verdict(resolved, column, held))
+    verdict.markdown(_verdict(resolved, column, held), help=_HELP)
     left, right = st.columns([2, 3], gap="medium")
     with left:
         results.chart(plots.confusion(column.values, held.confusion, column.name), "confusion")
@@ -60,12 +65,12 @@ def _verdict(resolved: Resolved, column: Column, held: PredictedRows) -> str:
     if held.accuracy is None or held.log_loss is None:
         return f"No held-out row has a value for {text.literal(column.name)}, so there is nothing to check."
     words = (
-        f"From the other cells, your circuit gets **{share_text(held.accuracy)}** of "
+        f"From the other cells, your circuit gets **{percent_text(held.accuracy)}** of "
         f"{counted(int(held.confusion.sum()), 'held-out row')} right, with log loss {fixed(held.log_loss)}."
     )
     if column in modelled(resolved.formula.variables, resolved.formula.columns):
         value, baseline = work.run(most_common, resolved.split, column)
-        words += f" The most common value ({text.literal(value)}) gets {share_text(baseline.value)}."
+        words += f" The most common value ({text.literal(value)}) gets {percent_text(baseline.value)}."
     return words
 
 
@@ -107,7 +112,7 @@ def _learn(resolved: Resolved) -> None:
     try:
         arguments = method, resolved.split, LEARNING_SECONDS, resolved.workspace.seed
         model = work.run_long("Learning an ensemble", LEARNING_SECONDS + 60, learn, *arguments)
-        state.use(state.workspace().holding(method.title, cast(Psdd, model)))
+        results.take_in_hand(method.title, cast(Psdd, model))
     except work.Stopped:
         pass
     except PsddError as error:

@@ -1,6 +1,6 @@
 """What was read from a table, for the user to check and to correct."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -30,11 +30,11 @@ _KINDS_HELP = (
 _HEADERS = {"automatic": None, "header": True, "data": False}
 
 
-def show_columns(data: Dataset) -> None:
+def show_columns(data: Dataset, lines: int = 6) -> None:
     gaps = [data.gaps.get(column.name, 0) for column in data.columns]
     kinds = [_KINDS[c.kind] + f", {len(c.values)} bins" * bool(c.cuts) for c in data.columns]
-    lines = [column.name for column in data.columns], kinds, gaps, list(map(_values, data.columns))
-    show_cells(("Column", "Kind", "Gaps", "Values"), lines, 6, last_is_wide=True)
+    cells = [column.name for column in data.columns], kinds, gaps, list(map(_values, data.columns))
+    show_cells(("Column", "Kind", "Gaps", "Values"), cells, lines)
 
 
 def _values(column: Column) -> str:
@@ -50,18 +50,17 @@ def show_rows(body: Body) -> None:
         st.caption(f"The first {' and '.join(cuts)}.")
 
 
-def show_cells(
-    titles: Sequence[str], columns: Sequence[Sequence[Any]], lines: int, last_is_wide: bool = False
-) -> None:
-    """It scrolls past so many `lines`. Columns are keyed by number, since two may have the same title."""
+def show_cells(titles: Sequence[str], columns: Sequence[Sequence[Any]], lines: int) -> None:
+    """Past so many `lines` it scrolls, and shows half of the next to say so."""
     config: dict[str, Any] = {}
+    # Columns are keyed by number, since two may have the same title. Streamlit would keep a key's old width.
     for at, (title, cells) in enumerate(zip(titles, columns, strict=True)):
-        if cells and isinstance(cells[0], float):
-            config[str(at)] = st.column_config.NumberColumn(title, format="%.3f")
-        else:
-            wide = last_is_wide and at == len(titles) - 1
-            config[str(at)] = st.column_config.Column(title, width="large" if wide else None)
-    height = _ROW_HEIGHT * min(lines, len(columns[0])) + 38
+        figures = bool(cells) and isinstance(cells[0], float)
+        longest = max([len(title), *([6] if figures else (len(str(cell)) for cell in cells[:_ROWS]))])
+        width = min(24 + round(6.8 * longest), 420)
+        kind = partial(st.column_config.NumberColumn, format="%.3f") if figures else st.column_config.Column
+        config[str(at)] = kind(title, width=width)
+    height = round(_ROW_HEIGHT * min(lines + 0.5, len(columns[0]))) + 38
     frame = dict(zip(config, map(list, columns), strict=True))
     st.dataframe(frame, column_config=config, height=height, row_height=_ROW_HEIGHT, placeholder="")
 
@@ -110,7 +109,9 @@ def _column_controls(names: Sequence[str], columns: Sequence[Column], options: T
         column = next((column for column in columns if column.name == name), None)
         kind = dict(options.kinds).get(name, column.kind if column else None)
         state.Kept(f"data-kind-{name}", kind).widget(
-            partial(st.selectbox, format_func=_KINDS.get, help=_KINDS_HELP, index=None, width=170),
+            partial(
+                st.selectbox, format_func=_KINDS.get, help=_KINDS_HELP, index=0 if kind else None, width=170
+            ),
             "Kind",
             _KINDS,
             commit=partial(_change, with_kind, name),
@@ -137,5 +138,5 @@ def _cuts_box(name: str, column: Column | None, options: TableOptions) -> None:
         with_cuts(options, name, typed.value)
 
 
-def _change(change: Any, *args: Any) -> None:
+def _change(change: Callable[..., TableOptions], *args: Any) -> None:
     state.change(reading=change(state.workspace().reading, *args))

@@ -1,6 +1,6 @@
 """What Likelihood and Compare share: the rows, the plots, and the figures behind them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import PurePath
 from secrets import token_hex
 from typing import Any
@@ -96,7 +96,7 @@ def interval_text(estimate: Estimate) -> str:
     return " ± ".join(map(fixed, estimate))
 
 
-def share_text(share: float) -> str:
+def percent_text(share: float) -> str:
     return "" if np.isnan(share) else f"{fixed(100 * share, 1)}%"
 
 
@@ -126,5 +126,37 @@ def download_series(name: str, x_name: str, series: Iterable[Series]) -> None:
 
 
 def open_in_query(label: str, model: Psdd) -> None:
-    state.use(state.workspace().holding(label, model))
+    take_in_hand(label, model)
     open_page("query")
+
+
+def take_in_hand(label: str, model: Psdd) -> None:
+    state.use(state.workspace().holding(label, model))
+    _learned_under.value = _holding_out()
+
+
+def warn_if_flattered() -> None:
+    """Where the circuit in hand has seen rows that are now held out."""
+    workspace = state.workspace()
+    if workspace.all_rows and workspace.in_hand == "sampled":
+        st.warning("Your circuit is fitted to the held-out rows too (see Circuit), so they flatter it.")
+    elif (
+        workspace.in_hand == "held" and _holding_out() and _learned_under.value not in (None, _holding_out())
+    ):
+        st.warning("Your circuit was learned under another split, so some held-out rows flatter it.")
+
+
+def _holding_out() -> tuple[int, ...]:
+    """Empty with a test file, when every row of the table is learned from."""
+    workspace = state.workspace()
+    return () if workspace.uses_upload and workspace.test else (workspace.held_out, workspace.split_seed)
+
+
+def _circuit_and_table() -> Hashable:
+    workspace = state.workspace()
+    return workspace.structure(
+        "held"
+    ), workspace.uses_upload and workspace.train and workspace.train.content_key
+
+
+_learned_under = state.Kept[tuple[int, ...] | None]("learned-under", None, about=_circuit_and_table)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from psdd_core.circuit.model import Model
+from psdd_core.figures import probability
 from psdd_core.rows import Indices, Progress, silent
 from psdd_core.tables.answers import predict, score_rows
 from psdd_core.tables.dataset import Dataset
@@ -44,7 +45,9 @@ def unlikely_rows(
     scored = {
         "Per cell": unlikely["log_likelihood_per_cell"],
         "Most surprising cell": unlikely["most_surprising_cell"],
-        "Its chance": unlikely["its_probability"],
+        "Its chance": [
+            "" if np.isnan(each) else probability(each, 2) for each in unlikely["its_probability"]
+        ],
     }
     breaches = {"Breaks": broken["breaks"], "Most surprising cell": broken["most_surprising_cell"]}
     return (

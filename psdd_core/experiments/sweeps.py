@@ -15,6 +15,7 @@ from psdd_core.experiments.estimates import log_mean_likelihood
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Task
+from psdd_core.logic.columns import modelled
 from psdd_core.logic.names import listed
 from psdd_core.parallel import parallel_map
 from psdd_core.rows import Floats, Progress, Rows, silent
@@ -102,9 +103,10 @@ def trial_by_row(split: TrainTestSplit, settings: Settings, model: Model) -> tup
     """The model's trial, with the log-likelihood of each training row and each held-out row."""
     variables = split.formula.variables
     if differing := sorted(set(model.variables) ^ set(variables)):
+        names = [column.name for column in modelled(differing, model.columns + split.formula.columns)]
         raise PsddError(
-            f"The circuit in hand and the data differ in {listed(differing, 5)}. "
-            "Upload a table of the circuit's variables, or take another circuit."
+            f"The circuit in hand and the data differ in {listed(names, 5)}, or in their values or bins. "
+            "Take another circuit under Circuit, or upload a table like the one that it was learned from."
         )
     order = [variables.index(name) for name in model.variables]
     train, test = (model.log_likelihoods(rows[:, order]) for rows in (split.train, split.test))

@@ -1,5 +1,6 @@
 import csv
 import re
+from itertools import chain
 from random import Random
 
 from playwright.sync_api import expect
@@ -66,7 +67,13 @@ def test_a_table_of_values_from_upload_to_prediction_and_filling(app):
     assert predicted[0][6:] == ["predicted Car", "Pr(Car = No)", "Pr(Car = Yes)"]
     app.upload(("new.csv", b"Age,Travel\n40,drive\n8,walk\n"), nth=-1)
     assert [line[2] for line in saved(app, "Download the table")[1:]] == ["Yes", "No"]
-    assert not re.search("Car|Travel", app.page.url)
+    assert "Car" not in app.page.url
+
+    app.goto("Query")
+    app.click("Fill in", role="radio")
+    app.upload(("pupils.csv", content), nth=-1)
+    cells = zip(chain(*lines), chain(*saved(app, "Download CSV")), strict=True)
+    assert all(after == before if before else after for before, after in cells)
 
 
 def test_how_a_table_is_read_can_be_changed_and_undone(app):

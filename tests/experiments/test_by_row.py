@@ -55,4 +55,4 @@ def test_every_broken_row_is_listed_and_then_the_least_likely():
     assert (broken["Row"], broken["Breaks"]) == ([*range(21, 28)], ["sky = rain → Wet"] * 7)
     assert (unlikely["Row"], unlikely["id"]) == ([29, 16], ["p29", "p16"])
     assert unlikely["Most surprising cell"][1] == "sky = sun"
-    assert unlikely["Its chance"][1] == pytest.approx(2 / 11, 0.02)
+    assert unlikely["Its chance"][1] == f"{2 / 11:.2f}"
