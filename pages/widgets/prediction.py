@@ -28,8 +28,8 @@ from psdd_core.workspace.stowed import Upload
 
 LISTED, LEARNING_SECONDS = 200, 5
 _HELP = (
-    "The prediction is the column's likeliest value. **Log loss** is the mean of −ln of the probability given "
-    "to the true value: 0 is perfect, and a coin toss between two values has 0.693. The **confusion matrix** "
+    "The prediction is the column's likeliest value. **Log loss** is the mean of −ln of the probability "
+    "given to the true value: 0 is perfect, and a coin toss has 0.693. The **confusion matrix** "
     "counts the rows by true and predicted value, so its diagonal holds those that are right."
 )
 

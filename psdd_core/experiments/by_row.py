@@ -1,6 +1,7 @@
 """A model's answers for the rows of the user's table, as much of them as a page can show."""
 
 from collections.abc import Iterable, Mapping
+from math import isnan
 from typing import Any, NamedTuple
 
 from psdd_core.circuit.model import Model
@@ -11,8 +12,6 @@ from psdd_core.tables.dataset import Dataset
 
 MOST_COLUMNS = 50
 """Of the table's own, beside the answers."""
-MOST_EXPLAINED = 2_000
-"""Of the rows that break the formula and the least likely ones, so many get their most surprising cell."""
 
 
 class ListedRows(NamedTuple):
@@ -40,14 +39,12 @@ def unlikely_rows(
 ) -> tuple[ListedRows, ListedRows]:
     """The `count` least likely rows that obey the formula, and all that break it."""
     dataset = _over(model, dataset)
-    scores = score_rows(model, dataset, min(len(dataset.broken_rows) + count, MOST_EXPLAINED), progress)
+    scores = score_rows(model, dataset, len(dataset.broken_rows) + count, progress)
     broken, unlikely = scores.frame[: scores.broken.sum()], scores.frame[scores.broken.sum() :][:count]
     scored = {
         "Per cell": unlikely["log_likelihood_per_cell"],
         "Most surprising cell": unlikely["most_surprising_cell"],
-        "Its chance": [
-            "" if np.isnan(each) else probability(each, 2) for each in unlikely["its_probability"]
-        ],
+        "Its chance": ["" if isnan(each) else probability(each, 2) for each in unlikely["its_probability"]],
     }
     breaches = {"Breaks": broken["breaks"], "Most surprising cell": broken["most_surprising_cell"]}
     return (

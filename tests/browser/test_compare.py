@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from psdd_core.learners.methods import METHODS
 from tests.browser.test_likelihood import downloaded, plots
 
 
@@ -9,11 +10,23 @@ def test_learners_are_ranked_and_a_psdd_opens_in_query(app):
     assert len(records) == 8
     assert {record["rows"] for record in records.values()} == {"100"}
     assert float(records["Strudel"]["waste"]) == 0 < float(records["Chow-Liu tree"]["waste"])
+    assert float(records["Ensemble"]["accuracy"]) >= float(records["Ensemble"]["most_common_accuracy"]) > 0.4
     assert "Chow-Liu tree *" in app.text()
     app.click("Open in Query")
     app.click("Strudel", role="menuitem")
     assert "/query" in app.page.url
     assert "Strudel" in app.text()
+
+
+def test_stopping_keeps_the_learners_that_have_finished(app):
+    unticked = {f"rank-{name}": "false" for name in METHODS if name != "clt"}
+    app.open("compare", formula="true", variables=100, ordering="", seconds=60, **unticked)
+    app.page.get_by_text("Ensemble", exact=True).first.click()
+    app.page.get_by_text("Ensemble (3 of 3)").wait_for()
+    app.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    app.settle()
+    assert "Ensemble (3 of 3): stopped." in app.text()
+    assert {record["learner"] for record in downloaded(app)} == {"One sampled circuit", "Chow-Liu tree"}
 
 
 def test_the_curves_and_the_slides_table(app):

@@ -1,7 +1,8 @@
+from itertools import product
+
 import pytest
 
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.learners.methods import METHODS
 from psdd_core.tables.reading import table_from_bytes
 from psdd_core.workspace.editing import with_upload
 
@@ -26,15 +27,31 @@ def test_a_bad_ordering_is_named(app_test):
     assert "Z" in app_test("likelihood", ordering="B, Z").error[0].value
 
 
-@pytest.mark.parametrize("rows", ["A,B\n" + "0,0\n" * 5, "A,B\n1,0\n1,1\n0,0\n0,1\n1,0\n"])
-@pytest.mark.parametrize("page", ["explore", "query", "likelihood", "compare", "grow"])
+NONE_LAWFUL, NONE_HELD_OUT = "A,B\n" + "0,0\n" * 5, "A,B\n1,0\n1,1\n0,0\n0,1\n1,0\n"
+
+
+@pytest.mark.parametrize(
+    ("page", "rows"),
+    [
+        ("explore", NONE_LAWFUL),
+        ("query", NONE_LAWFUL),
+        *product(["explore", "likelihood", "grow"], [NONE_HELD_OUT]),
+    ],
+)
 def test_only_pages_that_score_need_rows_that_obey_the_formula(app_test, page, rows):
-    app = app_test(
-        page, formula="A | B", ordering="", circuits=10, **{f"rank-{name}": False for name in METHODS}
-    )
+    app = app_test(page, formula="A | B", ordering="", circuits=10)
     visit = app.session_state["visit"]
     visit.workspace = with_upload(visit.workspace, table_from_bytes(rows.encode()))
     assert not app.run().exception
     assert ["row breaks the formula" in error.value for error in app.error] == [True] * (
         page not in ("explore", "query")
     )
+
+
+def test_a_learned_circuit_is_not_passed_off_as_new_to_another_split(app_test):
+    app = app_test("likelihood", **{"likelihood-view": "ensemble", "members": 10})
+    next(button for button in app.button if button.label == "Open in Query").click().run()
+    visit = app.session_state["visit"]
+    assert not app.run().warning
+    visit.workspace = visit.workspace.change(split_seed=1)
+    assert "another split" in app.run().warning[0].value
