@@ -24,7 +24,7 @@ from psdd_core.experiments.estimates import mean_of
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import Trial
 from psdd_core.figures import fixed
-from psdd_core.learners.guided.weighting import Weighting
+from psdd_core.learners.ensemble.weighting import Weighting
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
 from psdd_core.rows import Floats

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.ensemble.learner import SECONDS, grow_ensemble
-from psdd_core.learners.guided.weighting import Weighting
+from psdd_core.learners.ensemble.weighting import Weighting
 from psdd_core.learners.task import Task
 from psdd_core.rows import Floats, Progress, silent
 

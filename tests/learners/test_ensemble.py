@@ -10,13 +10,11 @@ from psdd_core.errors import PsddError
 from psdd_core.learners.ensemble import portfolio
 from psdd_core.learners.ensemble.copies import Batch, CopyFitter, around_random_rows, steps
 from psdd_core.learners.ensemble.learner import grow_ensemble, learn
-from psdd_core.learners.ensemble.rounds import RoundRecipe, repeats_round
+from psdd_core.learners.ensemble.weighting import PSEUDOCOUNT, WEIGHTINGS, em_steps, weigh
 from psdd_core.learners.guided.chain import Chain
 from psdd_core.learners.guided.circuits import guided_run
 from psdd_core.learners.guided.recipes import Recipe
-from psdd_core.learners.guided.weighting import PSEUDOCOUNT, WEIGHTINGS, em_steps, weigh
 from psdd_core.learners.task import Task
-from psdd_core.logic.parser import parse
 from psdd_core.parallel import workers
 from tests.learners.test_guided import AMPLE, free, prepared_for
 from tests.sampling.oracle import random_formula, skewed_rows, worlds
@@ -72,18 +70,6 @@ def test_em_on_copies_finds_the_hidden_classes():
     truth = logsumexp(TEST @ np.log(MEANS.T) + (1 - TEST) @ np.log1p(-MEANS.T), axis=1) - np.log(6)
     assert logsumexp(scores, axis=0, b=copies.weights[:, None]).mean() == pytest.approx(
         truth.mean(), abs=0.15
-    )
-
-
-def test_repeated_rows_get_their_own_frequencies_and_the_formula_is_kept():
-    formula, rng = parse("X1 -> X2", free(12).variables), np.random.default_rng(0)
-    lawful = worlds(12)[worlds(12)[:, 0] <= worlds(12)[:, 1]]
-    rows, counts = rng.permutation(lawful)[:80], np.append(np.arange(2, 42), np.ones(40, int))
-    prepared = prepared_for(Task(formula, rows.repeat(counts, axis=0), rows))
-    [circuit] = repeats_round(prepared, RoundRecipe(Recipe(1), 1), rng).mixture.members
-    assert all(check(circuit, formula).values())
-    assert np.exp(circuit.log_likelihoods(rows[:40])) == pytest.approx(
-        counts[:40] / counts[:40].sum(), rel=0.05
     )
 
 

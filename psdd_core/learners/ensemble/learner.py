@@ -1,6 +1,8 @@
 """Ensembles: mixtures of sampled circuits that grow round by round."""
 
 import time
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -9,14 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
+from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.errors import PsddError
 from psdd_core.learners.ensemble.portfolio import Portfolio, RoundJob
 from psdd_core.learners.ensemble.rounds import Round, tree_round
+from psdd_core.learners.ensemble.weighting import WEIGHTINGS, Weighting, weigh
 from psdd_core.learners.guided.preparation import prepare
 from psdd_core.learners.guided.statistics import PreparedRows
-from psdd_core.learners.guided.weighting import WEIGHTINGS, Weighting, weigh
 from psdd_core.learners.task import Deadline, Task
+from psdd_core.logic.names import counted
 from psdd_core.parallel import parallel_map
 from psdd_core.rows import Floats, Rows
 
@@ -44,26 +48,31 @@ class Ensemble:
 
     def curve(self, rows: Rows) -> Floats:
         """Each stage's mean log-likelihood. A member is scored only once."""
-        scores: dict[int, Floats] = {}
+        scores: dict[Circuit, Floats] = {}
         means = []
         for mixture in (stage.mixture for stage in self.history):
-            scores = {
-                id(m): scores[id(m)] if id(m) in scores else m.log_likelihoods(rows) for m in mixture.members
-            }
-            mixed = logsumexp([scores[id(m)] for m in mixture.members], axis=0, b=mixture.weights[:, None])
-            means.append(mixed.mean())
+            if new := tuple(member for member in mixture.members if member not in scores):
+                together = Mixture(new, np.full(len(new), 1 / len(new)))
+                scores.update(zip(new, together.log_shares(rows) + np.log(len(new)), strict=True))
+            scores = {member: scores[member] for member in mixture.members}
+            means.append(logsumexp(list(scores.values()), axis=0, b=mixture.weights[:, None]).mean())
         return np.array(means)
 
 
 def learn(
     task: Task, members: int | None = None, weighting: Weighting = "stacking", guided: bool = True
 ) -> Mixture:
-    return grow_ensemble(task, members, weighting, guided).mixture
+    """The last stage. The others are let go, with the members that it has dropped."""
+    return deque(_stages(task, members, weighting, guided), maxlen=1)[0].mixture
 
 
 def grow_ensemble(
     task: Task, members: int | None = None, weighting: Weighting = "stacking", guided: bool = True
 ) -> Ensemble:
+    return Ensemble(tuple(_stages(task, members, weighting, guided)))
+
+
+def _stages(task: Task, members: int | None, weighting: Weighting, guided: bool) -> Iterator[EnsembleStage]:
     """Add rounds until the time is up, or until there are `members` members.
 
     Each round varies the settings of an earlier one, drawn by its weight on the validation rows. With a
@@ -75,28 +84,24 @@ def grow_ensemble(
         raise PsddError(f"An ensemble needs at least 1 member, not {members}.")
     deadline = Deadline(task, inf if members else SECONDS)
     prepared = prepare(task, deadline)
-    portfolio = Portfolio(
-        prepared, task.seed, deadline.seconds, members, guided=guided, stacked=weighting == "stacking"
-    )
+    portfolio = Portfolio(prepared, task.seed, deadline.seconds, members, guided=guided)
     work = partial(_work, prepared, weighting, time.time() + deadline.left)
-    history: list[EnsembleStage] = []
     tree = work(RoundJob(tree_round, portfolio.first_recipe, (task.seed, 0), 0)) if guided else None
 
-    def add(made: Round | None) -> None:
-        if made:
-            portfolio.add(made)
-            mixture = _mixed(portfolio, prepared, weighting, task.seed, tree)
-            history.append(EnsembleStage(len(mixture.members), deadline.spent, mixture))
-            done = max(deadline.spent / deadline.seconds, portfolio.members / (members or inf))
-            task.progress(min(done, 1), f"Round {len(history)}: {portfolio.members} members")
+    def rounds() -> Iterator[Round | None]:
+        yield tree
+        parallel = False
+        while jobs := portfolio.next_jobs(deadline.left):
+            parallel = parallel or min(deadline.left, portfolio.seconds_to_fill()) > WORKERS_PAY
+            yield from parallel_map(work, jobs, worthwhile=parallel)
 
-    add(tree)
-    parallel = False
-    while jobs := portfolio.next_jobs(deadline.left):
-        parallel = parallel or min(deadline.left, portfolio.seconds_to_fill()) > WORKERS_PAY
-        for made in parallel_map(work, jobs, worthwhile=parallel):
-            add(made)
-    return Ensemble(tuple(history))
+    for number, made in enumerate(filter(None, rounds()), 1):
+        portfolio.add(made)
+        done = max(deadline.spent / deadline.seconds, portfolio.members / (members or inf))
+        task.progress(min(done, 1), f"Round {number}: {counted(portfolio.members, 'member')}")
+        yield EnsembleStage(
+            portfolio.members, deadline.spent, _mixed(portfolio, prepared, weighting, task.seed, tree)
+        )
 
 
 def _work(prepared: PreparedRows, weighting: Weighting, until: float, job: RoundJob) -> Round | None:

@@ -8,30 +8,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from psdd_core.learners.ensemble.rounds import (
-    Round,
-    RoundMaker,
-    RoundRecipe,
-    blind_round,
-    guided_round,
-    repeated_rows,
-    repeats_round,
-)
+from psdd_core.learners.ensemble.rounds import Round, RoundMaker, RoundRecipe, blind_round, bulk, guided_round
+from psdd_core.learners.ensemble.weighting import weigh
 from psdd_core.learners.guided.recipes import Change, Recipe, changes
 from psdd_core.learners.guided.statistics import PreparedRows
-from psdd_core.learners.guided.weighting import weigh
 from psdd_core.rows import Floats
 
 FIRST_COPIES, MOST_COPIES = 32, 128
 BULK, BULK_A_SECOND = 500_000, 5_000
 """How large a timed ensemble may grow, in elements, so that it stays quick to save and score."""
-FEWEST_ROUNDS = 4
+FEWEST_ROUNDS = 5
 """Several modest rounds mix better than one that takes all the room."""
 LARGEST_BATCH = 32
 PATIENCE = 100
 """A timed ensemble stops early after this many rounds in a row that gain nothing."""
-REPEATS = 0.1
-"""The share of the rows that must be repeats, for them to get a member of their own."""
 
 RoundChange = Callable[[RoundRecipe], RoundRecipe]
 
@@ -63,17 +53,10 @@ class RoundJob(NamedTuple):
 
 
 class Portfolio:
-    """It is full at `members` members, if given. Only `stacked` weights can tell what repeats are worth."""
+    """It is full at `members` members, if given. A round that is not `guided` makes one."""
 
     def __init__(
-        self,
-        prepared: PreparedRows,
-        seed: int,
-        seconds: float,
-        members: int | None,
-        *,
-        guided: bool,
-        stacked: bool,
+        self, prepared: PreparedRows, seed: int, seconds: float, members: int | None, *, guided: bool
     ) -> None:
         self.rounds: list[Round] = []
         self.weights = np.ones(0)
@@ -81,59 +64,45 @@ class Portfolio:
         self._prepared, self._seed, self._rng = prepared, seed, np.random.default_rng(seed)
         self._make: RoundMaker = guided_round if guided else blind_round
         self._members = members or inf
-        self._most_copies = max(1, self._members / FEWEST_ROUNDS) if guided else 1
+        self._most_copies = max(1, self._members // FEWEST_ROUNDS) if guided else 1
         self._most_bulk = inf if members else BULK + BULK_A_SECOND * seconds
         self._patience = inf if members else PATIENCE
         self._started, self._without_gain, self._best = 0, 0, -inf
 
-        circuit, variables = Recipe.first(prepared), len(prepared.formula.variables)
-        room = min(self._most_bulk, BULK) // (FEWEST_ROUNDS * variables * 2 * circuit.width)
-        self.first_recipe = RoundRecipe(
-            circuit, int(np.clip(min(len(prepared.rows) // 20, room), 2, FIRST_COPIES))
-        )
-        self._changes = _changes(circuit)
-        repeats = repeated_rows(prepared)
-        worthwhile = guided and stacked and repeats.counts.sum() > REPEATS * len(prepared.rows)
-        self._before_repeats = repeats.rows.size / 4 if worthwhile else inf
-        """The elements to sample before the repeats get their round, so that it never takes all the time."""
+        copies = min(max(len(prepared.rows) // 20, 2), FIRST_COPIES)
+        self.first_recipe = RoundRecipe(Recipe.first(prepared), copies, room=self._most_bulk / FEWEST_ROUNDS)
+        self._changes = _changes(self.first_recipe.circuit)
 
     @property
     def members(self) -> int:
         return sum(len(made.mixture.members) for made in self.rounds)
 
     def seconds_to_fill(self) -> float:
-        return (
-            (self._members / max(self.members, 1) - 1) * sum(made.seconds for made in self.rounds)
-            if self.rounds
-            else 0
-        )
+        spent = sum(made.seconds for made in self.rounds)
+        return spent * (self._members / self.members - 1) if spent else 0
 
     def next_jobs(self, seconds: float) -> list[RoundJob]:
         """A batch whose size depends on no machine. It is empty once the ensemble is finished."""
         room, jobs = max(self._members - self.members, not self._started), []
-        for _ in range(
-            min(max(self._started // 2, 1), LARGEST_BATCH) if self._without_gain < self._patience else 0
-        ):
-            make, (recipe, expected) = self._make, self._next_recipe()
+        batch = min(max(self._started // 2, 2), LARGEST_BATCH) if self._started else 1
+        for _ in range(batch if self._without_gain < self._patience else 0):
+            recipe, expected = self._next_recipe()
             if room and (expected < seconds or not self.rounds):
-                if self._before_repeats < 0:
-                    make, recipe, self._before_repeats = repeats_round, replace(recipe, copies=1), inf
                 recipe = replace(recipe, copies=int(min(recipe.copies, self._most_copies, room)))
-                jobs.append(RoundJob(make, recipe, (self._seed, self._started), expected))
+                jobs.append(RoundJob(self._make, recipe, (self._seed, self._started), expected))
                 room, self._started = room - recipe.copies, self._started + 1
         return jobs
 
     def add(self, made: Round) -> None:
         """Weigh all rounds again, and while there is too much, drop the lightest for its bulk."""
         self.rounds.append(made)
-        self._before_repeats -= made.mixture.members[0].size
         while True:
             valid = np.array([made.valid for made in self.rounds])
             self.weights = weigh("stacking", valid, self._prepared.valid.counts)
-            bulk = np.array([_bulk(made) if self._members == inf else 1 for made in self.rounds])
-            if (bulk.sum() <= self._most_bulk and self.members <= self._members) or len(bulk) == 1:
+            bulks = np.array([sum(map(bulk, made.mixture.members)) for made in self.rounds])
+            if (bulks.sum() <= self._most_bulk and self.members <= self._members) or len(bulks) == 1:
                 break
-            del self.rounds[(self.weights / bulk).argmin()]
+            del self.rounds[(self.weights / (bulks if self._members == inf else 1)).argmin()]
         if (score := self.score(self.weights)) > self._best + 1e-4:
             self._best, self._without_gain = score, 0
         else:
@@ -150,13 +119,5 @@ class Portfolio:
         if not chances.any():  # a guided round takes at least as long as the Chow-Liu circuit
             return self.first_recipe, sum(made.seconds for made in self.rounds)
         parent = self.rounds[self._rng.choice(len(chances), p=chances / chances.sum())]
-        old = parent.recipe or self.first_recipe
-        new = self._changes[(self._started - 1) % len(self._changes)](old)
-        growth = new.circuit.width * new.copies / (old.circuit.width * old.copies)
-        too_large = growth > 1 and growth * _bulk(parent) > self._most_bulk / FEWEST_ROUNDS
-        return old if too_large else new, 1.2 * parent.seconds + 1e-3
-
-
-def _bulk(made: Round) -> int:
-    """Its elements, and a charge for each vtree and its leaves, since many tiny members are slow too."""
-    return made.mixture.size + 4 * len(made.mixture.members) * len(made.mixture.variables)
+        change = self._changes[(self._started - 1) % len(self._changes)]
+        return change(parent.recipe or self.first_recipe), 1.2 * parent.seconds + 1e-3

@@ -8,24 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from psdd_core.circuit.fitting import fit
+from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.learners.ensemble.copies import Batch, CopyFitter, FittedCopies, around_random_rows, steps
 from psdd_core.learners.guided.blurring import blurred
 from psdd_core.learners.guided.chain import Chain, Moves
 from psdd_core.learners.guided.circuits import Validated, counted, guided_run
-from psdd_core.learners.guided.guidance import RowGuide
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.shrinkage import shrunk
-from psdd_core.learners.guided.statistics import DistinctRows, PreparedRows
+from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.rows import Floats
 from psdd_core.sampling.sampler import sample
-from psdd_core.sampling.settings import MAX_ELEMENTS, Settings
+from psdd_core.sampling.settings import Settings
 
 BATCH = 2_000
 """Rows for one step of EM. Several steps a pass get further than one step on all the rows."""
-REPEATED_CELLS = 150_000
-"""The most cells of repeated rows that one member holds."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +33,8 @@ class RoundRecipe:
     strength: float = 32.0
     """How many rows' worth that which the copies share counts in each."""
     passes: int = 3
+    room: float = inf
+    """The most `bulk` for all the copies together."""
 
 
 class Round(NamedTuple):
@@ -57,6 +56,11 @@ RoundMaker = Callable[[PreparedRows, RoundRecipe, np.random.Generator, float], R
 """The float is the time.time() by which it should end, with less if need be."""
 
 
+def bulk(member: Circuit) -> int:
+    """Its elements, and a charge for its vtree and leaves, since many tiny members are slow too."""
+    return member.size + 4 * len(member.variables)
+
+
 def guided_round(
     prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
 ) -> Round:
@@ -70,6 +74,7 @@ def guided_round(
     train, valid = chain.moves(smoothed.train.rows), chain.moves(prepared.valid.rows)
     tuned, final = shrunk(chain, smoothed, train, valid)
     scores = np.log(tuned.take(valid)).sum(axis=0)
+    recipe = replace(recipe, copies=max(1, int(min(recipe.copies, recipe.room / bulk(run.circuit)))))
     if recipe.copies > 1 and time.time() < last:
         copies, mixed = _copies(chain, smoothed, recipe, (train, valid), tuned, rng, last)
         if (mixed - scores) @ prepared.valid.counts > 0:
@@ -120,21 +125,3 @@ def tree_round(
     prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
 ) -> Round:
     return Round.of(counted(prepared.chow_liu, prepared))
-
-
-def repeated_rows(prepared: PreparedRows) -> DistinctRows:
-    """The commonest of the training rows that occur more than once."""
-    rows, counts = prepared.train
-    commonest = np.argsort(-counts, kind="stable")[: min((counts > 1).sum(), REPEATED_CELLS // rows.shape[1])]
-    return DistinctRows(rows[commonest], counts[commonest])
-
-
-def repeats_round(
-    prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
-) -> Round:
-    """A circuit that pools nothing, so that each repeated row gets its own frequency, and others little."""
-    rows, counts = repeated_rows(prepared)
-    guide = replace(RowGuide.of(prepared, Recipe(len(rows) + 1, price=0), rng, until), rows=rows)
-    circuit = sample(prepared.formula, Settings(max_elements=MAX_ELEMENTS), guide=guide).circuit
-    circuit = fit(circuit, rows, 0.1 / rows.shape[1], counts)
-    return Round.of(Validated(circuit, circuit.log_likelihoods(prepared.valid.rows)))

@@ -65,12 +65,10 @@ class Evidence:
         if len(distinct) == count or most <= len(distinct):
             return kind, sizes
         seen = sizes.nonzero()[0]
-        labels, kinds, rows = np.arange(len(seen)), kind[seen], sizes[seen].astype(float)
-        if self._price:  # at no price, whatever a row reaches stays apart
-            fixed = [self._fixed(f) for f in distinct]
-            sums = self._forecast.sums(reached, seen, self._spans[v], [fixed[k] for k in kinds.tolist()])
-            unseen = len(distinct) - len(set(kinds.tolist()))
-            labels = cluster(sums / rows[:, None], rows, kinds, most - unseen, self._price)
+        kinds, rows, fixed = kind[seen], sizes[seen].astype(float), [self._fixed(f) for f in distinct]
+        sums = self._forecast.sums(reached, seen, self._spans[v], [fixed[k] for k in kinds.tolist()])
+        unseen = len(distinct) - len(set(kinds.tolist()))
+        labels = cluster(sums / rows[:, None], rows, kinds, most - unseen, self._price)
         if len(seen) == count:
             return labels, sizes
         # What no row reaches joins the commonest of its formula.
@@ -107,7 +105,7 @@ class Evidence:
         gain = min(distance * zeros * ones / rows / 2, zeros * log(rows / zeros) + ones * log(rows / ones))
         bar = self._price * self._rng.random() * p / (1 - p)
         why = f"{name} is 1 in {ones} of the {rows} rows that get here. Knowing it "
-        if gain >= bar:
+        if gain > bar:
             return MadeChoice(
                 BRANCH, "data", f"{why}helps to predict {target}: about {gain:.1f} more log-likelihood."
             )
@@ -122,7 +120,7 @@ class Evidence:
             return KEEP_APART
         here, count = self._reached == self.node, len(primes)
         element_of = np.select([self.holds(prime) & here for prime in primes], np.arange(count), count)
-        sizes = np.bincount(element_of, minlength=count)[:count] + 1e-6
+        sizes = np.bincount(element_of, minlength=count)[:count].astype(float) + 1e-6
         sums = self._forecast.sums(element_of, np.arange(count), self._ahead, [self._fixed(sub)] * count)
         labels = cluster(sums / sizes[:, None], sizes, np.zeros(count, np.intp), count, self._price)
         chosen = np.flatnonzero(labels == np.bincount(labels).argmax())
