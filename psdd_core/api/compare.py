@@ -41,4 +41,6 @@ def compare(
     chosen = [methods] if isinstance(methods, str) else methods
     target = None if column is None else column_named(data.formula, column)
     entries = comparison.compare(lawful := TrainTestSplit.of(data.formula, *rows), chosen, seconds, seed)
-    return comparison.standings(entries, target and comparison.Accuracies.of(entries, lawful, target))
+    return comparison.standings(
+        entries, comparison.Accuracies.of(entries, lawful, target) if target else None
+    )

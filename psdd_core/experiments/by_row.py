@@ -41,7 +41,7 @@ def unlikely_rows(
     dataset = _over(model, dataset)
     scores = score_rows(model, dataset, len(dataset.broken_rows) + count, progress)
     broken, unlikely = scores.frame[: scores.broken.sum()], scores.frame[scores.broken.sum() :][:count]
-    scored = {
+    scored: dict[str, Iterable[Any]] = {
         "Per cell": unlikely["log_likelihood_per_cell"],
         "Most surprising cell": unlikely["most_surprising_cell"],
         "Its chance": ["" if isnan(each) else probability(each, 2) for each in unlikely["its_probability"]],

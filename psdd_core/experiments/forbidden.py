@@ -1,6 +1,5 @@
 """The probability that a model gives to worlds that the formula forbids."""
 
-from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -14,12 +13,12 @@ from psdd_core.experiments.estimates import Estimate
 from psdd_core.learners.chow_liu import ChowLiuTree
 from psdd_core.learners.cnet import CutsetNetwork
 from psdd_core.learners.learnspn import SumProductNetwork
-from psdd_core.logic.bdd import FALSE, TRUE
+from psdd_core.logic.bdd import FALSE
 from psdd_core.logic.compilation import compile_formula
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.truth import holds
-from psdd_core.rows import MISSING, Rows
+from psdd_core.rows import MISSING
 
 MOST_PATHS = 2_000
 DRAWS = 20_000
@@ -29,8 +28,11 @@ def forbidden_probability(model: Model, formula: Formula) -> Estimate:
     """Exact for a PSDD, and for a baseline unless the formula's BDD has many paths: then rows are drawn."""
     if isinstance(model, Circuit | Mixture):
         return Estimate(probability(model, Expr("not", (formula.expr,))), 0)
-    if len(paths := list(islice(_forbidden(formula), MOST_PATHS))) < MOST_PATHS:
-        rows = np.array(paths, np.int8).reshape(-1, len(formula.variables))
+    bdds, root = compile_formula(formula)
+    if len(paths := list(islice(bdds.paths(root, FALSE), MOST_PATHS))) < MOST_PATHS:
+        rows = np.full((len(paths), len(formula.variables)), MISSING, np.int8)
+        for row, path in zip(rows, paths, strict=True):
+            row[list(path)] = list(path.values())
         return Estimate(float(np.exp(model.log_likelihoods(rows)).sum()), 0)
     assert isinstance(model, ChowLiuTree | CutsetNetwork | SumProductNetwork)
     drawn = model.draw(DRAWS, np.random.default_rng(0))
@@ -38,18 +40,3 @@ def forbidden_probability(model: Model, formula: Formula) -> Estimate:
     # The longer arm of the Clopper-Pearson interval, which stays open when no row, or every row, is broken.
     rarer = min(broken, DRAWS - broken)
     return Estimate(broken / DRAWS, float(betaincinv(rarer + 1, DRAWS - rarer, 0.975)) - rarer / DRAWS)
-
-
-def _forbidden(formula: Formula) -> Iterator[Rows]:
-    """The BDD's paths to ⊥, as rows with missing cells. They cover each forbidden world once."""
-    bdds, root = compile_formula(formula)
-    stack = [(root, np.full(len(formula.variables), MISSING, np.int8))]
-    while stack:
-        f, row = stack.pop()
-        if f == FALSE:
-            yield row
-        elif f != TRUE:
-            variable, *children = bdds.node(f)
-            for value, child in enumerate(children):
-                stack.append((child, row.copy()))
-                stack[-1][1][variable] = value

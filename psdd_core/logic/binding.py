@@ -87,7 +87,7 @@ def bind_formula(
     """
     if columns is None:
         if formula.needs_table:
-            raise _needs_values(next(_open_comparisons(formula)))
+            raise _needs_values(*next(_open_comparisons(formula)))
         return formula
     return _bind_typed(_as_typed(formula), columns, source)
 
@@ -272,13 +272,10 @@ def _open_comparisons(typed: Formula) -> Iterator[tuple[str, Expr]]:
                         yield left, part
 
 
-def _needs_values(comparison: tuple[str, Expr]) -> PsddError:
-    name, part = comparison
-    numbers = any(relation in ORDERS for relation in part.name) or part.op == "different"
-    example = (
-        "1..10" if numbers or as_number(part.args[-1].name, None) is not None else "first, second, third"
-    )
-    hint = " For two truth values, write <-> or ^." if part.name in ("=", "≠") else ""
+def _needs_values(name: str, part: Expr) -> PsddError:
+    words = [arg.name for arg in part.args if arg.op == "value" and as_number(arg.name, None) is None]
+    example = f"{', '.join(map(text_name, words[:3]))}, other" if words else "1..10"
+    hint = " If both sides are true or false, write <-> or ^." if words and part.name in ("=", "≠") else ""
     return PsddError(
         f"{text(part)[:80]} needs the values of {listed([name])}. Give a table with that column, or declare "
         f"them on a line of their own, as in {text_name(name)}: {example}.{hint}"

@@ -29,7 +29,7 @@ _MEMBERSHIP = re.compile(
 _DECLARATION = re.compile(
     rf"((?:{NAME})(?:{GAP}(?:{DOTS}|,){GAP}(?:{NAME}))*+){GAP}:(?!=)((?:{QUOTED}|[^\n;#])*+)"
 )
-_DECLARE_IT = "Values are declared on a line of their own, as in sky: rain, sun, snow or A, B: 1..4."
+DECLARE_IT = "Values are declared on a line of their own, as in sky: rain, sun, snow or A, B: 1..4."
 
 
 def read_comparison(first: str, text: str, position: int) -> tuple[Expr, int] | None:
@@ -70,7 +70,7 @@ def read_declaration(text: str, position: int) -> tuple[tuple[Column, ...], int]
     if re.fullmatch(r"\{.*\}|\[.*\]", listed):
         listed = listed[1:-1]
     if len(values := _values(listed)) < 2:
-        raise PsddError(f"{match[1]} needs at least two values. {_DECLARE_IT}")
+        raise PsddError(f"{match[1]} needs at least two values. {DECLARE_IT}")
     distinct((str(as_number(value, value.casefold())) for value in values), f"The declaration of {match[1]}")
     names = parse_names(match[1])
     limits.check(len(names) * len(values), 2 * limits.VARIABLES, "The declaration", "values in all")
@@ -102,7 +102,7 @@ def _values(listed: str) -> list[str]:
         if re.fullmatch(DOTS, piece):
             values += _counted_up(values.pop() if values else "", next(rest, ""))
         elif re.search(r'^(?!["“]).*(?:[&|∧∨→↔¬~:"]|[-=]>)', piece):
-            raise PsddError(f"{piece[:30]} is no value, unless it goes in double quotes. {_DECLARE_IT}")
+            raise PsddError(f"{piece[:30]} is no value, unless it goes in double quotes. {DECLARE_IT}")
         else:
             values.append(typed_name(piece))
         limits.check(len(values), limits.VARIABLES, "The list", "values")

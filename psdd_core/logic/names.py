@@ -75,7 +75,7 @@ def name_range(first: str, last: str) -> list[str]:
     return [f"{start[1]}{number:0{len(start[2])}}" for number in numbers]
 
 
-def parse_names(text: str, known: Sequence[str] = (), subject: str = "The list") -> tuple[str, ...]:
+def parse_names(text: str, known: Sequence[str] = (), subject: str = "The list of names") -> tuple[str, ...]:
     """A typed list of names, spelled as in `known` where they match. A number n alone is X1 to Xn.
 
     >>> parse_names('(B, "x, y", X_1..X_3)', known=["X2"]), parse_names("B C"), parse_names("2")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from psdd_core.logic.columns import Column
@@ -11,8 +12,6 @@ from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import in_quotes, natural_order, read_name, text_name
 from psdd_core.logic.phrasing import in_values, valued_variables
 from psdd_core.logic.tokens import HEADING_NAME
-
-__all__ = ["label", "latex", "latex_name", "lines", "ordering_text", "text", "text_name"]
 
 _SYMBOLS = {
     "true": ("⊤", r"\top"),
@@ -84,7 +83,7 @@ def ordering_text(ordering: Sequence[str], columns: Sequence[Column] = ()) -> st
 
 def lines(formula: Formula) -> str:
     """Like `text`, with a line for each constraint."""
-    return "\n".join(map(text, formula.constraints))
+    return "\n".join(map(text, replace(formula, expr=in_values(formula.expr, formula.columns)).constraints))
 
 
 def latex(expr: Expr, columns: Sequence[Column] = ()) -> str:

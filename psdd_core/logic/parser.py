@@ -18,6 +18,7 @@ from psdd_core.logic.binding import Binder, settle
 from psdd_core.logic.columns import Column, modelled
 from psdd_core.logic.expression import FALSE, TRUE, Expr, Operator, conjunction, disjunction
 from psdd_core.logic.formula import Formula
+from psdd_core.logic.mistakes import explain
 from psdd_core.logic.names import (
     QUOTED,
     distinct,
@@ -30,9 +31,7 @@ from psdd_core.logic.names import (
 )
 from psdd_core.logic.tokens import (
     IFF_CHAINS,
-    QUOTE_IT,
     SPELLINGS,
-    STARTS,
     FormulaError,
     IffChainError,
     without_iff_chains,
@@ -62,23 +61,7 @@ GRAMMAR = f"""
 _Parsed = tuple[Expr, tuple[str, ...], tuple[Column, ...]]
 """The constraints, the names in the heading, and the declared variables with values."""
 
-_HINTS = {
-    "+": "Write | for or.",
-    "*·": "Write & for and.",
-    "=≠": "It compares a variable with a value. Between formulas, write <-> for equal and ^ for unequal.",
-    "<>≤≥": "It compares a variable with a number. Implication is written ->, and equivalence <->.",
-    ":": "Values are declared on a line of their own, as in sky: rain, sun, snow.",
-    "'’": 'Write ~A for not A, and "a name" in double quotes.',
-    ",": "Join constraints with &, or give each its own line.",
-    "\\": "Of LaTeX, only the logical operators are read.",
-}
-_SIGN = re.compile("[<>=≤≥≺≻→]")
-_SLIPS = {
-    r"<[^\S\n]*[-=]+[^\S\n]+>|<[^\S\n]+[-=]+[^\S\n]*>": "Write <-> without a space.",
-    r"[-=]+[^\S\n]+>": "Write -> without a space.",
-    r"<-+(?![->\d.])|[←⟵⇐]": "Arrows point right: write B -> A for A <- B.",
-    r">>|[–—]+>": "Write -> for implies.",
-}
+_SIGN = re.compile("[<>=≤≥≺≻→;]")
 
 
 def parse(text: str, variables: Sequence[str] = ()) -> Formula:
@@ -269,7 +252,7 @@ def _read(text: str) -> _Parsed:
         _check_nesting(parsed[0])
         return parsed
     except UnexpectedToken as error:
-        explained = _explain(error, text)
+        explained = explain(error, text)
     # Out here it has no context. Once Dask is imported, contexts are pickled too, and lark's cannot be.
     raise explained
 
@@ -284,35 +267,3 @@ def _check_nesting(expr: Expr) -> None:
     while level := [arg for part in level for arg in part.args]:
         depth += 1
         limits.check(depth, limits.NESTING, "The formula", "levels of nesting")
-
-
-def _explain(error: UnexpectedToken, text: str) -> FormulaError:
-    token, kind = error.token, error.token.type
-    shown = token[:30] if token.isprintable() else ascii(token[:30])
-    slip = next(
-        (hint for typed, hint in _SLIPS.items() if re.compile(typed).match(text, token.start_pos or 0)), ""
-    )
-    if slip and kind != "$END":
-        reason = slip
-    elif kind == "DECLARATION":
-        reason = f"The line before is not finished. {_HINTS[':']}"
-    elif kind == "HEADING":
-        reason = f"{shown} is read as a formula's heading. A variable of that name goes in double quotes."
-    elif error.expected in ({"_OPEN"}, {"NUMBER"}, {"_COMMA"}):
-        reason = "Counting is written as in exactly(2, A, B, C)."
-    elif kind == "$END":
-        reason = "The formula ends too soon: a variable is missing here."
-    elif kind == "RANGE" or shown in ("..", "..."):
-        reason = "A range such as X1..X9 belongs inside exactly, atmost, atleast or different."
-    elif shown in ('"', "“"):
-        reason = "This quote is never closed."
-    elif kind == "SYMBOL" or (kind == "_COMMA" and "NAME" not in error.expected):
-        hint = next((hint for symbols, hint in _HINTS.items() if token[0] in symbols), QUOTE_IT)
-        reason = f"{shown} has no meaning here. {hint}"
-    elif "NAME" in error.expected:
-        reason = f"A variable is missing before {shown}."
-    elif kind in STARTS:
-        reason = f"An operator such as & or | is missing before {shown}. {QUOTE_IT}"
-    else:
-        reason = "This bracket closes nothing." if kind == "_CLOSE" else f"{shown} is out of place."
-    return FormulaError(reason, text, (token.end_pos if kind == "$END" else token.start_pos) or 0)

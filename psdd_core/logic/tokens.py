@@ -35,7 +35,6 @@ IFF_CHAINS = "# Chains of <-> group to the left."
 
 ENDS = {"NAME", "DECLARATION", "_TRUE", "_FALSE", "_CLOSE"}
 STARTS = {"NAME", "DECLARATION", "_TRUE", "_FALSE", "_OPEN", "_NOT", "COUNTER", "FUNCTION", "HEADING"}
-QUOTE_IT = "A name that holds spaces or symbols, or starts with a digit, goes in double quotes."
 
 _SYMBOLS = sorted((s for s in KINDS if not s.lstrip("\\").isalnum()), key=len, reverse=True)
 HEADING_NAME = r"(?:\\?(?:varphi|phi|psi)|[φϕψΦ])[_{}0-9₀-₉]{0,9}"

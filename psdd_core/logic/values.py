@@ -87,8 +87,8 @@ def places_within(column: Column, relation: str, number: float) -> set[int]:
         asked = f"{name} {relation} {number_text(number)}"
         raise PsddError(
             f"{asked} cuts through a bin, so the model cannot tell. The nearest that it can: "
-            f"{' and '.join(near)}. To add this cut point, put the line {asked} -> true in the formula and "
-            "learn again."
+            f"{' and '.join(near)}. To add this cut point, put the line {asked} -> true in the formula, or "
+            "set the column's cut points, and learn again."
         )
     return set(range(place + 1) if relation in "<≤" else range(place + 1, len(column.values)))
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from benchmarks.server import serving
 from pages.widgets.navigation import PAGES
 from psdd_core.files.export import csv_text
-from psdd_core.logic.notation import text_name
+from psdd_core.logic.names import text_name
 
 ODD_NAMES = [
     "[x](y)",

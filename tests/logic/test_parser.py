@@ -11,8 +11,8 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.compilation import count_models
 from psdd_core.logic.expression import FALSE, TRUE, Expr, literal
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import parse_names
-from psdd_core.logic.notation import latex, text, text_name
+from psdd_core.logic.names import parse_names, text_name
+from psdd_core.logic.notation import latex, text
 from psdd_core.logic.parser import FormulaError, keep_iff_chains, parse, parse_over
 from psdd_core.logic.truth import broken, holds
 from tests.sampling.oracle import random_expr, truth, worlds
@@ -137,6 +137,9 @@ def test_the_slides_formulas(shared):
         ("Rain <- > Wet", 1, 6, "<-> without a space"),
         ("Rain <- Wet", 1, 6, "Arrows point right"),
         ("Rain <= Wet & Cold ← Snow", 1, 20, "Arrows point right"),
+        ("if Rain then Wet", 1, 4, "Write A -> B"),
+        ("Rain nand Wet", 1, 6, "~(A & B) for nand"),
+        ("Rain -> Wet.", 1, 12, "no full stop"),
         ("Rain >> Wet", 1, 6, "-> for implies"),
         ("Rain –> Wet", 1, 6, "-> for implies"),
         ('A & "B', 1, 5, "quote is never closed"),
