@@ -2,7 +2,10 @@
 
 const WORLD_COUNTS = [5, 10, 20, 50];
 const POLL_MILLISECONDS = 200;
-const PATIENCE_MILLISECONDS = 12000;
+const PATIENCE_MILLISECONDS = 3000;
+
+// Lines break between conjuncts, where they can.
+const conjuncts = (words) => words.split(/(?<= ∧|,) /).flatMap((part) => [make("span", {}, part), " "]);
 
 class AnswersPanel {
   // `send` tells the page what the user has chosen. It is null in an exported file.
@@ -26,12 +29,27 @@ class AnswersPanel {
     parent.append(this.element);
   }
 
+  // An answer to an earlier click must not undo a later one. It is shown only if no other comes.
   show(data) {
-    const clicks = new Map(data.clicks);
-    // An answer to an earlier click must not undo a later one.
-    if (performance.now() < this.waitsUntil && this.choice(clicks, data.count) !== this.choice()) return;
-    this.waitsUntil = 0;
-    Object.assign(this, { data, clicks });
+    this.latest = data;
+    const sameModel = data.columns.length === this.data?.columns.length && data.columns[0][0] === this.data.columns[0][0];
+    if (this.waiting && sameModel && !this.answersChoice(data)) return this.waitForAnswer();
+    this.waiting = false;
+    this.paint(data);
+  }
+
+  waitForAnswer() {
+    this.waiting = true;
+    clearTimeout(this.patience);
+    this.patience = setTimeout(() => {
+      if (!this.waiting) return;
+      this.waiting = false;
+      if (this.latest !== this.data) this.paint(this.latest);
+    }, PATIENCE_MILLISECONDS);
+  }
+
+  paint(data) {
+    Object.assign(this, { data, clicks: new Map(data.clicks) });
     this.count.value = data.count;
     this.element.classList.toggle("void", !data.chance);
     this.element.ariaBusy = false;
@@ -41,16 +59,22 @@ class AnswersPanel {
     this.showWorlds();
   }
 
-  choice(clicks = this.clicks, count = Number(this.count.value)) {
-    return JSON.stringify({ clicks: [...clicks], count });
+  get choice() {
+    return { clicks: [...this.clicks], count: Number(this.count.value) };
+  }
+
+  answersChoice({ clicks, count }) {
+    return JSON.stringify({ clicks: [...new Map(clicks)], count }) === JSON.stringify(this.choice);
   }
 
   choose(clicks) {
     this.clicks = clicks;
-    this.waitsUntil = performance.now() + PATIENCE_MILLISECONDS;
-    this.element.ariaBusy = true;
+    this.send(this.choice);
+    this.waitForAnswer();
+    // A click that is taken back at once changes nothing, so no answer may come.
+    if (this.answersChoice(this.data)) return this.paint(this.data);
     clearTimeout(this.poll);
-    this.send(JSON.parse(this.choice()));
+    this.element.ariaBusy = true;
     this.showBars();
   }
 
@@ -113,8 +137,8 @@ class AnswersPanel {
     const { picture, legend } = this.data;
     this.picture.hidden = !picture;
     this.legend.textContent = `${legend} ✓ given true, ✕ given false.${this.send ? " Click again to switch, then to clear." : ""}`;
-    if (picture + this.choice() === this.drawn) return;
-    this.drawn = picture + this.choice();
+    if (picture + this.data.clicks === this.drawn) return;
+    this.drawn = picture + this.data.clicks;
     this.canvas.innerHTML = picture;
     for (const part of this.canvas.querySelectorAll("[data-variable]")) {
       const truth = this.clicks.get(part.dataset.variable);
@@ -134,16 +158,19 @@ class AnswersPanel {
     clearTimeout(this.poll);
     const ask = () => {
       if (!this.element.isConnected) return;
-      this.send({ ...JSON.parse(this.choice()), polling: true });
+      this.send({ polling: true });
       this.poll = setTimeout(ask, POLL_MILLISECONDS);
     };
-    if (!ranking) return (this.poll = setTimeout(ask, POLL_MILLISECONDS / 4));
+    if (!ranking) {
+      this.poll = setTimeout(ask, POLL_MILLISECONDS / 4);
+      return;
+    }
     const [worlds, note] = ranking;
     this.note.textContent = note;
     this.list.classList.toggle("gallery", Boolean(this.data.picture));
     this.list.replaceChildren(...worlds.map(([words, figure, length, picture], at) => {
       const fill = make("i", { style: `transform: scaleX(${length})` });
-      const bar = make("div.value", {}, fill, make("span.rank", {}, `${at + 1}.`), !picture && make("span.words", {}, words), make("b", {}, figure));
+      const bar = make("div.value", {}, fill, make("span.rank", {}, `${at + 1}.`), !picture && make("span.words", {}, ...conjuncts(words)), make("b", {}, figure));
       const drawing = picture && make("figure", { innerHTML: picture, title: words });
       if (drawing) drawing.style.width = `${drawing.firstChild.viewBox.baseVal.width / 14}em`;
       return make("li", {}, bar, drawing);
