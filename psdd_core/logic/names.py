@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import lru_cache
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
@@ -37,6 +38,7 @@ def read_name(typed: str) -> str:
     return _plain_subscripts(typed)
 
 
+@lru_cache(maxsize=4096)
 def typed_name(typed: str) -> str:
     r"""The name in a formula, where it may also stand in LaTeX's \text{…}."""
     name = typed.partition("{")[2][:-1].strip() if re.match(r"\\\w+\{", typed) else read_name(typed)
@@ -138,12 +140,13 @@ def match_names(names: Iterable[str], known: Iterable[str], any_case: bool = Tru
     wanted, free = list(dict.fromkeys(names)), list(known)
     keys: list[Callable[[str], str]] = [str, _plain_subscripts, _bare, *[_folded] * any_case]
     for key in keys:
+        if not (wanted and free):
+            break
         if key is _folded:
             _check_unambiguous(wanted, free)
         offered = {key(name): name for name in free}
         matches |= {name: offered.pop(key(name)) for name in wanted if key(name) in offered}
-        if not (wanted := [name for name in wanted if name not in matches]):
-            break
+        wanted = [name for name in wanted if name not in matches]
         taken = set(matches.values())
         free = [name for name in free if name not in taken]
     return matches
@@ -182,6 +185,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+@lru_cache(maxsize=4096)
 def _plain_subscripts(name: str) -> str:
     name = re.sub(r"_\{([\w, ]+)\}$", lambda match: "_" + "_".join(match[1].replace(",", " ").split()), name)
     return re.sub("_?([₀-₉]+)", lambda match: "_" + match[1].translate(_DIGITS), name)
