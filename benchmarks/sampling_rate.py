@@ -19,6 +19,7 @@ from psdd_core.examples.catalogue import EXAMPLES
 
 CASES = {
     "phi1": (100, 10, None),
+    "phi1, parsed each time": (100, 10, None),
     "phi4": (100, 1, None),
     "phi5": (100, 1, None),
     "phi6": (3, 1, 200_000),
@@ -30,9 +31,10 @@ import json, sys, time
 import psdd_core as psdd
 
 psdd.sample("A | B")  # imports are not timed
-for text, variables, seeds, budget in map(json.loads, sys.stdin):
+for texts, variables, seeds, budget in map(json.loads, sys.stdin):
     start = time.process_time()
-    sizes = [psdd.sample(text, variables=variables, seed=s, max_elements=budget).size for s in seeds]
+    calls = zip(texts, seeds)
+    sizes = [psdd.sample(t, variables=variables, seed=s, max_elements=budget).size for t, s in calls]
     print(sum(sizes), time.process_time() - start, flush=True)
 """
 
@@ -46,8 +48,11 @@ def start(checkout: Path) -> "subprocess.Popen[str]":
 def turn(sampler: "subprocess.Popen[str]", name: str, seeds: range, budget: int | None) -> list[float]:
     """The elements and the seconds."""
     assert sampler.stdin and sampler.stdout
-    example = EXAMPLES[name]
-    print(json.dumps([example.text, example.variables, list(seeds), budget]), file=sampler.stdin, flush=True)
+    key, _, anew = name.partition(",")
+    example = EXAMPLES[key]
+    # `sample` remembers its last few texts. Blanks at the end make each a new one.
+    texts = [example.text + " " * (seed % 10 if anew else 0) for seed in seeds]
+    print(json.dumps([texts, example.variables, list(seeds), budget]), file=sampler.stdin, flush=True)
     return [float(number) for number in sampler.stdout.readline().split()]
 
 

@@ -6,6 +6,7 @@ import logging
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -38,14 +39,25 @@ def parse(formula: FormulaLike, variables: Names = ()) -> Formula:
     >>> parse("Rain -> Wet", variables="Sprinkler").variables
     ('Sprinkler', 'Rain', 'Wet')
     """
-    from psdd_core.files.formula import formula_from_text, read_formula
+    from psdd_core.files.formula import read_formula
     from psdd_core.logic.parser import declare
 
     if isinstance(formula, Formula):
         return declare(formula, as_names(variables))
     if isinstance(formula, os.PathLike):
         return read_formula(formula, as_names(variables))
-    return formula_from_text(formula or "", as_names(variables))
+    return _parsed(
+        formula or "",
+        variables if isinstance(variables, str | int | Integral) else tuple(map(str, variables)),
+    )
+
+
+@lru_cache(maxsize=4)
+def _parsed(text: str, variables: Names) -> Formula:
+    """One text is often sampled with seed after seed, and parsing it is a third of a small sample."""
+    from psdd_core.files.formula import formula_from_text
+
+    return formula_from_text(text, as_names(variables))
 
 
 def read_data(

@@ -13,7 +13,7 @@ from psdd_core.sampling.algorithm import Budget, Partitioner, decompose
 from psdd_core.sampling.choices import Chance, Choices, Chooser, MadeChoices
 from psdd_core.sampling.draft import NO_ROOM, Draft, Layer, Partition
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS
-from psdd_core.sampling.shortcuts import KnownPartitions, only_partition
+from psdd_core.sampling.shortcuts import KnownPartitions, LoneVariable, only_partition
 from psdd_core.sampling.skeleton import OverBudgetError
 from psdd_core.sampling.tree import TreeOfPrimes
 
@@ -101,8 +101,10 @@ class BudgetShare:
         self.width, self.relaxed = len(self.tree.prime_variables), v in skeleton.relaxed
         self.position = 0
         """That of the formula in hand, among those given to `nodes`."""
-        self._reserved, self._known = skeleton.reserved[v], None
-        if self.width <= NARROW and isinstance(budget.chooser, Chance):
+        self._reserved, self._lone, self._known = skeleton.reserved[v], None, None
+        if isinstance(budget.chooser, Chance) and self.width == 1 and not self.relaxed:
+            self._lone = LoneVariable(self.tree, budget.chooser)
+        elif isinstance(budget.chooser, Chance) and self.width <= NARROW:
             self._known = KnownPartitions(self.tree, budget.chooser)
         self._most_branches, self._prime_cost = 1 << self.width, min(self.width, PRIME_COST)
         # With nothing shared, each further element brings at least a factorized circuit over its scope.
@@ -178,18 +180,20 @@ class BudgetShare:
     def _paid_partition(self, f: int, cap: int, limit: int) -> Partition:
         budget = self.budget
         made: MadeChoices = {}
-        if self._known and (known := self._known.recall(f, cap, made)):
+        if (
+            known := self._lone.partition(f)
+            if self._lone
+            else self._known and self._known.recall(f, cap, made)
+        ):
             budget.elements_left -= self._extra_elements(f, len(known[1]), limit)
             return known
         self.tree.cap = cap
         elements = self.partition(f, self.tree, Choices(budget.chooser, made))
         extra = self._extra_elements(f, len(elements), limit)
         primes, subs = [element.prime for element in elements], [element.sub for element in elements]
-        if self.width > 1 or self.relaxed:  # else the primes are leaves, and the sub is f's own
-            left, right = self.skeleton.vtree.children[self.v]
-            below = [(left, prime) for prime in primes] + [(right, sub) for sub in subs]
-            extra += self.skeleton.reserve(below, limit - extra, effort=1_000 + 20 * limit)
-        budget.elements_left -= extra
+        left, right = self.skeleton.vtree.children[self.v]
+        below = [(left, prime) for prime in primes] + [(right, sub) for sub in subs]
+        budget.elements_left -= extra + self.skeleton.reserve(below, limit - extra, effort=1_000 + 20 * limit)
         partition = (cap, made), primes, subs
         if self._known:
             self._known.remember(f, partition)

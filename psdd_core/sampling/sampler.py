@@ -1,8 +1,7 @@
 """Sampling a PSDD whose support is exactly a formula's models."""
 
 import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -28,34 +27,29 @@ class Guide(Protocol):
     def grow(self) -> Grower: ...
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Sampling makes many small objects and no cycles, so searching them for garbage only costs time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collection()
 def sample(
     formula: Formula, settings: Settings | None = None, vtree: Vtree | None = None, guide: Guide | None = None
 ) -> Run:
-    """Decompose `formula` top-down. A `vtree` takes the place of the one that the settings ask for.
+    """Run `algorithm.py` on `formula`. A `vtree` takes the place of the one that the settings ask for.
 
     With a `guide`, its rows make the choices that the settings leave to chance.
 
     Raises:
         PsddError: The formula has no models, or the ordering, vtree or an override does not fit it.
         TooLargeError: No exact circuit was found within the budget.
-
-    References:
-        Geh, Mauá and Antonucci, Learning Probabilistic Sentential Decision Diagrams by Sampling, KDMiLe 2020.
     """
-    settings = settings or Settings()
+    # Sampling makes many small objects and no cycles, so searching them for garbage only costs time.
+    # A context manager would start that search as it ends, before a caller can have dropped the run.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _sample(formula, settings or Settings(), vtree, guide)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _sample(formula: Formula, settings: Settings, vtree: Vtree | None, guide: Guide | None) -> Run:
     skeleton, f, needed = plan(formula, settings, vtree, guide.order if guide else ())
     grower = guide.grow if guide else grow
     budget = settings.max_elements or max(DEFAULT_ELEMENTS, min(2 * needed, DEFAULT_LIMIT), needed)

@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from psdd_core.sampling.choices import Chance, MadeChoices
-from psdd_core.sampling.draft import NO_ROOM, NOTHING_TO_CHOOSE, Partition
+from psdd_core.logic.bdd import TRUE
+from psdd_core.sampling.choices import BRANCH, COIN, ORDERING, Chance, MadeChoice, MadeChoices
+from psdd_core.sampling.draft import NO_ROOM, NOTHING_TO_CHOOSE, Partition, PartitionRecord
 from psdd_core.sampling.skeleton import Skeleton
 from psdd_core.sampling.tree import TreeOfPrimes
+
+_BOTH_VALUES = "compression", "1*2"
 
 
 def only_partition(skeleton: Skeleton, v: int, f: int) -> Partition | None:
@@ -18,6 +21,30 @@ def only_partition(skeleton: Skeleton, v: int, f: int) -> Partition | None:
     if relevant == 1 or (len(primes) == 1 and skeleton.bdds.is_cube(primes[0])):
         return NOTHING_TO_CHOOSE, primes, list(smallest)
     return (NO_ROOM, primes, list(smallest)) if v in skeleton.fixed else None
+
+
+class LoneVariable:
+    """Most partitions have one prime variable, which their formula leaves free, and so one of three forms."""
+
+    def __init__(self, tree: TreeOfPrimes, chance: Chance) -> None:
+        self._bdds, (self._x,) = tree.bdds, tree.prime_variables
+        self._order, self._toss = chance.drawing(ORDERING, tree.prime_variables), chance.coin
+        self._compress = chance.drawing(_BOTH_VALUES, tree.prime_variables)
+        self._forms: dict[MadeChoice | None, tuple[PartitionRecord, list[int]]] = {}
+
+    def partition(self, f: int) -> Partition:
+        self._order()
+        coin = self._toss()
+        compression = self._compress() if coin.answer == BRANCH else None
+        if compression not in self._forms:
+            made, primes = {(COIN, ""): coin}, [TRUE]
+            if compression:
+                made[_BOTH_VALUES] = compression
+                values = [self._bdds.literal(self._x, True), self._bdds.literal(self._x, False)]
+                primes = primes if compression.answer == (0, 1) else values
+            self._forms[compression] = (2, made), primes
+        record, primes = self._forms[compression]
+        return record, primes, [f] * len(primes)
 
 
 class KnownPartitions:

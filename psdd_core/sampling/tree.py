@@ -25,7 +25,7 @@ class TreeOfPrimes:
         self.was_cut = False
         self.queue: list[Branch] = []
         self.finished: list[Branch] = []
-        self._supports = skeleton.bdds.supports
+        self._supports, self._decision = skeleton.bdds.supports, skeleton.bdds.decision
 
     def mentions_a_prime_variable(self, f: int) -> bool:
         return self._supports[f] & self.skeleton.prime_sides[self.v] != 0
@@ -34,11 +34,12 @@ class TreeOfPrimes:
         """Each unfinished branch with its next variable. Breadth first, so that the cap cuts evenly."""
         self.ordering, self._live, self.was_cut = ordering, 1, False
         self.queue, self.finished = [_branch(("", TRUE, f))], []
+        last = len(ordering)
         if not self.cap:
             self.cut(self.queue.pop())
         for branch in self.queue:
-            if len(branch.name) < len(ordering):
-                yield branch, ordering[len(branch.name)]
+            if (depth := len(branch.name)) < last:
+                yield branch, ordering[depth]
             else:
                 self.finish(branch)
 
@@ -71,8 +72,8 @@ class TreeOfPrimes:
             self._live += 1
         name, prime, _ = branch
         self.queue += (
-            _branch((name + "1", self.bdds.decision(x, FALSE, prime), if_true)),
-            _branch((name + "0", self.bdds.decision(x, prime, FALSE), if_false)),
+            _branch((name + "1", self._decision(x, FALSE, prime), if_true)),
+            _branch((name + "0", self._decision(x, prime, FALSE), if_false)),
         )
 
     def cut(self, branch: Branch) -> None:
