@@ -89,8 +89,8 @@ def read_data(
         return read_for(like, source, **reading)
     if isinstance(source, Dataset) and not reading and (not stated or stated == source.formula):
         return source
-    table, options = _opened(source, reading)
     known = parse(formula, variables) if stated else None
+    table, options = _opened(source, reading, known.variables if known and known.columns else ())
     return reported(
         Dataset.of(table, source.joined(known) if isinstance(source, Dataset) else known, options, held_out)
     )

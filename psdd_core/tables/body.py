@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.logic.names import counted, distinct, numbered
+from psdd_core.logic.names import counted, distinct, listed, numbered
 from psdd_core.logic.spellings import TRUTH_WORDS, folded
 from psdd_core.rows import MISSING, Indices, Rows
 from psdd_core.tables.cells import (
@@ -189,6 +189,10 @@ def _data_rows(
     }
     notes = [f"Skipped {counted(header.titles, 'line')} above the table."] * bool(header.titles)
     notes += [f"Skipped {counted(int(number), kind)}." for kind, number in skipped.items() if number]
+    if header.doubtful:
+        notes.append(
+            f"Read {listed(header.names or [], 4)} as names. If that is data, say there is no header."
+        )
     if not len(rows := np.flatnonzero(~(empty | misfit | repeated))):
         raise PsddError(f"{table.name} has a header, but no rows.")
     if table.is_file and _is_total(table, cells, rows):

@@ -66,6 +66,12 @@ class Dataset:
         (('Wet', 'sky_fog', 'sky_rain', 'sky_sun'), [[0, 0, 0, 1], [0, -1, -1, -1]])
         """
         formula, options = formula or _NOTHING_KNOWN, options or TableOptions()
+        if (
+            formula.columns
+            and not formula.needs_table
+            and table.names == formula.variables != typed_names(formula)
+        ):
+            return replace(cls.for_model(formula, table, options), stated=formula)  # rows over its variables
         names = typed_names(formula)
         body = named_by_formula(Body.of(table, options.header, names), names)
         requests = column_requests(body, formula, options)

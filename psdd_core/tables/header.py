@@ -33,6 +33,8 @@ class Header(NamedTuple):
     titles: int = 0
     extra: int = 0
     """How many more rows of header follow it."""
+    doubtful: bool = False
+    """Whether nothing shows that it is one, but nothing shows that it is data either."""
 
 
 class TopRow(NamedTuple):
@@ -73,6 +75,12 @@ def find_header(table: RawTable, top: list[TopRow], stated: bool | None, expecte
     found = Header(
         names + [""] * (width - len(names)), number, top[start + extra].number + 1, width, start, extra
     )
+    if (
+        stated is None
+        and below
+        and not (_are_expected(names, expected) or unnamed or _votes(names, below)[0])
+    ):
+        found = found._replace(doubtful=not _numbers_columns(names[:_COLUMNS], below))
     if unnamed and stated is None:  # A blank first name still tells of row labels.
         return found._replace(names=None if names[0] else [""] * width)
     return found
@@ -140,13 +148,17 @@ def _names(row: TopRow, below: list[list[str]], width: int) -> list[str]:
 
 
 def _is_header(cells: list[str], below: list[list[str]], expected: Sequence[str]) -> bool:
-    if expected and set(map(folded, expected[:_COLUMNS])) <= set(map(folded, cells)):
+    if _are_expected(cells, expected):
         return True
     if below and _numbers_columns(cells[:_COLUMNS], below):
         return True
     for_header, for_data = _votes(cells, below)
     words = sum(_folded(cell) not in MISSING_MARKS for cell in cells)
     return for_header > for_data or (not for_data and words >= min(2, max(map(len, [cells, *below]))))
+
+
+def _are_expected(cells: list[str], expected: Sequence[str]) -> bool:
+    return bool(expected) and set(map(folded, expected[:_COLUMNS])) <= set(map(folded, cells))
 
 
 def _numbers_columns(cells: list[str], below: list[list[str]]) -> bool:

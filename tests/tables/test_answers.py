@@ -234,6 +234,15 @@ def test_a_models_own_rows_and_drawn_tables_score_alike(cli):
         assert answers.log_likelihoods(same).tolist() == model.log_likelihoods(rows).tolist()
 
 
+def test_a_formula_that_was_read_can_be_used_again():
+    data = psdd.read_data(DAYS, RULES)
+    for rows in data, DAYS, data.rows, pd.DataFrame(data.rows, columns=data.formula.variables):
+        again = psdd.read_data(rows, data.formula)
+        assert (again.formula.columns, again.rows.tolist()) == (data.columns, data.rows.tolist())
+    more = psdd.read_data(data, "sky != sun")
+    assert (len(more.broken_rows), len(more.formula.constraints)) == (12, len(data.formula.constraints) + 1)
+
+
 def test_nothing_is_saved_that_cannot_be_loaded(cli, model):
     with pytest.raises(PsddError, match="10,000 members"):
         cli.run("learn", "ensemble", "--train", "not even read.csv", "--members", 10_001)

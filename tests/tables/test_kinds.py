@@ -115,6 +115,7 @@ def test_rows_and_their_shares(content, rows, event, share):
         ("Dog,Cat\n1,\n,1\n1,1", "Dog, Cat as tick boxes"),
         ("region,paid\nNA,1\nEU,0\nAS,0", "NA was read as missing"),
         ("A,B\n" + "yes,1\nno,0\n" * 6 + "yse,1", "A is not binary, only because of yse"),
+        ("green,tiny\nred,big\nred,small", "Read green, tiny as names"),
         ("red,big\nred,small", "There is no header"),
         ("x\n" + "".join(f"{i * i}\n" for i in range(40)) + "unknown", "1 cell with no number (unknown)"),
         ("x\n" + "".join(f"{i * i}\n" for i in range(40)), "likelihoods are those of bins"),
