@@ -61,7 +61,8 @@ def run_each(
         raise Stopped
     with ExitStack() as stack:
         jobs = [stack.enter_context(_POOL.submit(call, 2 * seconds + 30, long=True)) for call in calls]
-        if not all(job.done.wait(0.2) for job in jobs):
+        start = time.monotonic()
+        if not all(job.done.wait(max(start + 0.2 - time.monotonic(), 0)) for job in jobs):
             with place.container():
                 row, drawing = st.container(horizontal=True, vertical_alignment="center"), st.empty()
             bar, drawn_at, drawn = row.empty(), -math.inf, -1
@@ -70,10 +71,13 @@ def run_each(
                 fraction = 1 - sum(1 - job.progress[0] for job in waiting) / len(jobs)
                 message = "" if jobs[1:] else waiting[0].progress[1]
                 bar.progress(min(max(fraction, 0.0), 1.0), literal(f"{label}… {message}"))
-                if len(jobs) - len(waiting) > drawn and time.monotonic() > drawn_at + PREVIEW_SECONDS:
+                now = time.monotonic()
+                # Just before the end, a drawing would only hold up the last one.
+                far_off = (now - start) * (1 - fraction) > fraction * PREVIEW_SECONDS
+                if far_off and len(jobs) - len(waiting) > drawn and now > drawn_at + PREVIEW_SECONDS:
                     with drawing.container():
                         preview([job.result() for job in jobs if job.done.is_set()])
                     drawn_at, drawn = time.monotonic(), len(jobs) - len(waiting)
-                waiting[0].done.wait(0.25)
+                waiting[-1].done.wait(0.25)
             place.empty()
         return [job.result() for job in jobs]
