@@ -101,6 +101,7 @@ def test_a_timed_ensemble_stays_within_its_bulk(monkeypatch):
     with workers(1):
         ensemble = grow_ensemble(Task(TASK.formula, TASK.train, seconds=AMPLE))
     assert len(ensemble.history) > 10
+    assert ensemble.history[1].members > 2  # the Chow-Liu circuit, and several copies of the next
     assert max(stage.mixture.size for stage in ensemble.history) <= 3_000
 
 

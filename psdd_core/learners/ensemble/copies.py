@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from psdd_core.learners.guided.chain import Chain
 from psdd_core.learners.guided.forecast import Singles
-from psdd_core.rows import Floats, Rows
+from psdd_core.rows import Floats
 
 FORGETTING = 0.7
 STATE_STRENGTH = 8.0
@@ -48,10 +48,13 @@ class FittedCopies(NamedTuple):
     """States by moves by copies."""
     weights: Floats
 
-    def explain(self, moves: csr_array) -> tuple[Singles, Singles]:
-        """The E step: each row's shares among the copies, and its log-likelihood."""
+    def explain(self, moves: csr_array, emphasis: Singles | float = 1.0) -> tuple[Singles, Singles]:
+        """The E step: each row's shares among the copies, and its log-likelihood.
+
+        `emphasis` says how many times each move counts.
+        """
         logs = np.log(self.probabilities + 1e-35).reshape(-1, len(self.weights))
-        return _normalised(moves @ logs + np.log(self.weights).astype(np.float32))
+        return _normalised(moves @ (logs * emphasis) + np.log(self.weights).astype(np.float32))
 
 
 class CopyFitter:
@@ -101,7 +104,7 @@ class CopyFitter:
 
 
 def steps(
-    batches: list[Batch], shares: Singles, fitter: CopyFitter, passes: int
+    batches: list[Batch], shares: Singles, fitter: CopyFitter, passes: int, emphasis: Singles | float = 1.0
 ) -> Iterator[tuple[CopyCounts, FittedCopies]]:
     """Stepwise EM, from the first batch's `shares`. With one batch it is plain EM."""
     parts, counts = len(batches), batches[0].expected(shares)
@@ -110,13 +113,15 @@ def steps(
         for done, batch in enumerate(batches[1:] + batches[:1]):
             # The last pass averages, so that every row counts alike in the end.
             rate = 1 if parts == 1 else FORGETTING if remaining else 1 / (done + 1.5)
-            counts = counts.blend(1 - rate, batch.expected(copies.explain(batch.moves)[0]), rate * parts)
+            counts = counts.blend(
+                1 - rate, batch.expected(copies.explain(batch.moves, emphasis)[0]), rate * parts
+            )
             yield counts, (copies := fitter(counts))
 
 
-def around_random_rows(rows: Rows, count: int, rng: np.random.Generator) -> Singles:
+def around_random_rows(rows: Singles, count: int, rng: np.random.Generator) -> Singles:
     """Each row's shares: all of it goes to the most alike of `count` of the rows, by their correlation."""
-    table = rows - rows.mean(axis=0, dtype=np.float32)
+    table = rows - rows.mean(axis=0)
     centres = table[rng.choice(len(rows), count, replace=len(rows) < count)]
     centres /= np.linalg.norm(centres, axis=1, keepdims=True) + TINY
     shares: Singles = np.eye(count, dtype=np.float32)[(table @ centres.T).argmax(axis=1)]

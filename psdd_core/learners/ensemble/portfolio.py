@@ -64,7 +64,7 @@ class Portfolio:
         self._prepared, self._seed, self._rng = prepared, seed, np.random.default_rng(seed)
         self._make: RoundMaker = guided_round if guided else blind_round
         self._members = members or inf
-        self._most_copies = max(1, self._members // FEWEST_ROUNDS) if guided else 1
+        self._most_copies = max(1, self._members / FEWEST_ROUNDS) if guided else 1
         self._most_bulk = inf if members else BULK + BULK_A_SECOND * seconds
         self._patience = inf if members else PATIENCE
         self._started, self._without_gain, self._best = 0, 0, -inf
@@ -115,9 +115,11 @@ class Portfolio:
 
     def _next_recipe(self) -> tuple[RoundRecipe, float]:
         """One change to the recipe of a round drawn by its weight, and the seconds that it may take."""
-        chances = self.weights * [made.recipe is not None for made in self.rounds]
-        if not chances.any():  # a guided round takes at least as long as the Chow-Liu circuit
-            return self.first_recipe, sum(made.seconds for made in self.rounds)
+        # Without the weight that every round gets for free, which would swamp a few validation rows.
+        earned = self.weights - 0.99 * self.weights.min(initial=1)
+        chances = earned * [made.recipe is not None for made in self.rounds]
+        if not chances.any():  # a guided round takes at least twice as long as the Chow-Liu circuit
+            return self.first_recipe, 2 * sum(made.seconds for made in self.rounds)
         parent = self.rounds[self._rng.choice(len(chances), p=chances / chances.sum())]
         change = self._changes[(self._started - 1) % len(self._changes)]
         return change(parent.recipe or self.first_recipe), 1.2 * parent.seconds + 1e-3

@@ -14,6 +14,7 @@ from psdd_core.learners.ensemble.copies import Batch, CopyFitter, FittedCopies, 
 from psdd_core.learners.guided.blurring import blurred
 from psdd_core.learners.guided.chain import Chain, Moves
 from psdd_core.learners.guided.circuits import Validated, counted, guided_run
+from psdd_core.learners.guided.forecast import Singles
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.shrinkage import shrunk
 from psdd_core.learners.guided.statistics import PreparedRows
@@ -23,6 +24,7 @@ from psdd_core.sampling.settings import Settings
 
 BATCH = 2_000
 """Rows for one step of EM. Several steps a pass get further than one step on all the rows."""
+MOST_EMPHASIS = 8
 
 
 @dataclass(frozen=True)
@@ -97,10 +99,12 @@ def _copies(
     parts = max(1, round(len(weights) / max(BATCH, 64 * recipe.copies)))
     batches = [Batch(chain.matrix(train[:, i::parts]), weights[i::parts]) for i in range(parts)]
     held = Batch(chain.matrix(valid), prepared.valid.counts.astype(np.float32)[:, None])
-    start = around_random_rows(prepared.train.rows[::parts], recipe.copies, rng)
+    emphasis = _emphasis(prepared)
+    start = around_random_rows(prepared.train.rows[::parts] * emphasis, recipe.copies, rng)
+    of_moves = emphasis[chain.order[chain.place]].repeat(2)[:, None]
     fitter, tried = CopyFitter(chain, pooled, recipe.strength), []
     passes = recipe.passes * (2 if parts == 1 else 1)  # one batch has only the steps that it gets from passes
-    for step, (counts, copies) in enumerate(steps(batches, start, fitter, passes), 1):
+    for step, (counts, copies) in enumerate(steps(batches, start, fitter, passes, of_moves), 1):
         if (late := time.time() > until) or step % parts == 0:
             shares, scores = copies.explain(held.moves)
             tried.append((float(scores @ prepared.valid.counts), step, counts, copies, shares, scores))
@@ -111,6 +115,17 @@ def _copies(
     return fitter(counts.blend(1, held.expected(shares), 1)) if prepared.refit else copies, scores.astype(
         float
     )
+
+
+def _emphasis(prepared: PreparedRows) -> Singles:
+    """How many times each variable counts in sharing out the rows among the copies.
+
+    A few categories among many numbers count as much as those together. A copy then seldom mixes their
+    values, which costs next to no likelihood and predicts them better.
+    """
+    numbers = prepared.is_number
+    times = np.clip(numbers.sum() / max((~numbers).sum(), 1), 1, MOST_EMPHASIS)
+    return np.where(numbers, 1, times).astype(np.float32)[prepared.column_of]
 
 
 def blind_round(

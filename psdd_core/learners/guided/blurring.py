@@ -4,11 +4,13 @@ A row in one bin then speaks a little for the bins beside it, as in a kernel den
 """
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from psdd_core.learners.guided.statistics import DistinctRows, PreparedRows
 from psdd_core.logic.truth import holds
+from psdd_core.rows import Indices
 
 BLURRED_ROWS, BLURRED_CELLS = 6_000, 4_000_000
 """The most that all copies hold together. A table too large for two copies has little need of them."""
@@ -18,7 +20,7 @@ def copies_to_blur(prepared: PreparedRows) -> int:
     """0 where blurring would change nothing, or not pay."""
     rows, variables = prepared.rows.shape
     copies = min(BLURRED_ROWS, BLURRED_CELLS // variables) // rows
-    return copies if copies > 1 and prepared.ordered_columns else 0
+    return copies if copies > 1 and _ordered_columns(prepared) else 0
 
 
 def blurred(prepared: PreparedRows, chance: float, rng: np.random.Generator) -> PreparedRows:
@@ -27,7 +29,7 @@ def blurred(prepared: PreparedRows, chance: float, rng: np.random.Generator) -> 
         return prepared
     originals = np.tile(prepared.rows, (copies, 1))
     rows = originals.copy()
-    for xs in prepared.ordered_columns:
+    for xs in _ordered_columns(prepared):
         bins, sizes = rows[:, xs].argmax(axis=1), prepared.rows[:, xs].sum(axis=0)
         steps = rng.choice([-1, 0, 1], len(bins), p=[chance / 2, 1 - chance, chance / 2])
         beside = (bins + steps).clip(0, len(xs) - 1)
@@ -38,3 +40,7 @@ def blurred(prepared: PreparedRows, chance: float, rng: np.random.Generator) -> 
     rows[broken] = originals[broken]
     distinct = DistinctRows.of(rows, rng)
     return replace(prepared, rows=rows, train=DistinctRows(distinct.rows, distinct.counts / copies))
+
+
+def _ordered_columns(prepared: PreparedRows) -> list[Indices]:
+    return [xs for xs in compress(prepared.columns, prepared.is_number) if len(xs) > 2]

@@ -45,7 +45,7 @@ def learn(task: Task) -> Circuit:
     deadline.report("Learning the Chow-Liu circuit")
     before = deadline.spent
     tree, counts = counted(prepared.chow_liu, prepared), prepared.valid.counts
-    if deadline.left < deadline.spent - before:  # a guided circuit takes at least as long
+    if deadline.left < 2 * (deadline.spent - before):  # the least that a guided circuit takes
         return tree.circuit
     best = _search(prepared, task.seed, deadline)
     lead = tree.valid - best.valid

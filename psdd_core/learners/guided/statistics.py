@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.learners.chow_liu import PairInformation, mutual_information, pair_counts
@@ -76,10 +77,11 @@ class PreparedRows:
         return columns
 
     @cached_property
-    def ordered_columns(self) -> list[Indices]:
-        """Those of the `columns` that hold numbers, with more than two values."""
-        kinds = (column.kind for column in modelled(self.formula.variables, self.formula.columns))
-        return [xs for xs, kind in zip(self.columns, kinds, strict=True) if kind == "number" and len(xs) > 2]
+    def is_number(self) -> NDArray[np.bool_]:
+        """For each column."""
+        return np.array(
+            [column.kind == "number" for column in modelled(self.formula.variables, self.formula.columns)]
+        )
 
     @cached_property
     def column_of(self) -> Indices:
