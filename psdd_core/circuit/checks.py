@@ -10,6 +10,7 @@ from cachetools import LRUCache, cached
 
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.engine.schedule import SUM
+from psdd_core.errors import TooLargeError
 from psdd_core.logic.bdd import TRUE, Bdds
 from psdd_core.logic.formula import Formula
 
@@ -17,16 +18,11 @@ from psdd_core.logic.formula import Formula
 def check(circuit: Circuit, formula: Formula | None = None) -> dict[str, bool]:
     """Each property by name. Equivalence is checked where a formula is given."""
     bdds, formulas = node_formulas(circuit)
-    partitions = {tuple(formulas[prime] for prime, _ in pairs) for pairs in _elements(circuit)}
     results = {
         "smooth": is_smooth(circuit),
         "structured": is_structured(circuit),
         "deterministic": bdds.count(formulas[-1]) == path_counts(circuit)[-1],
-        "exclusive primes": all(
-            bdds.count(bdds.disjoin(*primes)) == sum(map(bdds.count, primes))
-            for primes in partitions
-            if len(primes) > 1
-        ),
+        "exclusive primes": has_exclusive_primes(circuit),
     }
     if formula is not None:
         same_variables = set(formula.variables) == set(circuit.variables)
@@ -54,11 +50,22 @@ def is_structured(circuit: Circuit) -> bool:
 
 @cached(LRUCache(1024), key=lambda circuit: circuit.structure, lock=Lock())
 def is_deterministic(circuit: Circuit) -> bool:
-    """Whether no world satisfies two elements of one node: then there are as many paths as models."""
-    if _branches_on_literals(circuit):
-        return True
-    bdds, formulas = node_formulas(circuit)
+    """Whether no world satisfies two elements of one node. False too if that is too hard to tell."""
+    try:
+        if _branches_on_literals(circuit) or has_exclusive_primes(circuit):
+            return True
+        bdds, formulas = node_formulas(circuit)
+    except TooLargeError:
+        return False
     return bdds.count(formulas[-1]) == path_counts(circuit)[-1]
+
+
+def has_exclusive_primes(circuit: Circuit) -> bool:
+    """It needs the formulas of some primes only, which may fit where the whole circuit's does not."""
+    choices = [pairs for pairs in _elements(circuit) if len(pairs) > 1]
+    bdds, formulas = node_formulas(circuit, wanted={prime for pairs in choices for prime, _ in pairs})
+    partitions = {tuple(formulas[prime] for prime, _ in pairs) for pairs in choices}
+    return all(bdds.count(bdds.disjoin(*primes)) == sum(map(bdds.count, primes)) for primes in partitions)
 
 
 def _branches_on_literals(circuit: Circuit) -> bool:
@@ -70,14 +77,25 @@ def _branches_on_literals(circuit: Circuit) -> bool:
     )
 
 
-def node_formulas(circuit: Circuit, bdds: Bdds | None = None) -> tuple[Bdds, list[int]]:
-    """Each node's formula, in `bdds` or else in new ones whose order suits the vtree."""
+def node_formulas(
+    circuit: Circuit, bdds: Bdds | None = None, wanted: set[int] | None = None
+) -> tuple[Bdds, list[int]]:
+    """Each node's formula, in `bdds` or else in new ones whose order suits the vtree.
+
+    If only some are `wanted`, the decision nodes that are not under one of them get ⊤.
+    """
     bdds = bdds or Bdds(circuit.variables, circuit.vtree.smaller_side_first())
     conjoin, disjoin = cache(bdds.conjoin), cache(bdds.disjoin)
     leaves = zip(circuit.vnode.tolist(), circuit.kind.tolist(), strict=False)
     formulas = [TRUE if kind == BERNOULLI else bdds.literal(x, bool(kind)) for x, kind in leaves]
-    for pairs in _elements(circuit):
-        parts = [conjoin(formulas[prime], formulas[sub]) for prime, sub in pairs]
+    nodes = list(enumerate(_elements(circuit), len(formulas)))
+    needed = {circuit.root} if wanted is None else set(wanted)
+    for node, pairs in reversed(nodes):
+        needed.update(*pairs if node in needed else ())
+    for node, pairs in nodes:
+        parts = (
+            [conjoin(formulas[prime], formulas[sub]) for prime, sub in pairs] if node in needed else [TRUE]
+        )
         formulas.append(disjoin(*parts) if len(parts) > 1 else parts[0])
     return bdds, formulas
 

@@ -181,7 +181,7 @@ class Product:
     def _through_leaves(self, x: int, leaf: Indices, entry: Indices) -> tuple[Indices, Indices, Indices]:
         kind = self._circuit.kind[leaf]
         asker, exit, node = np.arange(len(leaf)), self._automaton.step(x, entry, kind & 1), leaf.copy()
-        if len(free := np.flatnonzero(kind == BERNOULLI)):
+        if len(free := (kind == BERNOULLI).nonzero()[0]):
             if_true = self._automaton.step(x, entry[free], 1)
             free, if_true = free[differ := if_true != exit[free]], if_true[differ]
             node[free] = self._halves.start + 2 * leaf[free]
@@ -190,7 +190,7 @@ class Product:
                 np.append(exit, if_true),
                 np.append(node, node[free] + 1),
             )
-        alive = np.flatnonzero(exit >= 0)
+        (alive,) = (exit >= 0).nonzero()
         return asker[alive], exit[alive], node[alive]
 
     def _spread(self, first: Indices, owners: Indices) -> tuple[Indices, Indices]:
@@ -211,4 +211,4 @@ def _sorted_pairs(
     keys = keys[order := keys.argsort(kind=kind)]
     begins = np.ones(len(keys) + 1, bool)
     begins[1:-1] = keys[1:] != keys[:-1]
-    return order, np.flatnonzero(begins)
+    return order, begins.nonzero()[0]

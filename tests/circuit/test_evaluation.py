@@ -8,7 +8,7 @@ from psdd_core.circuit.engine import schedule
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError
-from tests.circuit.brute import chain, distribution, matches, random_circuit, random_rows, worlds
+from tests.circuit.brute import chain, distribution, matches, random_circuit, random_rows, support, worlds
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -20,7 +20,9 @@ def test_likelihoods_and_scores_agree_with_brute_force(seed, monkeypatch):
     assert np.exp(circuit.log_likelihoods(rows)) == pytest.approx(expected)
     result = score(circuit, rows)
     assert (result.rows, result.impossible_rows) == (len(rows), (expected == 0).sum())
-    assert result.log_likelihood == pytest.approx(np.log(expected[expected > 0]).sum())
+    lawful = matches(rows, worlds(len(circuit.variables))) @ support(circuit)
+    with np.errstate(divide="ignore"):
+        assert result.log_likelihood == pytest.approx(np.log(expected[lawful]).sum())
 
 
 def test_a_mixture_is_the_weighted_sum_of_its_members():

@@ -1,12 +1,17 @@
+import math
+
 import numpy as np
 import pytest
 
+import psdd_core as psdd
+from psdd_core import limits
 from psdd_core.circuit import likeliest
+from psdd_core.circuit.checks import node_formulas
 from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.fitting import estimate
 from psdd_core.circuit.likeliest import top_worlds
 from psdd_core.circuit.mixture import Mixture
-from psdd_core.errors import PsddError
+from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.truth import holds
 from tests.circuit.brute import chain, distribution, index, random_expr, random_model, worlds
@@ -59,3 +64,13 @@ def test_the_number_of_worlds_is_checked():
     with pytest.raises(PsddError, match="1 or more"):
         top_worlds(Posterior(chain(3)), 0)
     assert len(top_worlds(Posterior(chain(3)), 10**30).rows) == 8
+
+
+def test_a_circuit_is_queried_exactly_though_its_own_bdd_would_not_fit(monkeypatch):
+    pairs = "".join(f"((X{at}, X{at + 1}), " for at in range(1, 39, 2)) + "(X39, X40)" + ")" * 19
+    circuit = psdd.sample("exactly(20, X1..X40)", vtree=pairs)
+    monkeypatch.setattr(limits, "BDD_NODES", 300)
+    with pytest.raises(TooLargeError):
+        node_formulas(circuit)
+    assert top_worlds(Posterior(circuit), 3).exact
+    assert psdd.query(circuit).model_count() == math.comb(40, 20)
