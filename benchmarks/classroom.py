@@ -1,99 +1,31 @@
-"""Thirty students on one server, while a thirty-first keeps submitting formulas that blow up.
+"""One server under three loads: a class, six formulas that blow up at once, and one upload after another.
 
-    python -m benchmarks.classroom [--minutes 10] [--students 30]
+    python -m benchmarks.classroom [class] [blow-ups] [uploads] [--minutes 3] [--students 30] [--memory 1GB]
 
-Each student is a WebSocket connection on loopback that speaks as a browser does, and every 10 seconds changes
-the formula, the example, the seed or p in Explore. A change lasts until the page has been sent whole. Then
-a new server answers the same changes for one visitor at a time, and the drawings and texts are compared.
+A change lasts until the page has been sent whole. Memory is that of the server and all its workers, with
+shared pages counted once, as a container counts it.
 """
 
 import argparse
 import asyncio
-import hashlib
-import json
 import random
 import statistics
+import threading
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 from itertools import count
-from typing import NamedTuple
 
+import numpy as np
+import pandas as pd
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.Common_pb2 import StringTriggerValue
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.proto.WidgetStates_pb2 import WidgetState
-from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.server import serving
+from benchmarks.visitor import Answer, Change, visit
 from psdd_core.examples.catalogue import EXAMPLES
 
 PERIOD = 10
-Change = tuple[str, str | float]
-
-
-class Answer(NamedTuple):
-    seconds: float
-    digest: str
-    """Of the player's walkthrough, the texts and the messages."""
-    drawn: bool
-    message: str
-
-
-class Visitor:
-    def __init__(self, connection: ClientConnection) -> None:
-        self.connection = connection
-        self.widgets: dict[str, str] = {}
-        self.address = ""
-
-    async def ask(self, *changes: Change) -> Answer:
-        """Set these widgets, and read the page that comes back."""
-        request = BackMsg()
-        request.rerun_script.query_string = self.address
-        request.rerun_script.widget_states.widgets.extend(self._state(*change) for change in changes)
-        start = time.perf_counter()
-        await self.connection.send(request.SerializeToString())
-        shown: dict[str, list[str]] = {"player": [], "text": [], "message": []}
-        while (reply := ForwardMsg.FromString(await self.connection.recv(False))).WhichOneof(
-            "type"
-        ) != "script_finished":
-            if reply.HasField("page_info_changed"):
-                self.address = reply.page_info_changed.query_string
-            element = reply.delta.new_element
-            match kind := element.WhichOneof("type"):
-                case "bidi_component":
-                    shown["player"].append(json.loads(element.bidi_component.json)["walkthrough"])
-                case "markdown":
-                    shown["text"].append(element.markdown.body)
-                case "alert":
-                    shown["message"].append(element.alert.body)
-                case "exception":
-                    raise RuntimeError(element.exception.message)
-                case "text_area" | "number_input" | "menu_button":
-                    widget = getattr(element, kind).id
-                    self.widgets[widget.split("-", 2)[2].removeprefix("input-")] = widget
-        seconds = time.perf_counter() - start
-        digest = hashlib.sha256(repr(shown).encode()).hexdigest()
-        return Answer(seconds, digest, bool(shown["player"]), " ".join(shown["message"]).replace("\\", ""))
-
-    def _state(self, name: str, value: str | float) -> WidgetState:
-        if name == "examples":
-            return WidgetState(
-                id=self.widgets[name], string_trigger_value=StringTriggerValue(data=str(value))
-            )
-        if isinstance(value, str):
-            return WidgetState(id=self.widgets[name], string_value=value)
-        return WidgetState(id=self.widgets[name], double_value=value)
-
-
-@asynccontextmanager
-async def visit(url: str) -> AsyncIterator[Visitor]:
-    address = f"{url.replace('http', 'ws')}/_stcore/stream"
-    async with connect(address, max_size=None, open_timeout=60, ping_interval=None, proxy=None) as connection:
-        visitor = Visitor(connection)
-        await visitor.ask()
-        yield visitor
+BLOW_UPS, UPLOADS = 6, 12
 
 
 def clauses(rng: random.Random, variables: int, number: int) -> str:
@@ -104,6 +36,10 @@ def clauses(rng: random.Random, variables: int, number: int) -> str:
     )
 
 
+def blow_up(seed: int) -> Change:
+    return "formula", clauses(random.Random(seed), 200, 600)
+
+
 def script(student: int, length: int) -> list[Change]:
     """Students differ, so that the cache answers few of their changes."""
     rng = random.Random(student)
@@ -111,11 +47,32 @@ def script(student: int, length: int) -> list[Change]:
     for _ in range(length):
         typed = clauses(rng, rng.randint(4, 12), rng.randint(2, 6))
         formulas: list[Change] = [("formula", typed), ("examples", rng.choice(list(EXAMPLES.values())).title)]
-        changes.append(rng.choice([*formulas, ("seed", rng.randrange(10**6)), ("p", rng.randrange(21) / 20)]))
+        settings: list[Change] = [("seed", rng.randrange(10**6)), ("marginalize", rng.randrange(21) / 20)]
+        changes.append(rng.choice(formulas + settings))
     return changes
 
 
-async def study(url: str, changes: list[Change], start: float | None = None) -> list[Answer]:
+@contextmanager
+def watched_server(memory: str) -> Iterator[tuple[str, list[float]]]:
+    """Its address, and its megabytes, five times a second."""
+    megabytes: list[float] = []
+    finished = threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(0.2):
+            with suppress(psutil.Error):
+                sizes = (each.memory_full_info() for each in psutil.Process().children(recursive=True))
+                megabytes.append(sum(getattr(size, "pss", size.rss) for size in sizes) / 1e6)
+
+    with serving(PSDD_MEMORY=memory) as url:
+        threading.Thread(target=watch).start()
+        try:
+            yield url, megabytes
+        finally:
+            finished.set()
+
+
+async def follow(url: str, changes: list[Change], start: float | None = None) -> list[Answer]:
     """One change every PERIOD from `start`, or else without a pause."""
     answers = []
     async with visit(url) as visitor:
@@ -126,71 +83,104 @@ async def study(url: str, changes: list[Change], start: float | None = None) -> 
     return answers
 
 
-async def explode(url: str, answers: list[Answer]) -> None:
+async def keep_blowing_up(url: str, answers: list[Answer]) -> None:
     async with visit(url) as visitor:
         for seed in count():
-            answers.append(await visitor.ask(("formula", clauses(random.Random(seed), 200, 600))))
+            answers.append(await visitor.ask(blow_up(seed)))
             await asyncio.sleep(PERIOD - answers[-1].seconds)
 
 
-async def watch(megabytes: list[tuple[float, float]]) -> None:
-    """Each second, the memory of the server alone and with its workers."""
-    (process,) = psutil.Process().children()
-    while True:
-        with suppress(psutil.NoSuchProcess):
-            sizes = [
-                member.memory_info().rss / 1e6 for member in (process, *process.children(recursive=True))
-            ]
-            megabytes.append((sizes[0], sum(sizes)))
-        await asyncio.sleep(1)
-
-
-async def main(minutes: float, students: int) -> None:
+async def whole_class(memory: str, minutes: float, students: int) -> None:
+    """Beside them, one more keeps submitting blow-ups. Then a new server answers each student alone."""
     scripts = [script(student, round(minutes * 60 / PERIOD)) for student in range(students)]
     refusals: list[Answer] = []
-    megabytes: list[tuple[float, float]] = []
-    with serving() as url:
-        beside = [asyncio.create_task(job) for job in (explode(url, refusals), watch(megabytes))]
+    with watched_server(memory) as (url, megabytes):
+        beside = asyncio.create_task(keep_blowing_up(url, refusals))
         starts = [time.monotonic() + PERIOD * (1 + random.Random(-n).random()) for n in range(students)]
-        together = await asyncio.gather(*map(study, [url] * students, scripts, starts))
-        for task in beside:
-            task.cancel()
+        together = await asyncio.gather(*map(follow, [url] * students, scripts, starts))
+        beside.cancel()
     with serving() as url:
-        alone = [await study(url, changes) for changes in scripts]
-
+        alone = [await follow(url, changes) for changes in scripts]
     pairs = [pair for both in zip(together, alone, strict=True) for pair in zip(*both, strict=True)]
-    seconds = [answer.seconds for answer, _ in pairs]
-    fifth = len(megabytes) // 5
-
-    def level(column: int) -> str:
-        fifths = (megabytes[part * fifth : (part + 1) * fifth] for part in range(5))
-        return ", ".join(f"{statistics.median(row[column] for row in rows):.0f}" for rows in fifths)
-
     right = sum(answer.drawn and answer.digest == lone.digest for answer, lone in pairs)
-    median, slow = statistics.median(seconds), statistics.quantiles(seconds, n=20)[-1]
-    table = [
-        (f"{students} students, {minutes:g} minutes", "Measured", "Target"),
-        ("---", "---", "---"),
-        ("Changes under 2 s", f"{statistics.mean(each < 2 for each in seconds):.1%}", "95%"),
-        ("Median, 95th percentile, slowest", f"{median:.2f} s, {slow:.2f} s, {max(seconds):.2f} s", ""),
-        ("Median for a visitor alone", f"{statistics.median(one.seconds for _, one in pairs):.2f} s", "1 s"),
-        (
-            "Drawn, and equal to a lone visitor's",
-            right,
-            len(pairs),
-        ),
-        ("Blow-ups refused with a message", sum(bool(each.message) for each in refusals), len(refusals)),
-        ("The server's MB, median of each fifth of the run", level(0), "level"),
-        ("The same with its workers", level(1), "level"),
-    ]
-    for row in table:
-        print("|", " | ".join(map(str, row)), "|")
+    report(f"{students} students for {minutes:g} minutes", spread([answer for answer, _ in pairs]))
+    report("The same changes, each student alone", spread([lone for _, lone in pairs]))
+    report("Drawn, and equal to the lone student's", f"{right:,} of {len(pairs):,}")
+    report("Blow-ups refused with a message", refused(refusals))
+    fifths = (statistics.median(part) for part in np.array_split(megabytes, 5))
+    report("MB in each fifth of the run", f"{', '.join(f'{each:.0f}' for each in fifths)}; {peak(megabytes)}")
+
+
+async def blow_ups(memory: str) -> None:
+    """A seventh visitor changes a small formula every half second, from the same moment until they end."""
+    with watched_server(memory) as (url, megabytes):
+        async with AsyncExitStack() as stack:
+            seventh, *six = [await stack.enter_async_context(visit(url)) for _ in range(BLOW_UPS + 1)]
+            large = asyncio.gather(*(visitor.ask(blow_up(seed)) for seed, visitor in enumerate(six)))
+            small: list[Answer] = []
+            while not large.done():
+                small.append(await seventh.ask(("formula", f"A{len(small)} | B")))
+                await asyncio.sleep(0.5)
+    assert all(answer.drawn for answer in small)
+    report(f"A small change during {BLOW_UPS} blow-ups", spread(small))
+    report("Those blow-ups refused with a message", f"{refused(large.result())}; {peak(megabytes)}")
+
+
+async def uploads(memory: str) -> None:
+    """Different tables of 30 MB: by one visitor, then each by another who stays."""
+    with watched_server(memory) as (url, megabytes):
+        async with AsyncExitStack() as stack:
+            one = [await stack.enter_async_context(visit(url))] * UPLOADS
+            many = [await stack.enter_async_context(visit(url)) for _ in range(UPLOADS)]
+            seeds = count()
+            for who, visitors in ("one visitor", one), ("as many visitors", many):
+                levels = []
+                for visitor in visitors:
+                    answer = await visitor.upload("rows.csv", table(next(seeds)))
+                    assert answer.drawn, answer.message
+                    await asyncio.sleep(1)
+                    levels.append(f"{megabytes[-1]:.0f}")
+                report(f"MB after every third of {UPLOADS} uploads by {who}", ", ".join(levels[2::3]))
+    report("During those uploads", peak(megabytes))
+
+
+def table(seed: int) -> bytes:
+    cells = np.random.default_rng(seed).integers(2, size=(150_000, 100), dtype=np.int8)
+    return pd.DataFrame(cells).add_prefix("C").to_csv(index=False).encode()
+
+
+def spread(answers: list[Answer]) -> str:
+    median, slow, slowest = np.percentile([answer.seconds for answer in answers], [50, 95, 100])
+    return f"median {median:.2f} s, 95% under {slow:.2f} s, slowest {slowest:.2f} s"
+
+
+def refused(answers: list[Answer]) -> str:
+    return f"{sum(bool(answer.message) for answer in answers)} of {len(answers)}"
+
+
+def peak(megabytes: list[float]) -> str:
+    return f"at most {max(megabytes):.0f} MB"
+
+
+def report(what: str, measured: str) -> None:
+    print(f"| {what} | {measured} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("loads", nargs="*", default=["class", "blow-ups", "uploads"])
+    parser.add_argument("--minutes", type=float, default=3)
+    parser.add_argument("--students", type=int, default=30)
+    parser.add_argument("--memory", default="1GB")
+    given = parser.parse_args()
+    print(f"| Within {given.memory} | Measured |\n|---|---|")
+    if "class" in given.loads:
+        asyncio.run(whole_class(given.memory, given.minutes, given.students))
+    if "blow-ups" in given.loads:
+        asyncio.run(blow_ups(given.memory))
+    if "uploads" in given.loads:
+        asyncio.run(uploads(given.memory))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--students", type=int, default=30)
-    asyncio.run(main(**vars(parser.parse_args())))
+    main()
