@@ -1,6 +1,8 @@
 """How much memory the server and its workers may use together."""
 
+import ctypes
 import os
+import platform
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -34,6 +36,13 @@ def parse_size(text: str) -> int:
             f"The memory limit is a size of at least {LEAST // 10**6}MB, such as 2GB, not {text}."
         )
     return size
+
+
+def give_back_freed_memory() -> None:
+    """Left alone, glibc keeps freed blocks of up to 32 MB, for each thread, and a visitor is a thread."""
+    if platform.libc_ver()[0] == "glibc":
+        mmap_threshold = -3
+        ctypes.CDLL(None).mallopt(mmap_threshold, 2**20)
 
 
 def _container_limits(root: Path) -> Iterator[int]:

@@ -1,15 +1,16 @@
 """The queue and the cache before the workers. Equal calls run once, and only while somebody waits."""
 
 import hashlib
-import io
 import pickle
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from types import SimpleNamespace
 from typing import Any, Generic, TypeVar
 
 import psutil
@@ -17,7 +18,8 @@ from cachetools import TTLCache
 from joblib import cpu_count
 
 from psdd_core.errors import PsddError, TooLargeError
-from psdd_core.server.memory import memory_limit
+from psdd_core.files.spool import SMALL_BYTES, Spool
+from psdd_core.server.memory import give_back_freed_memory, memory_limit
 from psdd_core.server.worker import ADVICE
 from psdd_core.server.workers import LOWEST_PRIORITY, BusyError, Workers
 
@@ -31,10 +33,9 @@ MOST_CALLS = 64
 GRACE_SECONDS = 1.0
 """How long a job outlives its last caller, so that a page that reruns finds it again."""
 CACHE_SECONDS = 3600
-CACHE_BYTES = {2**20: 32 * 2**20, 2**28: 2**28}
-"""For results up to each size, the room that they share. So one large table evicts nobody's drawings."""
-CACHE_SHARE = 1 / 16
-"""No such room is more than this share of the memory."""
+CACHE_BYTES, CACHE_FILE_BYTES = 32 * 2**20, 2**30
+"""Small results wait in memory and large ones in files, so one large table evicts nobody's drawings."""
+CACHE_FILES = 100
 
 
 class _Fingerprinter(pickle.Pickler):
@@ -45,10 +46,11 @@ class _Fingerprinter(pickle.Pickler):
 
 def fingerprint(call: partial[T]) -> str:
     """The same for equal calls, whichever of their arguments happen to be one object."""
-    pickler = _Fingerprinter(buffer := io.BytesIO(), protocol=4)
+    digest = hashlib.sha256()
+    pickler = _Fingerprinter(SimpleNamespace(write=digest.update), protocol=4)
     pickler.fast = True
     pickler.dump(call)
-    return hashlib.sha256(buffer.getbuffer()).hexdigest()
+    return digest.hexdigest()
 
 
 @dataclass
@@ -57,14 +59,14 @@ class Job(Generic[T]):
 
     done: threading.Event = field(default_factory=threading.Event)
     progress: tuple[float, str] = (0.0, "Waiting for a free worker")
-    outcome: bytes = b""
+    outcome: Spool = field(init=False)
     callers: int = 0
     left_at: float = 0.0
 
     def result(self) -> T:
         """Wait for it. Each caller gets a copy of their own."""
         self.done.wait()
-        value: T | Exception = pickle.loads(self.outcome)
+        value: T | Exception = self.outcome.load()
         if isinstance(value, Exception):
             raise value
         return value
@@ -78,16 +80,15 @@ class Pool:
     """
 
     def __init__(self, cores: int | None = None, memory: int | None = None) -> None:
-        self._cores, memory = cores or min(cpu_count(), 8), memory or memory_limit()
-        self._workers = Workers(self._cores + 2, memory)
+        give_back_freed_memory()
+        self._cores = cores or min(cpu_count(), 8)
+        self._workers = Workers(self._cores + 2, memory or memory_limit())
         self._small = threading.Semaphore(self._cores + 1)
         self._interactive = ThreadPoolExecutor(MOST_CALLS, "psdd-interactive")
         self._long = ThreadPoolExecutor(self._cores, "psdd-long")
         self._jobs: dict[str, Job[Any]] = {}
-        self._caches: dict[float, TTLCache[str, bytes]] = {}
-        for most, room in CACHE_BYTES.items():
-            allowed = min(room, CACHE_SHARE * memory)
-            self._caches[min(most, allowed)] = TTLCache(allowed, CACHE_SECONDS, getsizeof=_cost)
+        self._in_memory = TTLCache[str, Spool](CACHE_BYTES, CACHE_SECONDS, getsizeof=_cost)
+        self._in_files = TTLCache[str, Spool](CACHE_FILE_BYTES, CACHE_SECONDS, getsizeof=_cost)
         self._lock = threading.Lock()
 
     @contextmanager
@@ -99,12 +100,12 @@ class Pool:
         key = fingerprint(call)
         with self._lock:
             job = self._jobs.get(key) or Job()
-            if outcome := b"".join(cache.get(key, b"") for cache in self._caches.values()):
+            if outcome := self._in_memory.get(key) or self._in_files.get(key):
                 job.outcome = outcome
                 job.done.set()
             elif key not in self._jobs:
                 queue = self._long if long else self._interactive
-                queue.submit(self._supervise, key, job, pickle.dumps(call), seconds, long)
+                queue.submit(self._supervise, key, job, call, seconds, long)
                 self._jobs[key] = job
             job.callers += 1
         try:
@@ -120,25 +121,29 @@ class Pool:
         self._long.shutdown()
         self._workers.close()
 
-    def _supervise(self, key: str, job: Job[Any], call: bytes, seconds: float, long: bool) -> None:
+    def _supervise(self, key: str, job: Job[Any], call: partial[Any], seconds: float, long: bool) -> None:
         lasting = True
         try:
             if not self._run(job, call, seconds, long, partial(self._drop_if_abandoned, key)):
                 return
         except PsddError as error:
-            job.outcome, lasting = pickle.dumps(error), not isinstance(error, BusyError)
+            job.outcome, lasting = Spool(pickle.dumps(error)), not isinstance(error, BusyError)
         except (OSError, EOFError, psutil.Error):
-            job.outcome = pickle.dumps(PsddError("The work was stopped from outside. Please try again."))
+            job.outcome = Spool(
+                pickle.dumps(PsddError("The work was stopped from outside. Please try again."))
+            )
             lasting = False
+        except Exception:  # whatever goes wrong, nobody is left waiting
+            job.outcome, lasting = Spool(pickle.dumps(RuntimeError(traceback.format_exc()))), False
         with self._lock:
             del self._jobs[key]
-            fitting = [cache for most, cache in self._caches.items() if _cost(job.outcome) <= most]
-            if lasting and fitting:
-                fitting[0][key] = job.outcome
+            cache = self._in_memory if job.outcome.size <= SMALL_BYTES else self._in_files
+            if lasting and _cost(job.outcome) <= cache.maxsize:
+                cache[key] = job.outcome
         job.done.set()
 
     def _run(
-        self, job: Job[Any], call: bytes, seconds: float, long: bool, dropped: Callable[[], bool]
+        self, job: Job[Any], call: partial[Any], seconds: float, long: bool, dropped: Callable[[], bool]
     ) -> bool:
         """Whether it ran to its end."""
         with ExitStack() as place:
@@ -159,7 +164,7 @@ class Pool:
                             worker.give_way(LOWEST_PRIORITY)
                         elif len(self._workers.busy) > self._cores + 1:
                             worker.give_way(LOWEST_PRIORITY // 2)
-                job.outcome, worker.outcome = worker.outcome, b""
+                job.outcome = Spool(worker.outcome())
         return True
 
     def _drop_if_abandoned(self, key: str) -> bool:
@@ -170,6 +175,8 @@ class Pool:
             return abandoned
 
 
-def _cost(outcome: bytes) -> int:
-    """Its bytes, and those of its key and its place in the cache."""
-    return len(outcome) + 512
+def _cost(outcome: Spool) -> int:
+    """Each entry costs more than its bytes: a key and a place in the cache, or one of few open files."""
+    if outcome.size <= SMALL_BYTES:
+        return outcome.size + 1_000
+    return max(outcome.size, CACHE_FILE_BYTES // CACHE_FILES)

@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import psutil
@@ -27,8 +28,6 @@ class Worker:
         self._shared = min(launcher.shared_bytes, self._process.memory_info().rss)
         self.niceness = 0
         self.busy = False
-        self.outcome = b""
-        """The last call's result or error, pickled."""
 
     @property
     def alive(self) -> bool:
@@ -43,10 +42,10 @@ class Worker:
             return self._process.memory_info().rss - self._shared + _COPIED_BYTES
         return 0
 
-    def run(self, call: bytes) -> Iterator[tuple[float, tuple[float, str]]]:
+    def run(self, call: partial[Any]) -> Iterator[tuple[float, tuple[float, str]]]:
         """Yields the processor time spent and the latest progress, many times a second, until it is done."""
         self.busy, progress = True, (0.0, "")
-        self._pipe.send_bytes(call)
+        self._pipe.send_bytes(pickle.dumps(call, protocol=5))
         self._pipe.recv()
         start = self._processor_seconds()
         while True:
@@ -55,7 +54,11 @@ class Worker:
                     break
                 progress = message
             yield self._processor_seconds() - start, progress
-        self.outcome, self.busy = self._pipe.recv_bytes(), False
+
+    def outcome(self) -> bytes:
+        """After `run`, the call's result or error, pickled."""
+        pickled, self.busy = self._pipe.recv_bytes(), False
+        return bytes(pickled)
 
     def give_way(self, niceness: int) -> None:
         """Lower its priority. That cannot be undone."""
@@ -92,10 +95,11 @@ def _outcome(pickled: bytes, pipe: Any) -> bytes:
         try:
             call = pickle.loads(pickled)
         finally:
+            del pickled
             pipe.send(None)  # the clock starts here, after the imports that unpickling causes
         if "progress" in inspect.signature(call.func).parameters:
             call.keywords["progress"] = lambda fraction, message: pipe.send((fraction, message))
-        return pickle.dumps(call())
+        return pickle.dumps(call(), protocol=5)
     except PsddError as error:
         return pickle.dumps(error)
     except (MemoryError, RecursionError):

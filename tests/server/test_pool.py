@@ -171,12 +171,13 @@ def test_equal_calls_share_a_job_and_long_ones_queue(new_pool, tmp_path):
 
 
 def test_the_cache_forgets_the_oldest(new_pool, monkeypatch):
-    monkeypatch.setattr(pools, "CACHE_BYTES", {1_000: 3_000})
+    monkeypatch.setattr(pools, "CACHE_BYTES", 4_000)
     pool = new_pool(1)
     results = [run(pool, identify, tag) for tag in range(10)]
     assert run(pool, identify, 9) == results[9]
     assert run(pool, identify, 0) != results[0]
     assert run(pool, os.urandom, 5_000) != run(pool, os.urandom, 5_000)
+    assert run(pool, os.urandom, 2**21) == run(pool, os.urandom, 2**21)
 
 
 def test_fingerprints_depend_on_values_alone():
