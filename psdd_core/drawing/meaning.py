@@ -18,11 +18,14 @@ def reach(circuit: Circuit, tops: Sequence[int]) -> Floats:
     """For each node and each of `tops`, the probability that a world drawn from that top passes the node."""
     reached = np.zeros((len(circuit.vnode), len(tops)))
     reached[tops, range(len(tops))] = 1
-    weights = np.exp(circuit.log_weight)[:, None]
+    weights = np.exp(circuit.log_weight)
     for layer in reversed(list(_layers(circuit))):
-        flows = reached[circuit.parent[layer]] * weights[layer]
-        np.add.at(reached, circuit.prime[layer], flows)
-        np.add.at(reached, circuit.sub[layer], flows)
+        # Few elements lie under more than one top, so only those that are reached are passed on.
+        above = reached[circuit.parent[layer]]
+        elements, top = above.nonzero()
+        flows = above[elements, top] * weights[layer][elements]
+        for side in circuit.prime, circuit.sub:
+            np.add.at(reached.ravel(), side[layer][elements] * len(tops) + top, flows)
     return reached
 
 
