@@ -55,14 +55,17 @@ class Drawing extends Panel {
     const elements = (text ? this.partsOf(id) : []).map((part) => {
       const box = part.getBBox();
       const aside = part.classList.contains("aside");
-      const x = aside ? box.x + box.width + 6 : box.x + (box.width - width) / 2;
+      // A figure is taller than its row, so it stands clear of its neighbours' badges.
+      const gap = figure ? 48 : 6;
+      const x = aside ? box.x + box.width + gap : box.x + (box.width - width) / 2;
       const level = aside || part.classList.contains("edge");
       const y = box.y + (level ? box.height / 2 : part.closest(".beneath") ? box.height + 7 : -5) - height / 2;
       const badge = document.createElementNS(SVG, "g");
       badge.classList.add("badge");
       badge.setAttribute("transform", `translate(${x} ${y})`);
       badge.innerHTML = `<rect width="${width}" height="${height}" rx="8"/>`
-        + (figure ? `<g transform="translate(4 3)">${figure[2]}</g>` : `<text x="${width / 2}" y="14"/>`);
+        + (figure ? `<line x1="${-gap}" y1="${height / 2}" y2="${height / 2}"/><g transform="translate(4 3)">${figure[2]}</g>`
+          : `<text x="${width / 2}" y="14"/>`);
       if (!figure) badge.lastChild.textContent = text;
       return (part.closest(".graph") ?? part.parentNode).appendChild(badge);
     });

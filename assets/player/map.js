@@ -65,7 +65,7 @@ class MapPanel extends Panel {
     const full = this.row - Math.min(3, this.row / 5);
     const [top, breadth] = [row * this.row + 1 + full * (1 - fullness), full * fullness];
     return this.map.layout.upright
-      ? [length < 1 ? Math.floor(at) : at, top + from * breadth, Math.max(1, length), (to - from) * breadth]
+      ? [length < 1 ? Math.floor(at) : at, top + from * breadth, length < 1 ? 2 : length, (to - from) * breadth]
       : [at + from * length, top, (to - from) * length, breadth];
   }
 

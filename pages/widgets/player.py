@@ -7,13 +7,15 @@ from typing import Any
 import streamlit as st
 
 from psdd_core.assets import ASSETS
-from psdd_core.walkthroughs.offline import AROUND, FOLDER, SCRIPT, STYLE
+from psdd_core.walkthroughs.offline import FOLDER, page_around, player_script, player_style
 from psdd_core.walkthroughs.walkthrough import Event, Walkthrough
 
 FILL_WINDOW = (ASSETS / "browser" / "fill-window.js").read_text("utf-8")
 _MOUNT = FILL_WINDOW + (FOLDER / "streamlit.js").read_text("utf-8")
 _component = st.components.v2.component(
-    "player", css=STYLE, js=f"{SCRIPT}\nconst AROUND = {json.dumps(AROUND)};\n{_MOUNT}"
+    "player",
+    css=player_style(),
+    js=f"{player_script()}\nconst AROUND = {json.dumps(page_around())};\n{_MOUNT}",
 )
 
 

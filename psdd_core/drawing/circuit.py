@@ -16,7 +16,7 @@ from psdd_core.drawing.layout import (
     NEUTRAL,
     PRIME,
     SUB,
-    Diagram,
+    DotGraph,
     Face,
     cell,
     digraph,
@@ -115,7 +115,7 @@ def circuit_graph(
     prefix: str = "",
     inline: bool = False,
     notes: Mapping[int, str] | None = None,
-) -> Diagram:
+) -> DotGraph:
     """`captions` stand in decision nodes. `prefix` starts every id, to tell two drawings apart.
 
     With `inline`, a folded node is drawn in its element's box, as a leaf is. `notes` go beside elements.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from psdd_core.drawing.circuit import Notation, Part, circuit_graph, position_text, visible_part
 from psdd_core.drawing.faces import WHOLE, Meanings
-from psdd_core.drawing.layout import Diagram, size_of, svg
+from psdd_core.drawing.layout import DotGraph, size_of, svg
 from psdd_core.drawing.shapes import Figure
 from psdd_core.logic.names import counted
 
@@ -35,7 +35,7 @@ class Excerpt:
         self.drawn = sum(map(len, part.values()))
         self.whole = self.drawn == self.circuit.size
 
-    def graph(self, pictures: bool = True) -> Diagram:
+    def graph(self, pictures: bool = True) -> DotGraph:
         faces = self.meanings.faces(self.part)
         if self.notation == "gates":
             faces = {node: face for node, face in faces.items() if not self.part[node]}
@@ -69,11 +69,11 @@ class Excerpt:
         """Says what is left out."""
         if self.whole:
             return "Circuit"
-        which = "Top" if self.top == self.circuit.root else "Part"
+        which = "Circuit, the top" if self.top == self.circuit.root else "Circuit, a part"
         elements = self.circuit.elements(self.top)
         if len(self.part[self.top]) < len(elements):
-            return f"{which} of the circuit: {position_text(elements, self.part[self.top])} at this node"
-        return f"{which} of the circuit: {self.drawn} of its {counted(self.circuit.size, 'element')}"
+            return f"{which}: {position_text(elements, self.part[self.top])} at this node"
+        return f"{which}: {self.drawn} of its {counted(self.circuit.size, 'element')}"
 
 
 def whole_in(room: Room, meanings: Meanings, notation: Notation = "boxes") -> Excerpt | None:

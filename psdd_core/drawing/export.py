@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, cast
 
 from psdd_core.drawing.fonts import bundled_fonts
-from psdd_core.drawing.layout import Diagram, size_of, svg
+from psdd_core.drawing.layout import DotGraph, size_of, svg
 from psdd_core.drawing.shapes import Figure
 from psdd_core.errors import PsddError
 
@@ -17,7 +17,7 @@ _MARGIN = 10
 _PAGE = b'#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg), format: "svg")'
 
 
-def render(graph: Diagram, format: Format, below: Sequence[Figure] = ()) -> bytes:
+def render(graph: DotGraph, format: Format, below: Sequence[Figure] = ()) -> bytes:
     """The contents of a picture file, with more figures under the graph. DOT holds the graph alone."""
     if format == "dot":
         return str(graph.source).encode()

@@ -24,7 +24,7 @@ _OUTLINE = re.compile(
 _PADDING, _MARK = 4, 13
 
 
-class Diagram(graphviz.Digraph):  # type: ignore[misc]
+class DotGraph(graphviz.Digraph):  # type: ignore[misc]
     """Graphviz lays out an empty box for each figure, and `svg` puts the figure in."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -59,9 +59,9 @@ class Diagram(graphviz.Digraph):  # type: ignore[misc]
         return cell(mark, **attributes | size, align="right", valign="bottom", cellpadding="1")
 
 
-def digraph(**attributes: str) -> Diagram:
+def digraph(**attributes: str) -> DotGraph:
     """An empty graph in the house style."""
-    return Diagram(
+    return DotGraph(
         graph_attr={"nodesep": "0.14", "ranksep": "0.3", "pad": "0.15,0.24", "bgcolor": "white"} | attributes,
         node_attr={"fontname": FONT, "fontsize": "16", "width": "0.4", "height": "0.4"}
         | {"style": "filled", "fillcolor": "white", "margin": "0.1,0.03"},
@@ -121,7 +121,7 @@ def table(*rows: list[str], **attributes: str) -> str:
     return f"<<table{_attributes(attributes)}>{body}</table>>"
 
 
-def svg(graph: Diagram) -> str:
+def svg(graph: DotGraph) -> str:
     """An <svg> element for a View or a web page."""
     text = graphviz_with_fonts().AGraph(string=graph.source).draw(format="svg", prog=graph.engine).decode()
     text = _CLUTTER.sub("", text[text.index("<svg") :]).replace('<g id="a_', '<g id="')

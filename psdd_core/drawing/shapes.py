@@ -80,7 +80,8 @@ def _path(points: Iterable[Point]) -> str:
 
 def _tag(name: str, content: str = "", /, **attributes: object) -> str:
     values = (
-        f"{round(v, 2):g}" if isinstance(v, float) else escape(printable(str(v))) for v in attributes.values()
+        f"{round(v, 2):g}" if isinstance(v, float | int) else escape(printable(str(v)))
+        for v in attributes.values()
     )
     written = "".join(f' {key.replace("_", "-")}="{v}"' for key, v in zip(attributes, values, strict=True))
     return f"<{name}{written}>{content}</{name}>" if content else f"<{name}{written}/>"

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from psdd_core.circuit.vtree import Vtree
-from psdd_core.drawing.layout import PRIME, SUB, Diagram, digraph, label
+from psdd_core.drawing.layout import PRIME, SUB, DotGraph, digraph, label
 from psdd_core.drawing.names import scope_text
 from psdd_core.logic.columns import Column
 
@@ -14,7 +14,7 @@ LEGEND = "Left: the primes' variables. Right: the subs'."
 
 def vtree_graph(
     vtree: Vtree, root: int | None = None, limit: int = 40, columns: Sequence[Column] = ()
-) -> Diagram:
+) -> DotGraph:
     """The top `limit` inner nodes under `root`. The others are folded."""
     graph = digraph(ordering="out", ranksep="0.18", nodesep="0.08", pad="0.06")
     queue = deque([(vtree.root if root is None else root, "white")])

@@ -41,7 +41,7 @@ _APPLY: dict[Rule, str] = {
 
 
 def walk_reduce(formula: Formula) -> Walkthrough:
-    stage = _Stage(formula.variables, "REDUCE")
+    stage = _BddViews(formula.variables, "REDUCE")
     tree = operations.decision_tree(stage.compile(formula.expr))
     trace = operations.reduce(tree)
     stage.add(tree, "Decision tree", svg(shrinking_graph(trace, stage.order, "a")), width=2)
@@ -56,7 +56,7 @@ def walk_reduce(formula: Formula) -> Walkthrough:
 
 
 def walk_apply(first: Formula, operator: str, second: Formula) -> Walkthrough:
-    stage = _Stage(first.variables, "APPLY")
+    stage = _BddViews(first.variables, "APPLY")
     trace = operations.apply(operator, stage.compile(first.expr), stage.compile(second.expr))
     for bdd, title in zip(trace.inputs, ("φ", "ψ"), strict=True):
         stage.add(bdd, title)
@@ -71,7 +71,7 @@ def walk_apply(first: Formula, operator: str, second: Formula) -> Walkthrough:
 
 
 def walk_restrict(formula: Formula, name: str, value: bool) -> Walkthrough:
-    stage, literal = _Stage(formula.variables, "RESTRICT"), name if value else f"¬{name}"
+    stage, literal = _BddViews(formula.variables, "RESTRICT"), name if value else f"¬{name}"
     trace = operations.restrict(stage.compile(formula.expr), stage.order.index(name), value)
     stage.add(trace.inputs[0], "φ")
     stage.add(trace.output, f"φ|{literal}", grows=True)
@@ -84,7 +84,7 @@ def walk_restrict(formula: Formula, name: str, value: bool) -> Walkthrough:
 
 
 def walk_forget(formula: Formula, name: str) -> Walkthrough:
-    stage = _Stage(formula.variables, "FORGET")
+    stage = _BddViews(formula.variables, "FORGET")
     high, low, either = operations.forget(stage.compile(formula.expr), stage.order.index(name))
     stage.add(high.inputs[0], "φ")
     titles = (f"φ|{name}", f"φ|¬{name}", f"φ|{name} ∨ φ|¬{name}")
@@ -104,7 +104,7 @@ def walk_forget(formula: Formula, name: str) -> Walkthrough:
     return stage.finish(frames, pseudocode, moral)
 
 
-class _Stage:
+class _BddViews:
     """The diagrams of one operation, in order: inputs first, the result last."""
 
     def __init__(self, order: tuple[str, ...], operation: str) -> None:
@@ -199,7 +199,7 @@ class _Stage:
         }[step.rule]
 
 
-def _shrink(stage: _Stage, trace: Trace) -> Iterator[Frame]:
+def _shrink(stage: _BddViews, trace: Trace) -> Iterator[Frame]:
     """A node that goes takes two frames: one gives the reason, and the next redirects the edge into it."""
     (tree,), stand_ins = trace.inputs, survivors(trace)
     leaves = [node for node in stand_ins if tree.is_constant(node)]

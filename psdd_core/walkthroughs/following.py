@@ -29,7 +29,7 @@ class Followed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Way:
+class FollowedWay:
     circuit: Circuit
     followed: Followed
 

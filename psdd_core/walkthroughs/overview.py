@@ -8,8 +8,8 @@ from psdd_core.drawing.circuit_map import MOST_PIECES, circuit_map
 from psdd_core.logic.names import counted
 from psdd_core.walkthroughs.walkthrough import Action, Overview, View, Walkthrough
 
-LEGEND = "A piece is a node, as wide as it is likely. Outlined: drawn."
-UPRIGHT = "From the root, left. A taller column has more nodes, each as tall as it is likely."
+LEGEND = "A piece is a node, as large as it is likely. Outlined: drawn."
+UPRIGHT = "A bar for each vtree node, the root's first. The more nodes, the longer."
 OPEN = Action("Open", "open", ())
 
 

@@ -22,7 +22,7 @@ from psdd_core.logic.describe import Describer
 from psdd_core.logic.names import counted
 from psdd_core.logic.notation import text
 from psdd_core.sampling.draft import Address
-from psdd_core.walkthroughs.following import Followed, Way
+from psdd_core.walkthroughs.following import Followed, FollowedWay
 from psdd_core.walkthroughs.inspection import Facts, Inspection
 from psdd_core.walkthroughs.overview import map_view
 from psdd_core.walkthroughs.place import Place
@@ -45,7 +45,7 @@ class Viewer:
         followed: Followed | None = None,
     ) -> None:
         self.meanings, self.circuit, self.notation = meanings, meanings.circuit, notation
-        self.way = Way(self.circuit, followed) if followed else None
+        self.way = FollowedWay(self.circuit, followed) if followed else None
         self.top, self.place = (place or Place()).find(self.circuit)
         self._free = place is None
 
@@ -56,7 +56,7 @@ class Viewer:
         overview = map_view(self.circuit, seen.addresses, JUMP, route=way.factors if way else None)
         if excerpt.whole and not way:
             overview = replace(overview, title="Map", beneath=False, width=0)
-        views = {"circuit": seen.view(legend), "vtree": seen.vtree_view(), "map": overview}
+        views = {"circuit": seen.view(legend), "map": overview, "vtree": seen.vtree_view()}
         frame = Frame(sentence)
         if way:
             frame = Frame(way.sentence(), marks=way.marks, card=way.card(self.meanings))

@@ -77,9 +77,9 @@ def test_the_map_names_a_node_opens_it_and_fills_in(app):
     page.mouse.move(*(middle := page.locator(".player").evaluate(PIECE, [-2, 0])))
     expect(page.locator(".map figcaption")).to_contain_text("A world passes here with probability 0.333")
     page.mouse.click(*middle)
-    expect(page.get_by_role("heading", name="Part of the circuit")).to_be_visible()
+    expect(page.get_by_role("heading", name="Circuit, a part")).to_be_visible()
     app.click("↑ Up")
-    expect(page.get_by_role("heading", name="Top of the circuit")).to_be_visible()
+    expect(page.get_by_role("heading", name="Circuit, the top")).to_be_visible()
 
     coloured = """canvas => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data
         .filter((red, at, all) => at % 4 === 0 && Math.abs(red - all[at + 2]) > 40).length"""
@@ -99,7 +99,7 @@ def test_an_uploaded_circuit_on_a_deep_vtree_is_mapped_and_opened(app):
     app.upload(("deep.psdd", model_files(chain(1_000))["circuit.psdd"]), nth=-1)
     expect(page.get_by_role("heading", name="Map of all 999 elements")).to_be_visible()
     page.mouse.click(*page.locator(".player").evaluate(PIECE, [-500, 0]))
-    expect(page.locator(".view").first).to_contain_text(re.compile(r"Part of the circuit.*X(499|50\d)"))
+    expect(page.locator(".view").first).to_contain_text(re.compile(r"Circuit, a part.*X(499|50\d)"))
 
 
 def test_offline_the_map_answers_and_no_click_is_promised(app, browser, tmp_path):

@@ -11,17 +11,17 @@ from psdd_core.learners.growth.operations import Clone, Split
 from psdd_core.learners.growth.snapshot import Move, Snapshot
 from psdd_core.learners.strudel import FlowSearch
 from psdd_core.logic.names import counted
-from psdd_core.walkthroughs.grow.views import Names
+from psdd_core.walkthroughs.grow.views import NodeNames
 from psdd_core.walkthroughs.walkthrough import Action, Card, Event, Frame, Table
 
 OFFERS = 6
 """The most variables offered for a split by hand."""
 
 
-class Choice:
+class MovesOnOffer:
     """`part` of the circuit is on stage, as the view `key`, which also starts its ids."""
 
-    def __init__(self, now: Snapshot, names: Names, part: Part, key: str) -> None:
+    def __init__(self, now: Snapshot, names: NodeNames, part: Part, key: str) -> None:
         self.now, self.names, self.part, self.key = now, names, part, key
         self.drawn = [e for e, number in now.elements.items() if number in part.get(now.nodes[e.node], ())]
 

@@ -21,9 +21,16 @@ from psdd_core.learners.strudel import FlowSearch
 from psdd_core.learners.task import Task
 from psdd_core.logic.names import counted
 from psdd_core.rows import Progress, Rows, silent
-from psdd_core.walkthroughs.grow.choices import Choice
+from psdd_core.walkthroughs.grow.choices import MovesOnOffer
 from psdd_core.walkthroughs.grow.start import first_sentence, opening
-from psdd_core.walkthroughs.grow.views import Names, Point, changed_part, curve, part_around, readable_part
+from psdd_core.walkthroughs.grow.views import (
+    CurvePoint,
+    NodeNames,
+    changed_part,
+    curve,
+    part_around,
+    readable_part,
+)
 from psdd_core.walkthroughs.inspection import corner_vtree
 from psdd_core.walkthroughs.overview import map_view
 from psdd_core.walkthroughs.place import Place
@@ -102,11 +109,11 @@ class _Watcher:
         self.wishes = {move.step: move for move in moves}
         self.made: dict[int, Move] = {}
         self.refusal = ""
-        self.names = Names(search.data.formula)
+        self.names = NodeNames(search.data.formula)
         self.details: dict[str, Card] = {}
         self.clicks: dict[str, Action] = {}
         self.now = Snapshot(search)
-        self.points: list[Point] = [(self.now.circuit.size, self.now.train, self.now.valid)]
+        self.points: list[CurvePoint] = [(self.now.circuit.size, self.now.train, self.now.valid)]
         self.pending: Split | Clone | None = None
         """The operation under way."""
 
@@ -153,7 +160,7 @@ class _Watcher:
         part = part_around(self.now, self.pending.elements[0]) if self.pending else readable_part(circuit)
         part = self._opened(key, circuit, part)
         stage = self._stage(key, part, "", _BY_HAND)
-        choice = Choice(self.now, self.names, part, key)
+        choice = MovesOnOffer(self.now, self.names, part, key)
         self.frames += [replace(frame, views=stage) for frame in choice.frames(ranking, self.first_line)]
         self.details |= choice.cards(self.step, len(self.frames))
         if (move := self.wishes.get(self.step)) and not self.refusal:

@@ -7,7 +7,7 @@ import numpy as np
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing.circuit import Part, circuit_graph, visible_part
 from psdd_core.drawing.excerpt import OVER_MAP, STAGE, Room
-from psdd_core.drawing.layout import Diagram, svg
+from psdd_core.drawing.layout import DotGraph, svg
 from psdd_core.drawing.names import literal_text
 from psdd_core.figures import fixed
 from psdd_core.learners.growth.draft import GrowingElement, GrowingNode
@@ -21,13 +21,13 @@ WHOLE = 30
 WIDEST, CHANGE = 8, 12
 """The most elements drawn: of one node, and below a change."""
 
-Point = tuple[int, float, float]
+CurvePoint = tuple[int, float, float]
 """A size, with its training and validation log-likelihood."""
 _LINES = ("#1c63c9", "#1c63c9", "none"), ("#a34a00", "white", "4 3")
 """For training and for validation: the colour, the fill of the dots, and the dashes."""
 
 
-class Names:
+class NodeNames:
     """N1, N2, … in the order in which decision nodes first appear."""
 
     def __init__(self, formula: Formula) -> None:
@@ -98,7 +98,7 @@ def part_around(snapshot: Snapshot, element: GrowingElement) -> Part:
     return next(part for part in parts if number in part.get(node, ()))
 
 
-def _graph(circuit: Circuit, part: Part, captions: Mapping[int, str], prefix: str) -> Diagram:
+def _graph(circuit: Circuit, part: Part, captions: Mapping[int, str], prefix: str) -> DotGraph:
     graph = circuit_graph(circuit, part, captions=captions, prefix=prefix)
     graph.graph_attr.update(pad="0.1,0.16", ranksep="0.2")
     return graph
@@ -123,7 +123,7 @@ def changed_part(
     return part
 
 
-def curve(points: Sequence[Point], kept: int | None = None) -> View:
+def curve(points: Sequence[CurvePoint], kept: int | None = None) -> View:
     """Point i has the id `point{i}`. It is small, unless one point is ringed as `kept`."""
     sizes, likelihoods = np.array(points)[:, 0], np.array(points)[:, 1:]
     low, high = likelihoods.min(), likelihoods.max()

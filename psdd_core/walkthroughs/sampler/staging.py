@@ -21,7 +21,7 @@ LEGEND = "Each pair of boxes is an element: prime, then sub. Dashed: still to be
 WAVES = 5
 """The nodes whose steps are not told fill the map in at most so many frames."""
 _PIECES = 5_000
-_OVERVIEW = "circuit", "vtree", "map"
+_OVERVIEW = "circuit", "map", "vtree"
 
 
 def staged(story: Walkthrough, window: Window, joins: Mapping[int, int]) -> Walkthrough:
@@ -59,7 +59,7 @@ def _with_map(story: Walkthrough, window: Window, joins: Mapping[int, int]) -> W
         below = {f"n{child}" for child in page.part if child != number and joins.get(child, at + 1) > at}
         show = [*frames[at].show, *({f"n{child}" for child in page.part} & set(frames[1].hide))]
         marks: dict[str, Mark] = {**frames[at].marks, **dict.fromkeys(below, "pending")}
-        frames[at] = replace(frames[at], views=(node, vtree, "map"), show=sorted(set(show)), marks=marks)
+        frames[at] = replace(frames[at], views=(node, "map", vtree), show=sorted(set(show)), marks=marks)
         start, pending = at + 1, pending | below
     made, ending = _ending(window, joins, frames[-1], len(frames) - 1)
     ending[0] = replace(ending[0], marks={**ending[0].marks, **dict.fromkeys(sorted(pending), "")})
