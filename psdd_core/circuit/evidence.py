@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from psdd_core.circuit.conditioning import conditioned
 from psdd_core.circuit.engine import evaluation
-from psdd_core.circuit.mixture import Psdd, parts
+from psdd_core.circuit.fitting import uniform
+from psdd_core.circuit.mixture import Psdd, by_structure, parts
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import TRUE, Expr, conjunction
@@ -39,13 +40,13 @@ class Posterior:
     def __init__(self, model: Psdd, given: Expr = TRUE) -> None:
         check_names(model, given)
         self.model, self.given = model, given
-        self.row, rest = split_evidence(model.variables, given)
-        product, self._log_rest = conditioned(model, rest)
+        self.row, self._rest = split_evidence(model.variables, given)
+        product, log_rest = conditioned(model, self._rest)
         if product is None:
             raise ImpossibleEvidenceError
         layers = sum(circuit.vtree.heights[-1] for circuit, _ in parts(product))
         pieces = parts(product) if product.size > WIDE_LAYER * layers else [(product, 1.0)]
-        self.pieces: list[tuple[Psdd, float]] = [(piece, np.log(w) + self._log_rest) for piece, w in pieces]
+        self.pieces: list[tuple[Psdd, float]] = [(piece, np.log(w) + log_rest) for piece, w in pieces]
         """Models and log weights that add up to the model times the rest of the evidence."""
         self._logs = np.array([log + self._log_row(piece) for piece, log in self.pieces])
         self.log_evidence = min(0.0, float(np.logaddexp.reduce(self._logs)))
@@ -64,8 +65,14 @@ class Posterior:
     @cached_property
     def allowed(self) -> NDArray[np.bool_]:
         """For ¬X and X, whether the logic and the evidence allow it."""
-        allowed = np.zeros((len(self.row), 2), bool)
-        for schedule in {piece.schedule for piece, _ in self.pieces}:
+        allowed, pieces = np.zeros((len(self.row), 2), bool), [piece for piece, _ in self.pieces]
+        if sum(len(parts(piece)) for piece in pieces) < len(parts(self.model)):
+            # A member whose weights give the evidence no chance has a logic all the same.
+            products = (
+                conditioned(uniform(group[0][0]), self._rest)[0] for group in by_structure(self.model)
+            )
+            pieces = [product for product in products if product]
+        for schedule in {piece.schedule for piece in pieces}:
             allowed |= evaluation.allowed_values(schedule, self.row)
         return allowed
 

@@ -52,9 +52,8 @@ def test_every_query_agrees_with_brute_force(seed):
     )
     assert distribution(queries.condition(model, given)) == pytest.approx(joint)
     assert queries.marginals(model, given) == pytest.approx(joint @ table)
-    if not (isinstance(model, Mixture) and any(not (distribution(c) * allowed).any() for c in model.members)):
-        lawful = table[logic & allowed]
-        assert ([(lawful == value).any(0) for value in (0, 1)] == Posterior(model, given).allowed.T).all()
+    lawful = table[logic & allowed]
+    assert (Posterior(model, given).allowed == np.transpose([(lawful == v).any(0) for v in (0, 1)])).all()
     assignment, probability, exact = queries.most_probable(model, given)
     assert exact
     assert (probability, joint[index(list(assignment.values()))]) == pytest.approx((joint.max(),) * 2)
