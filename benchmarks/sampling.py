@@ -12,12 +12,11 @@ import tracemalloc
 from pathlib import Path
 from statistics import median
 
-from benchmarks.formulas import CNF_MODELS, PHI_MODELS, hard_formulas
+from benchmarks.formulas import CNF_MODELS, PHI_MODELS, forget_compilations, hard_formulas
 from psdd_core.circuit.queries import model_count
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.formula import read_formula
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.ordering import components
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 
@@ -32,7 +31,7 @@ def measure(
     sample(EXAMPLES["slides"].formula)  # imports are not timed
     sizes, times = [], []
     for seed in range(seeds):
-        components.cache_clear()
+        forget_compilations()
         start = time.perf_counter()
         run = sample(formula, Settings(seed=seed, max_elements=budget))
         times.append(time.perf_counter() - start)

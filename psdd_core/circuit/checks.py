@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
+from random import Random
 from threading import Lock
 
 import numpy as np
@@ -13,20 +14,21 @@ from psdd_core.circuit.engine.schedule import SUM
 from psdd_core.errors import TooLargeError
 from psdd_core.logic.bdd import TRUE, Bdds
 from psdd_core.logic.formula import Formula
+from psdd_core.logic.manager import BOTH
+
+PRIME = 2**127 - 1
 
 
 def check(circuit: Circuit, formula: Formula | None = None) -> dict[str, bool]:
     """Each property by name. Equivalence is checked where a formula is given."""
-    bdds, formulas = node_formulas(circuit)
     results = {
         "smooth": is_smooth(circuit),
         "structured": is_structured(circuit),
-        "deterministic": bdds.count(formulas[-1]) == path_counts(circuit)[-1],
+        "deterministic": is_deterministic(circuit),
         "exclusive primes": has_exclusive_primes(circuit),
     }
     if formula is not None:
-        same_variables = set(formula.variables) == set(circuit.variables)
-        results["equivalent"] = same_variables and bdds.compile(formula.expr) == formulas[-1]
+        results["equivalent"] = is_equivalent(circuit, formula)
     return results
 
 
@@ -52,7 +54,7 @@ def is_structured(circuit: Circuit) -> bool:
 def is_deterministic(circuit: Circuit) -> bool:
     """Whether no world satisfies two elements of one node. False too if that is too hard to tell."""
     try:
-        if _branches_on_literals(circuit) or has_exclusive_primes(circuit):
+        if has_exclusive_primes(circuit):
             return True
         bdds, formulas = node_formulas(circuit)
     except TooLargeError:
@@ -60,12 +62,42 @@ def is_deterministic(circuit: Circuit) -> bool:
     return bdds.count(formulas[-1]) == path_counts(circuit)[-1]
 
 
+@cached(LRUCache(1024), key=lambda circuit: circuit.structure, lock=Lock())
 def has_exclusive_primes(circuit: Circuit) -> bool:
     """It needs the formulas of some primes only, which may fit where the whole circuit's does not."""
+    if _branches_on_literals(circuit):
+        return True
     choices = [pairs for pairs in _elements(circuit) if len(pairs) > 1]
     bdds, formulas = node_formulas(circuit, wanted={prime for pairs in choices for prime, _ in pairs})
     partitions = {tuple(formulas[prime] for prime, _ in pairs) for pairs in choices}
     return all(bdds.count(bdds.disjoin(*primes)) == sum(map(bdds.count, primes)) for primes in partitions)
+
+
+def is_equivalent(circuit: Circuit, formula: Formula) -> bool:
+    """Whether the circuit allows just the formula's models.
+
+    A deterministic one needs no BDD of its own. With Pr(Xi) = wi, both have a probability that is a
+    polynomial in w. Different ones agree at a random w, modulo PRIME, less than once in 10^33 times.
+    """
+    from psdd_core.logic.compilation import compilation  # a query would wait 0.2 s for it
+
+    if set(formula.variables) != set(circuit.variables):
+        return False
+    if not is_deterministic(circuit):
+        bdds, formulas = node_formulas(circuit)
+        return bdds.compile(formula.expr) == formulas[-1]
+    rng = Random(0)
+    w = {name: rng.randrange(PRIME) for name in formula.variables}
+    leaves = zip(circuit.vnode.tolist(), circuit.kind.tolist(), strict=False)
+    ours = [(1 - (on := w[circuit.variables[x]]), on, 1)[kind] for x, kind in leaves]
+    for pairs in _elements(circuit):
+        ours.append(sum(ours[prime] * ours[sub] for prime, sub in pairs) % PRIME)
+    layout, table, _ = compilation(formula)
+    theirs, at_level = [0, 1], [w[formula.variables[x]] for x in layout.order]
+    for level, *children in table[2:].tolist():
+        low, high = (theirs[child] for child in children)
+        theirs.append((low * high if level == BOTH else low + at_level[level] * (high - low)) % PRIME)
+    return (ours[-1] - theirs[len(table) - 1]) % PRIME == 0
 
 
 def _branches_on_literals(circuit: Circuit) -> bool:

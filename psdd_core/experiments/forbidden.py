@@ -5,8 +5,9 @@ from itertools import islice
 import numpy as np
 from scipy.special import betaincinv
 
+from psdd_core.circuit.checks import is_equivalent
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.mixture import Mixture
+from psdd_core.circuit.mixture import Mixture, by_structure
 from psdd_core.circuit.model import Model
 from psdd_core.circuit.queries import probability
 from psdd_core.experiments.estimates import Estimate
@@ -27,6 +28,8 @@ DRAWS = 20_000
 def forbidden_probability(model: Model, formula: Formula) -> Estimate:
     """Exact for a PSDD, and for a baseline unless the formula's BDD has many paths: then rows are drawn."""
     if isinstance(model, Circuit | Mixture):
+        if all(is_equivalent(group[0][0], formula) for group in by_structure(model)):
+            return Estimate(0.0, 0)  # in the circuit's own order, the formula's BDD may not fit
         return Estimate(probability(model, Expr("not", (formula.expr,))), 0)
     bdds, root = compile_formula(formula)
     if len(paths := list(islice(bdds.paths(root, FALSE), MOST_PATHS))) < MOST_PATHS:

@@ -18,7 +18,8 @@ CLUSTER = 200
 """Constraints are joined into one factor until it has this many nodes."""
 TRIAL_STATES = 300_000
 """What a product of many factors may take beyond twice its operands, before fewer are tried."""
-STATES_A_NODE = 3
+STATES_A_NODE = 4
+"""The states that a product may go through for each node that its result may have."""
 
 
 def stretches(constraints: Iterable[Expr], levels: Mapping[str, int]) -> list[list[Expr]]:
@@ -47,10 +48,10 @@ def tables(constraints: Sequence[Expr], manager: Manager, most_nodes: int) -> It
             raise BddTooLargeError
 
 
-def split_table(
+def one_pass_table(
     constraints: Sequence[Expr], names: Sequence[str], splits: Splits, most_nodes: int
 ) -> NodeTable:
-    """The conjunction, with a node for `both` sides wherever it falls apart."""
+    """All factors in one product. None joins constraints from the two sides of a split."""
     manager, cuts = Manager(names), np.sort(list(splits.values()))
     chains: dict[int, list[Expr]] = {}
     for stretch in stretches(constraints, manager.levels):

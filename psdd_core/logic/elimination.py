@@ -16,7 +16,7 @@ WIDEST = 120
 """A formula is dense if a context has more variables than this, or than half of them all."""
 SEARCH_WORK = 6_000
 """Eliminations tried times their length."""
-MOST_TRIES = 40
+MOST_TRIES = 24
 
 Elimination = Sequence[tuple[int, int]]
 """Variables as they were taken out of a graph, each with its context: its neighbours by then, as bits."""
