@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 from random import Random
 
@@ -15,6 +16,7 @@ from psdd_core.learners.ensemble.rounds import RoundRecipe, guided_round
 from psdd_core.learners.growth.starts import compile_tree
 from psdd_core.learners.guided import forecast, ordering, shrinkage, statistics
 from psdd_core.learners.guided import learner as guided
+from psdd_core.learners.guided.blurring import blurred
 from psdd_core.learners.guided.circuits import guided_circuit
 from psdd_core.learners.guided.preparation import prepare
 from psdd_core.learners.guided.recipes import Recipe, changes
@@ -184,6 +186,24 @@ def test_few_rows_leave_it_close_to_what_the_formula_alone_says(count):
     rows = np.eye(4, 3, dtype=np.int8)[np.random.default_rng(0).integers(4, size=(500, 10))].reshape(500, 30)
     circuit = guided.learn(Task(formula, rows[:count], seconds=AMPLE))
     assert circuit.log_likelihoods(rows[count:]).mean() > -1.05 * 10 * np.log(4)
+
+
+def test_blurring_moves_numbers_one_bin_and_keeps_codes_shares_and_the_formula():
+    rng = np.random.default_rng(0)
+    code, size = rng.integers(5, size=400), rng.integers(5, size=400)
+    cells = np.column_stack(
+        [code, size, (size + rng.integers(-1, 2, 400)).clip(0, 4), np.array([0, 3, 1, 4, 2])[code]]
+    )
+    formula, rows = one_hot(cells, [5] * 4)
+    columns = tuple(replace(column, kind="number") for column in formula.columns)
+    rule = parse("c1_0 -> ~c2_2", formula.variables).expr
+    formula = Formula(conjunction([formula.expr, rule]), formula.variables, columns)
+    prepared = prepared_for(Task(formula, rows, rows[:10]))
+    after = blurred(prepared, 0.5, rng).rows
+    moves = after.reshape(-1, 400, 4, 5).argmax(axis=3) - cells
+    assert abs(moves).max(axis=(0, 1)).tolist() == [0, 1, 1, 0]
+    assert after.mean(axis=0) == pytest.approx(rows.mean(axis=0), abs=0.03)
+    assert not (after[:, 5] & after[:, 12]).any()
 
 
 def test_rows_that_all_break_the_formula_are_refused():

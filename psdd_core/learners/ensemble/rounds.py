@@ -123,7 +123,7 @@ def _emphasis(prepared: PreparedRows) -> Singles:
     A few categories among many numbers count as much as those together. A copy then seldom mixes their
     values, which costs next to no likelihood and predicts them better.
     """
-    numbers = prepared.is_number
+    numbers = prepared.is_ordered
     times = np.clip(numbers.sum() / max((~numbers).sum(), 1), 1, MOST_EMPHASIS)
     return np.where(numbers, 1, times).astype(np.float32)[prepared.column_of]
 

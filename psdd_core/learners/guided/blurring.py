@@ -43,4 +43,4 @@ def blurred(prepared: PreparedRows, chance: float, rng: np.random.Generator) -> 
 
 
 def _ordered_columns(prepared: PreparedRows) -> list[Indices]:
-    return [xs for xs in compress(prepared.columns, prepared.is_number) if len(xs) > 2]
+    return [xs for xs in compress(prepared.columns, prepared.is_ordered) if len(xs) > 2]

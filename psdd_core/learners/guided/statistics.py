@@ -77,11 +77,22 @@ class PreparedRows:
         return columns
 
     @cached_property
-    def is_number(self) -> NDArray[np.bool_]:
-        """For each column."""
+    def is_ordered(self) -> NDArray[np.bool_]:
+        """For each column, whether it holds bins, or numbers that are more than codes for categories."""
+        described = zip(modelled(self.formula.variables, self.formula.columns), self.columns, strict=True)
         return np.array(
-            [column.kind == "number" for column in modelled(self.formula.variables, self.formula.columns)]
+            [c.kind == "number" and (bool(c.cuts) or self._neighbours_alike(xs)) for c, xs in described]
         )
+
+    def _neighbours_alike(self, xs: Indices) -> bool:
+        """Whether, in the other columns, the rows of neighbouring values stray the same way from the mean."""
+        values, others = (
+            part.astype(np.float32) for part in (self.rows[:1000, xs], self.rows[:1000, :KEPT_PAIRS])
+        )
+        others -= others.mean(axis=0)
+        others[:, xs[xs < KEPT_PAIRS]] = 0
+        strays = values.T @ others / np.sqrt(values.sum(axis=0) + 1)[:, None]
+        return bool((strays[1:] * strays[:-1]).sum() > 0)
 
     @cached_property
     def column_of(self) -> Indices:
