@@ -60,7 +60,7 @@ def choose_cuts(numbers: Floats, others: Sequence[Indices], required: Sequence[C
     totals = np.vstack([np.zeros(sum(t.shape[1] for t in tables)), np.hstack(tables).cumsum(axis=0)])
     starts = np.cumsum([table.shape[1] for table in tables])[:-1]
     edges = [0, *(candidates.index(cut) + 1 for cut in sorted(given)), len(candidates) + 1]
-    most = np.clip(round(0.8 * len(numbers) ** (1 / 3)), 2, MOST_BINS)
+    most = np.clip(round(0.55 * len(numbers) ** (1 / 3)), 3, MOST_BINS)
     best = cache(partial(_best_cut, totals, starts))
     for bins in range(1, most):
         gain, balance, edge = max(best(*pair) for pair in pairwise(edges))
