@@ -26,7 +26,7 @@ from psdd_core.workspace.choices import trial
 from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.viewing import Viewing
 
-VIEWS = {"steps": "Steps", "circuit": "Finished circuit", "beside": "Side by side"}
+VIEWS = {"steps": "Steps", "circuit": "Finished circuit", "beside": "Two circuits"}
 NOTATIONS: dict[Notation, str] = {"boxes": "Paired boxes", "gates": "AND/OR"}
 STEP_TERMS = "prime", "sub", "element", "partition", "vtree", "forgetting", "marginalization", "compression"
 CIRCUIT_TERMS = "decision node", "weight", "Bernoulli", "scope", "smooth", "structured", "deterministic"
@@ -78,17 +78,28 @@ def _views() -> None:
 
 
 def _steps(resolved: Resolved) -> None:
-    story = work.run(resolved.explored.story, _place(), trial(resolved, asked.value))
+    story = _story(resolved)
     if overridden.value:
         # A large circuit shows other nodes after an override, so the step may have moved, or left the window.
         address, position = overridden.value
         if story.frame(address, position) is None and not resolved.refused_override:
             node.value = 0, *address
-            story = work.run(resolved.explored.story, _place(), trial(resolved, asked.value))
+            story = _story(resolved)
         step.value, overridden.value = story.frame(address, position), None
     on_step, on_action = step.set, partial(_act, resolved, story)
     player(story.walkthrough, "sampler", step=step.value or 0, on_step=on_step, on_action=on_action)
     text.terms(*STEP_TERMS)
+
+
+def _story(resolved: Resolved) -> Story:
+    try:
+        return work.run(resolved.explored.story, _place(), trial(resolved, asked.value))
+    except PsddError as error:
+        if asked.value is None:
+            raise
+        asked.reset()
+        text.notice(f"The other ways could not be compared. {error}")
+        return _story(resolved)
 
 
 def _finished(resolved: Resolved) -> None:

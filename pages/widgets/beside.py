@@ -11,7 +11,7 @@ from psdd_core.walkthroughs.side_by_side import side_by_side
 from psdd_core.workspace.choices import described
 from psdd_core.workspace.resolved import Resolved
 
-SHOWN = {True: "What changed", False: "Both circuits"}
+SHOWN = {True: "What changed", False: "Both drawings"}
 chart = state.Kept("side-by-side-chart", True)
 
 

@@ -82,7 +82,8 @@ def contrast_chart(
     y += 2 * LINE + 2
     parts.append(_rule(y, width))
     for name, row in figures.items():
-        parts.append(text(4, y + 11, name, "start"))
+        # Where the chart is too wide for the screen, the player starts at its first node.
+        parts.append(f'<g class="node">{text(4, y + 11, name, "start")}</g>')
         parts += [text(x, y + 11, cell, "start") for x, cell in zip(starts, row, strict=True)]
         y += LINE
     y = bottom = y + 4

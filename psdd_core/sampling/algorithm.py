@@ -4,11 +4,12 @@ A vtree node divides the variables into a prime side and a sub side. There φ be
 (prime, sub) whose primes exclude each other, and whose subs are φ|prime. Each prime and each sub is then
 decomposed in the same way. Formulas are numbers of BDDs, so `==` is logical equivalence.
 
-Three objects keep all else out of this file:
+Four objects keep all else out of this file:
 
     choose  answers the three random questions: which ordering, whether to marginalize (yes, with
             probability p), and what to compress
     tree    holds the branches of the tree of primes, and finishes one early when out of budget
+    draft   holds the nodes made so far
     budget  keeps the circuit's size bounded, which the slides' algorithm by itself does not
 
 Examples:
@@ -89,7 +90,7 @@ def expand(φ: int, ordering: tuple[int, ...], tree: TreeOfPrimes, choose: Choic
 
 
 def compress(elements: list[Branch], tree: TreeOfPrimes, choose: Choices) -> list[Branch]:
-    """Replace some elements (p₁, s), (p₂, s), … that have the same sub with one, (p₁ ∨ p₂ ∨ …, s)."""
+    """Replace some elements (prime₁, s), (prime₂, s), … of one sub s with (prime₁ ∨ prime₂ ∨ …, s)."""
     with_sub: dict[int, list[Branch]] = {}
     for element in elements:
         with_sub.setdefault(element.sub, []).append(element)

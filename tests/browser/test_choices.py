@@ -19,12 +19,12 @@ def test_a_dear_effect_comes_when_asked_for_and_is_what_the_choice_then_gives(ap
 
 def test_a_kept_circuit_stays_beside_the_next(app):
     page = app.open().page
-    app.click("Side by side", "radio")
+    app.click("Two circuits", "radio")
     app.click("Keep this circuit")
     app.fill("Seed", 3)
     expect(sentence(page)).to_contain_text("You changed the seed from 0 to 3.")
     expect(page.locator(".view")).to_contain_text("The change saves 1 element")
-    app.click("Both circuits", "radio")
+    app.click("Both drawings", "radio")
     expect(page.locator(".view h3")).to_contain_text(["Kept: 16 elements", "Now: 15 elements"])
     app.fill("Formula", "A | B | C | Z")
     expect(sentence(page)).to_contain_text("Their variables differ")

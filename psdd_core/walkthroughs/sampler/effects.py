@@ -149,8 +149,9 @@ class Effects:
     def _cost_of_a_way(self) -> int:
         """In elements sampled. Rows are counted many at a time, but not by EM or by the data's choices."""
         run, train = self.run, self.trial.train
-        elements = 200 + run.circuit.size + len(run.bdds.supports) // 4
+        start, elements = 200, run.circuit.size + len(run.bdds.supports) // 4
         if train is None:
-            return elements
+            return start + elements
         slowly = self.trial.sampler.guided or bool((train == MISSING).any())
-        return elements * (1 + (len(train) + len(self._held_out)) // 5_000) * (10 if slowly else 1)
+        rows = 1 + (len(train) + len(self._held_out)) // 5_000
+        return rows * (3 * start + 10 * elements if slowly else start + elements)
