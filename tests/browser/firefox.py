@@ -13,8 +13,9 @@ from tests.browser.driver import PATIENCE, SETTLED, give_up
 
 TAB, RIGHT = "\ue004", "\ue014"
 # Like querySelectorAll, but into the player's shadow root too, and only what holds the words.
-_FIND = """((selector, words) => [document, ...[...document.querySelectorAll("*")].map(each => each.shadowRoot)]
-    .flatMap(root => [...root?.querySelectorAll(selector) ?? []]).find(each => each.textContent.includes(words)))"""
+_FIND = """((selector, words) => [...document.querySelectorAll("*")].map(each => each.shadowRoot)
+    .concat(document).flatMap(root => [...root?.querySelectorAll(selector) ?? []])
+    .find(each => each.textContent.includes(words)))"""
 
 
 @contextmanager

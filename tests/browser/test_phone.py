@@ -29,7 +29,7 @@ def assert_fits(phone, lowest=520):
     assert phone.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     expect(drawings(phone)).to_have_count(1)
     box = drawings(phone).bounding_box()
-    assert box["width"] > 0.85 * WIDTH and box["y"] < lowest
+    assert box["width"] > 0.85 * WIDTH and box["height"] > 200 and box["y"] < lowest
 
 
 def pinch_open(phone, box):

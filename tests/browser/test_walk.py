@@ -25,7 +25,7 @@ def screen(app):
         ".player text",
         ".js-plotly-plot text",
     )
-    parts += ("[data-testid=stAlert]", ".st-key-query-answer")
+    parts += ("[data-testid=stAlert]", ".st-key-query-answer", ".answers li")
     return boxes(app), {part: app.page.locator(part).all_text_contents() for part in parts}
 
 

@@ -76,6 +76,7 @@ class Walker:
         ]
         actions += [self.back, self.upload, self.step, self.override, self.override, self.undo, self.view]
         actions += [self.type_and_click, self.type_and_switch, self.take_in_hand, self.edit, self.reload]
+        actions += [self.ask, self.view, self.edit]
         while (outcome := (action := self.rng.choice(actions))()) is None:
             pass
         self.log.append((action.__name__, outcome[0]))
@@ -195,10 +196,21 @@ class Walker:
         return {}, ATTACHED
 
     def view(self):
-        if not self._offers("Finished circuit", "radio"):
+        views = self.page.locator(".st-key-header-second").get_by_role("radio").all()
+        if not views:
             return None
-        self.app.click(self.rng.choice(["Steps", "Finished circuit"]), "radio")
-        return {}, {"view"}
+        self.rng.choice(views[:2]).click()
+        return {}, {"view", "node", "ask", "query-step", "query-node"}
+
+    def ask(self):
+        """What is asked about an upload stays out of the link."""
+        if not self.app.field("Given").count() or "upload" in link_fields(self.app):
+            return None
+        if (bars := self.page.locator(".answers .pane button")).count() and self.rng.random() < 0.5:
+            self.rng.choice(bars.all()[:4]).click()
+        else:
+            self.app.fill("Given", self.rng.choice(["", "A", "A | B"]))
+        return {}, {"given", "seen", "query-step", "query-node"}
 
     def take_in_hand(self):
         if not self._offers("Circuit:"):
@@ -207,7 +219,7 @@ class Walker:
         self.page.get_by_text(self.rng.choice(["Sampled, as in", "Sampled, as in", "Grown, as in"])).click()
         self.app.settle()
         self.app.close_panel()
-        return {}, {"in-hand", "edits", "query-step", "query-node"}
+        return {}, {"in-hand", "edits", "node", "query-step", "query-node"}
 
     def edit(self):
         if not self._offers("Weight", "slider"):
