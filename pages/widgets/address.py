@@ -10,7 +10,7 @@ from psdd_core.workspace.link import FIELDS, link_fields, with_link
 from psdd_core.workspace.migration import migrated
 
 _TOO_LONG = "too-long"
-_history = st.components.v2.component("history", js=(ASSETS / "browser" / "history.js").read_text("utf-8"))
+_history = st.components.v2.component("history", js=(ASSETS / "browser" / "navigation.js").read_text("utf-8"))
 
 
 def follow_history() -> None:
@@ -19,7 +19,7 @@ def follow_history() -> None:
         if parameters := st.session_state["history"].get("visited"):
             st.session_state["address-to-read"] = parameters
 
-    _history(key="history", on_visited_change=visited)
+    _history(key="history", data=state.visit().entries_taken, on_visited_change=visited)
 
 
 def read(page: str) -> None:

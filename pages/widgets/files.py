@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from secrets import token_hex
 from typing import Any
 
@@ -21,26 +22,24 @@ def download(label: str, name: str, make: Callable[[], bytes | str], key: str = 
 
     Streamlit's own download button serves the file of the run that drew it.
     """
-    key = f"download-{key or name}"
-    st.button(label, key=key, on_click=st.session_state.update, args=({"file-wanted": key},), **options)
-    if st.session_state.get("file-wanted") == key:
+    key, wanted = f"download-{key or name}", st.session_state.setdefault("files-wanted", set())
+    st.button(label, key=key, on_click=wanted.add, args=(key,), **options)
+    if key in wanted:
         with text.errors():
             content, id = make(), token_hex(8)
             head = f"{json.dumps({'id': id, 'name': name})}\n".encode()
-            st.session_state["file"] = id, head + (content.encode() if isinstance(content, str) else content)
+            body = content.encode() if isinstance(content, str) else content
+            st.session_state.setdefault("files-made", {})[id] = head + body
+        wanted.discard(key)
 
 
 @st.fragment
 def deliver() -> None:
-    """After the page. A file is offered until the browser says that it has it."""
-    st.session_state.pop("file-wanted", None)
-    if file := st.session_state.get("file"):
-        _save(key="save", data=file[1], on_saved_change=_saved)
-
-
-def _saved() -> None:
-    if (file := st.session_state.get("file")) and file[0] == st.session_state["save"].get("saved"):
-        del st.session_state["file"]
+    """After the page. Each file is offered until the browser says that it has it."""
+    st.session_state.get("files-wanted", set()).clear()
+    made = st.session_state.get("files-made", {})
+    for id, file in list(made.items()):
+        _save(key=f"save-{id}", data=file, on_saved_change=partial(made.pop, id, None))
 
 
 def upload(

@@ -45,7 +45,7 @@ def show(name: str) -> None:
     with state.on_page(name):
         address.read(name)
         address.write()
-        top_bar = st.container(key="top-bar")
+        top_bar = st.container(key="top-bar", gap=None)
         with text.errors(), suppress(work.Stopped):
             import_module(f"pages.{name}").render()
         # The page may have taken over a step from its player.

@@ -50,6 +50,7 @@ class Visit:
     linked: dict[str, Stored] = field(default_factory=dict)
     controls: dict[str, Control] = field(default_factory=dict)
     controls_made: int = 0
+    entries_taken: int = 0
     page: str = ""
     resolved: list[Resolved] = field(default_factory=list)
 
@@ -100,6 +101,7 @@ def commit_controls() -> None:
         if (entered := st.session_state.get(control.key, control.holds)) != control.holds:
             control.commit(entered)
             control.stands_for = control.holds = entered
+            visit().entries_taken += 1
 
 
 class Shown(Generic[T]):

@@ -1,6 +1,7 @@
 """A visitor who uses the app through a real browser."""
 
 import os
+import re
 from urllib.parse import urlencode
 
 import pytest
@@ -67,6 +68,7 @@ class App:
 
     def goto(self, title):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title).filter(visible=True).first.click()
+        expect(self.page).to_have_title(re.compile(title))
         self.settle()
 
     def upload(self, file, nth=0):

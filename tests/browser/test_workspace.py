@@ -1,11 +1,13 @@
 """The value changes only through what the user just did."""
 
 import re
+from urllib.parse import urlencode
 
 import psutil
 from playwright.sync_api import expect
 
 from psdd_core.files.models import read_model
+from psdd_core.learners.methods import METHODS
 from tests.browser.test_app import compress_by_hand, shown
 from tests.browser.walk import link_fields
 
@@ -28,6 +30,14 @@ def test_a_closed_panel_sends_nothing_back_and_shows_the_new_values(app):
         app.settle()
     app.click("Sample again")
     assert link_fields(app) == {"merge": "0.5", "seed": "1"}
+
+
+def test_what_was_typed_outlasts_a_click_on_another_page(app):
+    app.open()
+    for formula, page in ("A | B", "Query"), ("A | B | C", "Explore"):
+        app.field("Formula").fill(formula)
+        app.goto(page)
+        assert link_fields(app)["formula"] == app.field("Formula").input_value() == formula
 
 
 def test_keys_still_step_after_an_override_and_share_follows_playback(app, new_app):
@@ -58,7 +68,24 @@ def test_a_download_has_what_was_typed_just_before_the_click(app):
     app.goto("Explore")
     app.click("Finished circuit", "radio")
     app.click("Download")
-    assert app.download("circuit.psdd") == smoothed
+    saved = []
+    app.page.on("download", lambda download: saved.append(download))
+    with app.page.expect_download(lambda _: len(saved) == 2):
+        for name in "circuit.psdd", "circuit.vtree":
+            app.page.get_by_role("button", name=name).click()
+    assert {each.suggested_filename: each.path().read_bytes() for each in saved}["circuit.psdd"] == smoothed
+
+
+def test_stopping_compare_keeps_the_learners_that_finished(app):
+    link = {f"rank-{name}": "false" for name in METHODS if name not in ("clt", "ensemble")}
+    link |= {"v": 2, "formula": "true", "variables": "X1..X100", "seconds": 60}
+    app.page.goto(f"{app.url}/compare?{urlencode(link)}")
+    expect(app.page.get_by_test_id("stProgress")).to_contain_text("Ensemble")
+    stop = app.page.get_by_role("button", name="Stop", exact=True).filter(visible=True)
+    app.page.wait_for_timeout(1000)  # Streamlit's own would have appeared by now
+    stop.click()
+    expect(app.page.get_by_test_id("stTable")).to_contain_text("Chow-Liu tree")
+    expect(app.page.get_by_test_id("stProgress")).to_have_count(0)
 
 
 def test_replaced_uploads_are_freed(app, server, tmp_path):

@@ -32,8 +32,10 @@ def test_it_opens_as_it_did(app_test, then):
     if "size" in then:
         model = resolved(state["visit"].workspace).model
         assert (model.size, entropy(model)[0]) == (then["size"], pytest.approx(then["entropy"], abs=1e-8))
-    if "answer" in then:
-        assert then["answer"] in [each.value.replace("\\", "") for each in [*app.subheader, *app.markdown]]
+    if then["page"] == "query":
+        assert float(app.subheader[0].value.replace("\\", "").split()[0]) == float(then["answer"].split()[0])
+    elif "answer" in then:
+        assert then["answer"] == app.markdown[0].value.replace("\\", "")
     if "grow-moves" in then["query"]:
         assert len(resolved(state["visit"].workspace).growth().moves) == 1
     assert ("query-node" in app.query_params) == ("query-node" in then["query"])

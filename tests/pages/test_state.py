@@ -67,6 +67,6 @@ def test_a_link_of_another_format_is_refused(app_test):
     [({"upload": "true"}, "Go on without it"), ({"in-hand": "held"}, "Take the sampled circuit")],
 )
 def test_what_a_reload_lost_is_asked_for_and_nothing_stands_in(app_test, link, way_on):
-    app = app_test("query", **link)
+    app = app_test("query", ask="probability", **link)
     assert "is gone" in app.warning[0].value and not app.subheader
     assert next(each for each in app.button if each.label == way_on).click().run().subheader
