@@ -42,16 +42,21 @@ def navigate() -> None:
 
 def show(name: str) -> None:
     """A page is imported on its first visit, so that start-up pays for one page only."""
+    arriving = state.visit().page != name
     with state.on_page(name):
         address.read(name)
         address.write()
         top_bar = st.container(key="top-bar", gap=None)
+        if arriving:
+            with top_bar:
+                _share(name)
         with text.errors(), suppress(work.Stopped):
             import_module(f"pages.{name}").render()
-        # The page may have taken over a step from its player.
+        # The page may have taken over a step from its player. Until now, the last run's Share has stayed.
         address.write()
         with top_bar:
-            _share(name)
+            if not arriving:
+                _share(name)
             files.deliver()
 
 

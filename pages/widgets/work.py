@@ -30,7 +30,7 @@ def run(function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
         if not job.done.wait(0.1):
             with st.spinner("Working…", show_time=True):
                 while not job.done.wait(0.1):
-                    st.session_state.get("stopped")  # Streamlit ends an outdated run at any such read
+                    _yield()
         return job.result()
 
 
@@ -65,12 +65,16 @@ def run_each(
         if not all(job.done.wait(max(start + 0.2 - time.monotonic(), 0)) for job in jobs):
             with place.container():
                 row, drawing = st.container(horizontal=True, vertical_alignment="center"), st.empty()
-            bar, drawn_at, drawn = row.empty(), -math.inf, -1
+            bar, told_at, drawn_at, drawn = row.empty(), -math.inf, -math.inf, -1
             row.button("Stop", key=f"stop-{key}", on_click=st.session_state.update, args=({"stopped": key},))
             while waiting := [job for job in jobs if not job.done.is_set()]:
                 fraction = 1 - sum(1 - job.progress[0] for job in waiting) / len(jobs)
                 message = "" if jobs[1:] else waiting[0].progress[1]
-                bar.progress(min(max(fraction, 0.0), 1.0), literal(f"{label}… {message}"))
+                # More often than this would keep a slow browser from finishing the rest of the page.
+                if time.monotonic() > told_at + 1:
+                    bar.progress(min(max(fraction, 0.0), 1.0), literal(f"{label}… {message}"))
+                    told_at = time.monotonic()
+                _yield()
                 now = time.monotonic()
                 # Just before the end, a drawing would only hold up the last one.
                 far_off = (now - start) * (1 - fraction) > fraction * PREVIEW_SECONDS
@@ -81,3 +85,8 @@ def run_each(
                 waiting[-1].done.wait(0.25)
             place.empty()
         return [job.result() for job in jobs]
+
+
+def _yield() -> None:
+    """Streamlit ends an outdated run at any read of the session."""
+    st.session_state.get("stopped")

@@ -1,7 +1,6 @@
 """The value changes only through what the user just did."""
 
 import re
-from urllib.parse import urlencode
 
 import psutil
 from playwright.sync_api import expect
@@ -77,9 +76,9 @@ def test_a_download_has_what_was_typed_just_before_the_click(app):
 
 
 def test_stopping_compare_keeps_the_learners_that_finished(app):
-    link = {f"rank-{name}": "false" for name in METHODS if name not in ("clt", "ensemble")}
-    link |= {"v": 2, "formula": "true", "variables": "X1..X100", "seconds": 60}
-    app.page.goto(f"{app.url}/compare?{urlencode(link)}")
+    others = {f"rank-{name}": "false" for name in METHODS if name != "clt"}
+    app.open("compare", formula="true", variables="X1..X100", seconds=60, **others)
+    app.page.get_by_text("Ensemble", exact=True).click()
     expect(app.page.get_by_test_id("stProgress")).to_contain_text("Ensemble")
     stop = app.page.get_by_role("button", name="Stop", exact=True).filter(visible=True)
     app.page.wait_for_timeout(1000)  # Streamlit's own would have appeared by now
