@@ -16,6 +16,8 @@ EM_PASSES = 100
 BATCHES, SMALLEST_BATCH = 32, 128
 BATCH_COUNTS = 2**24
 """How many counts all the batches may hold together."""
+NOISE_NATS, NODE_NATS_PER_ROW = 3.0, (0.03, 0.0002)
+"""A node that gains more than this, in the first pass or in a later one, is still moving."""
 HEAD_START_VARIABLES = 300
 """With more, looking at every pair would cost more than the head start saves."""
 
@@ -85,8 +87,11 @@ def _em(
                 recent = (recent + parts * expected[part]) / 2
                 circuit = estimate(circuit, known + recent, 1)
         used = np.isfinite(before) & np.isfinite(circuit.log_parameters)
-        gain = (counts + pseudocount)[used] @ (circuit.log_parameters[used] - before[used])
-        if gain * (left if guess is not None and not done else 1) <= parts * negligible:
+        gains = (counts + pseudocount)[used] * (circuit.log_parameters[used] - before[used])
+        enough = gains.sum() * (left if guess is not None and not done else 1) <= parts * negligible
+        # In the total, a node whose few rows have many gaps would be lost among the others.
+        excess = gains - NODE_NATS_PER_ROW[min(done, 1)] * counts[used]
+        if enough and np.bincount(start.schedule.parent[used], excess).max(initial=0) <= NOISE_NATS:
             break
     return circuit
 

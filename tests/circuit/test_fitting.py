@@ -127,3 +127,15 @@ def test_em_ends_when_time_is_out():
     hurried = fit(circuit, rows, out_of_time=iter([False, True]).__next__)
     scores = [model.log_likelihoods(possible).sum() for model in (circuit, hurried, fit(circuit, rows))]
     assert scores[0] < scores[1] < scores[2]
+
+
+def test_em_is_not_cut_short_where_gaps_depend_on_columns_together():
+    rng = np.random.default_rng(0)
+    rows, gaps = rng.integers(2, size=(20_000, 30), dtype=np.int8), rng.random((20_000, 30)) < 0.02
+    group = (rows[:, 0] == 1) & (rows[:, 1] == 0) & (rows[:, 2] == 1) & (rows[:, 3] == 1)
+    rows[:, 4] = rng.random(20_000) < np.where(group, 0.9, 0.1)
+    gaps[:, :4], gaps[:, 4] = False, group & (rng.random(20_000) < 0.5)
+    settings = {"marginalize": 0, "compress": "none", "vtree": "right-linear"}
+    first = psdd.sample("true", variables=30, ordering="X1..X30", **settings)
+    fitted = psdd.query(fit(first, np.where(gaps, np.int8(-1), rows)), "X1 & ~X2 & X3 & X4")
+    assert fitted.probability("X5") == pytest.approx(rows[group & ~gaps[:, 4], 4].mean(), abs=0.02)
