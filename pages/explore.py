@@ -22,7 +22,7 @@ from psdd_core.errors import PsddError
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.story import Story
 from psdd_core.walkthroughs.walkthrough import Event
-from psdd_core.workspace.choices import trial
+from psdd_core.workspace.choices import effects_request
 from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.viewing import Viewing
 
@@ -93,7 +93,7 @@ def _steps(resolved: Resolved) -> None:
 
 def _story(resolved: Resolved) -> Story:
     try:
-        return work.run(resolved.explored.story, _place(), trial(resolved, asked.value))
+        return work.run(resolved.explored.story, _place(), effects_request(resolved, asked.value))
     except PsddError as error:
         if asked.value is None:
             raise

@@ -11,7 +11,7 @@ from psdd_core.learners.sampled import Sampler
 from psdd_core.sampling.sampler import sample
 from psdd_core.tables.dataset import split
 from psdd_core.walkthroughs.place import Place
-from psdd_core.walkthroughs.sampler.effects import Trial
+from psdd_core.walkthroughs.sampler.effects import EffectsRequest
 from psdd_core.walkthroughs.sampler.primes import PrimeTree
 from psdd_core.walkthroughs.sampler.story import sampler_story
 from psdd_core.walkthroughs.sampler.window import Window
@@ -21,8 +21,8 @@ def pictures() -> dict[str, str]:
     slides, enrolment = EXAMPLES["slides"], EXAMPLES["enrolment"]
     run = sample(slides.formula, replace(slides.settings, compress="all"))
     window = Window(run, Place())
-    trial = Trial(Sampler(enrolment.settings), *split(enrolment.data()))
-    story = sampler_story(sample(enrolment.formula, enrolment.settings), trial=trial).walkthrough
+    request = EffectsRequest(Sampler(enrolment.settings), *split(enrolment.data()))
+    story = sampler_story(sample(enrolment.formula, enrolment.settings), request=request).walkthrough
     chart = story.views[f"effect{story.find('compressed')}"].svg
     return {
         "primes": PrimeTree(window, run.circuit.root, run.steps(run.root)).view("φ").svg,

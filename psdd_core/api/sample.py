@@ -73,7 +73,7 @@ def steps(
     from psdd_core.learners.sampled import Sampler
     from psdd_core.logic.truth import holds
     from psdd_core.walkthroughs.notebook import Playable
-    from psdd_core.walkthroughs.sampler.effects import Trial
+    from psdd_core.walkthroughs.sampler.effects import EffectsRequest
     from psdd_core.walkthroughs.sampler.story import sampler_story
 
     known, data = _problem(formula, variables, train)
@@ -81,10 +81,10 @@ def steps(
     if test is not None:
         rows = read_data(test, like=data or run.circuit).rows
         held_out = rows[holds(known.expr, known.variables, rows)]
-    trial = Trial(
+    request = EffectsRequest(
         Sampler(run.settings, pseudocount, guided), data.rows if data else None, held_out, asked_from=0
     )
-    return Playable(sampler_story(run, trial=trial).walkthrough)
+    return Playable(sampler_story(run, request=request).walkthrough)
 
 
 def fit(circuit: Circuit, data: DataLike, pseudocount: float = 1.0, progress: Progress = silent) -> Circuit:

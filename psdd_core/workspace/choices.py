@@ -2,7 +2,7 @@
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.errors import PsddError
-from psdd_core.walkthroughs.sampler.effects import Trial
+from psdd_core.walkthroughs.sampler.effects import EffectsRequest
 from psdd_core.walkthroughs.side_by_side import DescribedCircuit, rows_checksum
 from psdd_core.workspace.resolved import Resolved
 
@@ -10,12 +10,12 @@ MOST_VARIABLES_UNASKED = 100
 """Over more, even making up the rows would delay the steps."""
 
 
-def trial(resolved: Resolved, asked_from: int | None) -> Trial | None:
+def effects_request(resolved: Resolved, asked_from: int | None) -> EffectsRequest | None:
     """None if there are no rows to judge by: the steps are still worth seeing."""
     if asked_from is None and len(resolved.formula.variables) > MOST_VARIABLES_UNASKED:
-        return Trial(resolved.sampler, unasked_elements=0)
+        return EffectsRequest(resolved.sampler, unasked_elements=0)
     try:
-        return Trial(resolved.sampler, resolved.split.train, resolved.split.test, asked_from)
+        return EffectsRequest(resolved.sampler, resolved.split.train, resolved.split.test, asked_from)
     except PsddError:
         return None
 

@@ -11,7 +11,7 @@ from psdd_core.rows import Rows
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import Settings
 from psdd_core.walkthroughs.place import Place
-from psdd_core.walkthroughs.sampler.effects import Trial
+from psdd_core.walkthroughs.sampler.effects import EffectsRequest
 from psdd_core.walkthroughs.sampler.story import Story, sampler_story
 
 
@@ -39,5 +39,5 @@ class Explored:
     def fitted(self, rows: Rows, pseudocount: float) -> Circuit:
         return fit(self.run().circuit, rows, pseudocount)
 
-    def story(self, place: Place, trial: Trial | None = None) -> Story:
-        return sampler_story(self.run(), place, trial=trial)
+    def story(self, place: Place, request: EffectsRequest | None = None) -> Story:
+        return sampler_story(self.run(), place, request=request)

@@ -20,7 +20,7 @@ from psdd_core.logic.parser import parse
 from psdd_core.sampling import steps
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
-from psdd_core.walkthroughs.sampler.effects import Trial, ways
+from psdd_core.walkthroughs.sampler.effects import EffectsRequest, ways
 from psdd_core.walkthroughs.sampler.story import sampler_story
 from psdd_core.walkthroughs.side_by_side import DescribedCircuit, rows_checksum, side_by_side
 from psdd_core.walkthroughs.walkthrough import Event
@@ -50,7 +50,9 @@ def written(view):
 
 def story_of(formula, settings, train=None, held_out=None, pseudocount=1.0, **more):
     run = sample(formula, settings)
-    return run, sampler_story(run, trial=Trial(Sampler(settings, pseudocount), train, held_out, **more))
+    return run, sampler_story(
+        run, request=EffectsRequest(Sampler(settings, pseudocount), train, held_out, **more)
+    )
 
 
 def test_compressing_what_differs_costs_the_mutual_information():

@@ -31,7 +31,7 @@ LARGEST_GROUP_IN_FULL = 3
 
 
 @dataclass(frozen=True)
-class Trial:
+class EffectsRequest:
     """How each way is made and judged. Without training rows weights are uniform."""
 
     sampler: Sampler
@@ -93,11 +93,11 @@ def _headline(contrast: Contrast, options: list[Way], elements: list[int]) -> st
 class Effects:
     """For the choices of one run, in the order of their frames."""
 
-    def __init__(self, run: Run, trial: Trial) -> None:
-        self.run, self.trial, formula = run, trial, run.formula
+    def __init__(self, run: Run, request: EffectsRequest) -> None:
+        self.run, self.request, formula = run, request, run.formula
         no_rows = np.empty((0, len(formula.variables)), np.int8)
-        self._held_out = no_rows if trial.held_out is None else trial.held_out
-        self._elements_left, self._asked = trial.unasked_elements, False
+        self._held_out = no_rows if request.held_out is None else request.held_out
+        self._elements_left, self._asked = request.unasked_elements, False
 
     def view(self, at: int, options: list[Way], variables: Sequence[int], beside: float) -> View | None:
         """The effect of the choice in frame `at`, unless it is too dear to work out unasked.
@@ -105,7 +105,7 @@ class Effects:
         It is about these prime `variables`, and will share the stage with a view of the width `beside`.
         """
         cost = (len(options) - 1) * self._cost_of_a_way()
-        if not self._asked and self.trial.asked_from is not None and at >= self.trial.asked_from:
+        if not self._asked and self.request.asked_from is not None and at >= self.request.asked_from:
             self._elements_left, self._asked = max(cost, ASKED_ELEMENTS), True
         if cost > self._elements_left:
             return None
@@ -123,7 +123,7 @@ class Effects:
             contrast, contenders, headline, self.run.circuit, own_picture(self.run.formula)
         )
         legend = chart_legend(contenders[0].title, contrast)
-        legend += " With no data, weights are uniform." * (self.trial.train is None)
+        legend += " With no data, weights are uniform." * (self.request.train is None)
         pixels = min(chart.width, 0.66 * STAGE_PIXELS)  # enough, on a laptop, for the chart to keep its size
         width = beside * pixels / (STAGE_PIXELS - pixels)
         return View("What each way gives", figure_svg(chart, headline), legend, width)
@@ -134,7 +134,7 @@ class Effects:
             return self.run
         settings = replace(self.run.settings, overrides=(*self.run.settings.overrides, way.override))
         try:
-            return replace(self.trial.sampler, settings=settings).run(self.run.formula, self.trial.train)
+            return replace(self.request.sampler, settings=settings).run(self.run.formula, self.request.train)
         except TooLargeError:
             return None
 
@@ -143,15 +143,15 @@ class Effects:
         return self._fitted(self.run)
 
     def _fitted(self, run: Run) -> Circuit:
-        train, pseudocount = self.trial.train, self.trial.sampler.pseudocount
+        train, pseudocount = self.request.train, self.request.sampler.pseudocount
         return run.circuit if train is None else fit(run.circuit, train, pseudocount)
 
     def _cost_of_a_way(self) -> int:
         """In elements sampled. Rows are counted many at a time, but not by EM or by the data's choices."""
-        run, train = self.run, self.trial.train
+        run, train = self.run, self.request.train
         start, elements = 200, run.circuit.size + len(run.bdds.supports) // 4
         if train is None:
             return start + elements
-        slowly = self.trial.sampler.guided or bool((train == MISSING).any())
+        slowly = self.request.sampler.guided or bool((train == MISSING).any())
         rows = 1 + (len(train) + len(self._held_out)) // 5_000
         return rows * (3 * start + 10 * elements if slowly else start + elements)

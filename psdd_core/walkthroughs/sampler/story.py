@@ -13,7 +13,7 @@ from psdd_core.sampling.draft import Address, DraftNode
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import Override
 from psdd_core.walkthroughs.place import Place
-from psdd_core.walkthroughs.sampler.effects import Effects, Trial, ways
+from psdd_core.walkthroughs.sampler.effects import Effects, EffectsRequest, ways
 from psdd_core.walkthroughs.sampler.primes import PrimeTree
 from psdd_core.walkthroughs.sampler.staging import staged
 from psdd_core.walkthroughs.sampler.window import Window
@@ -57,12 +57,12 @@ class Story:
         return next((at for at, moment in self.moments.items() if moment[:2] == (address, position)), None)
 
 
-def sampler_story(run: Run, place: Place | None = None, trial: Trial | None = None) -> Story:
+def sampler_story(run: Run, place: Place | None = None, request: EffectsRequest | None = None) -> Story:
     """The first frame shows the result. The others make it, from the node at `place` down.
 
-    With a `trial`, coins and compressions show their effect, or have an action "effects" that asks for it.
+    With a `request`, coins and compressions show their effect, or have an action "effects" that asks for it.
     """
-    return _Teller(Window(run, place or Place()), Effects(run, trial) if trial else None).story()
+    return _Teller(Window(run, place or Place()), Effects(run, request) if request else None).story()
 
 
 def _name(step: steps.SamplerStep) -> str:
