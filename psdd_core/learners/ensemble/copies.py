@@ -16,6 +16,7 @@ from psdd_core.learners.guided.forecast import Singles
 from psdd_core.rows import Floats
 
 FORGETTING = 0.7
+"""The share of the counts that each batch replaces."""
 STATE_STRENGTH = 8.0
 """How many rows' worth the chain's own weights count in a state's factor."""
 COPY_PRIOR = 0.5
@@ -113,9 +114,8 @@ def steps(
         for done, batch in enumerate(batches[1:] + batches[:1]):
             # The last pass averages, so that every row counts alike in the end.
             rate = 1 if parts == 1 else FORGETTING if remaining else 1 / (done + 1.5)
-            counts = counts.blend(
-                1 - rate, batch.expected(copies.explain(batch.moves, emphasis)[0]), rate * parts
-            )
+            shares, _ = copies.explain(batch.moves, emphasis)
+            counts = counts.blend(1 - rate, batch.expected(shares), rate * parts)
             yield counts, (copies := fitter(counts))
 
 
@@ -134,9 +134,8 @@ def _chance(odds: Singles) -> Singles:
 
 def _odds_ratio(seen: Singles, expected: Singles, rows: Singles) -> Singles:
     """Of the 1s seen to those expected. It is bounded, so that rounding cannot make a factor run away."""
-    ratio: Singles = (
-        (seen + TINY) / (expected + TINY) * (rows - expected).clip(1e-4) / (rows - seen).clip(1e-4)
-    )
+    ratio: Singles = (seen + TINY) / (expected + TINY)
+    ratio *= (rows - expected).clip(1e-4) / (rows - seen).clip(1e-4)
     return ratio.clip(0.01, 100)
 
 

@@ -69,9 +69,12 @@ class Portfolio:
         self._patience = inf if members else PATIENCE
         self._started, self._without_gain, self._best = 0, 0, -inf
 
-        copies = min(max(len(prepared.rows) // 20, 2), FIRST_COPIES)
-        self.first_recipe = RoundRecipe(Recipe.first(prepared), copies, room=self._most_bulk / FEWEST_ROUNDS)
-        self._changes = _changes(self.first_recipe.circuit)
+        copies = min(max(len(prepared.rows) // 10, 2), FIRST_COPIES)
+        circuit = Recipe.first(prepared)
+        if circuit.blur:  # on a small table, many narrow members predict a column better than a few wide ones
+            circuit = replace(circuit, width=circuit.width // 4)
+        self.first_recipe = RoundRecipe(circuit, copies, room=self._most_bulk / FEWEST_ROUNDS)
+        self._changes = _changes(circuit)
 
     @property
     def members(self) -> int:

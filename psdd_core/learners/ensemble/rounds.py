@@ -33,7 +33,7 @@ class RoundRecipe:
     copies: int
     """How many members share the circuit, with weights that EM draws apart."""
     strength: float = 32.0
-    """How many rows' worth that which the copies share counts in each."""
+    """How many rows' worth the shared factors count at each state of a copy."""
     passes: int = 3
     room: float = inf
     """The most `bulk` for all the copies together."""
@@ -112,9 +112,9 @@ def _copies(
         if late:
             break
     _, _, counts, copies, shares, scores = tried[0]
-    return fitter(counts.blend(1, held.expected(shares), 1)) if prepared.refit else copies, scores.astype(
-        float
-    )
+    if prepared.refit:
+        copies = fitter(counts.blend(1, held.expected(shares), 1))
+    return copies, scores.astype(float)
 
 
 def _emphasis(prepared: PreparedRows) -> Singles:

@@ -33,9 +33,8 @@ def sample_guided(formula: Formula, settings: Settings, rows: Rows) -> Run:
     prepared = prepare(task, Deadline(task, np.inf))
     width = (settings.max_elements or DEFAULT_ELEMENTS) // len(formula.variables)
     recipe = replace(Recipe.first(prepared), width=min(max(width, FIRST_WIDTH), WIDEST))
-    return sample(
-        formula, settings, guide=RowGuide.of(prepared, recipe, np.random.default_rng(settings.seed))
-    )
+    guide = RowGuide.of(prepared, recipe, np.random.default_rng(settings.seed))
+    return sample(formula, settings, guide=guide)
 
 
 def learn(task: Task) -> Circuit:
@@ -60,10 +59,8 @@ def _search(prepared: PreparedRows, seed: int, deadline: Deadline) -> Validated:
 
     def timed(recipe: Recipe, number: int) -> tuple[Validated, float]:
         deadline.report(f"Sampling circuit {number + 1}")
-        start = time.time()
-        return guided_circuit(
-            prepared, recipe, np.random.default_rng((seed, number)), until
-        ), time.time() - start
+        start, rng = time.time(), np.random.default_rng((seed, number))
+        return guided_circuit(prepared, recipe, rng, until), time.time() - start
 
     best, seconds = timed(recipe := Recipe.first(prepared), 0)
     options, turn, failures = changes(recipe), 0, 0
