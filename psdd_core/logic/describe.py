@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from math import comb
 
@@ -52,10 +52,14 @@ class Describer:
         self._known: dict[int, Expr | None] = {FALSE: expression.FALSE, TRUE: expression.TRUE}
         self._known_under: dict[tuple[int, int], Expr | None] = {}
         self._ceiling = 0
+        self._literal = cache(lambda x, value: literal(bdds.variables[x], value))
 
     def describe(self, f: int, ordering: Sequence[int] = ()) -> Expr | None:
         """An equivalent formula, with the variables of `ordering` first; None if no short one was found."""
-        if f not in self._known:
+        if f not in self._known and self.bdds.is_cube(f):  # a puzzle's steps need thousands of long ones
+            parts = tuple(self._literal(x, value) for x, value in sorted(self.bdds.pick(f).items()))
+            self._known[f] = Expr("and", parts) if parts[1:] else parts[0]
+        elif f not in self._known:
             self._ceiling = len(self.bdds.supports) + MOST_NEW_NODES
             self._known[f] = (found := self._shortest(f)) and self._arranged(found, {})
         expr = self._known[f]
@@ -86,8 +90,6 @@ class Describer:
 
     def _shortest(self, f: int) -> Expr | None:
         bdds = self.bdds
-        if bdds.is_cube(f):
-            return conjunction(literal(bdds.variables[x], value) for x, value in bdds.pick(f).items())
         if len(factors := self._whole_columns(self._factors(f))) > 1:
             parts = list(takewhile(bool, map(self.describe, factors)))
             return conjunction(filter(None, parts)) if len(parts) == len(factors) else None
@@ -236,7 +238,8 @@ class Describer:
 
         if expr.op not in ("and", "or"):
             return expr
-        return replace(expr, args=tuple(sorted((self._arranged(arg, places) for arg in expr.args), key=rank)))
+        args = [self._arranged(arg, places) if arg.args[1:] else arg for arg in expr.args]
+        return replace(expr, args=tuple(sorted(args, key=rank)))
 
     def _args(self, xs: Sequence[int]) -> tuple[Expr, ...]:
         return tuple(literal(self.bdds.variables[x]) for x in xs)

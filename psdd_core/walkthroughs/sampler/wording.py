@@ -88,6 +88,8 @@ class Words:
 
     def follow(self, step: steps.Expanded) -> None:
         """Write both results as the branch's own formula with the value put in, which a reader can check."""
+        if self.run.bdds.supports[step.branch.sub].bit_count() > READABLE_PARTS:
+            return
         expr, name = self._expr(step.branch.sub), self.run.formula.variables[step.variable]
         if expr and next(islice(expr.walk(), READABLE_PARTS, None), None) is None:
             self._describer.prefer(step.high.sub, substitute(expr, {name: True}))
