@@ -7,10 +7,13 @@ from psdd_core.logic.bdd import FALSE, TRUE
 from psdd_core.sampling import steps
 from psdd_core.sampling.algorithm import partition
 from psdd_core.sampling.choices import COIN, ORDERING, Chance, Choices, MadeChoices, group_key
-from psdd_core.sampling.draft import DraftNode
+from psdd_core.sampling.draft import NOTHING_TO_CHOOSE, DraftNode
 from psdd_core.sampling.skeleton import Skeleton
 from psdd_core.sampling.steps import Branch, SamplerStep
 from psdd_core.sampling.tree import TreeOfPrimes
+
+FORCED_ONE_BY_ONE = 100
+"""More forced prime variables than this, as a sudoku has, are taken in one step."""
 
 
 def replay(node: DraftNode) -> tuple[list[SamplerStep], MadeChoices]:
@@ -19,6 +22,9 @@ def replay(node: DraftNode) -> tuple[list[SamplerStep], MadeChoices]:
     # Only an ordering that cannot matter goes unrecorded, and is drawn here.
     choose = Choices(Chance(draft.settings, draft.vtree.variables, Random(node.index)), dict(recorded))
     tree = WatchedTree(draft.skeleton, node.vnode, cap, choose.made)
+    mentioned = draft.skeleton.bdds.supports[node.formula] & draft.skeleton.prime_sides[node.vnode]
+    if (cap, recorded) == NOTHING_TO_CHOOSE and mentioned.bit_count() > FORCED_ONE_BY_ONE:
+        tree.cap, tree.cut_by = 0, "forced values"
     elements = partition(node.formula, tree, choose)
     return [*tree.steps, steps.Partitioned(tuple(elements))], choose.made
 
@@ -27,6 +33,7 @@ class WatchedTree(TreeOfPrimes):
     def __init__(self, skeleton: Skeleton, v: int, cap: int, made: MadeChoices) -> None:
         super().__init__(skeleton, v, cap)
         self.made = made
+        self.cut_by: steps.CutCause = "relaxation" if v in skeleton.relaxed else "budget"
         self.steps: list[SamplerStep] = []
 
     def grow(self, f: int, ordering: tuple[int, ...]) -> Iterator[tuple[Branch, int]]:
@@ -58,7 +65,7 @@ class WatchedTree(TreeOfPrimes):
         before = len(self.finished)
         super().cut(branch)
         cut = branch, self.ordering[len(branch.name) :], tuple(self.finished[before:])
-        self.steps.append(steps.Cut(*cut, "relaxation" if self.v in self.skeleton.relaxed else "budget"))
+        self.steps.append(steps.Cut(*cut, self.cut_by))
 
     def finish(self, branch: Branch) -> None:
         super().finish(branch)

@@ -58,6 +58,9 @@ class Tossed:
     evidence: str = ""
 
 
+CutCause = Literal["budget", "relaxation", "forced values"]
+
+
 @dataclass(frozen=True)
 class Cut:
     """Expansion stops at this branch, before `variables`.
@@ -69,7 +72,7 @@ class Cut:
     branch: Branch
     variables: tuple[int, ...]
     results: tuple[Branch, ...]
-    by: Literal["budget", "relaxation"]
+    by: CutCause
 
 
 @dataclass(frozen=True)

@@ -216,6 +216,8 @@ class Words:
                 rest = f"{self.names(xs, 3)} {'are' if xs[1:] else 'is'} marginalized and compressed"
                 into = counted(len(results), "element")
                 return f"The size budget stops the branching{under}: {rest} as far as possible, into {into}"
+            case steps.Cut(_, xs, _, "forced values"):
+                return f"Of {self.names(xs, 3)}, each is forced or plays no part, so one branch alone lives"
             case steps.Cut(_, xs, results):
                 sub = say(results[0].sub) if results else "⊥"
                 rest = f"the sub forgets {self.names(xs, 3)} and becomes {sub}"
