@@ -16,6 +16,7 @@ from psdd_core.walkthroughs.sampler.finished import finished_view
 from psdd_core.walkthroughs.sampler.story import sampler_story
 from psdd_core.walkthroughs.walkthrough import Event
 from psdd_core.workspace.explored import Explored
+from tests.learners.test_guidance import d_copies_a
 from tests.sampling.oracle import random_formula
 
 SLIDES = EXAMPLES["slides"]
@@ -112,10 +113,14 @@ def test_a_folded_node_opens_on_its_own_steps():
 
 
 def test_a_shared_node_is_put_down_to_the_data_where_the_data_shared_it():
-    enrolment = EXAMPLES["enrolment"]
-    story = Explored(enrolment.formula, Settings(), enrolment.data()).story(Place())
-    told = " ".join(frame.text for frame in story.walkthrough.frames)
-    assert "rows look alike" in told and "the data says" in told and "budget" not in told
+    def told(marginalize):
+        settings = Settings(tuple("ABCD"), marginalize)
+        story = Explored(parse("true", "ABCD"), settings, d_copies_a()).story(Place())
+        return " ".join(frame.text for frame in story.walkthrough.frames)
+
+    # B matters to nothing, so the subs under B and under ¬B get rows that are alike.
+    assert "rows look alike" in told(0) and "budget" not in told(0)
+    assert "the data says" in told(0.5)
 
 
 def test_a_single_leaf_is_drawn():
