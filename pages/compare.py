@@ -108,9 +108,8 @@ def _side_by_side(split: TrainTestSplit, names: list[str], column: Column) -> No
         "best** is taken row by row, so it can be clear where two intervals overlap; “tie” means that it is "
         f"not. **Accuracy** is how often {text.literal(column.name)} is predicted rightly from a row's other "
         "cells; no learner is told which column that will be. **Forbidden** is the probability of the worlds "
-        "that the formula rules out, or in which a column has not exactly one value. Learners marked \\* "
-        "ignore the formula, and their **size** counts parameters, not elements. A learner that used all of "
-        "its time may do better with more."
+        "that the formula rules out. Learners marked \\* ignore the formula, and their **size** counts "
+        "parameters, not elements. A learner that used all of its time may do better with more."
     )
 
 

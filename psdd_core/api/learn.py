@@ -49,8 +49,6 @@ def learn(
     chosen, data = learner(method, **options), usable(read_data(train, formula, variables=variables))
     if not chosen.keeps_formula and data.stated.expr.op != "true":
         log.warning("%s ignores the formula: it gives some probability to worlds that break it.", method)
-    if not chosen.keeps_formula and any(len(column.variables) > 1 for column in data.formula.columns):
-        log.warning("%s gives some probability to rows in which a column has no value, or several.", method)
     held = None if valid is None else read_alike(data, valid).rows
     return chosen(Task(data.formula, data.rows, held, seconds, seed, progress), **options)
 

@@ -99,7 +99,7 @@ def _proposed(mixture: Mixture, rows: Rows) -> tuple[Rows, NDArray[np.bool_], bo
 
 
 def _mend(model: Psdd, rows: Rows, filled: Rows, possible: NDArray[np.bool_]) -> bool:
-    """A model that ignores the formula may leave a column with no value, or two. Returns whether none did."""
+    """A relaxed circuit may leave a column with no value, or two. Returns whether none did."""
     sound = True
     for column, at in located(model.variables, model.columns):
         wrong = possible & (rows[:, at] == MISSING).any(1) & (value_places(column, filled[:, at]) == MISSING)

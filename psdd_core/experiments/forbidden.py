@@ -1,5 +1,6 @@
 """The probability that a model gives to worlds that the formula forbids."""
 
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -16,7 +17,7 @@ from psdd_core.learners.cnet import CutsetNetwork
 from psdd_core.learners.learnspn import SumProductNetwork
 from psdd_core.logic.bdd import FALSE
 from psdd_core.logic.compilation import compile_formula
-from psdd_core.logic.expression import Expr
+from psdd_core.logic.expression import Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.truth import holds
 from psdd_core.rows import MISSING
@@ -31,6 +32,8 @@ def forbidden_probability(model: Model, formula: Formula) -> Estimate:
         if all(is_equivalent(group[0][0], formula) for group in by_structure(model)):
             return Estimate(0.0, 0)  # in the circuit's own order, the formula's BDD may not fit
         return Estimate(probability(model, Expr("not", (formula.expr,))), 0)
+    rules = set(formula.unconstrained.constraints)  # a baseline keeps these
+    formula = replace(formula, expr=conjunction(part for part in formula.constraints if part not in rules))
     bdds, root = compile_formula(formula)
     if len(paths := list(islice(bdds.paths(root, FALSE), MOST_PATHS))) < MOST_PATHS:
         rows = np.full((len(paths), len(formula.variables)), MISSING, np.int8)

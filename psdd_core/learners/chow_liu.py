@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from psdd_core import limits
 from psdd_core.circuit.engine import bits
+from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Task
 from psdd_core.logic.columns import Column
 from psdd_core.rows import MISSING, Floats, Indices, Rows
@@ -100,74 +102,176 @@ class PairInformation:
         return information
 
 
-def family_counts(counts: Floats, parent: Indices) -> Floats:
-    """At [i, a, b], the count of Xi = b with its parent at a. Both of the root's rows hold its own counts."""
-    families = counts[:, :, parent, np.arange(len(parent))].transpose(2, 0, 1)
-    root = parent.argmin()
-    families[root] = counts[:, :, root, root].diagonal()
-    return families
+def column_information(counts: Floats, coding: ColumnCoding, pseudocount: float = 0.0) -> Floats:
+    """`mutual_information` for every pair of columns, from the `pair_counts` of their variables."""
+    if coding.is_binary:
+        return mutual_information(counts, pseudocount)
+    truth, variable = coding.truth, coding.variable
+    joint = counts[truth[:, None], truth, variable[:, None], variable] + max(pseudocount, 1e-30)
+    information = _block_information(joint, coding.starts, coding)
+    np.fill_diagonal(information, 0)
+    return information
+
+
+class ColumnInformation:
+    """`column_information` with a pseudocount of 1, for one column at a time."""
+
+    def __init__(self, pairs: PairInformation, coding: ColumnCoding) -> None:
+        self._pairs, self._coding, self._every = pairs, coding, np.arange(len(pairs))
+
+    def __len__(self) -> int:
+        return len(self._coding)
+
+    def __getitem__(self, at: tuple[int, Indices]) -> Floats:
+        coding, own = self._coding, self._coding.values[at[0]]
+        joint = [
+            self._pairs.counts(np.array([x]), self._every)[truth, coding.truth, coding.variable]
+            for x, truth in zip(coding.variable[own], coding.truth[own], strict=True)
+        ]
+        return _block_information(np.array(joint) + 1.0, np.array([0]), coding).take(at[1])
+
+
+def _block_information(joint: Floats, starts: Indices, coding: ColumnCoding) -> Floats:
+    """`joint` counts the values of some columns, which begin at `starts`, with those of all columns."""
+    first, second = coding.totals(joint), np.add.reduceat(joint, starts)
+    total = coding.totals(second)
+    within = np.add.reduceat(coding.totals(joint * np.log(joint)) - first * np.log(first), starts)
+    nats = (within - coding.totals(second * np.log(second))) / total + np.log(total)
+    information: Floats = nats.clip(0)
+    return information
+
+
+@dataclass(frozen=True, eq=False)
+class Families:
+    """A tree over columns. Each has a table, with a line for each value of its parent; the root has one line.
+
+    The tables' cells are numbered through, table after table.
+    """
+
+    coding: ColumnCoding
+    parent: Indices
+
+    @cached_property
+    def lines(self) -> Indices:
+        return np.where(self.parent == NO_PARENT, 1, self.coding.sizes[self.parent])
+
+    @cached_property
+    def areas(self) -> Indices:
+        return self.lines * self.coding.sizes
+
+    @cached_property
+    def offsets(self) -> Indices:
+        offsets: Indices = self.areas.cumsum() - self.areas
+        return offsets
+
+    @cached_property
+    def cells(self) -> tuple[Indices, Indices]:
+        """For each cell, the parent's value and the column's own. The root counts as its own parent."""
+        column, starts = np.arange(len(self.parent)).repeat(self.areas), self.coding.starts
+        line, place = np.divmod(np.arange(len(column)) - self.offsets[column], self.coding.sizes[column])
+        own, above = starts[column] + place, self.parent[column]
+        return np.where(above == NO_PARENT, own, starts[above] + line), own
+
+    def counts(self, pair_counts: Floats) -> Floats:
+        """For each cell."""
+        (above, own), truth, variable = self.cells, self.coding.truth, self.coding.variable
+        return pair_counts[truth[above], truth[own], variable[above], variable[own]]
+
+    def log_table(self, counts: Floats) -> Floats:
+        """Each line of smoothed counts as log-probabilities."""
+        line = (self.coding.place[self.cells[1]] == 0).cumsum() - 1
+        counts = counts + (np.bincount(line, counts) == 0)[line]  # a value that no row shows says nothing
+        with np.errstate(divide="ignore"):
+            logs: Floats = np.log(counts / np.bincount(line, counts)[line])
+        return logs
 
 
 @dataclass(frozen=True, eq=False)
 class ChowLiuTree:
-    """A Bayesian network in which no variable has more than one parent."""
+    """A Bayesian network in which no column has more than one parent."""
 
     variables: tuple[str, ...]
-    parent: Indices
+    families: Families
     log_table: Floats
-    """log_table[i, a, b] is log Pr(Xi = b | its parent = a). The root's two rows are equal."""
+    """For each of the families' cells, the log-probability of the column's value given its parent's."""
     columns: tuple[Column, ...] = ()
 
     @classmethod
-    def from_counts(cls, variables: Sequence[str], counts: Floats, pseudocount: float = 1.0) -> ChowLiuTree:
-        """The best tree for `pair_counts`, rooted at its Jordan centre."""
-        parent = centred(spanning_tree(mutual_information(counts, pseudocount)))
-        return cls.from_families(variables, parent, family_counts(counts, parent) + pseudocount)
+    def from_counts(
+        cls,
+        variables: Sequence[str],
+        counts: Floats,
+        pseudocount: float = 1.0,
+        coding: ColumnCoding | None = None,
+    ) -> ChowLiuTree:
+        """The best tree for `pair_counts`, rooted at its Jordan centre. With no coding, columns are 0/1."""
+        coding = coding or ColumnCoding.binary(len(variables))
+        families = Families(coding, centred(spanning_tree(column_information(counts, coding, pseudocount))))
+        return cls(tuple(variables), families, families.log_table(families.counts(counts) + pseudocount))
 
-    @classmethod
-    def from_families(cls, variables: Sequence[str], parent: Indices, table: Floats) -> ChowLiuTree:
-        """`table` holds smoothed `family_counts`."""
-        table[table.sum(2) == 0] = 1  # a parent's value that no row shows says nothing
-        with np.errstate(divide="ignore"):
-            return cls(tuple(variables), parent, np.log(table / table.sum(2, keepdims=True)))
+    @property
+    def parent(self) -> Indices:
+        return self.families.parent
+
+    @property
+    def coding(self) -> ColumnCoding:
+        return self.families.coding
 
     @property
     def size(self) -> int:
-        return 2 * len(self.variables) - 1
+        return int(self.families.lines @ (self.coding.sizes - 1))
+
+    @cached_property
+    def tables(self) -> list[Floats]:
+        """For each column, at [a, b], Pr(the column = b | its parent = a)."""
+        cells, families = np.exp(self.log_table), self.families
+        shapes = zip(families.offsets.tolist(), families.areas.tolist(), families.lines.tolist(), strict=True)
+        return [cells[start : start + area].reshape(lines, -1) for start, area, lines in shapes]
 
     def log_likelihoods(self, rows: Rows) -> Floats:
-        result = np.empty(len(rows))
-        offsets = 4 * np.arange(len(self.variables))
+        result, narrow = np.empty(len(rows)), np.min_scalar_type(-self.families.areas.max() - 1)
+        strides = (self.coding.sizes * (self.parent != NO_PARENT)).astype(narrow)
         for start in range(0, len(rows), CHUNK):
             chunk, out = rows[start : start + CHUNK], result[start : start + CHUNK]
-            cells = offsets + (2 * chunk[:, self.parent] + chunk)
+            places = self.coding.places(chunk)
+            cells = self.families.offsets + (strides * places[:, self.parent] + places)
             out[:] = self.log_table.take(cells, mode="clip").sum(1)
-            if (partial := (chunk == MISSING).any(1)).any():
+            if (partial := (places == MISSING).any(1)).any():
                 out[partial] = self._sum_out(chunk[partial])
         return result
 
     def draw(self, count: int, rng: np.random.Generator) -> Rows:
-        columns = np.zeros((len(self.variables), count), np.int8)
-        for node in top_down(self.parent):
-            columns[node] = rng.random(count) < np.exp(self.log_table[node, :, 1])[columns[self.parent[node]]]
-        return columns.T
+        places = np.zeros((len(self.parent), count), np.min_scalar_type(-self.coding.sizes.max()))
+        for node in top_down(self.parent):  # the root comes first, and so reads a line of zeros
+            at_least = self.tables[node][:, :0:-1].cumsum(1).T
+            places[node] = (rng.random(count) < at_least.take(places[self.parent[node]], 1)).sum(
+                0, places.dtype
+            )
+        return self.coding.rows(places.T)
 
     def _sum_out(self, rows: Rows) -> Floats:
-        """Pass messages from the leaves up. below[i, b] is the log-probability of all under Xi = b."""
-        below = np.where(np.stack([rows.T == 1, rows.T == 0], axis=1), -np.inf, 0.0)
-        for node in reversed(top_down(self.parent)):
-            terms = self.log_table[node, :, :, None] + below[node]
-            message: Floats = np.logaddexp(terms[:, 0], terms[:, 1])
-            if self.parent[node] != NO_PARENT:
-                below[self.parent[node]] += message
+        """Pass messages from the leaves up. `below` has the log-probability of all under each value."""
+        below = np.where(np.ascontiguousarray(self.coding.allowed(rows).T), 0.0, -np.inf)
+        values, least = self.coding.values, np.finfo(float).min
+        with np.errstate(divide="ignore"):
+            for node in reversed(top_down(self.parent)):
+                scale = (own := below[values[node]]).max(0, initial=least)
+                message: Floats = np.log(self.tables[node] @ np.exp(own - scale)) + scale
+                if self.parent[node] != NO_PARENT:
+                    below[values[self.parent[node]]] += message
         return message[0, :]
 
 
 def learn(task: Task) -> ChowLiuTree:
     """One pass over the training rows, with nothing to tune. It ignores the formula."""
-    pairs = PairInformation(task.train)
-    parent = centred(spanning_tree(pairs))
-    every, root = np.arange(len(parent)), parent.argmin()
-    families = pairs.counts(np.where(every == root, root, parent), every).transpose(2, 0, 1)
-    families[root] = families[root].diagonal().copy()
-    return ChowLiuTree.from_families(task.formula.variables, parent, families.astype(float) + 1)
+    coding = ColumnCoding.of(task.formula.variables, task.formula.columns)
+    pairs = PairInformation(coding.whole(task.train))
+    parent = centred(spanning_tree(pairs if coding.is_binary else ColumnInformation(pairs, coding)))
+    families, every = Families(coding, parent), np.arange(len(pairs))
+    # Count each variable with its parent's first value, then with its second, and so on.
+    heads = np.where(parent == NO_PARENT, np.arange(len(parent)), parent)[coding.column_of]
+    values = coding.starts[heads] + np.arange(coding.sizes.max())[:, None].clip(max=coding.sizes[heads] - 1)
+    by_place = np.array([pairs.counts(xs, every) for xs in coding.variable[values]])
+    above, own = families.cells
+    counts = by_place[coding.place[above], coding.truth[above], coding.truth[own], coding.variable[own]]
+    return ChowLiuTree(task.formula.variables, families, families.log_table(counts + 1.0))

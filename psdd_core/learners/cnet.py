@@ -1,4 +1,4 @@
-"""Cutset networks: a decision tree over variables, with a Chow-Liu tree at each leaf."""
+"""Cutset networks: a decision tree over columns, with a Chow-Liu tree at each leaf."""
 
 from __future__ import annotations
 
@@ -8,23 +8,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from psdd_core.learners.chow_liu import ChowLiuTree, family_counts, mutual_information, pair_counts
+from psdd_core.learners.chow_liu import ChowLiuTree, column_information, pair_counts
+from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.columns import Column
 from psdd_core.rows import MISSING, Floats, Indices, Rows
 
 DEFAULT_SECONDS = 30
 CANDIDATES = 4
-"""How many of a leaf's most informative variables are tried as its cut."""
+"""How many of a leaf's most informative columns are tried as its cut."""
 
 
 @dataclass(frozen=True, eq=False)
 class Leaf:
     path: dict[int, int]
-    """The value of each column that was cut on the way here."""
+    """The value of each variable of the columns that were cut on the way here."""
     log_weight: float
-    columns: Indices
-    """The other columns, which are the tree's."""
+    variables: Indices
+    """The other variables, which are the tree's."""
     tree: ChowLiuTree
 
 
@@ -42,9 +43,9 @@ class CutsetNetwork:
         result = np.full(len(rows), -np.inf)
         for leaf in self.leaves:
             reach = np.arange(len(rows))
-            for column, value in leaf.path.items():
-                reach = reach[rows[reach, column] != 1 - value]  # a missing cell goes both ways
-            term = leaf.log_weight + leaf.tree.log_likelihoods(rows[reach][:, leaf.columns])
+            for x, value in leaf.path.items():
+                reach = reach[rows[reach, x] != 1 - value]  # a missing cell goes both ways
+            term = leaf.log_weight + leaf.tree.log_likelihoods(rows[reach][:, leaf.variables])
             result[reach] = np.logaddexp(result[reach], term)
         return result
 
@@ -54,7 +55,7 @@ class CutsetNetwork:
         for number, leaf in enumerate(self.leaves):
             reach = np.flatnonzero(chosen == number)[:, None]
             rows[reach, np.array(list(leaf.path), np.intp)] = list(leaf.path.values())
-            rows[reach, leaf.columns] = leaf.tree.draw(len(reach), rng)
+            rows[reach, leaf.variables] = leaf.tree.draw(len(reach), rng)
         return rows
 
 
@@ -62,14 +63,16 @@ def learn(task: Task) -> CutsetNetwork:
     """Cut leaves, breadth first, for as long as that raises the BIC score. It ignores the formula."""
     deadline, rng = Deadline(task, DEFAULT_SECONDS), np.random.default_rng(task.seed)
     variables = task.formula.variables
-    tree = ChowLiuTree.from_counts(variables, pair_counts(task.train))
-    pending = deque([(Leaf({}, 0.0, np.arange(len(variables)), tree), task.train)])
+    coding = ColumnCoding.of(variables, task.formula.columns)
+    train = coding.whole(task.train)
+    tree = ChowLiuTree.from_counts(variables, pair_counts(train), coding=coding)
+    pending = deque([(Leaf({}, 0.0, np.arange(len(variables)), tree), train)])
     leaves: list[Leaf] = []
     while pending and deadline.left > 0:
         deadline.report(f"{len(leaves) + len(pending):,} Chow-Liu trees")
         leaf, rows = pending.popleft()
-        if halves := _best_cut(leaf, rows, rng, deadline):
-            pending.extend(halves)
+        if branches := _best_cut(leaf, rows, rng, deadline):
+            pending.extend(branches)
         else:
             leaves.append(leaf)
     return CutsetNetwork(variables, (*leaves, *(leaf for leaf, _ in pending)))
@@ -78,35 +81,40 @@ def learn(task: Task) -> CutsetNetwork:
 def _best_cut(
     leaf: Leaf, rows: Rows, rng: np.random.Generator, deadline: Deadline
 ) -> list[tuple[Leaf, Rows]]:
-    """The two halves of the best cut, each with its rows over its columns; none if no cut pays."""
-    if len(leaf.columns) < 3:  # a tree over two variables can be any distribution
+    """A branch for each value of the best column, with its rows over its variables; none if no cut pays."""
+    coding = leaf.tree.coding
+    if len(coding) < 3:  # a tree over two columns can be any distribution
         return []
-    counts = pair_counts(rows)
-    best, best_score = [], _bic(leaf.tree, counts, len(rows), len(rows))
-    for cut in np.argsort(-mutual_information(counts).sum(0), kind="stable")[:CANDIDATES].tolist():
-        values = rows[:, cut].copy()
+    counts, places = pair_counts(rows), coding.places(rows)
+    best: list[tuple[Leaf, Rows]] = []
+    best_score = _bic(leaf.tree, counts, len(rows), len(rows))
+    promise = column_information(counts, coding).sum(0) / (coding.sizes - 1).clip(1)  # for each tree added
+    for cut in np.argsort(-promise, kind="stable")[:CANDIDATES].tolist():
+        values, size = places[:, cut].copy(), int(coding.sizes[cut])
         seen, missing = values[values != MISSING], values == MISSING
-        if deadline.left <= 0 or not 0 < seen.sum() < len(seen):
+        if deadline.left <= 0 or (seen == seen[:1]).all():
             continue
         values[missing] = rng.choice(seen, missing.sum())
-        rest = np.delete(np.arange(len(leaf.columns)), cut)
-        names = leaf.tree.variables[:cut] + leaf.tree.variables[cut + 1 :]
-        halves, score = [], 0.0
-        for value in (0, 1):
-            half = rows[values == value][:, rest]
-            half_counts, log_share = pair_counts(half), math.log((len(half) + 1) / (len(rows) + 2))
-            tree = ChowLiuTree.from_counts(names, half_counts)
-            score += len(half) * log_share + _bic(tree, half_counts, len(half), len(rows))
-            path = leaf.path | {int(leaf.columns[cut]): value}
-            halves.append((Leaf(path, leaf.log_weight + log_share, leaf.columns[rest], tree), half))
+        own, rest = np.flatnonzero(coding.column_of == cut), np.flatnonzero(coding.column_of != cut)
+        names, others = [leaf.tree.variables[x] for x in rest.tolist()], coding.part(rest)
+        branches, score = [], 0.0
+        for value, cells in enumerate(coding.part(own).rows(np.arange(size)[:, None]).tolist()):
+            if deadline.left <= 0:
+                return best
+            some = rows[values == value][:, rest]
+            some_counts, log_share = pair_counts(some), math.log((len(some) + 1) / (len(rows) + size))
+            tree = ChowLiuTree.from_counts(names, some_counts, coding=others)
+            score += len(some) * log_share + _bic(tree, some_counts, len(some), len(rows))
+            path = leaf.path | dict(zip(leaf.variables[own].tolist(), cells, strict=True))
+            branches.append((Leaf(path, leaf.log_weight + log_share, leaf.variables[rest], tree), some))
         if score > best_score:
-            best, best_score = halves, score
+            best, best_score = branches, score
     return best
 
 
 def _bic(tree: ChowLiuTree, counts: Floats, rows: int, among: int) -> float:
     """The log-likelihood of the tree's `rows`, less the price of its parameters in a sample of `among`."""
-    families = family_counts(counts, tree.parent)
-    # Shares, not counts: otherwise a pair of variables would score better for being missing more often.
-    shares = families / np.maximum(families.sum((1, 2), keepdims=True), 1)
+    cells = tree.families.counts(counts)
+    # Shares, not counts: otherwise a pair of columns would score better for being missing more often.
+    shares = cells / np.add.reduceat(cells, tree.families.offsets).clip(1).repeat(tree.families.areas)
     return rows * float((shares * tree.log_table).sum()) - tree.size * math.log(among) / 2

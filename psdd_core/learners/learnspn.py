@@ -9,20 +9,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit
+from scipy.special import chdtrc, chdtri, expit
 
-from psdd_core.learners.chow_liu import mutual_information, pair_counts
+from psdd_core.learners.chow_liu import column_information, pair_counts
+from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.columns import Column
-from psdd_core.rows import Floats, Indices, Rows
+from psdd_core.logic.truth import Bools
+from psdd_core.rows import MISSING, Floats, Indices, Rows
 from psdd_core.vtrees.spanning import NO_PARENT
 
 DEFAULT_SECONDS = 30
 THRESHOLDS = (19.51, 3.84)
-"""Values of the G statistic past which two columns depend on each other: significance 1e-5 and 0.05."""
+"""Values of the G statistic past which two 0/1 columns depend on each other: significance 1e-5 and 0.05."""
 PSEUDOCOUNTS = (0.25, 1.0, 4.0)
 FOLDS = 5
 ENOUGH_ROWS = 1_000
@@ -38,14 +39,15 @@ class Slice(NamedTuple):
     parent: int
     share: float | None
     """Its weight under a sum; None under a product."""
-    columns: Indices
+    variables: Indices
     counts: Floats
-    """How many of its rows have a 0, and how many a 1, in each of its columns."""
+    """How many of its rows have a 0, and how many a 1, in each of its variables."""
 
 
 @dataclass(frozen=True, eq=False)
 class SumProductNetwork:
     variables: tuple[str, ...]
+    coding: ColumnCoding
     slices: tuple[Slice, ...]
     """Parents come before their children."""
     pseudocount: float
@@ -58,23 +60,20 @@ class SumProductNetwork:
     @property
     def size(self) -> int:
         sums = [part.parent for part in self.slices if part.share is not None]
-        return len(sums) - len(set(sums)) + sum(len(self.slices[leaf].columns) for leaf in self._leaves)
+        parts = (self.coding.part(self.slices[leaf].variables) for leaf in self._leaves)
+        return len(sums) - len(set(sums)) + sum(len(part.column) - len(part) for part in parts)
 
     def log_likelihoods(self, rows: Rows) -> Floats:
-        counts = np.zeros((len(self._leaves), 2, len(self.variables)))
-        for table, leaf in zip(counts, self._leaves, strict=True):
-            table[:, self.slices[leaf].columns] = self.slices[leaf].counts + self.pseudocount
-        shares = np.divide(counts, counts.sum(1, keepdims=True), out=np.ones_like(counts), where=counts > 0)
-        logs = np.log(shares).reshape(len(counts), -1)
-        result = np.empty(len(rows))
+        logs, result = np.log(self._shares()[:, self.coding.truth, self.coding.variable]), np.empty(len(rows))
         for start in range(0, len(rows), CHUNK):
-            values = dict(zip(self._leaves, logs @ _indicators(rows[start : start + CHUNK]).T, strict=True))
+            at_leaves, impossible = _leaf_log_likelihoods(logs, self.coding, rows[start : start + CHUNK])
+            values = dict(zip(self._leaves, at_leaves, strict=True))
             for node in reversed(range(len(self.slices))):
                 parent, share, *_ = self.slices[node]
                 value = values.pop(node) + np.log(share or 1)
                 join = np.add if share is None else _log_add
                 values[parent] = join(values[parent], value) if parent in values else value
-            result[start : start + CHUNK] = values[NO_PARENT]
+            result[start : start + CHUNK] = np.where(impossible, -np.inf, values[NO_PARENT])
         return result
 
     def draw(self, count: int, rng: np.random.Generator) -> Rows:
@@ -89,11 +88,29 @@ class SumProductNetwork:
             else:
                 first = rng.random(len(reach[parent])) < share
                 reach[node], unclaimed[parent] = reach[parent][first], reach[parent][~first]
-        for leaf in self._leaves:
-            _, _, columns, counts = self.slices[leaf]
-            ones = (counts[1] + self.pseudocount) / (counts.sum(0) + 2 * self.pseudocount)
-            rows[reach[leaf][:, None], columns] = rng.random((len(reach[leaf]), len(columns))) < ones
+        for leaf, shares in zip(self._leaves, self._shares(), strict=True):
+            part = self.coding.part(variables := self.slices[leaf].variables)
+            # Each value gets its stretch of [0, 1), the last lowest. A column's shares add up to 1.
+            low = part.column + 1 - shares[part.truth, variables[part.variable]].cumsum()
+            high = np.concatenate([[1], low[:-1]])
+            high[part.starts], low[part.starts - 1] = 1, 0
+            luck = rng.random((len(reach[leaf]), len(part))).take(part.column_of, 1)
+            rows[reach[leaf][:, None], variables] = (low[part.value_of] <= luck) & (
+                luck < high[part.value_of]
+            )
         return rows
+
+    def _shares(self) -> Floats:
+        """At [leaf, truth, variable], the probability of that value; 1 if the leaf lacks the column."""
+        counts = np.zeros((len(self._leaves), 2, len(self.variables)))
+        for table, leaf in zip(counts, self._leaves, strict=True):
+            table[:, self.slices[leaf].variables] = self.slices[leaf].counts + self.pseudocount
+        # The total has a pseudocount for each of the column's values, of which two are in already.
+        totals = counts.sum(1, keepdims=True) + self.pseudocount * (
+            self.coding.sizes[self.coding.column_of] - 2
+        )
+        shares: Floats = np.divide(counts, totals, out=np.ones_like(counts), where=counts > 0)
+        return shares
 
 
 def learn(task: Task) -> SumProductNetwork:
@@ -102,14 +119,17 @@ def learn(task: Task) -> SumProductNetwork:
     Tuning picks the G-test's threshold, how small a slice may still be split, and the pseudocount.
     """
     deadline, variables = Deadline(task, DEFAULT_SECONDS), task.formula.variables
-    trains, valids = _folds(task)
+    coding, (trains, valids) = ColumnCoding.of(variables, task.formula.columns), _folds(task)
+    trains = [coding.whole(rows) for rows in trains]
     tried: list[tuple[float, tuple[Slice, ...], float]] = []
     for threshold in THRESHOLDS:
         bests = []
-        for stage in zip(*(_grow(rows, threshold, task.seed, deadline) for rows in trains), strict=False):
+        for stage in zip(
+            *(_grow(rows, coding, threshold, task.seed, deadline) for rows in trains), strict=False
+        ):
             for pseudocount in PSEUDOCOUNTS:
                 score = sum(
-                    SumProductNetwork(variables, slices, pseudocount).log_likelihoods(valid).sum()
+                    SumProductNetwork(variables, coding, slices, pseudocount).log_likelihoods(valid).sum()
                     for slices, valid in zip(stage, valids, strict=False)
                 )
                 tried.append((score, stage[-1], pseudocount))
@@ -117,7 +137,7 @@ def learn(task: Task) -> SumProductNetwork:
             if len(bests) - np.argmax(bests) > PATIENCE:
                 break
     _, slices, pseudocount = max(tried, key=lambda trial: trial[0])
-    return SumProductNetwork(variables, slices, pseudocount)
+    return SumProductNetwork(variables, coding, slices, pseudocount)
 
 
 def _folds(task: Task) -> tuple[list[Rows], list[Rows]]:
@@ -136,21 +156,37 @@ def _log_add(a: Floats, b: Floats) -> Floats:
     return total
 
 
-def _indicators(rows: Rows) -> Floats:
-    """For each row, which cells are 0 and then which are 1. A missing cell is neither."""
-    return np.hstack([rows == 0, rows == 1]).astype(float)
+def _leaf_log_likelihoods(logs: Floats, coding: ColumnCoding, rows: Rows) -> tuple[Floats, Bools]:
+    """Leaves by rows, and the rows in which some column can have no value."""
+    places = coding.places(rows)
+    at_leaves = logs @ (places[:, coding.column] == coding.place).astype(float).T
+    impossible = np.zeros(len(rows), bool)
+    if not coding.is_binary:  # a row may rule out some of a column's values without naming one
+        gaps = np.flatnonzero((places == MISSING).any(1))
+        allowed = coding.allowed(rows[gaps])
+        left = coding.totals(allowed)
+        impossible[gaps], narrowed = (left == 0).any(1), (left > 1) & (left < coding.sizes)
+        for column in np.flatnonzero(narrowed.any(0)):
+            own, some = coding.values[column], narrowed[:, column]
+            # A leaf without the column has shares of 1, and must stay as it is.
+            at_leaves[:, gaps[some]] += np.log(np.exp(logs[:, own]) @ allowed[some, own].T).clip(max=0)
+    return at_leaves, impossible
 
 
-def _grow(rows: Rows, threshold: float, seed: int, deadline: Deadline) -> Iterator[tuple[Slice, ...]]:
+def _grow(
+    rows: Rows, coding: ColumnCoding, threshold: float, seed: int, deadline: Deadline
+) -> Iterator[tuple[Slice, ...]]:
     """Ever larger networks: before each, the least number of rows in a slice that may be split is halved."""
     rng = np.random.default_rng(seed)
     slices: list[Slice] = []
     pending: list[tuple[int, int, Rows]] = []  # a heap, with the most rows first
 
-    def add(parent: int, share: float | None, columns: Indices, cells: Rows, divisible: bool = True) -> None:
-        if divisible and len(columns) > 1:
+    def add(
+        parent: int, share: float | None, variables: Indices, cells: Rows, divisible: bool = True
+    ) -> None:
+        if divisible and len(coding.part(variables)) > 1:
             heapq.heappush(pending, (-len(cells), len(slices), cells))
-        slices.append(Slice(parent, share, columns, np.stack([(cells == 0).sum(0), (cells == 1).sum(0)])))
+        slices.append(Slice(parent, share, variables, np.stack([(cells == 0).sum(0), (cells == 1).sum(0)])))
 
     add(NO_PARENT, None, np.arange(rows.shape[1]), rows)
     yield tuple(slices)
@@ -159,35 +195,49 @@ def _grow(rows: Rows, threshold: float, seed: int, deadline: Deadline) -> Iterat
         while pending and -pending[0][0] >= least and deadline.left > 0:
             deadline.report(f"{len(slices):,} nodes")
             _, node, cells = heapq.heappop(pending)
-            parent, share, columns, _ = slices[node]
+            parent, share, variables, _ = slices[node]
+            part = coding.part(variables)
             connected = share is None and parent != NO_PARENT  # the test that made it would find no more
-            groups = np.zeros(len(columns), np.intp) if connected else _independent_groups(cells, threshold)
+            groups = (
+                np.zeros(len(variables), np.intp)
+                if connected
+                else _independent_groups(cells, part, threshold)
+            )
             if groups.min() < groups.max():
                 for group in np.unique(groups):
-                    add(node, None, columns[groups == group], cells[:, groups == group], group >= 0)
-            elif groups[0] >= 0 and 0 < (second := _cluster(cells, rng)).sum() < len(cells):
+                    add(node, None, variables[groups == group], cells[:, groups == group], group >= 0)
+            elif groups[0] >= 0 and 0 < (second := _cluster(cells, part, rng)).sum() < len(cells):
                 for cluster in (second, ~second):
-                    add(node, cluster.mean(), columns, cells[cluster])
+                    add(node, cluster.mean(), variables, cells[cluster])
         yield tuple(slices)
         least //= 2
 
 
-def _independent_groups(rows: Rows, threshold: float) -> Indices:
-    """Number the columns so that no two groups depend on each other; -1 for those that depend on none."""
+def _independent_groups(rows: Rows, coding: ColumnCoding, threshold: float) -> Indices:
+    """For each variable its column's group: no two depend on each other. -1 if the column depends on none."""
     counts = pair_counts(rows)
-    dependent = 2 * counts.sum((0, 1)) * mutual_information(counts) > threshold
+    shown, limit = counts.sum((0, 1)), np.array(threshold)
+    if not coding.is_binary:  # the same significance, at the degrees of freedom of the values that occur
+        xs = coding.variable[coding.starts]
+        occurs = counts[coding.truth, coding.truth, coding.variable, coding.variable] > 0
+        freedoms, which = np.unique((coding.totals(occurs) - 1).clip(1), return_inverse=True)
+        shown = shown[np.ix_(xs, xs)]
+        limit = chdtri(np.outer(freedoms, freedoms), chdtrc(1, threshold))[np.ix_(which, which)]
+    dependent = 2 * shown * column_information(counts, coding) > limit
     groups = connected_components(csr_array(dependent), directed=False)[1] if dependent.any() else 0
-    return np.where(dependent.any(0), groups, -1)
+    return np.where(dependent.any(0), groups, -1)[coding.column_of]
 
 
-def _cluster(rows: Rows, rng: np.random.Generator) -> NDArray[np.bool_]:
+def _cluster(rows: Rows, coding: ColumnCoding, rng: np.random.Generator) -> Bools:
     """Which rows belong to the second of two naive Bayes components, fitted by EM."""
-    shown = _indicators(rows).astype(np.float32)
+    shown = np.hstack([rows == 0, rows == 1]).astype(np.float32)
+    is_value = np.zeros(shown.shape[1], np.float32)  # that a one-hot variable is 0 tells nothing more
+    is_value[coding.truth * np.intp(rows.shape[1]) + coding.variable] = 1
     belief, second = np.empty((2, len(rows)), np.float32), rng.random(len(rows), np.float32)
     for _ in range(EM_ROUNDS):
         belief[0], belief[1] = 1 - second, second
         counts = (belief @ shown).reshape(2, 2, -1) + 0.1
         logs = np.log(counts / counts.sum(1, keepdims=True)).reshape(2, -1)
         priors = np.log(belief.sum(1) + 0.1)
-        second = expit(shown @ (logs[1] - logs[0]) + priors[1] - priors[0])
+        second = expit(shown @ ((logs[1] - logs[0]) * is_value) + priors[1] - priors[0])
     return second > 0.5

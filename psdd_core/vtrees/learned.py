@@ -43,13 +43,14 @@ class TiedInformation:
         return links[others] + self._information[at]
 
 
-def paired_vtree(parent: Indices) -> Nested:
-    """Pair each variable of a tree with the vtree of its children."""
+def paired_vtree(parent: Indices, parts: Sequence[Nested] = ()) -> Nested:
+    """Pair each node of a tree with the vtree of its children. Nodes are variables, or else the `parts`."""
     children = children_of(parent)
     nested: dict[int, Nested] = {}
     for x in reversed(top_down(parent)):
         below = [nested[child] for child in children[x]]
-        nested[x] = (x, nest(below, lambda n: n // 2)) if below else x
+        own = parts[x] if parts else x
+        nested[x] = (own, nest(below, lambda n: n // 2)) if below else own
     return nested[x]
 
 

@@ -7,11 +7,10 @@ import numpy as np
 
 from psdd_core.circuit.builder import CircuitBuilder
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
-from psdd_core.circuit.vtree import Nested, Vtree
+from psdd_core.circuit.vtree import Nested, Vtree, nest
 from psdd_core.errors import TooLargeError
 from psdd_core.learners.chow_liu import ChowLiuTree
 from psdd_core.logic.compilation import compilation
-from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Indices
 from psdd_core.sampling.sampler import compile_circuit
@@ -33,7 +32,7 @@ def chow_liu_circuit(formula: Formula, information: PairWeights) -> tuple[Indice
         layout, _, splits = compilation(formula)
         parent = parents_in(layout.order, splits)
         logic = compile_circuit(formula, Vtree.from_nested(formula.variables, paired_vtree(parent)))
-    return parent, _unfold(parent, logic)[0]
+    return parent, _unfold(parent, logic)
 
 
 def balanced_circuit(formula: Formula, information: Floats) -> Circuit:
@@ -45,16 +44,63 @@ def balanced_circuit(formula: Formula, information: Floats) -> Circuit:
 
 
 def compile_tree(tree: ChowLiuTree) -> Circuit:
-    """The circuit with exactly the tree's distribution."""
-    vtree = Vtree.from_nested(tree.variables, paired_vtree(tree.parent))
-    circuit, given = _unfold(tree.parent, compile_circuit(Formula(TRUE, tree.variables), vtree))
-    free = np.flatnonzero(circuit.kind == BERNOULLI)
+    """The circuit with exactly the tree's distribution. Its models give each column one value."""
+    coding, has_children = tree.coding, set(tree.parent.tolist())
+    scopes = (dict.fromkeys(coding.variable[own].tolist()) for own in coding.values)
+    parts = [nest(list(scope), lambda n: n // 2) for scope in scopes]
+    vtree = Vtree.from_nested(tree.variables, paired_vtree(tree.parent, parts))
+    # For each vtree node within a column: the column, and the values that make one of its variables true.
+    within = {x: (coding.column[v], [coding.place[v]]) for x, v in enumerate(coding.value_of)}
+    for vnode in vtree.inner:
+        left, right = vtree.children[vnode]
+        if left in within and right in within and within[left][0] == within[right][0]:
+            within[vnode] = within[left][0], within[left][1] + within[right][1]
+    builder, queue, weights = CircuitBuilder(vtree), list[tuple[int, int, int]](), {}
+
+    def term(vnode: int, value: int | None) -> int:
+        """The node whose one model is this value of a column. Values that it does not tell apart share it."""
+        return own_term(vnode, value if value in within[vnode][1] else None)
+
+    @cache
+    def own_term(vnode: int, value: int | None) -> int:
+        if not vtree.children[vnode]:
+            return builder.literal(vnode, value is not None)
+        builder.element(node := builder.node(vnode), *(term(half, value) for half in vtree.children[vnode]))
+        return node
+
+    @cache
+    def given(vnode: int, above: int) -> int:
+        """The distribution under a value of the parent. Within a column, one of the variables is true."""
+        if not vtree.children[vnode] and coding.truth[coding.starts[within[vnode][0]]]:
+            return builder.literal(vnode, True)
+        queue.append((node := builder.node(vnode), vnode, above))
+        return node
+
+    given(vtree.root, 0)
+    for node, vnode, above in queue:
+        if not vtree.children[vnode]:
+            weights[node] = tree.tables[within[vnode][0]][above]
+            continue
+        left, right = vtree.children[vnode]
+        if vnode in within:
+            builder.element(node, given(left, above), term(right, None))
+            builder.element(node, term(left, None), given(right, above))
+            line = tree.tables[within[vnode][0]][above]
+            halves = np.array([line[within[half][1]].sum() for half in (left, right)])
+            weights[node] = halves / halves.sum()
+        elif left in within and (column := within[left][0]) in has_children:
+            for value in reversed(range(coding.sizes[column])):
+                builder.element(node, term(left, value), given(right, value))
+            weights[node] = tree.tables[column][above, ::-1]
+        else:
+            builder.element(node, given(left, above), given(right, above))
+    circuit, numbers = builder.finish()
     log_weight, leaf_log_weight = circuit.log_weight.copy(), circuit.leaf_log_weight.copy()
-    leaf_log_weight[free] = tree.log_table[circuit.vnode[free], given[free]]
-    # A node with two elements branches on a variable that has children.
-    e = np.flatnonzero(np.diff(circuit.first)[circuit.parent] == 2)
-    literal = circuit.prime[e]
-    log_weight[e] = tree.log_table[circuit.vnode[literal], given[circuit.parent[e]], circuit.kind[literal]]
+    for node, shares in weights.items():
+        if elements := circuit.elements(numbers[node]):
+            log_weight[elements.start : elements.stop] = np.log(shares)
+        else:
+            leaf_log_weight[numbers[node]] = np.log(shares)
     return replace(circuit, log_weight=log_weight, leaf_log_weight=leaf_log_weight)
 
 
@@ -63,11 +109,8 @@ def compile_if_small(formula: Formula, nested: Nested) -> Circuit:
     return compile_circuit(formula, Vtree.from_nested(formula.variables, nested), ceiling)
 
 
-def _unfold(parent: Indices, logic: Circuit) -> tuple[Circuit, Indices]:
-    """Make each node of `logic`, the formula on the tree's vtree, once for each parent value.
-
-    Returns the circuit, and that value for each of its nodes.
-    """
+def _unfold(parent: Indices, logic: Circuit) -> Circuit:
+    """Make each node of `logic`, the formula on the tree's vtree, once for each parent value."""
     builder, has_children = CircuitBuilder(logic.vtree), set(parent.tolist())
     queue: list[tuple[int, int, int]] = []
 
@@ -87,8 +130,4 @@ def _unfold(parent: Indices, logic: Circuit) -> tuple[Circuit, Indices]:
                     builder.element(copy, builder.literal(x, v), given(sub, v))
             else:
                 builder.element(copy, given(prime, value), given(sub, value))
-    circuit, numbers = builder.finish()
-    parent_values = np.zeros(len(numbers), np.intp)
-    for copy, _, value in queue:
-        parent_values[numbers[copy]] = value
-    return circuit, parent_values
+    return builder.finish()[0]
