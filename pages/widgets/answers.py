@@ -14,7 +14,7 @@ from psdd_core.drawing.pictures import Picture
 from psdd_core.errors import PsddError
 from psdd_core.logic.expression import Expr
 from psdd_core.walkthroughs.query import answers
-from psdd_core.walkthroughs.query.answers import EnteredEvidence, Ranking, applicable
+from psdd_core.walkthroughs.query.answers import EnteredEvidence, WorldRanking, applicable
 from psdd_core.workspace.answering import PackedModel, answers_of, ranking_of
 from psdd_core.workspace.stowed import HeldModel
 
@@ -65,7 +65,7 @@ def _panel(
                 0.05, ranking_of, packed, evidence, _count.value, picture
             )
         except PsddError as error:
-            worlds = Ranking([], str(error))
+            worlds = WorldRanking([], str(error))
         with place:
             data = answers.panel_data(shown, worlds or None, _count.value)
             _component(key="answers", data=data, on_choice_change=partial(_chosen, variables))

@@ -119,7 +119,9 @@ def _values(world: World) -> str:
 
 def _cell(name: str, value: object, space: str) -> str:
     text = "?" if value is None else str(value)
-    return f"{name} {text}" if text.startswith(tuple("<>≤≥")) else f"{name}{space}={space}{text}"
+    if text.startswith(tuple("<>≤≥")):
+        return f"{name} {text}"
+    return f"{name} in {text}" if text.startswith(tuple("[(")) else f"{name}{space}={space}{text}"
 
 
 def _chance(world: World) -> str:

@@ -19,7 +19,7 @@ from psdd_core.tables.answers import drawn, filled
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
 from psdd_core.tables.table import RawTable
-from psdd_core.walkthroughs.query.answers import Answers, EnteredEvidence, Ranking, answers, ranking
+from psdd_core.walkthroughs.query.answers import Answers, EnteredEvidence, WorldRanking, answers, ranking
 from psdd_core.workspace.stowed import HeldModel
 
 ROWS_SHOWN, COLUMNS_SHOWN = 100, 200
@@ -48,7 +48,7 @@ def answers_of(packed: PackedModel, evidence: EnteredEvidence, picture: Picture 
 
 def ranking_of(
     packed: PackedModel, evidence: EnteredEvidence, count: int, picture: Picture | None
-) -> Ranking:
+) -> WorldRanking:
     return ranking(_prior(packed), evidence, count, picture)
 
 

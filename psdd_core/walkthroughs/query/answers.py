@@ -71,7 +71,7 @@ class RankedWorld(NamedTuple):
     picture: str
 
 
-class Ranking(NamedTuple):
+class WorldRanking(NamedTuple):
     worlds: list[RankedWorld]
     note: str
 
@@ -118,9 +118,9 @@ def answers(prior: Posterior, evidence: EnteredEvidence, picture: Picture | None
 
 def ranking(
     prior: Posterior, evidence: EnteredEvidence, count: int, picture: Picture | None = None
-) -> Ranking:
+) -> WorldRanking:
     if (posterior := _posterior(prior, evidence)) is None:
-        return Ranking([], "No world agrees with the evidence.")
+        return WorldRanking([], "No world agrees with the evidence.")
     model, top = prior.model, top_worlds(posterior, count)
     worlds = [
         RankedWorld(
@@ -131,7 +131,7 @@ def ranking(
         )
         for place, (row, log) in enumerate(zip(top.rows, top.log_probabilities, strict=True))
     ]
-    return Ranking(worlds, ranking_note(top, count))
+    return WorldRanking(worlds, ranking_note(top, count))
 
 
 def ranking_note(top: TopWorlds, count: int) -> str:
@@ -191,7 +191,7 @@ def panel_files() -> tuple[str, str]:
     return style, "\n".join(scripts)
 
 
-def panel_data(shown: Answers, worlds: Ranking | None, count: int) -> dict[str, Any]:
+def panel_data(shown: Answers, worlds: WorldRanking | None, count: int) -> dict[str, Any]:
     return {**shown._asdict(), "ranking": worlds, "count": count}
 
 
@@ -199,15 +199,13 @@ def answers_page(model: Psdd, evidence: EnteredEvidence, count: int, picture: Pi
     """The panel as a file that needs no server and no network."""
     prior, (style, script) = Posterior(model), panel_files()
     data = panel_data(answers(prior, evidence, picture), ranking(prior, evidence, count, picture), count)
+    written = json.dumps(data).replace("<", "\\u003c")  # no name can end the script
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width">'
         f'<title>Answers</title><style>{style}</style><body class="offline"><script>{script}\n'
-        f"new AnswersPanel(document.body, null).show({json.dumps(data).replace('<', _LESS)});</script></html>"
+        f"new AnswersPanel(document.body, null).show({written});</script></html>"
     )
-
-
-_LESS = "\\u003c"
 
 
 def _posterior(prior: Posterior, evidence: EnteredEvidence) -> Posterior | None:
