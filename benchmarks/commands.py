@@ -1,6 +1,6 @@
 """Every command as a new process, start-up included, on a small and a very large input.
 
-python -m benchmarks.commands
+python -m benchmarks.commands FOLDER
 """
 
 import shlex
@@ -26,13 +26,20 @@ COMMANDS = [
     "learn clt --train rows.csv",
     "learn guided --train rows.csv --seconds 1",
 ]
+TABLE_COMMANDS = [
+    "sample --train adult.csv --guided --out m",
+    "score m.psdd --data adult.csv --out scored.csv",
+    "predict m.psdd --data adult.csv --column income --out predicted.csv",
+    "query m.psdd --fill adult.csv --out filled.csv",
+    "query m.psdd --top 100",
+]
 
 
 def seconds(command: str, folder: str) -> float:
-    """The best of three."""
+    """The best of two."""
     program = [sys.executable, "-c", "from psdd_core.cli import main; raise SystemExit(main())"]
     times = []
-    for _ in range(3):
+    for _ in range(2):
         start = time.perf_counter()
         subprocess.run([*program, *shlex.split(command)], cwd=folder, check=True, capture_output=True)
         times.append(time.perf_counter() - start)
@@ -46,12 +53,25 @@ def column(rows: int, columns: int) -> list[str]:
         return [f"{seconds(command.format(columns=columns), folder):.2f} s" for command in COMMANDS]
 
 
-def main() -> None:
-    names = [f"`{command.format(columns='N')}`".replace("|", r"\|") for command in COMMANDS]
-    header = ["Command", *(f"{rows:,} rows × {columns:,}" for rows, columns in SIZES)]
-    body = zip(names, *(column(*size) for size in SIZES), strict=True)
-    for cells in (header, ["---"] * len(header), *body):
+def table_column(table: bytes, times: int) -> list[str]:
+    header, _, rows = table.partition(b"\n")
+    with TemporaryDirectory() as folder:
+        Path(folder, "adult.csv").write_bytes(header + b"\n" + rows * times)
+        return [f"{seconds(command, folder):.2f} s" for command in TABLE_COMMANDS]
+
+
+def show(commands: list[str], columns: dict[str, list[str]]) -> None:
+    names = [f"`{command.format(columns='N')}`".replace("|", r"\|") for command in commands]
+    header = ["Command", *columns]
+    for cells in (header, ["---"] * len(header), *zip(names, *columns.values(), strict=True)):
         print(f"| {' | '.join(cells)} |")
+    print(flush=True)
+
+
+def main() -> None:
+    show(COMMANDS, {f"{rows:,} rows × {columns:,}": column(rows, columns) for rows, columns in SIZES})
+    adult = Path(sys.argv[1], "tables", "adult.train.csv").read_bytes()
+    show(TABLE_COMMANDS, {"adult": table_column(adult, 1), "Ten times its rows": table_column(adult, 10)})
 
 
 if __name__ == "__main__":

@@ -91,7 +91,8 @@ def formula_echo(resolved: Resolved, about: str) -> None:
     models = work.run(count_models, formula)
     parts = sum(1 for _ in formula.expr.walk())
     if parts <= _TYPESET_PARTS and len(notation.text(formula.expr, formula.columns)) <= _INLINE_CHARACTERS:
-        st.latex(rf"\varphi = {notation.latex(formula.expr, formula.columns)}", width="content")
+        is_ = ":" if formula.columns else "="  # φ = sky = rain would mislead
+        st.latex(rf"\varphi {is_} {notation.latex(formula.expr, formula.columns)}", width="content")
     elif parts <= _TYPESET_PARTS:
         with st.popover("φ, as it was read", type="tertiary", key="typeset").container(width=480):
             st.text(notation.lines(formula))

@@ -121,8 +121,8 @@ EXAMPLES = {
     "titanic": Example(
         "The Titanic",
         "The 2,201 people on board, as counted by Dawson (1995). No child was in the crew.",
-        "class: first, second, third, crew\nsex: female, male\nage: child, adult\nSurvived: no, yes\n"
-        "class = crew → age = adult",
+        "class = crew → age = adult\n"
+        "class: first, second, third, crew\nsex: female, male\nage: child, adult\nSurvived: no, yes",
         ("class", "sex", "age", "Survived"),
         Settings(
             ("class_first", "class_second", "class_third", "class_crew"), marginalize=0, compress="none"

@@ -56,9 +56,9 @@ def describe_columns(
         notes.append(f"Read {listed([body.names[c] for c in ticked])} as tick boxes: a blank means no.")
     _bin_numbers(body, columns, tallies, requests, training)
     if carried := [c.name for c in columns if not c.variables and requests[c.name].kind is None]:
-        notes.append(f"Carried along and not modelled, as ids, dates and free text are: {listed(carried)}.")
+        notes.append(f"Carried along, not modelled: {listed(carried)}.")
     if in_bins := [column.name for column in columns if column.cuts]:
-        notes.append(f"Put {listed(in_bins)} in bins, so probabilities and likelihoods are those of bins.")
+        notes.append(f"Probabilities and likelihoods are over bins of {listed(in_bins)}.")
     return _with_distinct_variables(columns), notes
 
 

@@ -155,7 +155,7 @@ def test_what_is_left_out_is_said():
     assert read("Survey\n" + FRAME.to_csv() + ",,,\n").notes == (
         "Skipped 1 line above the table.",
         "Skipped 1 empty row.",
-        "Carried along and not modelled, as ids, dates and free text are: row.",
+        "Carried along, not modelled: row.",
     )
     assert psdd.read_data(FRAME, like=psdd.sample("Rain")).notes[0].startswith("Left out wet grass, Größe")
 
