@@ -25,7 +25,7 @@ from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
 NODES = 300
 CHANGES = 10
-LARGE = 200_000
+LARGE, CIRCUITS = 200_000, 3
 
 Measure = tuple[str, list[float]]
 
@@ -103,7 +103,7 @@ def stepping(page: Page, url: str) -> Iterator[Measure]:
 def mapping(page: Page, url: str, vtree: str) -> Iterator[Measure]:
     """Each circuit is uploaded while Steps is shown, so that reading its file is not timed."""
     shown, opened = [], []
-    for seed in range(3):
+    for seed in range(CIRCUITS):
         circuit = large_circuit(vtree, seed)
         page.goto(url)
         page.get_by_role("button", name="Circuit: ").click()

@@ -106,7 +106,7 @@ def test_a_large_circuit_opens_on_demand_from_the_keyboard(app):
     app.click("Open this node")
     expect(sentence(page)).to_contain_text(re.compile("top of this part"))
     step_to(page, "To decompose")
-    app.click("Top")
+    app.click("↑ Up")
     expect(sentence(page)).to_contain_text("root of this PSDD")
 
 
