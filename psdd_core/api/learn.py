@@ -47,7 +47,7 @@ def learn(
     from psdd_core.learners.task import Task
 
     chosen, data = learner(method, **options), usable(read_data(train, formula, variables=variables))
-    if not chosen.keeps_formula and data.stated.expr.op != "true":
+    if not chosen.keeps_formula and not data.formula.says_nothing:
         log.warning("%s ignores the formula: it gives some probability to worlds that break it.", method)
     held = None if valid is None else read_alike(data, valid).rows
     return chosen(Task(data.formula, data.rows, held, seconds, seed, progress), **options)
