@@ -68,14 +68,15 @@ def _text(files: Mapping[str, bytes]) -> tuple[str, str]:
     """The name of the formula's file, and one text that holds all that is needed to read it."""
     with naming_formats(files, "formula"):
         texts = {name: decode(data, name) for name, data in files.items()}
+        if empty := [name for name, text in texts.items() if not text.strip()]:
+            raise PsddError(f"{empty[0]} is empty. A formula that allows everything is written: true")
         vtrees = [name for name, text in texts.items() if has_vtree(text) and not is_sdd(text)]
         others = [name for name in texts if name not in vtrees]
         if len(others) != 1 or len(vtrees) > is_sdd(texts[others[0]]):
             raise PsddError(
                 f"Expected one formula file, or an .sdd with its .vtree. Found {listed([*files])}."
             )
-    if not (text := texts[name := others[0]]).strip():
-        raise PsddError(f"{name} is empty. A formula that allows everything is written: true")
+    text = texts[name := others[0]]
     if vtrees:
         return name, f"{text}\n{vtree_text(read_vtree(texts[vtrees[0]], vtrees[0]))}"
     if is_sdd(text) and not has_vtree(text):

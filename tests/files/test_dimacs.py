@@ -11,8 +11,10 @@ from psdd_core.logic.compilation import count_models
 from psdd_core.logic.names import numbered, parse_names
 from psdd_core.logic.notation import text as written
 from psdd_core.logic.truth import holds
+from psdd_core.workspace.migration import migrated
 from tests.command_line import saved
 from tests.sampling.oracle import support_of_psdd, worlds
+from tests.workspace.direct import Direct
 
 CAR = "p cnf 3 2\n1 0\n2 -3 0\n"
 NAMES = "c 1 Car\nc 2 Radio\nc 3 Satnav\n"
@@ -91,6 +93,13 @@ def test_names_match_a_tables_columns(cli):
     for words in [saved(NAMES + CAR, "a.cnf")], [saved(CAR, "b.cnf"), "--variables", "Car,Radio,Satnav"]:
         result = cli.run("sample", "--train", rows, "--formula-file", *words)
         assert (result["models"], result["broken_rows"]) == ("3", 1)
+
+
+@pytest.mark.parametrize(("extra", "names"), [("", "X1 X2 X3"), ("F, X2", "F X2 X1 X3")])
+def test_in_a_link_of_the_first_release_comments_name_nothing_and_variables_are_added(extra, names):
+    fields = migrated({"formula": f"c ind 1 0\n{NAMES}{CAR}", "variables": extra}, "explore", Direct())
+    formula = formula_from_text(fields["formula"], parse_names(fields["variables"]))
+    assert (formula.variables, written(formula.expr)) == (tuple(names.split()), "X1 ∧ (X2 ∨ ¬X3)")
 
 
 def test_the_sdd_packages_dnf_is_known_by_its_name(tmp_path):
