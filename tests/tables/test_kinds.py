@@ -118,7 +118,7 @@ def test_rows_and_their_shares(content, rows, event, share):
         ("green,tiny\nred,big\nred,small", "Read green, tiny as names"),
         ("red,big\nred,small", "There is no header"),
         ("x\n" + "".join(f"{i * i}\n" for i in range(40)) + "unknown", "1 cell with no number (unknown)"),
-        ("x\n" + "".join(f"{i * i}\n" for i in range(40)), "likelihoods are those of bins"),
+        ("x\n" + "".join(f"{i * i}\n" for i in range(40)), "likelihoods are over bins"),
     ],
 )
 def test_what_is_assumed_is_said(content, note):
