@@ -10,6 +10,7 @@ from pages.widgets import state, text, work
 from pages.widgets.answers import answers_downloads, answers_view, clicked
 from pages.widgets.arithmetic import QUESTIONS, arithmetic_view, asked, typed
 from pages.widgets.header import header
+from pages.widgets.in_hand import offer_guidance
 from pages.widgets.navigation import navigate
 from pages.widgets.rows import drawn_rows, filled_rows
 from psdd_core.circuit.mixture import Psdd
@@ -31,6 +32,7 @@ def render() -> None:
     places: list[DeltaGenerator] = []
     if (resolved := header(_given_box, lambda: places.append(_views()))) is None:
         return
+    offer_guidance()
     model = resolved.model
     picture, known = _picture(resolved, model), _typed_evidence(model)
     evidence = EnteredEvidence(known, applicable(clicked().value, model.variables))

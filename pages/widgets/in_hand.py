@@ -14,6 +14,7 @@ from psdd_core.logic.names import counted, listed
 from psdd_core.workspace.resolved import MODEL_IS_GONE, Resolved
 from psdd_core.workspace.stowed import HeldModel
 
+_BLIND = "This circuit's shape was drawn without looking at your rows, so it misses many of their patterns."
 _ABOUT = "Likelihood scores this circuit, and Query asks it."
 
 
@@ -76,6 +77,15 @@ def offer_sampled(resolved: Resolved) -> None:
         other = text.literal(resolved.label)
         st.markdown(f"This page shows the sampled circuit. Another is in hand: **{other}**.", width="content")
         _take_sampled()
+
+
+def offer_guidance() -> None:
+    """Answers about the user's own table are easily taken for facts about it."""
+    workspace = state.workspace()
+    if workspace.uses_upload and workspace.in_hand == "sampled" and not workspace.guided:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/info: {_BLIND}", width="content")
+            st.button("Let the rows guide it", on_click=partial(state.change, guided=True))
 
 
 def _take_sampled() -> None:

@@ -9,6 +9,7 @@ import streamlit as st
 
 from pages.widgets import results, state, text, work
 from pages.widgets.files import upload
+from pages.widgets.in_hand import offer_guidance
 from pages.widgets.preview import show_cells
 from pages.widgets.results import PATIENCE, percent_text
 from psdd_core.circuit.mixture import Psdd
@@ -49,6 +50,7 @@ def predict_a_column(resolved: Resolved) -> None:
             )
     if _learning.value:
         _learn(resolved)
+    offer_guidance()
     data = resolved.datasets[-1]
     held = work.run_long(
         "Predicting", PATIENCE, predict_rows, model, data, column.name, resolved.held_out_rows, LISTED
