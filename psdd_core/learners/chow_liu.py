@@ -203,10 +203,12 @@ class ChowLiuTree:
         counts: Floats,
         pseudocount: float = 1.0,
         coding: ColumnCoding | None = None,
+        centre: bool = True,
     ) -> ChowLiuTree:
-        """The best tree for `pair_counts`, rooted at its Jordan centre. With no coding, columns are 0/1."""
+        """The best tree for `pair_counts`, rooted at its Jordan `centre`. With no coding, columns are 0/1."""
         coding = coding or ColumnCoding.binary(len(variables))
-        families = Families(coding, centred(spanning_tree(column_information(counts, coding, pseudocount))))
+        parent = spanning_tree(column_information(counts, coding, pseudocount))
+        families = Families(coding, centred(parent) if centre else parent)
         return cls(tuple(variables), families, families.log_table(families.counts(counts) + pseudocount))
 
     @property

@@ -103,7 +103,8 @@ def _best_cut(
                 return best
             some = rows[values == value][:, rest]
             some_counts, log_share = pair_counts(some), math.log((len(some) + 1) / (len(rows) + size))
-            tree = ChowLiuTree.from_counts(names, some_counts, coding=others)
+            # No vtree is made from these many trees, so any root will do.
+            tree = ChowLiuTree.from_counts(names, some_counts, coding=others, centre=False)
             score += len(some) * log_share + _bic(tree, some_counts, len(some), len(rows))
             path = leaf.path | dict(zip(leaf.variables[own].tolist(), cells, strict=True))
             branches.append((Leaf(path, leaf.log_weight + log_share, leaf.variables[rest], tree), some))

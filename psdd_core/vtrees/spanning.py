@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+import networkx as nx
 import numpy as np
 
 from psdd_core.rows import Floats, Indices
@@ -57,20 +58,8 @@ def centred(parent: Indices) -> Indices:
     >>> centred(np.array([-1, 0, 1, 2, 3])).tolist()
     [1, 2, -1, 2, 3]
     """
-    # The deepest node ends a longest path, whose middle is the centre. networkx takes five times as long.
-    parent = _rerooted(parent, top_down(parent)[-1])
-    longest = _path_to_root(parent, top_down(parent)[-1])
-    return _rerooted(parent, longest[len(longest) // 2])
-
-
-def _path_to_root(parent: Indices, node: int) -> list[int]:
-    path = [node]
-    while parent[path[-1]] != NO_PARENT:
-        path.append(int(parent[path[-1]]))
-    return path
-
-
-def _rerooted(parent: Indices, root: int) -> Indices:
-    path, parent = _path_to_root(parent, root), parent.copy()
-    parent[path] = [NO_PARENT, *path[:-1]]
-    return parent
+    tree = nx.from_dict_of_lists(dict(enumerate(children_of(parent))))
+    centres = nx.tree.center(tree)
+    root = max(centres, key=lambda node: parent[node] in centres)  # of two, the lower
+    above = dict(nx.bfs_predecessors(tree, root))
+    return np.array([above.get(node, NO_PARENT) for node in range(len(parent))])
