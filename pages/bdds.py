@@ -10,11 +10,11 @@ from pages.widgets.player import player
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
+from psdd_core.logic.notation import ordering_text
 from psdd_core.logic.operations import OPERATORS, in_order
 from psdd_core.logic.parser import parse
 from psdd_core.walkthroughs import bdd as bdd_steps
 from psdd_core.walkthroughs.walkthrough import Walkthrough
-from psdd_core.workspace.workspace import typed_names
 
 PURPOSES = {
     "REDUCE": "turns a decision tree into the smallest BDD for its order",
@@ -79,7 +79,7 @@ def _order(texts: list[str]) -> str:
         if len(texts) == 1:
             used, unused = (work.run(parse, each.value).variables for each in (first, second))
             names = parse_names(order.value, used + unused)
-            return typed_names([name for name in names if name in used or name not in unused])
+            return ordering_text([name for name in names if name in used or name not in unused])
     return order.value
 
 

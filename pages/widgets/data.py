@@ -65,7 +65,7 @@ def explain_refusal(resolved: Resolved, error: PsddError) -> None:
     """The reason. Where it is the table's, also a click that would help, and the table as read."""
     workspace = resolved.workspace
     if workspace.upload_is_gone:
-        st.warning(f"The table is gone. {UPLOAD_IS_GONE} Please **upload** it again.")
+        st.warning(UPLOAD_IS_GONE)
         st.button("Go on without it", on_click=_remove)
         return
     text.error(error)

@@ -35,6 +35,8 @@ def in_hand_button(resolved: Resolved) -> None:
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 pseudocount_box()
                 state.Field("all_rows").widget(st.toggle, "Fit to the held-out rows too")
+        if workspace.edits:
+            st.button("Undo my edits", icon=":material/undo:", on_click=partial(state.change, edits=()))
         st.caption("Save it, with its weights as they stand:")
         model_downloads(resolved)
         label = "Or open a .psdd file, with its .vtree if it has one, or a mixture's .zip"

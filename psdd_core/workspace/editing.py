@@ -11,11 +11,11 @@ from psdd_core.logic.parser import parse_ordering
 from psdd_core.sampling.settings import Override
 from psdd_core.tables.matching import covers
 from psdd_core.tables.table import RawTable
-from psdd_core.workspace.resolved import Resolved, Workers
+from psdd_core.workspace.resolved import RemoteCalls, Resolved
 from psdd_core.workspace.workspace import Workspace
 
 
-def retyped(workspace: Workspace, formula: str, workers: Workers) -> Workspace:
+def retyped(workspace: Workspace, formula: str, workers: RemoteCalls) -> Workspace:
     """What the user typed in the other boxes stays. What an example put there shows only while it fits."""
     variables, ordering = workspace.suggested_variables, workspace.suggested_ordering
     changes = {"formula": formula, "suggested_variables": variables, "suggested_ordering": ordering}
@@ -61,7 +61,7 @@ def with_upload(workspace: Workspace, table: RawTable) -> Workspace:
     return workspace.with_table(table)
 
 
-def without_unfit_upload(workspace: Workspace, workers: Workers) -> Workspace:
+def without_unfit_upload(workspace: Workspace, workers: RemoteCalls) -> Workspace:
     """And a table gives way to an example. It is kept, to be used again."""
     try:
         fits = bool(Resolved(workspace, workers).uploads)

@@ -14,14 +14,14 @@ from psdd_core.logic.names import parse_names
 from psdd_core.logic.parser import declare, keep_iff_chains
 from psdd_core.walkthroughs.query.question import members
 from psdd_core.workspace.link import with_link
-from psdd_core.workspace.resolved import Resolved, Workers
+from psdd_core.workspace.resolved import RemoteCalls, Resolved
 from psdd_core.workspace.workspace import Workspace
 
 _FORMULAS = {"formula", "event", "given", "bdd-formula", "bdd-second", "lesson-formula", "lesson-given"}
 _ON_QUERY = "query-pseudocount", "all-rows", "weights", "query-node"
 
 
-def migrated(old: Mapping[str, str], page: str, workers: Workers) -> dict[str, str]:
+def migrated(old: Mapping[str, str], page: str, workers: RemoteCalls) -> dict[str, str]:
     """The fields that show on this page what the old ones did."""
     fields = {name: value for name, value in old.items() if name not in (*_ON_QUERY, "lesson-at")}
     if HEADER.search(fields.get("formula", "")):
@@ -44,7 +44,7 @@ def migrated(old: Mapping[str, str], page: str, workers: Workers) -> dict[str, s
     return fields
 
 
-def _checksum(fields: Mapping[str, str], workers: Workers) -> int:
+def _checksum(fields: Mapping[str, str], workers: RemoteCalls) -> int:
     model = Resolved(with_link(Workspace(), fields)[0], workers).unedited
     return crc32(b"".join(circuit.log_parameters.astype("<f4").tobytes() for circuit in members(model)))
 

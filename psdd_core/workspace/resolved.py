@@ -31,7 +31,7 @@ from psdd_core.workspace.workspace import SETTINGS, Workspace
 
 T = TypeVar("T")
 
-UPLOAD_IS_GONE = "This needs the table that was uploaded, and neither a link nor a reload keeps uploads."
+UPLOAD_IS_GONE = "The table is gone: no link or reload keeps what was uploaded. Please upload it again."
 MODEL_IS_GONE = (
     "The circuit in hand is gone. It was opened from files or learned against the clock, "
     "so neither a link nor a reload can make it again."
@@ -41,8 +41,8 @@ _QUICK_CELLS = 100_000
 _LONG_SECONDS = 300
 
 
-class Workers(Protocol):
-    """They pickle each call and make it elsewhere, or remember its result."""
+class RemoteCalls(Protocol):
+    """Each call is pickled and made elsewhere, unless its result is remembered."""
 
     def run(self, function: Callable[..., T], *args: Any) -> T: ...
 
@@ -54,7 +54,7 @@ class Resolved:
     """Each stage is a call of its own, so a change redoes only the later ones. Any may raise PsddError."""
 
     workspace: Workspace
-    workers: Workers
+    workers: RemoteCalls
 
     def changed(self, **changes: Any) -> "Resolved":
         return replace(self, workspace=self.workspace.change(**changes))
@@ -167,7 +167,11 @@ class Resolved:
     @cached_property
     def model(self) -> Psdd:
         """The circuit in hand: fitted, and with the user's edits."""
-        return edited(self.unedited, self.workspace.edits)
+        unedited = self.unedited
+        try:
+            return edited(unedited, self.workspace.edits)
+        except PsddError:
+            raise PsddError("The edited weights do not fit this circuit. Undo them under Circuit.") from None
 
     @property
     def label(self) -> str:

@@ -11,7 +11,7 @@ from psdd_core.circuit.mixture import Psdd
 from psdd_core.examples.catalogue import EXAMPLES, Example
 from psdd_core.learners.growth.snapshot import Move
 from psdd_core.logic.columns import Column
-from psdd_core.logic.names import numbered, text_name
+from psdd_core.logic.names import numbered
 from psdd_core.logic.notation import ordering_text
 from psdd_core.logic.parser import parse
 from psdd_core.sampling.settings import Compression, Override, Settings
@@ -186,15 +186,11 @@ class Workspace:
         return self.change(edits=(*earlier, edit))
 
 
-def typed_names(names: Sequence[str]) -> str:
-    return ", ".join(map(text_name, names))
-
-
 def _declared(example: Example) -> str:
     if _variables_of(example.text) == example.formula.variables:
         return ""
     count = len(example.variables)
-    return f"X1..X{count}" if example.variables == numbered(count) else typed_names(example.variables)
+    return f"X1..X{count}" if example.variables == numbered(count) else ordering_text(example.variables)
 
 
 @cache

@@ -70,3 +70,10 @@ def test_what_a_reload_lost_is_asked_for_and_nothing_stands_in(app_test, link, w
     app = app_test("query", ask="probability", **link)
     assert "is gone" in app.warning[0].value and not app.subheader
     assert next(each for each in app.button if each.label == way_on).click().run().subheader
+
+
+def test_edits_that_do_not_fit_are_named_and_can_be_undone(app_test):
+    app = app_test("query", ask="probability", edits="[[0,99999,0.5]]")
+    assert "edited weights do not fit" in app.error[0].value
+    app.session_state["circuit-panel-None"] = True
+    assert next(each for each in app.run().button if each.label == "Undo my edits").click().run().subheader
