@@ -55,7 +55,7 @@ class Visitor:
     def _put(self, path: str, name: str, content: bytes) -> None:
         with requests.Session() as browser:
             browser.trust_env = False  # no proxy
-            token = browser.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
+            token = browser.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"] or ""
             sent = browser.put(self.url + path, files={name: (name, content)}, headers={"X-Xsrftoken": token})
             sent.raise_for_status()
 
@@ -82,7 +82,8 @@ class Visitor:
         return Answer(seconds, digest, bool(shown["player"]), " ".join(shown["message"]).replace("\\", ""))
 
     async def _receive(self) -> ForwardMsg:
-        return ForwardMsg.FromString(await self.connection.recv(False))
+        reply: ForwardMsg = ForwardMsg.FromString(await self.connection.recv(False))
+        return reply
 
     def _read(self, reply: ForwardMsg, shown: dict[str, list[str]]) -> None:
         element = reply.delta.new_element

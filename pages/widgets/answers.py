@@ -40,7 +40,7 @@ def answers_view(model: Psdd, typed: Expr, picture: Picture | None) -> None:
 
 
 def answers_downloads(model: Psdd, evidence: EnteredEvidence, picture: Picture | None) -> None:
-    files = {
+    files: dict[str, tuple[Any, ...]] = {
         "answers.html": ("This view, for any browser", answers.answers_page, _count.value, picture),
         "values.csv": ("Each value's probability", answers.bars_csv),
         "worlds.csv": ("The most probable worlds", answers.worlds_csv, _count.value),

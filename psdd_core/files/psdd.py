@@ -59,7 +59,7 @@ def psdd_text(circuit: Circuit) -> str:
 
 def read_psdd(text: str, vtree: Vtree | None = None, file: str = "The circuit") -> Circuit:
     """Without a vtree, the circuit's own structure gives it."""
-    nodes, names = _Nodes(text, file), read_names(text, file)
+    nodes, names = _NodeLines(text, file), read_names(text, file)
     circuit = nodes.circuit(vtree or nodes.own_vtree(names))
     if names and circuit.variables not in (names, numbered(len(names))):
         raise PsddError(f"{file} and its vtree name different variables.")
@@ -67,7 +67,7 @@ def read_psdd(text: str, vtree: Vtree | None = None, file: str = "The circuit") 
     return replace(circuit, vtree=named, columns=read_columns(text, named.variables, file))
 
 
-class _Nodes:
+class _NodeLines:
     """A file's nodes and elements, numbered in order of appearance."""
 
     def __init__(self, text: str, file: str) -> None:

@@ -21,7 +21,7 @@ from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.files.spool import SMALL_BYTES, Spool
 from psdd_core.server.memory import give_back_freed_memory, memory_limit
 from psdd_core.server.worker import ADVICE
-from psdd_core.server.workers import LOWEST_PRIORITY, BusyError, Workers
+from psdd_core.server.workers import LOWEST_PRIORITY, BusyError, WorkerSet
 
 T = TypeVar("T")
 
@@ -82,13 +82,12 @@ class Pool:
     def __init__(self, cores: int | None = None, memory: int | None = None) -> None:
         give_back_freed_memory()
         self._cores = cores or min(cpu_count(), 8)
-        self._workers = Workers(self._cores + 2, memory or memory_limit())
+        self._workers = WorkerSet(self._cores + 2, memory or memory_limit())
         self._small = threading.Semaphore(self._cores + 1)
         self._interactive = ThreadPoolExecutor(MOST_CALLS, "psdd-interactive")
         self._long = ThreadPoolExecutor(self._cores, "psdd-long")
         self._jobs: dict[str, Job[Any]] = {}
-        self._in_memory = TTLCache[str, Spool](CACHE_BYTES, CACHE_SECONDS, getsizeof=_cost)
-        self._in_files = TTLCache[str, Spool](CACHE_FILE_BYTES, CACHE_SECONDS, getsizeof=_cost)
+        self._in_memory, self._in_files = _cache(CACHE_BYTES), _cache(CACHE_FILE_BYTES)
         self._lock = threading.Lock()
 
     @contextmanager
@@ -173,6 +172,10 @@ class Pool:
             if abandoned := job.callers == 0 and time.monotonic() - job.left_at > GRACE_SECONDS:
                 del self._jobs[key]
             return abandoned
+
+
+def _cache(room: int) -> "TTLCache[str, Spool]":
+    return TTLCache(room, CACHE_SECONDS, getsizeof=_cost)
 
 
 def _cost(outcome: Spool) -> int:

@@ -21,7 +21,7 @@ class BusyError(PsddError):
     """The call was stopped for the sake of others, and may well succeed later."""
 
 
-class Workers:
+class WorkerSet:
     def __init__(self, most_idle: int, memory: int) -> None:
         self._most_idle, self._memory = most_idle, memory
         self._launcher = Launcher(serve_calls)

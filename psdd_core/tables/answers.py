@@ -213,7 +213,7 @@ def filled(dataset: Dataset, rows: Rows) -> EditedTable:
     changes = {}
     for slot, (column, place) in enumerate(dataset.located.items()):
         if place is not None and len(gaps := np.flatnonzero(dataset.places[:, slot] == MISSING)):
-            places = value_places(column, rows[np.ix_(gaps, [index[name] for name in column.variables])])
+            places = value_places(column, rows[gaps[:, None], [index[name] for name in column.variables]])
             spelled = np.array(column.typical or _spellings(dataset, column), object)
             changes[place] = gaps[places >= 0], spelled[places[places >= 0]].tolist()
     return EditedTable(dataset.body, changes)

@@ -91,7 +91,7 @@ def filled_table(model: Psdd, table: RawTable | None, progress: Progress = silen
 def _table_with_gaps(model: Psdd) -> RawTable:
     rows, rng = draw_rows(model, 12), np.random.default_rng(0)
     for _, at in located(model.variables, model.columns):
-        rows[np.ix_(rng.random(len(rows)) < 0.3, at)] = MISSING
+        rows[np.flatnonzero(rng.random(len(rows)) < 0.3)[:, None], at] = MISSING
     return drawn(model, rows).body.table
 
 
