@@ -150,6 +150,19 @@ def test_a_guided_circuit_sees_one_hot_columns(known):
     assert joint[:, 1] / joint.sum(axis=1) == pytest.approx([0.74, 0.19], abs=0.01)
 
 
+def test_on_categories_it_is_never_worse_than_the_tree_over_whole_columns(monkeypatch):
+    monkeypatch.setattr(guided, "PATIENCE", 0)
+    cells = np.random.default_rng(0).integers(6, size=(3000, 10))
+    for x in range(1, 10):
+        cells[:, x] = (cells[:, (x - 1) // 3] + (cells[:, x] == 0)) % 6
+    formula, rows = one_hot(cells, [6] * 10)
+    task = Task(formula, rows[:2000], rows[2000:], AMPLE)
+    ours, tree = (
+        model.log_likelihoods(task.valid).mean() for model in (guided.learn(task), chow_liu.learn(task))
+    )
+    assert ours > tree - 1e-9
+
+
 @pytest.mark.parametrize("values", [2, 12])
 def test_a_column_that_stands_twice_still_predicts_another(values):
     rng = np.random.default_rng(0)

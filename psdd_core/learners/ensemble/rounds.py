@@ -13,7 +13,7 @@ from psdd_core.circuit.mixture import Mixture
 from psdd_core.learners.ensemble.copies import Batch, CopyFitter, FittedCopies, around_random_rows, steps
 from psdd_core.learners.guided.blurring import blurred
 from psdd_core.learners.guided.chain import Chain, Moves
-from psdd_core.learners.guided.circuits import Validated, counted, guided_run
+from psdd_core.learners.guided.circuits import Validated, counted, guided_run, validated
 from psdd_core.learners.guided.forecast import Singles
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.shrinkage import shrunk
@@ -139,4 +139,4 @@ def blind_round(
 def tree_round(
     prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
 ) -> Round:
-    return Round.of(counted(prepared.chow_liu, prepared))
+    return Round.of(validated(prepared.chow_liu, prepared))

@@ -49,7 +49,11 @@ def guided_circuit(
 
 def counted(circuit: Circuit, prepared: PreparedRows) -> Validated:
     """Any circuit, with plain smoothed counts."""
-    circuit = fit(circuit, prepared.rows)
+    return validated(fit(circuit, prepared.rows), prepared)
+
+
+def validated(circuit: Circuit, prepared: PreparedRows) -> Validated:
+    """The circuit is fitted to the training rows."""
     scores = circuit.log_likelihoods(prepared.valid.rows)
     if prepared.refit:
         held = prepared.valid.rows.repeat(prepared.valid.counts.astype(int), axis=0)

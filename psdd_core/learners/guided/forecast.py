@@ -15,8 +15,9 @@ Singles = NDArray[np.float32]
 
 RIDGE = 1.0
 """Rows' worth of doubt about every coefficient."""
-HORIZON = 10
-"""A column this many places ahead counts half: what is remembered for it may be forgotten on the way."""
+HORIZON, TABLE_HORIZON = 5, 20
+"""A column this many places ahead counts half: what is remembered for it may be forgotten on the way. The
+second holds where columns have many values, and so tell more about each other."""
 TARGETS = 32
 """How many of the variables to come are forecast at a time."""
 FEW_GROUPS = 32
@@ -54,7 +55,10 @@ class Forecast:
 
     def __init__(self, prepared: PreparedRows, leaves: Indices, rows: Rows) -> None:
         self._prepared, self._leaves, self._rows = prepared, leaves, rows
-        self._window = range(0)
+        self._window, self._horizon = (
+            range(0),
+            HORIZON if len(prepared.columns) == len(leaves) else TABLE_HORIZON,
+        )
 
     def influence(self, place: int, ahead: range, fixed: int) -> tuple[float, int]:
         """How far, squared, one variable moves the forecast of those `ahead`, and which moves most."""
@@ -99,7 +103,7 @@ class Forecast:
             self._table = self._rows.take(variables, axis=1).astype(np.float32)
             self._columns = np.append(0, np.diff(self._prepared.column_of[variables]) != 0).cumsum()
         columns = self._columns[span := slice(ahead.start - start, min(ahead.stop, window.stop) - start)]
-        return span, HORIZON / (HORIZON + columns - columns[0])
+        return span, self._horizon / (self._horizon + columns - columns[0])
 
     def _masks(self, sets: Sequence[int]) -> Mask:
         """Each set of places, over the window."""

@@ -44,8 +44,9 @@ class RowGuide:
     def of(
         cls, prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator, until: float = inf
     ) -> "RowGuide":
+        order = leaf_order(prepared, recipe, rng)
         rows = at_most(prepared.rows, max(FEWEST_ROWS, ROWS_A_NODE * recipe.width), rng)
-        return cls(prepared, leaf_order(prepared, recipe, rng), rows, recipe, until)
+        return cls(prepared, order, rows, recipe, until)
 
     def grow(self, draft: Draft, requests: Requests, elements_left: int, seed: str) -> list[list[int]]:
         """The requests are for the root, or else for new elements of the draft's last node."""

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.learners.guided.circuits import Validated, counted, guided_circuit
+from psdd_core.learners.guided.circuits import Validated, guided_circuit, validated
 from psdd_core.learners.guided.guidance import RowGuide
 from psdd_core.learners.guided.preparation import prepare
 from psdd_core.learners.guided.recipes import FIRST_WIDTH, WIDEST, Recipe, changes
@@ -43,7 +43,7 @@ def learn(task: Task) -> Circuit:
     prepared = prepare(task, deadline)
     deadline.report("Learning the Chow-Liu circuit")
     before = deadline.spent
-    tree, counts = counted(prepared.chow_liu, prepared), prepared.valid.counts
+    tree, counts = validated(prepared.chow_liu, prepared), prepared.valid.counts
     if deadline.left < 2 * (deadline.spent - before):  # the least that a guided circuit takes
         return tree.circuit
     best = _search(prepared, task.seed, deadline)
@@ -57,22 +57,26 @@ def _search(prepared: PreparedRows, seed: int, deadline: Deadline) -> Validated:
     """Each circuit has one change to the best recipe so far. A better width or price is pushed further."""
     until = time.time() + deadline.left
 
-    def timed(recipe: Recipe, number: int) -> tuple[Validated, float]:
-        deadline.report(f"Sampling circuit {number + 1}")
-        start, rng = time.time(), np.random.default_rng((seed, number))
+    def timed(recipe: Recipe, draw: int) -> tuple[Validated, float]:
+        start, rng = time.time(), np.random.default_rng((seed, draw))
         return guided_circuit(prepared, recipe, rng, until), time.time() - start
 
-    best, seconds = timed(recipe := Recipe.first(prepared), 0)
+    best, seconds = timed(recipe := Recipe.first(prepared), best_draw := 0)
     options, turn, failures = changes(recipe), 0, 0
     for number in count(1):
         if failures == PATIENCE or deadline.left < 1.3 * seconds:
             break
-        trial, trial_seconds = timed(changed := options[turn % len(options)](recipe), number)
+        deadline.report(f"Sampling circuit {number + 1}")
+        changed = options[turn % len(options)](recipe)
+        # A new width or price is first tried on the best circuit's own order, so that luck does not hide it.
+        resized = (changed.width, changed.price) != (recipe.width, recipe.price)
+        trial, trial_seconds = timed(
+            changed, draw := best_draw if resized and failures < len(options) else number
+        )
         improved = _better(trial.valid - best.valid, prepared.valid.counts)
-        turn += not improved or (changed.width, changed.price) == (recipe.width, recipe.price)
-        failures = 0 if improved else failures + 1
+        turn, failures = turn + (not (improved and resized)), 0 if improved else failures + 1
         if improved:
-            best, recipe, seconds = trial, changed, trial_seconds
+            best, recipe, best_draw, seconds = trial, changed, draw, trial_seconds
     return best
 
 

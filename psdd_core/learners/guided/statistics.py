@@ -10,9 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.fitting import fit
 from psdd_core.learners.chow_liu import PairInformation, mutual_information, pair_counts
-from psdd_core.learners.growth.starts import chow_liu_circuit
+from psdd_core.learners.chow_liu import learn as learn_tree
+from psdd_core.learners.growth.starts import chow_liu_circuit, compile_tree
+from psdd_core.learners.task import Task
 from psdd_core.logic.columns import modelled
+from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Indices, Rows
 
@@ -102,10 +106,13 @@ class PreparedRows:
 
     @cached_property
     def chow_liu(self) -> Circuit:
-        """The Chow-Liu tree compiled with the formula, not yet fitted."""
-        wide = len(self.column_of) > KEPT_PAIRS
-        information = PairInformation(self.rows) if wide else self._all_pairs.information
-        return chow_liu_circuit(self.formula, information)[1]
+        """The Chow-Liu circuit, fitted. Its tree joins whole columns, if the formula only describes those."""
+        formula, count = self.formula, len(self.column_of)
+        rules = {column.rule for column in formula.columns} - {TRUE}
+        if rules and set(formula.constraints) == rules:
+            return compile_tree(learn_tree(Task(formula, self.rows)))
+        information = PairInformation(self.rows) if count > KEPT_PAIRS else self._all_pairs.information
+        return fit(chow_liu_circuit(formula, information)[1], self.rows)
 
     def pairs(self, variables: Indices) -> PairStatistics:
         if len(self.column_of) > KEPT_PAIRS:
