@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain
 from statistics import median
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import FilePayload, Page, sync_playwright
 
 from benchmarks.server import find_chromium, serving
 from psdd_core.circuit.circuit import Circuit
@@ -108,12 +108,9 @@ def mapping(page: Page, url: str, vtree: str) -> Iterator[Measure]:
         page.goto(url)
         page.get_by_role("button", name="Circuit: ").click()
         page.get_by_text("Or open a .psdd").wait_for()
-        page.locator("input[type=file]").last.set_input_files(
-            [
-                {"name": name, "mimeType": "text/plain", "buffer": file}
-                for name, file in model_files(circuit).items()
-            ]
-        )
+        files = model_files(circuit).items()
+        payloads = [FilePayload(name=name, mimeType="text/plain", buffer=file) for name, file in files]
+        page.locator("input[type=file]").last.set_input_files(payloads)
         page.get_by_text("Another is in hand").wait_for()
         shown.append(timed(page, page.get_by_role("radio", name="Finished circuit").click))
         box = page.locator(".map canvas").bounding_box()

@@ -129,8 +129,9 @@ def _summary_or_gap(column: Column, chances: Chances) -> Line:
 
 
 def _telling(column: Column, alike: Sequence[Chances]) -> float:
-    table = np.array([[chances.get(name, 0) for name in column.variables] for chances in alike])
-    return round(float(4 * np.ptp(table, axis=0).max() + abs(table - 1 / len(column.values)).max()), 9)
+    found = [[chances.get(name, 0) for chances in alike] for name in column.variables]
+    apart, even = max(max(each) - min(each) for each in found), 1 / len(column.values)
+    return round(4 * apart + max(max(max(each) - even, even - min(each)) for each in found), 9)
 
 
 def _width(left: str, right: str, filled: float) -> float:
@@ -151,11 +152,11 @@ def _comb(top: float, width: float, chances: Sequence[float], more: int) -> str:
     """A tooth as tall as each variable's chance; neighbours share one where they are too many."""
     words = f"+{more:,}"
     room = width - text_width(words) - 4
-    groups = np.array_split(np.array(chances or [0]), max(1, min(len(chances), int(room))))
-    step, foot = room / len(groups), top + _COMB
-    teeth = "".join(
-        f"M{(at + 0.5) * step:.1f} {foot}v{-_COMB * group.mean():.1f}" for at, group in enumerate(groups)
-    )
+    values = np.array(chances or [0])
+    cuts = np.linspace(0, len(values), 1 + min(len(values), int(room))).astype(int)
+    heights = (_COMB * np.add.reduceat(values, cuts[:-1]) / np.diff(cuts)).tolist()
+    step, foot = room / len(heights), top + _COMB
+    teeth = "".join(f"M{(at + 0.5) * step:.1f} {foot}v-{height:.1f}" for at, height in enumerate(heights))
     looks = (
         f'stroke="currentColor" stroke-linecap="butt" stroke-width="{min(6, 0.8 * step):.2f}" opacity=".6"'
     )

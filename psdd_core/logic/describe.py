@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from heapq import heappop, heappush
 from itertools import takewhile
 from math import comb
 
@@ -135,10 +136,14 @@ class Describer:
         """Independent conjuncts: the BDD is cut at each node that all its models pass through."""
         bdds, factors = self.bdds, list[int]()
         while f != TRUE:
-            above, frontier = list[int](), {f}
+            above, frontier, highest = list[int](), {f}, [(0, f)]
             while not above or len(frontier) > 1:
-                above.append(node := min(frontier - {TRUE}, key=lambda g: bdds.levels[bdds.node(g)[0]]))
-                frontier = (frontier | set(bdds.node(node)[1:])) - {node, FALSE}
+                above.append(node := heappop(highest)[1])
+                frontier.remove(node)
+                for child in {*bdds.node(node)[1:]} - frontier - {FALSE}:
+                    frontier.add(child)
+                    if child != TRUE:
+                        heappush(highest, (bdds.levels[bdds.node(child)[0]], child))
                 if len(above) > MOST_NEW_NODES:
                     return [*factors, f]
             copies = {FALSE: FALSE, (f := frontier.pop()): TRUE}

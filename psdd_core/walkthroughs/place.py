@@ -42,7 +42,9 @@ class Place(NamedTuple):
             if not 0 <= slot < 2 * len(elements := circuit.elements(node)):
                 return circuit.root, Place()
             node = int((circuit.sub if slot % 2 else circuit.prime)[elements[slot // 2]])
-        return node, Place(tuple(self.address), self.skip if 0 <= self.skip < len(circuit.elements(node)) else 0)
+        return node, Place(
+            tuple(self.address), self.skip if 0 <= self.skip < len(circuit.elements(node)) else 0
+        )
 
 
 def addresses(circuit: Circuit, part: Part, top: Address) -> dict[int, Address]:

@@ -14,7 +14,9 @@ PICTURED = [name for name, example in EXAMPLES.items() if example.picture]
 
 def lit_lines(name, row):
     example = EXAMPLES[name]
-    drawn = ElementTree.fromstring(picture_svg(example.picture, world_chances(example.formula.variables, row)))
+    drawn = ElementTree.fromstring(
+        picture_svg(example.picture, world_chances(example.formula.variables, row))
+    )
     paths = drawn.iter("path")
     return [tuple(path.get("d")[1:].split("L")) for path in paths if path.get("stroke-width") == "6"]
 
