@@ -21,9 +21,11 @@ from pysdd.sdd import Fnf, SddManager, Vtree
 
 import psdd_core as psdd
 from benchmarks.formulas import INKALA, SHARED_MODELS, forget_compilations, queens, rankings, sudoku
+from psdd_core.api.models import as_psdd
 from psdd_core.circuit.checks import is_equivalent
 from psdd_core.circuit.descent import drawn_paths
 from psdd_core.circuit.mixture import parts
+from psdd_core.logic.compilation import count_models
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
 
@@ -45,7 +47,7 @@ def ours(formula: Formula, models: int) -> str:
         psdd.sample("A | B")  # imports are not timed
         forget_compilations()
         run, spent = timed(lambda: psdd.decompose(formula))
-        if not run.models == psdd.query(run.circuit).model_count() == models:
+        if not run.models == psdd.query(run.circuit).model_count() == count_models(formula) == models:
             sys.exit("The circuit has the wrong number of models.")
         seconds.append(f"{spent:.1f}")
     del os.environ["PSDD_BDD"]
@@ -82,7 +84,7 @@ def learners(formula: Formula) -> str:
     for name in LEARNERS:
         forget_compilations()
         model, spent = timed(lambda: psdd.learn(name, rows, formula=formula, seconds=1))  # noqa: B023
-        if not is_equivalent(parts(model)[0][0], formula):
+        if not is_equivalent(parts(as_psdd(model, "checked"))[0][0], formula):
             sys.exit(f"{name} lost the formula.")
         seconds.append(f"{spent:.1f}")
     return " | ".join(seconds)

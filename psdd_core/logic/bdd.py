@@ -59,15 +59,15 @@ class Bdds:
         self._numbers: dict[Handle, int] = {}
 
     def compile(self, expr: Expr, most_nodes: float = inf, most_on_the_way: int | None = None) -> int:
-        """Raises BddTooLargeError past the limit, or sooner for a conjunction that passes these bounds."""
+        """Raises BddTooLargeError past the limit, or twice that on the way. A conjunction may get less."""
         # A disjunction is a conjunction with ⊥ and ⊤ exchanged.
         inner, negated = (expr.args[0], True) if expr.op == "not" else (expr, False)
         if len(self.variables) <= SMALL or inner.op not in ("and", "or"):
             return self._number(self._manager.compile(expr))
         parts = inner.args if inner.op == "and" else [Expr("not", (arg,)) for arg in inner.args]
         false, f = (FALSE, TRUE) if negated == (inner.op == "or") else (TRUE, FALSE)
-        found = list(tables(parts, self._manager, most_on_the_way or limits.BDD_NODES))
-        if sum(len(table) - 2 for table in found) > most_nodes:
+        found = list(tables(parts, self._manager, most_on_the_way or 2 * limits.BDD_NODES))
+        if sum(len(table) - 2 for table in found) > min(most_nodes, limits.BDD_NODES):
             raise BddTooLargeError
         for table in found:
             f = self.load(table, false, f)

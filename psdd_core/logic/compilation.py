@@ -23,6 +23,7 @@ MODEST = 50_000
 LAYOUTS = 4
 """How many are compiled, at most, to find a modest one."""
 WORTH_A_CHANGE = 0.8
+"""A later layout is given up at this share of the best one's size."""
 
 
 class Compilation(NamedTuple):
@@ -88,7 +89,8 @@ def _smallest(formula: Formula, layouts: list[Layout]) -> Compilation | None:
 
 def _plain(formula: Formula, layout: Layout, most_nodes: int) -> Compilation:
     bdds = Bdds(formula.variables, layout.order)
-    return Compilation(layout, bdds.table(bdds.compile(formula.expr, most_nodes, most_nodes)), {})
+    f = bdds.compile(formula.expr, most_nodes, most_nodes if most_nodes < limits.BDD_NODES else None)
+    return Compilation(layout, bdds.table(f), {})
 
 
 def _in_one_pass(formula: Formula, layout: Layout, splits: Splits, most_nodes: int) -> Compilation:

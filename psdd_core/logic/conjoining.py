@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from psdd_core.logic.expression import Expr
-from psdd_core.logic.manager import BddTooLargeError, Handle, Manager, NodeTable
+from psdd_core.logic.manager import BddTooLargeError, Manager, NodeTable
 from psdd_core.logic.product import Splits, product
 from psdd_core.logic.propagation import propagated
 
@@ -18,6 +18,8 @@ CLUSTER = 200
 """Constraints are joined into one factor until it has this many nodes."""
 TRIAL_STATES = 300_000
 """What a product of many factors may take beyond twice its operands, before fewer are tried."""
+SLOW_GROWTH = 1.2
+"""After a product that grew by less than this factor, twice as many factors are tried."""
 STATES_A_NODE = 4
 """The states that a product may go through for each node that its result may have."""
 
@@ -39,9 +41,9 @@ def tables(constraints: Sequence[Expr], manager: Manager, most_nodes: int) -> It
     """The BDD of each independent part, from the bottom up."""
     for stretch in stretches(constraints, manager.levels):
         pending = stretch[::-1]
-        cluster = _cluster(pending, manager)
+        first = manager.run(_cluster, pending, manager)
         if not pending:
-            yield manager.table(cluster)
+            yield first
         elif (table := _large(tuple(stretch), tuple(manager.levels), most_nodes)) is not None:
             yield table
         else:
@@ -73,33 +75,27 @@ def _large(constraints: tuple[Expr, ...], names: tuple[str, ...], most_nodes: in
     batch = everything = len(factors)
     while factors and len(result) <= most_nodes:
         batch = min(batch, len(factors))
-        trial = min(TRIAL_STATES + 2 * len(result), most_states)
+        states = most_states if batch == 1 else min(TRIAL_STATES + 2 * len(result), most_states)
         try:
-            before, result = (
-                result,
-                product([result, *factors[:batch]], trial if batch > 1 else most_states, {}),
-            )
-            del factors[:batch]
-            batch *= 2 if len(result) < 1.2 * len(before) else 1
+            grown = product([result, *factors[:batch]], states, {})
         except BddTooLargeError:
-            if (
-                batch == everything == len(factors)
-                and (simpler := propagated(constraints, search=True)) != constraints
-            ):
+            if batch == everything and (simpler := propagated(constraints, search=True)) != constraints:
                 return _large(simpler, names, most_nodes)
-            if batch == 1:
+            if not (batch := batch // 2):
                 return None
-            batch //= 2
+        else:
+            del factors[:batch]
+            result, batch = grown, 2 * batch if len(grown) < SLOW_GROWTH * len(result) else batch
     return result if len(result) <= most_nodes else None
 
 
 def _factors(constraints: Sequence[Expr], manager: Manager) -> Iterator[NodeTable]:
     pending = list(reversed(constraints))
     while pending:
-        yield manager.table(_cluster(pending, manager))
+        yield manager.run(_cluster, pending, manager)
 
 
-def _cluster(pending: list[Expr], manager: Manager) -> Handle:
+def _cluster(pending: list[Expr], manager: Manager) -> NodeTable:
     """Takes constraints from the end of `pending`."""
     cluster = manager.compile(pending.pop())
     while (
@@ -109,4 +105,4 @@ def _cluster(pending: list[Expr], manager: Manager) -> Handle:
     ):
         cluster = manager.ite(following, cluster, manager.dd.false)
         pending.pop()
-    return cluster
+    return manager.table(cluster)

@@ -5,7 +5,7 @@ import sys
 import weakref
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from psdd_core import limits
 from psdd_core.errors import TooLargeError
 from psdd_core.logic.expression import Expr
 
+_T = TypeVar("_T")
 Handle = Any
 """One of dd's own nodes."""
 NodeTable: TypeAlias = NDArray[np.int32]
@@ -28,9 +29,10 @@ GARBAGE = 200_000
 
 class BddTooLargeError(TooLargeError):
     def __init__(self, message: str = "") -> None:
+        # It takes a message only so that it can be pickled, on its way back from a worker.
         super().__init__(
             message
-            or f"The formula's BDD outgrows the limit of {limits.BDD_NODES:,} nodes in every order tried. "
+            or f"The formula's BDD outgrows the limit of {limits.BDD_NODES:,} nodes in each order tried. "
             "No setting raises that limit. Constraints that tie fewer variables together would help."
         )
 
@@ -69,8 +71,8 @@ class Manager:
         weakref.finalize(self, self.tests.clear)
         self._collect_at = GARBAGE if hasattr(self.dd, "collect_garbage") else 0  # CUDD does it unasked
 
-    def run(self, operation: Callable[..., Handle], *args: Any) -> Handle:
-        """One of dd's operations, for which only the nodes still in use count against the limit."""
+    def run(self, operation: Callable[..., _T], *args: Any) -> _T:
+        """Work on dd's nodes, for which only the nodes still in use count against the limit."""
         if self._collect_at and len(self.dd) > self._collect_at:
             self.dd.collect_garbage()
             self._collect_at = len(self.dd) + GARBAGE

@@ -12,12 +12,14 @@ from psdd_core.logic.bdd import FALSE, SMALL, Bdds
 from psdd_core.logic.binding import bind_formula
 from psdd_core.logic.compilation import Compilation, compilation, compile_in, count_models
 from psdd_core.logic.formula import Formula
+from psdd_core.logic.layout import Layout
 from psdd_core.logic.manager import BddTooLargeError
+from psdd_core.logic.ordering import good_order
 from psdd_core.progress import report
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS, DEFAULT_LIMIT, Settings
 from psdd_core.sampling.skeleton import OverBudgetError, Skeleton
 from psdd_core.vtrees.candidates import candidates, fitted_vtree
-from psdd_core.vtrees.elimination import layout_of, vtree_of
+from psdd_core.vtrees.elimination import layout_of, level_ranges, vtree_of
 from psdd_core.vtrees.typed import SHAPES, parse_vtree
 
 TRIAL_EFFORT = 40_000
@@ -42,18 +44,19 @@ def plan(formula: Formula, settings: Settings, vtree: Vtree | None = None, wish:
             raise _no_models()
         raise PsddError("A circuit needs at least one variable. Name one in the formula, or declare some.")
     bind_formula(formula)
-    # A learner is not held to what a seed draws, so it skips the plain BDDs that are bound to be too large.
-    skip = (vtree or wish) and len(formula.variables) > SMALL and compilation(formula).splits
+    # A learner is not held to what a seed draws, so it skips an order that is known to be poor.
+    skip = (vtree or wish) and len(formula.variables) > SMALL and _has_a_better_layout(formula)
     only_a_trial = bool(vtree and settings.max_elements)
     if vtree is None and settings.vtree not in SHAPES:
         vtree = parse_vtree(settings.vtree, formula.variables)
-    drawn = None if skip else _drawn(formula, settings, vtree, wish, only_a_trial)
+    drawn = safe = None
+    with suppress(BddTooLargeError):
+        drawn = None if skip else _drawn(formula, settings, vtree, wish, only_a_trial)
     ceiling = settings.max_elements or inf
     if drawn and drawn.elements <= ceiling:
         return drawn
-    safe = (
-        None if drawn and len(formula.variables) <= SMALL else _safe(formula, settings, vtree, only_a_trial)
-    )
+    if not drawn or len(formula.variables) > SMALL:
+        safe = _safe(formula, settings, vtree, only_a_trial)
     if safe and safe.elements <= ceiling:
         return safe
     if needed := [found.elements for found in (drawn, safe) if found]:
@@ -83,24 +86,25 @@ def _drawn(
         most_nodes = (last_limit if len(tries) > 1 else last_effort) + 2 * len(formula.variables)
     compiled: list[int] = []
     for attempt, (order, make_vtree) in enumerate(tries, 1):
+        if order != compiled:
+            bdds, compiled = Bdds(formula.variables, order), order
+            if (f := bdds.compile(formula.expr, most_nodes)) == FALSE:
+                raise _no_models()
+            # What a right-linear vtree in this order would need, roughly.
+            linear = 2 * len(bdds.supports) + len(order)
+        limit, effort = last_limit, last_effort
+        if attempt < len(tries):
+            limit = min(ceiling, max((settings.max_elements or DEFAULT_ELEMENTS) // 2, 2 * linear))
+            effort = TRIAL_EFFORT
+        report(f"Trying vtree {attempt}")
+        skeleton = Skeleton(bdds, make_vtree(), relax=settings.relax is not None)
         with suppress(OverBudgetError):
-            try:
-                if order != compiled:
-                    bdds, compiled = Bdds(formula.variables, order), order
-                    if (f := bdds.compile(formula.expr, most_nodes)) == FALSE:
-                        raise _no_models()
-                    # What a right-linear vtree in this order would need, roughly.
-                    linear = 2 * len(bdds.supports) + len(order)
-                limit, effort = last_limit, last_effort
-                if attempt < len(tries):
-                    limit = min(ceiling, max((settings.max_elements or DEFAULT_ELEMENTS) // 2, 2 * linear))
-                    effort = TRIAL_EFFORT
-                report(f"Trying vtree {attempt}")
-                skeleton = Skeleton(bdds, make_vtree(), relax=settings.relax is not None)
-                return Plan(skeleton, f, skeleton.reserve([(skeleton.vtree.root, f)], limit, effort))
-            except BddTooLargeError:
-                break
+            return Plan(skeleton, f, skeleton.reserve([(skeleton.vtree.root, f)], limit, effort))
     return None
+
+
+def _has_a_better_layout(formula: Formula) -> bool:
+    return compilation(formula).layout != Layout(tuple(good_order(formula)))
 
 
 def _safe(formula: Formula, settings: Settings, vtree: Vtree | None, only_a_trial: bool) -> Plan | None:
@@ -125,11 +129,8 @@ def _safe(formula: Formula, settings: Settings, vtree: Vtree | None, only_a_tria
 def _reserved(formula: Formula, compiled: Compilation, vtree: Vtree, limit: float) -> Plan:
     report("Reserving the smallest circuit")
     bdds, f = compiled.load(formula)
-    sides = {(compiled.layout.order[start], stop - start) for start, stop in compiled.splits}
-    first = list(range(len(vtree.variables)))
-    for v in vtree.inner:
-        first.append(first[vtree.children[v][0]])
-    fixed = {v for v in vtree.inner if (first[v], vtree.masks[v].bit_count()) in sides}
+    ranges = level_ranges(vtree)
+    fixed = {v for v in vtree.inner if ranges[v] in compiled.splits}
     skeleton = Skeleton(bdds, vtree, relax=False, fixed=fixed)
     return Plan(skeleton, f, skeleton.reserve([(vtree.root, f)], limit, 2 * limit))
 

@@ -45,14 +45,19 @@ def layout_of(vtree: Vtree) -> Layout:
     >>> layout_of(Vtree.from_nested("ABCD", (3, ((0, 1), 2))))
     Layout(order=(3, 0, 1, 2), forks=((1, 3, 4),))
     """
-    order = vtree.scope(vtree.root)
-    ranges, forks = {x: (level, level + 1) for level, x in enumerate(order)}, []
+    ranges = level_ranges(vtree)
+    sides = ((*ranges[vtree.children[v][0]], ranges[v][1]) for v in vtree.inner)
+    forks = tuple((start, middle, stop) for start, middle, stop in sides if middle > start + 1)
+    return Layout(vtree.scope(vtree.root), forks)
+
+
+def level_ranges(vtree: Vtree) -> dict[int, tuple[int, int]]:
+    """For each node, where its leaves start and stop, counted from the left."""
+    ranges = {x: (level, level + 1) for level, x in enumerate(vtree.scope(vtree.root))}
     for v in vtree.inner:
-        (start, middle), (_, stop) = (ranges[child] for child in vtree.children[v])
-        ranges[v] = start, stop
-        if middle > start + 1:
-            forks.append((start, middle, stop))
-    return Layout(order, tuple(forks))
+        left, right = vtree.children[v]
+        ranges[v] = ranges[left][0], ranges[right][1]
+    return ranges
 
 
 def parents_in(order: Sequence[int], splits: Splits) -> Indices:

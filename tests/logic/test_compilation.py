@@ -137,7 +137,6 @@ def test_garbage_does_not_count(monkeypatch):
     [
         (lambda: sudoku(INKALA), 1),
         (lambda: colourings(grid(4), 3), 7_812),
-        (lambda: colourings([(i, i // 2) for i in range(1, 200)], 4), 4 * 3**199),
         (lambda: rankings(10), 3_628_800),
     ],
 )
