@@ -20,7 +20,7 @@ from deeprob.spn.algorithms.inference import log_likelihood
 from deeprob.spn.learning.xpc import learn_expc
 
 from benchmarks.formulas import triples
-from benchmarks.learners import DATA, OVERRUN, load
+from benchmarks.learners import DATA, load
 from psdd_core.learners.ensemble import learner as ensemble
 from psdd_core.learners.task import Task
 from psdd_core.logic.expression import TRUE, Expr
@@ -58,7 +58,7 @@ def ten_xpcs(train: Rows, valid: Rows, test: Rows) -> tuple[float, float]:
     return score(models[0], test), median(seconds)
 
 
-def line(name: str, known: Expr, parts: list[Rows], seconds: float, target: float, source: str) -> str:
+def line(name: str, known: Expr, parts: list[Rows], seconds: float, peer: str) -> str:
     """Ours with the median of several seeds' likelihoods and times; a long run has one seed."""
     train, valid, test = parts
     formula = Formula(known, tuple(f"X{i + 1}" for i in range(train.shape[1])))
@@ -68,8 +68,7 @@ def line(name: str, known: Expr, parts: list[Rows], seconds: float, target: floa
         mixture = ensemble.learn(Task(formula, train, valid, seconds, seed))
         results.append((time.perf_counter() - start, mixture.log_likelihoods(test).mean()))
     spent, likelihood = np.median(results, axis=0)
-    met = "yes" if likelihood >= target and spent <= OVERRUN * seconds else "**no**"
-    return f"| {name} | {likelihood:.3f} | {spent:.2f} | {target:.3f} | {seconds:.2f} | {source} | {met} |"
+    return f"| {name} | {likelihood:.3f} | {spent:.2f} | {peer} |"
 
 
 def main() -> None:
@@ -77,14 +76,14 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--data", nargs="+", default=DATA)
     arguments = parser.parse_args()
-    print("| Data | Test log-likelihood | Seconds | Target | Target seconds | Source of the target | Met |")
-    print("|---|--:|--:|--:|--:|---|---|")
+    print("| Data | Test log-likelihood | Seconds | Ten XPCs |")
+    print("|---|--:|--:|---|")
     for name in arguments.data:
         parts = load(arguments.folder, name)
         likelihood, seconds = ten_xpcs(*parts)
-        print(line(name, TRUE, parts, seconds / 2, likelihood, f"ten XPCs in {seconds:.2f} s"), flush=True)
+        print(line(name, TRUE, parts, seconds / 2, f"{likelihood:.3f} in {seconds:.2f} s"), flush=True)
         if name == "dna":
-            print(line("dna with its constraint", triples(60).expr, parts, 30, -80, "our goal"), flush=True)
+            print(line("dna with its constraint", triples(60).expr, parts, 30, ""), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
-"""Every learner beside its target, and beside deeprob-kit where that has the learner.
+"""Every learner with its default settings, beside published figures, or deeprob-kit where that has it.
 
-    python -m benchmarks.learners FOLDER [--methods clt cnet] [--data nltcs dna]
+    python -m benchmarks.learners FOLDER [--methods clt cnet] [--data nltcs bbc]
 
-FOLDER/data holds NAME.train.data, NAME.valid.data and NAME.test.data. Run it in the benchmarks' environment.
+FOLDER/data holds NAME.train.data, NAME.valid.data and NAME.test.data. deeprob-kit is needed only for clt
+and learnspn.
 """
 
 import argparse
@@ -11,7 +12,6 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,43 +22,30 @@ from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Rows
 
 DATA = ("nltcs", "plants", "jester", "dna")
-OVERRUN = 1.05
-"""A learner that is given a time limit may take this much of it, to finish the step in hand."""
 
 Scorer = Callable[[Rows], Floats]
 
-
-class Target(NamedTuple):
-    source: str
-    likelihood: float
-    slack: float
-    """The share by which ours may fall short."""
-    seconds: float
-
-
-def published(
-    source: str, likelihoods: list[float], slacks: list[float], seconds: list[float]
-) -> dict[str, Target]:
-    figures = zip(likelihoods, slacks, seconds, strict=True)
-    return {name: Target(source, *figure) for name, figure in zip(DATA, figures, strict=True)}
-
-
-# LearnPSDD and Strudel: Dang, Vergari and Van den Broeck, PGM 2020. Strudel gets a tenth of their time.
-STRUDEL = [-6.06, -13.72, -55.30, -87.10]
-TARGETS = {
-    # No release of deeprob-kit has a CNet, so that one cannot be run here.
-    "cnet": published(
-        "deeprob-kit, recorded", [-6.043, -13.512, -55.311, -87.662], [0.01] * 4, [0.5, 2.4, 2.0, 0.2]
-    ),
-    "learnspn": published(
-        "deeprob-kit, recorded", [-6.063, -12.939, -53.251, -83.069], [0.01] * 4, [0.5, 5.3, 7.7, 3.0]
-    ),
-    "learnpsdd": published(
-        "published", [-6.03, -13.49, -54.63, -83.02], [0.01, 0.03, 0.03, 0.01], [60, 120, 120, 60]
-    ),
-    "strudel": published("published", STRUDEL, [0.01] * 4, [4.2, 191, 28, 8.7]),
-    "guided": published("Strudel, published", STRUDEL, [0] * 4, [5] * 4),
-    "ensemble": published("our goal", [-6.00, -12.90, -52.60, -82.50], [0] * 4, [30] * 4),
+# LearnPSDD, bagged or not, and Strudel: Dang, Vergari and Van den Broeck, PGM 2020. Cutset networks and XPCs:
+# Di Mauro et al., UAI 2021. HCLT: the mean of Liu and Van den Broeck's five logged runs. No release of
+# deeprob-kit has a CNet, so that one cannot be run here.
+STRUDEL = {"nltcs": "-6.06", "plants": "-13.72", "jester": "-55.30", "dna": "-87.10"}
+PUBLISHED = {
+    "cnet": {
+        "nltcs": "-6.043 (deeprob-kit, recorded)",
+        "plants": "-13.512 (deeprob-kit, recorded)",
+        "jester": "-55.311 (deeprob-kit, recorded)",
+        "dna": "-87.662 (deeprob-kit, recorded)",
+    },
+    "learnpsdd": {"nltcs": "-6.03", "plants": "-13.49", "jester": "-54.63", "dna": "-83.02"},
+    "strudel": STRUDEL,
+    "guided": {name: f"{figure} (Strudel)" for name, figure in STRUDEL.items()},
+    "ensemble": {
+        "nltcs": "-5.99 (bagged LearnPSDD)",
+        "plants": "-11.99 (40 random cutset networks)",
+        "jester": "-51.29 (bagged LearnPSDD)",
+        "dna": "-79.05 (HCLT)",
+        "bbc": "-248.34 (structured XPCs)",
+    },
 }
 
 
@@ -98,39 +85,24 @@ def peer_learnspn(train: Rows, valid: Rows) -> Scorer:
 PEERS = {"clt": peer_clt, "learnspn": peer_learnspn}
 
 
-def run_peer(method: str, train: Rows, valid: Rows, test: Rows) -> Target:
+def run_peer(method: str, train: Rows, valid: Rows, test: Rows) -> str:
     with warnings.catch_warnings(action="ignore"):
         PEERS[method](train[:20, :3], valid[:20, :3])  # imports are not timed
         start = time.perf_counter()
         scorer = PEERS[method](train, valid)
         seconds = time.perf_counter() - start
-        return Target(f"deeprob-kit, {seconds:.2f} s in this run", float(scorer(test).mean()), 0.01, seconds)
+        return f"{scorer(test).mean():.3f} (deeprob-kit, {seconds:.2f} s in this run)"
 
 
 def measure(method: str, name: str, train: Rows, valid: Rows, test: Rows) -> str:
-    """One line of the table. A peer that runs here sets the time; its better likelihood counts."""
-    targets = [TARGETS[method][name]] if name in TARGETS.get(method, {}) else []
-    targets += [run_peer(method, train, valid, test)] if method in PEERS else []
-    allowed = targets[-1].seconds if targets else np.inf
-    # The PSDD learners use the time that they are given; the baselines stop when they are done.
-    limit = allowed if targets and METHODS[method].keeps_formula else None
-    task = Task(Formula(TRUE, tuple(f"X{i + 1}" for i in range(train.shape[1]))), train, valid, limit)
+    """One line of the table."""
+    peer = run_peer(method, train, valid, test) if method in PEERS else PUBLISHED[method].get(name, "")
+    formula = Formula(TRUE, tuple(f"X{i + 1}" for i in range(train.shape[1])))
     METHODS[method].load()  # imports are not timed
     start = time.perf_counter()
-    model = METHODS[method](task)
+    model = METHODS[method](Task(formula, train, valid))
     seconds, likelihood = time.perf_counter() - start, model.log_likelihoods(test).mean()
-    cells = [method, name, f"{likelihood:.3f}", f"{seconds:.2f}", f"{model.size:,}"]
-    if targets:
-        floor = max(target.likelihood * (1 + target.slack) for target in targets)
-        met = likelihood >= floor and (method == "clt" or seconds <= allowed * (OVERRUN if limit else 1))
-        peers = "; ".join(f"{target.likelihood:.3f} ({target.source})" for target in targets)
-        cells += [
-            peers,
-            f"{floor:.3f}",
-            "" if method == "clt" else f"{allowed:.2f}",
-            "yes" if met else "**no**",
-        ]
-    return f"| {' | '.join(cells)} |"
+    return f"| {method} | {name} | {likelihood:.3f} | {seconds:.2f} | {model.size:,} | {peer} |"
 
 
 def main() -> None:
@@ -139,8 +111,8 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--data", nargs="+", default=DATA)
     arguments = parser.parse_args()
-    print("| Learner | Data | Test log-likelihood | Seconds | Size | Peer | Target | Target seconds | Met |")
-    print("|---|---|--:|--:|--:|---|--:|--:|---|")
+    print("| Learner | Data | Test log-likelihood | Seconds | Size | Peer |")
+    print("|---|---|--:|--:|--:|---|")
     for method in arguments.methods:
         for name in arguments.data:
             print(measure(method, name, *load(arguments.folder, name)), flush=True)
