@@ -10,6 +10,9 @@ from psdd_core.circuit.fitting import edge_counts
 from psdd_core.errors import TooLargeError
 from psdd_core.learners.guided.forecast import cluster, regressions
 from psdd_core.learners.guided.learner import sample_guided
+from psdd_core.logic.columns import Column
+from psdd_core.logic.expression import TRUE
+from psdd_core.logic.formula import Formula
 from psdd_core.logic.parser import parse
 from psdd_core.sampling import steps
 from psdd_core.sampling.overrides import flip
@@ -79,6 +82,14 @@ def test_it_branches_on_what_matters_to_the_data_and_marginalizes_the_rest():
     assert {coin.by for coin in coins} == {"data"}
     assert "200 of the 400 rows" in coins[1].evidence
     assert "predict D" in coins[1].evidence
+
+
+def test_the_evidence_speaks_of_values():
+    columns = Column.of("sex", ["female", "male"]), Column.of("fate", ["died", "lived"])
+    formula = Formula(TRUE, ("sex_male", "fate_lived"), columns)
+    [coin] = root_steps(sample_guided(formula, Settings(("sex_male",)), d_copies_a()[:, ::3]), steps.Tossed)
+    assert coin.evidence.startswith("sex = male holds in 200 of the 400 rows")
+    assert "predict fate = lived" in coin.evidence
 
 
 def test_it_compresses_elements_whose_rows_look_alike():

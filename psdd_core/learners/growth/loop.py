@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from psdd_core.circuit.circuit import Circuit
+from psdd_core.figures import fixed, whole
 from psdd_core.learners.growth.data import GrowthRows
 from psdd_core.learners.growth.draft import GrowingCircuit, GrowingElement
 from psdd_core.learners.growth.operations import Clone, Split
@@ -57,5 +58,7 @@ def grow(search: Search, choose: Choose = greedy) -> Circuit:
         if draft.valid > best + 1e-9:
             best, paid = draft.valid, steps
             draft.keep()
-        data.deadline.report(f"{draft.size:,} elements, {best / len(data.valid):.3f} on validation rows")
+        data.deadline.report(
+            f"{whole(draft.size)} elements, {fixed(best / len(data.valid))} on validation rows"
+        )
     return data.fit(draft.circuit(kept=True)[0])

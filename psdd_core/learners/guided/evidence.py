@@ -1,14 +1,17 @@
 """The data's answers to the sampler's choices, from the rows that reach each node."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import log
 from random import Random
 
 import numpy as np
 
+from psdd_core.figures import fixed
 from psdd_core.learners.guided.forecast import Forecast, Mask, cluster
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.logic.bdd import FALSE, TRUE
+from psdd_core.logic.notation import label
 from psdd_core.rows import Indices, Rows
 from psdd_core.sampling.choices import BRANCH, MARGINALIZE, Chance, MadeChoice
 from psdd_core.sampling.draft import Draft
@@ -24,6 +27,8 @@ class Evidence:
         self._vtree, self._bdds, self._rng = draft.skeleton.vtree, draft.skeleton.bdds, rng
         self._chance = Chance(draft.settings, self._vtree.variables, rng)
         self._settings = draft.settings
+        names, owners = self._vtree.variables, {v: [c] for c in prepared.formula.columns for v in c.variables}
+        self._label = cache(lambda x: label(names[x], owners.get(names[x], ())))
         self._leaves = leaves = list(self._vtree.scope(self._vtree.root))
         self._spans = {x: range(place, place + 1) for place, x in enumerate(leaves)}
         for v in self._vtree.inner:
@@ -65,8 +70,8 @@ class Evidence:
         if len(distinct) == count or most <= len(distinct):
             return kind, sizes
         seen = sizes.nonzero()[0]
-        kinds, rows, fixed = kind[seen], sizes[seen].astype(float), [self._fixed(f) for f in distinct]
-        sums = self._forecast.sums(reached, seen, self._spans[v], [fixed[k] for k in kinds.tolist()])
+        kinds, rows, forced = kind[seen], sizes[seen].astype(float), [self._fixed(f) for f in distinct]
+        sums = self._forecast.sums(reached, seen, self._spans[v], [forced[k] for k in kinds.tolist()])
         unseen = len(distinct) - len(set(kinds.tolist()))
         labels = cluster(sums / rows[:, None], rows, kinds, most - unseen, self._price)
         if len(seen) == count:
@@ -82,10 +87,10 @@ class Evidence:
         drawn = self._chance.ordering(variables)
         if drawn.by == "settings" or len(variables) == 1:
             return drawn
-        spread = self._columns[list(variables)].var(axis=1) if self._rows else np.zeros(len(variables))
+        spread = self._columns[list(variables)].var(axis=1)
         worth = {x: var * self._influence(x, TRUE)[0] for x, var in zip(variables, spread, strict=True)}
         ordering = tuple(sorted(drawn.answer, key=lambda x: -worth[x]))
-        first = self._vtree.variables[ordering[0]]
+        first = self._label(ordering[0])
         return MadeChoice(ordering, "data", f"In the rows, {first} says most about the sub's variables.")
 
     def coin(self, prime: int, sub: int, variable: int) -> MadeChoice:
@@ -96,21 +101,25 @@ class Evidence:
             self._counts[prime, variable] = (
                 np.bincount(cells, None, 2 * self._nodes + 2).reshape(-1, 2).tolist()
             )
-        (zeros, ones), name = self._counts[prime, variable][self.node], self._vtree.variables[variable]
+        (zeros, ones), name = self._counts[prime, variable][self.node], self._label(variable)
         if not zeros or not ones:
-            why = f"{name} is {int(ones > 0)} in every row that gets here." if zeros or ones else NO_ROWS
+            why = (
+                f"{name} holds in {'every' if ones else 'no'} row that gets here."
+                if zeros or ones
+                else NO_ROWS
+            )
             return MadeChoice(MARGINALIZE, "data", why)
         (distance, target), rows = self._influence(variable, sub), zeros + ones
         # A variable cannot tell more than its own entropy.
         gain = min(distance * zeros * ones / rows / 2, zeros * log(rows / zeros) + ones * log(rows / ones))
         bar = self._price * self._rng.random() * p / (1 - p)
-        why = f"{name} is 1 in {ones} of the {rows} rows that get here. Knowing it "
+        why, about = f"{name} holds in {ones} of the {rows} rows that get here. Knowing it", fixed(gain, 1)
         if gain > bar:
             return MadeChoice(
-                BRANCH, "data", f"{why}helps to predict {target}: about {gain:.1f} more log-likelihood."
+                BRANCH, "data", f"{why} helps to predict {target}: about {about} more log-likelihood."
             )
         return MadeChoice(
-            MARGINALIZE, "data", f"{why}says little of the sub: about {gain:.1f} in log-likelihood."
+            MARGINALIZE, "data", f"{why} says little of the sub: about {about} in log-likelihood."
         )
 
     def compression(self, primes: Sequence[int], sub: int) -> MadeChoice:
@@ -126,13 +135,13 @@ class Evidence:
         chosen = np.flatnonzero(labels == np.bincount(labels).argmax())
         if len(chosen) == 1:
             return MadeChoice((0,), "data", "Their rows differ too much in the sub's variables to be pooled.")
-        why = f"The {sizes[chosen].sum():.0f} rows of those elements look alike in the sub's variables."
+        why = f"The {round(sizes[chosen].sum())} rows of those elements look alike in the sub's variables."
         return MadeChoice(tuple(chosen.tolist()), "data", why)
 
     def _influence(self, x: int, sub: int) -> tuple[float, str]:
         if (x, sub) not in self._influences:
             distance, place = self._forecast.influence(self._spans[x].start, self._ahead, self._fixed(sub))
-            self._influences[x, sub] = distance, self._vtree.variables[self._leaves[place]]
+            self._influences[x, sub] = distance, self._label(self._leaves[place])
         return self._influences[x, sub]
 
     def _fixed(self, f: int) -> int:
