@@ -11,7 +11,7 @@ from psdd_core.assets import ASSETS
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
-from psdd_core.logic.parser import parse, parse_over
+from psdd_core.logic.parser import parse, parse_ordering, parse_over
 from psdd_core.rows import Rows
 from psdd_core.sampling.settings import Compression, Override, Settings
 from psdd_core.teaching.glossary import glossary
@@ -44,10 +44,12 @@ class Setup:
         if not self.example:
             return parse(self.formula, parse_names(self.variables))
         example = EXAMPLES[self.example]
-        return Formula(parse_over(self.formula or example.text, example.variables), example.variables)
+        if not self.formula:
+            return example.formula
+        return Formula(parse_over(self.formula, example.variables), example.variables)
 
     def settings(self) -> Settings:
-        ordering = parse_names(self.ordering, self.parsed().variables)
+        ordering = parse_ordering(self.ordering, self.parsed())
         return Settings(ordering, self.p, self.compress, self.vtree, seed=self.seed, overrides=self.overrides)
 
     def data(self, held_out: int = 0) -> tuple[Rows, Rows]:

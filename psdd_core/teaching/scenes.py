@@ -25,17 +25,21 @@ from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted
 from psdd_core.logic.parser import parse_over
 from psdd_core.logic.truth import holds
+from psdd_core.rows import split
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.steps import Compressed, Dropped
 from psdd_core.teaching.lessons import Setup
 from psdd_core.walkthroughs.counting import sieve, tally, ways
+from psdd_core.walkthroughs.following import Followed
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.walkthroughs.query.story import query_story
+from psdd_core.walkthroughs.sampler.effects import EffectsRequest
 from psdd_core.walkthroughs.sampler.primes import PrimeTree
 from psdd_core.walkthroughs.sampler.story import Story, sampler_story
 from psdd_core.walkthroughs.sampler.window import Window
+from psdd_core.walkthroughs.viewer import Viewer
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
 PICTURES = 20
@@ -117,6 +121,25 @@ def _vtree(setup: Setup) -> Scene:
     return Scene(_size(run), Walkthrough("A PSDD", views, [frame], (), seen.links()))
 
 
+def _whole(setup: Setup) -> Scene:
+    """A circuit of real size: its top in pictures, and a row's way across the map."""
+    run, (rows, _) = _run(setup), setup.data()
+    followed = Followed("This row", tuple(rows[0].tolist()))
+    viewer = Viewer(Window(run, Place()).fitted(fit(run.circuit, rows)), followed=followed)
+    whole = viewer.walkthrough("A large circuit", "")
+    views = {name: whole.views[name] for name in ("circuit", "map")}
+    return Scene(_size(run), replace(whole, views=views, frames=[replace(whole.frames[0], card=None)]))
+
+
+def _effect(setup: Setup) -> Scene:
+    """What each way of making the root's first compression gives."""
+    train, held_out = split(setup.data()[0])
+    request = EffectsRequest(Sampler(setup.settings()), train, held_out, asked_from=0)
+    whole = sampler_story(_run(setup), request=request).walkthrough
+    frame = whole.frames[whole.find("compressed") or 0]
+    return Scene({}, _plain(whole, frame.views[1], [Frame(frame.text)]))
+
+
 def _fitting(setup: Setup) -> Scene:
     run, (rows, _) = _run(setup), setup.data()
     total = score(fit(run.circuit, rows, setup.pseudocount), rows).log_likelihood
@@ -183,9 +206,9 @@ def _curves(setup: Setup) -> Scene:
 
 def _samples(setup: Setup) -> Scene:
     """Thirty circuits, from p = 0 to p = 1. More have a low p, where sizes vary most."""
-    split = TrainTestSplit.of(setup.parsed(), *setup.data(HELD_OUT))
+    parts = TrainTestSplit.of(setup.parsed(), *setup.data(HELD_OUT))
     tried = trials(
-        split, [Sampler(setup.settings()).reseeded(seed, marginalize=(seed / 29) ** 2) for seed in range(30)]
+        parts, [Sampler(setup.settings()).reseeded(seed, marginalize=(seed / 29) ** 2) for seed in range(30)]
     )
     best = max(tried, key=lambda trial: trial.test)
     everything = plots.Series(
@@ -219,6 +242,8 @@ SCENES: dict[str, Callable[[Setup], Scene]] = {
     "growth": _growth,
     "circuit": _circuit,
     "vtree": _vtree,
+    "whole": _whole,
+    "effect": _effect,
     "fitting": _fitting,
     "query": _query,
     "guesses": _guesses,
