@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from psdd_core.api.query import query
     from psdd_core.api.sample import decompose, fit, sample, steps
     from psdd_core.api.score import predict, score, score_rows
+    from psdd_core.api.table import slides_table
 
 __all__ = [
     "PsddError",
@@ -36,6 +37,7 @@ __all__ = [
     "save",
     "score",
     "score_rows",
+    "slides_table",
     "steps",
 ]
 

@@ -11,6 +11,7 @@ from psdd_core.api.models import load, save
 from psdd_core.api.query import query
 from psdd_core.api.sample import decompose, fit, sample, steps
 from psdd_core.api.score import predict, score, score_rows
+from psdd_core.api.table import slides_table
 
 __all__ = [
     "compare",
@@ -27,5 +28,6 @@ __all__ = [
     "save",
     "score",
     "score_rows",
+    "slides_table",
     "steps",
 ]

@@ -16,11 +16,10 @@ from psdd_core.cli.common import Report, given, progress_bar
 @common.json_option
 def table(workers: int | None, scheduler: str | None, as_json: bool, **options: Any) -> None:
     """Rerun the slides' experiment, beside its published figures."""
-    from psdd_core import parallel
-    from psdd_core.experiments.table import rerun
+    from psdd_core import api, parallel
 
     with parallel.workers(workers, scheduler), progress_bar() as progress:
-        results = rerun(**given(options), progress=progress)
+        results = api.slides_table(**given(options), progress=progress)
     report = Report()
     report.add(results.report(), **results.as_dict())
     report.show(as_json)
