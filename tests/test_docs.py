@@ -79,3 +79,9 @@ def test_every_option_is_in_the_manual():
 def test_every_limit_is_in_the_manual():
     stated = PAGES["formats.md"].partition("## Limits")[2]
     assert all(f"| {value:,} |" in stated for name, value in vars(limits).items() if name.isupper())
+
+
+def test_the_readmes_commands_suit_windows_shells():
+    for line in "".join(blocks("README.md", "bat", "console")).splitlines():
+        # Windows PowerShell has no &&, cmd has no single quotes, and each gives the rest a meaning.
+        assert not re.search(r"[&'|<>(),;\[\]/]", re.sub(r'"[^"$%`]*"', "", line)), line
