@@ -107,12 +107,11 @@ class PreparedRows:
     @cached_property
     def chow_liu(self) -> Circuit:
         """The Chow-Liu circuit, fitted. Its tree joins whole columns, if the formula only describes those."""
-        formula, count = self.formula, len(self.column_of)
+        formula = self.formula
         rules = {column.rule for column in formula.columns} - {TRUE}
         if rules and set(formula.constraints) == rules:
             return compile_tree(learn_tree(Task(formula, self.rows)))
-        information = PairInformation(self.rows) if count > KEPT_PAIRS else self._all_pairs.information
-        return fit(chow_liu_circuit(formula, information)[1], self.rows)
+        return fit(chow_liu_circuit(formula, PairInformation(self.rows))[1], self.rows)
 
     def pairs(self, variables: Indices) -> PairStatistics:
         if len(self.column_of) > KEPT_PAIRS:
@@ -128,4 +127,4 @@ class PreparedRows:
         ones = counts[1, 1].diagonal()
         one_hot = (columns[:, None] == columns) & (np.bincount(self.column_of)[columns] > 1)
         scatter = counts[1, 1] - np.outer(ones, ones / len(self.rows)) * ~one_hot
-        return PairStatistics(mutual_information(counts, 1), scatter)
+        return PairStatistics(mutual_information(counts.astype(np.float32), 0.1), scatter)
