@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from numbers import Integral
@@ -137,6 +137,11 @@ def as_names(names: Names, known: Sequence[str] = ()) -> tuple[str, ...]:
     return tuple(spelled.get(name, name) for name in plain)
 
 
+def refuse_reading(options: Iterable[str]) -> None:
+    for name in {"header", "kinds", "cuts", "missing", "one_hot", "drop"}.intersection(options):
+        raise PsddError(f"{name} is an option of read_data. Call that first, and pass what it returns.")
+
+
 def usable(data: Dataset) -> Dataset:
     if len(data.broken_rows) == len(data.rows):
         raise nothing_to_learn(data.formula, f"row of {data.name}")
@@ -169,6 +174,8 @@ def _opened(
             changes[name] = as_names(value, known)
         elif name == "missing":
             changes[name] = tuple(map(str, np.atleast_1d(np.array(value, object))))
+        elif isinstance(value, str):
+            raise PsddError(f"{name} is a dictionary with an entry for each column, not the text {value}.")
         elif name == "cuts":
             changes[name] = tuple((str(key), _numbers(key, cuts)) for key, cuts in dict(value).items())
         else:

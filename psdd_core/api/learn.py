@@ -12,6 +12,7 @@ from psdd_core.api.inputs import (
     log,
     read_alike,
     read_data,
+    refuse_reading,
     usable,
 )
 from psdd_core.errors import PsddError
@@ -57,6 +58,7 @@ def learner(method: str, **options: Any) -> Method:
     """The learner, loaded and ready, if these options suit it."""
     from psdd_core.learners.methods import method_named
 
+    refuse_reading(options)
     chosen = method_named(method)
     for name in options.keys() & _OPTIONS.keys():
         if method != _OPTIONS[name]:

@@ -134,8 +134,14 @@ def _expr(event: EventLike, model: Psdd) -> Expr:
     columns = {column.name: column for column in modelled(model.variables, model.columns)}
     if isinstance(event, Formula):
         return Binder([*columns.values()]).bind((event.typed or event).expr)
-    spelled, parts = match_names(list(event), columns), []
-    for name, value in event.items():
+    # A frame's row is an assignment too, and its gaps say nothing.
+    cells = {
+        str(name): value
+        for name, value in event.items()
+        if str(value) not in ("nan", "<NA>") and value is not None
+    }
+    spelled, parts = match_names(cells, columns), []
+    for name, value in cells.items():
         column = columns.get(spelled.get(name, ""))
         if column and (column.kind != "binary" or isinstance(value, str)):
             parts.append(one_of(column, places_of(column, [str(value)])))

@@ -13,6 +13,7 @@ from psdd_core.api.inputs import (
     parse,
     read_data,
     read_for,
+    refuse_reading,
     usable,
 )
 from psdd_core.circuit.circuit import Circuit
@@ -114,6 +115,7 @@ def decompose(
     from psdd_core.logic.parser import parse_ordering
     from psdd_core.sampling import sampler
 
+    refuse_reading(settings)
     known, data = _problem(formula, variables, train)
     names = parse_ordering(ordering if isinstance(ordering, str) else as_names(ordering), known)
     chosen = Settings(names, vtree=_typed_vtree(vtree, known), **settings)

@@ -26,6 +26,8 @@ from psdd_core.logic.values import (
     threshold_cut,
 )
 
+_DECLARED = "The formula"
+"""The source of columns that no table gives."""
 _MIRRORED = dict(zip("<≤>≥=≠", ">≥<≤=≠", strict=True))
 
 
@@ -110,7 +112,7 @@ def settle(typed: Formula) -> Formula:
         return typed
     taken = {column.name for column in typed.columns} | _named_values(typed.columns).keys()
     truths = [Column.binary(name) for name in typed.variables if name not in taken]
-    bound = _bind_typed(typed, [*typed.columns, *truths], "The formula")
+    bound = _bind_typed(typed, [*typed.columns, *truths], _DECLARED)
     return replace(bound, columns=typed.columns, typed=typed)
 
 
@@ -158,11 +160,7 @@ class Binder:
             if (name := self._find(expr.name)) in self._values:
                 return literal(*self._values[name])
             column = self._column(expr.name)
-            example = (
-                f"{text_name(name)} = {text_name(column.values[0])}"
-                if not column.cuts
-                else f"{text_name(name)} < 10"
-            )
+            example = text(literal(*column.literals[0]), [column])
             has = "holds numbers" if column.cuts else f"has the values {listed(column.values, 5)}"
             raise PsddError(f"{listed([name])} is not true or false: it {has}. Compare it, as in {example}.")
         if expr.op == "different":
@@ -212,7 +210,9 @@ class Binder:
         ):
             self._spell([other[right]])
             return related(column, relation, self._column(other[right]))
-        places = places_of(column, [value.name for value in rights])
+        places = places_of(
+            column, [value.name for value in rights], declarable=self.source not in ("", _DECLARED)
+        )
         return one_of(column, places if relation in "=∈" else set(range(len(column.values))) - places)
 
 

@@ -55,7 +55,7 @@ def has_value(column: Column, word: str) -> bool:
     return is_truth or as_number(word, None) is not None or folded(word) in map(folded, column.values)
 
 
-def places_of(column: Column, values: Sequence[str]) -> set[int]:
+def places_of(column: Column, values: Sequence[str], declarable: bool = False) -> set[int]:
     """A number that the column never has is no mistake, but an unknown word is."""
     places = set()
     for value in values:
@@ -63,6 +63,9 @@ def places_of(column: Column, values: Sequence[str]) -> set[int]:
             places.add(place)
         elif column.kind != "number" or as_number(value, None) is None:
             has = "It holds numbers" if column.cuts else f"Its values are {listed(column.values)}"
+            if declarable and column.kind == "category":
+                line = f"{text_name(column.name)}: {text_name(column.values[0])}, {text_name(value)}"
+                has += f". If the rows merely lack it, declare it on a line of its own, as in {line}"
             raise PsddError(f"{listed([column.name])} has no value {listed([value])}. {has}.")
     return places
 

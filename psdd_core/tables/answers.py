@@ -24,7 +24,7 @@ from psdd_core.logic.truth import Bools
 from psdd_core.logic.worlds import located, value_places
 from psdd_core.rows import MISSING, Floats, Indices, Progress, Rows, silent
 from psdd_core.tables.body import Body
-from psdd_core.tables.cells import truth_spellings
+from psdd_core.tables.cells import in_units_of, truth_spellings
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
 from psdd_core.tables.table import BITS, Cell, Codes, RawTable
@@ -214,7 +214,7 @@ def filled(dataset: Dataset, rows: Rows) -> EditedTable:
     for slot, (column, place) in enumerate(dataset.located.items()):
         if place is not None and len(gaps := np.flatnonzero(dataset.places[:, slot] == MISSING)):
             places = value_places(column, rows[gaps[:, None], [index[name] for name in column.variables]])
-            spelled = np.array(column.typical or _spellings(dataset, column), object)
+            spelled = np.array(_spellings(dataset, column), object)
             changes[place] = gaps[places >= 0], spelled[places[places >= 0]].tolist()
     return EditedTable(dataset.body, changes)
 
@@ -245,12 +245,18 @@ def _broken(model: Model, dataset: Dataset, log_likelihoods: Floats) -> Bools:
 
 
 def _spellings(dataset: Dataset, column: Column) -> list[Cell]:
-    """Each value as this table most often spells it."""
-    spelled: list[Cell] = [*map(float, column.values)] if column.kind == "number" else [*column.values]
+    """Each value as this table most often spells it. A bin is its typical number."""
+    numbers = [*map(float, column.typical or column.values)] if column.kind == "number" else []
+    spelled: list[Cell] = [*(numbers or column.values)]
     if (place := dataset.located[column]) is None:
         return spelled
     tally = Tally.of(dataset.body, place, dataset.options.missing_in(column))
     places = tally.places(column)
+    if numbers and (places >= 0).any():
+        example = tally.texts[(places >= 0).argmax()]
+        spelled = [in_units_of(example, number, tally.decimal_comma) for number in numbers]
+    if column.cuts:
+        return spelled
     if column.kind == "binary" and (places >= 0).any():
         spelled = [*truth_spellings(Counter(tally.spellings((), places >= 0)))]
     for code in np.argsort(-tally.counts, kind="stable")[::-1]:

@@ -170,8 +170,7 @@ def _data_rows(
     empty = _rows_of(cells, [blank] * cells.shape[1])
     repeated = np.zeros(len(cells), bool)
     if header.row is not None and any(header.names or ()) and width > 1:
-        repeated = _rows_of(cells, (table.texts == text for text in table.row(header.row)[:width]))
-        repeated &= repeated.mean() <= 0.5 if len(cells) else False
+        repeated = _repeated_headers(table, cells, table.row(header.row)[:width])
     misfit = ~empty & ((lengths < width) | ~blank[cells[:, width:]].all(axis=1))
     for row in np.flatnonzero(misfit).tolist():
         if not table.texts[cells[row, 0]].startswith(("#", "%", "```")):
@@ -199,6 +198,16 @@ def _data_rows(
         rows = rows[:-1]
         notes.append("Skipped the last row, which adds up the others.")
     return rows + header.first, notes
+
+
+def _repeated_headers(table: RawTable, cells: Codes, names: Sequence[str]) -> NDArray[np.bool_]:
+    """Files that were joined have them. Where boxes are ticked with their own names, such a row is data."""
+    repeated = _rows_of(cells, (table.texts == name for name in names))
+    if not repeated.any():
+        return repeated
+    others = cells[~repeated][:1000]
+    as_values = [name in table.texts[column] for name, column in zip(names, others.T, strict=False)]
+    return repeated & bool(repeated.mean() <= 0.5 and np.mean(as_values) <= 0.5)
 
 
 def _is_total(table: RawTable, cells: Codes, rows: Indices) -> bool:

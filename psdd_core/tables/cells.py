@@ -60,6 +60,18 @@ def read_number(text: str, decimal_comma: bool = False) -> float:
     return np.nan
 
 
+def in_units_of(example: str, number: float, decimal_comma: bool) -> Cell:
+    """With the example's currency or percent sign, since a spreadsheet takes 80 among percents for 8000%.
+
+    >>> in_units_of("-$3.00", 5.5, False), in_units_of("7 %", 2.5, True), in_units_of("7", 2.5, False)
+    ('$5.5', '2,5 %', 2.5)
+    """
+    if not (unit := re.search(r"[$€£¥]\s?(?=-?[\d.])|(?<=\d)(\s?[$€£¥%])", example)):
+        return number
+    digits = number_text(number).replace(".", "," if decimal_comma else ".")
+    return digits + unit[0] if unit[1] else unit[0] + digits
+
+
 def read_numbers(texts: Texts, decimal_comma: bool) -> Floats:
     """The same for many, and quickly where they are plain."""
     numbers = np.empty(len(texts))

@@ -149,7 +149,9 @@ class Dataset:
         used = modelled(formula.variables, columns)
         columns = columns or used
         needed = [column.name for column in used if column.name.casefold() != (optional or "").casefold()]
-        body = Body.of(table, has_header(table, options.header, columns), needed, _all_ticked(columns))
+        body = Body.of(
+            table, has_header(table, options.header, columns, optional), needed, _all_ticked(columns)
+        )
         layouts = [[c.name for c in columns], [c.name for c in columns if c.variables]]
         layouts.insert(0 if all(c.kind == "binary" for c in used) else 2, list(formula.variables))
         layouts += [

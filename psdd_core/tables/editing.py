@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -71,7 +72,9 @@ class EditedTable:
         if suffix == ".npy" and self.body.table.source is None and self.frame().to_numpy().dtype != object:
             np.save(buffer := io.BytesIO(), self.frame().to_numpy())
             return buffer.getvalue()
-        return self._csv() if from_sheet and suffix in (".csv", ".txt") else self.content
+        if isinstance(self.body.table.source, TextSource) or (from_sheet and suffix[:4] in ("", ".xls")):
+            return self.content
+        return self._csv() if suffix != ".tsv" else _with_tabs(self._csv())
 
     def frame(self) -> pd.DataFrame:
         """The rows of data. A frame keeps its index and types; a file's columns of numbers become numbers."""
@@ -140,3 +143,9 @@ class EditedTable:
                     additions[row] = [""] * len(self.added)
             additions |= zip(body.rows_in_table.tolist(), zip(*self.added.values(), strict=True), strict=True)
         return changes, additions
+
+
+def _with_tabs(content: bytes) -> bytes:
+    rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
+    csv.writer(out := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(rows)
+    return for_excel(out.getvalue()).encode()

@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.spellings import TRUTH_WORDS, folded
+from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, folded
 from psdd_core.tables.cells import MISSING_MARKS, OPPOSITES, is_date, read_number
 from psdd_core.tables.table import RawTable
 
@@ -72,13 +73,15 @@ def find_header(table: RawTable, top: list[TopRow], stated: bool | None, expecte
     extra = _extra_header_rows(below)
     unnamed = _counts_up(names[1:] if not names[0] else names) and "".join(names)[0] in "01"
     width = max(len(names), min(length, width))
+    if extra and _names_answers(below):
+        names = _with_answers(names, below[0])
     found = Header(
         names + [""] * (width - len(names)), number, top[start + extra].number + 1, width, start, extra
     )
     if (
         stated is None
         and below
-        and not (_are_expected(names, expected) or unnamed or _votes(names, below)[0])
+        and not (_are_expected(names, expected) or unnamed or _votes(names, below[extra:])[0])
     ):
         found = found._replace(doubtful=not _numbers_columns(names[:_COLUMNS], below))
     if unnamed and stated is None:  # A blank first name still tells of row labels.
@@ -90,12 +93,34 @@ def _extra_header_rows(below: list[list[str]]) -> int:
     """A survey's export repeats each question below the header, and then its id. Others put units there."""
     if ids := [number for number, row in enumerate(below[:2], 1) if row[0].startswith('{"ImportId"')]:
         return ids[0]
-    if len(below) < 6:
-        return 0
+    if len(below) < 2 or _names_answers(below):
+        return int(len(below) > 1)
     filled = [(_folded(cell), at) for at, cell in enumerate(below[0][:_COLUMNS]) if cell]
-    votes = [_vote(cell, [_folded(row[at]) for row in below[1:] if at < len(row)]) for cell, at in filled]
+    votes = [_vote(cell, _column_under(below[1:], at)) for cell, at in filled]
     in_brackets = any(re.fullmatch(r"[(\[]\D+[)\]]", cell) for cell, _ in filled)
-    return int(-1 not in votes and votes.count(2) >= 2 - in_brackets)
+    asking = sum(cell.endswith("?") and " " in cell for cell, _ in filled)
+    questions = asking >= max(2, len(filled) / 2) and not any(row[-1].endswith("?") for row in below[1:])
+    return int(-1 not in votes and (questions or (len(below) >= 6 and votes.count(2) >= 2 - in_brackets)))
+
+
+def _names_answers(below: list[list[str]]) -> bool:
+    """Whether the first row is SurveyMonkey's second header, which has each tick box's label."""
+    marks = [at for at, cell in enumerate(below[0]) if cell in ("Response", "Open-Ended Response")]
+    recur = any(_folded(below[0][at]) in _column_under(below[1:], at) for at in marks)
+    return bool(marks) and not below[0][0] and not recur
+
+
+def _with_answers(questions: list[str], answers: list[str]) -> list[str]:
+    """A question with several columns stands above the first only."""
+    names, asked = [], ""
+    for question, answer in zip_longest(questions, answers, fillvalue=""):
+        asked = question or asked
+        names.append(f"{asked} {answer}" if answer and not answer.endswith("Response") else question)
+    return names
+
+
+def _column_under(rows: list[list[str]], at: int) -> list[str]:
+    return [_folded(row[at]) if at < len(row) else "" for row in rows]
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -182,10 +207,7 @@ def _votes(cells: list[str], below: list[list[str]]) -> tuple[int, int]:
     """How much speaks for the cells being names, as they are unlike those below, and how much against."""
 
     def votes(rows: list[list[str]]) -> list[int]:
-        columns = ([row[at] for row in rows if at < len(row)] for at in range(_COLUMNS))
-        return [
-            _vote(_folded(cell), [*map(_folded, under)]) for cell, under in zip(cells, columns, strict=False)
-        ]
+        return [_vote(_folded(cell), _column_under(rows, at)) for at, cell in enumerate(cells[:_COLUMNS])]
 
     # Rows that repeat a header, as files that were joined have, do not make it data.
     if max(cast := votes([row for row in below if row != cells])) < 2 and cells in below:
@@ -195,6 +217,8 @@ def _votes(cells: list[str], below: list[list[str]]) -> tuple[int, int]:
 
 def _vote(cell: str, under: list[str]) -> int:
     """1 or 2 for a name, -1 for a value, and 0 where there is no telling."""
+    if set(under) == {"", cell} and _style(cell) == "text" and cell not in TICKS:
+        return 0  # A box may be ticked with its own name.
     under = [other for other in under if other not in MISSING_MARKS]
     styles = Counter(map(_style, set(under)))
     if cell in MISSING_MARKS or not under:
@@ -203,7 +227,7 @@ def _vote(cell: str, under: list[str]) -> int:
         return -1
     if _is_year(cell) and all(_style(other) != "number" or abs(read_number(other)) < 200 for other in under):
         return 1
-    if (usual := styles.most_common(1)[0][0]) != "text":
+    if (usual := max(styles, key=lambda style: (styles[style], style == "text", style))) != "text":
         return -1 if _style(cell) == usual else 1 + (len(under) >= 5 and len(styles) == 1)
     if _style(cell) in styles.keys() - {"text"} or _digits_alike(cell, under):
         return -1

@@ -15,7 +15,7 @@ from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column
 from psdd_core.logic.names import listed, natural_order
-from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, number_text, tidy
+from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, folded, number_text, tidy
 from psdd_core.rows import Floats, Indices
 from psdd_core.tables.bins import COMPARED_COLUMNS, SAMPLE, binned, choose_cuts, quantile_places
 from psdd_core.tables.body import Body, unused
@@ -26,6 +26,10 @@ from psdd_core.tables.tally import Tally
 
 EXACT_NUMBERS = 12
 """A column with up to so many different numbers keeps them, in place of bins."""
+_CODE = re.compile(r"(?i)(.*[ _.])?(zip|(zip|post|postal)[ _]?code|plz|(tele)?phone([ _]number)?)")
+"""The names of columns whose digits are no amounts."""
+_SERIAL = re.compile(r"(?i).*[ _](no|nr|#)\.?")
+_TICK_WORDS = ("checked", "selected", "ticked", "√", "✅")
 _FIRST = slice(300)
 """These texts tell a column's kind, which spares a look at each of a million names."""
 
@@ -52,8 +56,19 @@ def describe_columns(
         for place in ticked:
             tallies[place] = Tally.of(body, place, missing)
             values = truth_spellings(tallies[place].spellings([""]))
+            if (
+                columns[place].kind == "category"
+                and (word := columns[place].values[0]).casefold() not in TICKS
+            ):
+                values = ("0", word)
             columns[place] = replace(Column.binary(body.names[place], values), missing=missing, tick_box=True)
         notes.append(f"Read {listed([body.names[c] for c in ticked])} as tick boxes: a blank means no.")
+    # Among variables that are all true or false, one that was never observed is still a variable.
+    if any(c.kind in ("category", "number") and not requests[c.name].one_hot for c in columns):
+        for place, column in enumerate(columns):
+            unasked = column.kind == "binary" and not (column.tick_box or requests[column.name].modelled)
+            if unasked and Tally.of(body, place, missing).gaps() == len(body.cells):
+                columns[place] = Column(column.name, "carried")
     _bin_numbers(body, columns, tallies, requests, training)
     if carried := [c.name for c in columns if not c.variables and requests[c.name].kind is None]:
         notes.append(f"Carried along, not modelled: {listed(carried)}.")
@@ -74,7 +89,7 @@ def _column(name: str, tally: Tally, request: ColumnRequest, notes: list[str]) -
     if (
         request.kind == "number"
         or request.cuts
-        or (request.kind is None and _is_numeric(tally, first, request))
+        or (request.kind is None and _is_numeric(name, tally, first, request))
     ):
         if not request.modelled and _is_code(name, first):
             return Column(name, "carried")
@@ -97,11 +112,14 @@ def _binary(name: str, tally: Tally, spellings: Counter[str], one_hot: bool) -> 
     return Column.binary(name, values)
 
 
-def _is_numeric(tally: Tally, spellings: Counter[str], request: ColumnRequest) -> bool:
+def _is_numeric(name: str, tally: Tally, spellings: Counter[str], request: ColumnRequest) -> bool:
     """A few words among many numbers are gaps. Among few numbers they are values, as in 2, 3, more."""
     numbers = [text for text in spellings if not math.isnan(read_number(text))]
-    padded = any(len(text) > 3 and text[0] == "0" and text.isdecimal() for text in numbers)  # postal codes
-    if (padded and not request.modelled) or any(math.isnan(read_number(value)) for value in request.values):
+    # Postal codes start with 0, and a float would round a long id to its neighbour.
+    codes = any(re.fullmatch(r"0\d{3,}|\d{16,}", text) for text in numbers)
+    if _CODE.fullmatch(name):
+        codes |= all(re.fullmatch(r"\d{4,}", text) for text in numbers)
+    if (codes and not request.modelled) or any(math.isnan(read_number(value)) for value in request.values):
         return False
     if len(numbers) > EXACT_NUMBERS:
         return len(spellings) - len(numbers) <= max(2, len(spellings) // 20)
@@ -113,7 +131,10 @@ def _is_code(name: str, spellings: Counter[str]) -> bool:
     """Whether numbers are ids, or dates as spreadsheets and databases count them."""
     if re.search(r"(?i)(?<![a-z])(date|timestamp)$", name):
         return not any(read_number(text) < 10_000 for text in spellings)
-    return len(spellings) > EXACT_NUMBERS and bool(ROW_LABEL.fullmatch(name))
+    serial = (
+        _SERIAL.fullmatch(name) and len(spellings) == spellings.total() and all(map(str.isdecimal, spellings))
+    )
+    return len(spellings) > EXACT_NUMBERS and bool(serial or ROW_LABEL.fullmatch(name))
 
 
 def _is_binary(spellings: Counter[str]) -> bool:
@@ -162,6 +183,11 @@ def _number(name: str, tally: Tally, request: ColumnRequest) -> Column:
         )
     ranks = (different == different.round()).all() and np.ptp(different) < EXACT_NUMBERS
     repeated = len(different) <= min(EXACT_NUMBERS, max(2, tally.counts[known].sum() / 2))
+    if request.exact and not request.cuts and len(different) > limits.CATEGORIES:
+        raise PsddError(
+            f"Comparing {listed([name])} with another column needs its exact values, and it has more than "
+            f"{limits.CATEGORIES}. Round it, or compare it with a number."
+        )
     if not request.cuts and (request.exact or request.one_hot or request.values or ranks or repeated):
         limits.check(len(different), limits.CATEGORIES, f"The column {name}", "different values")
         spelled = {
@@ -230,10 +256,26 @@ def _tick_boxes(body: Body, columns: Sequence[Column], requests: Mapping[str, Co
     # Where a table does write 0 or no, a blank beside a 1 is more likely a gap. So is NaN in a frame.
     if not body.table.is_file or any("" in found for found in with_false) or (with_false and len(ticked) < 2):
         ticked = {place for place in ticked if words(place) & set(TICKS)}
+    worded = {
+        c for c in few if columns[c].kind == "category" and words(c) == {"", columns[c].values[0].casefold()}
+    }
+    ticked |= _ticked_with_words({place: columns[place] for place in worded}) if body.has_names else set()
     # Beside these may stand boxes that all, or none, have ticked.
     beside = {place + side for place in ticked for side in (-1, 1)} & few if len(body.cells) > 1 else set()
     own = {"", *(word for place in ticked for word in words(place))}
     return sorted(ticked | {place for place in beside if words(place) <= own})
+
+
+def _ticked_with_words(columns: Mapping[int, Column]) -> set[int]:
+    """Of the columns with one word and blanks: Dog under Pets [Dog], or Dog and Cat under Q3_1 and Q3_2."""
+    stems = Counter(re.sub(r"\d+$", "", column.name) for column in columns.values())
+    return {
+        place
+        for place, column in columns.items()
+        if (word := column.values[0].casefold()) in _TICK_WORDS
+        or re.search(rf"(?<![^\W_]){re.escape(word)}\W*$", folded(column.name))
+        or stems[re.sub(r"\d+$", "", column.name)] > 1
+    }
 
 
 def _with_distinct_variables(columns: Sequence[Column]) -> tuple[Column, ...]:

@@ -111,10 +111,16 @@ def _no_such_column(
     )
 
 
-def has_header(table: RawTable, stated: bool | None, columns: Sequence[Column]) -> bool | None:
+def has_header(
+    table: RawTable, stated: bool | None, columns: Sequence[Column], optional: str | None = None
+) -> bool | None:
     """A few rows may not tell by themselves that the first is data, but the model's values do."""
-    if stated is not None or table.names is not None or len(first := table.row(0)) != len(columns):
+    if stated is not None or table.names is not None:
         return stated
+    if len(first := table.row(0)) < len(columns):
+        columns = [column for column in columns if column.name.casefold() != (optional or "").casefold()]
+    if len(first) != len(columns):
+        return None
     known = [
         column.place(cell) is not None
         for column, cell in zip(columns, first, strict=True)

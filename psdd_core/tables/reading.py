@@ -58,6 +58,10 @@ def table_from_array(data: Any, name: str = "The table", variables: Sequence[str
         array = np.asarray(data, object if isinstance(data, list | tuple) and _has_text(data) else None)
     except ValueError:
         raise PsddError(f"{name} has rows of different lengths.") from None
+    if not array.shape:
+        raise PsddError(
+            f"{name} is of type {type(data).__name__}. Give a path, a frame, an array or a list of rows."
+        )
     _check_shape(array.shape, name)
     if np.ma.is_masked(data):
         array = np.where(data.mask, np.nan, array if array.dtype.kind in "biuf" else array.astype(object))
@@ -70,6 +74,8 @@ def table_from_array(data: Any, name: str = "The table", variables: Sequence[str
 def _from_frame(data: Any, name: str) -> RawTable:
     import pandas as pd
 
+    if isinstance(data, dict) and data and all(map(pd.api.types.is_scalar, data.values())):
+        data = [data]  # one row
     try:
         frame = pd.DataFrame(data.to_pandas() if hasattr(data, "to_pandas") else data)
     except ValueError as error:

@@ -271,3 +271,66 @@ def test_held_out_rows_have_no_say_in_the_bins():
 def test_quoted_line_breaks_keep_their_lines_counted():
     with pytest.raises(PsddError, match="line 5"):
         read('a,b\n"x\ny",1\nz,0\nw\nz,1')
+
+
+@pytest.mark.parametrize(
+    ("content", "event"),
+    [
+        ("Dog,Cat,Fish\nDog,,\n,Cat,Fish\nDog,Cat,Fish\n,,Fish", "Dog"),
+        ("id,Dog,Cat,Fish\n7,Dog,,\n9,,Cat,Fish\n3,Dog,Cat,\n5,,,", "Dog"),
+        ("Dog,Cat\nChecked,\n,Checked\nChecked,Checked\n,Checked", "Dog"),
+        ("Q3_1,Q3_2,age\nDog,,3\n,Cat,4\nDog,Cat,5\n,,3", "Q3_1 = Dog"),
+        (
+            "Respondent ID,Do you cycle?,Pets,,\n,Response,Dog,Cat,Fish\n81,Yes,Dog,,\n92,No,,Cat,\n33,Yes,Dog,Cat,Fish\n44,No,,,",
+            '"Pets Dog" & "Do you cycle?"',
+        ),
+        ("Q1,Q2\nDo you cycle?,Which pet?\nYes,cat\nNo,dog\nYes,cat\nNo,cat", "Q1"),
+    ],
+)
+def test_surveys_as_they_are_exported(content, event):
+    data = read(content)
+    assert (len(data.rows), data.missing_cells) == (4, 0)
+    assert chance(data, event) == pytest.approx(1 / 2)
+
+
+def test_a_constant_with_gaps_is_no_tick_box():
+    assert read("country,paid\nUK,1\n,0\nUK,0").missing_cells == 1
+
+
+def test_digits_that_are_no_amounts_and_empty_columns():
+    rows = np.arange(60)
+    columns = {
+        "Customer No": rows * 37 % 61 + 1000,
+        "zip code": 10001 + rows % 15 * 500,
+        "phone": 5_550_000 + rows * 13,
+        "key": 2**60 + rows % 3,
+        "Comments": None,
+        "zip": rows % 2,
+        "price": rows * 13,
+    }
+    data = psdd.read_data(columns)
+    assert [*kinds(data).values()] == [
+        "carried",
+        "category",
+        "carried",
+        "category",
+        "carried",
+        "binary",
+        "number",
+    ]
+    assert len(data.columns[3].values) == 3
+    assert kinds(read("A,B\n1,?\n0,?"))["B"] == "binary"
+
+
+def test_mistakes_with_values_name_their_cause():
+    days = {"sky": ["rain", "sun"] * 60, "low": np.arange(120) / 2, "high": np.arange(120)}
+    for mistake, cause in [
+        (lambda: psdd.read_data(days, "sky != snow"), "declare it .* sky: rain, snow"),
+        (lambda: psdd.read_data(days, "low <= high"), "needs its exact values"),
+        (lambda: psdd.read_data(days, kinds="sky"), "is a dictionary"),
+        (lambda: psdd.learn("clt", days, drop="sky"), "option of read_data"),
+        (lambda: psdd.sample(train=days, drop="sky"), "option of read_data"),
+    ]:
+        with pytest.raises(PsddError, match=cause):
+            mistake()
+    assert psdd.read_data(days, "sky: rain, snow\nsky != snow").columns[0].values == ("rain", "snow", "sun")
