@@ -12,6 +12,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
+from numpy.typing import NDArray
 
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Task
@@ -24,7 +25,7 @@ FLIP, TRAIN, TEST = 0.1, 2_000, 500
 
 def measure(method: str, columns: int) -> str:
     rng = np.random.default_rng(0)
-    flips = np.array([rng.random(columns) < FLIP for _ in range(TRAIN + TEST)])
+    flips: NDArray[np.bool_] = np.array([rng.random(columns) < FLIP for _ in range(TRAIN + TEST)])
     rows = np.logical_xor.accumulate(flips, axis=1)[:, rng.permutation(columns)].astype(np.int8)
     best = np.where(flips[TRAIN:], np.log(FLIP), np.log1p(-FLIP)).sum(axis=1).mean()
     learn, start = METHODS[method].load(), time.perf_counter()

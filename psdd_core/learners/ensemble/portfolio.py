@@ -15,7 +15,7 @@ from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.rows import Floats
 
 FIRST_COPIES, MOST_COPIES = 32, 128
-BULK, BULK_A_SECOND = 500_000, 5_000
+BULK, BULK_A_SECOND = 500_000, 10_000
 """How large a timed ensemble may grow, in elements, so that it stays quick to save and score."""
 FEWEST_ROUNDS = 5
 """Several modest rounds mix better than one that takes all the room."""
