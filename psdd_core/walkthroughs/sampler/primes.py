@@ -113,7 +113,7 @@ class PrimeTree:
             case steps.Ordered(root=root):
                 return self._grow("", [root], ["φ"], ())
             case steps.Expanded(branch, x, high, low) | steps.Tossed(branch, x, (high, low)):
-                tests = [self.words.literal(x, value) for value in (True, False)]
+                tests = [self._test(x, value) for value in (True, False)]
                 return self._grow(self.ids[branch.name], [high, low], tests, [x])
             case steps.Tossed(branch, x, results):
                 return self._grow(self.ids[branch.name], results, [self.words.names([x])], [x])
@@ -133,6 +133,13 @@ class PrimeTree:
                 return Frame("", marks=marks, badges=badges, focus=self.tips(group))
             case _:
                 return Frame("")
+
+    def _test(self, x: int, value: bool) -> str:
+        """A path that goes on through one column's values names the column once."""
+        formula, at, said = self.window.run.formula, self.ordering.index(x), self.words.literal(x, value)
+        pair = {formula.variables[y] for y in self.ordering[at - 1 : at + 1]} if at else set()
+        same = (column.name for column in formula.columns if pair and pair <= set(column.variables))
+        return next((said.removeprefix(f"{name} ") for name in same), said)
 
     def _grow(self, above: str, results: Sequence[Branch], tests: Sequence[str], xs: Sequence[int]) -> Frame:
         """Each result gets a node for its test and, once finished, a box. A cut has no tests."""

@@ -44,14 +44,16 @@ def staged(story: Walkthrough, window: Window, joins: Mapping[int, int]) -> Walk
 def _with_map(story: Walkthrough, window: Window, joins: Mapping[int, int]) -> Walkthrough:
     circuit, top = window.run.circuit, next(iter(window.part))
     opening = window.inspect(most_in(OVER_MAP, window.meanings, top, window.place.skip))
-    views = {**story.views, "circuit": opening.view(LEGEND), "vtree": opening.vtree_view()}
+    first = opening.view(LEGEND)
+    trees = {f"t{number}": replace(story.views[f"t{number}"], actions=first.actions) for number in joins}
+    views = {**story.views, **trees, "circuit": first, "vtree": opening.vtree_view()}
     frames, seen, start, pending = list(story.frames), [opening], 1, set[str]()
     for number, at in joins.items():
         place = window.place if number == top else Place(window.nodes[number][0])
         page = window.inspect(page_in(OVER_MAP, window.meanings, number, place.skip), place)
         seen.insert(0, page)
         node, vtree = f"node{number}", f"vtree{circuit.vnode[number]}"
-        views[node] = replace(page.view(LEGEND), actions=views["circuit"].actions)
+        views[node] = replace(page.view(LEGEND), actions=first.actions)
         views[vtree] = views.get(vtree) or page.vtree_view()
         for step in range(start, at):
             swaps = {"circuit": "tall map", "vtree": vtree}
