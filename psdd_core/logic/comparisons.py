@@ -23,6 +23,7 @@ NUMBER = r"[-−+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?!\w|[-.
 BARE_VALUE = rf"{NUMBER}|\w(?:{LETTER}|[-.](?=\w))*"
 
 _STEP = re.compile(rf"{GAP}({RELATION}){GAP}((?:{BARE_VALUE})(?!{LETTER}|(?<=_)\{{)|{NAME})?")
+_WITH_UNIT = re.compile(rf"{GAP}(?:[$€£¥]({NUMBER})|({NUMBER}) ?[%€£¥])")
 _MEMBERSHIP = re.compile(
     rf"{GAP}(?:(∉|\\notin|(?i:not\b{GAP}\bin))|∈|\\in|(?i:in)){GAP}\\?[{{[(]((?:{NAME}|[^][{{}}()])*+)([]}})])?"
 )
@@ -42,6 +43,8 @@ def read_comparison(first: str, text: str, position: int) -> tuple[Expr, int] | 
         return Expr("compare", (literal(typed_name(first)), *values), relation), match.end()
     operands, relations = [first], list[str]()
     while match := _STEP.match(text, position):
+        if unit := _WITH_UNIT.match(text, match.end(1)):
+            raise PsddError(f"Write the number bare, as in {match[1]} {unit[1] or unit[2]}.")
         if not match[2]:
             raise PsddError(
                 f"A value is missing after {match[1]}. One that holds spaces or symbols goes in double "

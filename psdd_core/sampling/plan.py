@@ -48,7 +48,7 @@ def plan(formula: Formula, settings: Settings, vtree: Vtree | None = None, wish:
     skip = (vtree or wish) and len(formula.variables) > SMALL and _has_a_better_layout(formula)
     only_a_trial = bool(vtree and settings.max_elements)
     if vtree is None and settings.vtree not in SHAPES:
-        vtree = parse_vtree(settings.vtree, formula.variables)
+        vtree = parse_vtree(settings.vtree, formula.variables, formula.columns)
     drawn = safe = None
     with suppress(BddTooLargeError):
         drawn = None if skip else _drawn(formula, settings, vtree, wish, only_a_trial)

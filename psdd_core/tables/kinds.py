@@ -119,7 +119,9 @@ def _is_numeric(name: str, tally: Tally, spellings: Counter[str], request: Colum
     codes = any(re.fullmatch(r"0\d{3,}|\d{16,}", text) for text in numbers)
     if _CODE.fullmatch(name):
         codes |= all(re.fullmatch(r"\d{4,}", text) for text in numbers)
-    if (codes and not request.modelled) or any(math.isnan(read_number(value)) for value in request.values):
+    if codes and (len(tally.texts) <= limits.CATEGORIES or not request.modelled):
+        return False
+    if any(math.isnan(read_number(value)) for value in request.values):
         return False
     if len(numbers) > EXACT_NUMBERS:
         return len(spellings) - len(numbers) <= max(2, len(spellings) // 20)

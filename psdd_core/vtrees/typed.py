@@ -8,6 +8,7 @@ from lark import Lark, Token, UnexpectedInput
 
 from psdd_core.circuit.vtree import Nested, Vtree
 from psdd_core.errors import PsddError
+from psdd_core.logic.columns import Column
 from psdd_core.logic.names import (
     QUOTED,
     WORD,
@@ -41,8 +42,8 @@ def indices(names: Sequence[str], variables: Sequence[str], what: str) -> list[i
     return [index[spelled[name]] for name in names]
 
 
-def parse_vtree(text: str, variables: Sequence[str]) -> Vtree:
-    """Read nested pairs that hold each variable once.
+def parse_vtree(text: str, variables: Sequence[str], columns: Sequence[Column] = ()) -> Vtree:
+    """Read nested pairs that hold each variable once. A column stands for a chain of its variables.
 
     >>> parse_vtree("((B, C), A)", ("A", "B", "C")).scope(4)
     (1, 2, 0)
@@ -56,10 +57,18 @@ def parse_vtree(text: str, variables: Sequence[str]) -> Vtree:
         ) from None
     pairs = [] if isinstance(tree, Token) else list(tree.iter_subtrees())
     leaves = [child for pair in pairs for child in pair.children if isinstance(child, Token)] or [tree]
-    found = indices([read_name(str(leaf)) for leaf in leaves], variables, "vtree")
+    names = [read_name(str(leaf)) for leaf in leaves]
+    known = {c.name: c.variables for c in columns if c.variables} | {name: (name,) for name in variables}
+    spelled = match_names(names, known)
+    groups = [known[spelled[name]] if name in spelled else (name,) for name in names]
+    found = indices([name for group in groups for name in group], variables, "vtree")
     if absent := [variables[x] for x in sorted(set(range(len(variables))) - set(found))]:
         raise PsddError(f"The vtree must hold every variable, but lacks {listed(absent)}.")
-    nested: dict[int, Nested] = dict(zip(map(id, leaves), found, strict=True))
+    nested: dict[int, Nested] = {}
+    for leaf, group in zip(leaves[::-1], groups[::-1], strict=True):
+        nested[id(leaf)] = found.pop()
+        for _ in group[1:]:
+            nested[id(leaf)] = found.pop(), nested[id(leaf)]
     for pair in pairs:
         nested[id(pair)] = nested[id(pair.children[0])], nested[id(pair.children[1])]
     return Vtree.from_nested(variables, nested[id(tree)])

@@ -319,6 +319,7 @@ def test_digits_that_are_no_amounts_and_empty_columns():
         "number",
     ]
     assert len(data.columns[3].values) == 3
+    assert psdd.read_data(columns, '"zip code" = 10501 -> zip').columns[1] == data.columns[1]
     assert kinds(read("A,B\n1,?\n0,?"))["B"] == "binary"
 
 
@@ -327,6 +328,8 @@ def test_mistakes_with_values_name_their_cause():
     for mistake, cause in [
         (lambda: psdd.read_data(days, "sky != snow"), "declare it .* sky: rain, snow"),
         (lambda: psdd.read_data(days, "low <= high"), "needs its exact values"),
+        (lambda: psdd.read_data(days, "low > 50%"), "bare, as in > 50"),
+        (lambda: psdd.read_data(days, "low <= $5.5"), "bare, as in <= 5.5"),
         (lambda: psdd.read_data(days, kinds="sky"), "is a dictionary"),
         (lambda: psdd.learn("clt", days, drop="sky"), "option of read_data"),
         (lambda: psdd.sample(train=days, drop="sky"), "option of read_data"),
@@ -334,3 +337,9 @@ def test_mistakes_with_values_name_their_cause():
         with pytest.raises(PsddError, match=cause):
             mistake()
     assert psdd.read_data(days, "sky: rain, snow\nsky != snow").columns[0].values == ("rain", "snow", "sun")
+
+
+def test_a_typed_vtree_may_name_columns():
+    days = {"sky": ["rain", "sun", "fog"], "sex": ["f", "m", "m"], "wet": [1, 0, 0]}
+    short, long = "((wet, Sky), sex)", "((wet, (sky_fog, (sky_rain, sky_sun))), sex_m)"
+    assert psdd.sample(train=days, vtree=short).vtree == psdd.sample(train=days, vtree=long).vtree
