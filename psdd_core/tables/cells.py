@@ -141,6 +141,12 @@ def typed_cell(cell: Cell, decimal_comma: bool = False) -> Cell:
     return int(number) if number.is_integer() else number
 
 
+def sheet_cell(cell: Cell, decimal_comma: bool = False) -> Cell:
+    """Likewise, but 27%, $5 and (1) stay text, since the bare number would look like another."""
+    dressed = isinstance(cell, str) and re.search(r"[$€£¥%(]|-\s*$", cell)
+    return cell if dressed else typed_cell(cell, decimal_comma)
+
+
 def cell_text(cell: Cell) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else number_text(cell)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from psdd_core.files.export import csv_cell, csv_text, for_excel, rows_csv
 from psdd_core.files.text import Location, destination, write_whole
 from psdd_core.rows import Indices
 from psdd_core.tables.body import Body, unused
-from psdd_core.tables.cells import cell_text, typed_cell
+from psdd_core.tables.cells import cell_text, sheet_cell, typed_cell
 from psdd_core.tables.splicing import edited_text
 from psdd_core.tables.table import BITS, Cell, SheetSource, TextSource
 from psdd_core.tables.workbook import edited_workbook, new_workbook
@@ -67,7 +67,7 @@ class EditedTable:
     def _content_as(self, suffix: str) -> bytes:
         from_sheet = isinstance(self.body.table.source, SheetSource)
         if suffix == ".xlsx" and not from_sheet:
-            frame = self._spelled().apply(self._typed)
+            frame = self._spelled().apply(self._typed, typed=sheet_cell)
             return new_workbook([list(frame.columns), *frame.to_numpy(object).tolist()])
         if suffix == ".npy" and self.body.table.source is None and self.frame().to_numpy().dtype != object:
             np.save(buffer := io.BytesIO(), self.frame().to_numpy())
@@ -109,8 +109,8 @@ class EditedTable:
             frame.iloc[rows, place] = np.array(cells, object)
         return frame.assign(**dict(zip(self._added_names, self.added.values(), strict=True)))
 
-    def _typed(self, column: pd.Series) -> pd.Series:
-        return column.map({cell: typed_cell(cell, self.body.decimal_comma) for cell in column.unique()})
+    def _typed(self, column: pd.Series, typed: Callable[[Cell, bool], Cell] = typed_cell) -> pd.Series:
+        return column.map({cell: typed(cell, self.body.decimal_comma) for cell in column.unique()})
 
     def _csv(self) -> bytes:
         if tuple(self.body.table.texts[:4]) == BITS and not (self.filled or self.added):

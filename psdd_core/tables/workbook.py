@@ -14,7 +14,7 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.files.text import open_zip
-from psdd_core.tables.cells import typed_cell
+from psdd_core.tables.cells import sheet_cell
 from psdd_core.tables.table import Cell, RawTable, SheetSource, numbered_texts
 
 _ROW = re.compile(r"(?s)<(\w+:)?row\b([^>]*?)(?:/>|>(.*?)</(?:\w+:)?row>)")
@@ -116,7 +116,7 @@ def new_workbook(rows: Sequence[Sequence[Cell]]) -> bytes:
 
 
 def _cell_xml(prefix: str, attributes: str, cell: Cell) -> str:
-    if isinstance(cell := typed_cell(cell), float) and math.isnan(cell):
+    if isinstance(cell := sheet_cell(cell), float) and math.isnan(cell):
         xml = f"<c {attributes}></c>"
     elif cell in ("False", "True"):
         xml = f'<c {attributes} t="b"><v>{int(cell == "True")}</v></c>'

@@ -284,3 +284,10 @@ def test_one_row_as_evidence_or_to_predict(model):
 def test_predicting_for_words_with_no_header():
     learned = psdd.learn("clt", {"sky": ["rain", "sun", "fog"] * 4, "wet": [1, 0, 0] * 4})
     assert psdd.predict(learned, saved("rain\nsun\n", "t.csv"), "wet").predicted == ["1", "0"]
+
+
+def test_units_survive_in_a_workbook():
+    content = "share,fee,n\n27%,$5,1\n3%,$7,0\n,$5,1\n"
+    table = fill(psdd.learn("clt", saved(content, "t.csv")), content)
+    rows = [*openpyxl.load_workbook(table.save("t.xlsx")).active.values]
+    assert rows[1:] == [("27%", "$5", 1), ("3%", "$7", 0), ("27%", "$5", 1)]
