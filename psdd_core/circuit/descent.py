@@ -47,14 +47,17 @@ def drawn_paths(circuit: Circuit, rows: Rows, rng: np.random.Generator) -> Rows:
 def _paths(circuit: Circuit, rows: Rows, ring: Semiring, noise: Callable[[int], Floats]) -> Rows:
     schedule, (edges, first) = circuit.schedule, _edges(circuit)
     weights = schedule.lines(circuit.log_parameters, 0)
-    line = schedule.edges(np.arange(len(weights)))[edges]
+    line, degree = schedule.edges(np.arange(len(weights)))[edges], np.diff(first)
 
     def choose(terms: Floats, node: Indices, row: Indices) -> Indices:
-        asker, option = spread(first, node)
-        starts = np.searchsorted(asker, np.arange(len(node)))
-        scores = terms[line[option], row[asker]] + noise(len(option))
-        best = np.flatnonzero(scores == np.maximum.reduceat(scores, starts)[asker])
-        return edges[option[best[np.searchsorted(best, starts)]]]
+        chosen = first[node]
+        if len(open_ := np.flatnonzero(degree[node] > 1)):
+            (asker, option), sizes = spread(first, node[open_]), degree[node[open_]]
+            scores = terms[line[option], row[open_][asker]] + noise(len(option))
+            best = np.flatnonzero(scores == np.maximum.reduceat(scores, sizes.cumsum() - sizes)[asker])
+            earliest = best[np.diff(asker[best], prepend=-1) > 0]
+            chosen[open_] = option[earliest]
+        return edges[chosen]
 
     worlds = np.empty_like(rows)
     for which in chunks(np.arange(len(rows)), schedule.columns):

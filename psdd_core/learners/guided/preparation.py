@@ -17,9 +17,9 @@ from psdd_core.sampling.sampler import compile_circuit
 
 FEW_CELLS, MOST_CELLS = 2_000_000, 40_000_000
 """A table of few cells is always used whole. Of one larger than time or memory allows, a random share is."""
-REDRAWS = 8
-FIRST_FIT, FIRST_DRAW = 1_000, 10_000
-"""The rows that the first circuit is fitted to, and those whose missing cells it draws. Fewer rows drawn
+REDRAWS = 6
+FEW_ROWS, MANY_ROWS = 2_000, 10_000
+"""Missing cells are redrawn in few rows first, and then in ever more while time allows. Fewer rows drawn
 well beat many drawn badly."""
 
 
@@ -43,20 +43,22 @@ def prepare(task: Task, deadline: Deadline) -> PreparedRows:
             rows[gaps] = drawn_paths(circuit, rows[gaps], rng)
         return PreparedRows.of(formula, parts[0], parts[1], refit, rng)
 
-    def late() -> bool:
-        return deadline.spent > deadline.seconds / 4
-
-    # Stochastic EM: missing cells are drawn from the columns' frequencies, then from a fit to the last draw.
-    prepared = completed(
-        fit(compile_circuit(formula), at_most(train, FIRST_FIT, rng), out_of_time=late), FIRST_DRAW
-    )
-    for draw in range(1, REDRAWS + 1):
-        if late():
-            break
+    def refitted(prepared: PreparedRows) -> Circuit:
         deadline.report("Filling in missing cells")
         until = time.time() + deadline.left / 2
-        circuit = guided_circuit(replace(prepared, refit=False), Recipe.first(prepared), rng, until).circuit
-        prepared = completed(circuit, FIRST_DRAW * 2**draw)
+        return guided_circuit(replace(prepared, refit=False), Recipe.first(prepared), rng, until).circuit
+
+    def late(share: float = 0.15) -> bool:
+        return deadline.spent > share * deadline.seconds
+
+    # Stochastic EM: missing cells are drawn from the columns' frequencies, then from a fit to the last draw.
+    circuit = fit(compile_circuit(formula), at_most(train, FEW_ROWS // 2, rng), out_of_time=late)
+    for _ in range(REDRAWS):
+        if not late():
+            circuit = refitted(completed(circuit, FEW_ROWS))
+    prepared = completed(circuit, count := MANY_ROWS)
+    while count < len(train) + MANY_ROWS and not late(0.3):
+        prepared = completed(refitted(prepared), count := 4 * count)
     return prepared
 
 
