@@ -69,10 +69,17 @@ class App:
     def fitted(self, formula, path):
         app = self.open(formula=formula, view="circuit")
         app.file_uploader[0].set_value((path.name, path.read_bytes(), "text/csv"))
-        self.checked(app.run()).session_state["data-panel"] = True
-        said = plain(" ".join(part.value for part in [*app.run().markdown, *app.caption, *app.text]))
-        broken = re.search(r"(\d+) rows? breaks? the formula", said)
-        return int(re.search(r"Read (\d+) row", said)[1]), int(broken[1]) if broken else 0, said
+        said = plain(" ".join(part.value for part in self.checked(app.run()).markdown))
+        kept = re.search(r"(\d+) rows? to learn from, (\d+) held out", said)
+        broken = int(found[1]) if (found := re.search(r"(\d+) rows? breaks? the formula", said)) else 0
+        app.session_state["data-panel"] = True
+        if broken:
+            tabs = next(each for each in app.run().button_group if each.label == "Show")
+            app.session_state["data-panel"] = True
+            tabs.set_value("broken")
+        panel = plain(" ".join(part.value for part in [*app.run().markdown, *app.caption, *app.text]))
+        panel += " ".join(str(cell) for table in app.dataframe for cell in table.value.to_numpy().flat)
+        return int(kept[1]) + int(kept[2]) + broken, broken, panel
 
 
 def plain(markdown):
