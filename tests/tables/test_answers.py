@@ -264,14 +264,14 @@ def test_a_stale_vtree_does_not_hide_an_intact_circuit(cli, model):
 
 
 @pytest.mark.parametrize(("cell", "unit"), [("{}%", r"\d+%"), ("${}.00", r"\$\d+"), ("{},5 €", r"\d+,5 €")])
-@pytest.mark.usefixtures("terminal")
+@pytest.mark.usefixtures("cli")
 def test_a_filled_number_has_its_columns_unit(cell, unit):
     content = "n;x\n" + "".join(f"{row % 2};{cell.format(3 * row)}\n" for row in range(30)) + "1;\n"
     learned = psdd.learn("clt", saved(content, "t.csv"))
     assert re.fullmatch(f"1;{unit}", fill(learned, content).content.decode().split("\n")[-2])
 
 
-@pytest.mark.usefixtures("terminal")
+@pytest.mark.usefixtures("cli")
 def test_drawn_rows_in_a_tsv_have_tabs(model):
     table = psdd.query(model).draw_table(20)
     assert pd.read_csv(table.save("rows.tsv"), sep="\t").equals(pd.read_csv(table.save("rows.csv")))
@@ -283,13 +283,13 @@ def test_one_row_as_evidence_or_to_predict(model):
     assert psdd.predict(model, row.to_dict(), "wet").predicted == ["Yes"]
 
 
-@pytest.mark.usefixtures("terminal")
+@pytest.mark.usefixtures("cli")
 def test_predicting_for_words_with_no_header():
     learned = psdd.learn("clt", {"sky": ["rain", "sun", "fog"] * 4, "wet": [1, 0, 0] * 4})
     assert psdd.predict(learned, saved("rain\nsun\n", "t.csv"), "wet").predicted == ["1", "0"]
 
 
-@pytest.mark.usefixtures("terminal")
+@pytest.mark.usefixtures("cli")
 def test_units_survive_in_a_workbook():
     content = "share,fee,n\n27%,$5,1\n3%,$7,0\n,$5,1\n"
     table = fill(psdd.learn("clt", saved(content, "t.csv")), content)
