@@ -2,9 +2,9 @@
 
     python -m benchmarks.compiling FOLDER [--all]
 
-FOLDER holds formulas/ and cnf/. Ours is `sample` with default settings and empty caches. PySDD starts from a
+FOLDER holds formulas/, cnf/ and sdd/. Ours is `sample` with default settings and empty caches. PySDD starts from a
 balanced vtree and minimises as it goes, on the same formula as clauses. Each gets one run, in CPU time, and
-every model count is checked. `--all` adds formulas that are not given to PySDD, and every learner.
+every model count is checked. `--all` adds formulas that are not given to PySDD, Explore and every learner.
 """
 
 import os
@@ -30,7 +30,8 @@ from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
 
 BESIDE_PYSDD = "formulas/grid-colouring.txt", "cnf/s510.cnf", "cnf/s641.cnf"
-LEARNED = "formulas/tree-colouring.txt", "formulas/features.cnf", "cnf/s526.cnf", "cnf/s510.cnf"
+SDDS = "permutation-4", "grid", "imclef07a_others", "cellcycle_FUN"
+LEARNED = *SHARED_MODELS, "formulas/features.cnf", *(f"sdd/{name}.sdd" for name in SDDS)
 LEARNERS = "guided", "ensemble", "strudel", "learnpsdd"
 _T = TypeVar("_T")
 
@@ -78,9 +79,11 @@ def pysdd(formula: Formula, models: int) -> str:
 
 
 def learners(formula: Formula) -> str:
-    """Each is given one second, which compiling may overrun."""
+    """First what Explore computes. Each learner is given one second, which compiling may overrun."""
     blank = np.full((300, len(formula.variables)), -1, np.int8)
-    rows, seconds = drawn_paths(psdd.sample(formula), blank, np.random.default_rng(0)), []
+    forget_compilations()
+    _, explored = timed(lambda: (count_models(formula), psdd.steps(formula)))
+    rows, seconds = drawn_paths(psdd.sample(formula), blank, np.random.default_rng(0)), [f"{explored:.1f}"]
     for name in LEARNERS:
         forget_compilations()
         model, spent = timed(lambda: psdd.learn(name, rows, formula=formula, seconds=1))  # noqa: B023
@@ -104,7 +107,7 @@ def main(folder: str, everything: bool) -> None:
     }
     for name in (name for name in problems if name not in BESIDE_PYSDD):
         print(f"| {name} | {ours(*problems[name])} | | |", flush=True)
-    print(f"\n| Formula | {', s | '.join(LEARNERS)}, s |\n|---|---|---|---|---|")
+    print(f"\n| Formula | Explore, s | {', s | '.join(LEARNERS)}, s |\n" + "|---" * 6 + "|")
     for name in LEARNED:
         print(f"| {name} | {learners(psdd.parse(Path(folder, name)))} |", flush=True)
 
