@@ -105,6 +105,13 @@ def test_a_timed_ensemble_stays_within_its_bulk(monkeypatch):
     assert max(stage.mixture.size for stage in ensemble.history) <= 3_000
 
 
+def test_a_timed_ensemble_keeps_no_round_twice(monkeypatch):
+    monkeypatch.setattr(portfolio, "PATIENCE", 20)
+    with workers(1):
+        mixture = learn(Task(free(1), TASK.train[:, :1], seconds=AMPLE))
+    assert len(mixture.members) == 1
+
+
 def scores_with(**where):
     with workers(**where):
         return learn(TASK, members=20).log_likelihoods(TEST)

@@ -19,6 +19,8 @@ BULK, BULK_A_SECOND = 500_000, 10_000
 """How large a timed ensemble may grow, in elements, so that it stays quick to save and score."""
 FEWEST_ROUNDS = 5
 """Several modest rounds mix better than one that takes all the room."""
+ALIKE = 0.01
+"""A timed ensemble keeps only the first of rounds whose rows' log-likelihoods differ by less."""
 LARGEST_BATCH = 32
 PATIENCE = 100
 """A timed ensemble stops early after this many rounds in a row that gain nothing."""
@@ -98,7 +100,9 @@ class Portfolio:
 
     def add(self, made: Round) -> None:
         """Weigh all rounds again, and while there is too much, drop the lightest for its bulk."""
-        self.rounds.append(made)
+        # A tight formula leaves the rows little to choose, and many rounds then come out alike.
+        if self._members < inf or all(abs(made.valid - kept.valid).mean() > ALIKE for kept in self.rounds):
+            self.rounds.append(made)
         while True:
             valid = np.array([made.valid for made in self.rounds])
             self.weights = weigh("stacking", valid, self._prepared.valid.counts)
