@@ -195,3 +195,13 @@ def test_a_mixture_is_refused_where_one_circuit_is_needed():
         psdd.fit(mixture, "students.csv")
     with pytest.raises(PsddError, match="single circuit"):
         psdd.learn("learnpsdd", "students.csv", start=mixture)
+
+
+def test_one_hot_columns_answer_in_their_variables_and_others_in_values(cli):
+    Path("w.csv").write_text("sky,wind\n" + "rain,east\n" * 9 + "sun,west\nfog,north\n")
+    cli.run("sample", "--train", "w.csv", "--one-hot", "sky", "--pseudocount", 0, "--out", "w")
+    world = {"sky_fog": 0, "sky_rain": 1, "sky_sun": 0, "wind": "east"}
+    assert cli.run("query", "w.psdd", "--mpe")["assignment"] == world
+    cli.run("query", "w.psdd", "--given", "sky_rain & wind = east", "--draw-rows", 1, "--out", "d.csv")
+    assert Path("d.csv").read_text().split() == [",".join(world), "0,1,0,east"]
+    assert cli.run("score", "w.psdd", "--data", "d.csv")["impossible_rows"] == 0

@@ -56,6 +56,7 @@ def _column(text: str) -> Column:
         tuple(map(float, fields.get("typical", ()))),
         _texts(fields["missing"]) if "missing" in fields else None,
         bool(fields.get("tick_box")),
+        bool(fields.get("one_hot")),
     )
     values, variables, cuts = len(set(column.values)), len(column.variables), column.cuts
     numbers = [x for x, _ in cuts] if cuts or column.kind != "number" else [*map(float, column.values)]

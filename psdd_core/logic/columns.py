@@ -40,13 +40,15 @@ class Column:
     """The texts that mean missing, if the user chose them."""
     tick_box: bool = False
     """Whether a blank cell is false."""
+    one_hot: bool = False
+    """Whether the user asked for a variable for each value. Worlds and drawn rows then name those."""
 
     @classmethod
     def of(
         cls, name: str, values: Sequence[str], kind: ColumnKind = "category", one_hot: bool = False
     ) -> Column:
         named = values[1:] if len(values) == 2 and not one_hot else values
-        return cls(name, kind, tuple(values), tuple(f"{name}_{value}" for value in named))
+        return cls(name, kind, tuple(values), tuple(f"{name}_{value}" for value in named), one_hot=one_hot)
 
     @classmethod
     def binary(cls, name: str, values: tuple[str, str] = ("0", "1")) -> Column:

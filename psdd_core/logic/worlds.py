@@ -49,7 +49,7 @@ def value_table(
         column.name: np.array([*plain_values(column), None], object)[
             value_places(column, rows[:, at])
         ].tolist()
-        for column, at in located(variables, columns)
+        for column, at in located(variables, [column for column in columns if not column.one_hot])
     }
 
 

@@ -31,9 +31,8 @@ class Worker:
 
     @property
     def alive(self) -> bool:
-        # An idle worker says nothing, so anything to read is the end of its pipe.
-        with suppress(OSError):
-            return self.busy or not self._pipe.poll()
+        with suppress(psutil.Error):
+            return self._process.is_running() and self._process.status() != psutil.STATUS_ZOMBIE
         return False
 
     @property

@@ -221,7 +221,7 @@ def filled(dataset: Dataset, rows: Rows) -> EditedTable:
 
 def drawn(model: Model | Formula, rows: Rows) -> EditedTable:
     """Rows over a model's variables as a table of its columns' values."""
-    columns = modelled(model.variables, model.columns)
+    columns = modelled(model.variables, [column for column in model.columns if not column.one_hot])
     cells: Codes = (rows % 3).astype(np.uint8)
     texts = [*BITS]
     if model.columns:
