@@ -86,9 +86,9 @@ def enrolment():
     )
 
 
-def ask(circuit, kind, event="", given=""):
+def ask(circuit, kind, event="", given="", picture=None):
     event, given = (parse_over(text, circuit.variables, circuit.columns) for text in (event, given))
-    return query_story(CircuitQuestion(circuit, kind, event, given)).walkthrough
+    return query_story(CircuitQuestion(circuit, kind, event, given), picture=picture).walkthrough
 
 
 def test_the_last_frame_says_that_the_root_is_one_case_only():
@@ -125,6 +125,6 @@ def test_cases_and_the_exported_answers_speak_of_values():
 
 
 def test_a_large_circuit_is_drawn_a_node_at_a_time_over_its_map():
-    walkthrough = ask(psdd.sample(EXAMPLES["paths"].formula), "marginals")
+    walkthrough = ask(psdd.sample(EXAMPLES["paths"].formula), "marginals", picture=EXAMPLES["paths"].picture)
     assert all("map" in frame.views for frame in walkthrough.frames if frame.views)
     assert 'class="figure"' in walkthrough.views["circuit"].svg
