@@ -15,10 +15,13 @@ export default function mount({ data, setTriggerValue }) {
   const proceed = () => {
     const { link } = typing;
     clearTimeout(typing.timer);
-    Object.assign(typing, { taken: data, pending: false, link: null });
+    Object.assign(typing, { taken: data, pending: false, link: null, before: null });
     link?.click();
   };
-  listen("input", ({ target }) => (typing.pending ||= Boolean(target.closest?.('[class*="st-key-input-"]'))));
+  listen("focusin", ({ target }) => (typing.before = target.value));
+  listen("input", ({ target }) => {
+    if (target.closest?.('[class*="st-key-input-"]')) typing.pending = target.value !== typing.before;
+  });
   listen("click", (event) => {
     const link = event.target.closest?.('a[data-testid*="Nav"]');
     if (!link || !typing.pending || event.ctrlKey || event.metaKey) return;

@@ -48,7 +48,9 @@ def test_a_random_walk(new_app):
         typed, free = walker.act()
         fields, story = link_fields(app), f"{walker.log} from {before} to {app.page.url}"
         assert {label: as_linked(fields, label) for label in typed} == typed, story
-        changed = {name for name in {*before, *fields} if before.get(name) != fields.get(name)}
+        changed = {
+            name for name in {*before, *fields} if plain(before.get(name, "")) != plain(fields.get(name, ""))
+        }
         assert changed <= free | {BOXES[label][0] for label in typed}, story
         assert not re.search("private|secret", str(fields)), story
         shown = screen(app)
