@@ -12,7 +12,6 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
-from numpy.typing import NDArray
 
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Task
@@ -25,9 +24,9 @@ FLIP, TRAIN, TEST = 0.1, 2_000, 500
 
 def measure(method: str, columns: int) -> str:
     rng = np.random.default_rng(0)
-    flips: NDArray[np.bool_] = np.array([rng.random(columns) < FLIP for _ in range(TRAIN + TEST)])
+    flips = np.array([rng.random(columns) < FLIP for _ in range(TRAIN + TEST)])
     rows = np.logical_xor.accumulate(flips, axis=1)[:, rng.permutation(columns)].astype(np.int8)
-    best = np.where(flips[TRAIN:], np.log(FLIP), np.log1p(-FLIP)).sum(axis=1).mean()
+    best = columns * np.log1p(-FLIP) + flips[TRAIN:].sum() / TEST * np.log(FLIP / (1 - FLIP))
     learn, start = METHODS[method].load(), time.perf_counter()
     with workers(1):  # so that all the memory is this process's
         model = learn(Task(Formula(TRUE, tuple(f"X{i + 1}" for i in range(columns))), rows[:TRAIN]))
