@@ -17,7 +17,8 @@ STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", APP / "app.py")
 
 def find_chromium() -> str | None:
     """PSDD_CHROMIUM, or one on the PATH. Given None, Playwright uses its own."""
-    names = (os.environ.get("PSDD_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    usual = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"  # the lightest first
+    names = (os.environ.get("PSDD_CHROMIUM", ""), *usual)
     return next(filter(None, map(shutil.which, names)), None)
 
 

@@ -118,6 +118,7 @@ def test_back_undoes_a_change_and_a_file_fills_the_formula(app):
     expect(app.page.get_by_text("14 models")).to_be_visible()
     app.page.go_back()
     expect(app.page.get_by_text("12 models")).to_be_visible()
+    app.settle()
     expect(app.field("Prime ordering")).to_have_value("B, C, A")
 
 

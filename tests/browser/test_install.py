@@ -45,5 +45,6 @@ def test_the_installed_command_serves_the_app(source, pages, tmp_path, new_app):
         assert "12 models" in app.text()
         for page in pages:
             app.goto(PAGES[page][0])
-            app.page.locator(".player svg, .js-plotly-plot, [data-testid=stButton]").first.wait_for()
+            drawn = app.page.locator(".player svg, .js-plotly-plot, .answers, [data-testid=stButton]")
+            drawn.filter(visible=True).first.wait_for()
             assert not app.page.get_by_test_id("stAlertContentError").count()

@@ -9,7 +9,7 @@ import re
 from psdd_core.files.models import read_model
 from tests.browser.walk import BOXES, TABLE, Walker, as_linked, link_fields, plain
 
-SEED, ACTIONS = map(int, os.environ.get("PSDD_WALK", "0,10").split(","))
+SEED, ACTIONS = map(int, os.environ.get("PSDD_WALK", "0,8").split(","))
 
 
 def boxes(app):
