@@ -15,7 +15,7 @@ from psdd_core.server.pool import Pool, fingerprint
 T = TypeVar("T")
 
 QUICK_SECONDS = 10
-PREVIEW_SECONDS = 1.5
+PREVIEW_SECONDS = 3
 """A drawing stays this long, so that it can be read."""
 _POOL = Pool()
 

@@ -26,6 +26,8 @@ from psdd_core.sampling.sampler import sample
 
 FORKS = sys.platform == "linux"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+_REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(3 * 2**25)}
+"""For glibc. Mapping each chunk of rows afresh took two fifths of a fit's time."""
 
 
 class Launcher:
@@ -72,7 +74,7 @@ class Launcher:
 
 def _spawn(target: Callable[..., None], *args: object) -> Any:
     # Unlike multiprocessing's own processes, loky's do not run the main script again.
-    (process := LokyProcess(target=target, args=args, daemon=True, env=_ONE_THREAD)).start()
+    (process := LokyProcess(target=target, args=args, daemon=True, env=_ONE_THREAD | _REUSE_MEMORY)).start()
     return process
 
 
