@@ -53,10 +53,9 @@ def column(rows: int, columns: int) -> list[str]:
         return [f"{seconds(command.format(columns=columns), folder):.2f} s" for command in COMMANDS]
 
 
-def table_column(table: bytes, times: int) -> list[str]:
-    header, _, rows = table.partition(b"\n")
+def table_column(lines: list[bytes]) -> list[str]:
     with TemporaryDirectory() as folder:
-        Path(folder, "adult.csv").write_bytes(header + b"\n" + rows * times)
+        Path(folder, "adult.csv").write_bytes(b"\n".join(lines))
         return [f"{seconds(command, folder):.2f} s" for command in TABLE_COMMANDS]
 
 
@@ -70,8 +69,11 @@ def show(commands: list[str], columns: dict[str, list[str]]) -> None:
 
 def main() -> None:
     show(COMMANDS, {f"{rows:,} rows × {columns:,}": column(rows, columns) for rows, columns in SIZES})
-    adult = Path(sys.argv[1], "tables", "adult.train.csv").read_bytes()
-    show(TABLE_COMMANDS, {"adult": table_column(adult, 1), "Ten times its rows": table_column(adult, 10)})
+    adult = Path(sys.argv[1], "tables", "adult.train.csv").read_bytes().splitlines()
+    show(
+        TABLE_COMMANDS,
+        {"3,000 rows of adult": table_column(adult[:3_001]), "All 32,561": table_column(adult)},
+    )
 
 
 if __name__ == "__main__":
