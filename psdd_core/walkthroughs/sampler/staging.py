@@ -60,7 +60,7 @@ def _with_map(story: Walkthrough, window: Window, joins: Mapping[int, int]) -> W
             frames[step] = replace(frames[step], views=[swaps.get(key, key) for key in frames[step].views])
         below = {f"n{child}" for child in page.part if child != number and joins.get(child, at + 1) > at}
         show = [*frames[at].show, *({f"n{child}" for child in page.part} & set(frames[1].hide))]
-        marks: dict[str, Mark] = {**frames[at].marks, **dict.fromkeys(below, "pending")}
+        marks: dict[str, Mark] = {**frames[at].marks, **dict.fromkeys(sorted(below), "pending")}
         frames[at] = replace(frames[at], views=(node, "map", vtree), show=sorted(set(show)), marks=marks)
         start, pending = at + 1, pending | below
     made, ending = _ending(window, joins, frames[-1], len(frames) - 1)
