@@ -2,7 +2,7 @@
 
     python -m benchmarks.compiling FOLDER [--all]
 
-FOLDER holds formulas/, cnf/ and sdd/. Ours is `sample` with default settings and empty caches. PySDD starts from a
+FOLDER holds formulas/, cnf/ and sdd/. Ours is `sample` with default settings, uncached. PySDD starts from a
 balanced vtree and minimises as it goes, on the same formula as clauses. Each gets one run, in CPU time, and
 every model count is checked. `--all` adds formulas that are not given to PySDD, Explore and every learner.
 """

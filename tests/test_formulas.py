@@ -35,12 +35,12 @@ def assert_explored(formula, models):
     return run.circuit
 
 
-def assert_learned(formula, circuit):
+def assert_learned(formula, circuit, names=None):
     blank = np.full((40, len(formula.variables)), -1, np.int8)
     rows = drawn_paths(circuit, blank, np.random.default_rng(0))
     rows[::2, ::3] = -1
     assert holds(formula.expr, formula.variables, rows).all()
-    for name in (name for name, method in METHODS.items() if method.keeps_formula):
+    for name in names or [name for name, method in METHODS.items() if method.keeps_formula]:
         assert is_equivalent(parts(psdd.learn(name, rows, formula, seconds=0.05))[0][0], formula), name
 
 
@@ -77,3 +77,9 @@ with progress_bar("Reading"):
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "Compiling the formula" in done.stderr
+
+
+def test_growth_takes_a_formula_too_wide_to_compare_every_pair(monkeypatch):
+    monkeypatch.setattr("psdd_core.limits.PAIRED_VARIABLES", 12)
+    formula = psdd.parse("\n".join(f"exactly(1, X{i}..X{i + 3})" for i in range(1, 40, 4)))
+    assert_learned(formula, assert_explored(formula, 4**10), ["strudel", "learnpsdd"])

@@ -34,7 +34,8 @@ class ScoreSearch:
 
     def __init__(self, data: GrowthRows, start: Circuit | None = None) -> None:
         if start is None:
-            start = balanced_circuit(data.formula, data.information)
+            pairs = data.information
+            start = data.chow_liu_circuit()[1] if pairs is None else balanced_circuit(data.formula, pairs)
         elif not isinstance(start, Circuit):
             raise PsddError("LearnPSDD starts from a single circuit, not from a mixture.")
         elif start.variables != data.formula.variables:

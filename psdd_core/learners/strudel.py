@@ -14,7 +14,6 @@ from psdd_core.learners.growth.data import GrowthRows
 from psdd_core.learners.growth.draft import GrowingCircuit, GrowingElement
 from psdd_core.learners.growth.loop import SHORTLIST, Ranking, grow
 from psdd_core.learners.growth.operations import Split
-from psdd_core.learners.growth.starts import chow_liu_circuit
 from psdd_core.learners.task import Task
 
 
@@ -25,7 +24,7 @@ class FlowSearch:
 
     def __init__(self, data: GrowthRows) -> None:
         self.data = data
-        self.parent, first = chow_liu_circuit(data.formula, data.information)
+        self.parent, first = data.chow_liu_circuit()
         self.draft = GrowingCircuit(first, data.train, data.valid)
         self._heap: list[tuple[int, int, GrowingElement]] = []
         self._ticket = count()

@@ -13,6 +13,7 @@ from math import log
 
 import numpy as np
 
+from psdd_core import limits
 from psdd_core.circuit.builder import CircuitBuilder
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.engine import bits
@@ -148,7 +149,9 @@ class GrowingCircuit:
         """The variables in its scope that vary on its training rows, and their mutual information there."""
         free = members(sum(child.free for child in element.children))
         cells = self._cells.take(free, 0).take(members(element.rows & self.training), 1)
-        varies = cells.any(1) & ~cells.all(1)
+        varies = np.flatnonzero(cells.any(1) & ~cells.all(1))
+        if len(varies) > limits.PAIRED_VARIABLES:  # too many pairs, so only those that vary most
+            varies = np.sort(varies[np.argsort(-cells[varies].var(1))[: limits.PAIRED_VARIABLES // 3]])
         return free[varies], mutual_information(pair_counts(cells[varies].T))
 
     def nodes(self, *, kept: bool = False) -> dict[GrowingNode, tuple[GrowingElement, ...]]:

@@ -8,9 +8,11 @@ import numpy as np
 from psdd_core.drawing import vtree
 from psdd_core.drawing.layout import MUTED, cell, digraph, label, svg, table
 from psdd_core.drawing.names import literal_text
+from psdd_core.errors import TooLargeError
 from psdd_core.figures import fixed
 from psdd_core.learners.growth.loop import SHORTLIST, Search
 from psdd_core.learners.strudel import FlowSearch
+from psdd_core.limits import PAIRED_VARIABLES
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.names import counted
 from psdd_core.rows import Floats, Indices
@@ -26,6 +28,8 @@ def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]
     """The frames before the first circuit. Their lines of pseudocode count from 0."""
     data, shape = search.data, search.draft.vtree
     columns, information = data.formula.columns, data.information
+    if information is None:
+        raise TooLargeError(f"Grow shows up to {PAIRED_VARIABLES:,} variables. Compare learns from more.")
     names = [literal_text(name, True, columns) for name in shape.variables]
     x, y = divmod(int(information.argmax()), len(names))
     rows = f"{counted(len(data.valid), 'row')} aside for validation. On the other {len(data.train):,}"
