@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.server import serving
 from psdd_core.assets import APP
-from tests.server.test_pool import until
+from tests.server.test_pool import ended, until
 
 PAGE = """
 import streamlit as st
@@ -25,13 +25,6 @@ def worker(app):
     bar = app.page.get_by_test_id("stProgress")
     expect(bar).to_contain_text(re.compile(r"Spinning… \d+"))
     return psutil.Process(int(bar.inner_text().split()[-1]))
-
-
-def ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_work_ends_when_stopped_unwanted_abandoned_or_shut_down(new_app, tmp_path):
