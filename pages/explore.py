@@ -93,7 +93,9 @@ def _steps(resolved: Resolved) -> None:
 
 def _story(resolved: Resolved) -> Story:
     try:
-        return work.run(resolved.explored.story, _place(), effects_request(resolved, asked.value))
+        return work.run(
+            resolved.explored.story, Place.linked(node.value), effects_request(resolved, asked.value)
+        )
     except PsddError as error:
         if asked.value is None:
             raise
@@ -110,7 +112,9 @@ def _finished(resolved: Resolved) -> None:
             choose = partial(st.selectbox, label_visibility="collapsed", width=150)
             member.widget(choose, "Member", range(members), format_func=lambda at: f"Member {at + 1}")
         viewing = Viewing.of(resolved, min(member.value, members - 1))
-        viewing = replace(viewing, place=_place() if node.value else None, notation=notation.value)
+        viewing = replace(
+            viewing, place=Place.linked(node.value) if node.value else None, notation=notation.value
+        )
         try:
             viewing = replace(
                 viewing, followed=following.follow_controls(resolved, viewing.circuit, node.reset)
@@ -151,11 +155,6 @@ def _act(resolved: Resolved, story: Story | None, event: Event) -> None:
     elif story and (override := story.override(event)):
         state.change(overrides=(*resolved.explored.settings.overrides, override))
         overridden.value = story.moments[event.value][:2]
-
-
-def _place() -> Place:
-    skip, *address = [number for number in node.value if isinstance(number, int)] or [0]
-    return Place(tuple(address), skip)
 
 
 def _go(place: Place) -> None:

@@ -16,7 +16,8 @@ from psdd_core.logic.expression import Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Indices
 
-STATE_BITS = 58
+FEW_BITS, STATE_BITS = 10, 58
+"""With so few states the one BDD is cheap, and gives the smallest product. With more, they would not fit."""
 FAILED = -(2**59)
 """Added to a state, even once for each group, it makes it negative."""
 MOST_GROUPS = 12
@@ -37,10 +38,10 @@ class Automaton:
         bdds = Bdds(vtree.variables, vtree.scope(vtree.root))
         groups = _groups(Formula(expr, vtree.variables).constraints, bdds, columns)
         roots = [bdds.compile(group) for group in (groups if len(groups) <= MOST_GROUPS else [expr])]
-        parts = [_transitions(bdds, root) for root in roots]
-        if sum(map(_bits, parts)) > STATE_BITS:
+        parts = [transitions(bdds, root) for root in roots]
+        if parts[1:] and not FEW_BITS < sum(map(_bits, parts)) <= STATE_BITS:
             roots = [bdds.compile(expr)]
-            parts = [_transitions(bdds, roots[0])]
+            parts = [transitions(bdds, roots[0])]
         self.is_false = FALSE in roots
         self._fields: dict[int, list[tuple[int, int, Indices]]] = defaultdict(list)
         widths = list(map(_bits, parts))
@@ -79,7 +80,7 @@ def _groups(conjuncts: Sequence[Expr], bdds: Bdds, columns: Sequence[Column]) ->
     return list(map(conjunction, groups.values()))
 
 
-def _transitions(bdds: Bdds, f: int) -> Transitions:
+def transitions(bdds: Bdds, f: int) -> Transitions:
     tables, states, size = {}, [f], 0
     for x in (x for x in bdds.order if bdds.supports[f] >> x & 1):
         check_steps(size := size + len(states), limits.CIRCUIT_ELEMENTS)

@@ -15,6 +15,7 @@ from psdd_core.circuit.engine.schedule import Lines, Schedule
 from psdd_core.circuit.notebook import DrawnInNotebooks
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.logic.columns import Column
+from psdd_core.logic.truth import Bools
 from psdd_core.rows import Floats, Indices, Rows
 
 NEGATIVE, POSITIVE, BERNOULLI = 0, 1, 2
@@ -156,21 +157,23 @@ def assemble(
     return circuit, number
 
 
-def trim(circuit: Circuit, root: int) -> Circuit:
-    """The part that `root` reaches, of a circuit assembled with unreachable nodes."""
+def trim(circuit: Circuit, root: int, through: Bools | None = None) -> Circuit:
+    """The part that `root` reaches, by any elements or only `through` some."""
+    kept = np.ones(circuit.size, bool) if through is None else through.copy()
     reached = np.zeros(len(circuit.vnode), bool)
     reached[root] = True
     heights = np.array(circuit.vtree.heights)[circuit.vnode[circuit.parent]]
     for layer in np.split(np.arange(circuit.size), np.flatnonzero(np.diff(heights)) + 1)[::-1]:
-        used = layer[reached[circuit.parent[layer]]]
+        kept[layer] &= reached[circuit.parent[layer]]
+        used = layer[kept[layer]]
         reached[circuit.prime[used]] = reached[circuit.sub[used]] = True
-    number, kept, leaves = reached.cumsum() - 1, reached[circuit.parent], reached[: len(circuit.kind)]
+    number, leaves = reached.cumsum() - 1, reached[: len(circuit.kind)]
     return Circuit(
         circuit.vtree,
         circuit.vnode[reached],
         circuit.kind[leaves],
         circuit.leaf_log_weight[leaves],
-        np.concatenate([[0], np.diff(circuit.first)[reached].cumsum()]),
+        np.concatenate([[0], np.bincount(circuit.parent[kept], minlength=len(reached))[reached].cumsum()]),
         number[circuit.prime[kept]],
         number[circuit.sub[kept]],
         circuit.log_weight[kept],

@@ -185,10 +185,12 @@ class Product:
             if_true = self._automaton.step(x, entry[free], 1)
             free, if_true = free[differ := if_true != exit[free]], if_true[differ]
             node[free] = self._halves.start + 2 * leaf[free]
+            # A leaf's two ways go in the order of their exits, so that elements keep the circuit's order.
+            at = free + (if_true > exit[free])
             asker, exit, node = (
-                np.append(asker, free),
-                np.append(exit, if_true),
-                np.append(node, node[free] + 1),
+                np.insert(asker, at, free),
+                np.insert(exit, at, if_true),
+                np.insert(node, at, node[free] + 1),
             )
         (alive,) = (exit >= 0).nonzero()
         return asker[alive], exit[alive], node[alive]

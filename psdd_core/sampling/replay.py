@@ -16,14 +16,14 @@ FORCED_ONE_BY_ONE = 100
 """More forced prime variables than this, as a sudoku has, are taken in one step."""
 
 
-def replay(node: DraftNode) -> tuple[list[SamplerStep], MadeChoices]:
+def replay(node: DraftNode, every_step: bool = False) -> tuple[list[SamplerStep], MadeChoices]:
     draft = node.draft
     cap, recorded = draft.records[node.index]
     # Only an ordering that cannot matter goes unrecorded, and is drawn here.
     choose = Choices(Chance(draft.settings, draft.vtree.variables, Random(node.index)), dict(recorded))
     tree = WatchedTree(draft.skeleton, node.vnode, cap, choose.made)
     mentioned = draft.skeleton.bdds.supports[node.formula] & draft.skeleton.prime_sides[node.vnode]
-    if (cap, recorded) == NOTHING_TO_CHOOSE and mentioned.bit_count() > FORCED_ONE_BY_ONE:
+    if (cap, recorded) == NOTHING_TO_CHOOSE and mentioned.bit_count() > FORCED_ONE_BY_ONE and not every_step:
         tree.cap, tree.cut_by = 0, "forced values"
     elements = partition(node.formula, tree, choose)
     return [*tree.steps, steps.Partitioned(tuple(elements))], choose.made

@@ -35,6 +35,12 @@ class Place(NamedTuple):
             return cls(tuple(way[::-1]), skip)
         return cls(tuple(way[:0:-1]), way[0] // 2 if way[0] >= 6 else 0)
 
+    @classmethod
+    def linked(cls, numbers: tuple[object, ...]) -> Place:
+        """A link holds the elements passed over, and then the address."""
+        skip, *address = [number for number in numbers if isinstance(number, int)] or [0]
+        return cls(tuple(address), skip)
+
     def find(self, circuit: Circuit) -> tuple[int, Place]:
         """The node, and this place; or the root, if the circuit has no such place any more."""
         node = circuit.root

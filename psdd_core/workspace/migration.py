@@ -6,14 +6,19 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
+from psdd_core.circuit.mixture import Psdd
 from psdd_core.errors import PsddError
 from psdd_core.files.dimacs import HEADER, parse_dimacs
 from psdd_core.files.formula import names_text
 from psdd_core.files.link import read_value, write_value
+from psdd_core.logic.expression import TRUE
 from psdd_core.logic.names import parse_names
-from psdd_core.logic.parser import declare, keep_iff_chains
-from psdd_core.walkthroughs.query.question import members
+from psdd_core.logic.parser import declare, keep_iff_chains, parse_over
+from psdd_core.sampling.replay import FORCED_ONE_BY_ONE
+from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.query.question import CircuitQuestion, members
 from psdd_core.workspace.link import with_link
+from psdd_core.workspace.renumbering import query_place, sampler_step
 from psdd_core.workspace.resolved import RemoteCalls, Resolved
 from psdd_core.workspace.workspace import Workspace
 
@@ -39,13 +44,37 @@ def migrated(old: Mapping[str, str], page: str, workers: RemoteCalls) -> dict[st
             with suppress(PsddError):
                 # These began with the checksum of their circuit, and counted for no other.
                 written: tuple[Any, ...] = read_value(old.get(name, "[]"), ())
-                if written and written[0] == _checksum(fields, workers):
+                if written and written[0] == _checksum(_resolved(fields, workers).unedited):
                     fields[new_name] = write_value(written[1:])
+    for name, renumbered in ("step", _step), ("query-node", _query_node):
+        with suppress(PsddError):
+            if name in fields:
+                fields[name] = write_value(renumbered(fields, _resolved(fields, workers)))
     return fields
 
 
-def _checksum(fields: Mapping[str, str], workers: RemoteCalls) -> int:
-    model = Resolved(with_link(Workspace(), fields)[0], workers).unedited
+def _resolved(fields: Mapping[str, str], workers: RemoteCalls) -> Resolved:
+    return Resolved(with_link(Workspace(), fields)[0], workers)
+
+
+def _step(fields: Mapping[str, str], resolved: Resolved) -> int:
+    step, place = read_value(fields["step"], 0), Place.linked(read_value(fields.get("node", "[]"), ()))
+    if len(resolved.formula.variables) <= FORCED_ONE_BY_ONE:
+        return step
+    return resolved.workers.run(sampler_step, resolved.explored, place, step)
+
+
+def _query_node(fields: Mapping[str, str], resolved: Resolved) -> tuple[int, ...]:
+    written: tuple[Any, ...] = read_value(fields["query-node"], ())
+    match written, fields.get("ask"), fields.get("given", "").strip():
+        case (int(node), int(skip)), "marginals" | "entropy" | "count" as kind, str(given) if given:
+            model, run = resolved.model, resolved.workers.run
+            question = CircuitQuestion(model, kind, TRUE, run(parse_over, given, model.variables))
+            return run(query_place, question, node, skip)
+    return written
+
+
+def _checksum(model: Psdd) -> int:
     return crc32(b"".join(circuit.log_parameters.astype("<f4").tobytes() for circuit in members(model)))
 
 

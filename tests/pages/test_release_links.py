@@ -6,16 +6,61 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from pages.widgets import player
 from psdd_core.circuit.queries import entropy
 from tests.workspace.direct import resolved
 
 LINKS = json.loads((Path(__file__).parent / "format-1-links.json").read_text("utf-8"))
 
 
-@pytest.mark.parametrize("then", LINKS, ids=lambda then: then["page"])
-def test_it_opens_as_it_did(app_test, then):
-    app = app_test(then["page"], **dict(parse_qsl(then["query"], keep_blank_values=True)))
-    assert not (app.error or app.warning or app.toast)
+def having(key):
+    return pytest.mark.parametrize(
+        "then", [each for each in LINKS if key in each], ids=lambda then: then["page"]
+    )
+
+
+@pytest.fixture
+def opened(app_test):
+    def open_link(then, **changes):
+        app = app_test(then["page"], **dict(parse_qsl(then["query"], keep_blank_values=True)) | changes)
+        assert not (app.error or app.warning or app.toast)
+        return app
+
+    return open_link
+
+
+@pytest.fixture
+def sentences(monkeypatch):
+    """Of the steps that players are sent to."""
+    said = []
+    monkeypatch.setattr(
+        player,
+        "_component",
+        lambda data, **_: said.append(json.loads(data["walkthrough"])["frames"][data["step"]]["text"]),
+    )
+    return said
+
+
+@having("sentence")
+def test_it_shows_the_same_step_of_the_same_node(opened, sentences, then):
+    opened(then)
+    assert sentences == [then["sentence"]]
+
+
+def test_a_step_among_many_forced_variables_leads_to_the_one_that_takes_them_all(opened, sentences):
+    opened(next(each for each in LINKS if "X1..X105" in each["query"]), step=50)
+    assert "each is forced" in sentences[0]
+
+
+@having("rows")
+def test_it_draws_the_same_rows(opened, then):
+    cells = opened(then).dataframe[0].value.to_numpy()[:, 1:]
+    assert ["".join(row) for row in cells] == then["rows"]
+
+
+@having("boxes")
+def test_it_opens_as_it_did(opened, then):
+    app = opened(then)
     state = app.session_state
 
     widgets = [*app.text_area, *app.text_input, *app.number_input, *app.selectbox, *app.checkbox, *app.toggle]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core.circuit.checks import is_deterministic
-from psdd_core.circuit.circuit import BERNOULLI, Circuit
+from psdd_core.circuit.circuit import BERNOULLI, Circuit, trim
 from psdd_core.circuit.conditioning import conditioned, log_probability
 from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.fitting import uniform
 from psdd_core.drawing.pictures import Picture
-from psdd_core.logic.expression import TRUE
+from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.walkthroughs.overview import map_view, with_map
 from psdd_core.walkthroughs.query.passes import DrawnPart
 from psdd_core.walkthroughs.query.question import CircuitQuestion, members
@@ -44,7 +44,7 @@ def query_story(
 ) -> QueryStory:
     """Of a mixture, the story is one member's. The drawing starts at `top`, after `skip` of its elements."""
     circuit, weighted = members(question.model)[member], question.kind != "count"
-    drawn = _drawn(circuit, question)
+    drawn = drawn_circuit(circuit, question)
     stage = DrawnPart(drawn, top, skip)
     own = replace(question, model=circuit)
     *frames, last = _frames(stage, own)
@@ -76,12 +76,20 @@ def query_story(
     return QueryStory(walkthrough, {edge: name for edge, name, _ in editable})
 
 
-def _drawn(circuit: Circuit, question: CircuitQuestion) -> Circuit:
+def drawn_circuit(circuit: Circuit, question: CircuitQuestion) -> Circuit:
     """Some passes take their evidence at the leaves. The others need it in the circuit."""
     if question.given == TRUE or question.kind in ("probability", "best"):
         return circuit
     product = conditioned(uniform(circuit) if question.kind == "count" else circuit, question.given)[0]
-    return product if isinstance(product, Circuit) else circuit
+    return _without_dead_ends(product, question.given) if isinstance(product, Circuit) else circuit
+
+
+def _without_dead_ends(product: Circuit, given: Expr) -> Circuit:
+    """Under an element of weight 0, the weights of nodes that the evidence touches mean nothing."""
+    names = given.names()
+    mentioned = sum(1 << x for x, name in enumerate(product.variables) if name in names)
+    touched = np.array([bool(mask & mentioned) for mask in product.vtree.masks])[product.vnode]
+    return trim(product, product.root, (product.log_weight > -np.inf) | ~touched[product.parent])
 
 
 def _frames(stage: DrawnPart, question: CircuitQuestion) -> list[Frame]:

@@ -26,6 +26,7 @@ DROPS_TOLD = 2
 """In one partition, more dropped primes than this are minor steps."""
 TOO_LONG = "The branching goes on in the same way, too long to tell."
 _RESULT = "circuit", "vtree"
+_ENDING = steps.Compressed, steps.Partitioned
 
 
 class Moment(NamedTuple):
@@ -63,6 +64,11 @@ def sampler_story(run: Run, place: Place | None = None, request: EffectsRequest 
     With a `request`, coins and compressions show their effect, or have an action "effects" that asks for it.
     """
     return _Teller(Window(run, place or Place()), Effects(run, request) if request else None).story()
+
+
+def told(made: Sequence[steps.SamplerStep]) -> list[int]:
+    """The positions of the steps that get a frame."""
+    return [at for at, step in enumerate(made) if at <= MOST_STEPS or isinstance(step, _ENDING)]
 
 
 def _name(step: steps.SamplerStep) -> str:
@@ -157,10 +163,10 @@ class _Teller:
         later_drops = set(
             [at for at, step in enumerate(made) if isinstance(step, steps.Dropped)][DROPS_TOLD:]
         )
-        for position, (step, change) in enumerate(zip(made, tree.changes, strict=True)):
-            if position >= MOST_STEPS and not isinstance(step, steps.Compressed | steps.Partitioned):
-                if position == MOST_STEPS:
-                    self.frames.append(Frame(TOO_LONG, stage))
+        for position in told(made):
+            step, change = made[position], tree.changes[position]
+            if position == MOST_STEPS and not isinstance(step, _ENDING):
+                self.frames.append(Frame(TOO_LONG, stage))
                 continue
             at = len(self.frames)
             self.moments[at] = Moment(address, position, step)
