@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
+from itertools import starmap
 from typing import NamedTuple
 
 Point = tuple[float, float]
@@ -13,6 +15,8 @@ FONT = "Arial, Liberation Sans, DejaVu Sans, sans-serif"
 SMALLEST = 14
 """The least size of type in any drawing."""
 
+_REMEMBERED = 4_096
+"""The pictures of one circuit repeat the same few words and numbers."""
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -32,6 +36,7 @@ def printable(words: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", words)
 
 
+@lru_cache(_REMEMBERED)
 def text_width(words: str, size: float = SMALLEST) -> float:
     """Enough for the widest of the fonts. The reader's browser picks one, so it cannot be measured here."""
 
@@ -79,9 +84,11 @@ def _path(points: Iterable[Point]) -> str:
 
 
 def _tag(name: str, content: str = "", /, **attributes: object) -> str:
-    values = (
-        f"{round(v, 2):g}" if isinstance(v, float | int) else escape(printable(str(v)))
-        for v in attributes.values()
-    )
-    written = "".join(f' {key.replace("_", "-")}="{v}"' for key, v in zip(attributes, values, strict=True))
+    written = "".join(starmap(_attribute, attributes.items()))
     return f"<{name}{written}>{content}</{name}>" if content else f"<{name}{written}/>"
+
+
+@lru_cache(_REMEMBERED)
+def _attribute(key: str, value: object) -> str:
+    written = f"{round(value, 2):g}" if isinstance(value, float | int) else escape(printable(str(value)))
+    return f' {key.replace("_", "-")}="{written}"'
