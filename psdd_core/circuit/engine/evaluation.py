@@ -59,7 +59,7 @@ def summed_out(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Floats
 
 
 def traces(schedule: Schedule, rows: Rows) -> Iterator[TracedRows]:
-    """TracedRows the rows that have a single path. Weights play no part."""
+    """The paths of the rows that have only one. Weights play no part."""
     if rows.ndim != 2 or rows.shape[1] != schedule.variables:
         raise PsddError(f"Each row needs {schedule.variables} values, one for each variable.")
     complete = np.flatnonzero(rows.min(1) > MISSING) if rows.min(initial=0) < 0 else np.arange(len(rows))

@@ -164,7 +164,7 @@ class Schedule:
         return np.append(per_edge, padding)[self.up.items]
 
     def edges(self, per_line: Lines) -> Lines:
-        """The inverse of `lines`. ProductEdges that do not exist get 0."""
+        """The inverse of `lines`. Edges that do not exist get 0."""
         per_edge = np.zeros((len(self.parent) + 1, *per_line.shape[1:]), per_line.dtype)
         per_edge[self.up.items] = per_line[: len(self.up.items)]
         return per_edge[:-1]
