@@ -177,3 +177,8 @@ class AnswersPanel {
     }));
   }
 }
+
+function answerOffline(data) {
+  document.title = "Answers";
+  new AnswersPanel(document.body, null).show(data);
+}

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from pages.widgets import state, text, work
-from psdd_core.assets import ASSETS
+from psdd_core.assets import asset_text
 from psdd_core.errors import PsddError
 from psdd_core.files.link import FIRST_VERSION, read_link, write_link
 from psdd_core.workspace.link import FIELDS, link_fields, with_link
 from psdd_core.workspace.migration import migrated
 
 _TOO_LONG = "too-long"
-_history = st.components.v2.component("history", js=(ASSETS / "browser" / "navigation.js").read_text("utf-8"))
+_history = st.components.v2.component("history", js=asset_text("browser/navigation.js"))
 
 
 def follow_history() -> None:

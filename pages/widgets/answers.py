@@ -7,20 +7,19 @@ import streamlit as st
 
 from pages.widgets import address, state, text, work
 from pages.widgets.files import download
-from pages.widgets.player import FILL_WINDOW
-from psdd_core.assets import ASSETS
+from psdd_core.assets import asset_text
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.pictures import Picture
 from psdd_core.errors import PsddError
 from psdd_core.logic.expression import Expr
+from psdd_core.walkthroughs.offline import ANSWERS
 from psdd_core.walkthroughs.query import answers
 from psdd_core.walkthroughs.query.answers import EnteredEvidence, WorldRanking, applicable
 from psdd_core.workspace.answering import PackedModel, answers_of, ranking_of
 from psdd_core.workspace.stowed import HeldModel
 
-_STYLE, _SCRIPT = answers.panel_files()
-_MOUNT = FILL_WINDOW + (ASSETS / "answers" / "streamlit.js").read_text("utf-8")
-_component = st.components.v2.component("answers", css=_STYLE, js=_SCRIPT + _MOUNT)
+_MOUNT = asset_text("browser/fill-window.js", "answers/streamlit.js")
+_component = st.components.v2.component("answers", css=ANSWERS.style, js=ANSWERS.script + _MOUNT)
 
 _SMALL = 2_000
 """Up to so many elements, the bars wait a moment for the worlds, and all is painted at once."""

@@ -11,10 +11,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import text, work
-from psdd_core.assets import ASSETS
+from psdd_core.assets import asset_text
 from psdd_core.errors import PsddError
 
-_save = st.components.v2.component("save", js=(ASSETS / "browser" / "save.js").read_text("utf-8"))
+_save = st.components.v2.component("save", js=asset_text("browser/save.js"))
 
 
 def download(label: str, name: str, make: Callable[[], bytes | str], key: str = "", **options: Any) -> None:

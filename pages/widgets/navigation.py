@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from pages.widgets import address, files, state, text, work
-from psdd_core.assets import ASSETS
+from psdd_core.assets import ASSETS, asset_text
 
 PAGES = {
     "explore": ("Explore", "account_tree"),
@@ -20,7 +20,7 @@ PAGES = {
     "compare": ("Compare", "leaderboard"),
     "learn": ("Course", "school"),
 }
-_ICON, _LOGO = ((ASSETS / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg"))
+_ICON, _LOGO = asset_text("icon.svg"), asset_text("logo.svg")
 
 
 def navigate() -> None:

@@ -6,16 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from psdd_core.assets import ASSETS
-from psdd_core.walkthroughs.offline import FOLDER, page_around, player_script, player_style
+from psdd_core.assets import asset_text
+from psdd_core.walkthroughs.offline import PLAYER
 from psdd_core.walkthroughs.walkthrough import Event, Walkthrough
 
-FILL_WINDOW = (ASSETS / "browser" / "fill-window.js").read_text("utf-8")
-_MOUNT = FILL_WINDOW + (FOLDER / "streamlit.js").read_text("utf-8")
+_MOUNT = asset_text("browser/fill-window.js", "player/streamlit.js")
 _component = st.components.v2.component(
     "player",
-    css=player_style(),
-    js=f"{player_script()}\nconst AROUND = {json.dumps(page_around())};\n{_MOUNT}",
+    css=PLAYER.style,
+    js=f"{PLAYER.script}\nconst AROUND = {json.dumps(PLAYER.page_around)};\n{_MOUNT}",
 )
 
 

@@ -1,26 +1,39 @@
-"""The player's script and style, and a page that replays a walkthrough with no server and no network."""
+"""What runs in the browser, and pages that run it with no server and no network."""
 
-from psdd_core.assets import ASSETS
+from typing import NamedTuple
+
+from psdd_core.assets import asset_text
 from psdd_core.walkthroughs.walkthrough import Walkthrough
 
-FOLDER = ASSETS / "player"
-_SCRIPTS = "cards", "panel", "drawing", "map", "stage", "keys", "player"
+
+class BrowserPart(NamedTuple):
+    sheet: str
+    scripts: tuple[str, ...]
+    start: str
+    """The script's function that takes the data of an offline page."""
+
+    @property
+    def style(self) -> str:
+        return asset_text("player/theme.css", self.sheet)
+
+    @property
+    def script(self) -> str:
+        return asset_text("player/cards.js", *self.scripts)
+
+    @property
+    def page_around(self) -> tuple[str, str]:
+        """What stands before and after the data, which is JSON that cannot end a script."""
+        head = '<!doctype html><html lang="en"><meta charset="utf-8">'
+        head += f'<meta name="viewport" content="width=device-width"><style>{self.style}</style>'
+        return f'{head}<body class="offline"><script>{self.script}\n{self.start}(', ");</script></html>"
 
 
-def player_style() -> str:
-    return (FOLDER / "player.css").read_text("utf-8")
-
-
-def player_script() -> str:
-    return "\n".join((FOLDER / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-
-
-def page_around() -> tuple[str, str]:
-    """What stands before and after a walkthrough's JSON in such a page."""
-    head = '<!doctype html><html lang="en"><meta charset="utf-8">'
-    head += f'<meta name="viewport" content="width=device-width"><style>{player_style()}</style>'
-    return f'{head}<body class="offline"><script>{player_script()}\nplayOffline(', ");</script></html>"
+_PLAYER_SCRIPTS = "panel", "drawing", "map", "stage", "keys", "player"
+PLAYER = BrowserPart(
+    "player/player.css", tuple(f"player/{name}.js" for name in _PLAYER_SCRIPTS), "playOffline"
+)
+ANSWERS = BrowserPart("answers/answers.css", ("answers/bars.js", "answers/answers.js"), "answerOffline")
 
 
 def offline_page(walkthrough: Walkthrough) -> str:
-    return walkthrough.json.join(page_around())
+    return walkthrough.json.join(PLAYER.page_around)

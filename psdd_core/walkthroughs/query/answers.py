@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from psdd_core import figures
-from psdd_core.assets import ASSETS
 from psdd_core.circuit.evidence import ImpossibleEvidenceError, Posterior
 from psdd_core.circuit.likeliest import TopWorlds, top_worlds
 from psdd_core.circuit.mixture import Psdd
@@ -21,6 +20,7 @@ from psdd_core.logic.names import counted, listed
 from psdd_core.logic.notation import text
 from psdd_core.logic.worlds import located, value_table
 from psdd_core.rows import Rows
+from psdd_core.walkthroughs.offline import ANSWERS
 
 Click = tuple[str, int]
 """A binary variable, and the truth value that a click gave it."""
@@ -184,28 +184,16 @@ def worlds_csv(model: Psdd, evidence: EnteredEvidence, count: int) -> str:
     return csv_text(header, zip(*table.values(), *facts, strict=True))
 
 
-def panel_files() -> tuple[str, str]:
-    """The panel's style and script."""
-    names = "answers/answers.css", "player/cards.js", "answers/bars.js", "answers/answers.js"
-    style, *scripts = ((ASSETS / name).read_text("utf-8") for name in names)
-    return style, "\n".join(scripts)
-
-
 def panel_data(shown: Answers, worlds: WorldRanking | None, count: int) -> dict[str, Any]:
     return {**shown._asdict(), "ranking": worlds, "count": count}
 
 
 def answers_page(model: Psdd, evidence: EnteredEvidence, count: int, picture: Picture | None) -> str:
     """The panel as a file that needs no server and no network."""
-    prior, (style, script) = Posterior(model), panel_files()
+    prior = Posterior(model)
     data = panel_data(answers(prior, evidence, picture), ranking(prior, evidence, count, picture), count)
     written = json.dumps(data).replace("<", "\\u003c")  # no name can end the script
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width">'
-        f'<title>Answers</title><style>{style}</style><body class="offline"><script>{script}\n'
-        f"new AnswersPanel(document.body, null).show({written});</script></html>"
-    )
+    return written.join(ANSWERS.page_around)
 
 
 def _posterior(prior: Posterior, evidence: EnteredEvidence) -> Posterior | None:
