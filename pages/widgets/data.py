@@ -77,7 +77,7 @@ def explain_refusal(resolved: Resolved, error: PsddError) -> None:
         elif workspace.reading != TableOptions() and _works(resolved.changed(reading=TableOptions())):
             st.button("Undo my changes to the columns", on_click=forget_reading)
         elif _works(_without_formula(resolved)):
-            st.button("Clear the formula", on_click=lambda: state.use(state.workspace().with_formula("true")))
+            st.button("Clear the formula", on_click=lambda: state.use(state.workspace().without_formula()))
         st.button("Remove the upload", on_click=_remove)
     with suppress(PsddError):
         show_columns(_without_formula(resolved).uploads[0], 12)

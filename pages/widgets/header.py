@@ -16,7 +16,7 @@ from psdd_core.workspace.resolved import Resolved
 def header(
     controls: Callable[[], object] = lambda: None,
     views: Callable[[], object] = lambda: None,
-    shows: Literal["in hand", "sampled", "its own"] = "in hand",
+    shows: Literal["in hand", "in hand, on the data", "sampled", "its own"] = "in hand",
 ) -> Resolved | None:
     """The workspace, resolved. Where it cannot be used, the header says why, and gives None.
 
@@ -38,18 +38,20 @@ def header(
         st.toggle("Settings", key="unfold", persist_state="session")
         views()
 
-    if shows == "in hand" and workspace.in_hand == "held":
-        if workspace.held is None:
-            with below:
-                ask_for_model()
-            return None
-        with echo:
-            describe_held(workspace.held)
-        return resolved
+    held = shows.startswith("in hand") and workspace.in_hand == "held"
+    if held and workspace.held is None:
+        with below:
+            ask_for_model()
+        return None
     try:
         with echo:
-            story = f"*{text.literal(workspace.example.story)}*" if workspace.example else ""
-            formula_echo(resolved, data_summary(resolved) if workspace.uses_upload else story)
+            if held and workspace.held:
+                describe_held(workspace.held)
+                if shows == "in hand, on the data":
+                    st.markdown(data_summary(resolved))
+            else:
+                story = f"*{text.literal(workspace.example.story)}*" if workspace.example else ""
+                formula_echo(resolved, data_summary(resolved) if workspace.uses_upload else story)
     except PsddError as error:
         with below:
             explain_refusal(resolved, error)

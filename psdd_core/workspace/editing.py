@@ -57,7 +57,7 @@ def ordering_in_force(ordering: str, overrides: Sequence[Override], formula: For
 def with_upload(workspace: Workspace, table: RawTable) -> Workspace:
     """An example gives way to a table that is about something else."""
     if (example := workspace.example) and not covers(table, example.variables):
-        workspace = workspace.with_formula("true")
+        workspace = workspace.without_formula()
     return workspace.with_table(table)
 
 

@@ -159,6 +159,10 @@ class Workspace:
             in_hand="sampled" if self.in_hand == "held" else self.in_hand,
         )
 
+    def without_formula(self) -> Workspace:
+        """For a table that the formula does not fit. An opened circuit stays in hand."""
+        return self.with_formula("true").change(in_hand=self.in_hand)
+
     def with_example(self, example: Example) -> Workspace:
         ordering = ordering_text(example.settings.ordering, example.formula.columns)
         changed = self.with_formula(example.text, _declared(example), ordering)

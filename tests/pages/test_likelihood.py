@@ -2,6 +2,7 @@ from itertools import product
 
 import pytest
 
+from psdd_core import sample
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.tables.reading import table_from_bytes
 from psdd_core.workspace.editing import with_upload
@@ -55,3 +56,11 @@ def test_a_learned_circuit_is_not_passed_off_as_new_to_another_split(app_test):
     assert not app.run().warning
     visit.workspace = visit.workspace.change(split_seed=1)
     assert "another split" in app.run().warning[0].value
+
+
+def test_with_an_opened_circuit_a_table_that_is_gone_can_be_done_without(app_test):
+    app = app_test("likelihood", upload="true", circuits=10)
+    visit = app.session_state["visit"]
+    visit.workspace = visit.workspace.holding("mine.psdd", sample(EXAMPLES["slides"].text))
+    next(button for button in app.run().button if button.label == "Go on without it").click().run()
+    assert app.get("plotly_chart") and visit.workspace.in_hand == "held"

@@ -169,6 +169,12 @@ def test_an_example_and_a_table_that_do_not_fit_give_way_to_each_other():
     assert resolved(workspace).formula.variables == tuple("LKPA") and workspace.train.name == "mine.csv"
 
 
+def test_an_opened_circuit_stays_in_hand_when_its_table_is_uploaded():
+    model = sample("Rain -> Wet")
+    workspace = with_upload(Workspace().holding("mine.psdd", model), table(["Rain", "Wet"]))
+    assert resolved(workspace).label == "mine.psdd"
+
+
 def test_a_large_upload_takes_no_memory_and_reaches_a_worker_whole():
     large = table(rows=100_000)
     tracemalloc.start()
