@@ -22,6 +22,7 @@ from psdd_core.sampling.settings import Settings
 
 VIEWS = {"learners": "Side by side", "curves": "Learning curves", "table": "The slides' table"}
 TITLES = {"sampled": "One sampled circuit"} | {name: method.title for name, method in METHODS.items()}
+HELP = {"sampled": "With default settings, like every learner here. Likelihood scores your own circuit."}
 SOURCES = {"patterned": "With patterns", "uniform": "Uniform"}
 SECONDS, SEEDS, TRAIN_ROWS = (1, 3, 10, 30, 60), (2, 3, 5, 10, 20), (10, 40, table.TRAIN_ROWS, 1_000)
 REPEATS = 3
@@ -54,8 +55,12 @@ def render() -> None:
 def _learners(split: TrainTestSplit) -> None:
     boxes, column = ranked if view.value == "learners" else curved, None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(horizontal=True):
-            names = [name for name, box in boxes.items() if box.widget(st.checkbox, TITLES[name])]
+        with st.container(horizontal=True, key="learners"):
+            names = [
+                name
+                for name, box in boxes.items()
+                if box.widget(st.checkbox, TITLES[name], help=HELP.get(name))
+            ]
         seconds.widget(st.selectbox, "Time limit", SECONDS, format_func="{} s each".format, width=120)
         if boxes is ranked:
             column = results.column_box(
@@ -100,7 +105,12 @@ def _side_by_side(split: TrainTestSplit, names: list[str], column: Column) -> No
     with right:
         titles = ["Learner", "Held-out", "Behind the best", "Accuracy", "Size", "Seconds", "Forbidden"]
         lines = [_cells(entry, entries[0], accuracies) for entry in entries]
-        baseline = [f"Most common: {accuracies.most_common}", "", "", percent_text(accuracies.baseline.value)]
+        baseline = [
+            f"Always guessing {accuracies.most_common}",
+            "",
+            "",
+            percent_text(accuracies.baseline.value),
+        ]
         results.table([titles, *lines, [*baseline, "", "", ""]])
         _take_away(entries, accuracies)
     st.caption(
