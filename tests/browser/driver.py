@@ -79,6 +79,11 @@ class App:
             self.page.locator("input[type=file]").nth(nth).set_input_files(file)
         self.settle()
 
+    def open_circuit(self, file):
+        self.click("Circuit:")
+        self.upload(file, -1)
+        self.close_panel()
+
     def text(self):
         return self.page.locator("body").inner_text()
 

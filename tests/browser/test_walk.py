@@ -7,26 +7,29 @@ import os
 import re
 
 from psdd_core.files.models import read_model
-from tests.browser.walk import BOXES, TABLE, Walker, as_linked, link_fields, plain
+from tests.browser.linked import BOXES, as_linked, boxes, link_fields, plain
+from tests.browser.walk import MODEL, TABLE, Walker
 
 SEED, ACTIONS = map(int, os.environ.get("PSDD_WALK", "0,8").split(","))
-
-
-def boxes(app):
-    visible = {label: app.field(label).filter(visible=True) for label in BOXES}
-    return {label: plain(box.input_value()) for label, box in visible.items() if box.count()}
+UNTIMED = {f"rank-{name}": "false" for name in ("learnpsdd", "strudel", "guided", "ensemble", "learnspn")}
+"""What these learn depends on the clock."""
+PARTS = (
+    ".st-key-formula-echo",
+    ".player .counter",
+    ".player .sentence",
+    ".player text",
+    ".js-plotly-plot text",
+)
+PARTS += "[data-testid=stAlert]", ".st-key-query-answer", ".answers li", "h3"
 
 
 def screen(app):
-    parts = (
-        ".st-key-formula-echo",
-        ".player .counter",
-        ".player .sentence",
-        ".player text",
-        ".js-plotly-plot text",
-    )
-    parts += ("[data-testid=stAlert]", ".st-key-query-answer", ".answers li")
-    return boxes(app), {part: app.page.locator(part).all_text_contents() for part in parts}
+    return {"boxes": boxes(app)} | {part: app.page.locator(part).all_text_contents() for part in PARTS}
+
+
+def differences(one, other):
+    """As text, which pytest does not shorten."""
+    return "\n".join(f"{key}: {one[key]}\n{key}: {other[key]}" for key in one if one[key] != other[key])
 
 
 def saved_circuit(app):
@@ -41,7 +44,7 @@ def saved_circuit(app):
 
 
 def test_a_random_walk(new_app):
-    app, stranger = new_app().open(circuits=10), new_app()
+    app, stranger = new_app().open(circuits=10, **UNTIMED), new_app()
     walker = Walker(app, SEED)
     for _ in range(ACTIONS):
         before = link_fields(app)
@@ -54,15 +57,18 @@ def test_a_random_walk(new_app):
         assert changed <= free | {BOXES[label][0] for label in typed}, story
         assert not re.search("private|secret", str(fields)), story
         shown = screen(app)
-        assert shown[0] == {label: as_linked(fields, label) for label in shown[0]}, story
+        assert shown["boxes"] == {label: as_linked(fields, label) for label in shown["boxes"]}, story
 
         stranger.visit(app.page.evaluate("location.href"))
+        if "in hand is gone" in stranger.text() and "in hand is gone" not in app.text():
+            stranger.open_circuit(MODEL)
         if "The table is gone" in stranger.text() and "The table is gone" not in app.text():
             stranger.upload(TABLE)
-        assert screen(stranger) == shown, story
+        assert not (found := differences(shown, screen(stranger))), f"{found}\n{story}"
         saved = saved_circuit(app)
         assert saved == saved_circuit(stranger), story
-        assert (link_fields(app), screen(app)) == (fields, shown), story
-        drawn = re.match(r"([\d,]+) elements?, checked", "".join(shown[1][".player .sentence"]))
+        assert link_fields(app) == fields, story
+        assert not (found := differences(shown, screen(app))), f"{found}\n{story}"
+        drawn = re.match(r"([\d,]+) elements?, checked", "".join(shown[".player .sentence"]))
         if saved and drawn and "in-hand" not in fields:
             assert f"{read_model({'circuit.psdd': saved}).size:,}" == drawn[1], story

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from psdd_core.files.models import read_model
 from psdd_core.learners.methods import METHODS
+from tests.browser.linked import link_fields
 from tests.browser.test_app import compress_by_hand, shown
-from tests.browser.walk import link_fields
 
 
 def test_a_closed_panel_sends_nothing_back_and_shows_the_new_values(app):

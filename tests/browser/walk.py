@@ -1,27 +1,21 @@
 """A visitor who does things at random. Each action names the link's fields that it sets, and may change."""
 
 import random
-from urllib.parse import parse_qsl, urlsplit
+import re
+from urllib.parse import urlsplit
 
+from pages.widgets.lessons import CONTROLS
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.files.link import read_link
+from psdd_core.files.models import model_files
+from psdd_core.logic.parser import parse
+from psdd_core.sampling.sampler import sample
+from psdd_core.sampling.settings import Settings
+from tests.browser.linked import boxes, link_fields, page_of
 
 # These belong to one circuit, and come and go with it.
 ATTACHED = {"overrides", "grow-moves", "edits", "step", "node", "grow-step", "query-step", "query-node"}
+LESSON = {f"lesson-{name}" for name in ("step", "overrides", "answer", *CONTROLS)}
 SAMPLER = {"ordering", "p", "compress", "vtree", "budget", "seed", "merge", "relax"}
-BOXES = {
-    "Formula": ("formula", EXAMPLES["slides"].text),
-    "Prime ordering": ("ordering", ""),
-    "Marginalize p": ("p", "0.5"),
-    "Seed": ("seed", "0"),
-    "Extra variables": ("variables", ""),
-    "Budget (elements)": ("budget", ""),
-    "Merge probability": ("merge", "0"),
-    "Pseudocount α": ("pseudocount", "1"),
-    "Seed of the split": ("split", "0"),
-    "Operations": ("grow-operations", "10"),
-}
-"""For each label, its field in a link, and what it shows without one."""
 TYPED = {
     "Formula": ["A | B", "A | B | C", "(A <-> B) -> (C | D | E)", "exactly(2, A, B, C, D)", "A & (B |"],
     "Prime ordering": ["A", "B, A", "", "B, Q"],
@@ -39,23 +33,17 @@ PANELS = {
     "Circuit:": ["Pseudocount α"],
     "Data:": ["Seed of the split"],
 }
+VIEWS = {
+    "explore": ["Steps", "Finished circuit"],
+    "likelihood": ["Many circuits", "Against p", "Row by row", "Predict a column"],
+    "query": ["Answers", "Arithmetic", "Draw rows", "Marginals", "Entropy", "Count models"],
+    "learn": ["Lessons", "Exercises"],
+}
 _rng = random.Random(0)
 _ROWS = (",".join([*_rng.choices("01", k=5), _rng.choice(["rain", "sun", "fog"])]) for _ in range(60))
 TABLE = "private.csv", "\n".join(["A,B,C,D,E,secret", *_ROWS]).encode()
-
-
-def link_fields(app):
-    url = app.page.evaluate("location.href")
-    return read_link(dict(parse_qsl(urlsplit(url).query, keep_blank_values=True)))[1]
-
-
-def plain(value):
-    return value.removesuffix(".0")
-
-
-def as_linked(fields, label):
-    name, default = BOXES[label]
-    return plain(fields.get(name, "B, C, A" if name == "ordering" and "formula" not in fields else default))
+MODEL = "private.psdd", model_files(sample(parse("A | B | secret"), Settings()).circuit)["circuit.psdd"]
+CNF = "p cnf 6 2\n1 -2 0\n2 3 -4 0"
 
 
 class Walker:
@@ -65,18 +53,13 @@ class Walker:
         self.app, self.page, self.rng, self.log = app, app.page, random.Random(seed), []
 
     def act(self):
-        actions = [
-            self.type,
-            self.type,
-            self.type_in_panel,
-            self.peek,
-            self.example,
-            self.switch,
-            self.switch,
-        ]
-        actions += [self.back, self.upload, self.step, self.override, self.override, self.undo, self.view]
-        actions += [self.type_and_click, self.type_and_switch, self.take_in_hand, self.edit, self.reload]
-        actions += [self.ask, self.view, self.edit]
+        actions = [self.type, self.type, self.type_in_panel, self.type_and_click, self.type_and_switch]
+        actions += [self.peek, self.choose_in_panel, self.example, self.switch, self.switch, self.switch]
+        actions += [self.back, self.forward, self.reload, self.step, self.undo, self.view, self.view]
+        actions += [self.upload, self.open_formula, self.open_circuit, self.take_in_hand]
+        # Few pages offer these.
+        actions += [self.override, self.open_node, self.edit, self.ask, self.move, self.hand_over] * 3
+        actions += [self.turn_page, self.operate, self.tick] * 3
         while (outcome := (action := self.rng.choice(actions))()) is None:
             pass
         self.log.append((action.__name__, outcome[0]))
@@ -86,13 +69,19 @@ class Walker:
     def _offers(self, name, role="button"):
         return self.page.get_by_role(role, name=name).filter(visible=True).count() > 0
 
+    def _lets_go(self):
+        """Another formula takes an opened circuit out of the hand."""
+        return {"in-hand"} if link_fields(self.app).get("in-hand") == "held" else set()
+
     def _type(self, labels):
-        if not (labels := [label for label in labels if self.app.field(label).filter(visible=True).count()]):
+        if not (labels := [label for label in boxes(self.app) if label in labels]):
             return None
         label = self.rng.choice(labels)
         self.app.field(label).fill(value := self.rng.choice(TYPED[label]))
         # An example's ordering and variables go when they no longer fit.
-        return {label: value}, ATTACHED | ({"ordering", "variables"} if label == "Formula" else set())
+        return {label: value}, ATTACHED | (
+            {"ordering", "variables"} | self._lets_go() if label == "Formula" else set()
+        )
 
     def type(self):
         if outcome := self._type(["Formula", "Prime ordering", "Marginalize p", "Seed", "Operations"]):
@@ -134,22 +123,30 @@ class Walker:
         self.app.click("Examples")
         self.app.click(example.title, "menuitem")
         typed = {"Formula": example.text, "Prime ordering": ", ".join(example.settings.ordering), "Seed": "0"}
-        return typed | {"Budget (elements)": ""}, ATTACHED | SAMPLER | {"variables", "upload"}
+        return typed | {"Budget (elements)": ""}, ATTACHED | SAMPLER | {
+            "variables",
+            "upload",
+        } | self._lets_go()
 
     def switch(self):
-        self.app.goto(self.rng.choice(["Explore"] * 3 + ["Likelihood", "Query", "Query", "Grow", "BDDs"]))
+        others = "Grow", "BDDs", "Compare", "Course"
+        self.app.goto(self.rng.choice(["Explore"] * 3 + ["Likelihood", "Query", "Query", *others]))
         return {}, set()
 
     def back(self):
-        if self.page.evaluate("navigation.currentEntry.index") < 2:
-            return None
-        earlier = self.page.evaluate("navigation.entries()[navigation.currentEntry.index - 1].url")
-        if not urlsplit(earlier).query:
+        return self._travel(-1, self.page.go_back)
+
+    def forward(self):
+        return self._travel(1, self.page.go_forward)
+
+    def _travel(self, by, go):
+        there = self.page.evaluate(f"navigation.entries()[navigation.currentEntry.index + {by}]?.url")
+        if not (there and urlsplit(there).query):
             return None
         before = link_fields(self.app)
-        self.page.go_back()
+        go()
         self.app.settle()
-        assert self.page.evaluate("location.href") == earlier, self.log
+        assert self.page.evaluate("location.href") == there, self.log
         return {}, {*before, *link_fields(self.app)}
 
     def reload(self):
@@ -171,7 +168,7 @@ class Walker:
         for _ in range(self.rng.randint(1, 4)):
             self.page.keyboard.press("ArrowRight")
         self.page.wait_for_timeout(600)  # the player reports a step once it has settled
-        return {}, {"step", "grow-step", "query-step", "bdd-step"}
+        return {}, {"step", "grow-step", "query-step", "bdd-step", "lesson-step"}
 
     def override(self):
         if not (self._offers("Steps", "radio") and self._offers("Forward")):
@@ -196,15 +193,19 @@ class Walker:
         return {}, ATTACHED
 
     def view(self):
-        views = self.page.locator(".st-key-header-second").get_by_role("radio").all()
-        if not views:
+        if not (views := [view for view in VIEWS.get(page_of(self.app), ()) if self._offers(view, "radio")]):
             return None
-        self.rng.choice(views[:2]).click()
-        return {}, {"view", "node", "ask", "query-step", "query-node"}
+        self.app.click(self.rng.choice(views), "radio")
+        return {}, {"view", "node", "ask", "query-step", "query-node", "likelihood-view", "learn"}
 
     def ask(self):
         """What is asked about an upload stays out of the link."""
-        if not self.app.field("Given").count() or "upload" in link_fields(self.app):
+        if (
+            page_of(self.app) != "query"
+            or not self.app.field("Given").count()
+            or "upload" in link_fields(self.app)
+            or self._lets_go()
+        ):
             return None
         if (bars := self.page.locator(".answers .pane button")).count() and self.rng.random() < 0.5:
             self.rng.choice(bars.all()[:4]).click()
@@ -227,3 +228,96 @@ class Walker:
         self.page.get_by_role("slider", name="Weight").press(self.rng.choice(["PageUp", "PageDown"]))
         self.page.wait_for_timeout(400)
         return {}, {"edits"}
+
+    def choose_in_panel(self):
+        if not self._offers("More"):
+            return None
+        self.app.click("More")
+        label, field = self.rng.choice(
+            [("Guided by data", "guided"), ("Vtree", "vtree"), ("Compression", "compress")]
+        )
+        if field == "guided":
+            self.page.get_by_text(label, exact=True).click()
+        else:
+            self.app.field(label).click()
+            self.page.get_by_role("option").nth(self.rng.randrange(3)).click()
+        self.app.settle()
+        self.app.close_panel()
+        return {}, ATTACHED | {field}
+
+    def open_formula(self):
+        if not self._offers("Data:"):
+            return None
+        free = ATTACHED | {"ordering", "variables"} | self._lets_go()
+        self.app.click("Examples")
+        self.app.click("Open a file", "menuitem")
+        self.app.upload(("f.cnf", CNF.encode()), -1)
+        return {"Formula": "X1 ∨ ¬X2\nX2 ∨ X3 ∨ ¬X4"}, free
+
+    def open_circuit(self):
+        if not self._offers("Circuit:"):
+            return None
+        self.app.open_circuit(MODEL)
+        return {}, {"in-hand", "edits", "node", "query-step", "query-node"}
+
+    def open_node(self):
+        folded = self.page.locator(".player .opens", has_text="⊞").filter(visible=True)
+        if page_of(self.app) not in ("explore", "query") or not folded.count():
+            return None
+        self.rng.choice(folded.all()).dispatch_event("click")
+        if self._offers("Open this node"):
+            self.app.click("Open this node")
+        return {}, {"node", "step", "query-node", "query-step"}
+
+    def move(self):
+        """A split or a clone, which may be refused."""
+        if page_of(self.app) != "grow" or not self._offers("Forward"):
+            return None
+        parts = self.page.locator('.opens[data-id^="step"]').filter(visible=True)
+        moves = self.page.locator(".player .popup").get_by_role("button", name=re.compile("Split on|Clone"))
+        for _ in range(8):
+            if parts.count():
+                self.rng.choice(parts.all()).dispatch_event("click")
+            if moves.count():
+                self.rng.choice(moves.all()).click()
+                break
+            self.page.get_by_role("button", name="Forward").dispatch_event("click")
+        self.page.wait_for_timeout(600)
+        return {}, ATTACHED
+
+    def hand_over(self):
+        """The buttons that take a circuit to another page."""
+        fields = {
+            "Open in Explore": SAMPLER | {"in-hand", "all-rows"},
+            "Query the result": {"in-hand"},
+            "Take the sampled circuit": {"in-hand"},
+            "Let the rows guide it": {"guided"},
+        }
+        if page_of(self.app) == "learn":
+            fields["Open in Explore"] |= {"formula", "variables", "upload", "guided"}
+        if not (labels := [label for label in fields if self._offers(label)]):
+            return None
+        self.app.click(label := self.rng.choice(labels))
+        return {}, ATTACHED | fields[label]
+
+    def turn_page(self):
+        labels = "Next page", "Next lesson", "Show the answer", "New question"
+        if not (labels := [label for label in labels if self._offers(label)]):
+            return None
+        self.app.click(self.rng.choice(labels))
+        return {}, LESSON | {"lesson", "lesson-page", "exercise-number"}
+
+    def operate(self):
+        if page_of(self.app) != "bdds":
+            return None
+        if self.rng.random() < 0.5:
+            self.app.click(self.rng.choice(["REDUCE", "APPLY", "RESTRICT", "FORGET"]), "radio")
+            return {}, {"bdd-operation", "bdd-step"}
+        self.app.fill("Formula φ", self.rng.choice(TYPED["Formula"]))
+        return {}, {"bdd-formula", "bdd-step"}
+
+    def tick(self):
+        if not self._offers("CNet", "checkbox"):
+            return None
+        self.page.get_by_text("CNet", exact=True).first.click()
+        return {}, {"rank-cnet"}

@@ -48,8 +48,9 @@ def test_a_shuffled_chain_is_put_in_order():
     assert [bdds.variables[x] for x in bdds.order] in (names, names[::-1])
 
 
-@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_blow_up_is_refused_and_freed_quietly(backend, monkeypatch):
+    gc.collect()  # what other tests left
+    monkeypatch.setattr("sys.unraisablehook", (complaints := []).append)
     monkeypatch.setattr(limits, "BDD_NODES", 20_000)
     formula = parse(" & ".join(f"(X{i} <-> Y{i})" for i in range(20)))
     apart = sorted(range(40), key=lambda x: formula.variables[x])
@@ -58,3 +59,4 @@ def test_a_blow_up_is_refused_and_freed_quietly(backend, monkeypatch):
     refusal.value.cycle = refusal.value
     del refusal
     gc.collect()
+    assert not complaints
