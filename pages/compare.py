@@ -55,7 +55,7 @@ def render() -> None:
 def _learners(split: TrainTestSplit) -> None:
     boxes, column = ranked if view.value == "learners" else curved, None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(horizontal=True, key="learners"):
+        with st.container(horizontal=True, key="learner-boxes"):
             names = [
                 name
                 for name, box in boxes.items()
