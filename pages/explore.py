@@ -53,7 +53,7 @@ node = state.Linked[tuple[int, ...]]("node", (), lambda: (_shown(), member.value
 """Where to look in a large circuit: the elements passed over, then the node's address."""
 overridden = state.Kept[tuple[tuple[int, ...], int] | None]("overridden", None, _sample)
 """The node and step of the latest override, until the player has been sent back there."""
-asked = state.Kept[int | None]("effects", None, lambda: (_sample(), node.value))
+asked = state.Linked[int | None]("effects", None, lambda: (_sample(), node.value))
 """The step at which the user asked for effects that are too dear to work out unasked."""
 
 

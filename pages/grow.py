@@ -24,7 +24,7 @@ def _run() -> Hashable:
 
 
 step = state.Linked("grow-step", 0, _run)
-look = state.Kept[Look | None]("grow-look", None, lambda: state.workspace().structure("grown"))
+look = state.Linked[tuple[object, ...]]("grow-look", (), lambda: state.workspace().structure("grown"))
 wish = state.Kept[tuple[Move, int] | None]("grow-wish", None, _run)
 """A move that has not been tried yet, and the step that will show it."""
 
@@ -33,7 +33,7 @@ def render() -> None:
     _try_wish()
     if (resolved := header(_controls, _buttons, shows="its own")) is None:
         return
-    growth = resolved.growth(look.value)
+    growth = resolved.growth(_look())
     if growth.refusal:
         st.warning(text.literal(growth.refusal))
     player(growth.walkthrough, "grow", step=step.value, on_step=step.set, on_action=_act)
@@ -77,6 +77,13 @@ def _buttons() -> None:
         if st.button("Query the result"):
             state.change(in_hand="grown")
             open_page("query")
+
+
+def _look() -> Look | None:
+    match look.value:
+        case (str(key), int(frame), int(node), int(skip)):
+            return Look(key, frame, node, skip)
+    return None
 
 
 def _try_wish() -> None:

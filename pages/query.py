@@ -58,11 +58,11 @@ def render() -> None:
 def _given_box() -> None:
     about = f"{text.term('evidence')} Any formula will do, such as `A | ~B` or `sky = rain`."
     box = partial(st.text_input, placeholder="nothing, or any formula", help=about, width=300)
-    typed().given.widget(box, "Given", disabled=asked.value == "fill")
+    typed("given").widget(box, "Given", disabled=asked.value == "fill")
 
 
 def _typed_evidence(model: Psdd) -> Expr:
-    if asked.value == "fill" or not (words := typed().given.value.strip()):
+    if asked.value == "fill" or not (words := typed("given").value.strip()):
         return TRUE
     try:
         return work.run(parse_over, words, model.variables, model.columns)

@@ -1,12 +1,14 @@
 """The address holds the workspace and the view settings. It is read on arrival, and after Back or Forward."""
 
+from itertools import filterfalse
+
 import streamlit as st
 
 from pages.widgets import state, text, work
 from psdd_core.assets import asset_text
 from psdd_core.errors import PsddError
 from psdd_core.files.link import FIRST_VERSION, read_link, write_link
-from psdd_core.workspace.link import FIELDS, link_fields, with_link
+from psdd_core.workspace.link import is_workspace_field, link_fields, with_link
 from psdd_core.workspace.migration import migrated
 
 _TOO_LONG = "too-long"
@@ -31,7 +33,9 @@ def read(page: str) -> None:
         fields = _fields_of(parameters, page)
         workspace, notices = with_link(state.workspace(), fields)
         state.use(workspace)
-        state.visit().linked = {name: state.Stored(fields[name]) for name in fields.keys() - FIELDS.keys()}
+        state.visit().linked = {
+            name: state.Stored(fields[name]) for name in filterfalse(is_workspace_field, fields)
+        }
         for notice in notices:
             text.notice(notice)
     st.session_state["address"] = parameters

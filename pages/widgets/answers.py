@@ -25,11 +25,10 @@ _SMALL = 2_000
 """Up to so many elements, the bars wait a moment for the worlds, and all is painted at once."""
 
 _count = state.Linked("top", 10, among=(5, 10, 20, 50))
-_linked, _private = state.Linked[tuple[Any, ...]]("seen", ()), state.Kept[tuple[Any, ...]]("private-seen", ())
 
 
 def clicked() -> state.Kept[tuple[Any, ...]]:
-    return _private if state.workspace().private else _linked
+    return state.naming("seen", ())
 
 
 def answers_view(model: Psdd, typed: Expr, picture: Picture | None) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, cast
+from typing import Literal, cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -36,28 +36,19 @@ def _circuit() -> Hashable:
 
 
 def _drawing() -> Hashable:
-    return _circuit(), asked.value, member.value, typed().given.value, clicked().value
+    return _circuit(), asked.value, member.value, typed("given").value, clicked().value
 
 
 asked = state.Linked("ask", "answers", among=("answers", *QUESTIONS, "draw", "fill"))
 member = state.Kept("query-member", 1, _circuit)
-chosen = state.Kept[int | None]("query-edge", None, _circuit)
+chosen = state.Linked[int | None]("query-edge", None, _circuit)
 place = state.Linked[tuple[int, ...]]("query-node", (), _drawing)
 """The node at the top of a large circuit's drawing, and the elements passed over."""
-step = state.Linked[int | None]("query-step", None, lambda: (_drawing(), place.value, typed().event.value))
+step = state.Linked[int | None]("query-step", None, lambda: (_drawing(), place.value, typed("event").value))
 
 
-class TypedFormulas(NamedTuple):
-    event: state.Kept[str]
-    given: state.Kept[str]
-
-
-_LINKED = TypedFormulas(state.Linked("event", ""), state.Linked("given", ""))
-_PRIVATE = TypedFormulas(state.Kept("private-event", ""), state.Kept("private-given", ""))
-
-
-def typed() -> TypedFormulas:
-    return _PRIVATE if state.workspace().private else _LINKED
+def typed(box: Literal["event", "given"]) -> state.Kept[str]:
+    return state.naming(box, "")
 
 
 def arithmetic_view(resolved: Resolved, given: Expr, picture: Picture | None, stage: DeltaGenerator) -> None:
@@ -66,7 +57,7 @@ def arithmetic_view(resolved: Resolved, given: Expr, picture: Picture | None, st
     if asked.value == "probability":
         about = "Any formula over the circuit's variables, such as `A & ~B` or `sky = rain`."
         first = formula_text(event := literal(model.variables[0]), model.columns)
-        if words := typed().event.widget(st.text_input, "Event", placeholder=first, help=about).strip():
+        if words := typed("event").widget(st.text_input, "Event", placeholder=first, help=about).strip():
             event = work.run(parse_over, words, model.variables, model.columns)
     question = CircuitQuestion(model, cast(QuestionKind, asked.value), event, given)
     # The circuit stays without an answer: it may be an edit that made the evidence impossible.
@@ -106,8 +97,7 @@ def _explain(question: CircuitQuestion, picture: Picture | None, stage: DeltaGen
         member.widget(st.number_input, "Member shown", 1, count, help="The answer is the whole mixture's.")
     top = [number for number in place.value if isinstance(number, int)][:2]
     story = work.run(query_story, question, member.value - 1, *top, picture=picture)
-    if story.weights:
-        _editor(question, member.value - 1, story)
+    edge = _editor(question, member.value - 1, story) if story.weights else None
     with st.container(horizontal=True):
         if state.workspace().edits:
             st.button("Undo edits", icon=":material/undo:", on_click=partial(state.change, edits=()))
@@ -116,7 +106,7 @@ def _explain(question: CircuitQuestion, picture: Picture | None, stage: DeltaGen
     with stage:
         on_step, at = step.set, -1 if step.value is None else step.value
         # The most probable world's path is highlight enough.
-        walkthrough = story.pointing_at(None if question.kind == "best" else chosen.value)
+        walkthrough = story.pointing_at(None if question.kind == "best" else edge)
         player(walkthrough, "query", step=at, on_step=on_step, on_action=_act)
 
 
@@ -128,20 +118,20 @@ def _before(resolved: Resolved, question: CircuitQuestion) -> str:
         return "impossible"
 
 
-def _editor(question: CircuitQuestion, index: int, story: QueryStory) -> None:
+def _editor(question: CircuitQuestion, index: int, story: QueryStory) -> int:
+    """Returns the edge whose weight it shows."""
+
     def edit(weight: float) -> None:
         state.use(state.workspace().with_edit((index, edge, weight)))
 
     about = "The node's other weights share what is left, in the same proportions as before."
-    first = state.Kept(chosen.name, next(iter(story.weights)), chosen.about)
-    if chosen.value not in story.weights:
-        chosen.value = first.default
-    edge = first.widget(
-        st.selectbox, "Edit a weight", story.weights, format_func=story.weights.get, help=about
-    )
+    shown = next((edge for edge in story.weights if edge == chosen.value), next(iter(story.weights)))
+    box = partial(st.selectbox, "Edit a weight", story.weights, format_func=story.weights.get, help=about)
+    edge = state.Kept("query-edge-shown", shown).widget(box, commit=chosen.set)
     now = round(math.exp(members(question.model)[index].log_parameters[edge]), 2)
     slider = partial(st.slider, "Weight", 0.0, 1.0, step=0.01, label_visibility="collapsed")
     state.Kept("query-weight", now).widget(slider, commit=edit)
+    return edge
 
 
 def _act(event: Event) -> None:

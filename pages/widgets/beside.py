@@ -1,6 +1,6 @@
 """One circuit, kept beside the next."""
 
-from functools import partial
+from dataclasses import replace
 
 import streamlit as st
 
@@ -12,15 +12,14 @@ from psdd_core.workspace.choices import described
 from psdd_core.workspace.resolved import Resolved
 
 SHOWN = {True: "What changed", False: "Both drawings"}
-chart = state.Kept("side-by-side-chart", True)
+chart = state.Linked("side-by-side-chart", True)
 
 
 def beside_view(resolved: Resolved) -> None:
-    kept, now = resolved.workspace.beside, described(resolved)
-    keep = partial(_keep, resolved)
-    if kept is None:
+    if (beside := resolved.workspace.beside) is None:
+        described(resolved)  # only a circuit that can be made can be kept
         st.info("Keep this circuit, then change a setting or a choice. Both circuits are then compared here.")
-        st.button("Keep this circuit", icon=":material/keep:", type="primary", on_click=keep)
+        st.button("Keep this circuit", icon=":material/keep:", type="primary", on_click=_keep)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         chart.widget(
@@ -31,12 +30,13 @@ def beside_view(resolved: Resolved) -> None:
             required=True,
             label_visibility="collapsed",
         )
-        st.button("Keep this one instead", icon=":material/keep:", on_click=keep)
+        st.button("Keep this one instead", icon=":material/keep:", on_click=_keep)
+    kept, now = described(replace(resolved, workspace=beside)), described(resolved)
     rows = resolved.split.train, resolved.split.test
     player(
         work.run(side_by_side, kept, now, *rows, own_picture(resolved.formula), chart.value), "side-by-side"
     )
 
 
-def _keep(resolved: Resolved) -> None:
-    state.change(beside=described(resolved))
+def _keep() -> None:
+    state.use(state.workspace().keeping())

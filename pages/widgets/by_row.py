@@ -64,4 +64,5 @@ def _least_likely(resolved: Resolved) -> None:
 
 def _switch(label: str, titles: list[str]) -> int:
     options = {"format_func": titles.__getitem__, "required": True, "label_visibility": "collapsed"}
-    return state.Kept(f"by-row-{label}", 0).widget(partial(st.segmented_control, **options), label, range(2))
+    switch = state.Linked(f"by-row-{label.lower()}", 0, among=range(2))
+    return switch.widget(partial(st.segmented_control, **options), label, range(2))

@@ -27,6 +27,7 @@ _FORMATS = (
     "Upload your own table: CSV, a workbook, ARFF or npy, with a row for each case. Columns may hold yes "
     "and no, categories or numbers, and cells may be missing."
 )
+_EXTRAS = {"test": "a test file", "reading": "changes to how its columns are read"}
 
 
 def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
@@ -65,7 +66,7 @@ def explain_refusal(resolved: Resolved, error: PsddError) -> None:
     """The reason. Where it is the table's, also a click that would help, and the table as read."""
     workspace = resolved.workspace
     if workspace.upload_is_gone:
-        st.warning(UPLOAD_IS_GONE)
+        st.warning(f"{UPLOAD_IS_GONE} {_also_gone(workspace)}")
         st.button("Go on without it", on_click=_remove)
         return
     text.error(error)
@@ -81,6 +82,13 @@ def explain_refusal(resolved: Resolved, error: PsddError) -> None:
         st.button("Remove the upload", on_click=_remove)
     with suppress(PsddError):
         show_columns(_without_formula(resolved).uploads[0], 12)
+
+
+def _also_gone(workspace: Workspace) -> str:
+    if not (workspace.upload_is_gone and workspace.upload_extras):
+        return ""
+    extras = " and ".join(_EXTRAS[name] for name in workspace.upload_extras)
+    return f"It was used with {extras}. For the same circuit, repeat that under Data."
 
 
 def _without_formula(resolved: Resolved) -> Resolved:
@@ -159,6 +167,8 @@ def _read(files: Mapping[str, bytes]) -> RawTable:
 def _use_table(files: Mapping[str, bytes]) -> None:
     table = _read(files)
     work.run(Body.of, table)  # a file that is no table at all changes nothing
+    if reminder := _also_gone(state.workspace()):
+        text.notice(reminder)
     state.use(with_upload(state.workspace(), table))
 
 

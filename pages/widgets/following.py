@@ -17,7 +17,6 @@ WHAT = {"": "Follow nothing", "world": "Follow a world", "row": "Follow a row"}
 
 what = state.Linked("follow", "", among=WHAT)
 _row = state.Linked("follow-row", 1, among=range(1, 10**9))
-_linked_world, _private_world = state.Linked("follow-world", ""), state.Kept("follow-private-world", "")
 
 
 def follow_controls(resolved: Resolved, circuit: Circuit, on_change: Callable[[], None]) -> Followed | None:
@@ -32,7 +31,7 @@ def follow_controls(resolved: Resolved, circuit: Circuit, on_change: Callable[[]
 
     match control(what, st.selectbox, "Follow", list(WHAT), format_func=WHAT.get, width=165):
         case "world":
-            typed = _private_world if resolved.workspace.private else _linked_world
+            typed = state.naming("follow-world", "")
             hint = "The likeliest, or the likeliest in which…"
             given = control(typed, st.text_input, "A formula that holds there", placeholder=hint, width=300)
             return work.run(likeliest_world, circuit, given)

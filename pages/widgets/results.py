@@ -54,10 +54,11 @@ def rows_used(split: TrainTestSplit) -> str:
 
 
 def column_box(label: str, columns: tuple[Column, ...]) -> Column:
-    """The column to predict. It is the same on both pages, and no link holds it."""
+    """The column to predict, which is the same on both pages."""
     named = {column.name: column for column in columns}
-    chosen = state.Kept("predicted-column", likely_target(columns).name, about=lambda: tuple(named))
-    return named[chosen.widget(st.selectbox, label, named, width=190)]
+    chosen = state.naming("predicted-column", "")
+    shown = state.Kept("column-shown", chosen.value if chosen.value in named else likely_target(columns).name)
+    return named[shown.widget(st.selectbox, label, named, width=190, commit=chosen.set)]
 
 
 def warn_unsmoothed(affected: int, things: str) -> None:

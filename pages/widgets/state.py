@@ -71,6 +71,8 @@ def use(changed: Workspace) -> None:
     for name, words in _BY_HAND.items():
         if before.basis(name) in gone:
             text.notice(f"Your {words} belong to the circuit before this change. They return with it.")
+    if before.beside and not changed.beside and before.train != changed.train:
+        text.notice("The circuit that you kept for comparison went with its table.")
 
 
 def change(**changes: Any) -> None:
@@ -211,3 +213,8 @@ class Linked(Kept[T]):
             visit().linked.pop(self.name, None)
         else:
             visit().linked[self.name] = Stored(write_value(value), self.about, self.about())
+
+
+def naming(name: str, default: T) -> Kept[T]:
+    """A view setting that names variables or values. The address holds it unless they may be an upload's."""
+    return Kept(f"private-{name}", default) if workspace().private else Linked(name, default)

@@ -22,7 +22,8 @@ def effects_request(resolved: Resolved, asked_from: int | None) -> EffectsReques
 
 def described(resolved: Resolved) -> DescribedCircuit:
     """The sampled circuit, fitted to the training rows alone."""
-    workspace, circuit = resolved.workspace, resolved.changed(in_hand="sampled", all_rows=False).model
+    resolved = resolved.changed(in_hand="sampled", all_rows=False)
+    workspace, circuit = resolved.workspace, resolved.model
     assert isinstance(circuit, Circuit)
     choices = {
         "the formula": " ".join(workspace.formula.split()) or "⊤",

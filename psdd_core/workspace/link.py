@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, NamedTuple, cast, get_args
 
 from psdd_core.errors import PsddError
@@ -62,6 +63,7 @@ FIELDS = {
     "relax": LinkedField("relax", Between(1, MAX_ELEMENTS)),
     "guided": LinkedField("guided"),
     "upload": LinkedField("uses_upload"),
+    "upload-with": LinkedField("upload_extras", [("test",), ("reading",), ("test", "reading")]),
     "held-out": LinkedField("held_out", range(5, 55, 5)),
     "split": LinkedField("split_seed", range(10**6)),
     "pseudocount": LinkedField("pseudocount", Between(0, 1000)),
@@ -75,6 +77,12 @@ FIELDS = {
     "edits": LinkedField("edits", read=read_edits),
 }
 """By their names in a link."""
+BESIDE = "beside."
+"""Before each name for the circuit that is kept beside. Alone, it says that there is one."""
+
+
+def is_workspace_field(name: str) -> bool:
+    return name.removeprefix(BESIDE) in (*FIELDS, "")
 
 
 def link_fields(workspace: Workspace) -> dict[str, str]:
@@ -84,11 +92,10 @@ def link_fields(workspace: Workspace) -> dict[str, str]:
     """
     plain = _defaults(own_formula=workspace.formula != Workspace.formula)
     values = {name: getattr(workspace, linked.field) for name, linked in FIELDS.items()}
-    return {
-        name: write_value(value)
-        for name, value in values.items()
-        if value != getattr(plain, FIELDS[name].field)
-    }
+    own = {name: value for name, value in values.items() if value != getattr(plain, FIELDS[name].field)}
+    if workspace.beside and not _beside_has_other_uploads(workspace):
+        own |= {BESIDE + name: value for name, value in ({"": ""} | link_fields(workspace.beside)).items()}
+    return {name: write_value(value) for name, value in own.items()}
 
 
 def with_link(workspace: Workspace, fields: Mapping[str, str]) -> tuple[Workspace, list[str]]:
@@ -101,6 +108,12 @@ def with_link(workspace: Workspace, fields: Mapping[str, str]) -> tuple[Workspac
                 values[field] = read_field(name, fields[name], values[field], among, read)
         except PsddError as error:
             notices.append(str(error))
+    if BESIDE in fields:
+        own = {name.removeprefix(BESIDE): fields[name] for name in fields if name.startswith(BESIDE)}
+        beside, more = with_link(workspace, {name: own[name] for name in own.keys() & FIELDS.keys()})
+        values["beside"], notices = beside.keeping().beside, notices + more
+    elif not _beside_has_other_uploads(workspace):
+        values["beside"] = None
     opened = workspace.change(**values)
     if (example := opened.example) is not None:
         suggested = opened.with_example(example).ordering
@@ -117,6 +130,14 @@ def read_field(name: str, written: str, default: Any, among: Any, read: Callable
     except PsddError as error:
         raise PsddError(f"The link's {name} was ignored. {error}") from None
     return value
+
+
+def _beside_has_other_uploads(workspace: Workspace) -> bool:
+    """Then no link can make it again, since a link asks for one table."""
+    beside, uploads = workspace.beside, attrgetter("train", "test", "reading")
+    if not (beside and beside.uses_upload):
+        return False
+    return not workspace.uses_upload or uploads(beside) != uploads(workspace)
 
 
 def _defaults(own_formula: bool) -> Workspace:

@@ -14,6 +14,12 @@ class Stowed(Spool):
         self.content_key = sha256(pickled).hexdigest()
         """Stands for the value where calls are compared."""
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Stowed) and self.content_key == other.content_key
+
+    def __hash__(self) -> int:
+        return hash(self.content_key)
+
 
 class Upload(Stowed):
     def __init__(self, table: RawTable) -> None:

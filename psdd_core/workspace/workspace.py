@@ -18,7 +18,6 @@ from psdd_core.sampling.settings import Compression, Override, Settings
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import RawTable
 from psdd_core.walkthroughs.query.question import Edit
-from psdd_core.walkthroughs.side_by_side import DescribedCircuit
 from psdd_core.workspace.stowed import HeldModel, Upload
 
 InHand = Literal["sampled", "grown", "held"]
@@ -55,6 +54,8 @@ class Workspace:
     train: Upload | None = None
     test: Upload | None = None
     reading: TableOptions = field(default_factory=TableOptions)
+    upload_extras: tuple[str, ...] = ()
+    """Which of the last two the upload has, or had before it went."""
     held_out: int = 20
     """A percentage."""
     split_seed: int = 0
@@ -69,8 +70,8 @@ class Workspace:
 
     in_hand: InHand = "sampled"
     held: HeldModel | None = None
-    beside: DescribedCircuit | None = None
-    """A circuit kept for comparison."""
+    beside: Workspace | None = None
+    """That of a sampled circuit which is kept for comparison."""
 
     overrides: tuple[Override, ...] = ()
     moves: tuple[Move, ...] = ()
@@ -95,6 +96,11 @@ class Workspace:
                 aside[before] = made
             earlier: Any = aside.pop(after, ())
             new = replace(new, **{name: changes.get(name, earlier)})
+        if not new.upload_is_gone:
+            extras = {"test": new.test, "reading": new.reading != TableOptions()}
+            new = replace(
+                new, upload_extras=tuple(name for name in extras if new.uses_upload and extras[name])
+            )
         return replace(new, set_aside=tuple(aside.items())[-_MOST_SET_ASIDE:])
 
     def basis(self, name: ByHand) -> Hashable:
@@ -177,12 +183,21 @@ class Workspace:
 
     def with_table(self, table: RawTable | None) -> Workspace:
         """In place of any other. One that was asked for after a reload gets the link's choices by hand."""
-        kept = {name: getattr(self, name) for name in _BY_HAND if table and self.upload_is_gone}
+        asked_for = table is not None and self.upload_is_gone
+        kept: dict[str, Any] = {name: getattr(self, name) for name in _BY_HAND if asked_for}
+        if self.beside and self.beside.uses_upload:
+            kept["beside"] = self.beside.with_table(table) if asked_for else None
         upload = table and Upload(table)
         return self.change(uses_upload=bool(table), train=upload, test=None, reading=TableOptions(), **kept)
 
     def holding(self, label: str, model: Psdd) -> Workspace:
         return self.change(in_hand="held", held=HeldModel(label, model))
+
+    def keeping(self) -> Workspace:
+        """With its sampled circuit kept for comparison, as fitted to the training rows alone."""
+        uploads = {} if self.uses_upload else {"train": None, "test": None}
+        kept = self.change(in_hand="sampled", all_rows=False, held=None, beside=None, **uploads)
+        return self.change(beside=replace(kept, set_aside=()))
 
     def with_edit(self, edit: Edit) -> Workspace:
         """Edits apply in turn, so only the very last one can be amended."""

@@ -20,7 +20,7 @@ PARTS = (
     ".player text",
     ".js-plotly-plot text",
 )
-PARTS += "[data-testid=stAlert]", ".st-key-query-answer", ".answers li", "h3"
+PARTS += "[data-testid=stAlert]", ".st-key-query-answer", ".answers li", "h3:not(.popup *)"
 
 
 def screen(app):

@@ -10,10 +10,13 @@ from psdd_core.files.models import model_files
 from psdd_core.logic.parser import parse
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
+from psdd_core.workspace.link import BESIDE, FIELDS
 from tests.browser.linked import boxes, link_fields, page_of
 
 # These belong to one circuit, and come and go with it.
-ATTACHED = {"overrides", "grow-moves", "edits", "step", "node", "grow-step", "query-step", "query-node"}
+IN_HAND = {"edits", "node", "query-step", "query-node", "query-edge"}
+ATTACHED = IN_HAND | {"overrides", "grow-moves", "step", "effects", "grow-step", "grow-look"}
+KEPT = {BESIDE, *(BESIDE + name for name in FIELDS)}
 LESSON = {f"lesson-{name}" for name in ("step", "overrides", "answer", *CONTROLS)}
 SAMPLER = {"ordering", "p", "compress", "vtree", "budget", "seed", "merge", "relax"}
 TYPED = {
@@ -34,7 +37,7 @@ PANELS = {
     "Data:": ["Seed of the split"],
 }
 VIEWS = {
-    "explore": ["Steps", "Finished circuit"],
+    "explore": ["Steps", "Finished circuit", "Two circuits"],
     "likelihood": ["Many circuits", "Against p", "Row by row", "Predict a column"],
     "query": ["Answers", "Arithmetic", "Draw rows", "Marginals", "Entropy", "Count models"],
     "learn": ["Lessons", "Exercises"],
@@ -160,7 +163,7 @@ class Walker:
             self.app.upload(TABLE)
         else:
             return None
-        return {}, ATTACHED | {"upload", "formula", "variables", "ordering"}
+        return {}, ATTACHED | {"upload", "formula", "variables", "ordering"} | KEPT
 
     def step(self):
         if not self._offers("Forward"):
@@ -196,7 +199,7 @@ class Walker:
         if not (views := [view for view in VIEWS.get(page_of(self.app), ()) if self._offers(view, "radio")]):
             return None
         self.app.click(self.rng.choice(views), "radio")
-        return {}, {"view", "node", "ask", "query-step", "query-node", "likelihood-view", "learn"}
+        return {}, {"view", "node", "effects", "ask", "query-step", "query-node", "likelihood-view", "learn"}
 
     def ask(self):
         """What is asked about an upload stays out of the link."""
@@ -220,11 +223,15 @@ class Walker:
         self.page.get_by_text(self.rng.choice(["Sampled, as in", "Sampled, as in", "Grown, as in"])).click()
         self.app.settle()
         self.app.close_panel()
-        return {}, {"in-hand", "edits", "node", "query-step", "query-node"}
+        return {}, IN_HAND | {"in-hand"}
 
     def edit(self):
         if not self._offers("Weight", "slider"):
             return None
+        if self.rng.random() < 0.3:
+            self.app.field("Edit a weight").click()
+            self.page.get_by_role("option").last.click()
+            return {}, {"query-edge"}
         self.page.get_by_role("slider", name="Weight").press(self.rng.choice(["PageUp", "PageDown"]))
         self.page.wait_for_timeout(400)
         return {}, {"edits"}
@@ -258,16 +265,16 @@ class Walker:
         if not self._offers("Circuit:"):
             return None
         self.app.open_circuit(MODEL)
-        return {}, {"in-hand", "edits", "node", "query-step", "query-node"}
+        return {}, IN_HAND | {"in-hand"}
 
     def open_node(self):
-        folded = self.page.locator(".player .opens", has_text="⊞").filter(visible=True)
-        if page_of(self.app) not in ("explore", "query") or not folded.count():
+        folded = self.page.locator('.player .opens:not([data-id^="e"])', has_text="⊞").filter(visible=True)
+        if page_of(self.app) not in ("explore", "query", "grow") or not folded.count():
             return None
         self.rng.choice(folded.all()).dispatch_event("click")
         if self._offers("Open this node"):
             self.app.click("Open this node")
-        return {}, {"node", "step", "query-node", "query-step"}
+        return {}, ATTACHED - {"overrides", "grow-moves", "edits"}
 
     def move(self):
         """A split or a clone, which may be refused."""
@@ -291,6 +298,7 @@ class Walker:
             "Open in Explore": SAMPLER | {"in-hand", "all-rows"},
             "Query the result": {"in-hand"},
             "Take the sampled circuit": {"in-hand"},
+            "Keep this": KEPT,
             "Let the rows guide it": {"guided"},
         }
         if page_of(self.app) == "learn":

@@ -53,7 +53,7 @@ def test_an_example_comes_back_from_its_link(name):
 
 
 def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
-    private = {"train", "test", "reading", "held", "beside", "set_aside"}
+    private = {"train", "test", "reading", "upload_extras", "held", "beside", "set_aside"}
     changes = {"formula": "A | B", "variables": "Z", "ordering": "A"}
     changes |= {"marginalize": 0.1, "compress": "all", "vtree": "balanced"}
     changes |= {"max_elements": 90, "seed": 4, "merge": 0.3, "relax": 2, "guided": True, "uses_upload": True}
@@ -64,6 +64,38 @@ def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
     assert names - private == set(changes)
     full = Workspace().change(**changes)
     assert with_link(Workspace(), link_fields(full)) == (full, [])
+
+
+@pytest.mark.parametrize("uploaded", [False, True])
+@pytest.mark.parametrize("changes", [{}, {"seed": 5, "overrides": REORDERED}])
+def test_a_link_holds_the_circuit_that_is_kept_beside(uploaded, changes):
+    first = with_upload(Workspace(), table()) if uploaded else Workspace()
+    kept = first.change(**changes)
+    opened, notices = with_link(Workspace(), link_fields(kept.keeping().change(seed=9)))
+    opened = with_upload(opened, table()) if uploaded else opened
+    assert not notices and opened.seed == 9
+    assert np.array_equal(weights(resolved(opened.beside).model), weights(resolved(kept).model))
+
+
+def test_a_circuit_kept_from_another_test_file_stays_out_of_links_and_goes_with_its_table():
+    kept = with_upload(Workspace(), table()).keeping().change(test=Upload(table(rows=9)))
+    assert link_fields(kept) == {"upload": "true", "upload-with": '["test"]'}
+    assert with_link(kept, {"upload": "true", "seed": "1"})[0].beside is kept.beside
+    assert kept.with_table(None).beside is None
+
+
+def test_a_link_says_what_else_went_with_its_table():
+    workspace = with_upload(Workspace(), table()).change(test=Upload(table(rows=9)))
+    reloaded, _ = with_link(Workspace(), link_fields(workspace))
+    assert reloaded.change(seed=1).upload_extras == ("test",)
+    assert with_upload(reloaded, table()).upload_extras == ()
+
+
+def test_a_grown_circuit_keeps_its_columns():
+    made = resolved(
+        Workspace().with_formula("sky: rain, sun, fog\nsky = rain -> Wet").change(in_hand="grown")
+    )
+    assert made.model.columns == made.formula.columns != ()
 
 
 def test_the_sampled_circuit_is_the_one_that_the_library_gives():

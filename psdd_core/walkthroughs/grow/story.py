@@ -136,7 +136,7 @@ class _Watcher:
         return self.now.circuit.with_columns(self.names.columns)
 
     def run(self, test: Rows) -> Growth:
-        circuit = grow(self.search, self._choose)
+        circuit = grow(self.search, self._choose).with_columns(self.names.columns)
         self._change()
         self._result(circuit, test)
         title, lines = METHODS[self.method].title, PSEUDOCODE[self.method]
@@ -263,7 +263,8 @@ class _Watcher:
     def _looked_at(self, circuit: Circuit) -> tuple[int, int]:
         """The node and the elements passed over. For a leaf, those of a page that shows it."""
         assert self.look
-        top, place = Place.of(circuit, self.look.node, self.look.skip).find(circuit)
+        node = self.look.node if 0 <= self.look.node < circuit.root else circuit.root
+        top, place = Place.of(circuit, node, self.look.skip).find(circuit)
         return top, place.skip
 
     def _stage(self, key: str, part: Part, legend: str, hint: str = "") -> list[str]:

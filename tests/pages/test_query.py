@@ -1,0 +1,19 @@
+from psdd_core import sample
+
+LARGE = {"formula": "exactly(3, T1..T8)", "ordering": "", "ask": "probability"}
+
+
+def weight_box(app):
+    return next(box for box in app.selectbox if box.label == "Edit a weight")
+
+
+def test_the_chosen_weight_is_in_the_link_and_only_the_user_chooses_it(app_test):
+    at_root, circuit = weight_box(app_test("query", **LARGE)).value, sample(LARGE["formula"])
+    node = next(node for node in range(circuit.root) if len(circuit.elements(node)) > 1)
+    app = app_test("query", **LARGE, **{"query-node": f"[{node},0]"})
+    assert weight_box(app).value != at_root
+    next(button for button in app.button if button.label == "Show the root").click().run()
+    assert weight_box(app).value == at_root and "query-edge" not in app.query_params
+
+    weight_box(app).select(at_root + 1).run()
+    assert weight_box(app_test("query", **app.query_params)).value == at_root + 1
