@@ -39,7 +39,7 @@ def header(
         views()
 
     held = shows.startswith("in hand") and workspace.in_hand == "held"
-    if held and workspace.held is None:
+    if held and workspace.model_is_gone:
         with below:
             ask_for_model()
         return None
@@ -58,6 +58,9 @@ def header(
         return None
     if shows == "sampled" and workspace.in_hand != "sampled":
         with below:
-            offer_sampled(resolved)
+            if workspace.model_is_gone:
+                ask_for_model()
+            else:
+                offer_sampled(resolved)
         return state.resolved(in_hand="sampled")
     return resolved

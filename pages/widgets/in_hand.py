@@ -37,8 +37,11 @@ def in_hand_button(resolved: Resolved) -> None:
                 state.Field("all_rows").widget(st.toggle, "Fit to the held-out rows too")
         if workspace.edits:
             st.button("Undo my edits", icon=":material/undo:", on_click=partial(state.change, edits=()))
-        st.caption("Save it, with its weights as they stand:")
-        model_downloads(resolved)
+        if workspace.model_is_gone:
+            st.caption(MODEL_IS_GONE)
+        else:
+            st.caption("Save it, with its weights as they stand:")
+            model_downloads(resolved)
         label = "Or open a .psdd file, with its .vtree if it has one, or a mixture's .zip"
         upload(label, "model-upload", _open, accept_multiple_files=True)
 

@@ -144,6 +144,10 @@ class Workspace:
         return self.uses_upload and self.train is None
 
     @property
+    def model_is_gone(self) -> bool:
+        return self.in_hand == "held" and self.held is None
+
+    @property
     def private(self) -> bool:
         """Whether the circuit's names may come from an upload, and so must stay out of links."""
         return self.uses_upload or self.in_hand == "held"

@@ -35,7 +35,7 @@ def differences(one, other):
 def saved_circuit(app):
     if not app.page.get_by_role("button", name="Circuit:").count():
         return None
-    if app.page.get_by_test_id("stAlertContentError").count() or "is gone" in app.text():
+    if app.page.get_by_test_id("stAlertContentError").count() or ": Gone" in app.text():
         return None
     app.click("Circuit:")
     content = app.download("circuit.psdd")
@@ -60,9 +60,9 @@ def test_a_random_walk(new_app):
         assert shown["boxes"] == {label: as_linked(fields, label) for label in shown["boxes"]}, story
 
         stranger.visit(app.page.evaluate("location.href"))
-        if "in hand is gone" in stranger.text() and "in hand is gone" not in app.text():
+        if "Circuit: Gone" in stranger.text() and "Circuit: Gone" not in app.text():
             stranger.open_circuit(MODEL)
-        if "The table is gone" in stranger.text() and "The table is gone" not in app.text():
+        if "Data: Gone" in stranger.text() and "Data: Gone" not in app.text():
             stranger.upload(TABLE)
         assert not (found := differences(shown, screen(stranger))), f"{found}\n{story}"
         saved = saved_circuit(app)
