@@ -62,7 +62,7 @@ def render() -> None:
     if resolved is None:
         return
     if resolved.workspace.in_hand == "sampled" and resolved.refused_override:
-        st.warning(text.literal(f"{resolved.refused_override} It is kept, and left out for now."))
+        st.warning(text.literal(f"{resolved.refused_override} Your choice is kept, and left out for now."))
     if view.value == "steps":
         _steps(resolved)
     elif view.value == "beside":

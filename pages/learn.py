@@ -13,7 +13,7 @@ part = state.Linked("learn", "lessons", among=PARTS)
 
 def render() -> None:
     st.html(ASSETS / "learn.css")
-    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar = st.container(horizontal=True, vertical_alignment="center", key="course-bar")
     part.widget(
         bar.segmented_control,
         "Part",

@@ -8,6 +8,7 @@ import numpy as np
 import streamlit as st
 from numpy.typing import ArrayLike
 
+from pages import explore
 from pages.widgets import results, state, text, work
 from pages.widgets.by_row import row_by_row
 from pages.widgets.header import header
@@ -96,6 +97,8 @@ def _options() -> None:
             guided_members.widget(st.toggle, "Guided members", help=text.term("guided sampling"))
             return
         pseudocount_box("likelihood")
+        if state.workspace().in_hand != "sampled":
+            st.caption("It smooths the sampled circuits. The one in hand keeps its weights.")
         if view.value == "circuits":
             count.widget(st.select_slider, "Circuits to sample", COUNTS)
         if view.value in ("circuits", "p") and state.workspace().ordering:
@@ -274,6 +277,8 @@ def _explore(circuit: Trial, mine: Trial) -> None:
             .with_sampled(circuit.settings, state.resolved().formula.columns)
             .change(all_rows=False)
         )
+    elif state.workspace().in_hand != "sampled":
+        explore.view.value = "circuit"  # it has no steps
     open_page("explore")
 
 

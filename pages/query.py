@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import state, text, work
 from pages.widgets.answers import answers_downloads, answers_view, clicked
-from pages.widgets.arithmetic import QUESTIONS, arithmetic_view, asked, typed
+from pages.widgets.arithmetic import QUESTIONS, arithmetic_view, asked, typed_given
 from pages.widgets.header import header
 from pages.widgets.in_hand import offer_guidance
 from pages.widgets.navigation import navigate
@@ -35,14 +35,14 @@ def render() -> None:
     offer_guidance()
     model = resolved.model
     picture, known = _picture(resolved, model), _typed_evidence(model)
-    evidence = EnteredEvidence(known, applicable(clicked().value, model.variables))
+    evidence = EnteredEvidence(known, applicable(clicked.value, model.variables))
     if asked.value == "answers":
         with places[0].popover("Save", icon=":material/download:"):
             answers_downloads(model, evidence, picture)
         answers_view(model, known, picture)
     else:
         with st.container(horizontal=True, key="query-stage"):
-            side, stage = st.container(width=290, gap="xsmall"), st.container()
+            side, stage = st.container(width=290, gap="xsmall", key="side"), st.container()
         with side, text.errors():
             if asked.value == "fill":
                 filled_rows(model, stage)
@@ -58,11 +58,11 @@ def render() -> None:
 def _given_box() -> None:
     about = f"{text.term('evidence')} Any formula will do, such as `A | ~B` or `sky = rain`."
     box = partial(st.text_input, placeholder="nothing, or any formula", help=about, width=300)
-    typed("given").widget(box, "Given", disabled=asked.value == "fill")
+    typed_given.widget(box, "Given", disabled=asked.value == "fill")
 
 
 def _typed_evidence(model: Psdd) -> Expr:
-    if asked.value == "fill" or not (words := typed("given").value.strip()):
+    if asked.value == "fill" or not (words := typed_given.value.strip()):
         return TRUE
     try:
         return work.run(parse_over, words, model.variables, model.columns)
@@ -86,7 +86,7 @@ def _recall_clicks(resolved: Resolved, evidence: EnteredEvidence) -> None:
         words = brief(EnteredEvidence(clicks=evidence.clicks).expr, resolved.model.columns)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(text.literal(f"Also given, by clicks: {words}"))
-            st.button("Clear", on_click=clicked().reset)
+            st.button("Clear", on_click=clicked.reset)
 
 
 def _picture(resolved: Resolved, model: Psdd) -> Picture | None:

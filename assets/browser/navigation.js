@@ -29,6 +29,15 @@ export default function mount({ data, setTriggerValue }) {
     event.stopPropagation();
     Object.assign(typing, { link, timer: setTimeout(proceed, LONGEST_WAIT) });
   });
+  // A phone's menu would stay over the page that was picked from it.
+  listen("click", ({ target, defaultPrevented }) => {
+    if (defaultPrevented || !target.closest?.('[data-testid="stSidebarNavLink"]')) return;
+    setTimeout(() => document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click());
+  });
+  // Escape closes a panel, and would drop what was typed there.
+  listen("keydown", ({ key, target }) => {
+    if (key === "Escape" && typing.pending && target.matches?.("input:not([role=combobox])")) target.blur();
+  });
   if (typing.taken !== data) proceed();
   return () => listening.abort();
 }

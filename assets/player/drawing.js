@@ -41,7 +41,9 @@ class Drawing extends Panel {
       if (text !== (this.badges.get(id)?.text ?? "")) this.pin(id, text);
       for (const badge of this.badges.get(id)?.elements ?? []) badge.dataset.look = look;
     }
-    this.targets = focus.filter((id) => !hidden.has(id)).flatMap(
+    // A still picture has no focus, but may have a marked way.
+    const still = this.stage.walkthrough.frames.length === 1;
+    this.targets = (still ? Object.keys(marks) : focus).filter((id) => !hidden.has(id)).flatMap(
       (id) => [...this.partsOf(id), ...(this.badges.get(id)?.elements ?? [])],
     );
     this.aim();

@@ -6,7 +6,7 @@ const TAKES_ARROWS = "[role=tab], [role=radio], [type=radio]";
 
 function listenToKeys(player) {
   const { element } = player;
-  // A switch that was clicked has done its work. One reached with Tab needs the arrows.
+  // A switch or a list that was clicked has done its work. One reached with Tab needs the arrows.
   let clicked = true;
   const onKey = (event) => {
     const path = event.composedPath();
@@ -17,8 +17,9 @@ function listenToKeys(player) {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === "Escape") player.stage.popup?.remove();
     const { top, bottom } = element.getBoundingClientRect();
-    const free = mine ? !target.matches("select")
-      : bottom > 0 && top < innerHeight && !within(`.player, ${TAKES_KEYS}`) && (clicked || !within(TAKES_ARROWS));
+    const picked = clicked && target.matches?.("[role=combobox][aria-expanded=false]");
+    const wanted = within(`.player, ${TAKES_KEYS}`) || (!clicked && within(TAKES_ARROWS));
+    const free = mine ? !target.matches("select") : bottom > 0 && top < innerHeight && (picked || !wanted);
     const back = () => player.seek(player.next(-1));
     const forward = () => player.seek(player.next(1));
     const act = { ArrowLeft: back, ArrowRight: forward, PageUp: back, PageDown: forward }[event.key] ?? (mine && {

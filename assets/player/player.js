@@ -5,7 +5,7 @@ const SECONDS_A_STEP = 2;
 const SPEEDS = [0.5, 1, 2, 4, 10];
 
 class Player {
-  // The host may give: onStep(step), send(action, chosen), and page(), the text of the file to download.
+  // The host may give: onStep(step), send(action, chosen), and download().
   constructor(parent, host = {}) {
     this.host = host;
     const options = (name, entries, value) => Object.assign(
@@ -36,7 +36,7 @@ class Player {
           iconButton("last", "Last", () => this.seek(Infinity)),
           this.scrubber, this.counter, this.stride, this.speed),
         iconButton("present", "Present", () => this.present()),
-        host.page && iconButton("download", "Download this walkthrough", () => this.download())),
+        host.download && iconButton("download", "Download this walkthrough", host.download)),
       make("div.caption", {}, this.sentence, this.actions),
       this.stage.element);
     parent.append(this.element);
@@ -155,12 +155,6 @@ class Player {
   matchTheme() {
     const [red, green, blue] = getComputedStyle(this.element).color.match(/[\d.]+/g).map(Number);
     this.element.classList.toggle("dark", red + green + blue > 384);
-  }
-
-  download() {
-    const href = URL.createObjectURL(new Blob([this.host.page()], { type: "text/html" }));
-    make("a", { href, download: "walkthrough.html" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 }
 

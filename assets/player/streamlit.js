@@ -1,14 +1,14 @@
-// The player as a Streamlit component. The widget puts the player's script, AROUND and fillWindow before this.
+// The player as a Streamlit component. The widget puts the player's script and fillWindow before this.
 
 // Streamlit calls this on every change of data or theme, and keeps the parent element in between.
 export default function mount({ parentElement, data, setTriggerValue }) {
   if (!parentElement.player) {
-    parentElement.player = new Player(parentElement, { page: () => AROUND.join(parentElement.player.text) });
+    parentElement.player = new Player(parentElement, { download: () => parentElement.trigger("download", true) });
     fillWindow(parentElement.player.element);
   }
-  const { player } = parentElement;
+  const { player } = Object.assign(parentElement, { trigger: setTriggerValue });
   player.element.style.setProperty("--height", data.height ? `${data.height}px` : "var(--rest)");
-  player.host.onStep = data.reports ? (step) => setTriggerValue("step", step) : null;
+  player.host.onStep = data.reports ? (step) => setTriggerValue("step", [step, player.jumps]) : null;
   const send = ({ name, value }, chosen) => {
     player.unreport(); // or the step left behind would be reported for whatever comes next
     setTriggerValue("action", { name, value, chosen });
@@ -17,6 +17,7 @@ export default function mount({ parentElement, data, setTriggerValue }) {
   player.matchTheme();
   if (player.jumps === data.jumps) return;
   player.jumps = data.jumps;
+  player.unreport();
   if (player.text === data.walkthrough) player.go(data.step < 0 ? Infinity : data.step);
   else player.load(JSON.parse((player.text = data.walkthrough)), data.step);
 }

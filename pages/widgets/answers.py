@@ -25,10 +25,7 @@ _SMALL = 2_000
 """Up to so many elements, the bars wait a moment for the worlds, and all is painted at once."""
 
 _count = state.Linked("top", 10, among=(5, 10, 20, 50))
-
-
-def clicked() -> state.Kept[tuple[Any, ...]]:
-    return state.naming("seen", ())
+clicked = state.Naming[tuple[Any, ...]]("seen", ())
 
 
 def answers_view(model: Psdd, typed: Expr, picture: Picture | None) -> None:
@@ -55,7 +52,7 @@ def _panel(
 ) -> None:
     """A click reruns only this."""
     place, polling = st.container(), st.session_state.pop("answers-polling", False)
-    evidence = EnteredEvidence(typed, applicable(clicked().value, variables))
+    evidence = EnteredEvidence(typed, applicable(clicked.value, variables))
     with text.errors():
         shown = work.run(answers_of, packed, evidence, picture)
         try:
@@ -76,4 +73,4 @@ def _chosen(variables: tuple[str, ...]) -> None:
         case {"polling": True}:
             st.session_state["answers-polling"] = True
         case {"clicks": list(clicks), "count": int(count)}:
-            clicked().value, _count.value = applicable(clicks, variables), count
+            clicked.value, _count.value = applicable(clicks, variables), count

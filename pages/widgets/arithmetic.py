@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
-from typing import Literal, cast
+from typing import cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -36,19 +36,16 @@ def _circuit() -> Hashable:
 
 
 def _drawing() -> Hashable:
-    return _circuit(), asked.value, member.value, typed("given").value, clicked().value
+    return _circuit(), asked.value, member.value, typed_given.value, clicked.value
 
 
 asked = state.Linked("ask", "answers", among=("answers", *QUESTIONS, "draw", "fill"))
+typed_event, typed_given = state.Naming("event", ""), state.Naming("given", "")
 member = state.Kept("query-member", 1, _circuit)
 chosen = state.Linked[int | None]("query-edge", None, _circuit)
 place = state.Linked[tuple[int, ...]]("query-node", (), _drawing)
 """The node at the top of a large circuit's drawing, and the elements passed over."""
-step = state.Linked[int | None]("query-step", None, lambda: (_drawing(), place.value, typed("event").value))
-
-
-def typed(box: Literal["event", "given"]) -> state.Kept[str]:
-    return state.naming(box, "")
+step = state.Linked[int | None]("query-step", None, lambda: (_drawing(), place.value, typed_event.value))
 
 
 def arithmetic_view(resolved: Resolved, given: Expr, picture: Picture | None, stage: DeltaGenerator) -> None:
@@ -57,7 +54,7 @@ def arithmetic_view(resolved: Resolved, given: Expr, picture: Picture | None, st
     if asked.value == "probability":
         about = "Any formula over the circuit's variables, such as `A & ~B` or `sky = rain`."
         first = formula_text(event := literal(model.variables[0]), model.columns)
-        if words := typed("event").widget(st.text_input, "Event", placeholder=first, help=about).strip():
+        if words := typed_event.widget(st.text_input, "Event", placeholder=first, help=about).strip():
             event = work.run(parse_over, words, model.variables, model.columns)
     question = CircuitQuestion(model, cast(QuestionKind, asked.value), event, given)
     # The circuit stays without an answer: it may be an edit that made the evidence impossible.
@@ -97,8 +94,10 @@ def _explain(question: CircuitQuestion, picture: Picture | None, stage: DeltaGen
         member.widget(st.number_input, "Member shown", 1, count, help="The answer is the whole mixture's.")
     top = [number for number in place.value if isinstance(number, int)][:2]
     story = work.run(query_story, question, member.value - 1, *top, picture=picture)
-    edge = _editor(question, member.value - 1, story) if story.weights else None
-    with st.container(horizontal=True):
+    with st.container(gap="xsmall", key="after-stage"):
+        edge = _editor(question, member.value - 1, story) if story.weights else None
+        buttons = st.container(horizontal=True)
+    with buttons:
         if state.workspace().edits:
             st.button("Undo edits", icon=":material/undo:", on_click=partial(state.change, edits=()))
         if top:

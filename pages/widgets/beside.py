@@ -6,6 +6,7 @@ import streamlit as st
 
 from pages.widgets import state, work
 from pages.widgets.player import player
+from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import own_picture
 from psdd_core.walkthroughs.side_by_side import side_by_side
 from psdd_core.workspace.choices import described
@@ -16,7 +17,7 @@ chart = state.Linked("side-by-side-chart", True)
 
 
 def beside_view(resolved: Resolved) -> None:
-    if (beside := resolved.workspace.beside) is None:
+    if (beside := resolved.workspace.kept) is None:
         described(resolved)  # only a circuit that can be made can be kept
         st.info("Keep this circuit, then change a setting or a choice. Both circuits are then compared here.")
         st.button("Keep this circuit", icon=":material/keep:", type="primary", on_click=_keep)
@@ -31,6 +32,8 @@ def beside_view(resolved: Resolved) -> None:
             label_visibility="collapsed",
         )
         st.button("Keep this one instead", icon=":material/keep:", on_click=_keep)
+    if beside.upload_is_gone:
+        raise PsddError("The kept circuit is gone with its table, or with how that table was read.")
     kept, now = described(replace(resolved, workspace=beside)), described(resolved)
     rows = resolved.split.train, resolved.split.test
     player(

@@ -21,20 +21,20 @@ from psdd_core.tables.table import RawTable
 from psdd_core.workspace.editing import with_upload
 from psdd_core.workspace.resolved import UPLOAD_IS_GONE, Resolved
 from psdd_core.workspace.stowed import Upload
+from psdd_core.workspace.uploads import still_missing
 from psdd_core.workspace.workspace import Workspace
 
 _FORMATS = (
     "Upload your own table: CSV, a workbook, ARFF or npy, with a row for each case. Columns may hold yes "
     "and no, categories or numbers, and cells may be missing."
 )
-_EXTRAS = {"test": "a test file", "reading": "changes to how its columns are read"}
 
 
 def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
     workspace = resolved.workspace
     with st.container(key="data-train-upload", width="content"):
         upload("Upload a table", "train-upload", _use_table, messages, label_visibility="collapsed", width=96)
-    label = "Example" if workspace.example else "Random"
+    label = "Example" if workspace.rows_example else "Random"
     if workspace.uses_upload:
         label = text.short(workspace.train.name) if workspace.train else "Gone"
     panel = st.popover(f"Data: {label}", key="data-panel", on_change="rerun")
@@ -47,7 +47,7 @@ def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
 def data_summary(resolved: Resolved) -> str:
     """In Markdown."""
     read, split, workspace = resolved.uploads, resolved.split, resolved.workspace
-    label = "The example's data" if workspace.example else "Random rows that obey the formula"
+    label = workspace.rows_example.title if workspace.rows_example else "Random rows that obey the formula"
     parts = [f"{counted(len(split.train), 'row')} to learn from", f"{len(split.test):,} held out"]
     if read:
         label = read[0].name
@@ -59,14 +59,14 @@ def data_summary(resolved: Resolved) -> str:
         warning = f"{counted(broken, 'row')} break{'s' * (broken == 1)} the formula"
         summary += f" :orange[:material/warning: **{warning}**]: see Data."
     notes = dict.fromkeys(note for each in read for note in each.notes)
-    return " ".join([summary, *map(text.literal, notes)])
+    return " ".join([summary, *(f"*{text.literal(note)}*" for note in notes)])
 
 
 def explain_refusal(resolved: Resolved, error: PsddError) -> None:
     """The reason. Where it is the table's, also a click that would help, and the table as read."""
     workspace = resolved.workspace
     if workspace.upload_is_gone:
-        st.warning(f"{UPLOAD_IS_GONE} {_also_gone(workspace)}")
+        st.warning(f"{UPLOAD_IS_GONE} {still_missing(workspace.upload_mark, '')}")
         st.button("Go on without it", on_click=_remove)
         return
     text.error(error)
@@ -82,13 +82,6 @@ def explain_refusal(resolved: Resolved, error: PsddError) -> None:
         st.button("Remove the upload", on_click=_remove)
     with suppress(PsddError):
         show_columns(_without_formula(resolved).uploads[0], 12)
-
-
-def _also_gone(workspace: Workspace) -> str:
-    if not (workspace.upload_is_gone and workspace.upload_extras):
-        return ""
-    extras = " and ".join(_EXTRAS[name] for name in workspace.upload_extras)
-    return f"It was used with {extras}. For the same circuit, repeat that under Data."
 
 
 def _without_formula(resolved: Resolved) -> Resolved:
@@ -167,9 +160,14 @@ def _read(files: Mapping[str, bytes]) -> RawTable:
 def _use_table(files: Mapping[str, bytes]) -> None:
     table = _read(files)
     work.run(Body.of, table)  # a file that is no table at all changes nothing
-    if reminder := _also_gone(state.workspace()):
-        text.notice(reminder)
-    state.use(with_upload(state.workspace(), table))
+    before = state.workspace()
+    state.use(with_upload(before, table))
+    if before.upload_is_gone and (
+        missing := still_missing(before.upload_mark, state.workspace().upload_mark)
+    ):
+        text.notice(missing)
+    elif before.uses_upload and before.test and not state.workspace().test:
+        text.notice(f"The test file {before.test.name} went with the table before this one.")
 
 
 def _use_test_file(files: Mapping[str, bytes]) -> None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from secrets import randbelow
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -53,10 +54,7 @@ def show(bar: DeltaGenerator) -> None:
         _given(question)
     with right:
         st.subheader(text.literal(question.asked), anchor=False)
-        _answer(question)
-        if st.button(
-            "Open in Explore", icon=":material/account_tree:", help="Watch the sampler work on this formula."
-        ):
+        if _answer(question):
             workspace = state.workspace().change(uses_upload=False, guided=False)
             state.use(workspace.with_formula(notation.text(formula.expr)).with_sampled(settings))
             open_page("explore")
@@ -80,20 +78,28 @@ def _given(question: Question) -> None:
         )
 
 
-def _answer(question: Question) -> None:
+def _answer(question: Question) -> bool:
+    """Whether the student asks to open the formula in Explore. That button keeps the answer so far too."""
     this = kind.value, number.value
     with st.form(f"answer-{this}", border=False):
         answer: Answer
+        kept: dict[str, Any] = {"key": f"answer-{this}-", "persist_state": "session"}
         if not question.options:
             hint = "such as ~C | D & E" if kind.value == "sub" else "such as 0.25"
-            answer = st.text_input("Your answer", placeholder=hint)
+            answer = st.text_input("Your answer", placeholder=hint, **kept)
         elif isinstance(question.answer, str):
-            answer = st.radio("Your answer", question.options, index=None) or ""
+            answer = st.radio("Your answer", question.options, index=None, **kept) or ""
         else:
-            answer = tuple(option for option in question.options if st.checkbox(option))
+            answer = tuple(
+                option
+                for option in question.options
+                if st.checkbox(option, **kept | {"key": kept["key"] + option})
+            )
         with st.container(horizontal=True):
             checked = st.form_submit_button("Check", type="primary")
             revealed = st.form_submit_button("Show the solution")
+            help = "Watch the sampler work on this formula."
+            explore = st.form_submit_button("Open in Explore", icon=":material/account_tree:", help=help)
     with text.errors():
         if revealed:
             solution = f"**{text.literal(question.solution)}**\n\n{text.literal(question.reason)}"
@@ -103,6 +109,7 @@ def _answer(question: Question) -> None:
         elif checked:
             solved.value |= {this}
             st.success(f"**Right.** {text.literal(question.reason)}", icon=":material/check:")
+    return explore
 
 
 def homework() -> None:

@@ -22,9 +22,17 @@ def download(label: str, name: str, make: Callable[[], bytes | str], key: str = 
 
     Streamlit's own download button serves the file of the run that drew it.
     """
-    key, wanted = f"download-{key or name}", st.session_state.setdefault("files-wanted", set())
-    st.button(label, key=key, on_click=wanted.add, args=(key,), **options)
-    if key in wanted:
+    key = f"download-{key or name}"
+    st.button(label, key=key, on_click=ask_for, args=(key,), **options)
+    make_if_asked(key, name, make)
+
+
+def ask_for(key: str) -> None:
+    st.session_state.setdefault("files-wanted", set()).add(key)
+
+
+def make_if_asked(key: str, name: str, make: Callable[[], bytes | str]) -> None:
+    if key in (wanted := st.session_state.get("files-wanted", set())):
         with text.errors():
             content, id = make(), token_hex(8)
             head = f"{json.dumps({'id': id, 'name': name})}\n".encode()

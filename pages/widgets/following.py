@@ -17,6 +17,7 @@ WHAT = {"": "Follow nothing", "world": "Follow a world", "row": "Follow a row"}
 
 what = state.Linked("follow", "", among=WHAT)
 _row = state.Linked("follow-row", 1, among=range(1, 10**9))
+_world = state.Naming("follow-world", "")
 
 
 def follow_controls(resolved: Resolved, circuit: Circuit, on_change: Callable[[], None]) -> Followed | None:
@@ -31,9 +32,8 @@ def follow_controls(resolved: Resolved, circuit: Circuit, on_change: Callable[[]
 
     match control(what, st.selectbox, "Follow", list(WHAT), format_func=WHAT.get, width=165):
         case "world":
-            typed = state.naming("follow-world", "")
             hint = "The likeliest, or the likeliest in which…"
-            given = control(typed, st.text_input, "A formula that holds there", placeholder=hint, width=300)
+            given = control(_world, st.text_input, "A formula that holds there", placeholder=hint, width=300)
             return work.run(likeliest_world, circuit, given)
         case "row":
             rows = rows_to_follow(resolved)

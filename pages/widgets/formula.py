@@ -53,12 +53,19 @@ def formula_input() -> None:
             height="content",
             help=_SYNTAX,
             placeholder="(A | B) & ~C",
-            commit=lambda typed: state.use(retyped(state.workspace(), typed, work)),
+            commit=_retype,
         )
         titles = {name: example.title for name, example in EXAMPLES.items()} | {_FILE: "Open a file…"}
         st.menu_button("Examples", titles, format_func=titles.__getitem__, key="examples", on_click=_chosen)
     if st.session_state["examples"] == _FILE:
         _open_file()
+
+
+def _retype(typed: str) -> None:
+    before = state.resolved()
+    state.use(retyped(before.workspace, typed, work))
+    if before.workspace.held and before.workspace.in_hand != state.workspace().in_hand:
+        text.notice(f"This formula's sampled circuit is now in hand. {before.label} waits under Circuit.")
 
 
 def _chosen() -> None:

@@ -49,9 +49,11 @@ def header(
                 describe_held(workspace.held)
                 if shows == "in hand, on the data":
                     st.markdown(data_summary(resolved))
+                elif workspace.formula_before_typo is not None:
+                    with below, text.errors():
+                        formula_echo(resolved, "")
             else:
-                story = f"*{text.literal(workspace.example.story)}*" if workspace.example else ""
-                formula_echo(resolved, data_summary(resolved) if workspace.uses_upload else story)
+                formula_echo(resolved, _about(resolved, weighted=shows != "sampled"))
     except PsddError as error:
         with below:
             explain_refusal(resolved, error)
@@ -64,3 +66,12 @@ def header(
                 offer_sampled(resolved)
         return state.resolved(in_hand="sampled")
     return resolved
+
+
+def _about(resolved: Resolved, weighted: bool) -> str:
+    workspace = resolved.workspace
+    if workspace.uses_upload or (workspace.rows_of and weighted):
+        return data_summary(resolved)
+    if workspace.example:
+        return f"*{text.literal(workspace.example.story)}*"
+    return "Its rows are random." if weighted else ""

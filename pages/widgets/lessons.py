@@ -16,6 +16,7 @@ from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.link import read_overrides
 from psdd_core.sampling.settings import Compression, Override
+from psdd_core.teaching.handover import with_lesson
 from psdd_core.teaching.lessons import Page, Setup, course
 from psdd_core.teaching.scenes import Scene, stage
 from psdd_core.walkthroughs.walkthrough import Event
@@ -76,9 +77,11 @@ def show(bar: DeltaGenerator, practise: Callable[[str], None]) -> None:
     with bar:
         _turn_pages(len(lesson.pages))
     left, right = st.container(key="lesson").columns([27, 73], gap="small")
-    with left:
+    with left, st.container(key="side"):
         st.subheader(page.title, anchor=False)
         st.markdown(page.text)
+        after_stage = st.container(key="after-stage")
+    with after_stage:
         setup = _task(page)
         if lesson.exercise and page is lesson.pages[-1]:
             st.button(
@@ -95,7 +98,8 @@ def show(bar: DeltaGenerator, practise: Callable[[str], None]) -> None:
         explore = st.button("Open in Explore", icon=":material/account_tree:")
     with right, text.errors():
         if explore:
-            _explore(setup)
+            state.use(with_lesson(state.workspace(), setup))
+            open_page("explore")
         _scene(work.run(stage, replace(setup, at="")), setup.at)
 
 
@@ -180,15 +184,3 @@ def _scene(scene: Scene, at: str) -> None:
             st.markdown(pictures, unsafe_allow_html=True)
     if scene.figure:
         st.plotly_chart(scene.figure, height=560, config={"displayModeBar": False})
-
-
-def _explore(setup: Setup) -> None:
-    workspace = state.workspace().change(uses_upload=False, guided=False)
-    if setup.example:
-        workspace = workspace.with_example(EXAMPLES[setup.example])
-    if setup.formula:
-        workspace = workspace.with_formula(
-            setup.formula, workspace.variables if setup.example else setup.variables
-        )
-    state.use(workspace.with_sampled(setup.settings()))
-    open_page("explore")

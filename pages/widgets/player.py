@@ -1,21 +1,18 @@
 """The one player. It steps in the browser, and calls back only for actions and a step that has settled."""
 
-import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from pages.widgets import files
 from psdd_core.assets import asset_text
-from psdd_core.walkthroughs.offline import PLAYER
+from psdd_core.walkthroughs.offline import PLAYER, offline_page
 from psdd_core.walkthroughs.walkthrough import Event, Walkthrough
 
 _MOUNT = asset_text("browser/fill-window.js", "player/streamlit.js")
-_component = st.components.v2.component(
-    "player",
-    css=PLAYER.style,
-    js=f"{PLAYER.script}\nconst AROUND = {json.dumps(PLAYER.page_around)};\n{_MOUNT}",
-)
+_component = st.components.v2.component("player", css=PLAYER.style, js=PLAYER.script + _MOUNT)
 
 
 def player(
@@ -48,7 +45,10 @@ def player(
         return st.session_state.get(key, {}).get(name)
 
     def stepped() -> None:
-        memory["reached"] = sent("step")
+        match sent("step"):
+            # A step can also arrive after its walkthrough was replaced.
+            case [int(step), jumps] if jumps == memory["jumps"]:
+                memory["reached"] = step
 
     def acted() -> None:
         if on_action and (action := sent("action")):
@@ -56,4 +56,8 @@ def player(
 
     data = {"walkthrough": walkthrough.json, "step": memory["start"], "jumps": memory["jumps"]}
     data |= {"height": height, "reports": on_step is not None, "acts": on_action is not None}
-    _component(key=key, data=data, on_step_change=stepped, on_action_change=acted)
+    download = partial(files.ask_for, key)
+    _component(
+        key=key, data=data, on_step_change=stepped, on_action_change=acted, on_download_change=download
+    )
+    files.make_if_asked(key, "walkthrough.html", partial(offline_page, walkthrough))

@@ -56,17 +56,26 @@ def rows_used(split: TrainTestSplit) -> str:
 def column_box(label: str, columns: tuple[Column, ...]) -> Column:
     """The column to predict, which is the same on both pages."""
     named = {column.name: column for column in columns}
-    chosen = state.naming("predicted-column", "")
+    chosen = state.Naming("predicted-column", "")
     shown = state.Kept("column-shown", chosen.value if chosen.value in named else likely_target(columns).name)
     return named[shown.widget(st.selectbox, label, named, width=190, commit=chosen.set)]
 
 
 def warn_unsmoothed(affected: int, things: str) -> None:
-    if affected:
-        st.warning(
-            f"With no smoothing, a held-out row unlike the training rows has probability 0. That puts "
-            f"{affected:,} of the {things} at −∞, off the plot. Raise the pseudocount under Options."
+    if not affected:
+        return
+    cause, cure = (
+        "With no smoothing, a held-out row unlike the training rows",
+        "Raise the pseudocount under Options",
+    )
+    if state.workspace().pseudocount:
+        cause, cure = (
+            "Where your circuit has a weight of 0, a row",
+            "Undo your edits, or take another, under Circuit",
         )
+    st.warning(
+        f"{cause} has probability 0. That puts {affected:,} of the {things} at −∞, off the plot. {cure}."
+    )
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:
@@ -94,7 +103,7 @@ def table(cells: Sequence[Sequence[str]]) -> None:
 
 
 def interval_text(estimate: Estimate) -> str:
-    return " ± ".join(map(fixed, estimate))
+    return " ± ".join(map(fixed, estimate if np.isfinite(estimate[0]) else estimate[:1]))
 
 
 def percent_text(share: float) -> str:
@@ -132,7 +141,7 @@ def open_in_query(label: str, model: Psdd) -> None:
 
 
 def take_in_hand(label: str, model: Psdd) -> None:
-    state.use(state.workspace().holding(label, model))
+    state.use(state.workspace().holding(label, model, private=state.workspace().uses_upload))
     _learned_under.value = _holding_out()
 
 

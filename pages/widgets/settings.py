@@ -10,7 +10,7 @@ from pages.widgets import state
 from pages.widgets.state import Field
 from pages.widgets.text import term
 from psdd_core.errors import PsddError
-from psdd_core.sampling.settings import MAX_ELEMENTS, Compression
+from psdd_core.sampling.settings import MAX_ELEMENTS, Compression, Settings
 from psdd_core.vtrees.typed import SHAPES
 from psdd_core.workspace.editing import ordering_in_force
 
@@ -18,6 +18,7 @@ _ORDERING = (
     "Name **some** variables, such as `B, C, A`, and the root's primes branch on them in that order. "
     "Name **all**, and every node follows that order. Leave it **empty**, and chance decides."
 )
+_OWN = "your own"
 _probability = partial(st.number_input, min_value=0.0, max_value=1.0, step=0.1, format="%g")
 _optional = partial(st.number_input, min_value=1, max_value=MAX_ELEMENTS, value=None)
 
@@ -39,14 +40,10 @@ def _folded_controls() -> None:
         Field("guided").widget(st.toggle, "Guided by data", help=term("guided sampling"))
         left, right = st.columns(2)
         with left:
-            shapes = list(dict.fromkeys([*SHAPES, state.workspace().vtree]))
-            help = f"{term('vtree')} Pick a shape, type one such as `((B, C), (A, D))`, "
-            help += "or open a .vtree under Examples."
-            Field("vtree").widget(st.selectbox, "Vtree", shapes, accept_new_options=True, help=help)
+            _vtree_controls()
             Field("compress").widget(
                 st.selectbox, "Compression", get_args(Compression), help=term("compression")
             )
-            Field("merge").widget(_probability, "Merge probability", help=term("merge"))
         with right:
             help = "Variables that the formula need not mention. Each one left free doubles the models."
             Field("variables").widget(
@@ -58,16 +55,33 @@ def _folded_controls() -> None:
             Field("relax").widget(
                 _optional, "Relax after (primes)", placeholder="never", help=term("relaxation")
             )
+            Field("merge").widget(_probability, "Merge probability", help=term("merge"))
+
+
+def _vtree_controls() -> None:
+    vtree = state.workspace().vtree
+    shape, own = (vtree, "") if vtree in SHAPES else (_OWN, vtree)
+    choose = Field("vtree").set
+    shapes = list(dict.fromkeys([*SHAPES, shape]))
+    state.Kept("vtree-shape", shape).widget(st.selectbox, "Vtree", shapes, help=term("vtree"), commit=choose)
+    state.Kept("own-vtree", own).widget(
+        st.text_input,
+        "Your own vtree",
+        placeholder="((B, C), (A, D))",
+        help="Brackets over all the variables. Or open a .vtree under Examples.",
+        commit=lambda typed: choose(typed.strip() or Settings.vtree),
+    )
 
 
 def _ordering_in_force() -> str:
     resolved, workspace = state.resolved(), state.workspace()
+    shown = state.Kept("ordering-shown", workspace.ordering, lambda: state.workspace().ordering)
+    # While the formula has a typo, the box stays as it is.
     with suppress(PsddError):
-        if any(each.choice == "ordering" for each in workspace.overrides):
-            return ordering_in_force(
-                workspace.ordering, resolved.explored.settings.overrides, resolved.formula
-            )
-    return workspace.ordering
+        reordered = any(each.choice == "ordering" for each in workspace.overrides)
+        overrides = resolved.explored.settings.overrides if reordered else ()
+        shown.value = ordering_in_force(workspace.ordering, overrides, resolved.formula)
+    return shown.value
 
 
 def _order(typed: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import streamlit as st
@@ -10,6 +11,7 @@ import streamlit as st
 from pages.widgets import text, work
 from psdd_core.errors import PsddError
 from psdd_core.files.link import read_value, write_value
+from psdd_core.workspace.editing import refitted, with_setting
 from psdd_core.workspace.link import read_field
 from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.workspace import ByHand, Workspace
@@ -17,6 +19,7 @@ from psdd_core.workspace.workspace import ByHand, Workspace
 T = TypeVar("T")
 
 _BY_HAND: dict[ByHand, str] = {"overrides": "choices by hand", "moves": "moves", "edits": "edited weights"}
+_PROBLEM = attrgetter("formula", "variables", "uses_upload", "upload_mark")
 
 
 class Stored(NamedTuple):
@@ -66,17 +69,19 @@ def workspace() -> Workspace:
 
 
 def use(changed: Workspace) -> None:
-    before, visit().workspace = workspace(), changed
-    gone = dict(changed.set_aside).keys() - dict(before.set_aside).keys()
+    before = workspace()
+    if _PROBLEM(before) != _PROBLEM(changed):
+        changed = refitted(changed, work)
+    visit().workspace = changed
+    aside = dict(changed.set_aside)
     for name, words in _BY_HAND.items():
-        if before.basis(name) in gone:
+        gone = before.basis(name) != changed.basis(name) and before.basis(name) in aside
+        if gone and getattr(before, name) not in ((), getattr(changed, name)):
             text.notice(f"Your {words} belong to the circuit before this change. They return with it.")
-    if before.beside and not changed.beside and before.train != changed.train:
-        text.notice("The circuit that you kept for comparison went with its table.")
 
 
 def change(**changes: Any) -> None:
-    use(workspace().change(**changes))
+    use(with_setting(workspace(), changes, work))
 
 
 def resolved(**changes: Any) -> Resolved:
@@ -215,6 +220,17 @@ class Linked(Kept[T]):
             visit().linked[self.name] = Stored(write_value(value), self.about, self.about())
 
 
-def naming(name: str, default: T) -> Kept[T]:
-    """A view setting that names variables or values. The address holds it unless they may be an upload's."""
-    return Kept(f"private-{name}", default) if workspace().private else Linked(name, default)
+class Naming(Linked[T]):
+    """One that names variables or values. What is entered over an upload's names stays out of the address."""
+
+    @property
+    def _private(self) -> Kept[T | None]:
+        return Kept(f"private-{self.name}", None, lambda: workspace().private)
+
+    def _get(self) -> T:
+        return super()._get() if (private := self._private.value) is None else private
+
+    def set(self, value: T) -> None:
+        private = workspace().private
+        self._private.set(value if private else None)
+        super().set(self.default if private else value)

@@ -27,6 +27,12 @@ class Example:
     rows: int = 500
     """How many rows its data has, unless more or fewer are asked for."""
     picture: Picture | None = None
+    real: bool = False
+    """Whether its rows are published counts, and not drawn to suit the formula."""
+
+    @property
+    def name(self) -> str:
+        return next(name for name, example in EXAMPLES.items() if example is self)
 
     @cached_property
     def formula(self) -> Formula:
@@ -91,6 +97,7 @@ EXAMPLES = {
         generators.students,
         rows=100,
         picture=pictures.TIMETABLE,
+        real=True,
     ),
     "exactly": Example(
         "Exactly 3 of 8",
@@ -129,6 +136,7 @@ EXAMPLES = {
         ),
         generators.titanic,
         rows=2_201,
+        real=True,
     ),
     "australia": Example(
         "Colouring a map",

@@ -1,33 +1,84 @@
 """The changes that depend on what the formula says."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from psdd_core.errors import PsddError
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
 from psdd_core.logic.notation import ordering_text
 from psdd_core.logic.parser import parse_ordering
+from psdd_core.logic.truth import holds
 from psdd_core.sampling.settings import Override
 from psdd_core.tables.matching import covers
 from psdd_core.tables.table import RawTable
 from psdd_core.workspace.resolved import RemoteCalls, Resolved
-from psdd_core.workspace.workspace import Workspace
+from psdd_core.workspace.workspace import SETTINGS, Workspace
+
+_SAMPLING = {*SETTINGS, "guided"} - {"overrides"}
 
 
 def retyped(workspace: Workspace, formula: str, workers: RemoteCalls) -> Workspace:
-    """What the user typed in the other boxes stays. What an example put there shows only while it fits."""
+    """Another formula takes a held circuit out of the hand. A typo does not, and nor does mending it."""
+    if workspace.in_hand != "held":
+        return workspace.change(formula=formula)
+    before = workspace.formula if workspace.formula_before_typo is None else workspace.formula_before_typo
+    try:
+        _names(formula, workers)
+    except PsddError:
+        return workspace.change(formula=formula, formula_before_typo=before)
+    return workspace.change(
+        formula=formula, in_hand="held" if formula.split() == before.split() else "sampled"
+    )
+
+
+def refitted(workspace: Workspace, workers: RemoteCalls) -> Workspace:
+    """An example's variables, ordering and rows show only while they fit. What the user typed stays."""
     variables, ordering = workspace.suggested_variables, workspace.suggested_ordering
-    changes = {"formula": formula, "suggested_variables": variables, "suggested_ordering": ordering}
+    changes = {"suggested_variables": variables, "suggested_ordering": ordering}
     with suppress(PsddError):
         if variables:
-            names = Resolved(Workspace(formula), workers).typed_formula.variables
+            names = _names(workspace.formula, workers)
             related = not names or not set(names).isdisjoint(parse_names(variables, names))
             changes["variables"] = variables if related else ""
+        resolved = Resolved(workspace.change(**changes), workers)
         if ordering:
-            parsed = Resolved(workspace.change(**changes), workers).formula
-            changes["ordering"] = ordering if _fits(ordering, parsed) else ""
-    return workspace.change(**changes, in_hand=workspace.in_hand.replace("held", "sampled"))
+            changes["ordering"] = ordering if _fits(ordering, resolved.formula) else ""
+        if (example := EXAMPLES.get(workspace.suggested_rows)) and not workspace.uses_upload:
+            needed = resolved.workspace.example is None
+            changes["rows_of"] = (
+                example.name if needed and workers.run(_rows_fit, example.name, resolved.formula) else ""
+            )
+    return workspace.change(**changes)
+
+
+def _names(formula: str, workers: RemoteCalls) -> tuple[str, ...]:
+    return Resolved(Workspace(formula), workers).typed_formula.variables
+
+
+def _rows_fit(name: str, formula: Formula) -> bool:
+    """Real rows may well break a formula. Drawn ones are of use only if none does."""
+    example = EXAMPLES[name]
+    variables = example.formula.variables
+    if set(formula.variables) != set(variables):
+        return False
+    return example.real or bool(holds(formula.expr, variables, example.data()).all())
+
+
+def with_setting(workspace: Workspace, changes: Mapping[str, object], workers: RemoteCalls) -> Workspace:
+    """The box shows the ordering as it was rearranged by hand, so that goes on into the next sample."""
+    changed = workspace.change(**changes)
+    rearranged = tuple(each for each in workspace.overrides if _reorders_the_root(each))
+    if rearranged and workspace.ordering and not changed.overrides and changes.keys() <= _SAMPLING:
+        with suppress(PsddError):
+            if not (carried := Resolved(changed, workers).changed(overrides=rearranged)).refused_override:
+                return carried.workspace
+    return changed
+
+
+def _reorders_the_root(override: Override) -> bool:
+    return (override.address, override.choice) == ((), "ordering")
 
 
 def _fits(ordering: str, formula: Formula) -> bool:
@@ -45,7 +96,7 @@ def ordering_in_force(ordering: str, overrides: Sequence[Override], formula: For
     """
     names = parse_ordering(ordering, formula)
     for override in overrides:
-        if (override.address, override.choice) == ((), "ordering"):
+        if _reorders_the_root(override):
             moved = [formula.variables[at] for at in override.answer if at < len(formula.variables)]
             if sorted(moved) == sorted(set(moved) & set(names)):
                 places = iter(moved)

@@ -28,13 +28,14 @@ class Explored:
     def applicable(self) -> tuple[Settings, str]:
         """The settings with the overrides up to the first that is refused, and the reason for that."""
         settings, refusal = self.settings, ""
-        while settings.overrides:
+        while True:
             try:
                 replace(self, settings=settings).run()
-                break
+                return settings, refusal
             except PsddError as error:
+                if not settings.overrides:
+                    raise
                 settings, refusal = replace(settings, overrides=settings.overrides[:-1]), str(error)
-        return settings, refusal
 
     def fitted(self, rows: Rows, pseudocount: float) -> Circuit:
         return fit(self.run().circuit, rows, pseudocount)

@@ -1,11 +1,11 @@
-"""The fields of a workspace that a link holds. Nothing from an upload is among them."""
+"""The fields of a workspace that a link holds. Of an upload there is only its mark."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from operator import attrgetter
 from typing import Any, NamedTuple, cast, get_args
 
 from psdd_core.errors import PsddError
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.link import read_overrides, read_value, write_value
 from psdd_core.learners.growth.snapshot import Move
 from psdd_core.sampling.settings import MAX_ELEMENTS, Compression
@@ -63,7 +63,8 @@ FIELDS = {
     "relax": LinkedField("relax", Between(1, MAX_ELEMENTS)),
     "guided": LinkedField("guided"),
     "upload": LinkedField("uses_upload"),
-    "upload-with": LinkedField("upload_extras", [("test",), ("reading",), ("test", "reading")]),
+    "table": LinkedField("upload_mark"),
+    "rows-of": LinkedField("rows_of", EXAMPLES),
     "held-out": LinkedField("held_out", range(5, 55, 5)),
     "split": LinkedField("split_seed", range(10**6)),
     "pseudocount": LinkedField("pseudocount", Between(0, 1000)),
@@ -93,7 +94,9 @@ def link_fields(workspace: Workspace) -> dict[str, str]:
     plain = _defaults(own_formula=workspace.formula != Workspace.formula)
     values = {name: getattr(workspace, linked.field) for name, linked in FIELDS.items()}
     own = {name: value for name, value in values.items() if value != getattr(plain, FIELDS[name].field)}
-    if workspace.beside and not _beside_has_other_uploads(workspace):
+    if not workspace.uses_upload:
+        own.pop("table", None)
+    if workspace.beside:
         own |= {BESIDE + name: value for name, value in ({"": ""} | link_fields(workspace.beside)).items()}
     return {name: write_value(value) for name, value in own.items()}
 
@@ -108,17 +111,25 @@ def with_link(workspace: Workspace, fields: Mapping[str, str]) -> tuple[Workspac
                 values[field] = read_field(name, fields[name], values[field], among, read)
         except PsddError as error:
             notices.append(str(error))
+    if mark := values["upload_mark"]:
+        values |= workspace.uploads_marked(mark)._asdict()
+    else:
+        values["upload_mark"] = workspace.uploads.mark
+    values |= {"suggested_rows": values["rows_of"], "beside": None}
     if BESIDE in fields:
-        own = {name.removeprefix(BESIDE): fields[name] for name in fields if name.startswith(BESIDE)}
-        beside, more = with_link(workspace, {name: own[name] for name in own.keys() & FIELDS.keys()})
-        values["beside"], notices = beside.keeping().beside, notices + more
-    elif not _beside_has_other_uploads(workspace):
-        values["beside"] = None
+        own = {name: fields[BESIDE + name] for name in FIELDS if BESIDE + name in fields}
+        values["beside"], more = with_link(Workspace(), own)
+        notices += more
     opened = workspace.change(**values)
     if (example := opened.example) is not None:
         suggested = opened.with_example(example).ordering
         ordering = suggested if opened.ordering == suggested else ""
-        opened = replace(opened, suggested_variables=opened.variables, suggested_ordering=ordering)
+        opened = replace(
+            opened,
+            suggested_variables=opened.variables,
+            suggested_ordering=ordering,
+            suggested_rows=example.name,
+        )
     return opened, notices
 
 
@@ -130,14 +141,6 @@ def read_field(name: str, written: str, default: Any, among: Any, read: Callable
     except PsddError as error:
         raise PsddError(f"The link's {name} was ignored. {error}") from None
     return value
-
-
-def _beside_has_other_uploads(workspace: Workspace) -> bool:
-    """Then no link can make it again, since a link asks for one table."""
-    beside, uploads = workspace.beside, attrgetter("train", "test", "reading")
-    if not (beside and beside.uses_upload):
-        return False
-    return not workspace.uses_upload or uploads(beside) != uploads(workspace)
 
 
 def _defaults(own_formula: bool) -> Workspace:

@@ -118,8 +118,12 @@ class Resolved:
 
     @cached_property
     def _own_rows(self) -> Rows:
-        example = self.workspace.example
-        return self.workers.run(example.data) if example else self.workers.run(random_rows, self.formula)
+        example, variables = self.workspace.rows_example, self.formula.variables
+        if example is None:
+            return self.workers.run(random_rows, self.formula)
+        if set(variables) != set(example.formula.variables):
+            raise PsddError(f"The rows of “{example.title}” are over other variables than the formula.")
+        return self.workers.run(example.data)[:, list(map(example.formula.variables.index, variables))]
 
     @cached_property
     def _applicable(self) -> tuple[Explored, str]:

@@ -14,25 +14,23 @@ class Stowed(Spool):
         self.content_key = sha256(pickled).hexdigest()
         """Stands for the value where calls are compared."""
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Stowed) and self.content_key == other.content_key
-
-    def __hash__(self) -> int:
-        return hash(self.content_key)
-
 
 class Upload(Stowed):
     def __init__(self, table: RawTable) -> None:
         super().__init__(table)
-        self.name = table.name
+        self.name, self.digest = table.name, table.digest
+        self.heading = table.names or (table.row(0) if len(table.cells) else ())
+        """Equal for tables that begin with the same names."""
 
 
 class HeldModel(Stowed):
     """A model that the workspace cannot make again: learned against the clock, or opened from files."""
 
-    def __init__(self, label: str, model: Psdd) -> None:
+    def __init__(self, label: str, model: Psdd, private: bool = True) -> None:
         super().__init__(model)
         self.label = label
+        self.private = private
+        """Whether its names came from an upload."""
 
     @property
     def model(self) -> Psdd:

@@ -19,6 +19,7 @@ from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import RawTable
 from psdd_core.walkthroughs.query.question import Edit
 from psdd_core.workspace.stowed import HeldModel, Upload
+from psdd_core.workspace.uploads import Uploads
 
 InHand = Literal["sampled", "grown", "held"]
 ByHand = Literal["overrides", "moves", "edits"]
@@ -39,6 +40,9 @@ class Workspace:
     suggested_variables: str = variables
     suggested_ordering: str = ordering
     """What an example or a file put in these two boxes, until the user types there."""
+    rows_of: str = ""
+    """The example whose rows an edited formula still uses."""
+    suggested_rows: str = "slides"
 
     marginalize: float = Settings.marginalize
     compress: Compression = Settings.compress
@@ -54,8 +58,10 @@ class Workspace:
     train: Upload | None = None
     test: Upload | None = None
     reading: TableOptions = field(default_factory=TableOptions)
-    upload_extras: tuple[str, ...] = ()
-    """Which of the last two the upload has, or had before it went."""
+    upload_mark: str = ""
+    """Stands for the last three, even when they are gone."""
+    earlier_uploads: tuple[Uploads, ...] = ()
+    """Other test files and readings since the table came, for Back and for the circuit beside."""
     held_out: int = 20
     """A percentage."""
     split_seed: int = 0
@@ -70,8 +76,10 @@ class Workspace:
 
     in_hand: InHand = "sampled"
     held: HeldModel | None = None
+    formula_before_typo: str | None = None
+    """While a held circuit stays in hand through an edit that does not parse."""
     beside: Workspace | None = None
-    """That of a sampled circuit which is kept for comparison."""
+    """That of a sampled circuit which is kept for comparison. Of uploads it has only the mark."""
 
     overrides: tuple[Override, ...] = ()
     moves: tuple[Move, ...] = ()
@@ -88,19 +96,19 @@ class Workspace:
         """
         for typed in {"variables", "ordering"} & set(changes):
             changes.setdefault(f"suggested_{typed}", "")
+        if "formula" in changes:
+            changes.setdefault("formula_before_typo", None)
+        if (uploads := replace(self, **changes).uploads) != self.uploads:
+            changes.setdefault("upload_mark", uploads.mark)
+            changes.setdefault("earlier_uploads", (*self.earlier_uploads, self.uploads)[-_MOST_SET_ASIDE:])
         new, aside = replace(self, **changes), dict(self.set_aside)
         for name in _BY_HAND:
             if (before := self.basis(name)) == (after := new.basis(name)):
                 continue
             if made := getattr(self, name):
                 aside[before] = made
-            earlier: Any = aside.pop(after, ())
-            new = replace(new, **{name: changes.get(name, earlier)})
-        if not new.upload_is_gone:
-            extras = {"test": new.test, "reading": new.reading != TableOptions()}
-            new = replace(
-                new, upload_extras=tuple(name for name in extras if new.uses_upload and extras[name])
-            )
+            returning: Any = aside.pop(after, ())
+            new = replace(new, **{name: changes.get(name, returning)})
         return replace(new, set_aside=tuple(aside.items())[-_MOST_SET_ASIDE:])
 
     def basis(self, name: ByHand) -> Hashable:
@@ -126,14 +134,18 @@ class Workspace:
                 return self.held and self.held.content_key
 
     def _problem(self, rows: bool) -> Hashable:
-        table = self.uses_upload and (self.train and self.train.content_key, self.reading)
         # An upload's bins come from its training rows, and so its variables do.
-        split = (rows or self.uses_upload) and (
-            self.held_out,
-            self.split_seed,
-            self.uses_upload and self.test and self.test.content_key,
-        )
-        return tuple(self.formula.split()), self.variables, table, split
+        source = self.upload_mark if self.uses_upload else self.rows_example and self.rows_example.name
+        data = (rows or self.uses_upload) and (self.uses_upload, source, self.held_out, self.split_seed)
+        return tuple(self.formula.split()), self.variables, data
+
+    @property
+    def uploads(self) -> Uploads:
+        return Uploads(self.train, self.test, self.reading)
+
+    def uploads_marked(self, mark: str) -> Uploads:
+        """None at all, if they are gone."""
+        return next((each for each in (self.uploads, *self.earlier_uploads) if each.mark == mark), Uploads())
 
     @property
     def starts_from_sample(self) -> bool:
@@ -150,13 +162,23 @@ class Workspace:
     @property
     def private(self) -> bool:
         """Whether the circuit's names may come from an upload, and so must stay out of links."""
-        return self.uses_upload or self.in_hand == "held"
+        return self.uses_upload or (self.in_hand == "held" and (self.held is None or self.held.private))
 
     @property
     def example(self) -> Example | None:
         """The one whose formula and variables are in the boxes."""
         alike = (each for each in EXAMPLES.values() if each.text == self.formula)
         return next((each for each in alike if _declared(each) == self.variables), None)
+
+    @property
+    def rows_example(self) -> Example | None:
+        """The one whose rows serve where there is no upload. Without one, they are random."""
+        return self.example or EXAMPLES.get(self.rows_of)
+
+    @property
+    def kept(self) -> Workspace | None:
+        """That of the circuit beside, with its uploads."""
+        return self.beside and replace(self.beside, **self.uploads_marked(self.beside.upload_mark)._asdict())
 
     def with_formula(self, formula: str, variables: str = "", ordering: str = "") -> Workspace:
         """Another problem altogether."""
@@ -166,6 +188,8 @@ class Workspace:
             ordering=ordering,
             suggested_variables=variables,
             suggested_ordering=ordering,
+            rows_of="",
+            suggested_rows="",
             in_hand="sampled" if self.in_hand == "held" else self.in_hand,
         )
 
@@ -176,7 +200,8 @@ class Workspace:
     def with_example(self, example: Example) -> Workspace:
         ordering = ordering_text(example.settings.ordering, example.formula.columns)
         changed = self.with_formula(example.text, _declared(example), ordering)
-        return changed.change(**{name: getattr(example.settings, name) for name in SETTINGS})
+        settings = {name: getattr(example.settings, name) for name in SETTINGS}
+        return changed.change(suggested_rows=example.name, **settings)
 
     def with_sampled(self, settings: Settings, columns: Sequence[Column] = ()) -> Workspace:
         """With the circuit of these settings in hand, as the sampler made it."""
@@ -186,22 +211,24 @@ class Workspace:
         )
 
     def with_table(self, table: RawTable | None) -> Workspace:
-        """In place of any other. One that was asked for after a reload gets the link's choices by hand."""
-        asked_for = table is not None and self.upload_is_gone
-        kept: dict[str, Any] = {name: getattr(self, name) for name in _BY_HAND if asked_for}
-        if self.beside and self.beside.uses_upload:
-            kept["beside"] = self.beside.with_table(table) if asked_for else None
-        upload = table and Upload(table)
-        return self.change(uses_upload=bool(table), train=upload, test=None, reading=TableOptions(), **kept)
+        """In place of any other. The same rows keep their test file, and the same columns their reading."""
+        new, old = Upload(table) if table else None, self.train
+        if new and old and new.digest == old.digest:
+            return self.change(uses_upload=True, train=new, earlier_uploads=self.earlier_uploads)
+        uploads = Uploads(
+            new, None, self.reading if new and old and new.heading == old.heading else TableOptions()
+        )
+        return self.change(
+            uses_upload=bool(new), upload_mark=uploads.mark, earlier_uploads=(), **uploads._asdict()
+        )
 
-    def holding(self, label: str, model: Psdd) -> Workspace:
-        return self.change(in_hand="held", held=HeldModel(label, model))
+    def holding(self, label: str, model: Psdd, private: bool = True) -> Workspace:
+        return self.change(in_hand="held", held=HeldModel(label, model, private))
 
     def keeping(self) -> Workspace:
         """With its sampled circuit kept for comparison, as fitted to the training rows alone."""
-        uploads = {} if self.uses_upload else {"train": None, "test": None}
-        kept = self.change(in_hand="sampled", all_rows=False, held=None, beside=None, **uploads)
-        return self.change(beside=replace(kept, set_aside=()))
+        kept = self.change(in_hand="sampled", all_rows=False, held=None, beside=None)
+        return self.change(beside=replace(kept, set_aside=(), earlier_uploads=(), **Uploads()._asdict()))
 
     def with_edit(self, edit: Edit) -> Workspace:
         """Edits apply in turn, so only the very last one can be amended."""

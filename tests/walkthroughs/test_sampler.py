@@ -133,6 +133,6 @@ def test_the_checks_are_computed():
     formula = parse("(A <-> C) & (B <-> D)")
     exact, relaxed = (sample(formula, Settings(("A", "B"), relax=relax)) for relax in (None, 1))
     verdicts = [finished_view(run, run.circuit) for run in (exact, relaxed)]
-    assert "✓ equivalent" in verdicts[0].frames[0].text
-    assert re.search("✗ not equivalent.* gained 12 models", verdicts[1].frames[0].text)
+    assert "✓\xa0equivalent" in verdicts[0].frames[0].text
+    assert re.search("✗.not equivalent.* gained 12 models", verdicts[1].frames[0].text)
     assert ("Models", "16") in verdicts[1].details[f"n{relaxed.circuit.root}"].blocks[0].rows

@@ -16,20 +16,23 @@ from psdd_core.experiments import sweeps
 from psdd_core.learners.growth.snapshot import Move
 from psdd_core.sampling.settings import Override
 from psdd_core.server.pool import fingerprint
+from psdd_core.tables.options import TableOptions
 from psdd_core.tables.reading import table_from_bytes
-from psdd_core.workspace.editing import retyped, with_upload, without_unfit_upload
+from psdd_core.workspace.editing import refitted, retyped, with_setting, with_upload, without_unfit_upload
 from psdd_core.workspace.link import link_fields, with_link
 from psdd_core.workspace.stowed import Upload
+from psdd_core.workspace.uploads import Uploads, still_missing
 from psdd_core.workspace.workspace import Workspace
 from tests.workspace.direct import Direct, resolved
 
 REORDERED = (Override((), "ordering", "", (2, 1, 0)),)
 ENROLMENT = Workspace().with_example(EXAMPLES["enrolment"])
+CARRIED = TableOptions(kinds=(("E", "carried"),))
 
 
 def typed(workspace, *formulas):
     for formula in formulas:
-        workspace = retyped(workspace, formula, Direct())
+        workspace = refitted(retyped(workspace, formula, Direct()), Direct())
     return workspace
 
 
@@ -53,16 +56,26 @@ def test_an_example_comes_back_from_its_link(name):
 
 
 def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
-    private = {"train", "test", "reading", "upload_extras", "held", "beside", "set_aside"}
+    private = {
+        "train",
+        "test",
+        "reading",
+        "upload_mark",
+        "earlier_uploads",
+        "held",
+        "formula_before_typo",
+        "beside",
+        "set_aside",
+    }
     changes = {"formula": "A | B", "variables": "Z", "ordering": "A"}
-    changes |= {"marginalize": 0.1, "compress": "all", "vtree": "balanced"}
+    changes |= {"rows_of": "slides", "marginalize": 0.1, "compress": "all", "vtree": "balanced"}
     changes |= {"max_elements": 90, "seed": 4, "merge": 0.3, "relax": 2, "guided": True, "uses_upload": True}
     changes |= {"held_out": 30, "split_seed": 5, "pseudocount": 0.2, "all_rows": True, "in_hand": "grown"}
     changes |= {"grow_method": "learnpsdd", "grow_start": "sampled", "grow_operations": 2}
     changes |= {"overrides": REORDERED, "moves": (Move(0, "split", 1, (2,)),), "edits": ((0, 1, 0.5),)}
     names = {each.name for each in fields(Workspace) if not each.name.startswith("suggested")}
     assert names - private == set(changes)
-    full = Workspace().change(**changes)
+    full = Workspace().change(**changes, suggested_rows="slides")
     assert with_link(Workspace(), link_fields(full)) == (full, [])
 
 
@@ -74,21 +87,77 @@ def test_a_link_holds_the_circuit_that_is_kept_beside(uploaded, changes):
     opened, notices = with_link(Workspace(), link_fields(kept.keeping().change(seed=9)))
     opened = with_upload(opened, table()) if uploaded else opened
     assert not notices and opened.seed == 9
-    assert np.array_equal(weights(resolved(opened.beside).model), weights(resolved(kept).model))
+    assert np.array_equal(weights(resolved(opened.kept).model), weights(resolved(kept).model))
 
 
-def test_a_circuit_kept_from_another_test_file_stays_out_of_links_and_goes_with_its_table():
-    kept = with_upload(Workspace(), table()).keeping().change(test=Upload(table(rows=9)))
-    assert link_fields(kept) == {"upload": "true", "upload-with": '["test"]'}
-    assert with_link(kept, {"upload": "true", "seed": "1"})[0].beside is kept.beside
-    assert kept.with_table(None).beside is None
+def test_back_brings_earlier_readings_and_says_when_the_table_is_gone():
+    plain = with_upload(Workspace(), table()).keeping()
+    changed = plain.change(test=Upload(table(rows=9)), reading=CARRIED)
+    assert changed.kept.uploads == plain.uploads
+    back = with_link(changed, link_fields(plain))[0]
+    assert back.uploads == plain.uploads
+    assert with_link(back, link_fields(changed))[0].uploads == changed.uploads
+
+    replaced = with_upload(changed, table(rows=50))
+    back = with_link(replaced, link_fields(plain))[0]
+    assert back.upload_is_gone and replaced.kept.upload_is_gone
+    assert with_link(back, link_fields(replaced))[0].uploads == replaced.uploads
 
 
-def test_a_link_says_what_else_went_with_its_table():
-    workspace = with_upload(Workspace(), table()).change(test=Upload(table(rows=9)))
-    reloaded, _ = with_link(Workspace(), link_fields(workspace))
-    assert reloaded.change(seed=1).upload_extras == ("test",)
-    assert with_upload(reloaded, table()).upload_extras == ()
+def test_choices_by_hand_wait_for_the_very_uploads_that_they_were_made_on():
+    extras = {"test": Upload(table(rows=9)), "reading": CARRIED}
+    workspace = with_upload(Workspace(), table()).change(**extras).change(edits=((0, 1, 0.5),))
+    reloaded = with_link(Workspace(), link_fields(workspace))[0]
+    again, other = (with_upload(reloaded, each) for each in (table(name="copy.csv"), table(rows=50)))
+    assert again.edits == other.edits == ()
+    assert "a test file and changes" in still_missing(reloaded.upload_mark, again.upload_mark)
+    assert "another table" in still_missing(reloaded.upload_mark, other.upload_mark)
+    assert again.change(**extras).edits == workspace.edits
+
+
+def test_a_tables_mark_stays_the_same_since_links_hold_it():
+    uploads = Uploads(Upload(table_from_bytes(b"A,sky\n1,rain\n0,sun\n")), None, CARRIED)
+    assert uploads.mark == "8a5a56b0--71bb572c"
+
+
+def test_a_table_uploaded_again_keeps_what_was_said_of_it():
+    workspace = with_upload(Workspace(), table()).change(test=Upload(table(rows=9)), reading=CARRIED)
+    assert with_upload(workspace, table()).uploads[1:] == workspace.uploads[1:]
+    assert with_upload(workspace, table(rows=50)).uploads[1:] == (None, CARRIED)
+    assert with_upload(workspace, table("ABCDEF")).uploads[1:] == (None, TableOptions())
+
+
+def test_an_examples_rows_outlast_edits_that_they_fit():
+    titanic = Workspace().with_example(EXAMPLES["titanic"])
+    edited = typed(
+        titanic, "Survived: no, yes\nsex = female → Survived\n" + titanic.formula.rpartition("\n")[0]
+    )
+    split = resolved(with_link(Workspace(), link_fields(edited))[0]).split
+    assert split.broken_train + split.broken_test == 17 + 4 + 13 + 89 + 3  # the girls and women who died
+    spaced = typed(Workspace(), Workspace.formula + " ")
+    assert np.array_equal(weights(resolved(spaced).model), weights(resolved(Workspace()).model))
+    assert typed(Workspace(), "A & B & C & D & E").rows_example is typed(titanic, "A").rows_example is None
+    assert typed(titanic, "A", titanic.formula + "\n").rows_example is EXAMPLES["titanic"]
+
+
+def test_an_examples_ordering_goes_once_the_table_shows_that_it_does_not_fit():
+    workspace = typed(Workspace(), "sky = rain -> wet")
+    workspace = refitted(
+        with_upload(workspace, table_from_bytes(b"sky,wet\n" + b"rain,1\nsun,0\n" * 5)), Direct()
+    )
+    assert workspace.ordering == "" and resolved(workspace).model.size
+
+
+def test_a_held_circuit_outlasts_a_typo_but_not_another_formula():
+    workspace = Workspace().holding("Mine", sample("A | B"))
+    assert typed(workspace, "A &", "A & (", workspace.formula) == workspace
+    assert typed(workspace, "A &", "A & B").in_hand == "sampled"
+
+
+def test_an_ordering_rearranged_by_hand_goes_on_into_the_next_sample():
+    workspace = Workspace().change(overrides=REORDERED)
+    assert with_setting(workspace, {"seed": 1}, Direct()).overrides == REORDERED
+    assert with_setting(workspace, {"overrides": ()}, Direct()).overrides == ()
 
 
 def test_a_grown_circuit_keeps_its_columns():

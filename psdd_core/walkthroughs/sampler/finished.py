@@ -28,7 +28,7 @@ def finished_view(
 def _verdict(run: Run) -> str:
     results = check(run.circuit, run.formula)
     results["equivalent to the formula"] = results.pop("equivalent")
-    checks = "\u2003".join(f"✓ {name}" if holds else f"✗ not {name}" for name, holds in results.items())
+    checks = "\u2003".join(f"✓\xa0{name}" if holds else f"✗\xa0not {name}" for name, holds in results.items())
     verdict = f"{counted(run.circuit.size, 'element')}, checked:\u2003{checks}"
     if gained := path_counts(run.circuit)[-1] - run.models:
         verdict += f": relaxation gained {counted(gained, 'model')}."

@@ -1,0 +1,20 @@
+"""A lesson's circuit, taken into the workspace."""
+
+from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.teaching.lessons import Setup
+from psdd_core.workspace.workspace import Workspace
+
+FITTED = "circuit", "fitting", "query"
+"""The scenes that show weights. They hold none of the example's rows out."""
+
+
+def with_lesson(workspace: Workspace, setup: Setup) -> Workspace:
+    workspace = workspace.change(uses_upload=False, guided=False)
+    if setup.example:
+        workspace = workspace.with_example(EXAMPLES[setup.example])
+    if setup.formula:
+        variables = workspace.variables if setup.example else setup.variables
+        workspace = workspace.with_formula(setup.formula, variables).change(suggested_rows=setup.example)
+    if setup.scene in FITTED:
+        workspace = workspace.change(pseudocount=setup.pseudocount, all_rows=True)
+    return workspace.with_sampled(setup.settings())
