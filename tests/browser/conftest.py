@@ -35,6 +35,15 @@ def new_app(browser, request):
         app.page.context.close()
 
 
+@pytest.fixture(scope="session")
+def tab(browser, server):
+    return App(browser, server)
+
+
 @pytest.fixture
-def app(new_app):
-    return new_app()
+def app(tab):
+    """A new visit in a lasting tab, which has Streamlit's scripts compiled and so loads in half the time."""
+    yield tab
+    tab.page.goto(f"{tab.url}/_stcore/health")
+    tab.page.emulate_media(color_scheme="light")
+    tab.script_errors.clear()

@@ -10,6 +10,10 @@ from playwright.sync_api import expect
 PATIENCE = int(os.environ.get("PSDD_PATIENCE", 90))
 """Seconds. No test waits this long unless it fails."""
 
+_TIMED = "learnpsdd", "strudel", "guided", "ensemble", "learnspn"
+QUICK = {"circuits": 10} | {f"rank-{name}": "false" for name in _TIMED}
+"""For a link that will visit every page. The learners left out take seconds, and depend on the clock."""
+
 expect.set_options(timeout=PATIENCE * 1000)
 
 # True once no run of the page has been under way for a moment: a click reaches the server after a delay.
@@ -40,6 +44,13 @@ class App:
 
     def open(self, page="explore", **link):
         self.visit(f"{self.url}/{'' if page == 'explore' else page}?{urlencode({'v': 2} | link)}")
+        return self
+
+    def move(self, **link):
+        """To another address of this page, as Back and Forward do: without loading it again."""
+        move = "query => { history.pushState(null, '', query); dispatchEvent(new PopStateEvent('popstate')) }"
+        self.page.evaluate(move, f"?{urlencode({'v': 2} | link)}")
+        self.settle()
         return self
 
     def visit(self, address):

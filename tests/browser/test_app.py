@@ -11,6 +11,7 @@ from benchmarks.server import serving
 from pages.widgets.navigation import PAGES
 from psdd_core.files.export import csv_text
 from psdd_core.logic.names import text_name
+from tests.browser.driver import QUICK
 
 ODD_NAMES = [
     "[x](y)",
@@ -127,7 +128,7 @@ def test_every_page_keeps_odd_names_as_text_and_fits_a_tablet(new_app):
     requests = []
     app.page.on("request", lambda request: requests.append(request.url))
     formula = " | ".join(map(text_name, ODD_NAMES[:4]))
-    app.open("likelihood", formula=formula, **{"bdd-formula": formula})
+    app.open("likelihood", formula=formula, **{"bdd-formula": formula}, **QUICK)
     app.upload(("[f](y).csv", table(ODD_NAMES)))
     assert "[f](y).csv" in app.text()
     for title, _ in PAGES.values():
@@ -180,7 +181,7 @@ def test_tab_reaches_every_control_of_every_page(app):
         ":is(button, input, textarea, select, summary, [role=radiogroup]):not(:disabled, [tabindex='-1'], "
         "[role=radiogroup] *, .modebar *, [data-testid=stElementToolbar] *)"
     )
-    app.open()
+    app.open(**QUICK)
     for title, _ in PAGES.values():
         app.goto(title)
         app.page.evaluate("""() => {

@@ -23,8 +23,10 @@ def test_stopping_keeps_the_learners_that_have_finished(app):
     app.open("compare", formula="true", variables=100, ordering="", seconds=60, **unticked)
     app.page.get_by_text("Ensemble", exact=True).first.click()
     app.page.get_by_text("Ensemble (3 of 3)").wait_for()
-    app.page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+    app.page.wait_for_timeout(1000)  # Streamlit's own Stop would have appeared by now
+    app.page.get_by_role("button", name="Stop", exact=True).filter(visible=True).click()
     app.settle()
+    expect(app.page.get_by_test_id("stProgress")).to_have_count(0)
     assert "Ensemble (3 of 3): stopped." in app.text()
     assert {record["learner"] for record in downloaded(app)} == {"One sampled circuit", "Chow-Liu tree"}
 

@@ -68,3 +68,20 @@ def test_deep_in_a_large_circuit_and_on_other_pages_one_drawing_fills_the_width(
     phone.open("bdds", **{"bdd-operation": "FORGET"})
     tap(phone, "Last")
     assert_fits(phone)
+
+
+def test_the_menu_closes_and_controls_leave_the_drawing_in_sight(phone):
+    phone.open("query", ask="probability", given="A | B")
+    expect(phone.field("Given")).to_be_visible()
+    assert_fits(phone, HEIGHT)
+    menu, open_menu = (
+        phone.page.get_by_test_id("stSidebar"),
+        phone.page.get_by_test_id("stExpandSidebarButton").tap,
+    )
+    open_menu()
+    phone.page.get_by_test_id("stSidebarCollapseButton").tap()
+    open_menu()
+    menu.get_by_role("link", name="Course").tap()
+    expect(menu).to_have_attribute("data-collapsed", "true")
+    phone.settle()
+    assert drawings(phone).bounding_box()["y"] < phone.page.get_by_text("Try it.").bounding_box()["y"]

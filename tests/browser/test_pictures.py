@@ -54,7 +54,11 @@ def faults_in_both_views(app):
 
 
 def test_every_example_opens_whole_and_legible(app):
-    faults = {name: faults_in_both_views(app.open(**link(name))) for name in EXAMPLES}
+    app.open()
+    faults = {}
+    for name, example in EXAMPLES.items():
+        expect(app.move(**link(name)).field("Formula")).to_have_value(example.text)
+        faults[name] = faults_in_both_views(app)
     assert not {name: found[:3] for name, found in faults.items() if found}
 
 

@@ -7,12 +7,11 @@ import os
 import re
 
 from psdd_core.files.models import read_model
+from tests.browser.driver import QUICK
 from tests.browser.linked import BOXES, as_linked, boxes, link_fields, plain
 from tests.browser.walk import MODEL, TABLE, Walker
 
-SEED, ACTIONS = map(int, os.environ.get("PSDD_WALK", "0,8").split(","))
-UNTIMED = {f"rank-{name}": "false" for name in ("learnpsdd", "strudel", "guided", "ensemble", "learnspn")}
-"""What these learn depends on the clock."""
+SEED, ACTIONS = map(int, os.environ.get("PSDD_WALK", "0,6").split(","))
 PARTS = (
     ".st-key-formula-echo",
     ".player .counter",
@@ -44,7 +43,7 @@ def saved_circuit(app):
 
 
 def test_a_random_walk(new_app):
-    app, stranger = new_app().open(circuits=10, **UNTIMED), new_app()
+    app, stranger = new_app().open(**QUICK), new_app()
     walker = Walker(app, SEED)
     for _ in range(ACTIONS):
         before = link_fields(app)

@@ -5,8 +5,8 @@ import re
 import psutil
 from playwright.sync_api import expect
 
+from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.models import read_model
-from psdd_core.learners.methods import METHODS
 from tests.browser.linked import link_fields
 from tests.browser.test_app import compress_by_hand, shown
 
@@ -37,6 +37,36 @@ def test_what_was_typed_outlasts_a_click_on_another_page(app):
         app.field("Formula").fill(formula)
         app.goto(page)
         assert link_fields(app)["formula"] == app.field("Formula").input_value() == formula
+
+
+def test_what_was_typed_reaches_the_walkthroughs_file_and_outlasts_escape(app):
+    app.open().field("Formula").fill("P | Q | R")
+    assert "PSDD for P ∨ Q ∨ R" in app.download("Download this walkthrough").decode()
+    app.click("More")
+    app.field("Your own vtree").fill("(P, (Q, R))")
+    app.page.keyboard.press("Escape")
+    expect(app.page).to_have_url(re.compile("vtree="))
+
+
+def test_a_step_of_a_replaced_walkthrough_stays_out_of_the_link(app):
+    app.open().field("Formula").fill(EXAMPLES["rankings"].text + "\nA1 | B1")
+    app.click("Forward")
+    app.page.wait_for_timeout(800)  # a step is reported once it has settled
+    app.settle()
+    step = app.page.locator(".player").evaluate("player => player.getRootNode().player.step")
+    assert int(link_fields(app).get("step", 0)) == step
+
+
+def test_keys_step_after_a_pick_from_a_list_and_an_answer_outlasts_a_visit_to_explore(app):
+    app.open("learn").field("Lesson").click()
+    app.click("5.", "option")
+    before = shown(app)
+    app.page.keyboard.press("PageDown")
+    assert shown(app) != before
+    app.open("learn", learn="exercises", exercise="sub").field("Your answer").fill("A & B")
+    app.click("Open in Explore")
+    app.page.go_back()
+    expect(app.field("Your answer")).to_have_value("A & B")
 
 
 def test_keys_still_step_after_an_override_and_share_follows_playback(app, new_app):
@@ -73,18 +103,6 @@ def test_a_download_has_what_was_typed_just_before_the_click(app):
         for name in "circuit.psdd", "circuit.vtree":
             app.page.get_by_role("button", name=name).click()
     assert {each.suggested_filename: each.path().read_bytes() for each in saved}["circuit.psdd"] == smoothed
-
-
-def test_stopping_compare_keeps_the_learners_that_finished(app):
-    others = {f"rank-{name}": "false" for name in METHODS if name != "clt"}
-    app.open("compare", formula="true", variables="X1..X100", seconds=60, **others)
-    app.page.get_by_text("Ensemble", exact=True).click()
-    expect(app.page.get_by_test_id("stProgress")).to_contain_text("Ensemble")
-    stop = app.page.get_by_role("button", name="Stop", exact=True).filter(visible=True)
-    app.page.wait_for_timeout(1000)  # Streamlit's own would have appeared by now
-    stop.click()
-    expect(app.page.get_by_test_id("stTable")).to_contain_text("Chow-Liu tree")
-    expect(app.page.get_by_test_id("stProgress")).to_have_count(0)
 
 
 def test_replaced_uploads_are_freed(app, server, tmp_path):

@@ -16,11 +16,20 @@ from tests.browser.linked import boxes, link_fields, page_of
 # These belong to one circuit, and come and go with it.
 IN_HAND = {"edits", "node", "query-step", "query-node", "query-edge"}
 ATTACHED = IN_HAND | {"overrides", "grow-moves", "step", "effects", "grow-step", "grow-look"}
+SUGGESTED = {"ordering", "variables", "rows-of"}
+PROBLEM = SUGGESTED | {"formula", "upload", "table"}
 KEPT = {BESIDE, *(BESIDE + name for name in FIELDS)}
 LESSON = {f"lesson-{name}" for name in ("step", "overrides", "answer", *CONTROLS)}
 SAMPLER = {"ordering", "p", "compress", "vtree", "budget", "seed", "merge", "relax"}
 TYPED = {
-    "Formula": ["A | B", "A | B | C", "(A <-> B) -> (C | D | E)", "exactly(2, A, B, C, D)", "A & (B |"],
+    "Formula": [
+        "A | B",
+        "A | B | C",
+        "(A <-> B) -> (C | D | E)",
+        "exactly(2, A, B, C, D)",
+        "A & (B |",
+        f"{EXAMPLES['slides'].text} ",
+    ],
     "Prime ordering": ["A", "B, A", "", "B, Q"],
     "Marginalize p": ["0", "0.25", "1"],
     "Seed": ["0", "1", "7"],
@@ -81,10 +90,9 @@ class Walker:
             return None
         label = self.rng.choice(labels)
         self.app.field(label).fill(value := self.rng.choice(TYPED[label]))
-        # An example's ordering and variables go when they no longer fit.
-        return {label: value}, ATTACHED | (
-            {"ordering", "variables"} | self._lets_go() if label == "Formula" else set()
-        )
+        # An example's ordering, variables and rows go when they no longer fit.
+        free = {"Formula": SUGGESTED | self._lets_go(), "Extra variables": SUGGESTED}.get(label, set())
+        return {label: value}, ATTACHED | free
 
     def type(self):
         if outcome := self._type(["Formula", "Prime ordering", "Marginalize p", "Seed", "Operations"]):
@@ -126,10 +134,7 @@ class Walker:
         self.app.click("Examples")
         self.app.click(example.title, "menuitem")
         typed = {"Formula": example.text, "Prime ordering": ", ".join(example.settings.ordering), "Seed": "0"}
-        return typed | {"Budget (elements)": ""}, ATTACHED | SAMPLER | {
-            "variables",
-            "upload",
-        } | self._lets_go()
+        return typed | {"Budget (elements)": ""}, ATTACHED | SAMPLER | PROBLEM | self._lets_go()
 
     def switch(self):
         others = "Grow", "BDDs", "Compare", "Course"
@@ -163,7 +168,7 @@ class Walker:
             self.app.upload(TABLE)
         else:
             return None
-        return {}, ATTACHED | {"upload", "formula", "variables", "ordering"} | KEPT
+        return {}, ATTACHED | PROBLEM
 
     def step(self):
         if not self._offers("Forward"):
@@ -202,7 +207,7 @@ class Walker:
         return {}, {"view", "node", "effects", "ask", "query-step", "query-node", "likelihood-view", "learn"}
 
     def ask(self):
-        """What is asked about an upload stays out of the link."""
+        """What is asked about an upload stays out of the link, so a stranger could not see it."""
         if (
             page_of(self.app) != "query"
             or not self.app.field("Given").count()
@@ -255,7 +260,7 @@ class Walker:
     def open_formula(self):
         if not self._offers("Data:"):
             return None
-        free = ATTACHED | {"ordering", "variables"} | self._lets_go()
+        free = ATTACHED | SUGGESTED | self._lets_go()
         self.app.click("Examples")
         self.app.click("Open a file", "menuitem")
         self.app.upload(("f.cnf", CNF.encode()), -1)
@@ -295,14 +300,14 @@ class Walker:
     def hand_over(self):
         """The buttons that take a circuit to another page."""
         fields = {
-            "Open in Explore": SAMPLER | {"in-hand", "all-rows"},
+            "Open in Explore": SAMPLER | {"in-hand", "all-rows", "view"},
             "Query the result": {"in-hand"},
             "Take the sampled circuit": {"in-hand"},
             "Keep this": KEPT,
             "Let the rows guide it": {"guided"},
         }
         if page_of(self.app) == "learn":
-            fields["Open in Explore"] |= {"formula", "variables", "upload", "guided"}
+            fields["Open in Explore"] |= PROBLEM | {"guided", "pseudocount"}
         if not (labels := [label for label in fields if self._offers(label)]):
             return None
         self.app.click(label := self.rng.choice(labels))
