@@ -51,6 +51,7 @@ def _panel(
     packed: PackedModel, variables: tuple[str, ...], small: bool, typed: Expr, picture: Picture | None
 ) -> None:
     """A click reruns only this."""
+    state.catch_up()
     place, polling = st.container(), st.session_state.pop("answers-polling", False)
     evidence = EnteredEvidence(typed, applicable(clicked.value, variables))
     with text.errors():

@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.widgets import text, work
+from pages.widgets import state, text, work
 from psdd_core.assets import asset_text
 from psdd_core.errors import PsddError
 
@@ -28,11 +28,11 @@ def download(label: str, name: str, make: Callable[[], bytes | str], key: str = 
 
 
 def ask_for(key: str) -> None:
-    st.session_state.setdefault("files-wanted", set()).add(key)
+    state.visit().files_wanted.add(key)
 
 
 def make_if_asked(key: str, name: str, make: Callable[[], bytes | str]) -> None:
-    if key in (wanted := st.session_state.get("files-wanted", set())):
+    if key in (wanted := state.visit().files_wanted):
         with text.errors():
             content, id = make(), token_hex(8)
             head = f"{json.dumps({'id': id, 'name': name})}\n".encode()
@@ -44,7 +44,7 @@ def make_if_asked(key: str, name: str, make: Callable[[], bytes | str]) -> None:
 @st.fragment
 def deliver() -> None:
     """After the page. Each file is offered until the browser says that it has it."""
-    st.session_state.get("files-wanted", set()).clear()
+    state.catch_up()
     made = st.session_state.get("files-made", {})
     for id, file in list(made.items()):
         _save(key=f"save-{id}", data=file, on_saved_change=partial(made.pop, id, None))

@@ -54,6 +54,9 @@ class Visit:
     controls: dict[str, Control] = field(default_factory=dict)
     controls_made: int = 0
     entries_taken: int = 0
+    files_wanted: set[str] = field(default_factory=set)
+    drawn: tuple[Workspace, int] | None = None
+    """The workspace and the entries taken, once a run of the whole page has ended."""
     page: str = ""
     resolved: list[Resolved] = field(default_factory=list)
 
@@ -93,13 +96,22 @@ def resolved(**changes: Any) -> Resolved:
 def on_page(page: str) -> Iterator[None]:
     commit_controls()
     now = visit()
-    now.page = page
+    now.page, now.drawn = page, None
     try:
         yield
+        now.files_wanted.clear()
+        now.drawn = now.workspace, now.entries_taken
     finally:
         # Callbacks outlive the run, and would keep a copy of every visitor's table in memory.
         while now.resolved:
             now.resolved.pop().forget()
+
+
+def catch_up() -> None:
+    """For a fragment. The browser may join a click elsewhere to its message, and then only it would run."""
+    now = visit()
+    if now.drawn and (now.files_wanted or now.drawn != (now.workspace, now.entries_taken)):
+        st.rerun()
 
 
 def commit_controls() -> None:
