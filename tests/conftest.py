@@ -23,9 +23,12 @@ def backend(request, monkeypatch):
 
 
 @pytest.fixture
-def app_test():
+def app_test(monkeypatch):
     """Opens a page, with a link's values, in Streamlit's own tester. It runs no JavaScript."""
     from streamlit.testing.v1 import AppTest
+
+    # Or each one would search every installed package for components.
+    monkeypatch.setattr("importlib.metadata.distributions", list)
 
     def open_page(page="explore", **link):
         app = AppTest.from_string(

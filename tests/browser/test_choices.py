@@ -4,7 +4,9 @@ from tests.browser.test_explore import sentence, step_to
 
 
 def test_a_dear_effect_comes_when_asked_for_and_is_what_the_choice_then_gives(app):
-    page = app.open(formula="X1 | X2", variables="X1..X120", ordering="X3", p=1, compress="none").page
+    page = app.open(
+        formula="X1 | X2", variables="X1..X120", ordering="X3", p=1, compress="none", budget=200
+    ).page
     step_to(page, "asks nothing of X3")
     app.click("Compare the ways")
     expect(sentence(page)).to_contain_text("asks nothing of X3")

@@ -118,22 +118,3 @@ def test_offline_the_map_answers_and_no_click_is_promised(app, browser, tmp_path
         page.locator(".map canvas").click(position={"x": 200, "y": 4})
         expect(page.locator(".popup")).to_contain_text("Decision node with 4 elements")
     expect(app.open().page.locator(".player")).not_to_contain_text("⊞")
-
-
-def test_a_clicker_steps_after_a_switch_or_an_override_and_a_link_holds_a_playing_step(app):
-    page, counter = app.open(view="circuit").page, app.page.locator(".player .counter")
-    app.click("Steps", role="radio")
-    page.keyboard.press("ArrowRight")
-    expect(counter).to_have_text(re.compile("^2 /"))
-    page.locator(".chip").last.click()
-    app.click("Use this order")
-    page.keyboard.press("PageDown")
-    expect(counter).to_have_text(re.compile("^3 /"))
-
-    page.get_by_label("Speed").select_option("4")
-    page.get_by_role("button", name="Play").click()
-    expect(counter).to_have_text(re.compile("^[5-9] /"))
-    app.click("Share")
-    step = page.locator(".player").evaluate("player => player.getRootNode().player.step")
-    expect(page).to_have_url(re.compile(rf"step={step}\b"))
-    assert step > 3

@@ -1,11 +1,9 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 from psdd_core.circuit.mixture import Mixture
-from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.models import model_files, read_model
 from tests.circuit.brute import chain
 
@@ -78,26 +76,3 @@ def test_an_uploaded_circuit_answers_every_question(app):
     with app.page.expect_download() as download:
         app.click("circuit.zip")
     assert read_model({"saved.zip": download.value.path().read_bytes()}).size == mixture.size
-
-
-def test_the_page_gives_the_enrolment_values(app_test):
-    link = {"formula": EXAMPLES["enrolment"].text, "variables": "L, K, P, A", "ordering": "K, L", "p": 0}
-    link |= {"compress": "none", "pseudocount": 0, "all-rows": "true"}
-    assert (
-        app_test("query", **link, ask="probability", event="A", given="P")
-        .subheader[0]
-        .value.replace("\\", "")
-        == f"{67 / 82:.4g}"
-    )
-    assert app_test("query", **link, ask="best").text[0].value == "¬L ∧ ¬K ∧ P ∧ A"
-    assert "impossible" in app_test("query", **link, ask="probability", given="A & ~P").error[0].value
-
-
-@pytest.mark.parametrize("link", [{"edits": "[1, [0]]"}, {"query-node": "[[], 5]"}, {"pseudocount": -1}])
-def test_an_odd_link_still_gets_an_answer(app_test, link):
-    assert app_test("query", ask="probability", **link).subheader
-
-
-def test_a_link_of_the_first_format_opens_on_its_probability(app_test):
-    assert app_test("query", v=1, formula="A & B").subheader[0].value == "1"
-    assert not app_test("query", formula="A & B", seen='[["Z", 1], 7, [[], 1], ["A", 2]]').subheader

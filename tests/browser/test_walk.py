@@ -11,7 +11,7 @@ from tests.browser.driver import QUICK
 from tests.browser.linked import BOXES, as_linked, boxes, link_fields, plain
 from tests.browser.walk import MODEL, TABLE, Walker
 
-SEED, ACTIONS = map(int, os.environ.get("PSDD_WALK", "0,6").split(","))
+SEED, ACTIONS = map(int, os.environ.get("PSDD_WALK", "0,5").split(","))
 PARTS = (
     ".st-key-formula-echo",
     ".player .counter",

@@ -81,7 +81,7 @@ def test_keys_still_step_after_an_override_and_share_follows_playback(app, new_a
     expect(app.page.locator(".player .counter")).to_contain_text("3 /")
     app.click("Share")
     link = app.page.get_by_test_id("stPopoverBody").locator("code")
-    assert link.inner_text() == app.page.evaluate("location.href")
+    assert link.inner_text() == app.page.evaluate("location.href") and "step=" in link.inner_text()
     other = new_app()
     other.visit(link.inner_text())
     assert shown(other) == shown(app)

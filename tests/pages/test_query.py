@@ -1,4 +1,7 @@
+import pytest
+
 from psdd_core import sample
+from psdd_core.examples.catalogue import EXAMPLES
 
 LARGE = {"formula": "exactly(3, T1..T8)", "ordering": "", "ask": "probability"}
 
@@ -28,3 +31,26 @@ def test_evidence_stays_when_the_circuit_in_hand_changes_and_an_uploads_stays_ou
     assert app.text_input[0].value == "secret" and "given" not in app.query_params
     visit.workspace = visit.workspace.change(in_hand="sampled")
     assert app.run().text_input[0].value == "" and not app.error
+
+
+def test_the_page_gives_the_enrolment_values(app_test):
+    link = {"formula": EXAMPLES["enrolment"].text, "variables": "L, K, P, A", "ordering": "K, L", "p": 0}
+    link |= {"compress": "none", "pseudocount": 0, "all-rows": "true"}
+    assert (
+        app_test("query", **link, ask="probability", event="A", given="P")
+        .subheader[0]
+        .value.replace("\\", "")
+        == f"{67 / 82:.4g}"
+    )
+    assert app_test("query", **link, ask="best").text[0].value == "¬L ∧ ¬K ∧ P ∧ A"
+    assert "impossible" in app_test("query", **link, ask="probability", given="A & ~P").error[0].value
+
+
+@pytest.mark.parametrize("link", [{"edits": "[1, [0]]"}, {"query-node": "[[], 5]"}, {"pseudocount": -1}])
+def test_an_odd_link_still_gets_an_answer(app_test, link):
+    assert app_test("query", ask="probability", **link).subheader
+
+
+def test_a_link_of_the_first_format_opens_on_its_probability(app_test):
+    assert app_test("query", v=1, formula="A & B").subheader[0].value == "1"
+    assert not app_test("query", formula="A & B", seen='[["Z", 1], 7, [[], 1], ["A", 2]]').subheader

@@ -3,6 +3,7 @@ import time
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -65,6 +66,8 @@ def either_start(request, monkeypatch):
 @pytest.fixture
 def new_pool(monkeypatch):
     monkeypatch.setattr(pools, "GRACE_SECONDS", 0.0)
+    # A worker imports what its server has, and this process has everything.
+    monkeypatch.setattr(launcher, "sys", SimpleNamespace(modules={}))
     made = []
     yield lambda *args, **options: made.append(Pool(*args, **options)) or made[-1]
     for pool in made:
