@@ -45,11 +45,10 @@ def refitted(workspace: Workspace, workers: RemoteCalls) -> Workspace:
         resolved = Resolved(workspace.change(**changes), workers)
         if ordering:
             changes["ordering"] = ordering if _fits(ordering, resolved.formula) else ""
-        if (example := EXAMPLES.get(workspace.suggested_rows)) and not workspace.uses_upload:
-            needed = resolved.workspace.example is None
-            changes["rows_of"] = (
-                example.name if needed and workers.run(_rows_fit, example.name, resolved.formula) else ""
-            )
+        if exact := resolved.workspace.example:
+            changes |= {"rows_of": "", "suggested_rows": exact.name}
+        elif (rows := workspace.suggested_rows) and not workspace.uses_upload:
+            changes["rows_of"] = rows if workers.run(_rows_fit, rows, resolved.formula) else ""
     return workspace.change(**changes)
 
 

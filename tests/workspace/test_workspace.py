@@ -134,6 +134,7 @@ def test_an_examples_rows_outlast_edits_that_they_fit():
     )
     split = resolved(with_link(Workspace(), link_fields(edited))[0]).split
     assert split.broken_train + split.broken_test == 17 + 4 + 13 + 89 + 3  # the girls and women who died
+    assert typed(Workspace(), titanic.formula, titanic.formula + " ").rows_example is EXAMPLES["titanic"]
     spaced = typed(Workspace(), Workspace.formula + " ")
     assert np.array_equal(weights(resolved(spaced).model), weights(resolved(Workspace()).model))
     assert typed(Workspace(), "A & B & C & D & E").rows_example is typed(titanic, "A").rows_example is None
