@@ -32,14 +32,18 @@ def differences(one, other):
 
 
 def saved_circuit(app):
-    if not app.page.get_by_role("button", name="Circuit:").count():
-        return None
-    if app.page.get_by_test_id("stAlertContentError").count() or ": Gone" in app.text():
+    """The file's bytes, or the words with which it is refused."""
+    if not app.page.get_by_role("button", name="Circuit:").count() or ": Gone" in app.text():
         return None
     app.click("Circuit:")
-    content = app.download("circuit.psdd")
+    files = []
+    app.page.on("download", arrive := lambda file: files.append(file))
+    app.click("circuit.psdd")
+    refusal = app.page.get_by_test_id("stPopoverBody").get_by_role("alert").all_inner_texts()
+    saved = refusal or (files[0] if files else app.page.wait_for_event("download")).path().read_bytes()
+    app.page.remove_listener("download", arrive)
     app.close_panel()
-    return content
+    return saved
 
 
 def test_a_random_walk(new_app):
@@ -69,5 +73,5 @@ def test_a_random_walk(new_app):
         assert link_fields(app) == fields, story
         assert not (found := differences(shown, screen(app))), f"{found}\n{story}"
         drawn = re.match(r"([\d,]+) elements?, checked", "".join(shown[".player .sentence"]))
-        if saved and drawn and "in-hand" not in fields:
+        if isinstance(saved, bytes) and drawn and "in-hand" not in fields:
             assert f"{read_model({'circuit.psdd': saved}).size:,}" == drawn[1], story
