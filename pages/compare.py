@@ -100,7 +100,9 @@ def _side_by_side(split: TrainTestSplit, names: list[str], column: Column) -> No
     left, right = st.columns([1, 2], gap="medium")
     with left:
         values, margins = zip(*(entry.likelihood for entry in entries), strict=True)
-        figure = plots.intervals([entry.label for entry in entries], values, margins, plots.HELD_OUT)
+        figure = plots.intervals(
+            [entry.label for entry in entries], values, margins, "Held-out log-likelihood"
+        )
         results.chart(figure, "learners")
     with right:
         titles = ["Learner", "Held-out", "Behind the best", "Accuracy", "Size", "Seconds", "Forbidden"]

@@ -25,7 +25,7 @@ def follow_history() -> None:
 
 
 def read(page: str) -> None:
-    if "address" not in st.session_state:
+    if arriving := "address" not in st.session_state:
         st.session_state.setdefault("address-to-read", st.query_params.to_dict())
     if (parameters := st.session_state.get("address-to-read")) is None:
         return
@@ -38,7 +38,8 @@ def read(page: str) -> None:
         }
         for notice in notices:
             text.notice(notice)
-    st.session_state["address"] = parameters
+    # To respell an earlier address would add an entry to the history, from which Back leads to it again.
+    st.session_state["address"] = parameters if arriving else _parameters()
     del st.session_state["address-to-read"]
 
 
@@ -46,11 +47,7 @@ def write() -> None:
     """Only after a change or a page switch: news of a Back may still be on its way."""
     if "address" not in st.session_state or "address-to-read" in st.session_state:
         return
-    try:
-        parameters = link()
-    except PsddError:
-        # An old address would mislead, and Back must not lose what was typed.
-        parameters, st.session_state[_TOO_LONG] = {_TOO_LONG: "1"}, _fields()
+    parameters = _parameters()
     if parameters != st.session_state["address"] or not st.query_params:
         st.query_params.from_dict(parameters)
         st.session_state["address"] = parameters
@@ -59,6 +56,15 @@ def write() -> None:
 def link() -> dict[str, str]:
     """The query parameters that restore what this visitor sees."""
     return write_link(_fields())
+
+
+def _parameters() -> dict[str, str]:
+    try:
+        return link()
+    except PsddError:
+        # An old address would mislead, and Back must not lose what was typed.
+        st.session_state[_TOO_LONG] = _fields()
+        return {_TOO_LONG: "1"}
 
 
 def _fields() -> dict[str, str]:

@@ -18,7 +18,7 @@ from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.reading import table_from_bytes
 from psdd_core.tables.table import RawTable
-from psdd_core.workspace.editing import with_upload
+from psdd_core.workspace.editing import with_upload, without_upload
 from psdd_core.workspace.resolved import UPLOAD_IS_GONE, Resolved
 from psdd_core.workspace.stowed import Upload
 from psdd_core.workspace.uploads import still_missing
@@ -34,7 +34,7 @@ def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
     workspace = resolved.workspace
     with st.container(key="data-train-upload", width="content"):
         upload("Upload a table", "train-upload", _use_table, messages, label_visibility="collapsed", width=96)
-    label = "Example" if workspace.rows_example else "Random"
+    label = "Example" if workspace.rows_example else "Random" if _works(resolved) else "None"
     if workspace.uses_upload:
         label = text.short(workspace.train.name) if workspace.train else "Gone"
     panel = st.popover(f"Data: {label}", key="data-panel", on_change="rerun")
@@ -175,4 +175,4 @@ def _use_test_file(files: Mapping[str, bytes]) -> None:
 
 
 def _remove() -> None:
-    state.use(state.workspace().with_table(None))
+    state.use(without_upload(state.workspace()))

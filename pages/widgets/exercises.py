@@ -2,7 +2,6 @@
 
 from functools import partial
 from secrets import randbelow
-from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -54,7 +53,9 @@ def show(bar: DeltaGenerator) -> None:
         _given(question)
     with right:
         st.subheader(text.literal(question.asked), anchor=False)
-        if _answer(question):
+        _answer(question)
+        help = "Watch the sampler work on this formula."
+        if st.button("Open in Explore", icon=":material/account_tree:", help=help):
             workspace = state.workspace().change(uses_upload=False, guided=False)
             state.use(workspace.with_formula(notation.text(formula.expr)).with_sampled(settings))
             open_page("explore")
@@ -78,28 +79,27 @@ def _given(question: Question) -> None:
         )
 
 
-def _answer(question: Question) -> bool:
-    """Whether the student asks to open the formula in Explore. That button keeps the answer so far too."""
-    this = kind.value, number.value
-    with st.form(f"answer-{this}", border=False):
-        answer: Answer
-        kept: dict[str, Any] = {"key": f"answer-{this}-", "persist_state": "session"}
-        if not question.options:
-            hint = "such as ~C | D & E" if kind.value == "sub" else "such as 0.25"
-            answer = st.text_input("Your answer", placeholder=hint, **kept)
-        elif isinstance(question.answer, str):
-            answer = st.radio("Your answer", question.options, index=None, **kept) or ""
-        else:
-            answer = tuple(
-                option
-                for option in question.options
-                if st.checkbox(option, **kept | {"key": kept["key"] + option})
-            )
-        with st.container(horizontal=True):
-            checked = st.form_submit_button("Check", type="primary")
-            revealed = st.form_submit_button("Show the solution")
-            help = "Watch the sampler work on this formula."
-            explore = st.form_submit_button("Open in Explore", icon=":material/account_tree:", help=help)
+def _entered(question: Question) -> Answer:
+    name = f"answer-{kind.value}-{number.value}"
+    if not question.options:
+        hint = "such as ~C | D & E" if kind.value == "sub" else "such as 0.25"
+        return state.Kept(name, "").widget(st.text_input, "Your answer", placeholder=hint)
+    if isinstance(question.answer, str):
+        return (
+            state.Kept[str | None](name, None).widget(st.radio, "Your answer", question.options, index=None)
+            or ""
+        )
+    return tuple(
+        each for each in question.options if state.Kept(name + each, False).widget(st.checkbox, each)
+    )
+
+
+def _answer(question: Question) -> None:
+    this, answer = (kind.value, number.value), _entered(question)
+    with st.container(horizontal=True):
+        # A typed answer is checked as soon as it is entered.
+        checked = st.button("Check", type="primary") or bool(answer and not question.options)
+        revealed = st.button("Show the solution")
     with text.errors():
         if revealed:
             solution = f"**{text.literal(question.solution)}**\n\n{text.literal(question.reason)}"
@@ -109,7 +109,6 @@ def _answer(question: Question) -> bool:
         elif checked:
             solved.value |= {this}
             st.success(f"**Right.** {text.literal(question.reason)}", icon=":material/check:")
-    return explore
 
 
 def homework() -> None:

@@ -63,7 +63,7 @@ def formula_input() -> None:
 
 def _retype(typed: str) -> None:
     before = state.resolved()
-    state.use(retyped(before.workspace, typed, work))
+    state.use(retyped(before.workspace, typed, work), by_a_control=True)
     if before.workspace.held and before.workspace.in_hand != state.workspace().in_hand:
         text.notice(f"This formula's sampled circuit is now in hand. {before.label} waits under Circuit.")
 

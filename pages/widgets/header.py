@@ -49,9 +49,10 @@ def header(
                 describe_held(workspace.held)
                 if shows == "in hand, on the data":
                     st.markdown(data_summary(resolved))
-                elif workspace.formula_before_typo is not None:
+                else:
                     with below, text.errors():
-                        formula_echo(resolved, "")
+                        # The circuit needs no formula, but a mistake in the box is still worth a word.
+                        _ = resolved.typed_formula if workspace.upload_is_gone else resolved.formula
             else:
                 formula_echo(resolved, _about(resolved, weighted=shows != "sampled"))
     except PsddError as error:

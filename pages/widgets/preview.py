@@ -1,6 +1,8 @@
 """What was read from a table, for the user to check and to correct."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -114,10 +116,20 @@ def _column_controls(names: Sequence[str], columns: Sequence[Column], options: T
             ),
             "Kind",
             _KINDS,
-            commit=partial(_change, with_kind, name),
+            commit=partial(_set_kind, name),
         )
         if kind == "number":
             _cuts_box(name, column, options)
+
+
+def _set_kind(name: str, kind: ColumnKind) -> None:
+    """The kind that a column has by itself is no change."""
+    own = with_kind(state.workspace().reading, name, kind)
+    plain = replace(own, kinds=tuple(pair for pair in own.kinds if pair[0] != name))
+    with suppress(PsddError):
+        told, untold = (state.resolved(reading=each).uploads[0].columns for each in (own, plain))
+        own = plain if told == untold else own
+    state.change(reading=own)
 
 
 def _cuts_box(name: str, column: Column | None, options: TableOptions) -> None:

@@ -11,7 +11,7 @@ import streamlit as st
 from pages.widgets import text, work
 from psdd_core.errors import PsddError
 from psdd_core.files.link import read_value, write_value
-from psdd_core.workspace.editing import refitted, with_setting
+from psdd_core.workspace.editing import refitted, with_rearrangement
 from psdd_core.workspace.link import read_field
 from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.workspace import ByHand, Workspace
@@ -71,20 +71,23 @@ def workspace() -> Workspace:
     return visit().workspace
 
 
-def use(changed: Workspace) -> None:
+def use(changed: Workspace, by_a_control: bool = False) -> None:
+    """A control changes one thing. Anything else, such as a link, brings a whole circuit of its own."""
     before = workspace()
     if _PROBLEM(before) != _PROBLEM(changed):
         changed = refitted(changed, work)
+    if by_a_control:
+        changed = with_rearrangement(before, changed, work)
     visit().workspace = changed
     aside = dict(changed.set_aside)
     for name, words in _BY_HAND.items():
         gone = before.basis(name) != changed.basis(name) and before.basis(name) in aside
-        if gone and getattr(before, name) not in ((), getattr(changed, name)):
+        if gone and len(getattr(before, name)) > len(getattr(changed, name)):
             text.notice(f"Your {words} belong to the circuit before this change. They return with it.")
 
 
 def change(**changes: Any) -> None:
-    use(with_setting(workspace(), changes, work))
+    use(workspace().change(**changes), by_a_control=True)
 
 
 def resolved(**changes: Any) -> Resolved:
@@ -237,7 +240,7 @@ class Naming(Linked[T]):
 
     @property
     def _private(self) -> Kept[T | None]:
-        return Kept(f"private-{self.name}", None, lambda: workspace().private)
+        return Kept(f"private-{self.name}", None)
 
     def _get(self) -> T:
         return super()._get() if (private := self._private.value) is None else private

@@ -9,6 +9,7 @@ import numpy as np
 from psdd_core.drawing.pictures import Picture, general_picture
 from psdd_core.examples import generators, pictures
 from psdd_core.examples.generators import BLOCKS, DIGITS, RUNNERS, RowGenerator, street
+from psdd_core.logic.columns import modelled
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.parser import parse
 from psdd_core.rows import Rows
@@ -41,6 +42,28 @@ class Example:
     def data(self, rows: int | None = None, seed: int = 0) -> Rows:
         """Shuffled rows. The seed also picks the distribution: split one draw into train and test."""
         return self.source(self.formula, self.rows if rows is None else rows, np.random.default_rng(seed))
+
+    def data_over(self, formula: Formula) -> Rows | None:
+        """Its rows for a formula with the same columns and values, in any order. None for another."""
+        ours, theirs = _literals(self.formula), _literals(formula)
+        if ours.keys() != theirs.keys():
+            return None
+        rows = self.data()
+        result = np.empty_like(rows)
+        for value, (x, truth) in theirs.items():
+            if truth:
+                result[:, x] = rows[:, ours[value][0]] == ours[value][1]
+        return result
+
+
+def _literals(formula: Formula) -> dict[tuple[str, object], tuple[int, bool]]:
+    """For each column and value, the variable and the truth value that stand for it."""
+    places = {name: x for x, name in enumerate(formula.variables)}
+    return {
+        (column.name, truth if column.kind == "binary" else value): (places[name], truth)
+        for column in modelled(formula.variables, formula.columns)
+        for value, (name, truth) in zip(column.values, column.literals, strict=True)
+    }
 
 
 def _numbered(prefix: str, count: int) -> tuple[str, ...]:
@@ -93,7 +116,7 @@ EXAMPLES = {
         "A → P  # AI needs Probability\n"
         "K → A ∨ L  # Knowledge representation needs AI or Logic",
         tuple("LKPA"),
-        Settings(ordering=("K", "L"), marginalize=0, compress="none"),
+        Settings(ordering=("K", "L"), marginalize=0.0, compress="none"),
         generators.students,
         rows=100,
         picture=pictures.TIMETABLE,
@@ -132,7 +155,7 @@ EXAMPLES = {
         "class: first, second, third, crew\nsex: female, male\nage: child, adult\nSurvived: no, yes",
         ("class", "sex", "age", "Survived"),
         Settings(
-            ("class_first", "class_second", "class_third", "class_crew"), marginalize=0, compress="none"
+            ("class_first", "class_second", "class_third", "class_crew"), marginalize=0.0, compress="none"
         ),
         generators.titanic,
         rows=2_201,

@@ -2,6 +2,7 @@
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.errors import PsddError
+from psdd_core.tables.options import TableOptions
 from psdd_core.walkthroughs.sampler.effects import EffectsRequest
 from psdd_core.walkthroughs.side_by_side import DescribedCircuit, rows_checksum
 from psdd_core.workspace.resolved import Resolved
@@ -38,11 +39,16 @@ def described(resolved: Resolved) -> DescribedCircuit:
         "relaxation": workspace.relax or "off",
         "guidance by data": "on" if workspace.guided else "off",
         "the pseudocount": f"{workspace.pseudocount:g}",
+        "the table": workspace.train.name if workspace.uses_upload and workspace.train else "none",
+        "the test file": workspace.test.name if workspace.uses_upload and workspace.test else "none",
+        "the kinds and cut points": "yours"
+        if workspace.uses_upload and workspace.reading != TableOptions()
+        else "automatic",
         "the choices by hand": len(resolved.explored.settings.overrides),
         "the edited weights": len(workspace.edits),
     }
     words = tuple((name, str(value)) for name, value in choices.items())
-    by_hand = workspace.overrides, workspace.edits
+    by_hand = workspace.overrides, workspace.edits, workspace.uses_upload and workspace.reading
     return DescribedCircuit(
         circuit, words, by_hand, workspace.pseudocount, rows_checksum(resolved.split.train)
     )

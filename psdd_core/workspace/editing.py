@@ -1,6 +1,6 @@
 """The changes that depend on what the formula says."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from psdd_core.errors import PsddError
@@ -10,27 +10,22 @@ from psdd_core.logic.names import parse_names
 from psdd_core.logic.notation import ordering_text
 from psdd_core.logic.parser import parse_ordering
 from psdd_core.logic.truth import holds
+from psdd_core.sampling.overrides import reorder
 from psdd_core.sampling.settings import Override
 from psdd_core.tables.matching import covers
 from psdd_core.tables.table import RawTable
 from psdd_core.workspace.resolved import RemoteCalls, Resolved
-from psdd_core.workspace.workspace import SETTINGS, Workspace
-
-_SAMPLING = {*SETTINGS, "guided"} - {"overrides"}
+from psdd_core.workspace.workspace import Workspace
 
 
 def retyped(workspace: Workspace, formula: str, workers: RemoteCalls) -> Workspace:
     """Another formula takes a held circuit out of the hand. A typo does not, and nor does mending it."""
-    if workspace.in_hand != "held":
-        return workspace.change(formula=formula)
-    before = workspace.formula if workspace.formula_before_typo is None else workspace.formula_before_typo
-    try:
-        _names(formula, workers)
-    except PsddError:
-        return workspace.change(formula=formula, formula_before_typo=before)
-    return workspace.change(
-        formula=formula, in_hand="held" if formula.split() == before.split() else "sampled"
-    )
+    changed = workspace.change(formula=formula)
+    if workspace.in_hand == "held" and formula.split() != workspace.held_under.split():
+        with suppress(PsddError):
+            _ = Resolved(changed, workers).formula
+            return changed.change(in_hand="sampled")
+    return changed
 
 
 def refitted(workspace: Workspace, workers: RemoteCalls) -> Workspace:
@@ -39,7 +34,7 @@ def refitted(workspace: Workspace, workers: RemoteCalls) -> Workspace:
     changes = {"suggested_variables": variables, "suggested_ordering": ordering}
     with suppress(PsddError):
         if variables:
-            names = _names(workspace.formula, workers)
+            names = Resolved(Workspace(workspace.formula), workers).typed_formula.variables
             related = not names or not set(names).isdisjoint(parse_names(variables, names))
             changes["variables"] = variables if related else ""
         resolved = Resolved(workspace.change(**changes), workers)
@@ -52,28 +47,33 @@ def refitted(workspace: Workspace, workers: RemoteCalls) -> Workspace:
     return workspace.change(**changes)
 
 
-def _names(formula: str, workers: RemoteCalls) -> tuple[str, ...]:
-    return Resolved(Workspace(formula), workers).typed_formula.variables
-
-
 def _rows_fit(name: str, formula: Formula) -> bool:
     """Real rows may well break a formula. Drawn ones are of use only if none does."""
-    example = EXAMPLES[name]
-    variables = example.formula.variables
-    if set(formula.variables) != set(variables):
-        return False
-    return example.real or bool(holds(formula.expr, variables, example.data()).all())
+    rows = EXAMPLES[name].data_over(formula)
+    return rows is not None and (
+        EXAMPLES[name].real or bool(holds(formula.expr, formula.variables, rows).all())
+    )
 
 
-def with_setting(workspace: Workspace, changes: Mapping[str, object], workers: RemoteCalls) -> Workspace:
-    """The box shows the ordering as it was rearranged by hand, so that goes on into the next sample."""
-    changed = workspace.change(**changes)
-    rearranged = tuple(each for each in workspace.overrides if _reorders_the_root(each))
-    if rearranged and workspace.ordering and not changed.overrides and changes.keys() <= _SAMPLING:
-        with suppress(PsddError):
-            if not (carried := Resolved(changed, workers).changed(overrides=rearranged)).refused_override:
-                return carried.workspace
-    return changed
+def with_rearrangement(before: Workspace, after: Workspace, workers: RemoteCalls) -> Workspace:
+    """The box shows the ordering as it was rearranged by hand, so that goes on into the next circuit."""
+    rearranged = [each for each in before.overrides if _reorders_the_root(each)]
+    same_box = after.ordering == before.ordering != ""
+    if (
+        rearranged
+        and same_box
+        and not after.overrides
+        and before.basis("overrides") != after.basis("overrides")
+    ):
+        # A ValueError is a formula that cannot be read, or that has lost one of the variables.
+        with suppress(ValueError):
+            old, new = (Resolved(each, workers).formula.variables for each in (before, after))
+            carried = after.change(
+                overrides=(reorder((), (new.index(old[x]) for x in rearranged[-1].answer if x < len(old))),)
+            )
+            if not Resolved(carried, workers).refused_override:
+                return carried
+    return after
 
 
 def _reorders_the_root(override: Override) -> bool:
@@ -109,6 +109,14 @@ def with_upload(workspace: Workspace, table: RawTable) -> Workspace:
     if (example := workspace.example) and not covers(table, example.variables):
         workspace = workspace.without_formula()
     return workspace.with_table(table)
+
+
+def without_upload(workspace: Workspace) -> Workspace:
+    """Where the table gave all of the variables, the first example takes its place."""
+    if (workspace.formula, workspace.variables) == ("true", ""):
+        first = workspace.with_formula(Workspace.formula, ordering=Workspace.ordering)
+        workspace = first.change(in_hand=workspace.in_hand)
+    return workspace.with_table(None)
 
 
 def without_unfit_upload(workspace: Workspace, workers: RemoteCalls) -> Workspace:

@@ -115,22 +115,20 @@ def with_link(workspace: Workspace, fields: Mapping[str, str]) -> tuple[Workspac
         values |= workspace.uploads_marked(mark)._asdict()
     else:
         values["upload_mark"] = workspace.uploads.mark
-    values |= {"suggested_rows": values["rows_of"], "beside": None}
+    values["beside"] = None
     if BESIDE in fields:
         own = {name: fields[BESIDE + name] for name in FIELDS if BESIDE + name in fields}
         values["beside"], more = with_link(Workspace(), own)
         notices += more
     opened = workspace.change(**values)
-    if (example := opened.example) is not None:
-        suggested = opened.with_example(example).ordering
-        ordering = suggested if opened.ordering == suggested else ""
-        opened = replace(
-            opened,
-            suggested_variables=opened.variables,
-            suggested_ordering=ordering,
-            suggested_rows=example.name,
-        )
-    return opened, notices
+    # What an example put in the boxes is still not the user's own.
+    source = opened.with_example(example) if (example := opened.rows_example) else workspace
+    return replace(
+        opened,
+        suggested_variables=source.suggested_variables * (source.suggested_variables == opened.variables),
+        suggested_ordering=source.suggested_ordering * (source.suggested_ordering == opened.ordering),
+        suggested_rows=example.name if example else "",
+    ), notices
 
 
 def read_field(name: str, written: str, default: Any, among: Any, read: Callable[[str, Any], Any]) -> Any:

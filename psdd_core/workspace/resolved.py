@@ -118,12 +118,11 @@ class Resolved:
 
     @cached_property
     def _own_rows(self) -> Rows:
-        example, variables = self.workspace.rows_example, self.formula.variables
-        if example is None:
+        if (example := self.workspace.rows_example) is None:
             return self.workers.run(random_rows, self.formula)
-        if set(variables) != set(example.formula.variables):
+        if (rows := self.workers.run(example.data_over, self.formula)) is None:
             raise PsddError(f"The rows of “{example.title}” are over other variables than the formula.")
-        return self.workers.run(example.data)[:, list(map(example.formula.variables.index, variables))]
+        return rows
 
     @cached_property
     def _applicable(self) -> tuple[Explored, str]:

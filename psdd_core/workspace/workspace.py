@@ -76,8 +76,8 @@ class Workspace:
 
     in_hand: InHand = "sampled"
     held: HeldModel | None = None
-    formula_before_typo: str | None = None
-    """While a held circuit stays in hand through an edit that does not parse."""
+    held_under: str = ""
+    """The formula at the time when the held circuit was taken in hand."""
     beside: Workspace | None = None
     """That of a sampled circuit which is kept for comparison. Of uploads it has only the mark."""
 
@@ -96,8 +96,8 @@ class Workspace:
         """
         for typed in {"variables", "ordering"} & set(changes):
             changes.setdefault(f"suggested_{typed}", "")
-        if "formula" in changes:
-            changes.setdefault("formula_before_typo", None)
+        if "held" in changes or self.in_hand != changes.get("in_hand") == "held":
+            changes["held_under"] = changes.get("formula", self.formula)
         if (uploads := replace(self, **changes).uploads) != self.uploads:
             changes.setdefault("upload_mark", uploads.mark)
             changes.setdefault("earlier_uploads", (*self.earlier_uploads, self.uploads)[-_MOST_SET_ASIDE:])

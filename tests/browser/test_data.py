@@ -88,6 +88,11 @@ def test_how_a_table_is_read_can_be_changed_and_undone(app):
     assert app.field("Cut points").input_value() == "30, forty"
     app.fill("Cut points", "30, 40")
     assert "12 models over 5 variables" in app.text()
+    link = app.page.url
+    choose(app, "Kind", "Carried along")
+    choose(app, "Kind", "Number")
+    app.fill("Cut points", "30, 40")
+    assert app.page.url == link
     choose(app, "Kind", "Carried along")
     assert "4 models over 2 variables" in app.text()
     choose(app, "Kind", "Binary")

@@ -74,6 +74,7 @@ def test_the_menu_closes_and_controls_leave_the_drawing_in_sight(phone):
     phone.open("query", ask="probability", given="A | B")
     expect(phone.field("Given")).to_be_visible()
     assert_fits(phone, HEIGHT)
+    expect(phone.page.get_by_role("button", name="Main menu")).to_be_in_viewport(ratio=1)
     menu, open_menu = (
         phone.page.get_by_test_id("stSidebar"),
         phone.page.get_by_test_id("stExpandSidebarButton").tap,

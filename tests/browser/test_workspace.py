@@ -31,6 +31,14 @@ def test_a_closed_panel_sends_nothing_back_and_shows_the_new_values(app):
     assert link_fields(app) == {"merge": "0.5", "seed": "1"}
 
 
+def test_back_and_forward_pass_an_address_that_is_spelled_in_another_way(app):
+    app.open(p=0).click("Sample again")
+    for go, spelled in (app.page.go_back, "p=0.0"), (app.page.go_back, "p=0"), (app.page.go_forward, "p=0.0"):
+        go()
+        app.settle()
+        assert app.page.url.endswith(spelled)
+
+
 def test_what_was_typed_outlasts_a_click_on_another_page(app):
     app.open()
     for formula, page in ("A | B", "Query"), ("A | B | C", "Explore"):
@@ -57,15 +65,15 @@ def test_a_step_of_a_replaced_walkthrough_stays_out_of_the_link(app):
     assert int(link_fields(app).get("step", 0)) == step
 
 
-def test_keys_step_after_a_pick_from_a_list_and_an_answer_outlasts_a_visit_to_explore(app):
+def test_keys_step_after_a_pick_from_a_list_and_an_answer_outlasts_a_visit_to_another_page(app):
     app.open("learn").field("Lesson").click()
     app.click("5.", "option")
     before = shown(app)
     app.page.keyboard.press("PageDown")
     assert shown(app) != before
     app.open("learn", learn="exercises", exercise="sub").field("Your answer").fill("A & B")
-    app.click("Open in Explore")
-    app.page.go_back()
+    app.goto("BDDs")
+    app.goto("Course")
     expect(app.field("Your answer")).to_have_value("A & B")
 
 

@@ -30,7 +30,7 @@ def test_evidence_stays_when_the_circuit_in_hand_changes_and_an_uploads_stays_ou
     app.text_input[0].set_value("secret").run()
     assert app.text_input[0].value == "secret" and "given" not in app.query_params
     visit.workspace = visit.workspace.change(in_hand="sampled")
-    assert app.run().text_input[0].value == "" and not app.error
+    assert app.run().text_input[0].value == "secret" and "given" not in app.query_params
 
 
 def test_the_page_gives_the_enrolment_values(app_test):

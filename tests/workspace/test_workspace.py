@@ -18,7 +18,15 @@ from psdd_core.sampling.settings import Override
 from psdd_core.server.pool import fingerprint
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.reading import table_from_bytes
-from psdd_core.workspace.editing import refitted, retyped, with_setting, with_upload, without_unfit_upload
+from psdd_core.workspace.editing import (
+    ordering_in_force,
+    refitted,
+    retyped,
+    with_rearrangement,
+    with_upload,
+    without_unfit_upload,
+    without_upload,
+)
 from psdd_core.workspace.link import link_fields, with_link
 from psdd_core.workspace.stowed import Upload
 from psdd_core.workspace.uploads import Uploads, still_missing
@@ -63,7 +71,7 @@ def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
         "upload_mark",
         "earlier_uploads",
         "held",
-        "formula_before_typo",
+        "held_under",
         "beside",
         "set_aside",
     }
@@ -157,8 +165,37 @@ def test_a_held_circuit_outlasts_a_typo_but_not_another_formula():
 
 def test_an_ordering_rearranged_by_hand_goes_on_into_the_next_sample():
     workspace = Workspace().change(overrides=REORDERED)
-    assert with_setting(workspace, {"seed": 1}, Direct()).overrides == REORDERED
-    assert with_setting(workspace, {"overrides": ()}, Direct()).overrides == ()
+
+    def after(**changes):
+        return with_rearrangement(workspace, workspace.change(**changes), Direct())
+
+    assert after(seed=1).overrides == REORDERED and after(overrides=()).overrides == ()
+    wider = resolved(after(variables="F, G"))
+    assert (
+        ordering_in_force(wider.workspace.ordering, wider.explored.settings.overrides, wider.formula)
+        == "C, B, A"
+    )
+
+
+def test_an_examples_ordering_is_still_not_the_users_after_a_reload():
+    for start, edit in (Workspace(), "A | B | C"), (ENROLMENT, "(L | P) & (A -> P)"):
+        reloaded = with_link(Workspace(), link_fields(typed(start, edit)))[0]
+        assert resolved(typed(reloaded, "X | Y")).model.variables == ("X", "Y")
+
+
+def test_a_misspelt_column_leaves_a_held_circuit_in_hand_and_a_removed_table_leaves_a_formula():
+    workspace = with_upload(Workspace(), table(["Rain", "Wet"])).holding("Mine", sample("Rain | Wet"))
+    assert typed(workspace, "Rian = 3", "true").in_hand == "held"
+    assert resolved(without_upload(workspace)).formula.variables == tuple("ABCDE")
+
+
+def test_an_examples_rows_follow_its_values_in_another_order():
+    titanic = EXAMPLES["titanic"]
+    made = resolved(
+        typed(Workspace().with_example(titanic), titanic.text.replace("female, male", "male, female"))
+    )
+    rows = np.concatenate([made.split.train, made.split.test])
+    assert rows[:, made.formula.variables.index("sex_female")].sum() == 470
 
 
 def test_a_grown_circuit_keeps_its_columns():
