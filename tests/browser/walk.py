@@ -131,10 +131,11 @@ class Walker:
         if not self._offers("Examples") or not self.app.field("Formula").count():
             return None
         example = EXAMPLES[self.rng.choice(["slides", "enrolment", "exactly", "phi1", "rankings"])]
+        free = ATTACHED | SAMPLER | PROBLEM | self._lets_go()
         self.app.click("Examples")
         self.app.click(example.title, "menuitem")
         typed = {"Formula": example.text, "Prime ordering": ", ".join(example.settings.ordering), "Seed": "0"}
-        return typed | {"Budget (elements)": ""}, ATTACHED | SAMPLER | PROBLEM | self._lets_go()
+        return typed | {"Budget (elements)": ""}, free
 
     def switch(self):
         others = "Grow", "BDDs", "Compare", "Course"
