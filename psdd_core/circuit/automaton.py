@@ -18,6 +18,8 @@ from psdd_core.rows import Indices
 
 FEW_BITS, STATE_BITS = 10, 58
 """With so few states the one BDD is cheap, and gives the smallest product. With more, they would not fit."""
+FEW_NODES = 2_000
+"""Groups that share variables can have far fewer states together: a BDD this small is taken whole."""
 FAILED = -(2**59)
 """Added to a state, even once for each group, it makes it negative."""
 MOST_GROUPS = 12
@@ -38,6 +40,8 @@ class Automaton:
         bdds = Bdds(vtree.variables, vtree.scope(vtree.root))
         groups = _groups(Formula(expr, vtree.variables).constraints, bdds, columns)
         roots = [bdds.compile(group) for group in (groups if len(groups) <= MOST_GROUPS else [expr])]
+        if roots[1:] and (whole := bdds.conjoin_within(roots, FEW_NODES)) is not None:
+            roots = [whole]
         parts = [transitions(bdds, root) for root in roots]
         if parts[1:] and not FEW_BITS < sum(map(_bits, parts)) <= STATE_BITS:
             roots = [bdds.compile(expr)]

@@ -120,6 +120,15 @@ class Bdds:
     def conjoin(self, f: int, g: int) -> int:
         return g if f == TRUE else f if g == TRUE else self.ite(f, g, FALSE)
 
+    def conjoin_within(self, formulas: Iterable[int], most_nodes: int) -> int | None:
+        """Their conjunction, or None as soon as it has more of dd's nodes than that."""
+        whole = self._handle(TRUE)
+        for f in formulas:
+            whole = self._manager.ite(self._handle(f), whole, self._handle(FALSE))
+            if whole.dag_size > most_nodes:
+                return None
+        return self._number(whole)
+
     def disjoin(self, *formulas: int) -> int:
         ite, true = self._manager.ite, self._handle(TRUE)
         either = reduce(lambda f, g: ite(f, true, g), map(self._handle, formulas), self._handle(FALSE))

@@ -3,15 +3,16 @@ import math
 import numpy as np
 import pytest
 
+import psdd_core as psdd
 from psdd_core import limits
-from psdd_core.circuit import descent, queries
+from psdd_core.circuit import automaton, descent, queries
 from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture, parts
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.logic.expression import TRUE, literal
+from psdd_core.logic.expression import TRUE, conjunction, literal
 from psdd_core.logic.parser import parse, parse_over
 from psdd_core.logic.truth import holds
 from psdd_core.sampling.sampler import sample
@@ -60,6 +61,29 @@ def test_every_query_agrees_with_brute_force(seed):
     assert queries.entropy(model, given) == (pytest.approx(-sum(p * math.log(p) for p in joint if p)), True)
     drawn = np.bincount(index(queries.draw_rows(model, 4000, given, seed)), minlength=len(table)) / 4000
     assert (abs(drawn - joint) <= 5 * np.sqrt(joint / 4000) + 1e-3 * (joint > 0)).all()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_evidence_with_a_bdd_for_each_group_agrees_with_brute_force(seed, monkeypatch):
+    monkeypatch.setattr(automaton, "FEW_NODES", 0)
+    monkeypatch.setattr(automaton, "FEW_BITS", 0)
+    circuit, rng = random_circuit(seed, 7), np.random.default_rng(seed)
+    clauses = [" | ".join(rng.choice(circuit.variables, 3, replace=False)) for _ in range(4)]
+    given = conjunction([parse_over(f"~{clause}", circuit.variables) for clause in clauses])
+    joint = distribution(circuit) * holds(given, circuit.variables, worlds(7))
+    assert queries.probability(circuit, given) == pytest.approx(joint.sum())
+    if joint.any():
+        assert distribution(queries.condition(circuit, given)) == pytest.approx(joint / joint.sum())
+
+
+def test_a_seed_draws_the_rows_of_version_0_1_given_many_clauses():
+    given = " & ".join(f"(X{i} | ~X{i + 1} | X{i + 3})" for i in range(1, 13))
+    rows = psdd.query(psdd.sample("atleast(3, X1..X15)", seed=0), given).draw_rows(3, seed=3)
+    assert ["".join(map(str, row)) for row in rows] == [
+        "100101110011100",
+        "110101110010101",
+        "110000111100000",
+    ]
 
 
 @pytest.mark.parametrize("seed", range(8))
