@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from psdd_core import limits
+from psdd_core.rows import Floats
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,6 +61,12 @@ class RawTable:
     names: tuple[str, ...] | None = None
     """Where the format states them outside the rows."""
     notes: tuple[str, ...] = ()
+    numbers: Floats | None = None
+    """For each entry of `texts`, the number that the source stores as a number, or NaN for any other cell.
+
+    Workbooks, data frames, arrays and ARFF know their cells' types. The text of such a cell is only for
+    display, and must not be parsed again. A CSV file has no types, so it has None here.
+    """
 
     @cached_property
     def digest(self) -> str:
