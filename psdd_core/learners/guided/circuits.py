@@ -26,19 +26,28 @@ class Validated(NamedTuple):
     """Its log-likelihood of each distinct validation row, before any such row counted in its weights."""
 
 
-def guided_run(prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator, until: float = inf) -> Run:
+def guided_run(
+    prepared: PreparedRows,
+    recipe: Recipe,
+    rng: np.random.Generator,
+    until: float = inf,
+    seed: int | None = None,
+) -> Run:
     """It hurries if it must, so as to leave a quarter of the time before `until` for the weights."""
     now = time.time()
     guide = RowGuide.of(prepared, recipe, rng, now + 0.75 * (until - now))
-    return sample(
-        prepared.formula, Settings(max_elements=MAX_ELEMENTS, seed=int(rng.integers(2**31))), guide=guide
-    )
+    seed = int(rng.integers(2**31)) if seed is None else seed
+    return sample(prepared.formula, Settings(max_elements=MAX_ELEMENTS, seed=seed), guide=guide)
 
 
 def guided_circuit(
-    prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator, until: float = inf
+    prepared: PreparedRows,
+    recipe: Recipe,
+    rng: np.random.Generator,
+    until: float = inf,
+    seed: int | None = None,
 ) -> Validated:
-    run = guided_run(smoothed := blurred(prepared, recipe.blur, rng), recipe, rng, until)
+    run = guided_run(smoothed := blurred(prepared, recipe.blur, rng), recipe, rng, until, seed)
     if not Chain.fits(run):
         return counted(run.circuit, prepared)
     chain = Chain(run)

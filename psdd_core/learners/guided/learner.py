@@ -7,11 +7,11 @@ from itertools import count
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.learners.guided.circuits import Validated, guided_circuit, validated
+from psdd_core.learners.guided.circuits import Validated, guided_circuit
 from psdd_core.learners.guided.guidance import RowGuide
+from psdd_core.learners.guided.guide import LearnedGuide
 from psdd_core.learners.guided.preparation import prepare
 from psdd_core.learners.guided.recipes import FIRST_WIDTH, WIDEST, Recipe, changes
-from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Rows
@@ -19,7 +19,8 @@ from psdd_core.sampling.run import Run
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS, Settings
 
-SECONDS = 5.0
+WORK = 150_000
+"""How much a search without a time limit may do, in elements sampled."""
 PATIENCE = 36
 """It stops early after this many circuits in a row that are no better."""
 
@@ -38,33 +39,29 @@ def sample_guided(formula: Formula, settings: Settings, rows: Rows) -> Run:
 
 
 def learn(task: Task) -> Circuit:
-    """Of the Chow-Liu circuit and the guided ones sampled in the time, the best on the validation rows."""
-    deadline = Deadline(task, SECONDS)
+    """The guided circuit that suits the validation rows best."""
+    return learn_guide(task).circuit(Settings(seed=task.seed))
+
+
+def learn_guide(task: Task) -> LearnedGuide:
+    """Search for the best recipe. Without a time limit, the result depends only on the task."""
+    deadline = Deadline(task, np.inf)
     prepared = prepare(task, deadline)
-    deadline.report("Learning the Chow-Liu circuit")
-    before = deadline.spent
-    tree, counts = validated(prepared.chow_liu, prepared), prepared.valid.counts
-    if deadline.left < 2 * (deadline.spent - before):  # the least that a guided circuit takes
-        return tree.circuit
-    best = _search(prepared, task.seed, deadline)
-    lead = tree.valid - best.valid
-    # The few rows that a small table sets aside would often choose the tree by luck.
-    wins = _better(lead, counts, errors=1) if prepared.refit else lead @ counts > 0
-    return tree.circuit if wins else best.circuit
-
-
-def _search(prepared: PreparedRows, seed: int, deadline: Deadline) -> Validated:
-    """Each circuit has one change to the best recipe so far. A better width or price is pushed further."""
     until = time.time() + deadline.left
+    work = 0.0
 
     def timed(recipe: Recipe, draw: int) -> tuple[Validated, float]:
-        start, rng = time.time(), np.random.default_rng((seed, draw))
-        return guided_circuit(prepared, recipe, rng, until), time.time() - start
+        nonlocal work
+        start, rng = time.time(), np.random.default_rng((task.seed, draw))
+        made = guided_circuit(prepared, recipe, rng, until, task.seed)
+        work += made.circuit.size + len(prepared.column_of) * (20 + len(prepared.train.rows) / 500)
+        return made, time.time() - start
 
     best, seconds = timed(recipe := Recipe.first(prepared), best_draw := 0)
     options, turn, failures = changes(recipe), 0, 0
+    most_work = np.inf if task.seconds else min(WORK, 12 * work)
     for number in count(1):
-        if failures == PATIENCE or deadline.left < 1.3 * seconds:
+        if failures == PATIENCE or deadline.left < 2.3 * seconds or work > most_work:
             break
         deadline.report(f"Sampling circuit {number + 1}")
         changed = options[turn % len(options)](recipe)
@@ -77,7 +74,7 @@ def _search(prepared: PreparedRows, seed: int, deadline: Deadline) -> Validated:
         turn, failures = turn + (not (improved and resized)), 0 if improved else failures + 1
         if improved:
             best, recipe, best_draw, seconds = trial, changed, draw, trial_seconds
-    return best
+    return LearnedGuide(prepared, recipe, (task.seed, best_draw))
 
 
 def _better(gains: Floats, counts: Floats, errors: float = 0.5) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple
 
@@ -69,6 +69,10 @@ class PreparedRows:
         # With nothing to validate on, a training row of next to no weight leaves every default in place.
         held = DistinctRows.of(valid, rng) if len(valid) else DistinctRows(train[:1], np.array([1e-9]))
         return cls(formula, train, DistinctRows.of(train, rng), held, refit)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Cached statistics stay out of a pickle, so that equal rows always give equal bytes."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
     def columns(self) -> list[Indices]:
