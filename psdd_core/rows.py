@@ -1,6 +1,9 @@
-"""How data is held everywhere below the file readers."""
+"""How data is held everywhere below the file readers: as rows of bits, perhaps with a count for each."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,8 +22,81 @@ Indices = NDArray[np.intp]
 Progress = Callable[[float, str], None]
 """Hears the fraction done and a few words on the work in hand."""
 
-
 _Array = TypeVar("_Array", bound=NDArray[Any])
+_HYPERGEOMETRIC_LIMIT = 10**9
+"""NumPy draws without replacement only from fewer items than this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Rows, and how many cases each row stands for, as in a table with a `count` column.
+
+    Every method works on the rows as they are, so a count of a million costs no more than a count of 1.
+
+    >>> cases = Cases(np.array([[1, 1], [1, 0], [0, 0]], np.int8), np.array([90.0, 10, 900]))
+    >>> [part.total for part in cases.split(share=0.2, seed=0)]
+    [800, 200]
+    """
+
+    rows: Rows
+    counts: Floats | None = None
+    """One number of 0 or more for each row, not necessarily whole. None means that each row is one case."""
+
+    def __post_init__(self) -> None:
+        counts = self.counts
+        if counts is not None and (
+            counts.shape != (len(self.rows),) or not np.all((counts >= 0) & (counts < np.inf))
+        ):
+            raise PsddError("Each row needs one weight, of 0 or more.")
+
+    @property
+    def weights(self) -> Floats:
+        """The counts, with a 1 for each row if there are none."""
+        return np.ones(len(self.rows)) if self.counts is None else self.counts
+
+    @property
+    def total(self) -> float:
+        """The number of cases. It is an `int` if it is whole, so that it prints without a decimal point."""
+        if self.counts is None:
+            return len(self.rows)
+        total = float(self.counts.sum())
+        return int(total) if total.is_integer() else total
+
+    def take(self, which: NDArray[Any] | slice) -> Cases:
+        """The rows that an array of indices, a mask or a slice selects, with their counts."""
+        return Cases(self.rows[which], None if self.counts is None else self.counts[which])
+
+    def occurring(self) -> Cases:
+        """Without the rows whose count is 0."""
+        return self if self.counts is None or self.counts.all() else self.take(self.counts > 0)
+
+    def __add__(self, other: Cases) -> Cases:
+        """These cases, followed by the other ones."""
+        counted = self.counts is not None or other.counts is not None
+        counts = np.concatenate([self.weights, other.weights]) if counted else None
+        return Cases(np.concatenate([self.rows, other.rows]), counts)
+
+    def mean(self, values: Floats) -> float:
+        """The mean over the cases of one value for each row. A row whose count is 0 has no effect."""
+        if self.counts is None:
+            return float(values.mean())
+        occurs = self.counts > 0
+        return float(np.average(values[occurs], weights=self.counts[occurs]))
+
+    def split(self, share: float = 0.2, seed: int = 0) -> tuple[Cases, Cases]:
+        """Training cases and a seeded `share` of held-out cases. See `split_cases`."""
+        train, held = split_cases(len(self.rows), self.counts, share, seed)
+        return Cases(self.rows[train[0]], train[1]), Cases(self.rows[held[0]], held[1])
+
+    def at_most(self, limit: int, rng: np.random.Generator) -> Cases:
+        """All the rows if there are at most `limit`, or else a random sample of `limit` cases."""
+        if len(self.rows) <= limit:
+            return self
+        if self.counts is None:
+            return self.take(rng.choice(len(self.rows), limit, replace=False))
+        drawn = rng.multinomial(limit, self.counts / self.total)
+        # Small fractional weights must not add up to more cases than there were.
+        return Cases(self.rows, drawn * min(1.0, self.total / limit)).occurring()
 
 
 def split(rows: _Array, share: float = 0.2, seed: int = 0) -> tuple[_Array, _Array]:
@@ -29,11 +105,47 @@ def split(rows: _Array, share: float = 0.2, seed: int = 0) -> tuple[_Array, _Arr
     >>> [part.tolist() for part in split(np.arange(5))]
     [[4, 3, 0, 1], [2]]
     """
-    if len(rows) < 2:
-        raise PsddError("The data needs at least two rows: one to learn from and one to hold out.")
+    held = _held_out(len(rows), share)
     shuffled: Any = rows[np.random.default_rng(seed).permutation(len(rows))]
-    held = min(max(round(share * len(rows)), 1), len(rows) - 1)
     return shuffled[held:], shuffled[:held]
+
+
+def split_cases(
+    rows: int, counts: Floats | None, share: float = 0.2, seed: int = 0
+) -> tuple[tuple[Indices, Floats | None], tuple[Indices, Floats | None]]:
+    """Hold out a seeded `share` of the cases of a table that has this many `rows`.
+
+    Returns the training part and the held-out part, each as the indices of its rows and their counts in
+    that part. A row's cases may be divided between the parts, and a row with no case is in neither part.
+    A count of 2.5 is two whole cases and one case of weight 0.5. Without counts, this draws as `split` does.
+
+    >>> train, held = split_cases(3, np.array([100.0, 0, 900]))
+    >>> train[0].tolist(), (train[1] + held[1]).tolist(), int(held[1].sum())
+    ([0, 2], [100.0, 900.0], 200)
+    """
+    if counts is None:
+        train, held = split(np.arange(rows), share, seed)
+        return (train, None), (held, None)
+    if counts.max(initial=0) <= 1:
+        train, held = split(np.flatnonzero(counts), share, seed)
+        return (train, counts[train]), (held, counts[held])
+    whole, fraction = np.divmod(counts, 1)
+    cases, rng = np.concatenate([whole, fraction > 0]), np.random.default_rng(seed)
+    if cases.sum() < _HYPERGEOMETRIC_LIMIT:
+        drawn = rng.multivariate_hypergeometric(cases.astype(np.int64), _held_out(int(cases.sum()), share))
+    else:
+        drawn = rng.binomial(cases.astype(np.int64), share)
+    held_counts = drawn[:rows] + drawn[rows:] * fraction
+    train_counts = counts - held_counts
+    train, held = np.flatnonzero(train_counts), np.flatnonzero(held_counts)
+    return (train, train_counts[train]), (held, held_counts[held])
+
+
+def _held_out(cases: int, share: float) -> int:
+    """How many of the cases to hold out, so that each part has at least one."""
+    if cases < 2:
+        raise PsddError("The data needs at least two rows: one to learn from and one to hold out.")
+    return min(max(round(share * cases), 1), cases - 1)
 
 
 def silent(fraction: float, message: str) -> None:

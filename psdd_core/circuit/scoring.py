@@ -13,45 +13,45 @@ from psdd_core.circuit.engine.evaluation import traces
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.model import Model
 from psdd_core.logic.truth import Bools
-from psdd_core.rows import Floats, Indices, Rows
+from psdd_core.rows import Cases, Floats, Indices, Rows
 
 
 @dataclass(frozen=True)
 class Score:
-    rows: int
-    impossible_rows: int
-    """Those of probability 0, whether by the model's logic or by its weights."""
-    broken_rows: int
-    """Those that break the formula, or the circuit's own logic. Only these are left out."""
+    """A model's log-likelihood on a table. If the table has counts, every figure is over its cases."""
+
+    rows: float
+    impossible_rows: float
+    """The rows of probability 0, whether by the model's logic or by its weights."""
+    broken_rows: float
+    """The rows that break the formula, or the circuit's own logic. Only these rows are left out."""
     log_likelihood: float
-    """The total over the other rows: -inf if the model rules out one of them."""
+    """The total over the other rows, in nats. It is -inf if the model rules out one of them."""
 
     @property
     def mean_log_likelihood(self) -> float:
-        """-inf if no row obeys the formula."""
-        lawful = self.rows - self.broken_rows
-        return self.log_likelihood / lawful if lawful else -math.inf
+        """The log-likelihood per row that obeys the formula, or -inf if no row does."""
+        obeying = self.rows - self.broken_rows
+        return self.log_likelihood / obeying if obeying > 0 else -math.inf
 
 
-def score(model: Model, rows: Rows, broken: Indices | None = None) -> Score:
-    """`broken` are the rows that break a formula which the model may not know."""
-    if broken is not None and len(broken):
-        rest, ruled_out = score(model, np.delete(rows, broken, 0)), score(model, rows[broken]).impossible_rows
-        return Score(
-            len(rows), rest.impossible_rows + ruled_out, rest.broken_rows + len(broken), rest.log_likelihood
-        )
-    if not isinstance(model, Circuit):
-        return _row_by_row(model, rows)
+def score(model: Model, rows: Rows, broken: Indices | None = None, counts: Floats | None = None) -> Score:
+    """Score the rows, of which row i stands for `counts[i]` cases.
+
+    `broken` lists the rows that break a formula which the model may not know.
+    """
+    if counts is not None or not isinstance(model, Circuit) or (broken is not None and len(broken)):
+        return _row_by_row(model, Cases(rows, counts), broken)
     # A circuit's total needs only how many rows take each edge, not which.
     weights = model.schedule.lines(model.log_parameters, 0)
     counted, impossible, total = np.zeros(len(rows), bool), 0, 0.0
-    for which, _, counts, possible in traces(model.schedule, rows):
-        used = counts.nonzero()
-        if (subtotal := float((counts[used] * weights[used]).sum())) > -np.inf:
+    for which, _, taken, possible in traces(model.schedule, rows):
+        used = taken.nonzero()
+        if (subtotal := float((taken[used] * weights[used]).sum())) > -np.inf:
             counted[which] = True
             impossible += len(which) - int(bits.count(possible))
             total += subtotal
-    rest = _row_by_row(model, rows[~counted])
+    rest = _row_by_row(model, Cases(rows[~counted]))
     return Score(
         len(rows),
         impossible + rest.impossible_rows,
@@ -71,7 +71,11 @@ def breaks_logic(model: Model, rows: Rows, log_likelihoods: Floats) -> Bools:
     return breaks
 
 
-def _row_by_row(model: Model, rows: Rows) -> Score:
-    each = model.log_likelihoods(rows)
-    breaks = breaks_logic(model, rows, each)
-    return Score(len(rows), int((each == -np.inf).sum()), int(breaks.sum()), float(each[~breaks].sum()))
+def _row_by_row(model: Model, cases: Cases, broken: Indices | None = None) -> Score:
+    each = model.log_likelihoods(cases.rows)
+    breaks = breaks_logic(model, cases.rows, each)
+    if broken is not None:
+        breaks[broken] = True
+    scored = ~breaks & (cases.weights > 0)
+    total = float((each[scored] * cases.weights[scored]).sum())
+    return Score(cases.total, cases.take(each == -np.inf).total, cases.take(breaks).total, total)

@@ -11,7 +11,7 @@ from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.truth import holds, nothing_to_learn
-from psdd_core.rows import MISSING, Progress, Rows, silent, split
+from psdd_core.rows import MISSING, Cases, Floats, Progress, Rows, silent, split_cases
 
 VALID_SHARE = 0.1
 """The share of the training rows that is set aside where no validation rows are given."""
@@ -29,46 +29,73 @@ class Task:
     """The time limit; None is the learner's own default."""
     seed: int = 0
     progress: Progress = silent
+    counts: Floats | None = None
+    """How many cases each training row stands for. None means one each."""
+    valid_counts: Floats | None = None
+    """The same for the validation rows."""
 
     def __post_init__(self) -> None:
         width = len(self.formula.variables)
         for name, rows in (("training", self.train), ("validation", self.valid)):
             if rows is not None and rows.shape[1:] != (width,):
                 raise PsddError(f"The {name} rows need one column for each of the {width} variables.")
-        if not self.train.size:
+        if not self.train.size or not self.cases.total:
             raise PsddError("There are no training rows to learn from.")
         if self.seconds is not None and not 0 < self.seconds < math.inf:
             raise PsddError(f"The time limit must be a positive number of seconds, but is {self.seconds}.")
         if self.seed < 0:
             raise PsddError(f"The seed cannot be negative, but is {self.seed}.")
 
-    def lawful(self) -> "Task":
-        """Without the rows that break the formula, however their missing cells are filled in.
+    @property
+    def cases(self) -> Cases:
+        """The training rows with their counts."""
+        return Cases(self.train, self.counts)
 
-        Blank rows go too, unless there are no others: they say nothing, and filling them in adds noise.
+    @property
+    def valid_cases(self) -> Cases | None:
+        return None if self.valid is None else Cases(self.valid, self.valid_counts)
+
+    def with_cases(self, train: Cases, valid: Cases | None = None) -> "Task":
+        """The same task on other training and validation cases."""
+        rows, counts = (None, None) if valid is None else (valid.rows, valid.counts)
+        return replace(self, train=train.rows, counts=train.counts, valid=rows, valid_counts=counts)
+
+    def lawful(self) -> "Task":
+        """The task without the rows that break the formula, however their missing cells are filled in.
+
+        Rows with a count of 0 are dropped too. So are blank rows, unless there are no others: they say
+        nothing, and filling them in adds noise.
         """
 
-        def kept(rows: Rows) -> Rows:
-            keep = holds(self.formula.expr, self.formula.variables, rows)
-            if (telling := keep & (rows.max(axis=1) > MISSING)).any():
-                keep = telling
-            return rows if keep.all() else rows[keep]
+        def kept(cases: Cases) -> Cases:
+            cases = cases.occurring()
+            keep = holds(self.formula.expr, self.formula.variables, cases.rows)
+            if (informative := keep & (cases.rows.max(axis=1) > MISSING)).any():
+                keep = informative
+            return cases if keep.all() else cases.take(keep)
 
-        if not len(train := kept(self.train)):
+        if not (train := kept(self.cases)).total:
             raise nothing_to_learn(self.formula, "training row")
-        return replace(self, train=train, valid=None if self.valid is None else kept(self.valid))
+        valid = self.valid_cases
+        return self.with_cases(train, None if valid is None else kept(valid))
+
+    def split_cases(self) -> tuple[Cases, Cases]:
+        """Cases to learn from and cases to validate on: as given, or else a seeded split of `cases`.
+
+        Neither part is empty, so a single case serves as both. Rows keep their order.
+        """
+        cases, valid = self.cases.occurring(), self.valid_cases
+        if valid is not None and valid.total:
+            return cases, valid.occurring()
+        if len(cases.rows) == 1 and cases.total <= 1:
+            return cases, cases
+        parts = split_cases(len(cases.rows), cases.counts, VALID_SHARE, self.seed)
+        train, held = (Cases(cases.rows[which], counts).take(np.argsort(which)) for which, counts in parts)
+        return train, held
 
     def split(self) -> tuple[Rows, Rows]:
-        """Rows to learn from and rows to validate on: as given, or else a seeded split of `train`.
-
-        Neither is empty, so a single row serves as both.
-        """
-        if self.valid is not None and len(self.valid):
-            return self.train, self.valid
-        if len(self.train) == 1:
-            return self.train, self.train
-        kept, held = split(np.arange(len(self.train)), VALID_SHARE, self.seed)
-        return self.train[np.sort(kept)], self.train[np.sort(held)]
+        train, valid = self.split_cases()
+        return train.rows, valid.rows
 
 
 def at_most(rows: Rows, limit: int, rng: np.random.Generator) -> Rows:
