@@ -1,36 +1,71 @@
-"""All that the user can say about how a table is read."""
+"""The options with which a user corrects how a table is read."""
 
 import math
 from dataclasses import dataclass
-from typing import get_args
+from typing import Literal, get_args
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column, ColumnKind
-from psdd_core.logic.names import listed
+from psdd_core.logic.columns import Column
+from psdd_core.logic.names import listed, match_names
+from psdd_core.tables.cells import MISSING_MARKS
+
+ChosenKind = Literal["binary", "category", "number", "carried", "ticks"]
+"""The kinds of column, and "ticks": a form's tick boxes, which become a binary variable for each box."""
 
 
 @dataclass(frozen=True)
 class TableOptions:
-    """Whatever is left unsaid is worked out from the training rows."""
+    """How to read a table. An option that is left at its default is guessed from the training rows."""
 
     header: bool | None = None
-    kinds: tuple[tuple[str, ColumnKind], ...] = ()
+    """Whether the first row names the columns."""
+    kinds: tuple[tuple[str, ChosenKind], ...] = ()
+    """Pairs of a column's name and its kind."""
     cuts: tuple[tuple[str, tuple[float, ...]], ...] = ()
-    """For a column, the numbers at which its bins start."""
+    """Pairs of a column's name and the numbers at which its bins start."""
     missing: tuple[str, ...] | None = None
-    """The texts that mean missing, in place of NA and its kin. With "", no column is a tick box."""
+    """The texts that mean missing, in place of the usual ones such as NA. With "", no tick box is guessed."""
     one_hot: tuple[str, ...] = ()
     """Columns that get a variable for each value: no bins, and two variables for two values."""
     drop: tuple[str, ...] = ()
+    """Columns that are carried along and not modelled."""
+    counts: str | None = None
+    """The column that says how many cases each row stands for. With "", each row is one case."""
+    column_missing: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Pairs of a column's name and further texts that mean missing in that column alone."""
+    decimal: str | None = None
+    """The decimal mark, "." or ",". The other of the two marks separates thousands."""
+    header_rows: int | None = None
+    """How many rows the header has, not counting titles above it."""
+    footer_rows: int | None = None
+    """How many rows at the end, such as a source or a total, are not data."""
 
     def __post_init__(self) -> None:
         for name, kind in self.kinds:
-            if kind not in get_args(ColumnKind):
-                raise PsddError(f"{name} cannot be {kind}: the kinds are {listed(get_args(ColumnKind))}.")
+            if kind not in get_args(ChosenKind):
+                raise PsddError(f"{name} cannot be {kind}: the kinds are {listed(get_args(ChosenKind))}.")
         for name, cuts in self.cuts:
             if not cuts or not all(map(math.isfinite, cuts)):
                 raise PsddError(f"The cut points of {name} must be one or more finite numbers.")
+        if self.decimal not in (None, ".", ","):
+            raise PsddError(f'The decimal mark is "." or ",", not "{self.decimal}".')
+        for part, rows in ("header", self.header_rows), ("footer", self.footer_rows):
+            if rows is not None and not (isinstance(rows, int) and rows >= 0):
+                raise PsddError(f"The number of {part} rows must be a whole number from 0 up, not {rows}.")
+
+    def missing_texts(self, name: str, remembered: tuple[str, ...] | None = None) -> tuple[str, ...] | None:
+        """The texts that mean missing in the column `name`, or None if the usual ones apply.
+
+        `remembered` are the texts that meant missing there when a model was learned.
+
+        >>> TableOptions(missing=("?",), column_missing=(("Rating", ("9",)),)).missing_texts("rating")
+        ('?', '9')
+        """
+        general = remembered if self.missing is None else self.missing
+        own = [text for other, texts in self.column_missing if match_names([other], [name]) for text in texts]
+        if not own:
+            return general
+        return tuple(dict.fromkeys([*(sorted(MISSING_MARKS - {""}) if general is None else general), *own]))
 
     def missing_in(self, column: Column) -> tuple[str, ...] | None:
-        """A column remembers the texts that meant missing in the training rows."""
-        return column.missing if self.missing is None else self.missing
+        return self.missing_texts(column.name, column.missing)
