@@ -28,6 +28,7 @@ from psdd_core.tables.cells import (
     unescaped,
 )
 from psdd_core.tables.header import ROW_LABEL, Header, TopRow, find_header
+from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import Codes, RawTable, TextSource, looked_up
 
 if TYPE_CHECKING:
@@ -51,16 +52,24 @@ class Body:
     labels: frozenset[int]
     """The columns that only label the rows."""
     notes: tuple[str, ...]
+    footer_rows: int = 0
+    """How many rows at the end were skipped, not counting blank ones."""
+
+    @property
+    def header_rows(self) -> int:
+        """How many rows the header has, not counting titles."""
+        return 0 if self.header.row is None else 1 + self.header.extra
 
     @classmethod
     def of(
         cls,
         table: RawTable,
-        header: bool | None = None,
+        options: TableOptions | bool | None = None,
         expected: Sequence[str] = (),
         empty_rows: bool = False,
     ) -> Body:
         """`expected` are names that a header would have. Rows of only separators stay if `empty_rows`."""
+        header = options.header if isinstance(options, TableOptions) else options
         blank = ~np.fromiter(map(bool, map(str.strip, table.texts)), bool)
         found = _header(table, blank, header, expected)
         limits.check(found.width, limits.VARIABLES + 1, table.name, "columns")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -67,6 +67,10 @@ class RawTable:
     Workbooks, data frames, arrays and ARFF know their cells' types. The text of such a cell is only for
     display, and must not be parsed again. A CSV file has no types, so it has None here.
     """
+    declared: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The values that the file declares for a column, by its name. Only ARFF's nominal columns have any."""
+    missing: tuple[str, ...] | None = None
+    """The only texts that mean missing, if the format specifies them. In ARFF, NA is an ordinary value."""
 
     @cached_property
     def digest(self) -> str:
