@@ -49,6 +49,11 @@ class Cases:
         ):
             raise PsddError("Each row needs one weight, of 0 or more.")
 
+    @classmethod
+    def of(cls, data: Rows | Cases) -> Cases:
+        """Plain rows are one case each."""
+        return data if isinstance(data, Cases) else cls(data)
+
     @property
     def weights(self) -> Floats:
         """The counts, with a 1 for each row if there are none."""
@@ -66,6 +71,10 @@ class Cases:
         """The rows that an array of indices, a mask or a slice selects, with their counts."""
         return Cases(self.rows[which], None if self.counts is None else self.counts[which])
 
+    def over(self, variables: NDArray[Any]) -> Cases:
+        """The same cases, with only the variables that an array of indices or a mask selects."""
+        return Cases(self.rows[:, variables], self.counts)
+
     def occurring(self) -> Cases:
         """Without the rows whose count is 0."""
         return self if self.counts is None or self.counts.all() else self.take(self.counts > 0)
@@ -76,17 +85,33 @@ class Cases:
         counts = np.concatenate([self.weights, other.weights]) if counted else None
         return Cases(np.concatenate([self.rows, other.rows]), counts)
 
-    def mean(self, values: Floats) -> float:
-        """The mean over the cases of one value for each row. A row whose count is 0 has no effect."""
+    def sum(self, values: NDArray[Any]) -> float:
+        """The sum over the cases of one value for each row. A row whose count is 0 has no effect."""
         if self.counts is None:
-            return float(values.mean())
+            return float(values.sum())
         occurs = self.counts > 0
-        return float(np.average(values[occurs], weights=self.counts[occurs]))
+        return float(values[occurs] @ self.counts[occurs])
+
+    def mean(self, values: NDArray[Any]) -> float:
+        """The mean over the cases of one value for each row. A row whose count is 0 has no effect."""
+        return self.sum(values) / self.total if self.total else np.nan
 
     def split(self, share: float = 0.2, seed: int = 0) -> tuple[Cases, Cases]:
         """Training cases and a seeded `share` of held-out cases. See `split_cases`."""
         train, held = split_cases(len(self.rows), self.counts, share, seed)
         return Cases(self.rows[train[0]], train[1]), Cases(self.rows[held[0]], held[1])
+
+    def divided(self, which: NDArray[np.bool_], extra_rows: int = 5_000) -> Cases:
+        """The same cases, with the count of each row in the mask `which` shared among copies of that row.
+
+        Use it before a random choice for each row, such as filling in its missing cells, so that a row's
+        cases do not all get the same draw. Each case gets its own copy if that takes at most `extra_rows`.
+        """
+        if self.counts is None:
+            return self
+        wanted = np.where(which, np.ceil(self.counts) - 1, 0).clip(0)
+        copies = 1 + (wanted * min(1, extra_rows / max(wanted.sum(), 1))).astype(np.intp)
+        return Cases(self.rows.repeat(copies, axis=0), (self.counts / copies).repeat(copies))
 
     def at_most(self, limit: int, rng: np.random.Generator) -> Cases:
         """All the rows if there are at most `limit`, or else a random sample of `limit` cases."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from psdd_core.circuit.checks import path_counts
 from psdd_core.circuit.circuit import NEGATIVE, POSITIVE, Circuit
-from psdd_core.rows import MISSING, Floats, Rows
+from psdd_core.rows import MISSING, Cases, Floats, Rows
 
 FEW_WORLDS = 4_096
 """More are not listed."""
@@ -26,33 +26,39 @@ class Contrast:
     """Every world that one of the circuits allows. Where those are many, pairs of true variables instead."""
     case_logs: Floats
     of_worlds: bool
+    held_out: Cases
 
     @classmethod
-    def of(cls, circuits: Sequence[Circuit], held_out: Rows, paired: Sequence[int] = ()) -> "Contrast":
+    def of(
+        cls, circuits: Sequence[Circuit], held_out: Rows | Cases, paired: Sequence[int] = ()
+    ) -> "Contrast":
         """The circuits have the same variables, in any order, and all else follows the first one's.
 
         Pairs have one of the variables `paired`, or by default any.
         """
-        variables = circuits[0].variables
+        variables, held_out = circuits[0].variables, Cases.of(held_out)
         of_worlds = all(path_counts(circuit)[-1] <= FEW_WORLDS for circuit in circuits)
         cases = (
             _all_worlds(circuits) if of_worlds else _pairs(len(variables), paired or range(len(variables)))
         )
-        rows, place = np.concatenate([held_out, cases]), {name: x for x, name in enumerate(variables)}
+        rows, place = np.concatenate([held_out.rows, cases]), {name: x for x, name in enumerate(variables)}
         logs = np.array([c.log_likelihoods(rows[:, [place[name] for name in c.variables]]) for c in circuits])
-        row_logs, case_logs = np.split(logs, [len(held_out)], axis=1)
-        return cls(tuple(circuit.size for circuit in circuits), row_logs, cases, case_logs, of_worlds)
+        row_logs, case_logs = np.split(logs, [len(held_out.rows)], axis=1)
+        return cls(
+            tuple(circuit.size for circuit in circuits), row_logs, cases, case_logs, of_worlds, held_out
+        )
 
     def gain(self, which: int) -> float:
         """In mean held-out log-likelihood, over the first circuit. Not a number if both have −∞."""
-        return float(self.row_logs[which].mean()) - float(self.row_logs[0].mean())
+        return self.held_out.mean(self.row_logs[which]) - self.held_out.mean(self.row_logs[0])
 
     def is_clear(self, which: int) -> bool:
         """Whether the gain is more than two standard errors from 0, so that other rows would show it too."""
         if not np.isfinite(gain := self.gain(which)):
             return True
         gains = self.row_logs[which] - self.row_logs[0]
-        return len(gains) > 1 and abs(gain) > 2 * float(gains.std(ddof=1)) / len(gains) ** 0.5
+        size = self.held_out.total
+        return size > 1 and abs(gain) > 2 * math.sqrt(self.held_out.mean((gains - gain) ** 2) / (size - 1))
 
 
 def changes(logs: Floats, share: float = NOTICEABLE) -> Floats:

@@ -10,7 +10,7 @@ from psdd_core.circuit.engine import bits
 from psdd_core.circuit.engine.bits import Bits
 from psdd_core.circuit.engine.evaluation import flow_bits, soft_flows, traces
 from psdd_core.errors import PsddError
-from psdd_core.rows import MISSING, Floats, Indices, Progress, Rows, silent
+from psdd_core.rows import MISSING, Cases, Floats, Indices, Progress, Rows, silent
 
 EM_PASSES = 100
 BATCHES, SMALLEST_BATCH = 32, 128
@@ -37,13 +37,12 @@ def fit(
     """
     if not 0 <= pseudocount < np.inf:
         raise PsddError(f"The pseudocount must be 0 or more, not {pseudocount}.")
-    if weights is not None and (len(weights) != len(rows) or not np.all((weights >= 0) & (weights < np.inf))):
-        raise PsddError("Each row needs one weight, of 0 or more.")
+    cases = Cases(rows, weights).occurring()
+    rows, weights = cases.rows, cases.counts
     known, rest = _traced_counts(circuit, rows, weights)
     if not len(rest):
         return estimate(circuit, known, pseudocount)
-    weights = np.ones(len(rest)) if weights is None else weights[rest]
-    return _em(circuit, known, rows[rest], weights, pseudocount, progress, out_of_time)
+    return _em(circuit, known, rows[rest], cases.weights[rest], pseudocount, progress, out_of_time)
 
 
 def _em(
@@ -63,7 +62,8 @@ def _em(
     parts = max(1, min(BATCHES, most, BATCH_COUNTS // len(known)))
     batches = np.array_split(np.random.default_rng(0).permutation(len(rows)), parts)
     # A pass shrinks the error by about the chance that one of two cells is missing, and the gain twice so.
-    left = (2 * _most_often_missing(rows)) ** 2 if parts > 1 and rows.shape[1] <= HEAD_START_VARIABLES else 1
+    may_guess = parts > 1 and rows.shape[1] <= HEAD_START_VARIABLES
+    left = (2 * _most_often_missing(rows, weights)) ** 2 if may_guess else 1
     guess = _guessed_counts(start, rows, weights) if left < 0.1 else None
     expected = np.zeros((parts, len(known))) + (0 if guess is None else guess / parts)
     # The old weights break the symmetry between overlapping elements; smoothing leaves no row impossible.
@@ -96,9 +96,10 @@ def _em(
     return circuit
 
 
-def _most_often_missing(rows: Rows) -> float:
+def _most_often_missing(rows: Rows, weights: Floats) -> float:
     """The largest share of gaps in a column, beyond chance, even among the rows with one value in another."""
     groups = np.hstack([rows == 0, rows == 1, np.ones((len(rows), 1), bool)]).astype(np.float32)
+    groups *= (weights / weights.mean())[:, None]
     gaps = (rows == MISSING).astype(np.float32).T @ groups
     return float(((gaps - 3 * np.sqrt(gaps)) / groups.sum(axis=0).clip(1)).max(initial=0))
 

@@ -76,6 +76,5 @@ def _row_by_row(model: Model, cases: Cases, broken: Indices | None = None) -> Sc
     breaks = breaks_logic(model, cases.rows, each)
     if broken is not None:
         breaks[broken] = True
-    scored = ~breaks & (cases.weights > 0)
-    total = float((each[scored] * cases.weights[scored]).sum())
+    total = cases.sum(np.where(breaks, 0, each))
     return Score(cases.total, cases.take(each == -np.inf).total, cases.take(breaks).total, total)

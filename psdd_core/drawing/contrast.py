@@ -109,7 +109,7 @@ def contrast_chart(
 
 def chart_legend(first: str, contrast: Contrast) -> str:
     marks = f"▲ ▼: over {NOTICEABLE:.0%} more or less likely than in “{first}”."
-    rows = counted(contrast.row_logs.shape[1], "held-out row")
+    rows = counted(round(contrast.held_out.total), "held-out row")
     return marks + f" The log-likelihood is the mean of {rows}; higher is better." * bool(
         contrast.row_logs.size
     )
@@ -122,7 +122,7 @@ def _figures(contrast: Contrast) -> dict[str, list[str]]:
         "Elements": [whole(sizes[0]), *(_beside(whole(sizes[i]), sizes[i] - sizes[0], 0) for i in others)]
     }
     if contrast.row_logs.size:
-        means = [fixed(mean) for mean in contrast.row_logs.mean(axis=1)]
+        means = [fixed(contrast.held_out.mean(logs)) for logs in contrast.row_logs]
         gains = [_beside(means[i], contrast.gain(i), 3) if len(sizes) < 4 else means[i] for i in others]
         rows["Held-out log-likelihood"] = [means[0], *gains]
     kind, logs = _compared(contrast)

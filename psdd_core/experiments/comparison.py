@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -14,11 +14,11 @@ from psdd_core.experiments.estimates import Estimate, mean_of
 from psdd_core.experiments.forbidden import forbidden_probability
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.methods import Method, method_named
-from psdd_core.learners.task import Learner, Task
+from psdd_core.learners.task import Learner
 from psdd_core.logic.columns import Column
 from psdd_core.logic.manager import new_manager
 from psdd_core.parallel import parallel_map
-from psdd_core.rows import Floats, Progress, silent
+from psdd_core.rows import Cases, Floats, Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,20 +30,21 @@ class Entry:
     """Of each held-out row."""
     forbidden: Estimate
     """The probability of the worlds that the formula forbids."""
+    held_out: Cases
 
     @property
     def likelihood(self) -> Estimate:
-        return mean_of(self.log_likelihoods)
+        return mean_of(self.log_likelihoods, self.held_out.counts)
 
     def behind(self, other: "Entry") -> Estimate:
         """Taken row by row, which is far surer than setting two intervals side by side."""
-        return mean_of(other.log_likelihoods - self.log_likelihoods)
+        return mean_of(other.log_likelihoods - self.log_likelihoods, self.held_out.counts)
 
 
 def learn(
     learner: Learner, split: TrainTestSplit, seconds: float | None, seed: int, progress: Progress = silent
 ) -> Model:
-    return learner(Task(split.formula, split.train, None, seconds, seed, progress))
+    return learner(replace(split.task, seconds=seconds, seed=seed, progress=progress))
 
 
 def enter(
@@ -61,9 +62,8 @@ def enter(
     start = time.perf_counter()
     model = learn(learner, split, seconds, seed, progress)
     spent = time.perf_counter() - start
-    return Entry(
-        label, model, spent, model.log_likelihoods(split.test), forbidden_probability(model, split.formula)
-    )
+    forbidden = forbidden_probability(model, split.formula)
+    return Entry(label, model, spent, model.log_likelihoods(split.test), forbidden, split.test_cases)
 
 
 def compare(
@@ -79,7 +79,7 @@ def _enter_method(split: TrainTestSplit, seconds: float | None, seed: int, metho
 
 
 def ranked(entries: Sequence[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda entry: -entry.log_likelihoods.mean())
+    return sorted(entries, key=lambda entry: -entry.likelihood.value)
 
 
 class Accuracies(NamedTuple):
@@ -111,8 +111,8 @@ def standings(entries: Sequence[Entry], accuracies: Accuracies | None = None) ->
     return [
         {
             "learner": entry.label,
-            "rows": len(entry.log_likelihoods),
-            "impossible_rows": int(np.isinf(entry.log_likelihoods).sum()),
+            "rows": entry.held_out.total,
+            "impossible_rows": entry.held_out.take(np.isinf(entry.log_likelihoods)).total,
             "mean_log_likelihood": entry.likelihood.value,
             "margin": entry.likelihood.margin,
             "behind_best": entry.behind(entries[0]).value,

@@ -15,7 +15,7 @@ from psdd_core.experiments.sweeps import mean_over
 from psdd_core.learners.task import Learner, Task
 from psdd_core.logic.compilation import count_models
 from psdd_core.parallel import parallel_map
-from psdd_core.rows import MISSING, Progress, silent
+from psdd_core.rows import MISSING, Cases, Progress, silent
 
 FEWEST_ROWS = 10
 POINTS = 6
@@ -50,7 +50,7 @@ def learning_curves(
 
     `seconds` is the time limit of each single model.
     """
-    counts = row_counts(len(split.train))
+    counts = row_counts(math.ceil(split.train_cases.total))
     runs = list(product(learners.values(), counts, range(repeats)))
     means: list[float] = []
     for mean in parallel_map(partial(_point, split, seconds), runs):
@@ -62,8 +62,15 @@ def learning_curves(
 
 def _point(split: TrainTestSplit, seconds: float, run: tuple[Learner, int, int]) -> float:
     learner, count, seed = run
-    rows = split.train[np.sort(np.random.default_rng(seed).permutation(len(split.train))[:count])]
-    return mean_over(learner(Task(split.formula, rows, seconds=seconds, seed=seed)), split.test)
+    task = replace(split.task, seconds=seconds, seed=seed).with_cases(_sample(split.train_cases, count, seed))
+    return mean_over(learner(task), split.test_cases)
+
+
+def _sample(cases: Cases, count: int, seed: int) -> Cases:
+    """`count` of the cases, drawn without replacement."""
+    if cases.counts is None:
+        return cases.take(np.sort(np.random.default_rng(seed).permutation(len(cases.rows))[:count]))
+    return cases if count >= cases.total else cases.split(count / cases.total, seed)[1]
 
 
 def formula_alone(split: TrainTestSplit) -> float | None:

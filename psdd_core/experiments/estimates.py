@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logsumexp, stdtrit
 
+from psdd_core.rows import Floats
+
 
 class Estimate(NamedTuple):
     value: float
@@ -19,17 +21,19 @@ class Estimate(NamedTuple):
         return abs(self.value) > self.margin
 
 
-def mean_of(sample: ArrayLike) -> Estimate:
-    """With Student's interval.
+def mean_of(sample: ArrayLike, counts: Floats | None = None) -> Estimate:
+    """The mean with Student's t interval. Value i occurs `counts[i]` times, which must be more than 0.
 
     >>> [round(figure, 2) for figure in mean_of([1, 2, 3])]
     [2.0, 2.48]
     """
     values = np.asarray(sample, float)
-    if len(values) < 2 or not np.isfinite(values).all():
-        return Estimate(float(values.mean()), math.inf)
-    error = values.std(ddof=1) / math.sqrt(len(values))
-    return Estimate(float(values.mean()), float(stdtrit(len(values) - 1, 0.975) * error))
+    size = len(values) if counts is None else counts.sum()
+    mean = float(np.average(values, weights=counts))
+    if size < 2 or not np.isfinite(values).all():
+        return Estimate(mean, math.inf)
+    error = math.sqrt(np.average((values - mean) ** 2, weights=counts) / (size - 1))
+    return Estimate(mean, float(stdtrit(size - 1, 0.975) * error))
 
 
 def log_mean_likelihood(totals: ArrayLike) -> float:

@@ -38,7 +38,7 @@ class TrainTestSplit:
         """As `of`, but either part may end up empty. Only learning and scoring must refuse that."""
         kept, broken = [], []
         for part in (train, test):
-            cases = part.occurring() if isinstance(part, Cases) else Cases(part)
+            cases = Cases.of(part).occurring()
             obeys = holds(formula.expr, formula.variables, cases.rows)
             kept.append(cases.take(obeys))
             broken.append(cases.take(~obeys).total)

@@ -14,11 +14,10 @@ from psdd_core.errors import PsddError
 from psdd_core.experiments.estimates import log_mean_likelihood
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.sampled import Sampler
-from psdd_core.learners.task import Task
 from psdd_core.logic.columns import modelled
 from psdd_core.logic.names import listed
 from psdd_core.parallel import parallel_map
-from psdd_core.rows import Floats, Progress, Rows, silent
+from psdd_core.rows import Cases, Floats, Progress, Rows, silent
 from psdd_core.sampling.settings import Settings
 
 P_VALUES = tuple(step / 10 for step in range(11))
@@ -33,16 +32,19 @@ class Trial(NamedTuple):
 
 
 def trial(split: TrainTestSplit, sampler: Sampler) -> Trial:
-    return _scored(split, sampler.settings, sampler(Task(split.formula, split.train)))
+    return _scored(split, sampler.settings, sampler(split.task))
 
 
 def _scored(split: TrainTestSplit, settings: Settings, circuit: Model) -> Trial:
-    return Trial(settings, circuit.size, mean_over(circuit, split.train), mean_over(circuit, split.test))
+    return Trial(
+        settings, circuit.size, mean_over(circuit, split.train_cases), mean_over(circuit, split.test_cases)
+    )
 
 
-def mean_over(model: Model, rows: Rows) -> float:
+def mean_over(model: Model, rows: Rows | Cases) -> float:
     """The mean log-likelihood of all the rows: no model may drop the ones that it cannot explain."""
-    result = score(model, rows)
+    cases = Cases.of(rows)
+    result = score(model, cases.rows, counts=cases.counts)
     return -np.inf if result.impossible_rows else result.mean_log_likelihood
 
 
@@ -75,8 +77,8 @@ def summary(circuits: Sequence[Trial], split: TrainTestSplit) -> dict[str, tuple
         "Average": (train.mean(), test.mean()),
         "Worst": (worst.train, worst.test),
         "Log of the mean likelihood": (
-            log_mean_likelihood(train * len(split.train)) / len(split.train),
-            log_mean_likelihood(test * len(split.test)) / len(split.test),
+            log_mean_likelihood(train * split.train_cases.total) / split.train_cases.total,
+            log_mean_likelihood(test * split.test_cases.total) / split.test_cases.total,
         ),
     }
 
@@ -110,4 +112,8 @@ def trial_by_row(split: TrainTestSplit, settings: Settings, model: Model) -> tup
         )
     order = [variables.index(name) for name in model.variables]
     train, test = (model.log_likelihoods(rows[:, order]) for rows in (split.train, split.test))
-    return Trial(settings, model.size, float(train.mean()), float(test.mean())), train, test
+    return (
+        Trial(settings, model.size, split.train_cases.mean(train), split.test_cases.mean(test)),
+        train,
+        test,
+    )

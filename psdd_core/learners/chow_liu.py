@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from psdd_core import limits
 from psdd_core.circuit.engine import bits
@@ -18,10 +20,14 @@ from psdd_core.vtrees.spanning import NO_PARENT, centred, spanning_tree, top_dow
 
 CHUNK = 2**14
 """Rows handled at once. It bounds memory, and keeps single-precision counts exact."""
+FEW_VARIABLES = 1_000
+"""With at most this many variables, the weighted counts of all pairs are kept in memory."""
 
 
-def pair_counts(rows: Rows) -> Floats:
+def pair_counts(rows: Rows, weights: Floats | None = None) -> Floats:
     """counts[a, b, i, j] is the number of rows with Xi = a and Xj = b. A missing cell counts for neither.
+
+    Row r counts `weights[r]` times.
 
     >>> pair_counts(np.array([[1, 0], [1, 0], [1, -1]], np.int8))[:, :, 0, 1]
     array([[0., 0.],
@@ -32,6 +38,11 @@ def pair_counts(rows: Rows) -> Floats:
     counts = np.zeros((2, 2, width, width))
     for start in range(0, len(rows), CHUNK):
         chunk = rows[start : start + CHUNK]
+        if weights is not None:
+            # No subtraction here: its rounding errors would give a count to pairs that never occur.
+            shown = np.array([chunk == 0, chunk == 1], float)
+            counts += (shown.mT * weights[start : start + CHUNK])[:, None] @ shown
+            continue
         ones = (chunk == 1).astype(np.float32)
         both = ones.T @ ones
         if chunk.min(initial=0) == MISSING:
@@ -66,21 +77,43 @@ class PairInformation:
     True
     """
 
+    def __init__(self, rows: Rows, weights: Floats | None = None) -> None:
+        self._width = rows.shape[1]
+        self._counter = _BitCounter(rows) if weights is None else _WeightCounter(rows, weights)
+
+    def __len__(self) -> int:
+        return self._width
+
+    def counts(self, xs: Indices, others: Indices) -> NDArray[Any]:
+        """The `pair_counts` of one variable with each of the `others`, or of xs[i] with others[i]."""
+        return self._counter.counts(xs, others)
+
+    def __getitem__(self, at: tuple[int, Indices]) -> Floats:
+        joint, n_log_n = self.counts(np.array(at[:1]), at[1]) + 1, self._counter.n_log_n
+        first, second = joint.sum(1), joint.sum(0)
+        total = first.sum(0)
+        nats = n_log_n(joint).sum((0, 1)) + n_log_n(total) - n_log_n(first).sum(0) - n_log_n(second).sum(0)
+        information: Floats = nats / total
+        return information
+
+
+class _BitCounter:
+    """Counts pairs of values in rows that are one case each, 64 rows at a time."""
+
     def __init__(self, rows: Rows) -> None:
         gaps = rows.min(initial=0) == MISSING
         sets = [bits.pack(rows == 1), bits.pack(rows != MISSING)] if gaps else [bits.pack(rows)]
         self._sets, self._rows = np.array(sets).mT, len(rows)
-        """The rows with a 1, and if some are missing those with a value: words by variables."""
+        """At [0, word, variable], the rows with a 1. If cells are missing, [1] has the rows with a value."""
         self._ones = bits.count(sets[0])
         self._others, self._other_sets = np.arange(0), self._sets[..., :0]
         counts = np.arange(len(rows) + 5.0)
         self._n_log_n = counts * np.log(counts.clip(1))
 
-    def __len__(self) -> int:
-        return len(self._ones)
+    def n_log_n(self, counts: NDArray[Any]) -> Floats:
+        return self._n_log_n.take(counts)
 
-    def counts(self, xs: Indices, others: Indices) -> Indices:
-        """`pair_counts` of one variable with each of the `others`, or of several with one each."""
+    def counts(self, xs: Indices, others: Indices) -> NDArray[Any]:
         if others is not self._others:
             tall = self._sets.shape[1] > len(others)  # the longer axis should be the contiguous one
             self._others = others
@@ -93,13 +126,25 @@ class PairInformation:
             (both, first), (second, total) = sizes
         return np.array([[total - first - second + both, second - both], [first - both, both]])
 
-    def __getitem__(self, at: tuple[int, Indices]) -> Floats:
-        joint, n_log_n = self.counts(np.array(at[:1]), at[1]) + 1, self._n_log_n.take
-        first, second = joint.sum(1), joint.sum(0)
-        total = first.sum(0)
-        nats = n_log_n(joint).sum((0, 1)) + n_log_n(total) - n_log_n(first).sum(0) - n_log_n(second).sum(0)
-        information: Floats = nats / total
-        return information
+
+class _WeightCounter:
+    """Counts pairs of values in weighted rows: all pairs at once if they are few, and otherwise on demand."""
+
+    def __init__(self, rows: Rows, weights: Floats) -> None:
+        self._rows, self._weights = rows, weights
+        self._all = pair_counts(rows, weights) if rows.shape[1] <= FEW_VARIABLES else None
+
+    def n_log_n(self, counts: NDArray[Any]) -> Floats:
+        products: Floats = counts * np.log(counts)
+        return products
+
+    def counts(self, xs: Indices, others: Indices) -> NDArray[Any]:
+        if self._all is not None:
+            return self._all[:, :, xs, others]
+        values = np.array([0, 1], np.int8)[:, None, None]
+        first = (self._rows[:, xs] == values) * self._weights[:, None]
+        counts: Floats = np.einsum("ar...,br...->ab...", first, self._rows[:, others] == values)
+        return counts
 
 
 def column_information(counts: Floats, coding: ColumnCoding, pseudocount: float = 0.0) -> Floats:
@@ -267,7 +312,7 @@ class ChowLiuTree:
 def learn(task: Task) -> ChowLiuTree:
     """One pass over the training rows, with nothing to tune. It ignores the formula."""
     coding = ColumnCoding.of(task.formula.variables, task.formula.columns)
-    pairs = PairInformation(coding.whole(task.train))
+    pairs = PairInformation(coding.whole(task.train), task.counts)
     parent = centred(spanning_tree(pairs if coding.is_binary else ColumnInformation(pairs, coding)))
     families, every = Families(coding, parent), np.arange(len(pairs))
     # Count each variable with its parent's first value, then with its second, and so on.

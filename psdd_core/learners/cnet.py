@@ -12,7 +12,7 @@ from psdd_core.learners.chow_liu import ChowLiuTree, column_information, pair_co
 from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.columns import Column
-from psdd_core.rows import MISSING, Floats, Indices, Rows
+from psdd_core.rows import MISSING, Cases, Floats, Indices, Rows
 
 DEFAULT_SECONDS = 30
 CANDIDATES = 4
@@ -64,14 +64,17 @@ def learn(task: Task) -> CutsetNetwork:
     deadline, rng = Deadline(task, DEFAULT_SECONDS), np.random.default_rng(task.seed)
     variables = task.formula.variables
     coding = ColumnCoding.of(variables, task.formula.columns)
-    train = coding.whole(task.train)
-    tree = ChowLiuTree.from_counts(variables, pair_counts(train), coding=coding)
+    train = Cases(coding.whole(task.train), task.counts).occurring()
+    train = train.divided(
+        train.rows.min(axis=1) == MISSING
+    )  # a cut sends a row with a gap down a random branch
+    tree = ChowLiuTree.from_counts(variables, pair_counts(train.rows, train.counts), coding=coding)
     pending = deque([(Leaf({}, 0.0, np.arange(len(variables)), tree), train)])
     leaves: list[Leaf] = []
     while pending and deadline.left > 0:
         deadline.report(f"{len(leaves) + len(pending):,} Chow-Liu trees")
-        leaf, rows = pending.popleft()
-        if branches := _best_cut(leaf, rows, rng, deadline):
+        leaf, cases = pending.popleft()
+        if branches := _best_cut(leaf, cases, rng, deadline):
             pending.extend(branches)
         else:
             leaves.append(leaf)
@@ -79,33 +82,35 @@ def learn(task: Task) -> CutsetNetwork:
 
 
 def _best_cut(
-    leaf: Leaf, rows: Rows, rng: np.random.Generator, deadline: Deadline
-) -> list[tuple[Leaf, Rows]]:
+    leaf: Leaf, cases: Cases, rng: np.random.Generator, deadline: Deadline
+) -> list[tuple[Leaf, Cases]]:
     """A branch for each value of the best column, with its rows over its variables; none if no cut pays."""
     coding = leaf.tree.coding
     if len(coding) < 3:  # a tree over two columns can be any distribution
         return []
-    counts, places = pair_counts(rows), coding.places(rows)
-    best: list[tuple[Leaf, Rows]] = []
-    best_score = _bic(leaf.tree, counts, len(rows), len(rows))
+    counts, places = pair_counts(cases.rows, cases.counts), coding.places(cases.rows)
+    best: list[tuple[Leaf, Cases]] = []
+    best_score = _bic(leaf.tree, counts, cases.total, cases.total)
     promise = column_information(counts, coding).sum(0) / (coding.sizes - 1).clip(1)  # for each tree added
     for cut in np.argsort(-promise, kind="stable")[:CANDIDATES].tolist():
         values, size = places[:, cut].copy(), int(coding.sizes[cut])
         seen, missing = values[values != MISSING], values == MISSING
         if deadline.left <= 0 or (seen == seen[:1]).all():
             continue
-        values[missing] = rng.choice(seen, missing.sum())
+        shares = None if cases.counts is None else cases.counts[~missing] / cases.counts[~missing].sum()
+        values[missing] = rng.choice(seen, missing.sum(), p=shares)
         own, rest = np.flatnonzero(coding.column_of == cut), np.flatnonzero(coding.column_of != cut)
         names, others = [leaf.tree.variables[x] for x in rest.tolist()], coding.part(rest)
         branches, score = [], 0.0
         for value, cells in enumerate(coding.part(own).rows(np.arange(size)[:, None]).tolist()):
             if deadline.left <= 0:
                 return best
-            some = rows[values == value][:, rest]
-            some_counts, log_share = pair_counts(some), math.log((len(some) + 1) / (len(rows) + size))
+            some = cases.take(values == value).over(rest)
+            some_counts = pair_counts(some.rows, some.counts)
+            log_share = math.log((some.total + 1) / (cases.total + size))
             # No vtree is made from these many trees, so any root will do.
             tree = ChowLiuTree.from_counts(names, some_counts, coding=others, centre=False)
-            score += len(some) * log_share + _bic(tree, some_counts, len(some), len(rows))
+            score += some.total * log_share + _bic(tree, some_counts, some.total, cases.total)
             path = leaf.path | dict(zip(leaf.variables[own].tolist(), cells, strict=True))
             branches.append((Leaf(path, leaf.log_weight + log_share, leaf.variables[rest], tree), some))
         if score > best_score:
@@ -113,9 +118,9 @@ def _best_cut(
     return best
 
 
-def _bic(tree: ChowLiuTree, counts: Floats, rows: int, among: int) -> float:
+def _bic(tree: ChowLiuTree, counts: Floats, rows: float, among: float) -> float:
     """The log-likelihood of the tree's `rows`, less the price of its parameters in a sample of `among`."""
     cells = tree.families.counts(counts)
     # Shares, not counts: otherwise a pair of columns would score better for being missing more often.
-    shares = cells / np.add.reduceat(cells, tree.families.offsets).clip(1).repeat(tree.families.areas)
-    return rows * float((shares * tree.log_table).sum()) - tree.size * math.log(among) / 2
+    shares = cells / np.add.reduceat(cells, tree.families.offsets).clip(1e-300).repeat(tree.families.areas)
+    return rows * float((shares * tree.log_table).sum()) - tree.size * math.log(max(among, 2)) / 2

@@ -18,7 +18,7 @@ from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.columns import Column
 from psdd_core.logic.truth import Bools
-from psdd_core.rows import MISSING, Floats, Indices, Rows
+from psdd_core.rows import MISSING, Cases, Floats, Indices, Rows
 from psdd_core.vtrees.spanning import NO_PARENT
 
 DEFAULT_SECONDS = 30
@@ -120,16 +120,18 @@ def learn(task: Task) -> SumProductNetwork:
     """
     deadline, variables = Deadline(task, DEFAULT_SECONDS), task.formula.variables
     coding, (trains, valids) = ColumnCoding.of(variables, task.formula.columns), _folds(task)
-    trains = [coding.whole(rows) for rows in trains]
+    trains = [Cases(coding.whole(cases.rows), cases.counts) for cases in trains]
     tried: list[tuple[float, tuple[Slice, ...], float]] = []
     for threshold in THRESHOLDS:
         bests = []
         for stage in zip(
-            *(_grow(rows, coding, threshold, task.seed, deadline) for rows in trains), strict=False
+            *(_grow(cases, coding, threshold, task.seed, deadline) for cases in trains), strict=False
         ):
             for pseudocount in PSEUDOCOUNTS:
                 score = sum(
-                    SumProductNetwork(variables, coding, slices, pseudocount).log_likelihoods(valid).sum()
+                    valid.sum(
+                        SumProductNetwork(variables, coding, slices, pseudocount).log_likelihoods(valid.rows)
+                    )
                     for slices, valid in zip(stage, valids, strict=False)
                 )
                 tried.append((score, stage[-1], pseudocount))
@@ -140,14 +142,16 @@ def learn(task: Task) -> SumProductNetwork:
     return SumProductNetwork(variables, coding, slices, pseudocount)
 
 
-def _folds(task: Task) -> tuple[list[Rows], list[Rows]]:
-    """Rows to grow networks on, and rows to score each on. The last network is the one that is kept."""
-    if task.valid is not None or not FOLDS <= len(task.train) < ENOUGH_ROWS:
-        train, valid = task.split()
+def _folds(task: Task) -> tuple[list[Cases], list[Cases]]:
+    """Cases to grow networks on, and cases to score each on. The last network is the one that is kept."""
+    cases = task.cases.occurring()
+    if task.valid is not None or not FOLDS <= np.ceil(cases.weights).sum() < ENOUGH_ROWS:
+        train, valid = task.split_cases()
         return [train], [valid]
-    fold = np.random.default_rng(task.seed).permutation(len(task.train)) % FOLDS
-    trains = [task.train[fold != k] for k in range(FOLDS)]
-    return [*trains, task.train], [task.train[fold == k] for k in range(FOLDS)]
+    cases = cases.divided(cases.weights > 1)  # the folds divide cases, not rows
+    fold = np.random.default_rng(task.seed).permutation(len(cases.rows)) % FOLDS
+    trains = [cases.take(fold != k) for k in range(FOLDS)]
+    return [*trains, cases], [cases.take(fold == k) for k in range(FOLDS)]
 
 
 def _log_add(a: Floats, b: Floats) -> Floats:
@@ -174,23 +178,25 @@ def _leaf_log_likelihoods(logs: Floats, coding: ColumnCoding, rows: Rows) -> tup
 
 
 def _grow(
-    rows: Rows, coding: ColumnCoding, threshold: float, seed: int, deadline: Deadline
+    cases: Cases, coding: ColumnCoding, threshold: float, seed: int, deadline: Deadline
 ) -> Iterator[tuple[Slice, ...]]:
     """Ever larger networks: before each, the least number of rows in a slice that may be split is halved."""
     rng = np.random.default_rng(seed)
     slices: list[Slice] = []
-    pending: list[tuple[int, int, Rows]] = []  # a heap, with the most rows first
+    pending: list[tuple[float, int, Cases]] = []  # a heap, with the most rows first
 
     def add(
-        parent: int, share: float | None, variables: Indices, cells: Rows, divisible: bool = True
+        parent: int, share: float | None, variables: Indices, cells: Cases, divisible: bool = True
     ) -> None:
         if divisible and len(coding.part(variables)) > 1:
-            heapq.heappush(pending, (-len(cells), len(slices), cells))
-        slices.append(Slice(parent, share, variables, np.stack([(cells == 0).sum(0), (cells == 1).sum(0)])))
+            heapq.heappush(pending, (-cells.total, len(slices), cells))
+        shown = np.array([cells.rows == 0, cells.rows == 1])
+        counts = shown.sum(1) if cells.counts is None else cells.counts @ shown
+        slices.append(Slice(parent, share, variables, counts))
 
-    add(NO_PARENT, None, np.arange(rows.shape[1]), rows)
+    add(NO_PARENT, None, np.arange(cases.rows.shape[1]), cases)
     yield tuple(slices)
-    least = len(rows)
+    least = cases.total
     while least > 1 and deadline.left > 0:
         while pending and -pending[0][0] >= least and deadline.left > 0:
             deadline.report(f"{len(slices):,} nodes")
@@ -205,17 +211,17 @@ def _grow(
             )
             if groups.min() < groups.max():
                 for group in np.unique(groups):
-                    add(node, None, variables[groups == group], cells[:, groups == group], group >= 0)
-            elif groups[0] >= 0 and 0 < (second := _cluster(cells, part, rng)).sum() < len(cells):
+                    add(node, None, variables[groups == group], cells.over(groups == group), group >= 0)
+            elif groups[0] >= 0 and 0 < (second := _cluster(cells, part, rng)).sum() < len(second):
                 for cluster in (second, ~second):
-                    add(node, cluster.mean(), variables, cells[cluster])
+                    add(node, cells.mean(cluster), variables, cells.take(cluster))
         yield tuple(slices)
         least //= 2
 
 
-def _independent_groups(rows: Rows, coding: ColumnCoding, threshold: float) -> Indices:
+def _independent_groups(cases: Cases, coding: ColumnCoding, threshold: float) -> Indices:
     """For each variable its column's group: no two depend on each other. -1 if the column depends on none."""
-    counts = pair_counts(rows)
+    counts = pair_counts(cases.rows, cases.counts)
     shown, limit = counts.sum((0, 1)), np.array(threshold)
     if not coding.is_binary:  # the same significance, at the degrees of freedom of the values that occur
         xs = coding.variable[coding.starts]
@@ -228,14 +234,17 @@ def _independent_groups(rows: Rows, coding: ColumnCoding, threshold: float) -> I
     return np.where(dependent.any(0), groups, -1)[coding.column_of]
 
 
-def _cluster(rows: Rows, coding: ColumnCoding, rng: np.random.Generator) -> Bools:
+def _cluster(cases: Cases, coding: ColumnCoding, rng: np.random.Generator) -> Bools:
     """Which rows belong to the second of two naive Bayes components, fitted by EM."""
+    rows = cases.rows
     shown = np.hstack([rows == 0, rows == 1]).astype(np.float32)
     is_value = np.zeros(shown.shape[1], np.float32)  # that a one-hot variable is 0 tells nothing more
     is_value[coding.truth * np.intp(rows.shape[1]) + coding.variable] = 1
     belief, second = np.empty((2, len(rows)), np.float32), rng.random(len(rows), np.float32)
     for _ in range(EM_ROUNDS):
         belief[0], belief[1] = 1 - second, second
+        if cases.counts is not None:
+            belief *= cases.counts
         counts = (belief @ shown).reshape(2, 2, -1) + 0.1
         logs = np.log(counts / counts.sum(1, keepdims=True)).reshape(2, -1)
         priors = np.log(belief.sum(1) + 0.1)

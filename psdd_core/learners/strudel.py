@@ -26,7 +26,7 @@ class FlowSearch:
         self.data = data
         self.parent, first = data.chow_liu_circuit()
         self.draft = GrowingCircuit(first, data.train, data.valid)
-        self._heap: list[tuple[int, int, GrowingElement]] = []
+        self._heap: list[tuple[float, int, GrowingElement]] = []
         self._ticket = count()
 
     def patience(self, steps: int) -> int:

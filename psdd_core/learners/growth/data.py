@@ -8,8 +8,8 @@ from psdd_core.circuit.descent import drawn_paths
 from psdd_core.circuit.fitting import fit
 from psdd_core.learners.chow_liu import PairInformation, mutual_information, pair_counts
 from psdd_core.learners.growth.starts import chow_liu_circuit
-from psdd_core.learners.task import Deadline, Task, at_most
-from psdd_core.rows import MISSING, Indices, Rows
+from psdd_core.learners.task import Deadline, Task
+from psdd_core.rows import MISSING, Cases, Indices
 
 SECONDS = 60
 MAX_TRAIN, MAX_VALID = 50_000, 10_000
@@ -23,20 +23,23 @@ class GrowthRows:
         self.formula = task.formula
         self.deadline = Deadline(task, SECONDS)
         task = task.lawful()
-        self._all, (train, valid) = task.train, task.split()
+        self._all, (train, valid) = task.cases, task.split_cases()
         rng = np.random.default_rng(task.seed)
-        self.train, self.valid = at_most(train, MAX_TRAIN, rng), at_most(valid, MAX_VALID, rng)
-        wide = self.train.shape[1] > limits.PAIRED_VARIABLES
-        self.information = None if wide else mutual_information(pair_counts(self.train), 1)
+        self.train, self.valid = train.at_most(MAX_TRAIN, rng), valid.at_most(MAX_VALID, rng)
+        wide = task.train.shape[1] > limits.PAIRED_VARIABLES
+        self.information = (
+            None if wide else mutual_information(pair_counts(self.train.rows, self.train.counts), 1)
+        )
         """Between every two variables, unless the table is too wide to hold that."""
-        if min(self.train.min(), self.valid.min()) == MISSING:
+        if min(self.train.rows.min(), self.valid.rows.min()) == MISSING:
             # Drawn, since the most probable values would show dependencies that are not there.
             tree = self._fitted(self.chow_liu_circuit()[1], self.train, share=0.25)
-            self.train, self.valid = drawn_paths(tree, self.train, rng), drawn_paths(tree, self.valid, rng)
+            self.train, self.valid = _completed(self.train, tree, rng), _completed(self.valid, tree, rng)
 
     def chow_liu_circuit(self) -> tuple[Indices, Circuit]:
-        pairs = PairInformation(self.train) if self.information is None else self.information
-        return chow_liu_circuit(self.formula, pairs)
+        if self.information is None:
+            return chow_liu_circuit(self.formula, PairInformation(self.train.rows, self.train.counts))
+        return chow_liu_circuit(self.formula, self.information)
 
     @property
     def may_grow(self) -> bool:
@@ -45,14 +48,21 @@ class GrowthRows:
 
     def fit(self, circuit: Circuit) -> Circuit:
         """Weights from all the task's training rows as they were given, or from `train` if time runs out."""
-        return self._fitted(fit(circuit, self.train), self._all, share=0.95)
+        return self._fitted(fit(circuit, self.train.rows, weights=self.train.counts), self._all, share=0.95)
 
-    def _fitted(self, circuit: Circuit, rows: Rows, share: float) -> Circuit:
+    def _fitted(self, circuit: Circuit, cases: Cases, share: float) -> Circuit:
         """EM on missing cells ends once `share` of the time is spent."""
         deadline = self.deadline
         return fit(
             circuit,
-            rows,
+            cases.rows,
+            weights=cases.counts,
             progress=lambda _, message: deadline.report(message),
             out_of_time=lambda: deadline.spent > share * deadline.seconds,
         )
+
+
+def _completed(cases: Cases, circuit: Circuit, rng: np.random.Generator) -> Cases:
+    """The cases with their missing cells drawn from the circuit."""
+    cases = cases.divided(cases.rows.min(axis=1) == MISSING)
+    return Cases(drawn_paths(circuit, cases.rows, rng), cases.counts)

@@ -7,7 +7,7 @@ nodes is scored without visiting the others.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import log
 
@@ -19,7 +19,7 @@ from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.engine import bits
 from psdd_core.circuit.fitting import flows
 from psdd_core.learners.chow_liu import mutual_information, pair_counts
-from psdd_core.rows import Floats, Indices, Rows
+from psdd_core.rows import Cases, Floats, Indices
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -31,7 +31,7 @@ class GrowingNode:
     """The variables, as bits, that take both values among its models."""
     elements: tuple[GrowingElement, ...] = ()
     parents: dict[GrowingElement, None] = field(default_factory=dict)
-    count: int = 0
+    count: float = 0
     """How many training rows reach it."""
     train: float = 0.0
     """Its term in the log-likelihood of the training rows."""
@@ -46,9 +46,9 @@ class GrowingElement:
     children: tuple[GrowingNode, ...]
     bans: int
     rows: int
-    count: int = 0
+    count: float = 0
     """How many of the rows are training rows."""
-    held: int = 0
+    held: float = 0
     """How many are validation rows."""
 
 
@@ -56,7 +56,7 @@ Parts = tuple[tuple[GrowingNode, ...], int, int]
 """What makes an element: its children, bans and rows."""
 
 
-def log_likelihood(counts: Sequence[int], seen: Sequence[int]) -> float:
+def log_likelihood(counts: Sequence[float], seen: Sequence[float]) -> float:
     """Of a node whose weights are fitted to `counts`, with α = 1, when its elements get `seen` rows."""
     if len(counts) < 2:
         return 0.0
@@ -67,17 +67,20 @@ def log_likelihood(counts: Sequence[int], seen: Sequence[int]) -> float:
 class GrowingCircuit:
     """`circuit` is deterministic, and allows every row. No cell is missing."""
 
-    def __init__(self, circuit: Circuit, train: Rows, valid: Rows) -> None:
-        rows = np.concatenate([train, valid])
+    def __init__(self, circuit: Circuit, train: Cases, valid: Cases) -> None:
+        rows = np.concatenate([train.rows, valid.rows])
         self.vtree = circuit.vtree
         self.size = circuit.size
         self.columns = _integers(bits.pack(rows))
         """For each variable, the rows where it is 1."""
-        self.training = (1 << len(train)) - 1
+        self.training = (1 << len(train.rows)) - 1
         """The training rows."""
         self.train = self.valid = 0.0
         """The log-likelihoods, summed over the rows."""
-        self._cells = np.ascontiguousarray(train.T)
+        self.count_training = _counter(train)
+        """The number of cases in a set of training rows."""
+        self._count_validation = _counter(valid)
+        self._cells, self._weights = np.ascontiguousarray(train.rows.T), train.counts
         self._kept: dict[GrowingNode, tuple[GrowingElement, ...]] = {}
 
         flow = flows(circuit, rows)
@@ -120,8 +123,8 @@ class GrowingCircuit:
 
     def route(self, element: GrowingElement, rows: int) -> None:
         element.rows = rows
-        element.held = (rows >> self._cells.shape[1]).bit_count()
-        element.count = rows.bit_count() - element.held
+        element.count = self.count_training(rows & self.training)
+        element.held = self._count_validation(rows >> self._cells.shape[1])
 
     def replace(self, old: GrowingElement, new: Sequence[GrowingElement]) -> None:
         elements = old.node.elements
@@ -148,11 +151,13 @@ class GrowingCircuit:
     def information(self, element: GrowingElement) -> tuple[Indices, Floats]:
         """The variables in its scope that vary on its training rows, and their mutual information there."""
         free = members(sum(child.free for child in element.children))
-        cells = self._cells.take(free, 0).take(members(element.rows & self.training), 1)
+        rows = members(element.rows & self.training)
+        cells = self._cells.take(free, 0).take(rows, 1)
         varies = np.flatnonzero(cells.any(1) & ~cells.all(1))
         if len(varies) > limits.PAIRED_VARIABLES:  # too many pairs, so only those that vary most
             varies = np.sort(varies[np.argsort(-cells[varies].var(1))[: limits.PAIRED_VARIABLES // 3]])
-        return free[varies], mutual_information(pair_counts(cells[varies].T))
+        weights = None if self._weights is None else self._weights[rows]
+        return free[varies], mutual_information(pair_counts(cells[varies].T, weights))
 
     def nodes(self, *, kept: bool = False) -> dict[GrowingNode, tuple[GrowingElement, ...]]:
         """Every node with its elements, from the root down: now, or as they were at the last `keep`."""
@@ -186,6 +191,24 @@ class GrowingCircuit:
                     builder.element(ids[node], ids[element.children[0]], ids[element.children[1]])
         circuit, numbers = builder.finish()
         return circuit, dict(zip(nodes, numbers[list(ids.values())].tolist(), strict=True))
+
+
+def _counter(cases: Cases) -> Callable[[int], float]:
+    """A function from a set of these rows to the number of cases in it."""
+    if cases.counts is None:
+        return int.bit_count
+    # Multiples of 2⁻¹⁶ add up without rounding errors, so a node's count equals that of its only parent.
+    counts = np.pad(np.ceil(cases.counts * 2**16) / 2**16, (0, -len(cases.counts) % 8)).reshape(-1, 8)
+    # For each byte of the set and each of its 256 values, the total count of the rows in that byte.
+    totals = (counts @ (np.arange(256) >> np.arange(8)[:, None] & 1)).ravel()
+    starts = 256 * np.arange(len(counts))
+
+    def count(rows: int) -> float:
+        if not rows:
+            return 0
+        return float(totals[starts + np.frombuffer(rows.to_bytes(len(starts), "little"), np.uint8)].sum())
+
+    return count
 
 
 def _integers(sets: bits.Bits) -> list[int]:

@@ -47,7 +47,7 @@ def greedy(ranking: Ranking) -> Split | Clone | None:
 def grow(search: Search, choose: Choose = greedy) -> Circuit:
     """The circuit that did best on the validation rows, fitted."""
     data, draft = search.data, search.draft
-    largest = MAX_BYTES / (500 + (len(data.train) + len(data.valid) + 4 * len(draft.columns)) / 7)
+    largest = MAX_BYTES / (500 + (len(data.train.rows) + len(data.valid.rows) + 4 * len(draft.columns)) / 7)
     search.add(element for elements in draft.nodes().values() for element in elements if element.children)
     best, paid, steps = draft.valid, 0, 0
     while steps - paid < search.patience(paid) and data.may_grow:
@@ -59,6 +59,6 @@ def grow(search: Search, choose: Choose = greedy) -> Circuit:
             best, paid = draft.valid, steps
             draft.keep()
         data.deadline.report(
-            f"{whole(draft.size)} elements, {fixed(best / len(data.valid))} on validation rows"
+            f"{whole(draft.size)} elements, {fixed(best / data.valid.total)} on validation rows"
         )
     return data.fit(draft.circuit(kept=True)[0])

@@ -45,14 +45,14 @@ class Operation(ABC):
 
     def gain(self) -> float:
         """The change in the log-likelihood of the training rows, with the weights fitted anew."""
-        gain = 0.0
-        moved: dict[GrowingElement, int] = {}
+        gain, count_training = 0.0, self.draft.count_training
+        moved: dict[GrowingElement, float] = {}
         touched: dict[GrowingNode, None] = {}
         for rows, copies in self.branches:
             rows &= self.draft.training
             for node, kept in copies.items():
                 if len(node.elements) > 1 and node.count:
-                    counts = [(element.rows & rows).bit_count() for element in kept]
+                    counts = [count_training(element.rows & rows) for element in kept]
                     gain += log_likelihood(counts, counts)
                     touched[node] = None
                     for element, count in zip(kept, counts, strict=True):
@@ -123,7 +123,7 @@ class Split(Operation):
     def gain(self) -> float:
         # The split node may have thousands of elements, so only the terms that change are worked out.
         whole, node = self.element.count, self.node
-        ones = (self.branches[0][0] & self.draft.training).bit_count()
+        ones = self.draft.count_training(self.branches[0][0] & self.draft.training)
         halves = ones * log(ones + 1) + (whole - ones) * log(whole - ones + 1) - whole * log(whole + 1)
         return super().gain() + halves - node.count * log(1 + 1 / (node.count + len(node.elements)))
 

@@ -23,12 +23,12 @@ class Snapshot:
     def __init__(self, search: Search) -> None:
         self.search, draft, data = search, search.draft, search.data
         structure, self.nodes = draft.circuit()
-        self.circuit = fit(structure, data.train)
+        self.circuit = fit(structure, data.train.rows, weights=data.train.counts)
         in_order = sorted(self.nodes, key=self.nodes.__getitem__)
         elements = [element for node in in_order for element in node.elements if element.children]
         self.elements = {element: number for number, element in enumerate(elements)}
         """With `nodes`, each part's number in `circuit`."""
-        self.train, self.valid = draft.train / len(data.train), draft.valid / len(data.valid)
+        self.train, self.valid = draft.train / data.train.total, draft.valid / data.valid.total
         """Mean log-likelihoods."""
 
     def operation(self, move: Move) -> Split | Clone:

@@ -47,11 +47,11 @@ class MovesOnOffer:
         best, draft = ranking[0][1].elements[0], self.now.search.draft
         by_flow = sorted(self.now.elements, key=lambda element: (element is not best, -element.count))
         busiest = islice((e for e in by_flow if len(draft.information(e)[0]) > 1), SHORTLIST)
-        rows = [(self.names.element(element), f"{element.count:,}") for element in busiest]
+        rows = [(self.names.element(element), f"{element.count:,.0f}") for element in busiest]
         return Frame(
             f"eFLOW: each tag counts the training rows that flow through an element. The busiest in which "
             f"two variables still vary is {rows[0][0]}, with {rows[0][1]}.",
-            badges={self._id(element): f"{element.count:,}" for element in self.drawn},
+            badges={self._id(element): f"{element.count:,.0f}" for element in self.drawn},
             card=Card("The busiest elements", [Table(("Element", "Rows"), rows, [0])]),
         )
 
@@ -90,12 +90,14 @@ class MovesOnOffer:
             actions = [
                 action(f"{words} (score {fixed(o.score(), 2)})", o) for words, o in self._offers(element)
             ]
-            flow = f"Training rows that flow through it: {element.count:,}."
+            flow = f"Training rows that flow through it: {element.count:,.0f}."
             flow += " It has no variable to split on, and nothing shared to clone." * (not actions)
             cards[self._id(element)] = Card(f"Element {names.element(element)}", [flow, *actions])
         for node, number in now.nodes.items():
             if self.part.get(number) and node.free and len(parents := list(node.parents)) > 1:
-                options = [f"{names.element(parent)}: {counted(parent.count, 'row')}" for parent in parents]
+                options = [
+                    f"{names.element(parent)}: {counted(round(parent.count), 'row')}" for parent in parents
+                ]
                 clone = action("Clone", Clone(search.draft, node, parents, search.depth))
                 hint, clone = (
                     "Tick the parents that get a copy of it.",

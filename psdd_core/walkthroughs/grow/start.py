@@ -32,7 +32,8 @@ def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]
         raise TooLargeError(f"Grow shows up to {PAIRED_VARIABLES:,} variables. Compare learns from more.")
     names = [literal_text(name, True, columns) for name in shape.variables]
     x, y = divmod(int(information.argmax()), len(names))
-    rows = f"{counted(len(data.valid), 'row')} aside for validation. On the other {len(data.train):,}"
+    validation = counted(round(data.valid.total), "row")
+    rows = f"{validation} aside for validation. On the other {data.train.total:,.0f}"
     strongest = f" {names[x]} and {names[y]} share the most." if x != y else ""
     views = {
         "information": _matrix(names, information),

@@ -20,7 +20,7 @@ from psdd_core.learners.methods import METHODS
 from psdd_core.learners.strudel import FlowSearch
 from psdd_core.learners.task import Task
 from psdd_core.logic.names import counted
-from psdd_core.rows import Progress, Rows, silent
+from psdd_core.rows import Cases, Progress, Rows, silent
 from psdd_core.walkthroughs.grow.choices import MovesOnOffer
 from psdd_core.walkthroughs.grow.start import first_sentence, opening
 from psdd_core.walkthroughs.grow.views import (
@@ -88,7 +88,7 @@ class Growth:
 def watch(
     method: str,
     task: Task,
-    test: Rows,
+    test: Rows | Cases,
     steps: int,
     moves: Sequence[Move] = (),
     start: Circuit | None = None,
@@ -98,7 +98,7 @@ def watch(
     """The first `steps` operations. With `start`, LearnPSDD grows that sampled circuit."""
     data = GrowthRows(replace(task, progress=progress))
     search = FlowSearch(data) if method == "strudel" else ScoreSearch(data, start)
-    return _Watcher(method, search, steps, moves, look, sampled=start is not None).run(test)
+    return _Watcher(method, search, steps, moves, look, sampled=start is not None).run(Cases.of(test))
 
 
 class _Watcher:
@@ -135,7 +135,7 @@ class _Watcher:
     def circuit(self) -> Circuit:
         return self.now.circuit.with_columns(self.names.columns)
 
-    def run(self, test: Rows) -> Growth:
+    def run(self, test: Cases) -> Growth:
         circuit = grow(self.search, self._choose).with_columns(self.names.columns)
         self._change()
         self._result(circuit, test)
@@ -227,18 +227,18 @@ class _Watcher:
             )
         )
 
-    def _result(self, circuit: Circuit, test: Rows) -> None:
+    def _result(self, circuit: Circuit, test: Cases) -> None:
         best = max(range(len(self.points)), key=lambda i: round(self.points[i][2], 9))
         which = f"the circuit after operation {best}" if best else "the first circuit"
         ending = "The replay ends" if self.step == self.steps else "The learner stops"
-        held_out = score(circuit, test)
+        held_out = score(circuit, test.rows, counts=test.counts)
         figures = [
             ("Elements", f"{circuit.size:,}"),
             ("Held-out log-likelihood", fixed(held_out.mean_log_likelihood)),
         ]
         note = "That is the mean over rows that played no part in learning."
         if held_out.impossible_rows:
-            note += f" Left out, as breaking the formula: {counted(held_out.impossible_rows, 'row')}."
+            note += f" Left out, as breaking the formula: {counted(round(held_out.impossible_rows), 'row')}."
         stage = self._learned(circuit)
         self.views["curve"], self.views["whole curve"] = curve(self.points), curve(self.points, kept=best)
         self.frames.append(

@@ -6,6 +6,7 @@ import pytest
 from psdd_core.circuit.fitting import fit
 from psdd_core.learners.growth.draft import GrowingCircuit, members
 from psdd_core.learners.growth.operations import Clone, Split
+from psdd_core.rows import Cases
 from psdd_core.sampling.sampler import compile_circuit, sample
 from psdd_core.sampling.settings import Settings
 from tests.learners.growth.cases import random_case
@@ -47,7 +48,7 @@ def test_operations_keep_the_psdd_and_predict_their_effect(seed):
     formula, table, rows = random_case(seed)
     train, valid, primes_only, rng = rows[:150], rows[150:], seed % 2, Random(seed)
     circuit = compile_circuit(formula) if seed % 3 else sample(formula, Settings(seed=seed)).circuit
-    draft = GrowingCircuit(circuit, train, valid)
+    draft = GrowingCircuit(circuit, Cases(train), Cases(valid))
     assert draft.train == pytest.approx(total(circuit, train, train, 1))
     for _ in range(6):
         if (operation := random_operation(draft, rng, primes_only)) is None:
@@ -69,7 +70,7 @@ def test_operations_keep_the_psdd_and_predict_their_effect(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_the_kept_circuit_outlasts_later_operations(seed):
     formula, _, rows = random_case(seed)
-    draft, rng = GrowingCircuit(compile_circuit(formula), rows[:150], rows[150:]), Random(seed)
+    draft, rng = GrowingCircuit(compile_circuit(formula), Cases(rows[:150]), Cases(rows[150:])), Random(seed)
     for step in range(8):
         if step == 3:
             draft.keep()
