@@ -1,34 +1,42 @@
-"""A model's columns, saved as comments in its .psdd so that other tools still read it."""
+"""A model's columns, saved as comment lines in its .psdd file, so that other tools still read the file."""
 
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
 from functools import lru_cache
+from typing import Any
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.files.records import fault
 from psdd_core.logic.columns import Column
 from psdd_core.logic.names import distinct, listed
+from psdd_core.logic.spellings import Choice
 
 _LINE = re.compile(r"^c column (\{.*)$", re.MULTILINE)
 
 
 def column_lines(columns: Sequence[Column]) -> list[str]:
-    """
+    """A line of JSON for each column, without the fields that have their default values.
+
     >>> column_lines([Column("id", "carried")])
     ['c column {"name": "id", "kind": "carried"}']
     """
     stated = (
-        {key: value for key, value in vars(c).items() if value or (key, value) == ("missing", ())}
-        for c in columns
+        {
+            field.name: value
+            for field in fields(column)
+            if (value := getattr(column, field.name)) != field.default
+        }
+        for column in columns
     )
-    return [f"c column {json.dumps(fields, ensure_ascii=False)}" for fields in stated]
+    return [f"c column {json.dumps(entries, ensure_ascii=False)}" for entries in stated]
 
 
 def read_columns(text: str, variables: Sequence[str], file: str) -> tuple[Column, ...]:
-    """There are none in the files of other tools."""
+    """The columns that the text of a .psdd file describes. Files from other tools describe none."""
     columns: list[Column] = []
     for match in _LINE.finditer(text):
         limits.check(len(columns), limits.VARIABLES, file, "columns")
@@ -44,44 +52,72 @@ def read_columns(text: str, variables: Sequence[str], file: str) -> tuple[Column
     return tuple(columns)
 
 
-@lru_cache(limits.VARIABLES)  # Each member of a mixture repeats them.
-def _column(text: str) -> Column:
-    fields = dict(json.loads(text))
-    column = Column(
-        _texts([fields.get("name")])[0],
-        fields.get("kind", ""),
-        _texts(fields.get("values", [])),
-        _texts(fields.get("variables", [])),
-        tuple((float(x), bool(lower)) for x, lower in fields.get("cuts", ())),
-        tuple(map(float, fields.get("typical", ()))),
-        _texts(fields["missing"]) if "missing" in fields else None,
-        bool(fields.get("tick_box")),
-        bool(fields.get("one_hot")),
-    )
-    values, variables, cuts = len(set(column.values)), len(column.variables), column.cuts
-    numbers = [x for x, _ in cuts] if cuts or column.kind != "number" else [*map(float, column.values)]
-    sound = (
-        values == len(column.values)
-        and (variables == values or (values, variables) == (2, 1))
-        and {
-            "binary": variables < values,
-            "category": values > 0,
-            "number": values > 0,
-            "carried": not values,
-        }.get(column.kind)
-        and (
-            not cuts
-            or (column.kind == "number" and len(cuts) + 1 == values and cuts == tuple(sorted(set(cuts))))
-        )
-        and len(column.typical) in (0, values)
-        and all(map(math.isfinite, [*numbers, *column.typical]))
-    )
-    if not sound:
-        raise ValueError
-    return column
+def _text(item: Any) -> str:
+    return str.encode(item).decode()  # This refuses half a surrogate pair, which could not be saved again.
 
 
 def _texts(items: object) -> tuple[str, ...]:
     if not isinstance(items, list):
         raise TypeError
-    return tuple(str.encode(item).decode() for item in items)  # half a surrogate pair could not be saved
+    return tuple(map(_text, items))
+
+
+def _numbers(items: Iterable[Any]) -> tuple[float, ...]:
+    numbers = tuple(map(float, items))
+    if not all(map(math.isfinite, numbers)):
+        raise ValueError
+    return numbers
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "name": _text,
+    "kind": _text,
+    "values": _texts,
+    "variables": _texts,
+    "cuts": lambda cuts: tuple((*_numbers([at]), bool(lower)) for at, lower in cuts),
+    "typical": _numbers,
+    "missing": _texts,
+    "tick_box": bool,
+    "one_hot": bool,
+    "decimal": _text,
+    "unit": _texts,
+    "choice": lambda parts: Choice(*_texts(parts)),
+    "counts": bool,
+    "quantiles": lambda bins: tuple(map(_numbers, bins)),
+    "precision": int,
+    "declared": bool,
+    "rules": _texts,
+}
+"""For each field of Column, how to read it from JSON. Other entries are ignored."""
+
+
+@lru_cache(limits.VARIABLES)  # Each member of a mixture repeats the same lines.
+def _column(text: str) -> Column:
+    entries = dict(json.loads(text))
+    column = Column(**{name: read(entries[name]) for name, read in _READERS.items() if name in entries})
+    if not _is_consistent(column):
+        raise ValueError
+    return column
+
+
+def _is_consistent(column: Column) -> bool:
+    values, variables, cuts = len(set(column.values)), len(column.variables), column.cuts
+    fits_kind = {
+        "binary": variables < values,
+        "category": values > 0,
+        "number": values > 0 and all(map(math.isfinite, column.numbers)),
+        "carried": not values,
+    }
+    fits_cuts = column.kind == "number" and len(cuts) + 1 == values and cuts == tuple(sorted(set(cuts)))
+    return (
+        values == len(column.values)
+        and (variables == values or (values, variables) == (2, 1))
+        and fits_kind.get(column.kind, False)
+        and (not cuts or fits_cuts)
+        and len(column.typical) in (0, values)
+        and (not column.quantiles or (bool(cuts) and len(column.quantiles) == len(column.typical)))
+        and 0 <= column.precision <= 300
+        and column.decimal in ("", ".", ",")
+        and len(column.unit) == 2
+        and (not column.choice or column.kind == "binary")
+    )

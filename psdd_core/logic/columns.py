@@ -1,4 +1,4 @@
-"""Variables with values, such as a table's columns, and the binary variables that stand for them."""
+"""Variables with several values, such as a table's columns, and the binary variables that encode them."""
 
 from __future__ import annotations
 
@@ -7,18 +7,24 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from psdd_core.errors import PsddError
 from psdd_core.logic.expression import TRUE, Expr, literal
-from psdd_core.logic.spellings import TRUTH_WORDS, folded, tidy
+from psdd_core.logic.names import listed
+from psdd_core.logic.spellings import TRUTH_WORDS, Choice, find_value, folded, value_number
 from psdd_core.rows import Floats, Indices
 
 ColumnKind = Literal["binary", "category", "number", "carried"]
-"""Numbers have an order. A carried column, such as an id, stays in the table and out of the model."""
+"""Only numbers have an order. A carried column, such as an id, stays in the table but is not modelled."""
 
 
 @dataclass(frozen=True)
 class Column:
-    """Two values share one variable, which is true for the second. Otherwise each has its own.
+    """A variable with a list of values. A value's index in that list is called its place.
+
+    Each value has a binary variable of its own, except that a column with two values has a single variable,
+    which is true for the second value. The values of a number column are either exact numbers or bins.
 
     >>> sky = Column.of("sky", ["rain", "snow", "sun"])
     >>> sky.variables, sky.literals[0]
@@ -30,18 +36,34 @@ class Column:
     name: str
     kind: ColumnKind
     values: tuple[str, ...] = ()
-    """As they are printed. Numbers and bins come in increasing order."""
+    """The values as they are printed. Numbers and bins come in increasing order."""
     variables: tuple[str, ...] = ()
     cuts: tuple[tuple[float, bool], ...] = ()
-    """Between neighbouring bins: a number, and whether it belongs to the lower. Exact values have none."""
+    """The cut points between bins, each with whether it belongs to the lower bin. Empty for exact values."""
     typical: tuple[float, ...] = ()
-    """For each bin, the number that stands for it where a cell is filled in."""
+    """For each bin, the mean of its training numbers. Models that lack `quantiles` hold the median."""
     missing: tuple[str, ...] | None = None
     """The texts that mean missing, if the user chose them."""
     tick_box: bool = False
     """Whether a blank cell is false."""
     one_hot: bool = False
-    """Whether the user asked for a variable for each value. Worlds and drawn rows then name those."""
+    """Whether the user asked for a variable for each value. Worlds and drawn rows then name the variables."""
+    decimal: str = ""
+    """The training table's decimal mark, "." or ",". If empty, it is guessed from each table."""
+    unit: tuple[str, str] = ("", "")
+    """The texts before and after each number, such as a currency sign or " kg"."""
+    choice: Choice | None = None
+    """Set if this binary column is one of several tick boxes whose answers share a cell."""
+    counts: bool = False
+    """Whether this carried column says how many cases each row stands for."""
+    quantiles: tuple[tuple[float, ...], ...] = ()
+    """For each bin, the means of equally large groups of its sorted training numbers, if it has any."""
+    precision: int = 0
+    """If there are `quantiles`, the number of decimal places of the training numbers."""
+    declared: bool = False
+    """Whether the formula lists the column's values, so that any other value breaks the formula."""
+    rules: tuple[str, ...] = ()
+    """The formula's constraints that name this column first, as text. They judge values outside `values`."""
 
     @classmethod
     def of(
@@ -52,8 +74,13 @@ class Column:
 
     @classmethod
     def binary(cls, name: str, values: tuple[str, str] = ("0", "1")) -> Column:
-        """A truth value, whose variable has the column's own name."""
+        """A column that is false or true. Its variable has the column's name."""
         return cls(name, "binary", values, (name,))
+
+    @property
+    def source(self) -> str:
+        """The name of the table's column that holds this column's cells."""
+        return self.choice.column if self.choice else self.name
 
     @property
     def literals(self) -> tuple[tuple[str, bool], ...]:
@@ -64,39 +91,50 @@ class Column:
 
     @property
     def rule(self) -> Expr:
-        """That the column has exactly one value."""
+        """The constraint that the column has exactly one value."""
         if len(self.variables) < len(self.values) or not self.variables:
             return TRUE
         return Expr("exactly", tuple(map(literal, self.variables)), k=1)
 
+    @property
+    def numbers(self) -> Floats:
+        """For each value, its number; for each bin, its typical number. NaN for a value that is no number."""
+        if self.kind == "binary":
+            return np.array([0.0, 1.0])
+        return np.array(self.typical if self.cuts else [*map(value_number, self.values)], float)
+
+    @property
+    def has_mean(self) -> bool:
+        """Whether this is a number column, so that `mean` is of interest."""
+        return self.kind == "number" and len(self.numbers) == len(self.values)
+
+    def mean(self, probabilities: ArrayLike) -> Floats:
+        """The expected value, given probabilities whose last axis runs over the column's values or bins.
+
+        >>> float(Column.of("kids", ["0", "1", "4"], "number").mean([0.5, 0.25, 0.25]))
+        1.25
+        """
+        numbers = self.numbers
+        if not len(numbers) or np.isnan(numbers).any():
+            raise PsddError(f"{listed([self.name])} does not hold numbers, so it has no expected value.")
+        return np.asarray(np.asarray(probabilities, float) @ numbers)
+
     def place(self, value: str | float) -> int | None:
-        """Which of the values this is. A number finds its bin.
+        """The index of a value, or of a number's bin. None if the column lacks the value.
 
         >>> Column.of("sky", ["rain", "snow", "sun"]).place("SUN "), Column.binary("Wet").place("no")
         (2, 0)
         """
-        text = tidy(str(value))
-        if text in self.values:
-            return self.values.index(text)
-        if self.kind == "number":
-            try:
-                place = int(self.places(np.array([float(text)]))[0])
-            except ValueError:
-                return None
-            return place if place >= 0 else None
-        spellings = [folded(known) for known in self.values]
-        if (text := text.casefold()) in spellings:
-            return spellings.index(text)
-        if text in TRUTH_WORDS:
-            truths = [0, 1] if self.kind == "binary" else [TRUTH_WORDS.get(known) for known in spellings]
-            if set(truths) <= {0, 1} and TRUTH_WORDS[text] in truths:
-                return truths.index(TRUTH_WORDS[text])
-        return None
+        text = str(value)
+        if self.cuts and not np.isnan(number := value_number(text)) and text not in self.values:
+            return int(self.places(np.array([number]))[0])
+        place = find_value(text, self.values)
+        return TRUTH_WORDS.get(folded(text)) if place is None and self.kind == "binary" else place
 
     def places(self, numbers: Floats) -> Indices:
-        """For each number, its bin or its exact value, or else -1."""
+        """For each number, the index of its bin or of the value that equals it, or else -1."""
         if not self.cuts:
-            exact = np.array([float(value) for value in self.values])
+            exact = self.numbers
             order = exact.argsort()
             nearest = order[exact[order].searchsorted(numbers).clip(max=len(exact) - 1)]
             return np.where(exact[nearest] == numbers, nearest, -1)
@@ -105,7 +143,7 @@ class Column:
 
 
 def modelled(variables: Sequence[str], columns: Sequence[Column] = ()) -> tuple[Column, ...]:
-    """The columns that make up `variables`, in their order. A variable of no column is a binary one.
+    """The columns that make up `variables`, in their order. Any other variable becomes a binary column.
 
     >>> [column.name for column in modelled(["Wet", "sex_male"], [Column.of("sex", ["female", "male"])])]
     ['Wet', 'sex']

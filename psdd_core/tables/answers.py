@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from psdd_core.circuit.model import Model
 from psdd_core.circuit.scoring import breaks_logic
@@ -65,25 +66,44 @@ class Prediction:
         return [None if place < 0 else self.values[place] for place in self.places]
 
     @property
+    def expected(self) -> Floats | None:
+        """For a number column, each row's expected value. NaN where there is no prediction."""
+        return self.column.mean(self.probabilities) if self.column.has_mean else None
+
+    @property
     def accuracy(self) -> float | None:
-        """Over the rows that hold the truth, if any do."""
-        known = self.truth >= 0
-        return float((self.places == self.truth)[known].mean()) if known.any() else None
+        """The share of right predictions among the cases that hold a value of their own, if any do."""
+        return self._mean(self.places == self.truth, self.truth >= 0)
 
     @property
     def log_loss(self) -> float | None:
         """Like the mean log-likelihood, it leaves out only the rows that break the formula."""
-        if not len(rows := np.flatnonzero((self.truth >= 0) & ~self.broken)):
-            return None if self.accuracy is None else math.inf
         with np.errstate(divide="ignore"):
-            return 0.0 - float(np.log(np.nan_to_num(self.probabilities[rows, self.truth[rows]])).mean())
+            losses = 0.0 - np.log(np.nan_to_num(self.probabilities[np.arange(self.rows), self.truth.clip(0)]))
+        loss = self._mean(losses, (self.truth >= 0) & ~self.broken)
+        return math.inf if loss is None and self.accuracy is not None else loss
 
     @property
-    def confusion(self) -> Indices:
-        """How many rows have each true value (down) and predicted value (across)."""
-        counts, both = np.zeros((len(self.values),) * 2, np.intp), (self.truth >= 0) & (self.places >= 0)
-        np.add.at(counts, (self.truth[both], self.places[both]), 1)
-        return counts
+    def mean_error(self) -> float | None:
+        """For a number column, the root mean square difference between `expected` and the rows' numbers."""
+        if (expected := self.expected) is None or (place := self.dataset.located[self.column]) is None:
+            return None
+        tally = Tally.of(self.dataset.body, place, self.dataset.options.missing_in(self.column))
+        squares = (expected - tally.by_row(tally.numbers)) ** 2
+        mean = self._mean(squares, ~np.isnan(squares) & ~self.broken)
+        return None if mean is None else math.sqrt(mean)
+
+    @property
+    def confusion(self) -> NDArray[Any]:
+        """How many cases have each true value (down) and predicted value (across)."""
+        counts, both = np.zeros((len(self.values),) * 2), (self.truth >= 0) & (self.places >= 0)
+        np.add.at(counts, (self.truth[both], self.places[both]), self.dataset.cases.weights[both])
+        return counts if (counts % 1).any() else counts.astype(np.int64)
+
+    def _mean(self, values: NDArray[Any], among: Bools) -> float | None:
+        """The mean over the cases of the rows `among`, or None if there are none."""
+        cases = self.dataset.cases.take(among)
+        return cases.mean(values[among]) if cases.total else None
 
     @cached_property
     def table(self) -> EditedTable:

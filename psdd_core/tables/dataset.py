@@ -19,7 +19,7 @@ from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, numbered
 from psdd_core.logic.notation import text
 from psdd_core.logic.truth import broken
-from psdd_core.rows import MISSING, Indices, Rows, split
+from psdd_core.rows import MISSING, Cases, Floats, Indices, Rows, split
 from psdd_core.tables.body import Body
 from psdd_core.tables.kinds import describe_columns
 from psdd_core.tables.matching import has_header, locate, named_as_one_of, named_by_formula
@@ -47,6 +47,8 @@ class Dataset:
     """What was left out or assumed, in sentences."""
     stated: Formula = _NOTHING_KNOWN
     """The formula before it was bound."""
+    counts: Floats | None = None
+    """How many cases each row stands for, if the table has a column of counts."""
 
     @classmethod
     def of(
@@ -73,13 +75,13 @@ class Dataset:
         ):
             return replace(cls.for_model(formula, table, options), stated=formula)  # rows over its variables
         names = typed_names(formula)
-        body = named_by_formula(Body.of(table, options.header, names), names)
+        body = named_by_formula(Body.of(table, options, names), names)
         requests = column_requests(body, formula, options)
         everyone = np.arange(len(body.cells))
         training = split(everyone, *held_out)[0] if held_out and len(everyone) > 1 else everyone
         columns, notes = describe_columns(body, requests, options.missing, training)
         if _all_ticked(columns):
-            body = named_by_formula(Body.of(table, options.header, names, empty_rows=True), names)
+            body = named_by_formula(Body.of(table, options, names, empty_rows=True), names)
         if not (variables := sum(len(column.variables) for column in columns)):
             raise PsddError(
                 f"No column of {table.name} is left to model: {listed(body.names)} "
@@ -108,13 +110,18 @@ class Dataset:
 
     def alike(self, table: RawTable, header: bool | None = None) -> Dataset:
         """Another table, such as a test set, over the same columns."""
-        options = self.options if header is None else replace(self.options, header=header)
+        # The other table need not end with as many footer rows as this one.
+        options = replace(
+            self.options, footer_rows=None, header=self.options.header if header is None else header
+        )
         return self._over(self.formula, self.columns, table, options, None, self.body.names)
 
-    def take(self, rows: Indices) -> Dataset:
-        """Only these rows, such as the held-out ones."""
+    def take(self, rows: Indices, counts: Floats | None = None) -> Dataset:
+        """Only these rows, such as the held-out ones. `counts` replace their own, after a split of cases."""
+        if counts is None and self.counts is not None:
+            counts = self.counts[rows]
         body = replace(self.body, cells=self.body.cells[rows], rows_in_table=self.body.rows_in_table[rows])
-        return replace(self, body=body, places=self.places[rows])
+        return replace(self, body=body, places=self.places[rows], counts=counts)
 
     def suits(self, model: Model) -> bool:
         """Whether the rows are over the model's variables already."""
@@ -149,9 +156,8 @@ class Dataset:
         used = modelled(formula.variables, columns)
         columns = columns or used
         needed = [column.name for column in used if column.name.casefold() != (optional or "").casefold()]
-        body = Body.of(
-            table, has_header(table, options.header, columns, optional), needed, _all_ticked(columns)
-        )
+        header = has_header(table, options.header, columns, optional)
+        body = Body.of(table, replace(options, header=header), needed, _all_ticked(columns))
         layouts = [[c.name for c in columns], [c.name for c in columns if c.variables]]
         layouts.insert(0 if all(c.kind == "binary" for c in used) else 2, list(formula.variables))
         layouts += [
@@ -213,6 +219,21 @@ class Dataset:
             places = self.places[start : start + step].take(order, axis=1)
             rows[start : start + step] = (places == values).view(np.int8) - (places < 0)
         return rows
+
+    @property
+    def cases(self) -> Cases:
+        """All the rows, with their counts."""
+        return Cases(self.rows, self.counts)
+
+    @property
+    def obeying(self) -> Cases:
+        """The cases to learn from: those that do not break the formula.
+
+        A row with a value that its column lacks can break the formula although `rows` does not show it.
+        """
+        if not len(self.broken_rows):
+            return self.cases
+        return self.cases.take(np.delete(np.arange(len(self.places)), self.broken_rows))
 
     @cached_property
     def broken(self) -> dict[Expr, Indices]:
