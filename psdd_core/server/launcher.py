@@ -1,7 +1,8 @@
 """Starts worker processes.
 
-On Linux each is forked from one process that has done the imports, so it is ready at once and shares their
-memory. Elsewhere forking is absent or unsafe, and each starts afresh.
+On Linux, one template process imports the project's modules, and every worker is forked from it. A worker is
+then ready at once, and shares the memory of those modules. On other systems forking is absent or unsafe, so
+each worker is a fresh Python process.
 """
 
 import gc
@@ -27,11 +28,11 @@ from psdd_core.sampling.sampler import sample
 FORKS = sys.platform == "linux"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 _REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(3 * 2**25)}
-"""For glibc. Mapping each chunk of rows afresh took two fifths of a fit's time."""
+"""Makes glibc reuse large freed blocks. Mapping new memory for each chunk of rows would slow fitting down."""
 
 
 class Launcher:
-    """Each of its processes runs `serve` on one end of a pipe."""
+    """Starts processes that each call `serve` with one end of a pipe."""
 
     def __init__(self, serve: Callable[[Any], None]) -> None:
         self._serve, self._lock = serve, threading.Lock()
@@ -39,7 +40,7 @@ class Launcher:
         self._pipe: Any = None
 
     def launch(self) -> tuple[psutil.Process, Any]:
-        """A new process that has imported what the server has, and the other end of its pipe."""
+        """Start a process with the server's modules imported. Return it and the server's end of its pipe."""
         modules = [name for name in sys.modules.copy() if name.startswith("psdd_core.")]
         ours, theirs = Pipe()
         with theirs:
@@ -52,7 +53,7 @@ class Launcher:
 
     @property
     def shared_bytes(self) -> int:
-        """The memory that every worker is born with, and that exists only once."""
+        """The memory of the template process. It counts in every worker's size, but exists only once."""
         with suppress(psutil.Error):
             return psutil.Process(self._template.pid).memory_info().rss if self._template else 0
         return 0
@@ -63,6 +64,7 @@ class Launcher:
             self._template.join()
 
     def _fork(self, modules: Sequence[str], pipe: Connection) -> None:
+        """Have the template import `modules` and fork a worker that listens on `pipe`."""
         with self._lock:
             if not (self._template and self._template.is_alive()):
                 self._pipe, theirs = Pipe()
@@ -79,16 +81,18 @@ def _spawn(target: Callable[..., None], *args: object) -> Any:
 
 
 def _keep_forking(serve: Callable[[Any], None], server: int, requests: Connection) -> None:
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so the system clears away workers that have ended
+    """The template process: fork a worker for each request. `server` is the server's process id."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Workers that end then leave no zombie processes.
     with suppress(EOFError, OSError):
         while True:
             _prepare(requests.recv())
-            gc.freeze()  # a collection would write to, and so copy, every shared page
+            gc.freeze()  # Garbage collection would write to every shared page, and so copy it.
             with Connection(reduction.recv_handle(requests)) as pipe:
                 if os.fork() == 0:
                     try:
                         requests.close()
-                        with suppress(OSError):  # if memory runs out after all, the server is not the victim
+                        # If the machine runs out of memory, Linux should end a worker and not the server.
+                        with suppress(OSError):
                             Path("/proc/self/oom_score_adj").write_text("1000")
                         _run(serve, server, (), pipe)
                     finally:
@@ -96,6 +100,7 @@ def _keep_forking(serve: Callable[[Any], None], server: int, requests: Connectio
 
 
 def _run(serve: Callable[[Any], None], server: int, modules: Sequence[str], pipe: Any) -> None:
+    """The life of a worker process."""
     end_with(server)
     _prepare(modules)
     pipe.send(os.getpid())
@@ -103,8 +108,9 @@ def _run(serve: Callable[[Any], None], server: int, modules: Sequence[str], pipe
 
 
 def _prepare(modules: Sequence[str]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
+    """Load what the first call would otherwise wait for."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C stops the server, which then ends its workers.
     for name in modules:
         import_module(name)
     if "dd" not in sys.modules:
-        sample(parse("A | B"))  # loads the grammar and dd
+        sample(parse("A | B"))  # This loads the formula grammar and the BDD library.

@@ -1,4 +1,13 @@
-"""One worker process, watched from outside: a call deep in CUDD or Graphviz cannot interrupt itself."""
+"""One worker process. `Worker` is the server's end of its pipe, and `serve_calls` runs at the other end.
+
+The server watches and ends a worker from outside, because a call into CUDD or Graphviz cannot be interrupted.
+For each pickled call that it receives, a worker sends:
+
+1. None, once the call is unpickled and about to start;
+2. any number of (fraction, message) pairs, as progress;
+3. None, when the call has ended;
+4. the pickled result or exception.
+"""
 
 import inspect
 import pickle
@@ -15,13 +24,13 @@ from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.server.launcher import Launcher
 
 ADVICE = "Try a smaller formula, a lower budget or less data, or leave the ordering and the vtree open."
-_TICK = 0.05
+_POLL_SECONDS = 0.05
 _COPIED_BYTES = 25 * 10**6
-"""About how much of the shared memory a worker writes to, and so makes its own."""
+"""An estimate of the shared memory that a forked worker writes to, and so gets its own copy of."""
 
 
 class Worker:
-    """Runs pickled calls, one at a time."""
+    """A new worker process, which runs one call at a time."""
 
     def __init__(self, launcher: Launcher) -> None:
         self._process, self._pipe = launcher.launch()
@@ -37,30 +46,31 @@ class Worker:
 
     @property
     def own_bytes(self) -> int:
+        """The memory that ending this worker would free."""
         with suppress(psutil.Error):
             return self._process.memory_info().rss - self._shared + _COPIED_BYTES
         return 0
 
     def run(self, call: partial[Any]) -> Iterator[tuple[float, tuple[float, str]]]:
-        """Yields the processor time spent and the latest progress, many times a second, until it is done."""
+        """Start the call. Until it ends, keep yielding the processor time spent and the latest progress."""
         self.busy, progress = True, (0.0, "")
         self._pipe.send_bytes(pickle.dumps(call, protocol=5))
         self._pipe.recv()
         start = self._processor_seconds()
         while True:
-            if self._pipe.poll(_TICK):
+            if self._pipe.poll(_POLL_SECONDS):
                 if (message := self._pipe.recv()) is None:
                     break
                 progress = message
             yield self._processor_seconds() - start, progress
 
     def outcome(self) -> bytes:
-        """After `run`, the call's result or error, pickled."""
+        """Return the call's pickled result or exception, once `run` has ended."""
         pickled, self.busy = self._pipe.recv_bytes(), False
         return bytes(pickled)
 
-    def give_way(self, niceness: int) -> None:
-        """Lower its priority. That cannot be undone."""
+    def lower_priority(self, niceness: int) -> None:
+        """Raise the process's niceness to this value. The system does not allow lowering it again."""
         if niceness > self.niceness:
             self.niceness = niceness
             if sys.platform == "win32":
@@ -80,7 +90,7 @@ class Worker:
 
 
 def serve_calls(pipe: Any) -> None:
-    """For each call it sends None at the start, any progress, None at the end, and the outcome."""
+    """Run in the worker: answer calls until the server closes the pipe."""
     with suppress(EOFError, OSError):
         while True:
             outcome = _outcome(pipe.recv_bytes(), pipe)
@@ -95,7 +105,7 @@ def _outcome(pickled: bytes, pipe: Any) -> bytes:
             call = pickle.loads(pickled)
         finally:
             del pickled
-            pipe.send(None)  # the clock starts here, after the imports that unpickling causes
+            pipe.send(None)  # The call's time counts from here, after any imports that unpickling caused.
         if "progress" in inspect.signature(call.func).parameters:
             call.keywords["progress"] = lambda fraction, message: pipe.send((fraction, message))
         return pickle.dumps(call(), protocol=5)

@@ -11,7 +11,7 @@ import pytest
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.logic.parser import FormulaError, parse
 from psdd_core.parallel import worker_count
-from psdd_core.server import launcher, workers
+from psdd_core.server import launcher, supervisor
 from psdd_core.server import pool as pools
 from psdd_core.server.pool import Pool, fingerprint
 
@@ -100,7 +100,7 @@ def test_errors_come_back_as_themselves(new_pool):
 def test_a_call_past_a_limit_is_refused_and_the_next_is_served(
     new_pool, monkeypatch, seconds, hoard, message
 ):
-    monkeypatch.setattr(workers, "MOST_BYTES", 2 * 10**8)
+    monkeypatch.setattr(supervisor, "MAX_CALL_BYTES", 2 * 10**8)
     pool = new_pool(1)
     before, _ = run(pool, identify)
     with pytest.raises(TooLargeError, match=message):
@@ -133,7 +133,7 @@ def test_small_work_is_served_while_many_large_calls_run(new_pool):
 def test_the_largest_call_is_stopped_when_all_together_fill_the_memory(new_pool):
     run(probe := new_pool(1), abs, 0)
     taken = psutil.Process().memory_info().rss + probe._workers._launcher.shared_bytes
-    pool = new_pool(1, memory=int((taken + 500e6) / workers.USABLE_SHARE))
+    pool = new_pool(1, memory=int((taken + 500e6) / supervisor.USABLE_SHARE))
     with pool.submit(partial(spin, hoard=350 * 10**6), 600) as larger:
         process_of(larger)
         with pool.submit(partial(spin, hoard=200 * 10**6), 600) as smaller:
