@@ -1,13 +1,16 @@
 """Compare: every learner on the same rows, and the slides' table."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from pages.widgets import results, state, text, work
 from pages.widgets.header import header
+from pages.widgets.in_hand import save_buttons
 from pages.widgets.navigation import navigate
 from pages.widgets.results import PATIENCE, interval_text, percent_text
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.mixture import Mixture
+from psdd_core.circuit.mixture import Mixture, Psdd
 from psdd_core.drawing import plots
 from psdd_core.errors import PsddError
 from psdd_core.experiments import comparison, curves, table
@@ -22,7 +25,7 @@ from psdd_core.sampling.settings import Settings
 
 VIEWS = {"learners": "Side by side", "curves": "Learning curves", "table": "The slides' table"}
 TITLES = {"sampled": "One sampled circuit"} | {name: method.title for name, method in METHODS.items()}
-HELP = {"sampled": "With default settings, like every learner here. Likelihood scores your own circuit."}
+HELP = {"sampled": "Made by coin tosses, with default settings. Likelihood scores your own circuit."}
 SOURCES = {"patterned": "With patterns", "uniform": "Uniform"}
 SECONDS, SEEDS, TRAIN_ROWS = (1, 3, 10, 30, 60), (2, 3, 5, 10, 20), (10, 40, table.TRAIN_ROWS, 1_000)
 REPEATS = 3
@@ -142,9 +145,24 @@ def _take_away(entries: list[Entry], accuracies: Accuracies) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         psdds = {e.label: e.model for e in entries if isinstance(e.model, Circuit | Mixture)}
         if psdds and (label := st.menu_button("Open in Query", list(psdds), icon=":material/help:")):
-            results.open_in_query(label, psdds[label])
+            name = next(name for name, title in TITLES.items() if title == label)
+            results.open_in_query(label, psdds[label], _learner(name), seconds.value)
+        if psdds:
+            _save_menu(psdds)
         records = comparison.standings(entries, accuracies)
         results.download("comparison", list(records[0]), (list(record.values()) for record in records))
+
+
+def _save_menu(models: Mapping[str, Psdd]) -> None:
+    with st.popover("Save a model", icon=":material/download:"):
+        label = state.Kept("saved-learner", next(iter(models)), about=lambda: frozenset(models)).widget(
+            st.radio, "Learner", models
+        )
+        stem = label.lower().replace(" ", "-")
+        save_buttons(lambda: models[label], isinstance(models[label], Mixture), "compare", stem)
+        st.caption(
+            "It was learned from the training rows. Learners marked \\* are not PSDDs, and have no file."
+        )
 
 
 def _curves(split: TrainTestSplit, names: list[str]) -> None:

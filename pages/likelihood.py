@@ -1,6 +1,7 @@
 """Likelihood: how well the explored circuit, and others like it, explain a table."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -17,6 +18,7 @@ from pages.widgets.navigation import navigate, open_page
 from pages.widgets.prediction import predict_a_column
 from pages.widgets.results import PATIENCE, interval_text, warn_unsmoothed
 from pages.widgets.settings import sampler_controls
+from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing import plots
 from psdd_core.drawing.plots import LIKELIHOOD, Series
 from psdd_core.experiments import curves, sweeps
@@ -25,11 +27,14 @@ from psdd_core.experiments.estimates import mean_of
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import Trial
 from psdd_core.figures import fixed
+from psdd_core.learners.ensemble.learner import SECONDS
 from psdd_core.learners.ensemble.weighting import Weighting
+from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
 from psdd_core.rows import Floats
 from psdd_core.workspace.resolved import Resolved
+from psdd_core.workspace.workspace import Workspace
 
 VIEWS = {
     "circuits": "Many circuits",
@@ -51,8 +56,10 @@ WEIGHTS_HELP = (
     "training rows. **EM:** whatever makes those rows most likely together. **Stacking:** the same, for rows "
     "that the members were not fitted on. **Bayesian:** an average of many weightings, by their likelihood."
 )
+KINDS = {True: "Guided by the rows", False: "Coin tosses"}
 COUNTS = 10, 30, 100, 300
 REPEATS = 5
+LEARNED_LEVEL = "Learned from the rows: held-out"
 P_TITLE = "Marginalization probability p"
 
 view = state.Linked("likelihood-view", "circuits", among=VIEWS)
@@ -69,21 +76,41 @@ def render() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = results.view_switch(view, VIEWS)
         _options()
-    resolved.split.checked()
-    if shown not in ("p", "curve"):
-        results.warn_if_flattered()
-    views = {
-        "circuits": _circuits,
-        "p": _against_p,
-        "curve": _curve,
-        "rows": _rows,
-        "predict": predict_a_column,
-        "ensemble": _ensemble,
-    }
-    views[shown](resolved)
-    st.caption(results.rows_used(resolved.split))
+    scoring = resolved.scoring
+    scoring.split.checked()
+    if shown == "predict":
+        predict_a_column(resolved)
+    else:
+        views = {
+            "circuits": _circuits,
+            "p": _against_p,
+            "curve": _curve,
+            "rows": _rows,
+            "ensemble": _ensemble,
+        }
+        views[shown](scoring)
+    about_yours = "" if shown in ("p", "curve") else _which_circuit_is_scored(resolved)
+    st.caption(f"{about_yours} {results.rows_used(scoring.split)}")
     text.terms(
         "log-likelihood", "held-out", "overfitting", "size", "marginalization", "smoothing", "ensemble"
+    )
+
+
+def _which_circuit_is_scored(resolved: Resolved) -> str:
+    workspace = resolved.workspace
+    if resolved.saw_held_out_rows is None:
+        return (
+            ":orange[:material/warning:] Your circuit was not learned from these training rows. If it was "
+            "learned from rows that are held out here, its held-out figures are too good."
+        )
+    if not resolved.saw_held_out_rows:
+        return ""
+    if not resolved.scoring_learns_again:
+        return "Your circuit has seen the held-out rows, so here it is fitted to the training rows alone."
+    by_hand = ", without your changes by hand" if workspace.overrides or workspace.edits else ""
+    return (
+        "The circuit that answers queries has seen the held-out rows, so here it is learned again from the "
+        f"training rows alone{by_hand}."
     )
 
 
@@ -97,8 +124,8 @@ def _options() -> None:
             guided_members.widget(st.toggle, "Guided members", help=text.term("guided sampling"))
             return
         pseudocount_box("likelihood")
-        if state.workspace().in_hand != "sampled":
-            st.caption("It smooths the sampled circuits. The one in hand keeps its weights.")
+        if not _tosses_coins(state.workspace()):
+            st.caption("It smooths the circuits made by coin tosses. Your circuit keeps its weights.")
         if view.value == "circuits":
             count.widget(st.select_slider, "Circuits to sample", COUNTS)
         if view.value in ("circuits", "p") and state.workspace().ordering:
@@ -107,24 +134,34 @@ def _options() -> None:
 
 
 def _circuits(resolved: Resolved) -> None:
-    split, sampler = resolved.split, resolved.sampler
+    split = resolved.split
     mine, _, held_out = _yours(resolved)
-    samplers = [_others(sampler).reseeded(seed) for seed in range(count.value)]
+    samplers = [_coin_tosser(resolved).reseeded(seed) for seed in range(count.value)]
+    learned = None if _is_learned(resolved.workspace) else _learned(resolved)
 
     def preview(others: list[Trial]) -> None:
-        _circuit_plots(sweeps.ranking(mine, others)[0], mine, finished=False)
+        _circuit_plots(sweeps.ranking(mine, others)[0], mine, {}, finished=False)
 
-    circuits, place = sweeps.ranking(mine, _trials(split, samplers, max(3, count.value // 10), preview))
-    summary = sweeps.summary(circuits, split)
-    st.markdown(
-        f"Your circuit ☆ is **number {place} of {len(circuits)}** on held-out rows: "
-        f"**{interval_text(mean_of(held_out))}**, against best {fixed(summary['Best'][1])}, "
-        f"average {fixed(summary['Average'][1])} and worst {fixed(summary['Worst'][1])}. "
-        "Click a point to open its circuit in Explore."
-    )
+    tossed = _trials(split, samplers, max(3, count.value // 10), preview)
+    circuits, place = sweeps.ranking(mine, tossed)
+    summary = sweeps.summary(circuits if _tosses_coins(resolved.workspace) else tossed, split)
+    levels = {"Coin tosses: held-out average": summary["Average"][1]}
+    rows = {"Your circuit": (mine.train, mine.test)}
+    kind = ", learned from the rows," if _is_learned(resolved.workspace) else ""
+    sentences = [
+        f"Your circuit ☆{kind} is **number {place} of {len(circuits)}** on held-out rows: "
+        f"**{interval_text(mean_of(held_out, split.test_counts))}**.",
+        f"Coin tosses give at best {fixed(summary['Best'][1])}, on average {fixed(summary['Average'][1])} "
+        f"and at worst {fixed(summary['Worst'][1])}.",
+    ]
+    if learned:
+        levels[LEARNED_LEVEL] = learned.test
+        rows["Learned from the rows"] = learned.train, learned.test
+        sentences.append(f"The circuit learned from the rows gets **{fixed(learned.test)}**.")
+    st.markdown(f"{' '.join(sentences)} Click a point to open its circuit in Explore.")
     warn_unsmoothed(sum(each.test == -np.inf for each in circuits), "circuits")
-    _circuit_plots(circuits, mine, finished=True)
-    _circuit_figures(circuits, mine, {"Your circuit": (mine.train, mine.test)} | summary)
+    _circuit_plots(circuits, mine, levels, finished=True)
+    _circuit_figures(circuits, mine, rows | summary)
 
 
 def _trials(
@@ -142,7 +179,7 @@ def _names(circuits: list[Trial], mine: Trial) -> list[str]:
     return [f"{'Yours' if t is mine else f'Seed {t.settings.seed}'}, {t.size:,} elements" for t in circuits]
 
 
-def _circuit_plots(circuits: list[Trial], mine: Trial, finished: bool) -> None:
+def _circuit_plots(circuits: list[Trial], mine: Trial, levels: dict[str, float], finished: bool) -> None:
     axes = [
         ("rank", "Circuits, from best to worst", list(range(1, len(circuits) + 1))),
         ("size", "Size (elements)", [each.size for each in circuits]),
@@ -151,7 +188,6 @@ def _circuit_plots(circuits: list[Trial], mine: Trial, finished: bool) -> None:
     for column, (key, title, x) in zip(st.columns(2), axes, strict=True):
         series = [Series("Training", x, train), Series("Held-out", x, test)]
         stars = Series("Yours", [x[circuits.index(mine)]] * 2, [mine.train, mine.test])
-        levels = {"Held-out average": float(np.mean(test))}
         figure = plots.points(series, stars, _names(circuits, mine), title, LIKELIHOOD, levels)
         with column:
             if not finished:
@@ -184,22 +220,22 @@ def _circuit_figures(circuits: list[Trial], mine: Trial, summary: dict[str, tupl
 
 
 def _against_p(resolved: Resolved) -> None:
-    split, sampler = resolved.split, resolved.sampler
-
     def preview(done: list[Trial]) -> None:
         if done:
             results.preview_chart(plots.lines(sweeps.against_p(done)[:2], P_TITLE, LIKELIHOOD))
 
-    trials = _trials(split, sweeps.across_p(_others(sampler), REPEATS), REPEATS, preview)
+    trials = _trials(resolved.split, sweeps.across_p(_coin_tosser(resolved), REPEATS), REPEATS, preview)
     *likelihoods, size = sweeps.against_p(trials)
+    levels = {LEARNED_LEVEL: learned.test} if (learned := _learned(resolved)) else {}
     st.markdown(
         "At p = 0 the sampler branches on every free variable, budget allowing. At p = 1 it treats them as "
-        f"independent. Each point is the mean of {REPEATS} circuits; the band is their range."
+        f"independent. Each point is the mean of {REPEATS} circuits made by coin tosses; the band is their "
+        "range."
     )
     warn_unsmoothed(np.isinf(likelihoods[1].y).sum(), "values of p")
     left, right = st.columns([3, 2])
     with left:
-        results.chart(plots.lines(likelihoods, P_TITLE, LIKELIHOOD), "p")
+        results.chart(plots.lines(likelihoods, P_TITLE, LIKELIHOOD, levels=levels), "p")
     with right:
         results.chart(plots.lines([size], P_TITLE, "Size (elements)"), "p-size")
     results.download_series("against-p", "p", [*likelihoods, size])
@@ -215,6 +251,19 @@ def _curve(resolved: Resolved) -> None:
         gap = (
             "The gap between the curves is what the formula is worth: what it rules out need not be learned."
         )
+    if _shows_both_kinds(resolved.workspace):
+        own, other = KINDS[sampler.guided], KINDS[not sampler.guided]
+        other_kind = replace(sampler, guided=not sampler.guided)
+        if split.formula.says_nothing:
+            learners = {own: sampler, other: other_kind}
+            gap = "The gap between the curves is what letting the rows make the sampler's choices is worth."
+        else:
+            learners = {
+                own: sampler,
+                f"{own}, without the formula": learners["Without it"],
+                other: other_kind,
+            }
+            gap = "The gap between the first two curves is what the formula is worth."
     calls = [
         partial(curves.learning_curves, split, {label: each}, REPEATS) for label, each in learners.items()
     ]
@@ -250,23 +299,49 @@ def _ensemble(resolved: Resolved) -> None:
             )
     with st.container(horizontal=True):
         if st.button("Open in Query", icon=":material/help:"):
-            results.open_in_query("Ensemble", history.mixture)
+            learner = partial(
+                METHODS["ensemble"],
+                members=members.value,
+                weighting=weighting.value,
+                guided=guided_members.value,
+            )
+            results.open_in_query(
+                "Ensemble from Likelihood", history.mixture, learner, SECONDS, resolved.workspace.seed
+            )
         lines = zip(history.members, history.seconds, history.train, history.test, strict=True)
         results.download("ensemble", ("members", "seconds", "training", "held_out"), lines)
 
 
 def _yours(resolved: Resolved) -> tuple[Trial, Floats, Floats]:
-    return work.run_long(
-        "Scoring your circuit",
-        PATIENCE,
-        sweeps.trial_by_row,
-        resolved.split,
-        resolved.sampler.settings,
-        resolved.model,
-    )
+    return _scored(resolved, resolved.model)
 
 
-def _others(sampler: Sampler) -> Sampler:
+def _learned(resolved: Resolved) -> Trial | None:
+    """The figures of the circuit that is learned from the training rows, if both kinds are shown."""
+    return _scored(resolved, resolved.learned_circuit)[0] if _shows_both_kinds(resolved.workspace) else None
+
+
+def _scored(resolved: Resolved, model: Psdd) -> tuple[Trial, Floats, Floats]:
+    arguments = resolved.split, resolved.sampler.settings, model
+    return work.run_long("Scoring the circuit", PATIENCE, sweeps.trial_by_row, *arguments)
+
+
+def _shows_both_kinds(workspace: Workspace) -> bool:
+    """The examples are about the slides' sampler, so they show a learned circuit only on request."""
+    return workspace.uses_upload or workspace.guided
+
+
+def _is_learned(workspace: Workspace) -> bool:
+    return workspace.in_hand == "sampled" and workspace.guided
+
+
+def _tosses_coins(workspace: Workspace) -> bool:
+    return workspace.in_hand == "sampled" and not workspace.guided
+
+
+def _coin_tosser(resolved: Resolved) -> Sampler:
+    """The slides' sampler with the user's settings."""
+    sampler = replace(resolved.sampler, guided=False)
     return sampler if same_ordering.value else sampler.reseeded(0, ordering=())
 
 
@@ -275,7 +350,7 @@ def _explore(circuit: Trial, mine: Trial) -> None:
         state.use(
             state.workspace()
             .with_sampled(circuit.settings, state.resolved().formula.columns)
-            .change(all_rows=False)
+            .change(all_rows=False, guided=False)
         )
     elif state.workspace().in_hand != "sampled":
         explore.view.value = "circuit"  # it has no steps

@@ -1,15 +1,11 @@
 """One circuit, kept beside the next."""
 
-from dataclasses import replace
-
 import streamlit as st
 
-from pages.widgets import state, work
+from pages.widgets import state
 from pages.widgets.player import player
 from psdd_core.errors import PsddError
-from psdd_core.examples.catalogue import own_picture
-from psdd_core.walkthroughs.side_by_side import side_by_side
-from psdd_core.workspace.choices import described
+from psdd_core.workspace.choices import two_circuits
 from psdd_core.workspace.resolved import Resolved
 
 SHOWN = {True: "What changed", False: "Both drawings"}
@@ -18,7 +14,7 @@ chart = state.Linked("side-by-side-chart", True)
 
 def beside_view(resolved: Resolved) -> None:
     if (beside := resolved.workspace.kept) is None:
-        described(resolved)  # only a circuit that can be made can be kept
+        _ = resolved.model  # only a circuit that can be made can be kept
         st.info("Keep this circuit, then change a setting or a choice. Both circuits are then compared here.")
         st.button("Keep this circuit", icon=":material/keep:", type="primary", on_click=_keep)
         return
@@ -34,11 +30,7 @@ def beside_view(resolved: Resolved) -> None:
         st.button("Keep this one instead", icon=":material/keep:", on_click=_keep)
     if beside.upload_is_gone:
         raise PsddError("The kept circuit is gone with its table, or with how that table was read.")
-    kept, now = described(replace(resolved, workspace=beside)), described(resolved)
-    rows = resolved.split.train, resolved.split.test
-    player(
-        work.run(side_by_side, kept, now, *rows, own_picture(resolved.formula), chart.value), "side-by-side"
-    )
+    player(two_circuits(resolved, beside, chart.value), "side-by-side")
 
 
 def _keep() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -19,8 +20,9 @@ from psdd_core.tables.options import TableOptions
 from psdd_core.tables.reading import table_from_bytes
 from psdd_core.tables.table import RawTable
 from psdd_core.workspace.editing import with_upload, without_upload
-from psdd_core.workspace.resolved import UPLOAD_IS_GONE, Resolved
+from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.stowed import Upload
+from psdd_core.workspace.tables import UPLOAD_IS_GONE
 from psdd_core.workspace.uploads import still_missing
 from psdd_core.workspace.workspace import Workspace
 
@@ -45,21 +47,38 @@ def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
 
 
 def data_summary(resolved: Resolved) -> str:
-    """In Markdown."""
+    """The table's size, what was noticed in it and in its test file, and which rows are used. In Markdown."""
     read, split, workspace = resolved.uploads, resolved.split, resolved.workspace
     label = workspace.rows_example.title if workspace.rows_example else "Random rows that obey the formula"
-    parts = [f"{counted(len(split.train), 'row')} to learn from", f"{len(split.test):,} held out"]
-    if read:
-        label = read[0].name
-        parts.append(counted(len(read[0].columns), "column"))
-    if missing := sum(each.missing_cells for each in read):
-        parts.append(counted(missing, "missing cell"))
-    summary = f"**{text.literal(label)}**: {', '.join(parts)}."
-    if broken := split.broken_train + split.broken_test:
-        warning = f"{counted(broken, 'row')} break{'s' * (broken == 1)} the formula"
+    train, held_out = split.train_cases.total, split.test_cases.total
+    unit = "row" if split.train_counts is None else "case"
+    if resolved.learns_from_every_row:
+        train += held_out
+    facts = [f"{text.amount(train, unit)} to learn from"]
+    if not (read[1:] or resolved.learns_from_every_row):
+        facts.append(f"{text.amount(held_out)} held out")
+    if not read:
+        return _file_summary(label, facts, split.broken_train + split.broken_test, unit)
+    facts.append(counted(len(read[0].columns), "column"))
+    if not read[1:]:
+        return _file_summary(read[0].name, facts, split.broken_train + split.broken_test, unit, read[0])
+    test_facts = [f"{text.amount(held_out, unit)} held out"]
+    # A note that both files give is about how they are read, and is shown once.
+    test = replace(read[1], notes=tuple(note for note in read[1].notes if note not in read[0].notes))
+    return (
+        f"{_file_summary(read[0].name, facts, split.broken_train, unit, read[0])} "
+        f"Test file {_file_summary(test.name, test_facts, split.broken_test, unit, test)}"
+    )
+
+
+def _file_summary(name: str, facts: list[str], broken: float, unit: str, read: Dataset | None = None) -> str:
+    if read and read.missing_cells:
+        facts = [*facts, counted(read.missing_cells, "missing cell")]
+    summary = f"**{text.literal(name)}**: {', '.join(facts)}."
+    if broken:
+        warning = f"{text.amount(broken, unit)} {'breaks' if broken == 1 else 'break'} the formula"
         summary += f" :orange[:material/warning: **{warning}**]: see Data."
-    notes = dict.fromkeys(note for each in read for note in each.notes)
-    return " ".join([summary, *(f"*{text.literal(note)}*" for note in notes)])
+    return " ".join([summary, *(f"*{text.literal(note)}*" for note in (read.notes if read else ()))])
 
 
 def explain_refusal(resolved: Resolved, error: PsddError) -> None:
@@ -122,7 +141,7 @@ def _preview(resolved: Resolved) -> None:
     body = datasets[0].body if datasets else None
     if body is None and workspace.uses_upload and workspace.train:
         with suppress(PsddError):
-            body = work.run(Body.of, workspace.train, workspace.reading.header)
+            body = work.run(Body.of, workspace.train, workspace.reading)
     if shown == "broken":
         show_broken(datasets)
         return
@@ -146,7 +165,7 @@ def _tabs(workspace: Workspace, broken: int) -> str:
         st.space("stretch")
         if table := workspace.train:
             if not workspace.uses_upload:
-                again = partial(state.change, uses_upload=True)
+                again = partial(state.change, uses_upload=True, guided=True)
                 st.button(text.literal(f"Use {table.name} again"), on_click=again)
             st.button("Remove the upload", on_click=_remove, key="data-remove")
     return shown
@@ -161,7 +180,7 @@ def _use_table(files: Mapping[str, bytes]) -> None:
     table = _read(files)
     work.run(Body.of, table)  # a file that is no table at all changes nothing
     before = state.workspace()
-    state.use(with_upload(before, table))
+    state.use(with_upload(before, table, work))
     if before.upload_is_gone and (
         missing := still_missing(before.upload_mark, state.workspace().upload_mark)
     ):

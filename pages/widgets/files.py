@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pages.widgets import state, text, work
 from psdd_core.assets import asset_text
@@ -62,8 +63,11 @@ def upload(
     key = f"{name}-{memory['count']}"
 
     def take() -> None:
-        if chosen := st.session_state.get(key):
-            files = chosen if isinstance(chosen, list) else [chosen]
+        chosen = st.session_state.get(key)
+        # Until a run has drawn the new, empty widget, the browser sends the old one's files again with every
+        # event. Those were taken and freed already, and arrive as `DeletedFile`.
+        sent = chosen if isinstance(chosen, list) else [chosen]
+        if files := [file for file in sent if isinstance(file, UploadedFile)]:
             # A new key empties the widget.
             memory.update(files={file.name: file.getvalue() for file in files}, count=memory["count"] + 1)
             for file in files:
@@ -73,7 +77,8 @@ def upload(
     with messages or st.container(), suppress(work.Stopped):
         if files := memory.get("files"):
             try:
-                use(files)
+                with work.uncached():  # so that a refused file leaves nothing on the server
+                    use(files)
                 del memory["files"]
                 st.rerun()
             except PsddError as error:

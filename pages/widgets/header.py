@@ -38,6 +38,12 @@ def header(
         st.toggle("Settings", key="unfold", persist_state="session")
         views()
 
+    if shows == "its own":
+        resolved = state.resolved(in_hand="sampled").scoring
+    elif shows == "sampled":
+        resolved = state.resolved(in_hand="sampled")
+    # A page that scores reads the table with bins that never saw the held-out rows.
+    described = resolved.scoring if shows == "in hand, on the data" else resolved
     held = shows.startswith("in hand") and workspace.in_hand == "held"
     if held and workspace.model_is_gone:
         with below:
@@ -46,15 +52,15 @@ def header(
     try:
         with echo:
             if held and workspace.held:
-                describe_held(workspace.held)
+                describe_held(workspace.held, workspace.held_training)
                 if shows == "in hand, on the data":
-                    st.markdown(data_summary(resolved))
+                    st.markdown(data_summary(described))
                 else:
                     with below, text.errors():
                         # The circuit needs no formula, but a mistake in the box is still worth a word.
                         _ = resolved.typed_formula if workspace.upload_is_gone else resolved.formula
             else:
-                formula_echo(resolved, _about(resolved, weighted=shows != "sampled"))
+                formula_echo(described, _about(described, weighted=shows != "sampled"))
     except PsddError as error:
         with below:
             explain_refusal(resolved, error)
@@ -64,8 +70,7 @@ def header(
             if workspace.model_is_gone:
                 ask_for_model()
             else:
-                offer_sampled(resolved)
-        return state.resolved(in_hand="sampled")
+                offer_sampled(state.resolved())
     return resolved
 
 

@@ -1,40 +1,51 @@
 """The circuit in hand: which it is, how it is fitted, and its files."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from pages.widgets import state, text, work
 from pages.widgets.files import download, upload
-from psdd_core.circuit.mixture import Mixture
+from psdd_core.circuit.mixture import Mixture, Psdd
 from psdd_core.files.models import model_files, read_model
 from psdd_core.logic.columns import modelled
 from psdd_core.logic.names import counted, listed
+from psdd_core.workspace.learning import Training
 from psdd_core.workspace.resolved import MODEL_IS_GONE, Resolved
 from psdd_core.workspace.stowed import HeldModel
 
-_BLIND = "This circuit's shape was drawn without looking at your rows, so it misses many of their patterns."
-_ABOUT = "Likelihood scores this circuit, and Query asks it."
+_KINDS = {"learned": "Learned from the rows", "ensemble": "Ensemble", "coins": "Coin tosses"}
+_SHORT_KINDS = _KINDS | {"learned": "Learned"}
+_KINDS_HELP = (
+    "**Learned:** the rows make the sampler's choices, so the circuit follows their patterns. "
+    "**Ensemble:** an average of many learned circuits. It takes a few seconds, and is usually the most "
+    "accurate. **Coin tosses:** chance makes the choices, as in the slides. The rows set only the weights, "
+    "so the circuit misses many of their patterns."
+)
 
 
 def in_hand_button(resolved: Resolved) -> None:
+    """The header's Circuit panel: choose, fit, save or open a circuit."""
     workspace = resolved.workspace
-    label = text.short(resolved.label) + ", edited" * bool(workspace.edits)
+    label = text.short(resolved.label) + (", edited" if workspace.edits else "")
     # A new key closes the panel once a circuit has been opened.
     key = f"circuit-panel-{workspace.held and workspace.held.content_key}"
     panel = st.popover(f"Circuit: {label}", key=key, on_change="rerun")
     if not panel.open:
         return
     with panel.container(width=420, gap="xsmall"):
-        titles = {"sampled": "Sampled, as in Explore", "grown": "Grown, as in Grow"}
+        titles = _KINDS | {"grown": "Grown, as in Grow"}
         if workspace.held or workspace.in_hand == "held":
-            titles["held"] = text.literal(resolved.changed(in_hand="held").label)
-        state.Field("in_hand").widget(st.radio, "In hand", titles, format_func=titles.get, help=_ABOUT)
+            titles["held"] = text.literal(workspace.circuit_label("held"))
+        _kind_control("circuit-kind", st.radio, titles, help=_KINDS_HELP)
         if workspace.in_hand == "sampled":
             with st.container(horizontal=True, vertical_alignment="bottom"):
-                pseudocount_box()
-                state.Field("all_rows").widget(st.toggle, "Fit to the held-out rows too")
+                if not workspace.guided:
+                    pseudocount_box()
+                if workspace.all_rows or not workspace.learns_from_every_row:
+                    state.Field("all_rows").widget(st.toggle, "Fit to the held-out rows too")
         if workspace.edits:
             st.button("Undo my edits", icon=":material/undo:", on_click=partial(state.change, edits=()))
         if workspace.model_is_gone:
@@ -46,6 +57,31 @@ def in_hand_button(resolved: Resolved) -> None:
         upload(label, "model-upload", _open, accept_multiple_files=True)
 
 
+def circuit_switch() -> None:
+    """One row of buttons that selects the learned circuit, the ensemble or the coin-tossing sampler."""
+    workspace, titles = state.workspace(), dict(_SHORT_KINDS)
+    if workspace.in_hand in ("grown", "held"):
+        titles[workspace.in_hand] = text.short(workspace.circuit_label(workspace.in_hand))
+    options = {"required": True, "label_visibility": "collapsed"}
+    _kind_control("circuit-switch", st.segmented_control, titles, **options)
+
+
+def _kind_control(name: str, make: Callable[..., Any], titles: Mapping[str, str], **options: Any) -> None:
+    workspace = state.workspace()
+    kind: str = workspace.in_hand
+    if kind == "sampled":
+        kind = "learned" if workspace.guided else "coins"
+    shown = state.Kept(name, kind)
+    shown.widget(make, "Circuit", titles, format_func=titles.get, commit=_select_kind, **options)
+
+
+def _select_kind(kind: str) -> None:
+    if kind in ("learned", "coins"):
+        state.change(in_hand="sampled", guided=kind == "learned")
+    else:
+        state.change(in_hand=kind)
+
+
 def pseudocount_box(where: str = "header") -> None:
     options = {"step": 1.0, "format": "%g", "help": text.term("pseudocount"), "width": 130}
     state.Field("pseudocount", where).widget(
@@ -54,22 +90,31 @@ def pseudocount_box(where: str = "header") -> None:
 
 
 def model_downloads(resolved: Resolved, where: str = "header") -> None:
-    def file(name: str) -> bytes:
-        return work.run(model_files, resolved.model)[name]
+    """Buttons that save the selected circuit."""
+    workspace = resolved.workspace
+    held = workspace.held if workspace.in_hand == "held" else None
+    is_mixture = workspace.in_hand == "ensemble" or (held is not None and isinstance(held.model, Mixture))
+    save_buttons(lambda: resolved.model, is_mixture, where)
 
-    held = resolved.workspace.held if resolved.workspace.in_hand == "held" else None
-    names = ["circuit.zip"] if held and isinstance(held.model, Mixture) else ["circuit.psdd", "circuit.vtree"]
+
+def save_buttons(model: Callable[[], Psdd], is_mixture: bool, where: str, stem: str = "circuit") -> None:
+    """A button for each of a model's files. `where` tells apart several sets of them on one page."""
+
+    def file(name: str) -> bytes:
+        return work.run(model_files, model(), stem)[name]
+
     with st.container(horizontal=True):
-        for name in names:
+        for name in [f"{stem}.zip"] if is_mixture else [f"{stem}.psdd", f"{stem}.vtree"]:
             download(name, name, partial(file, name), key=f"{where}-{name}")
 
 
-def describe_held(held: HeldModel) -> None:
+def describe_held(held: HeldModel, training: Training | None) -> None:
     model = held.model
     facts = [f"a mixture of {counted(len(model.members), 'circuit')}"] if isinstance(model, Mixture) else []
     facts.append(f"{counted(model.size, 'element')} over {counted(len(model.variables), 'variable')}")
     names = text.literal(listed([column.name for column in modelled(model.variables, model.columns)], 5))
-    st.markdown(f"**{text.literal(held.label)}**: {', '.join(facts)} ({names}).")
+    source = f", learned from {text.literal(training.table_name)}" if training else ""
+    st.markdown(f"**{text.literal(held.label)}**: {', '.join(facts)} ({names}){source}.")
 
 
 def ask_for_model() -> None:
@@ -80,17 +125,12 @@ def ask_for_model() -> None:
 def offer_sampled(resolved: Resolved) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         other = text.literal(resolved.label)
-        st.markdown(f"This page shows the sampled circuit. Another is in hand: **{other}**.", width="content")
+        st.markdown(f"This page shows the sampled circuit. The other pages use **{other}**.", width="content")
         _take_sampled()
 
 
 def offer_guidance() -> None:
-    """Answers about the user's own table are easily taken for facts about it."""
-    workspace = state.workspace()
-    if workspace.uses_upload and workspace.in_hand == "sampled" and not workspace.guided:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/info: {_BLIND}", width="content")
-            st.button("Let the rows guide it", on_click=partial(state.change, guided=True))
+    circuit_switch()
 
 
 def _take_sampled() -> None:

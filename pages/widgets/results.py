@@ -1,6 +1,6 @@
 """What Likelihood and Compare share: the rows, the plots, and the figures behind them."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePath
 from secrets import token_hex
 from typing import Any
@@ -21,6 +21,7 @@ from psdd_core.experiments.estimates import Estimate
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.figures import fixed
 from psdd_core.files.export import csv_text
+from psdd_core.learners.task import Learner
 from psdd_core.logic.columns import Column
 from psdd_core.logic.names import listed
 from psdd_core.tables.dataset import Dataset
@@ -37,9 +38,9 @@ def view_switch(view: state.Linked[str], views: Mapping[str, str]) -> str:
 
 
 def rows_used(split: TrainTestSplit) -> str:
-    used = (
-        f"Every figure is over the same {len(split.train):,} training and {len(split.test):,} held-out rows."
-    )
+    unit = "rows" if split.train_counts is None else "cases"
+    train, held_out = text.amount(split.train_cases.total), text.amount(split.test_cases.total)
+    used = f"Every figure is over the same {train} training and {held_out} held-out {unit}."
     if binned := [column.name for column in split.formula.columns if column.cuts]:
         used += (
             f" Likelihoods are over the bins of {text.literal(listed(binned, 4))}, not their exact numbers, "
@@ -48,8 +49,9 @@ def rows_used(split: TrainTestSplit) -> str:
     if not split.broken_train + split.broken_test:
         return used
     return (
-        f"{used} Another {split.broken_train:,} training and {split.broken_test:,} held-out rows break the "
-        "formula, so they have probability 0 and are left out. Row by row, on Likelihood, lists them."
+        f"{used} Another {text.amount(split.broken_train)} training and {text.amount(split.broken_test)} "
+        f"held-out {unit} break the formula, so they have probability 0 and are left out. "
+        "Row by row, on Likelihood, lists them."
     )
 
 
@@ -135,38 +137,11 @@ def download_series(name: str, x_name: str, series: Iterable[Series]) -> None:
     download(name, ("series", x_name, "mean", "least", "greatest"), lines)
 
 
-def open_in_query(label: str, model: Psdd) -> None:
-    take_in_hand(label, model)
+def open_in_query(label: str, model: Psdd, learner: Learner, seconds: float, seed: int = 0) -> None:
+    """Select a model that `learner` has just learned from the training rows, and go to Query."""
+    state.use(state.workspace().holding_learned(label, model, learner, seconds, seed))
     open_page("query")
 
 
 def take_in_hand(label: str, model: Psdd) -> None:
-    state.use(state.workspace().holding(label, model, private=state.workspace().uses_upload))
-    _learned_under.value = _holding_out()
-
-
-def warn_if_flattered() -> None:
-    """Where the circuit in hand has seen rows that are now held out."""
-    workspace = state.workspace()
-    if workspace.all_rows and workspace.in_hand == "sampled":
-        st.warning("Your circuit is fitted to the held-out rows too (see Circuit), so they flatter it.")
-    elif (
-        workspace.in_hand == "held" and _holding_out() and _learned_under.value not in (None, _holding_out())
-    ):
-        st.warning("Your circuit was learned under another split, so some held-out rows flatter it.")
-
-
-def _holding_out() -> tuple[int, ...]:
-    """Empty with a test file, when every row of the table is learned from."""
-    workspace = state.workspace()
-    return () if workspace.uses_upload and workspace.test else (workspace.held_out, workspace.split_seed)
-
-
-def _circuit_and_table() -> Hashable:
-    workspace = state.workspace()
-    return workspace.structure(
-        "held"
-    ), workspace.uses_upload and workspace.train and workspace.train.content_key
-
-
-_learned_under = state.Kept[tuple[int, ...] | None]("learned-under", None, about=_circuit_and_table)
+    state.change(in_hand="ensemble")

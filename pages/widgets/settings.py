@@ -32,12 +32,23 @@ def sampler_controls() -> None:
     Field("marginalize").widget(_probability, "Marginalize p", help=term("marginalization"), width=130)
     Field("seed").widget(st.number_input, "Seed", 0, help=term("seed"), width=70)
     st.button("Sample again", icon=":material/casino:", on_click=_next_seed, key="sample-again")
+    if state.workspace().uses_upload:
+        _guided_toggle()
     _folded_controls()
+
+
+def _guided_toggle() -> None:
+    help = (
+        "**On:** the rows make the sampler's choices, so the circuit is learned from them. "
+        "**Off:** coin tosses make the choices, as in the slides, and the rows set only the weights."
+    )
+    Field("guided").widget(st.toggle, "Guided by data", help=help)
 
 
 def _folded_controls() -> None:
     with st.popover("More"):
-        Field("guided").widget(st.toggle, "Guided by data", help=term("guided sampling"))
+        if not state.workspace().uses_upload:
+            _guided_toggle()
         left, right = st.columns(2)
         with left:
             _vtree_controls()

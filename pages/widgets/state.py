@@ -98,6 +98,7 @@ def resolved(**changes: Any) -> Resolved:
 @contextmanager
 def on_page(page: str) -> Iterator[None]:
     commit_controls()
+    _drop_removed_uploads()
     now = visit()
     now.page, now.drawn = page, None
     try:
@@ -108,10 +109,20 @@ def on_page(page: str) -> Iterator[None]:
         # Callbacks outlive the run, and would keep a copy of every visitor's table in memory.
         while now.resolved:
             now.resolved.pop().forget()
+        _drop_removed_uploads()
+
+
+def _drop_removed_uploads() -> None:
+    """Delete from the server the files that this visitor has removed or replaced."""
+    now = visit()
+    uploads = now.workspace.uploads, *now.workspace.earlier_uploads
+    files = [file for each in uploads for file in (each.train, each.test)]
+    work.keep_only([*files, now.workspace.held, *(stored.value for stored in now.kept.values())])
 
 
 def catch_up() -> None:
     """For a fragment. The browser may join a click elsewhere to its message, and then only it would run."""
+    _drop_removed_uploads()
     now = visit()
     if now.drawn and (now.files_wanted or now.drawn != (now.workspace, now.entries_taken)):
         st.rerun()

@@ -51,7 +51,7 @@ def lines(
     levels: Mapping[str, float] | None = None,
 ) -> go.Figure:
     """`levels` are horizontal lines to read the series against."""
-    figure = _figure(x_title, y_title)
+    figure = new_figure(x_title, y_title)
     for number, (label, x, y, low, high) in enumerate(series):
         colour, symbol, dash = (each[number % len(each)] for each in (COLOURS, SYMBOLS, DASHES))
         if low is not None and high is not None:
@@ -70,7 +70,7 @@ def lines(
         figure.add_scatter(
             x=x,
             y=_finite(y),
-            name=_text(label),
+            name=plain_text(label),
             mode="lines+markers",
             line={"color": colour, "dash": dash, "width": 2.5},
             marker={"symbol": symbol, "size": (16 if "open" in symbol else 10) if np.size(x) < 30 else 4},
@@ -91,21 +91,21 @@ def points(
     levels: Mapping[str, float] | None = None,
 ) -> go.Figure:
     """Point i of each series stands for what `notes[i]` names. `stars` outline some of the points."""
-    figure = _figure(x_title, y_title)
+    figure = new_figure(x_title, y_title)
     for number, (label, x, y, _, _) in enumerate(series):
         figure.add_scatter(
             x=x,
             y=_finite(y),
-            name=_text(label),
+            name=plain_text(label),
             mode="markers",
             marker={"color": COLOURS[number], "symbol": SYMBOLS[number], "size": 10, "opacity": 0.85},
-            text=list(map(_text, notes)),
+            text=list(map(plain_text, notes)),
             hovertemplate="%{text}<br>%{y:.4f}",
         )
     figure.add_scatter(
         x=stars.x,
         y=_finite(stars.y),
-        name=_text(stars.label),
+        name=plain_text(stars.label),
         mode="markers",
         marker={"color": COLOURS[2], "symbol": "star-open", "size": 26, "line": {"width": 2.5}},
         hoverinfo="skip",
@@ -115,10 +115,10 @@ def points(
 
 def intervals(labels: Sequence[str], values: ArrayLike, margins: ArrayLike, x_title: str) -> go.Figure:
     """One line for each label, the first on top."""
-    figure = _figure(x_title, "")
+    figure = new_figure(x_title, "")
     figure.add_scatter(
         x=_finite(values),
-        y=list(map(_text, labels)),
+        y=list(map(plain_text, labels)),
         error_x={"array": _finite(margins), "thickness": 2, "width": 6},
         mode="markers",
         marker={"color": COLOURS[0], "size": 12},
@@ -130,14 +130,14 @@ def intervals(labels: Sequence[str], values: ArrayLike, margins: ArrayLike, x_ti
 
 def histogram(samples: Mapping[str, Floats], x_title: str) -> go.Figure:
     """Shares, so that samples of different sizes compare. The bins are counted here, not in the browser."""
-    figure = _figure(x_title, "Share of the rows")
+    figure = new_figure(x_title, "Share of the rows")
     pooled = np.concatenate(list(samples.values()))
     edges = np.histogram_bin_edges(pooled[np.isfinite(pooled)].round(9), 24)
     for number, (label, values) in enumerate(samples.items()):
         figure.add_bar(
             x=(edges[:-1] + edges[1:]) / 2,
             y=np.histogram(values.round(9), edges)[0] / len(values),
-            name=_text(label),
+            name=plain_text(label),
             marker={"color": COLOURS[number], "pattern": {"shape": "/" * number, "fillmode": "overlay"}},
             hovertemplate="%{y:.1%} near %{x:.2f}",
         )
@@ -146,7 +146,7 @@ def histogram(samples: Mapping[str, Floats], x_title: str) -> go.Figure:
 
 def confusion(values: Sequence[str], counts: Indices, name: str) -> go.Figure:
     """True values run down and predicted ones across. A cell is shaded by its share of its line."""
-    figure, places = _figure(f"Predicted {name}", f"True {name}"), list(range(len(values)))
+    figure, places = new_figure(f"Predicted {name}", f"True {name}"), list(range(len(values)))
     figure.add_heatmap(
         z=(counts / counts.sum(axis=1, keepdims=True).clip(1)).tolist(),
         text=[
@@ -162,15 +162,20 @@ def confusion(values: Sequence[str], counts: Indices, name: str) -> go.Figure:
         showscale=False,
         hovertemplate="%{z:.0%} of the rows with this true value<extra></extra>",
     )
-    ticks = {"tickvals": places, "ticktext": list(map(_text, values)), "showgrid": False, "automargin": True}
+    ticks = {
+        "tickvals": places,
+        "ticktext": list(map(plain_text, values)),
+        "showgrid": False,
+        "automargin": True,
+    }
     figure.update_xaxes(**ticks).update_yaxes(**ticks, autorange="reversed")
     return figure.update_layout(showlegend=False, margin={"t": 10})
 
 
-def _figure(x_title: str, y_title: str) -> go.Figure:
+def new_figure(x_title: str, y_title: str) -> go.Figure:
     def axis(title: str) -> dict[str, Any]:
         font = {"size": FONT_SIZE}
-        return {"title": {"text": _text(title), "font": font}, "tickfont": font, "zeroline": False}
+        return {"title": {"text": plain_text(title), "font": font}, "tickfont": font, "zeroline": False}
 
     figure = go.Figure(
         layout={
@@ -192,7 +197,7 @@ def _with_levels(
     for label, level in (levels or {}).items():
         line = {"color": GREY, "dash": "8px,5px", "width": 2}
         ends = {"x": [xs.min(), xs.max()], "y": _finite([level, level])}
-        figure.add_scatter(**ends, name=_text(label), mode="lines", line=line, hoverinfo="skip")
+        figure.add_scatter(**ends, name=plain_text(label), mode="lines", line=line, hoverinfo="skip")
     return figure
 
 
@@ -200,6 +205,6 @@ def _finite(values: ArrayLike) -> list[float | None]:
     return [value if np.isfinite(value) else None for value in np.asarray(values, float).tolist()]
 
 
-def _text(words: str) -> str:
+def plain_text(words: str) -> str:
     """Plotly reads tags and entities in every label, and a pair of dollar signs as LaTeX."""
     return html.escape(words, quote=False).replace("$", "&#36;")

@@ -2,18 +2,16 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from zlib import crc32
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.contrast import Contrast
-from psdd_core.circuit.fitting import fit
 from psdd_core.drawing.circuit import LEGENDS
 from psdd_core.drawing.contrast import Contender, chart_legend, contrast_chart, verdict
 from psdd_core.drawing.excerpt import STAGE, Room, most_in, whole_in
 from psdd_core.drawing.layout import shorten
 from psdd_core.drawing.pictures import Picture, figure_svg
 from psdd_core.logic.names import counted
-from psdd_core.rows import Rows
+from psdd_core.rows import Cases
 from psdd_core.walkthroughs.viewer import circuit_meanings
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
@@ -29,33 +27,24 @@ class DescribedCircuit:
     """What made it, in the user's words: each setting's name and value."""
     by_hand: Hashable
     """The overrides and edits themselves, of which `choices` gives only the numbers."""
-    pseudocount: float
-    rows_checksum: int
-    """Of the rows that it was fitted to."""
-
-
-def rows_checksum(rows: Rows) -> int:
-    return crc32(rows.tobytes())
 
 
 def side_by_side(
     kept: DescribedCircuit,
     now: DescribedCircuit,
-    train: Rows,
-    held_out: Rows,
+    held_out: Cases,
     picture: Picture | None,
     chart: bool,
+    note: str = "",
 ) -> Walkthrough:
-    """Their `chart`, or else their drawings. The rows are over the variables of `now`."""
+    """A `chart` of what changed, or else both drawings. `held_out` is over the variables of `now`."""
     circuit, changes = kept.circuit, _changes(kept, now)
     what = f"You changed {'; '.join(changes)}." if changes else UNCHANGED
+    what = f"{what} {note}".strip()
     views: dict[str, View] = {}
     if alike := set(circuit.variables) == set(now.circuit.variables):
         places = [now.circuit.variables.index(name) for name in circuit.variables]
-        if kept.rows_checksum != now.rows_checksum:  # or else it may have seen the rows that are now held out
-            circuit = fit(circuit, train[:, places], kept.pseudocount)
-            what += " The kept circuit was fitted again, to the present rows."
-        contrast = Contrast.of([circuit, now.circuit], held_out[:, places])
+        contrast = Contrast.of([circuit, now.circuit], Cases(held_out.rows[:, places], held_out.counts))
         headline = verdict(contrast, 1, "The change") if changes else ""
         if chart:
             figure = contrast_chart(

@@ -11,11 +11,12 @@ from psdd_core.logic.notation import ordering_text
 from psdd_core.logic.parser import parse_ordering
 from psdd_core.logic.truth import holds
 from psdd_core.sampling.overrides import reorder
-from psdd_core.sampling.settings import Override
+from psdd_core.sampling.settings import Override, Settings
 from psdd_core.tables.matching import covers
 from psdd_core.tables.table import RawTable
-from psdd_core.workspace.resolved import RemoteCalls, Resolved
-from psdd_core.workspace.workspace import Workspace
+from psdd_core.workspace.remote import RemoteCalls
+from psdd_core.workspace.resolved import Resolved
+from psdd_core.workspace.workspace import SETTINGS, Workspace
 
 
 def retyped(workspace: Workspace, formula: str, workers: RemoteCalls) -> Workspace:
@@ -71,7 +72,8 @@ def with_rearrangement(before: Workspace, after: Workspace, workers: RemoteCalls
             carried = after.change(
                 overrides=(reorder((), (new.index(old[x]) for x in rearranged[-1].answer if x < len(old))),)
             )
-            if not Resolved(carried, workers).refused_override:
+            # To check a guided circuit would mean learning it, which is too slow for a callback.
+            if carried.guided or not Resolved(carried, workers).refused_override:
                 return carried
     return after
 
@@ -104,25 +106,61 @@ def ordering_in_force(ordering: str, overrides: Sequence[Override], formula: For
     return ordering
 
 
-def with_upload(workspace: Workspace, table: RawTable) -> Workspace:
-    """An example gives way to a table that is about something else."""
-    if (example := workspace.example) and not covers(table, example.variables):
-        workspace = workspace.without_formula()
-    return workspace.with_table(table)
+def with_upload(workspace: Workspace, table: RawTable, workers: RemoteCalls) -> Workspace:
+    """Use this table, and learn a circuit from it. An example that is about something else gives way.
+
+    A link that was waiting for its table keeps the sampler, formula and settings that it named.
+    """
+    uploaded = workspace.with_table(table)
+    if workspace.upload_is_gone or (workspace.uses_upload and uploaded.table_key == workspace.table_key):
+        return (
+            uploaded if _example_suits(uploaded, table, workers, named=True) else _without_example(uploaded)
+        )
+    uploaded = uploaded.change(guided=True, all_rows=False)
+    if not _example_suits(uploaded, table, workers, named=False):
+        return _without_example(uploaded)
+    # An ordering that an example suggested would keep the learner from choosing its own.
+    return uploaded.change(ordering="") if uploaded.ordering == uploaded.suggested_ordering else uploaded
+
+
+def _example_suits(workspace: Workspace, table: RawTable, workers: RemoteCalls, named: bool) -> bool:
+    """Whether the formula may stay. One that the user wrote always may, so that a mistake in it is shown.
+
+    The opening example is in the box before the user has chosen anything. So unless a link has `named` it
+    for this table, it stays only if every row obeys it.
+    """
+    if (example := workspace.example) is None:
+        return True
+    if not covers(table, example.variables):
+        return False
+    try:
+        dataset = Resolved(workspace, workers).uploads[0]
+    except PsddError:
+        return named
+    return named or example.text != Workspace.formula or not len(dataset.broken_rows)
+
+
+def _without_example(workspace: Workspace) -> Workspace:
+    """The settings that the example brought go with it."""
+    assert workspace.example
+    brought = [
+        name for name in SETTINGS if getattr(workspace, name) == getattr(workspace.example.settings, name)
+    ]
+    return workspace.without_formula().change(**{name: getattr(Settings, name) for name in brought})
 
 
 def without_upload(workspace: Workspace) -> Workspace:
-    """Where the table gave all of the variables, the first example takes its place."""
-    if (workspace.formula, workspace.variables) == ("true", ""):
-        first = workspace.with_formula(Workspace.formula, ordering=Workspace.ordering)
-        workspace = first.change(in_hand=workspace.in_hand)
-    return workspace.with_table(None)
+    """Remove the table. If it gave all of the variables, the opening example takes its place."""
+    workspace = workspace.with_table(None).change(guided=False)
+    if (workspace.formula, workspace.variables) != ("true", ""):
+        return workspace
+    opening = workspace.with_formula(Workspace.formula, ordering=Workspace.ordering)
+    return opening.change(in_hand=workspace.in_hand)
 
 
 def without_unfit_upload(workspace: Workspace, workers: RemoteCalls) -> Workspace:
-    """And a table gives way to an example. It is kept, to be used again."""
-    try:
-        fits = bool(Resolved(workspace, workers).uploads)
-    except PsddError:
-        fits = False
-    return workspace.change(uses_upload=fits)
+    """Stop using a table that does not fit the formula. The table is kept, so that it can be used again."""
+    with suppress(PsddError):
+        if Resolved(workspace, workers).uploads:
+            return workspace
+    return workspace.change(uses_upload=False, guided=workspace.guided and not workspace.uses_upload)

@@ -1,32 +1,40 @@
-"""The circuit that Explore shows, as a value that a worker can make into steps and weights."""
+"""The sampler's run that Explore steps through, as a value that can be sent to a worker."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
 from psdd_core.errors import PsddError
-from psdd_core.learners.sampled import Sampler
 from psdd_core.logic.formula import Formula
-from psdd_core.rows import Rows
+from psdd_core.rows import Floats, Rows
 from psdd_core.sampling.run import Run
+from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.effects import EffectsRequest
 from psdd_core.walkthroughs.sampler.story import Story, sampler_story
 
+if TYPE_CHECKING:
+    from psdd_core.learners.guided.guide import LearnedGuide
+
 
 @dataclass(frozen=True)
 class Explored:
+    """All that determines a run. A `Run` holds BDDs and cannot be pickled, so each worker makes it again."""
+
     formula: Formula
     settings: Settings
-    guiding_rows: Rows | None = None
-    """The rows that inform the sampler's choices, if any do."""
+    guide: LearnedGuide | None = None
+    """What was learned from the rows, if the rows make the sampler's choices in place of coin tosses."""
 
     def run(self) -> Run:
-        return Sampler(self.settings, guided=True).run(self.formula, self.guiding_rows)
+        return self.guide.run(self.settings) if self.guide else sample(self.formula, self.settings)
 
     def applicable(self) -> tuple[Settings, str]:
-        """The settings with the overrides up to the first that is refused, and the reason for that."""
+        """The settings without the first refused override and those after it, and the reason for refusing."""
         settings, refusal = self.settings, ""
         while True:
             try:
@@ -37,8 +45,9 @@ class Explored:
                     raise
                 settings, refusal = replace(settings, overrides=settings.overrides[:-1]), str(error)
 
-    def fitted(self, rows: Rows, pseudocount: float) -> Circuit:
-        return fit(self.run().circuit, rows, pseudocount)
+    def fitted(self, rows: Rows, pseudocount: float, counts: Floats | None = None) -> Circuit:
+        """The run's circuit, with weights from smoothed counts of these rows."""
+        return fit(self.run().circuit, rows, pseudocount, weights=counts)
 
     def story(self, place: Place, request: EffectsRequest | None = None) -> Story:
         return sampler_story(self.run(), place, request=request)

@@ -18,8 +18,9 @@ from psdd_core.sampling.replay import FORCED_ONE_BY_ONE
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.query.question import CircuitQuestion, members
 from psdd_core.workspace.link import with_link
+from psdd_core.workspace.remote import RemoteCalls
 from psdd_core.workspace.renumbering import query_place, sampler_step
-from psdd_core.workspace.resolved import RemoteCalls, Resolved
+from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.workspace import Workspace
 
 _FORMULAS = {"formula", "event", "given", "bdd-formula", "bdd-second", "lesson-formula", "lesson-given"}

@@ -1,39 +1,33 @@
 """The one way from a workspace to its circuit. Every page, download and link starts here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import cached_property
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
+from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.errors import PsddError
-from psdd_core.examples.random_rows import random_rows
-from psdd_core.experiments.split import TrainTestSplit
-from psdd_core.files.formula import formula_from_text
-from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
-from psdd_core.learners.task import Task
-from psdd_core.logic.binding import bind_formula
-from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import parse_names
+from psdd_core.learners.task import Learner, Task
 from psdd_core.logic.parser import parse_ordering
-from psdd_core.rows import Indices, Rows, split
+from psdd_core.rows import Cases
 from psdd_core.sampling.settings import Settings
-from psdd_core.tables.answers import drawn
 from psdd_core.tables.dataset import Dataset
-from psdd_core.tables.options import TableOptions
 from psdd_core.walkthroughs.grow.story import Growth, Look, watch
 from psdd_core.walkthroughs.query.question import edited
 from psdd_core.workspace.explored import Explored
-from psdd_core.workspace.workspace import SETTINGS, Workspace
+from psdd_core.workspace.learning import ENSEMBLE, ENSEMBLE_SECONDS, learned_guide, learned_model
+from psdd_core.workspace.tables import ResolvedTables, options_for_a_model
+from psdd_core.workspace.workspace import SETTINGS
+
+if TYPE_CHECKING:
+    from psdd_core.learners.guided.guide import LearnedGuide
 
 T = TypeVar("T")
 
-UPLOAD_IS_GONE = "The table is gone: no link or reload keeps what was uploaded. Please upload it again."
 MODEL_IS_GONE = (
-    "The circuit in hand is gone. It was opened from files or learned against the clock, "
+    "The selected circuit is gone. It was opened from files or learned within a time limit, "
     "so neither a link nor a reload can make it again."
 )
 _QUICK_CELLS = 100_000
@@ -41,154 +35,181 @@ _QUICK_CELLS = 100_000
 _LONG_SECONDS = 300
 
 
-class RemoteCalls(Protocol):
-    """Each call is pickled and made elsewhere, unless its result is remembered."""
+class Resolved(ResolvedTables):
+    """A workspace's formula, rows and circuit. Any of them may raise PsddError.
 
-    def run(self, function: Callable[..., T], *args: Any) -> T: ...
-
-    def run_long(self, label: str, seconds: float, function: Callable[..., T], *args: Any) -> T: ...
-
-
-@dataclass(frozen=True)
-class Resolved:
-    """Each stage is a call of its own, so a change redoes only the later ones. Any may raise PsddError."""
-
-    workspace: Workspace
-    workers: RemoteCalls
+    Each stage is a cached call of its own, so a change repeats only the stages that come after it.
+    `model` is the circuit that answers queries. `scoring.model` is the one for held-out figures.
+    """
 
     def changed(self, **changes: Any) -> "Resolved":
         return replace(self, workspace=self.workspace.change(**changes))
 
     def forget(self) -> None:
-        """Drop the stages' results, which may be large. They come again when they are asked for."""
+        """Drop the stages' results, which may be large. They are computed again when they are asked for."""
         for stage in vars(self).keys() - {each.name for each in fields(self)}:
             vars(self).pop(stage, None)
 
     @cached_property
-    def typed_formula(self) -> Formula:
-        return self.workers.run(
-            formula_from_text,
-            self.workspace.formula,
-            parse_names(self.workspace.variables, subject="Extra variables"),
-        )
+    def scoring(self) -> "Resolved":
+        """The same workspace, with a circuit and bins that have not seen the held-out rows.
 
-    @cached_property
-    def uploads(self) -> list[Dataset]:
-        """The table in use, then its test file."""
+        If the selected circuit has seen them, it is learned again from the training rows alone. A circuit
+        that was opened from a file is taken as it is, and the table is read with that circuit's bins.
+        """
+        if self.for_scoring:
+            return self
+        workspace = replace(self.workspace, all_rows=False)
+        if self.scoring_learns_again:
+            # These refer to nodes that the other circuit does not have.
+            workspace = replace(workspace, overrides=(), edits=())
+        return Resolved(workspace, self.workers, for_scoring=True)
+
+    @property
+    def scoring_learns_again(self) -> bool:
+        """Whether `scoring.model` has another structure than `model`, and not only other weights."""
         workspace = self.workspace
-        if not workspace.uses_upload:
-            return []
-        if workspace.train is None:
-            raise PsddError(UPLOAD_IS_GONE)
-        held_out = None if workspace.test else self._held_out
-        train = self.workers.run(Dataset.of, workspace.train, self.typed_formula, workspace.reading, held_out)
-        return [train, self.workers.run(train.alike, workspace.test)] if workspace.test else [train]
-
-    @cached_property
-    def formula(self) -> Formula:
-        """Over all of the table's columns."""
-        return self.uploads[0].formula if self.uploads else bind_formula(self.typed_formula)
-
-    @cached_property
-    def split(self) -> TrainTestSplit:
-        """The upload's rows, or else the example's, or else random ones."""
-        parts = [each.rows for each in self.uploads] or [self._own_rows]
-        if len(parts) == 1:
-            parts = [*split(parts[0], *self._held_out)]
-        return self.workers.run(TrainTestSplit.lawful, self.formula, *parts)
-
-    @cached_property
-    def datasets(self) -> list[Dataset]:
-        """The same rows as tables in their own words, with those that break the formula."""
-        if self.uploads:
-            return self.uploads
-        table = replace(drawn(self.formula, self._own_rows).body.table, name="rows")
-        return [Dataset.for_model(self.formula, table, TableOptions(missing=("?",)))]
+        return bool(self.saw_held_out_rows) and (workspace.guided or workspace.in_hand != "sampled")
 
     @property
-    def held_out_rows(self) -> Indices:
-        """Where the split's held-out rows stand in the last of the `datasets`."""
-        rows = np.arange(len(self.datasets[-1].places))
-        held = rows if self.datasets[1:] else split(rows, *self._held_out)[1]
-        return np.setdiff1d(held, self.datasets[-1].broken_rows)
-
-    @property
-    def _held_out(self) -> tuple[float, int]:
-        return self.workspace.held_out / 100, self.workspace.split_seed
+    def saw_held_out_rows(self) -> bool | None:
+        """Whether `model` was learned from any held-out row. None if that is not known."""
+        saw = self.workspace.saw_held_out_rows
+        return False if saw and self.for_scoring else saw
 
     @cached_property
-    def _own_rows(self) -> Rows:
-        if (example := self.workspace.rows_example) is None:
-            return self.workers.run(random_rows, self.formula)
-        if (rows := self.workers.run(example.data_over, self.formula)) is None:
-            raise PsddError(f"The rows of “{example.title}” are over other variables than the formula.")
-        return rows
-
-    @cached_property
-    def _applicable(self) -> tuple[Explored, str]:
-        ordering = parse_ordering(self.workspace.ordering, self.formula)
-        settings = Settings(ordering, **{name: getattr(self.workspace, name) for name in SETTINGS})
-        explored = Explored(self.formula, settings, self.split.train if self.workspace.guided else None)
-        settings, refusal = self.workers.run(explored.applicable) if settings.overrides else (settings, "")
-        return replace(explored, settings=settings), refusal
-
-    @property
     def explored(self) -> Explored:
         """The sampler's run, with those of the overrides that apply."""
         return self._applicable[0]
 
     @property
     def refused_override(self) -> str:
-        """Why the others do not."""
+        """Why some overrides do not apply. Empty if they all do."""
         return self._applicable[1]
 
-    @property
+    @cached_property
+    def _applicable(self) -> tuple[Explored, str]:
+        settings = self.sampler.settings
+        explored = Explored(self.formula, settings, self._guide if self.workspace.guided else None)
+        settings, refusal = self.workers.run(explored.applicable) if settings.overrides else (settings, "")
+        return replace(explored, settings=settings), refusal
+
+    @cached_property
+    def _guide(self) -> "LearnedGuide":
+        task = self._task(None, self.workspace.seed)
+        return self.workers.run_long("Learning from the rows", _LONG_SECONDS, learned_guide, task)
+
+    @cached_property
+    def learned_circuit(self) -> Circuit:
+        """The circuit of `learn guided` for the `training_cases`, whichever circuit is selected."""
+        return self._run_on_rows("Fitting", self._guide.circuit, Settings(seed=self.workspace.seed))
+
+    @cached_property
     def sampler(self) -> Sampler:
-        return Sampler(self.explored.settings, self.workspace.pseudocount, self.workspace.guided)
+        """The sampler with the workspace's settings, for making other circuits like the sampled one."""
+        workspace = self.workspace
+        ordering = parse_ordering(workspace.ordering, self.formula)
+        settings = Settings(ordering, **{name: getattr(workspace, name) for name in SETTINGS})
+        return Sampler(settings, workspace.pseudocount, workspace.guided)
 
     def growth(self, look: Look | None = None) -> Growth:
+        """The run of LearnPSDD or Strudel that Grow steps through, on the training rows."""
         workspace, start = self.workspace, None
+        if self.learns_from_every_row or self.for_scoring:
+            return Resolved(replace(workspace, in_hand="grown"), self.workers).growth(look)
         if workspace.starts_from_sample:
-            exact = replace(workspace, in_hand="sampled", relax=None, pseudocount=1.0, all_rows=False)
-            start = Resolved(exact, self.workers).unedited
-        task, moves = Task(self.formula, self.split.checked().train), workspace.moves
-        arguments = workspace.grow_method, task, self.split.test, workspace.grow_operations, moves
-        return self._on_rows("Growing", watch, *arguments, start, look)
+            exact = replace(workspace, in_hand="sampled", relax=None, pseudocount=1.0)
+            start = Resolved(exact, self.workers).scoring.unedited
+        split = self.split.checked()
+        arguments = (
+            workspace.grow_method,
+            split.task,
+            split.test_cases,
+            workspace.grow_operations,
+            workspace.moves,
+        )
+        return self._run_on_rows("Growing", watch, *arguments, start, look)
 
     @cached_property
     def unedited(self) -> Psdd:
+        """The selected circuit, before the user's edits to its weights."""
         workspace = self.workspace
-        if workspace.in_hand == "held":
-            if workspace.held is None:
-                raise PsddError(MODEL_IS_GONE)
-            return workspace.held.model
-        if workspace.in_hand == "grown":
-            return self.growth().circuit
-        rows = np.concatenate([self.split.train, self.split.test]) if workspace.all_rows else self.split.train
-        return self._on_rows("Fitting", self.explored.fitted, rows, workspace.pseudocount)
+        match workspace.in_hand:
+            case "held":
+                return self._stored_model()
+            case "grown":
+                return self.growth().circuit
+            case "ensemble":
+                return self._learn("an ensemble", ENSEMBLE, ENSEMBLE_SECONDS, workspace.seed)
+        if guide := self.explored.guide:
+            return self._run_on_rows("Fitting", guide.circuit, self.explored.settings)
+        cases = self.training_cases
+        return self._run_on_rows(
+            "Fitting", self.explored.fitted, cases.rows, workspace.pseudocount, cases.counts
+        )
 
     @cached_property
     def model(self) -> Psdd:
-        """The circuit in hand: fitted, and with the user's edits."""
+        """The selected circuit: fitted, and with the user's edits."""
         unedited = self.unedited
         try:
             return edited(unedited, self.workspace.edits)
         except PsddError:
             raise PsddError("The edited weights do not fit this circuit. Undo them under Circuit.") from None
 
+    @cached_property
+    def model_table(self) -> Dataset | None:
+        """The table in use, without its test file, read with the columns and bins of `model`.
+
+        None if the rows are random, or if the table lacks one of the model's columns.
+        """
+        workspace = self.workspace
+        if not (workspace.uses_upload or workspace.rows_example):
+            return None
+        try:
+            if not (self.keeps_stored_model and workspace.held):
+                return self.datasets[0]
+            if workspace.uses_upload and workspace.train:
+                options = options_for_a_model(workspace.reading)
+                return self.workers.run(Dataset.for_model, workspace.held, workspace.train, options)
+            return self.workers.run(self.datasets[0].over, workspace.held)
+        except PsddError:
+            return None
+
+    @property
+    def training_cases(self) -> Cases:
+        """The cases that the selected circuit learns from, unless it is a stored one."""
+        if self.workspace.all_rows and self.workspace.in_hand == "sampled":
+            return self.split.train_cases + self.split.test_cases
+        if not self.learns_from_every_row:
+            return self.split.train_cases
+        # Keeping the table's own order gives the very circuit that the `learn` command gives.
+        return self.uploads[0].obeying if self.uploads else self.cases[0]
+
     @property
     def label(self) -> str:
-        """What to call the circuit in hand."""
-        workspace = self.workspace
-        if workspace.in_hand == "held":
-            return workspace.held.label if workspace.held else "Gone"
-        return (
-            "Sampled"
-            if workspace.in_hand == "sampled"
-            else f"Grown by {METHODS[workspace.grow_method].title}"
-        )
+        """What to call the selected circuit."""
+        return self.workspace.circuit_label(self.workspace.in_hand)
 
-    def _on_rows(self, label: str, function: Callable[..., T], *args: Any) -> T:
-        if self.split.train.size <= _QUICK_CELLS:
+    def _stored_model(self) -> Psdd:
+        held, training = self.workspace.held, self.workspace.held_training
+        if held is None:
+            raise PsddError(MODEL_IS_GONE)
+        if self.keeps_stored_model or training is None:
+            return held.model
+        return self._learn(f"{held.label} again", training.learner, training.seconds, training.seed)
+
+    def _learn(self, what: str, learner: Learner, seconds: float, seed: int) -> Psdd:
+        task = self._task(seconds, seed)
+        return self.workers.run_long(f"Learning {what}", seconds + 60, learned_model, learner, task)
+
+    def _task(self, seconds: float | None, seed: int) -> Task:
+        cases = self.training_cases
+        if not len(cases.rows):
+            self.split.checked()  # says why there are none
+        return Task(self.formula, cases.rows, seconds=seconds, seed=seed, counts=cases.counts)
+
+    def _run_on_rows(self, label: str, function: Callable[..., T], *args: Any) -> T:
+        if self.cases[0].rows.size <= _QUICK_CELLS:
             return self.workers.run(function, *args)
         return self.workers.run_long(label, _LONG_SECONDS, function, *args)

@@ -30,6 +30,11 @@ class Uploads(NamedTuple):
         )
 
 
+def has_test_file(mark: str) -> bool:
+    """Whether the uploads with this mark include a test file."""
+    return any(mark.split("-")[1:2])
+
+
 def still_missing(wanted: str, present: str) -> str:
     """What the uploads with the `present` mark lack of those that a link was made with.
 

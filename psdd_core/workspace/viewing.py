@@ -17,7 +17,6 @@ from psdd_core.logic.expression import TRUE
 from psdd_core.logic.names import counted
 from psdd_core.logic.parser import parse_over
 from psdd_core.rows import Rows
-from psdd_core.tables.dataset import Dataset
 from psdd_core.walkthroughs.following import Followed
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.finished import finished_view
@@ -80,14 +79,12 @@ class Viewing:
 
 
 def rows_to_follow(resolved: Resolved) -> Rows:
-    """All of the uploaded table's, in its order, or else the training rows; over the variables in hand."""
-    workspace, model = resolved.workspace, resolved.model
-    if workspace.in_hand == "held" and workspace.uses_upload and workspace.train:
-        return resolved.workers.run(Dataset.for_model, model, workspace.train, workspace.reading).rows
-    variables = resolved.formula.variables
+    """The uploaded table's rows in their order, or else the training rows, over the model's variables."""
+    model, table = resolved.model, resolved.model_table if resolved.workspace.uses_upload else None
+    variables = table.formula.variables if table else resolved.formula.variables
     if set(variables) != set(model.variables):
         raise PsddError("To follow a row, upload a table with this circuit's columns under Data.")
-    rows = resolved.uploads[0].rows if resolved.uploads else resolved.split.train
+    rows = table.rows if table else resolved.split.train
     return rows if variables == model.variables else rows[:, [variables.index(x) for x in model.variables]]
 
 

@@ -10,6 +10,8 @@ from typing import Any, Literal
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.examples.catalogue import EXAMPLES, Example
 from psdd_core.learners.growth.snapshot import Move
+from psdd_core.learners.methods import METHODS
+from psdd_core.learners.task import Learner
 from psdd_core.logic.columns import Column
 from psdd_core.logic.names import numbered
 from psdd_core.logic.notation import ordering_text
@@ -18,10 +20,11 @@ from psdd_core.sampling.settings import Compression, Override, Settings
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import RawTable
 from psdd_core.walkthroughs.query.question import Edit
+from psdd_core.workspace.learning import Training
 from psdd_core.workspace.stowed import HeldModel, Upload
-from psdd_core.workspace.uploads import Uploads
+from psdd_core.workspace.uploads import Uploads, has_test_file
 
-InHand = Literal["sampled", "grown", "held"]
+InHand = Literal["sampled", "ensemble", "grown", "held"]
 ByHand = Literal["overrides", "moves", "edits"]
 
 SETTINGS = "marginalize", "compress", "vtree", "max_elements", "seed", "merge", "relax", "overrides"
@@ -52,6 +55,7 @@ class Workspace:
     merge: float = 0.0
     relax: int | None = None
     guided: bool = False
+    """Whether the rows make the sampler's choices, as in `learn guided`. An upload turns this on."""
 
     uses_upload: bool = False
     """True without `train` after a reload, which loses uploads."""
@@ -76,6 +80,8 @@ class Workspace:
 
     in_hand: InHand = "sampled"
     held: HeldModel | None = None
+    held_training: Training | None = None
+    """How the held circuit was learned. None if it was opened from a file."""
     held_under: str = ""
     """The formula at the time when the held circuit was taken in hand."""
     beside: Workspace | None = None
@@ -99,9 +105,15 @@ class Workspace:
         if "held" in changes or self.in_hand != changes.get("in_hand") == "held":
             changes["held_under"] = changes.get("formula", self.formula)
         if (uploads := replace(self, **changes).uploads) != self.uploads:
-            changes.setdefault("upload_mark", uploads.mark)
-            changes.setdefault("earlier_uploads", (*self.earlier_uploads, self.uploads)[-_MOST_SET_ASIDE:])
+            earlier = (*self.earlier_uploads, self.uploads)[-_MOST_SET_ASIDE:]
+            if "upload_mark" not in changes:
+                # The user has removed or replaced a file, and not just gone Back. It must leave the server.
+                earlier = tuple(each for each in earlier if each.test in (None, uploads.test))
+            changes = {"upload_mark": uploads.mark, "earlier_uploads": earlier} | changes
         new, aside = replace(self, **changes), dict(self.set_aside)
+        if new.table_key != self.table_key and new.held_is_of_another_table and new.in_hand == "held":
+            # A model that was learned from one table must not answer under the name of the next.
+            new = replace(new, in_hand=changes.get("in_hand", "sampled"))
         for name in _BY_HAND:
             if (before := self.basis(name)) == (after := new.basis(name)):
                 continue
@@ -116,7 +128,9 @@ class Workspace:
         match name:
             case "overrides":
                 settings = [getattr(self, each) for each in SETTINGS if each not in ("max_elements", name)]
-                return name, self._problem(rows=self.guided), self.ordering, self.guided, *settings
+                every_row = self.guided and self._uploads_every_row
+                problem = self._problem(rows=self.guided, split=not every_row)
+                return name, problem, self.ordering, self.guided, self.guided and self.all_rows, *settings
             case "moves":
                 start = self.starts_from_sample and self.structure("sampled")
                 return name, self._problem(rows=True), self.grow_method, start
@@ -128,16 +142,82 @@ class Workspace:
         match circuit:
             case "sampled":
                 return self.basis("overrides"), self.max_elements, self.overrides
+            case "ensemble":
+                return circuit, self._problem(rows=True, split=False), self.seed
             case "grown":
                 return self.basis("moves"), self.grow_operations, self.moves
             case "held":
                 return self.held and self.held.content_key
 
-    def _problem(self, rows: bool) -> Hashable:
+    def _problem(self, rows: bool, split: bool = True) -> Hashable:
         # An upload's bins come from its training rows, and so its variables do.
         source = self.upload_mark if self.uses_upload else self.rows_example and self.rows_example.name
-        data = (rows or self.uses_upload) and (self.uses_upload, source, self.held_out, self.split_seed)
+        data = (rows or self.uses_upload) and (self.uses_upload, source, split and self.split_key)
         return tuple(self.formula.split()), self.variables, data
+
+    @property
+    def table_key(self) -> Hashable:
+        """Equal for workspaces whose rows come from the same table, however that table is read or split."""
+        if self.uses_upload:
+            return self.train and self.train.digest
+        return self.rows_example.name if self.rows_example else (*self.formula.split(), self.variables)
+
+    @property
+    def table_name(self) -> str:
+        if self.uses_upload:
+            return self.train.name if self.train else "a table that is gone"
+        return "the example's rows" if self.rows_example else "random rows"
+
+    @property
+    def has_test_file(self) -> bool:
+        """The mark tells, so the answer is the same after a reload has lost the files."""
+        return self.uses_upload and has_test_file(self.upload_mark)
+
+    @property
+    def split_key(self) -> tuple[int, ...]:
+        """What decides the table's held-out rows. Empty with a test file, when none of them is held out."""
+        return () if self.has_test_file else (self.held_out, self.split_seed)
+
+    @property
+    def learns_from_every_row(self) -> bool:
+        """Whether the selected circuit's structure and bins come from the table's held-out rows too.
+
+        Answers should agree with the whole table, so the ensemble and an upload's guided circuit use all of
+        it. They never use a test file.
+        """
+        if self.in_hand == "ensemble":
+            return not self.has_test_file
+        return self.in_hand == "sampled" and self.guided and self._uploads_every_row
+
+    @property
+    def _uploads_every_row(self) -> bool:
+        return self.uses_upload and not self.has_test_file
+
+    @property
+    def saw_held_out_rows(self) -> bool | None:
+        """Whether the selected circuit was learned from any held-out row. None if that is not known."""
+        if self.in_hand != "held":
+            return self.learns_from_every_row or (self.in_hand == "sampled" and self.all_rows)
+        if self.held_training is None or self.held_is_of_another_table:
+            return None
+        return self.split_key not in ((), self.held_training.split)
+
+    @property
+    def held_is_of_another_table(self) -> bool:
+        return self.held_training is not None and self.held_training.table != self.table_key
+
+    def circuit_label(self, circuit: InHand) -> str:
+        """What the pages call that circuit."""
+        match circuit:
+            case "sampled":
+                return "Learned" if self.guided else "Sampled"
+            case "ensemble":
+                return METHODS["ensemble"].title
+            case "grown":
+                return f"Grown by {METHODS[self.grow_method].title}"
+        if self.held and self.held_training and self.held_is_of_another_table:
+            return f"{self.held.label} of an earlier table"
+        return self.held.label if self.held else "Gone"
 
     @property
     def uploads(self) -> Uploads:
@@ -214,7 +294,8 @@ class Workspace:
         """In place of any other. The same rows keep their test file, and the same columns their reading."""
         new, old = Upload(table) if table else None, self.train
         if new and old and new.digest == old.digest:
-            return self.change(uses_upload=True, train=new, earlier_uploads=self.earlier_uploads)
+            earlier = tuple(each._replace(train=new) for each in self.earlier_uploads if each.train is old)
+            return self.change(uses_upload=True, train=new, earlier_uploads=earlier)
         uploads = Uploads(
             new, None, self.reading if new and old and new.heading == old.heading else TableOptions()
         )
@@ -223,11 +304,19 @@ class Workspace:
         )
 
     def holding(self, label: str, model: Psdd, private: bool = True) -> Workspace:
-        return self.change(in_hand="held", held=HeldModel(label, model, private))
+        """With a model that was opened from a file selected."""
+        return self.change(in_hand="held", held=HeldModel(label, model, private), held_training=None)
+
+    def holding_learned(
+        self, label: str, model: Psdd, learner: Learner, seconds: float, seed: int
+    ) -> Workspace:
+        """With a model selected that `learner` has learned from the present training rows."""
+        training = Training(learner, seconds, seed, self.table_key, self.table_name, self.split_key)
+        return self.holding(label, model, private=self.uses_upload).change(held_training=training)
 
     def keeping(self) -> Workspace:
         """With its sampled circuit kept for comparison, as fitted to the training rows alone."""
-        kept = self.change(in_hand="sampled", all_rows=False, held=None, beside=None)
+        kept = self.change(in_hand="sampled", all_rows=False, held=None, held_training=None, beside=None)
         return self.change(beside=replace(kept, set_aside=(), earlier_uploads=(), **Uploads()._asdict()))
 
     def with_edit(self, edit: Edit) -> Workspace:

@@ -5,7 +5,7 @@ import pytest
 from psdd_core import sample
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.tables.reading import table_from_bytes
-from psdd_core.workspace.editing import with_upload
+from tests.workspace.direct import with_upload
 
 
 @pytest.mark.parametrize("view", ["circuits", "p", "curve", "rows"])
@@ -42,7 +42,7 @@ NONE_LAWFUL, NONE_HELD_OUT = "A,B\n" + "0,0\n" * 5, "A,B\n1,0\n1,1\n0,0\n0,1\n1,
 def test_only_pages_that_score_need_rows_that_obey_the_formula(app_test, page, rows):
     app = app_test(page, formula="A | B", ordering="", circuits=10)
     visit = app.session_state["visit"]
-    visit.workspace = with_upload(visit.workspace, table_from_bytes(rows.encode()))
+    visit.workspace = with_upload(visit.workspace, table_from_bytes(rows.encode())).change(guided=False)
     assert not app.run().exception
     assert ["row breaks the formula" in error.value for error in app.error] == [True] * (
         page not in ("explore", "query")
@@ -53,9 +53,9 @@ def test_a_learned_circuit_is_not_passed_off_as_new_to_another_split(app_test):
     app = app_test("likelihood", **{"likelihood-view": "ensemble", "members": 10})
     next(button for button in app.button if button.label == "Open in Query").click().run()
     visit = app.session_state["visit"]
-    assert not app.run().warning
+    assert "learned again" not in app.run().caption[-2].value
     visit.workspace = visit.workspace.change(split_seed=1)
-    assert "another split" in app.run().warning[0].value
+    assert "learned again" in app.run().caption[-2].value and not app.error
 
 
 def test_with_an_opened_circuit_a_table_that_is_gone_can_be_done_without(app_test):

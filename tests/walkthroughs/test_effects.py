@@ -17,12 +17,13 @@ from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.figures import fixed, probability
 from psdd_core.learners.sampled import Sampler
 from psdd_core.logic.parser import parse
+from psdd_core.rows import Cases
 from psdd_core.sampling import steps
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 from psdd_core.walkthroughs.sampler.effects import EffectsRequest, ways
 from psdd_core.walkthroughs.sampler.story import sampler_story
-from psdd_core.walkthroughs.side_by_side import DescribedCircuit, rows_checksum, side_by_side
+from psdd_core.walkthroughs.side_by_side import DescribedCircuit, side_by_side
 from psdd_core.walkthroughs.walkthrough import Event
 from tests.sampling.oracle import random_formula, skewed_rows, worlds
 from tests.sampling.test_overrides import overridden
@@ -154,12 +155,13 @@ def test_the_offline_walkthrough_has_the_effects():
     assert "end up compressed" in psdd.steps(**rows, ordering="A", marginalize=1, compress="all").html
 
 
-def test_a_kept_circuit_is_fitted_again_when_the_rows_have_changed():
-    def described(seed, rows):
-        circuit = psdd.sample(variables="A, B", train=rows, ordering="A", marginalize=seed, compress="none")
-        return DescribedCircuit(circuit, (("p", f"{seed}"),), (), 1.0, rows_checksum(rows))
+def test_two_circuits_are_compared_on_the_held_out_rows():
+    def described(p):
+        circuit = psdd.sample(
+            variables="A, B", train=B_FOLLOWS_A, ordering="A", marginalize=p, compress="none"
+        )
+        return DescribedCircuit(circuit, (("p", f"{p}"),), ())
 
-    kept, now = described(0, B_FOLLOWS_A[:45]), described(1, B_FOLLOWS_A)
-    view = side_by_side(kept, now, B_FOLLOWS_A, B_FOLLOWS_A, None, chart=True)
-    assert view.frames[0].text.startswith("You changed p from 0 to 1. The kept circuit was fitted again")
+    view = side_by_side(described(0), described(1), Cases(B_FOLLOWS_A), None, chart=True)
+    assert view.frames[0].text.startswith("You changed p from 0 to 1.")
     assert f"{probability(0.5 * 46 / 52, 2)} " in written(view.views["chart"])

@@ -7,6 +7,7 @@ import pytest
 
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.learners.sampled import Sampler
 from psdd_core.logic.parser import parse
 from psdd_core.sampling import steps
 from psdd_core.sampling.sampler import sample
@@ -15,7 +16,6 @@ from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.finished import finished_view
 from psdd_core.walkthroughs.sampler.story import sampler_story
 from psdd_core.walkthroughs.walkthrough import Event
-from psdd_core.workspace.explored import Explored
 from tests.learners.test_guidance import d_copies_a
 from tests.sampling.oracle import random_formula
 
@@ -115,7 +115,7 @@ def test_a_folded_node_opens_on_its_own_steps():
 def test_a_shared_node_is_put_down_to_the_data_where_the_data_shared_it():
     def told(marginalize):
         settings = Settings(tuple("ABCD"), marginalize)
-        story = Explored(parse("true", "ABCD"), settings, d_copies_a()).story(Place())
+        story = sampler_story(Sampler(settings, guided=True).run(parse("true", "ABCD"), d_copies_a()))
         return " ".join(frame.text for frame in story.walkthrough.frames)
 
     # B matters to nothing, so the subs under B and under ¬B get rows that are alike.

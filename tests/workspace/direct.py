@@ -2,6 +2,7 @@
 
 import pickle
 
+from psdd_core.workspace import editing
 from psdd_core.workspace.resolved import Resolved
 
 
@@ -11,6 +12,10 @@ class Direct:
 
     def run_long(self, label, seconds, function, *args):
         return self.run(function, *args)
+
+
+def with_upload(workspace, table):
+    return editing.with_upload(workspace, table, Direct())
 
 
 def resolved(workspace):

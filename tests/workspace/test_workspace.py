@@ -23,7 +23,6 @@ from psdd_core.workspace.editing import (
     refitted,
     retyped,
     with_rearrangement,
-    with_upload,
     without_unfit_upload,
     without_upload,
 )
@@ -31,7 +30,7 @@ from psdd_core.workspace.link import link_fields, with_link
 from psdd_core.workspace.stowed import Upload
 from psdd_core.workspace.uploads import Uploads, still_missing
 from psdd_core.workspace.workspace import Workspace
-from tests.workspace.direct import Direct, resolved
+from tests.workspace.direct import Direct, resolved, with_upload
 
 REORDERED = (Override((), "ordering", "", (2, 1, 0)),)
 ENROLMENT = Workspace().with_example(EXAMPLES["enrolment"])
@@ -71,6 +70,7 @@ def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
         "upload_mark",
         "earlier_uploads",
         "held",
+        "held_training",
         "held_under",
         "beside",
         "set_aside",
@@ -272,8 +272,10 @@ def test_edits_outlast_a_change_of_fit(change):
     ] == pytest.approx(0.7)
 
 
-def test_a_ranked_guided_circuit_is_the_one_that_opens_though_rows_break_the_formula():
-    made = resolved(with_upload(Workspace(), table()).change(guided=True, pseudocount=3.0))
+def test_a_ranked_circuit_is_the_one_that_opens_though_rows_break_the_formula():
+    made = resolved(
+        with_upload(Workspace().with_formula("A | B"), table()).change(guided=False, pseudocount=3.0)
+    )
     assert made.split.broken_train
     ranked = sweeps.trial(made.split, made.sampler.reseeded(4, ordering=()))
     opened = resolved(made.workspace.with_sampled(ranked.settings))

@@ -1,10 +1,12 @@
 """What a coin or a compression does: the circuit is sampled and fitted for each way that it could go."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,12 +18,15 @@ from psdd_core.drawing.pictures import figure_svg
 from psdd_core.errors import TooLargeError
 from psdd_core.examples.catalogue import own_picture
 from psdd_core.learners.sampled import Sampler
-from psdd_core.rows import MISSING, Rows
+from psdd_core.rows import MISSING, Cases, Rows
 from psdd_core.sampling import overrides, steps
 from psdd_core.sampling.draft import Address
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import Override
 from psdd_core.walkthroughs.walkthrough import View
+
+if TYPE_CHECKING:
+    from psdd_core.learners.guided.guide import LearnedGuide
 
 ASKED_ELEMENTS = 60_000
 """The elements that may be sampled for other ways, from the frame where the user has asked on."""
@@ -35,13 +40,15 @@ class EffectsRequest:
     """How each way is made and judged. Without training rows weights are uniform."""
 
     sampler: Sampler
-    train: Rows | None = None
-    held_out: Rows | None = None
+    train: Rows | Cases | None = None
+    held_out: Rows | Cases | None = None
     """None of them breaks the formula."""
     asked_from: int | None = None
     """The frame from which the user has asked for effects, however dear."""
     unasked_elements: int = 3_000
     """Those that may be sampled before that, and so delay every redrawing."""
+    guide: LearnedGuide | None = None
+    """If it is given, it samples and fits each way in place of `sampler`."""
 
 
 class Way(NamedTuple):
@@ -96,7 +103,8 @@ class Effects:
     def __init__(self, run: Run, request: EffectsRequest) -> None:
         self.run, self.request, formula = run, request, run.formula
         no_rows = np.empty((0, len(formula.variables)), np.int8)
-        self._held_out = no_rows if request.held_out is None else request.held_out
+        self._train = None if request.train is None else Cases.of(request.train)
+        self._held_out = Cases.of(no_rows if request.held_out is None else request.held_out)
         self._elements_left, self._asked = request.unasked_elements, False
 
     def view(self, at: int, options: list[Way], variables: Sequence[int], beside: float) -> View | None:
@@ -134,7 +142,10 @@ class Effects:
             return self.run
         settings = replace(self.run.settings, overrides=(*self.run.settings.overrides, way.override))
         try:
-            return replace(self.request.sampler, settings=settings).run(self.run.formula, self.request.train)
+            if self.request.guide:
+                return self.request.guide.run(settings)
+            rows = self._train.rows if self._train else None
+            return replace(self.request.sampler, settings=settings).run(self.run.formula, rows)
         except TooLargeError:
             return None
 
@@ -143,15 +154,19 @@ class Effects:
         return self._fitted(self.run)
 
     def _fitted(self, run: Run) -> Circuit:
-        train, pseudocount = self.request.train, self.request.sampler.pseudocount
-        return run.circuit if train is None else fit(run.circuit, train, pseudocount)
+        request = self.request
+        if request.guide:
+            return request.guide.circuit(run.settings)
+        if self._train is None:
+            return run.circuit
+        return fit(run.circuit, self._train.rows, request.sampler.pseudocount, weights=self._train.counts)
 
     def _cost_of_a_way(self) -> int:
         """In elements sampled. Rows are counted many at a time, but not by EM or by the data's choices."""
-        run, train = self.run, self.request.train
+        run, train = self.run, self._train
         start, elements = 200, run.circuit.size + len(run.bdds.supports) // 4
         if train is None:
             return start + elements
-        slowly = self.request.sampler.guided or bool((train == MISSING).any())
-        rows = 1 + (len(train) + len(self._held_out)) // 5_000
+        slowly = self.request.sampler.guided or bool((train.rows == MISSING).any())
+        rows = 1 + (len(train.rows) + len(self._held_out.rows)) // 5_000
         return rows * (3 * start + 10 * elements if slowly else start + elements)
