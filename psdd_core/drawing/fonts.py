@@ -1,30 +1,40 @@
-"""Fonts for a system with none, such as a slim container. Matplotlib's DejaVu has every sign of logic."""
+"""The fonts that drawings can count on, even on a system with none, such as a slim container.
+
+Letters come from Arimo, which a Python package provides. Its letters are as wide as Arial's, which most
+browsers use for the SVG drawings. Arimo lacks most signs of logic, which Typst takes from its built-in fonts.
+"""
 
 import os
 import sys
 from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
 from types import ModuleType
 
+import fontpkg
+
 from psdd_core.assets import ASSETS
 
+LETTER_FONT = "Arimo"
 
-def bundled_fonts() -> Path:
-    return Path(str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts")))
+
+def font_folder() -> Path:
+    """Return the folder that holds the files of LETTER_FONT."""
+    return Path(fontpkg.path(LETTER_FONT)).parent
 
 
 @cache
 def graphviz_with_fonts() -> ModuleType:
-    """Its Linux wheel has a Fontconfig of its own, which reads its settings once, at the first text.
+    """Import pygraphviz, and on Linux let it measure text with LETTER_FONT as well as the system's fonts.
 
-    That is also when it complains of any newer system's sample files, whatever the settings say.
+    pygraphviz's Linux wheel has its own copy of Fontconfig, which reads its settings once, when it first
+    measures text. So we draw a tiny graph with our settings in the environment. Standard error is silenced
+    meanwhile, because that Fontconfig complains about the sample files of newer systems.
     """
     import pygraphviz
 
     if sys.platform == "linux":
-        ours = {"FONTCONFIG_FILE": str(ASSETS / "fonts.conf"), "XDG_DATA_HOME": str(bundled_fonts())}
-        theirs = {name: os.environ[name] for name in ours if name in os.environ}
+        ours = {"FONTCONFIG_FILE": str(ASSETS / "fonts.conf"), "XDG_DATA_HOME": str(font_folder())}
+        before = {name: os.environ[name] for name in ours if name in os.environ}
         with os.fdopen(os.dup(2), "wb") as errors, Path(os.devnull).open("wb") as nowhere:
             try:
                 os.environ.update(ours)
@@ -34,6 +44,6 @@ def graphviz_with_fonts() -> ModuleType:
                 os.dup2(errors.fileno(), 2)
                 for name in ours:
                     del os.environ[name]
-                os.environ.update(theirs)
+                os.environ.update(before)
     module: ModuleType = pygraphviz
     return module

@@ -1,4 +1,8 @@
-"""From DOT to pictures, with pygraphviz's own Graphviz. Users' text gets in by `label` or `cell`."""
+"""Builds graphs in Graphviz's DOT language, and lays them out as SVG with the Graphviz inside pygraphviz.
+
+DOT gives a meaning to quotes, backslashes and angle brackets. So any text that a user may have written must
+pass through `label` or `cell`, which make it appear as typed.
+"""
 
 import html
 import re
@@ -12,27 +16,30 @@ from psdd_core.drawing.fonts import graphviz_with_fonts
 from psdd_core.drawing.shapes import FONT, Figure, printable
 
 Face = str | Figure
-"""What stands in a box."""
+"""What a node or a table cell shows: a text, or a small picture."""
 
-# Draw dark on light: the player inverts lightness for a dark theme.
+# Drawings are dark on light. The player inverts their lightness for a dark theme.
 PRIME, SUB, NEUTRAL, MUTED = "#d6e8ff", "#ffeccc", "#f1f3f5", "#5c6670"
 
 _CLUTTER = re.compile(r"<!--.*?-->|<title>.*?</title>|</?a\b[^>]*>| xml:space=\"preserve\"|\n", re.DOTALL)
+"""The parts of Graphviz's SVG that we remove: comments, tooltips, links and line breaks."""
 _OUTLINE = re.compile(
     r'<g id="([^"]+)"(?: class="node[^"]*")?><(?:polygon|path)[^>]* (?:points|d)="([^"]+)"/>'
 )
-_PADDING, _MARK = 4, 13
+"""A node or cell in the SVG, with its id and the coordinates of its outline."""
+_PADDING, _MARK_WIDTH = 4, 13
 
 
 class DotGraph(graphviz.Digraph):  # type: ignore[misc]
-    """Graphviz lays out an empty box for each figure, and `svg` puts the figure in."""
+    """A graph whose nodes may show figures. Graphviz lays out an empty box for each, which `svg` fills."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.figures: dict[str, tuple[Figure, bool]] = {}
+        """For the id of each such box: its figure, and whether a mark stands beside the figure."""
 
     def face_node(self, name: str, face: Face, id: str, mark: str = "", **attributes: str) -> None:
-        """`mark` follows a text, and stands in a corner beside a figure."""
+        """Add a node that shows `face`. `mark` is a short sign that follows the text or the figure."""
         if isinstance(face, str):
             # Browsers set a long line a little wider than Graphviz measures it.
             margin = f"{0.1 + max(map(len, face.split(chr(10)))) / 600:.2f},0.03"
@@ -45,14 +52,16 @@ class DotGraph(graphviz.Digraph):  # type: ignore[misc]
         )
 
     def face_cell(self, face: Face, id: str, mark: str = "", **attributes: str) -> str:
-        """The cell needs a `bgcolor`."""
+        """Return a table cell that shows `face`. Give a `bgcolor`, or Graphviz draws no outline to fill."""
         if isinstance(face, str):
             return cell(f"{face} {mark}".strip(), id, **attributes)
         return self._blank(*self._reserve(face, id, mark), mark, id=id, **attributes)
 
     def _reserve(self, figure: Figure, id: str, mark: str) -> tuple[int, int]:
+        """Note the figure for `svg`, and return the width and height of the box that it needs."""
         self.figures[id] = figure, bool(mark)
-        return ceil(figure.width) + 2 * _PADDING + _MARK * bool(mark), ceil(figure.height) + 2 * _PADDING
+        mark_width = _MARK_WIDTH if mark else 0
+        return ceil(figure.width) + 2 * _PADDING + mark_width, ceil(figure.height) + 2 * _PADDING
 
     def _blank(self, wide: int, tall: int, mark: str, /, **attributes: str) -> str:
         size = {"width": str(max(wide, int(attributes.get("width", 0)))), "height": str(tall)}
@@ -60,7 +69,7 @@ class DotGraph(graphviz.Digraph):  # type: ignore[misc]
 
 
 def digraph(**attributes: str) -> DotGraph:
-    """An empty graph in the house style."""
+    """Return an empty graph with the fonts and spacing that all our drawings share."""
     return DotGraph(
         graph_attr={"nodesep": "0.14", "ranksep": "0.3", "pad": "0.15,0.24", "bgcolor": "white"} | attributes,
         node_attr={"fontname": FONT, "fontsize": "16", "width": "0.4", "height": "0.4"}
@@ -70,7 +79,8 @@ def digraph(**attributes: str) -> DotGraph:
 
 
 def shorten(text: str, length: int) -> str:
-    """
+    """Cut a text to at most `length` characters.
+
     >>> shorten("A ∧ B ∧ C", 6), shorten("A ∧ B", 6)
     ('A ∧ B…', 'A ∧ B')
     """
@@ -78,7 +88,7 @@ def shorten(text: str, length: int) -> str:
 
 
 def short_name(name: str, length: int = 24) -> str:
-    """Long names often differ only at the end, as one-hot ones do.
+    """Cut the middle out of a long name. The end stays, because long names often differ only there.
 
     >>> short_name("favourite_programming_language_python")
     'favourite_p…guage_python'
@@ -93,6 +103,7 @@ def wrap(formula: str, width: int) -> str:
     >>> wrap("(A ∧ B) ∨ (C ∧ D) ∨ E", 12)
     '(A ∧ B) ∨\n(C ∧ D) ∨ E'
     """
+    # A space where no break is wanted is replaced by a null character while the lines are filled.
     glued = re.sub(
         r"\([^()]*\)", lambda m: m[0].replace(" ", "\0") if len(m[0]) <= width + 4 else m[0], formula
     )
@@ -107,9 +118,10 @@ def label(text: str) -> str:
 
 
 def cell(text: str, id: str = "", **attributes: str) -> str:
-    """A cell for `table` that shows `text` literally. With an id, frames can name it."""
+    """A cell for `table` that shows `text` literally. A walkthrough can highlight it by its `id`."""
     # Graphviz writes a cell's id only if the cell is an anchor, which a tooltip makes it.
-    attributes |= {"id": id, "tooltip": " "} if id else {}
+    if id:
+        attributes |= {"id": id, "tooltip": " "}
     content = _literal(text).replace("<", "&lt;").replace(">", "&gt;").replace("]", "&#93;")
     return f"<td{_attributes(attributes)}>{content.replace(chr(10), '<br/>') or ' '}</td>"
 
@@ -121,9 +133,10 @@ def table(*rows: list[str], **attributes: str) -> str:
     return f"<<table{_attributes(attributes)}>{body}</table>>"
 
 
-def svg(graph: DotGraph) -> str:
-    """An <svg> element for a View or a web page."""
-    text = graphviz_with_fonts().AGraph(string=graph.source).draw(format="svg", prog=graph.engine).decode()
+def svg(graph: DotGraph, font: str = FONT) -> str:
+    """Lay the graph out, and return an <svg> element. Its text is measured and set in `font`."""
+    source = graph.source.replace(f'fontname="{FONT}"', f'fontname="{font}"')
+    text = graphviz_with_fonts().AGraph(string=source).draw(format="svg", prog=graph.engine).decode()
     text = _CLUTTER.sub("", text[text.index("<svg") :]).replace('<g id="a_', '<g id="')
 
     def filled(outline: re.Match[str]) -> str:
@@ -132,13 +145,15 @@ def svg(graph: DotGraph) -> str:
             return outline[0]
         numbers = [float(number) for number in re.findall(r"-?[\d.]+", outline[2])]
         x, y = ((min(numbers[axis::2]) + max(numbers[axis::2])) / 2 for axis in (0, 1))
-        return outline[0] + figure.placed(x - (figure.width + _MARK * marked) / 2, y - figure.height / 2)
+        width = figure.width + (_MARK_WIDTH if marked else 0)
+        return outline[0] + figure.placed(x - width / 2, y - figure.height / 2)
 
     return _OUTLINE.sub(filled, text) if graph.figures else text
 
 
 def size_of(drawn: str) -> tuple[float, float]:
-    """
+    """Return the width and height of an <svg> element.
+
     >>> size_of('<svg width="9pt" viewBox="0.00 0.00 9.00 4.50">')
     (9.0, 4.5)
     """
@@ -147,7 +162,8 @@ def size_of(drawn: str) -> tuple[float, float]:
 
 
 def _literal(text: str) -> str:
-    return printable(text).replace("&", "&amp;").replace("\\", "\\\\")
+    # Quotes become entities too, because pygraphviz searches the whole source for charset="…".
+    return printable(text).replace("&", "&amp;").replace('"', "&quot;").replace("\\", "\\\\")
 
 
 def _attributes(attributes: dict[str, str]) -> str:

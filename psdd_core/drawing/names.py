@@ -1,5 +1,6 @@
 """Variables and scopes in few words, and in their columns' own."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ from psdd_core.drawing.layout import short_name
 from psdd_core.logic import notation
 from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import literal
+from psdd_core.logic.names import QUOTED, read_name
 
 
 def literal_text(variable: str, value: bool, columns: Sequence[Column]) -> str:
@@ -18,7 +20,9 @@ def literal_text(variable: str, value: bool, columns: Sequence[Column]) -> str:
     """
     if (said := notation.label(variable, columns)) == variable:
         return "¬" * (not value) + short_name(variable)
-    said = said if value else notation.text(literal(variable, False), columns).replace('"', "")
+    if not value:
+        negation = notation.text(literal(variable, False), columns)
+        said = re.sub(QUOTED, lambda quoted: read_name(quoted[0]), negation)
     return short_name(said, 44)
 
 

@@ -171,7 +171,7 @@ class _BddViews:
             f"{self.operation} costs {COSTS[self.operation]}", [Table(("Diagram", "Nodes"), counts), note]
         )
         last = Frame(
-            f"The result is {self.say(result, result.root)}. {moral}",
+            f"The result is {self.formulas[self.id(result, result.root)]}. {moral}",
             focus=[self.id(result, result.root)],
             major=True,
         )

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from io import BytesIO
@@ -64,6 +65,27 @@ assert drawn("A ∧ B")[1] != drawn("A ∨ B")[1]
     environment = os.environ | {"FONTCONFIG_FILE": str(tmp_path / "none.conf")}
     done = subprocess.run([sys.executable, "-c", script, tmp_path], env=environment, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [EXAMPLES["slides"].text, "A ∧ B ∨ C ⊕ D → E ↔ ⊤ ∧ ⊥ ⊞ " * 4, "illicit → little ∧ " * 6, "дождь ∨ φ"],
+)
+def test_a_formula_stays_inside_its_box_in_a_png(text):
+    graph = digraph(pad="1")
+    graph.node("a", text, shape="box", color="red", fillcolor="red")
+    red, green, _ = np.array(Image.open(BytesIO(export.render(graph, "png"))).convert("RGB")).T
+    box, ink = (np.flatnonzero(pixels.any(axis=1)) for pixels in ((red > 200) & (green < 50), red < 100))
+    assert box[0] < ink[0] and ink[-1] < box[-1]
+    assert ink[-1] - ink[0] > 0.7 * (box[-1] - box[0])
+
+
+def test_a_pdf_uses_no_font_of_the_system():
+    graph = digraph()
+    graph.node("a", "¬Rain ∧ Wet")
+    fonts = re.findall(rb"/BaseFont ?/\w+\+([A-Za-z]+)", export.render(graph, "pdf"))
+    assert b"Arimo" in fonts
+    assert set(fonts) <= {b"Arimo", b"DejaVuSansMono", b"LibertinusSerif", b"NewCMMath"}
 
 
 @pytest.mark.parametrize("format", ["png", "pdf"])

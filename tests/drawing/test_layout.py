@@ -2,6 +2,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+import psdd_core as psdd
+from psdd_core.api.draw import picture
 from psdd_core.drawing.export import render
 from psdd_core.drawing.layout import cell, digraph, label, svg, table
 
@@ -11,6 +13,8 @@ NAMES = [
     "<b>x</b>",
     '" URL="http://x',
     "a\\",
+    'charset="x"',
+    '5\\" pipe',
     r"\N\G\l",
     "&amp; &#60;",
     "[x](y)",
@@ -21,9 +25,9 @@ NAMES = [
 
 
 def texts(graph):
-    picture = ElementTree.fromstring(svg(graph))
-    assert not picture.findall(".//{*}a")
-    return [text.text for text in picture.findall(".//{*}text")]
+    drawn = ElementTree.fromstring(svg(graph))
+    assert not drawn.findall(".//{*}a")
+    return [text.text for text in drawn.findall(".//{*}text")]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -33,6 +37,14 @@ def test_names_are_drawn_literally(name):
     graph.node("b", table([cell(name, id="c")]), shape="plain")
     graph.edge("a", "b", label(name))
     assert texts(graph) == [name] * 3
+
+
+def test_a_value_with_a_quote_or_a_backslash_is_drawn_as_typed_where_it_is_denied_too():
+    formula = psdd.parse(r"""size: "5\" pipe", "a\\b", c""")
+    values = ['5" pipe', "a\\b", "c"]
+    circuit = psdd.sample(formula, ordering="size")
+    drawn = {text.text for text in ElementTree.fromstring(picture(circuit)).iterfind(".//{*}text")}
+    assert {f"size {sign} {value}" for sign in "=≠" for value in values[:2]} <= drawn
 
 
 def test_a_control_character_leaves_the_picture_whole():

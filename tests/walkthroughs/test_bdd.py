@@ -3,7 +3,9 @@ from random import Random
 
 import pytest
 
+from psdd_core.logic.compilation import count_models
 from psdd_core.logic.formula import Formula
+from psdd_core.logic.operations import in_order
 from psdd_core.logic.parser import parse
 from psdd_core.walkthroughs.bdd import walk_apply, walk_forget, walk_reduce, walk_restrict
 from tests.sampling.oracle import random_expr
@@ -63,3 +65,10 @@ def test_results_are_built_whole_and_the_tree_shrinks_to_as_many_tests(seed):
     ]
     edges = {id for id in ids(reduction.views["a"]) - left_hidden(reduction) if "into" in id or "past" in id}
     assert len(tests[0]) == len(tests[1]) == len(edges) / 2
+
+
+def test_the_closing_sentence_gives_the_whole_result():
+    first, second = in_order(["(Rain & Cold) | (Hose & Summer)", "Sprinkler & Morning & Weekday"], "")
+    said = walk_apply(first, "∨", second).frames[-1].text
+    result = parse(said.removeprefix("The result is ").partition(". ")[0], first.variables)
+    assert count_models(result) == 2**7 - 3 * 3 * 7
