@@ -8,7 +8,7 @@ from psdd_core.errors import PsddError
 Compression = Literal["random", "none", "all"]
 
 DEFAULT_ELEMENTS = 2_000
-"""The budget where none is given, unless the formula needs more."""
+"""The default budget, in elements. It grows if the formula needs more."""
 DEFAULT_LIMIT = 200_000
 """The most that the default budget grows to, unless even the smallest circuit needs more."""
 MAX_ELEMENTS = 5_000_000
@@ -16,10 +16,10 @@ MAX_ELEMENTS = 5_000_000
 
 @dataclass(frozen=True)
 class Override:
-    """The user's answer to one of the sampler's choices. The choosing steps make these."""
+    """The user's answer to one of the sampler's choices. The functions in `overrides.py` make these."""
 
     address: tuple[int, ...]
-    """The path from the root: 2i leads to the prime of element i, and 2i + 1 to its sub."""
+    """The path from the root to the node: 2i leads to the prime of element i, and 2i + 1 to its sub."""
     choice: Literal["ordering", "coin", "compression"]
     where: str
     """Which coin or which group, by the name of a branch; empty for the ordering."""
@@ -29,20 +29,27 @@ class Override:
 @dataclass(frozen=True)
 class Settings:
     ordering: tuple[str, ...] = ()
-    """Some variables: the prime side of the root. All: the vtree's leaves, left to right."""
+    """A list of some variables is the root's prime side. A list of all is the vtree's leaves, in order."""
     marginalize: float = 0.5
     """The probability p of skipping a variable that the formula leaves free."""
     compress: Compression = "random"
     vtree: str = "random"
     """One of SHAPES, or a typed vtree such as `((B, C), (A, D))`."""
     max_elements: int | None = None
+    """The budget: the most elements that the circuit may have."""
     seed: int = 0
     merge: float = 0.0
     """The probability that equal subs, left uncompressed, share one subcircuit."""
     relax: int | None = None
     """Stop at this many primes and forget the remaining prime variables from the subs, gaining models."""
     overrides: tuple[Override, ...] = ()
-    """Applied in order, each to the circuit that the ones before it left."""
+    """Choices made by hand. They are applied in order, each to the circuit that the earlier ones left."""
+    forget: bool = True
+    """Whether to skip a variable where both its values leave the same sub. Without that, the tree of primes
+    branches on every variable, and so grows exponentially."""
+    whole_columns: bool = True
+    """Whether a variable with several values is treated as one: its binary variables stay together in the
+    vtree, and the tree of primes branches on all its values in one step."""
 
     def __post_init__(self) -> None:
         for name, value in (("marginalization", self.marginalize), ("merge", self.merge)):
