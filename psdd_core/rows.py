@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -41,6 +41,11 @@ class Cases:
     rows: Rows
     counts: Floats | None = None
     """One number of 0 or more for each row, not necessarily whole. None means that each row is one case."""
+    broken: NDArray[np.bool_] | None = None
+    """The rows that are known to break the formula, even if their bits do not show it.
+
+    A cell with a value that its column lacks, such as 9 under `grade: 1..3`, has no bit of its own.
+    """
 
     def __post_init__(self) -> None:
         counts = self.counts
@@ -60,6 +65,11 @@ class Cases:
         return np.ones(len(self.rows)) if self.counts is None else self.counts
 
     @property
+    def known_broken(self) -> NDArray[np.bool_]:
+        """The mask `broken`, which is all False if there is none."""
+        return np.zeros(len(self.rows), bool) if self.broken is None else self.broken
+
+    @property
     def total(self) -> float:
         """The number of cases. It is an `int` if it is whole, so that it prints without a decimal point."""
         if self.counts is None:
@@ -69,11 +79,12 @@ class Cases:
 
     def take(self, which: NDArray[Any] | slice) -> Cases:
         """The rows that an array of indices, a mask or a slice selects, with their counts."""
-        return Cases(self.rows[which], None if self.counts is None else self.counts[which])
+        counts = None if self.counts is None else self.counts[which]
+        return Cases(self.rows[which], counts, None if self.broken is None else self.broken[which])
 
     def over(self, variables: NDArray[Any]) -> Cases:
         """The same cases, with only the variables that an array of indices or a mask selects."""
-        return Cases(self.rows[:, variables], self.counts)
+        return replace(self, rows=self.rows[:, variables])
 
     def occurring(self) -> Cases:
         """Without the rows whose count is 0."""
@@ -83,7 +94,8 @@ class Cases:
         """These cases, followed by the other ones."""
         counted = self.counts is not None or other.counts is not None
         counts = np.concatenate([self.weights, other.weights]) if counted else None
-        return Cases(np.concatenate([self.rows, other.rows]), counts)
+        broken = np.concatenate([self.known_broken, other.known_broken])
+        return Cases(np.concatenate([self.rows, other.rows]), counts, broken if broken.any() else None)
 
     def sum(self, values: NDArray[Any]) -> float:
         """The sum over the cases of one value for each row. A row whose count is 0 has no effect."""
@@ -99,7 +111,7 @@ class Cases:
     def split(self, share: float = 0.2, seed: int = 0) -> tuple[Cases, Cases]:
         """Training cases and a seeded `share` of held-out cases. See `split_cases`."""
         train, held = split_cases(len(self.rows), self.counts, share, seed)
-        return Cases(self.rows[train[0]], train[1]), Cases(self.rows[held[0]], held[1])
+        return replace(self.take(train[0]), counts=train[1]), replace(self.take(held[0]), counts=held[1])
 
     def divided(self, which: NDArray[np.bool_], extra_rows: int = 5_000) -> Cases:
         """The same cases, with the count of each row in the mask `which` shared among copies of that row.
@@ -111,7 +123,7 @@ class Cases:
             return self
         wanted = np.where(which, np.ceil(self.counts) - 1, 0).clip(0)
         copies = 1 + (wanted * min(1, extra_rows / max(wanted.sum(), 1))).astype(np.intp)
-        return Cases(self.rows.repeat(copies, axis=0), (self.counts / copies).repeat(copies))
+        return replace(self, counts=self.counts / copies).take(np.arange(len(copies)).repeat(copies))
 
     def at_most(self, limit: int, rng: np.random.Generator) -> Cases:
         """All the rows if there are at most `limit`, or else a random sample of `limit` cases."""
@@ -121,7 +133,7 @@ class Cases:
             return self.take(rng.choice(len(self.rows), limit, replace=False))
         drawn = rng.multinomial(limit, self.counts / self.total)
         # Small fractional weights must not add up to more cases than there were.
-        return Cases(self.rows, drawn * min(1.0, self.total / limit)).occurring()
+        return replace(self, counts=drawn * min(1.0, self.total / limit)).occurring()
 
 
 def split(rows: _Array, share: float = 0.2, seed: int = 0) -> tuple[_Array, _Array]:
@@ -171,6 +183,15 @@ def _held_out(cases: int, share: float) -> int:
     if cases < 2:
         raise PsddError("The data needs at least two rows: one to learn from and one to hold out.")
     return min(max(round(share * cases), 1), cases - 1)
+
+
+def cases_text(total: float) -> str:
+    """A number of cases for people to read. Weights may make it fractional.
+
+    >>> cases_text(12_000), cases_text(12.0), cases_text(0.1 + 0.2)
+    ('12,000', '12', '0.3')
+    """
+    return f"{total:,.2f}".rstrip("0").rstrip(".")
 
 
 def silent(fraction: float, message: str) -> None:

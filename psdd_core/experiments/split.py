@@ -39,7 +39,7 @@ class TrainTestSplit:
         kept, broken = [], []
         for part in (train, test):
             cases = Cases.of(part).occurring()
-            obeys = holds(formula.expr, formula.variables, cases.rows)
+            obeys = holds(formula.expr, formula.variables, cases.rows) & ~cases.known_broken
             kept.append(cases.take(obeys))
             broken.append(cases.take(~obeys).total)
         return cls(formula, kept[0].rows, kept[1].rows, broken[0], broken[1], kept[0].counts, kept[1].counts)
