@@ -30,6 +30,10 @@ _FORMATS = (
     "Upload your own table: CSV, a workbook, ARFF or npy, with a row for each case. Columns may hold yes "
     "and no, categories or numbers, and cells may be missing."
 )
+_TYPED_NAME = "Typed table"
+_TYPED_EXAMPLE = "rain, wet, count\nyes, yes, 36\nyes, no, 4\nno, yes, 6\nno, no, 54"
+
+_typed_table = state.Kept("typed-table", "")
 
 
 def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
@@ -142,6 +146,9 @@ def _preview(resolved: Resolved) -> None:
     if body is None and workspace.uses_upload and workspace.train:
         with suppress(PsddError):
             body = work.run(Body.of, workspace.train, workspace.reading)
+    if shown == "typed":
+        _typing_box()
+        return
     if shown == "broken":
         show_broken(datasets)
         return
@@ -156,9 +163,10 @@ def _preview(resolved: Resolved) -> None:
 
 
 def _tabs(workspace: Workspace, broken: int) -> str:
-    tabs = {"columns": "Columns", "rows": "Rows"} | (
-        {"broken": f"Broken rows ({broken:,})"} if broken else {}
-    )
+    tabs = {"columns": "Columns", "rows": "Rows"}
+    if broken:
+        tabs["broken"] = f"Broken rows ({broken:,})"
+    tabs["typed"] = "Type or paste"
     switch = partial(st.segmented_control, format_func=tabs.get, required=True, label_visibility="collapsed")
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = state.Kept("data-tab", "columns", about=lambda: tuple(tabs)).widget(switch, "Show", tabs)
@@ -169,6 +177,26 @@ def _tabs(workspace: Workspace, broken: int) -> str:
                 st.button(text.literal(f"Use {table.name} again"), on_click=again)
             st.button("Remove the upload", on_click=_remove, key="data-remove")
     return shown
+
+
+def _typing_box() -> None:
+    """The text stays in the box after it is used or refused, so that it can be corrected."""
+    typed = _typed_table.widget(
+        st.text_area, "Your table", placeholder=_TYPED_EXAMPLE, height=190, label_visibility="collapsed"
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        used = st.button("Use this table", type="primary")
+        st.caption(
+            "Name the columns on the first line, with commas between, or paste cells from a spreadsheet. "
+            "A column named **count** says how many cases each line stands for."
+        )
+    if used:
+        with text.errors():
+            if not typed.strip():
+                raise PsddError("The box is empty. Type or paste a table in it first.")
+            with work.uncached():
+                _use_table({_TYPED_NAME: typed.encode()})
+            st.rerun()
 
 
 def _read(files: Mapping[str, bytes]) -> RawTable:
