@@ -1,22 +1,31 @@
-"""What the text in a table's cell means."""
+"""What the text in one cell of a table means: a gap, a number, a date or a truth value."""
 
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from string import ascii_lowercase
 
 import numpy as np
 
 from psdd_core.files.export import RUNNABLE
-from psdd_core.logic.spellings import TRUTH_WORDS, number_text
+from psdd_core.logic.spellings import TRUTH_WORDS, Choice, normalized, number_text
 from psdd_core.rows import Floats
 from psdd_core.tables.table import Cell, Texts
 
 MISSING_MARKS = frozenset(
     ["", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#div/0!", "#value!", "#ref!", "#num!"]
 )
+"""The texts, in lower case, that usually mean missing."""
+PLACEHOLDERS = frozenset(["-", "--", "---", "–", "—", "..", "...", "…", *(f".{c}" for c in ascii_lowercase)])
+"""These mean missing only among numbers and truth values. Stata writes .a to .z."""
+USUAL_MARKS = "(the usual marks)"
+"""In a list of the texts that mean missing, this entry stands for all of MISSING_MARKS."""
+
+Unit = tuple[str, str]
+"""The texts before and after a number, such as ("$", "") or ("", " cc")."""
+NO_UNIT = ("", "")
 
 OPPOSITES = {"true": "false", "yes": "no", "t": "f", "y": "n", "wahr": "falsch", "vrai": "faux"}
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
@@ -26,54 +35,57 @@ _DAY = (
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
 )
 _DATE = rf"(?i)(?:[a-z]{{3,9}}, )?(?:{_DAY})(?:[ t,]+{_TIME})?|{_TIME}"
-_UNIT = r"^([-+]?)[$€£¥] ?| ?[$€£¥%]$"
+_CURRENCY = "[$¢£¥฿\u20a0-\u20c0]"
+_SYMBOL = rf"^([-+]?){_CURRENCY} ?| ?(?:{_CURRENCY}|%)$"
+# Ł is what becomes of £ if a file in Windows-1252 is taken for Windows-1250.
+_PREFIX = rf"(?:[A-Z]{{0,2}}{_CURRENCY}|Ł|Rs\.?|kr\.?|USD|EUR|GBP|CHF|INR) ?"
+# Without a space before them, most letters are no unit: 4th, 20k and the school class 5b.
+_SUFFIX = (
+    rf" ?(?:{_CURRENCY}|[%‰]|° ?[CF]?)| (?![kKMB]$)[^\W\d_][\w/.]{{0,11}}"
+    r"|[gmlsh]|(?!st$|nd$|rd$|th$|[ap]m$)[a-zµ][a-zA-Z/²³]{1,4}"
+)
+_WITH_UNIT = re.compile(rf"[-−+]?({_PREFIX})?[-−+]?[\d.,' ]*\d({_SUFFIX})?")
+_LAKHS = r"[1-9]\d?(?:,\d\d)+,\d{3}"  # India groups digits as in 12,50,000.
 _NUMBER = {
-    False: r"[-+]?(?:(?:[1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?",
+    False: rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[, ']\d{{3}})+|{_LAKHS}|\d+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?",
     True: r"[-+]?(?:(?:[1-9]\d{0,2}(?:[. ']\d{3})+|\d+)(?:,\d*)?|,\d+)(?:[eE][-+]?\d+)?",
 }
-"""With a decimal point, and with a decimal comma."""
+"""The pattern of a number with a decimal point (False), and with a decimal comma (True)."""
 
 
 def unescaped(text: str) -> str:
-    """Without the apostrophe that our own exports put before what a spreadsheet would run."""
+    """The text without the apostrophe that our exports put before anything a spreadsheet would run."""
     return text[1:] if text.startswith("'") and text[1:].startswith(RUNNABLE) else text
 
 
 def is_date(text: str) -> bool:
-    """
+    """Whether the text is a date or a time of day.
+
     >>> [is_date(text) for text in ["2024-03-01", "1.3.24 17:05", "March 1, 2024", "1.5"]]
     [True, True, True, False]
     """
     return len(text) < 60 and bool(re.fullmatch(_DATE, text))
 
 
-def read_number(text: str, decimal_comma: bool = False) -> float:
-    """NaN if it is none. `decimal_comma` settles only what could be read both ways.
+def read_number(text: str, decimal_comma: bool = False, unit: Unit = NO_UNIT) -> float:
+    """The number in a cell, or NaN. It may have a currency or percent sign, or the given unit.
+
+    `decimal_comma` matters only for a text that is a number in both notations, such as 1,200.
 
     >>> [read_number(text) for text in ["$1,200.50", "2,5", "−3 %", "1,200"]], read_number("1,200", True)
     ([1200.5, 2.5, -3.0, 1200.0], 1.2)
+    >>> read_number("1000 cc", unit=("", " cc")), read_number("10²")
+    (1000.0, nan)
     """
-    text = _bare_number(text)
+    text = bare_number(text, unit)
     for comma in (decimal_comma, not decimal_comma):
         if re.fullmatch(_NUMBER[comma], text):
             return float(re.sub("[. ']" if comma else "[, ']", "", text).replace(",", "."))
     return np.nan
 
 
-def in_units_of(example: str, number: float, decimal_comma: bool) -> Cell:
-    """With the example's currency or percent sign, since a spreadsheet takes 80 among percents for 8000%.
-
-    >>> in_units_of("-$3.00", 5.5, False), in_units_of("7 %", 2.5, True), in_units_of("7", 2.5, False)
-    ('$5.5', '2,5 %', 2.5)
-    """
-    if not (unit := re.search(r"[$€£¥]\s?(?=-?[\d.])|(?<=\d)(\s?[$€£¥%])", example)):
-        return number
-    digits = number_text(number).replace(".", "," if decimal_comma else ".")
-    return digits + unit[0] if unit[1] else unit[0] + digits
-
-
-def read_numbers(texts: Texts, decimal_comma: bool) -> Floats:
-    """The same for many, and quickly where they are plain."""
+def read_numbers(texts: Texts, decimal_comma: bool, unit: Unit = NO_UNIT) -> Floats:
+    """`read_number` for many texts. Runs of plain numbers skip the regular expressions."""
     numbers = np.empty(len(texts))
     for start in range(0, len(texts), 256):
         part = texts[start : start + 256]
@@ -82,17 +94,65 @@ def read_numbers(texts: Texts, decimal_comma: bool) -> Floats:
             if not re.search(r"[^-+,\deE\s\0]" if decimal_comma else r"[^-+.\deE\s\0]", joined):
                 numbers[start : start + 256] = [*map(float, joined.replace(",", ".").split("\0"))]
                 continue
-        numbers[start : start + 256] = [read_number(text, decimal_comma) for text in part]
+        numbers[start : start + 256] = [read_number(text, decimal_comma, unit) for text in part]
     return np.where(abs(numbers) < 1e300, numbers, np.nan)  # so that sums and differences stay finite
 
 
-def has_decimal_commas(texts: Iterable[str]) -> bool | None:
-    """What the numbers that can be read only one way say, if there are any.
+def bare_number(text: str, unit: Unit = NO_UNIT) -> str:
+    """The text without its unit, and with a plain minus sign in front if it is negative."""
+    text = " ".join(normalized(text).split()).replace("−", "-").replace("’", "'")
+    if match := re.fullmatch(r"\((.*\d.*)\)|(.*\d)-", text):  # accountants write negative amounts so
+        text = f"-{match[1] or match[2]}"
+    text = unescaped(text)
+    if unit != NO_UNIT and (own := unit_of(text)) and same_unit(own, unit):
+        text = text.replace(own[0], "", 1).removesuffix(own[1])
+    return re.sub(_SYMBOL, r"\1", text)
+
+
+def unit_of(text: str) -> Unit | None:
+    """The unit of a number, or None if the text is no number with or without one.
+
+    >>> unit_of("-$3.00"), unit_of("1000 cc"), unit_of("7"), unit_of("4th")
+    (('$', ''), ('', ' cc'), ('', ''), None)
+    """
+    match = _WITH_UNIT.fullmatch(text) if len(text) < 60 else None
+    return (match[1] or "", match[2] or "") if match else None
+
+
+def same_unit(one: Unit, other: Unit) -> bool:
+    """Whether two units differ only in spacing or as singular and plural, as in 1 year and 2 years."""
+    first, second = ("".join(unit).replace(" ", "") for unit in (one, other))
+    shorter, longer = sorted([first, second], key=len)
+    return first == second or (len(shorter) > 1 and longer == f"{shorter}s")
+
+
+def spell_number(number: float, unit: Unit = NO_UNIT, decimal: str = "") -> str:
+    """A number as its column writes it. The unit matters: a spreadsheet takes 80 among percents for 8000%.
+
+    >>> spell_number(-5.5, ("$", "")), spell_number(2.5, ("", " %"), ",")
+    ('-$5.5', '2,5 %')
+    """
+    digits = number_text(abs(number)).replace(".", decimal or ".")
+    return f"{'-' if number < 0 else ''}{unit[0]}{digits}{unit[1]}"
+
+
+def spell_choices(ticked: Sequence[Choice]) -> str:
+    """The cell that lists these choices of one column."""
+    return ticked[0].separator.join(choice.text for choice in ticked) if ticked else ""
+
+
+def in_units_of(example: str, number: float, decimal_comma: bool) -> Cell:
+    unit = unit_of(example) or NO_UNIT
+    return number if unit == NO_UNIT else spell_number(number, unit, "," if decimal_comma else ".")
+
+
+def has_decimal_commas(texts: Iterable[str], unit: Unit = NO_UNIT) -> bool | None:
+    """Whether more of the texts are numbers with a decimal comma than with a point. None if as many are.
 
     >>> has_decimal_commas(["1.200", "2,5"]), has_decimal_commas(["1.200", "7"])
     (True, None)
     """
-    bare = [_bare_number(text) for text in texts if "," in text or "." in text]
+    bare = [bare_number(text, unit) for text in texts if "," in text or "." in text]
     points, commas = (
         sum(bool(re.fullmatch(_NUMBER[comma], text)) for text in bare) for comma in (False, True)
     )
@@ -100,7 +160,7 @@ def has_decimal_commas(texts: Iterable[str]) -> bool | None:
 
 
 def truth_spellings(spellings: Counter[str]) -> tuple[str, str]:
-    """False and true, as most of a column's cells spell them.
+    """The words for false and true, as most of a column's cells spell them.
 
     >>> truth_spellings(Counter(["YES"]))
     ('NO', 'YES')
@@ -117,22 +177,15 @@ def truth_spellings(spellings: Counter[str]) -> tuple[str, str]:
 
 
 def trimmed(cells: Sequence[str]) -> list[str]:
-    """Without padding, and without the blank cells at the end."""
+    """A row's cells without padding, and without the blank cells at its end."""
     stripped = [*map(str.strip, cells)]
     while stripped and not stripped[-1]:
         stripped.pop()
     return stripped
 
 
-def _bare_number(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-").replace("’", "'")
-    if match := re.fullmatch(r"\((.*\d.*)\)|(.*\d)-", text):  # as accountants write what is negative
-        text = f"-{match[1] or match[2]}"
-    return re.sub(_UNIT, r"\1", unescaped(text))
-
-
 def typed_cell(cell: Cell, decimal_comma: bool = False) -> Cell:
-    """The cell's number, if it is one and no code such as 007. A gap is NaN."""
+    """The cell as a number if it holds one that is not a code such as 007, NaN for a gap, else its text."""
     if not isinstance(cell, str) or cell.strip() in ("", "?"):
         return math.nan if isinstance(cell, str) else cell
     number = read_number(cell, decimal_comma)
@@ -142,12 +195,13 @@ def typed_cell(cell: Cell, decimal_comma: bool = False) -> Cell:
 
 
 def sheet_cell(cell: Cell, decimal_comma: bool = False) -> Cell:
-    """Likewise, but 27%, $5 and (1) stay text, since the bare number would look like another."""
-    dressed = isinstance(cell, str) and re.search(r"[$€£¥%(]|-\s*$", cell)
-    return cell if dressed else typed_cell(cell, decimal_comma)
+    """Like `typed_cell`, but 27%, $5 and (1) stay text, as the bare number would show as another."""
+    has_symbol = isinstance(cell, str) and re.search(rf"{_CURRENCY}|[%(]|-\s*$", cell)
+    return cell if has_symbol else typed_cell(cell, decimal_comma)
 
 
 def cell_text(cell: Cell) -> str:
+    """The cell as a text file holds it."""
     if isinstance(cell, float):
         return "" if math.isnan(cell) else number_text(cell)
     return str(cell)

@@ -1,102 +1,142 @@
-"""What each column of the training rows is: binary, a category, a number, or carried along."""
+"""What kind each column of the training rows is: binary, a category, a number, or carried along."""
 
 from __future__ import annotations
 
-import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column
+from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import listed, natural_order
-from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, folded, number_text, tidy
+from psdd_core.logic.spellings import TICKS, TRUTH_WORDS
 from psdd_core.rows import Floats, Indices
-from psdd_core.tables.bins import COMPARED_COLUMNS, SAMPLE, binned, choose_cuts, quantile_places
+from psdd_core.tables import ticks
 from psdd_core.tables.body import Body, unused
-from psdd_core.tables.cells import MISSING_MARKS, is_date, read_number, truth_spellings
-from psdd_core.tables.header import ROW_LABEL
-from psdd_core.tables.requests import ColumnRequest
+from psdd_core.tables.cells import MISSING_MARKS, truth_spellings
+from psdd_core.tables.counts import COUNTS_NAME, Counts
+from psdd_core.tables.identifiers import is_free_text, is_identifier, is_numbered_date
+from psdd_core.tables.numeric import bin_numbers, is_numeric, number_column, number_notes
+from psdd_core.tables.options import TableOptions
+from psdd_core.tables.requests import ColumnRequest, column_requests
 from psdd_core.tables.tally import Tally
 
-EXACT_NUMBERS = 12
-"""A column with up to so many different numbers keeps them, in place of bins."""
-_CODE = re.compile(r"(?i)(.*[ _.])?(zip|(zip|post|postal)[ _]?code|plz|(tele)?phone([ _]number)?)")
-"""The names of columns whose digits are no amounts."""
-_SERIAL = re.compile(r"(?i).*[ _](no|nr|#)\.?")
-_TICK_WORDS = ("checked", "selected", "ticked", "√", "✅")
-_FIRST = slice(300)
-"""These texts tell a column's kind, which spares a look at each of a million names."""
+_FIRST_TEXTS = slice(300)
+"""A column's first different texts tell its kind, which spares a look at each of a million names."""
+_GENOTYPE = re.compile(r"(?i)(([a-z])\2)+")
+"""Pairs of alleles, such as Aa or AaBb, whose letter case is their meaning."""
+
+
+def infer_columns(
+    body: Body, formula: Formula, options: TableOptions, training: Floats, counts: Counts | None = None
+) -> tuple[tuple[Column, ...], list[str]]:
+    """Every column of a training table, and notes on what was assumed.
+
+    `training` says for each row how many of its cases are for training. Only those decide the bins.
+    A cell that lists ticked choices gives a column for each choice.
+    """
+    return _infer(body, column_requests(body, formula, options), options, training, counts)
 
 
 def describe_columns(
-    body: Body, requests: Mapping[str, ColumnRequest], missing: tuple[str, ...] | None, training: Indices
+    body: Body, requests: Mapping[str, ColumnRequest], _: object, training: Indices
 ) -> tuple[tuple[Column, ...], list[str]]:
-    """Every column, and notes on what was assumed. Bins are fitted to the `training` rows."""
-    columns: list[Column] = []
+    cases = np.bincount(training, minlength=len(body.cells)).astype(float)
+    return _infer(body, requests, TableOptions(), cases, None)
+
+
+def _infer(
+    body: Body,
+    requests: Mapping[str, ColumnRequest],
+    options: TableOptions,
+    training: Floats,
+    counts: Counts | None,
+) -> tuple[tuple[Column, ...], list[str]]:
     notes: list[str] = []
+    columns: dict[int, Column] = {}
+    choices: dict[int, list[Column]] = {}
     tallies: dict[int, Tally] = {}
     for place, name in enumerate(body.names):
         request = requests[name]
-        if request.kind == "carried" or (place in body.labels and not request.modelled):
-            columns.append(Column(name, "carried"))
-        elif body.plain[place] and request.may_be_binary and missing is None:
-            columns.append(Column.binary(name))
+        if counts and name == counts.name:
+            columns[place] = Column(name, "carried", counts=True)
+        elif request.kind == "carried" or (place in body.labels and not request.modelled):
+            columns[place] = Column(name, "carried")
+        elif body.plain[place] and request.may_be_binary and request.missing is None:
+            columns[place] = Column.binary(name)
         else:
-            tallies[place] = Tally.of(body, place, missing)
-            column = _column(name, tallies[place], request, notes)
-            empty = column.kind == "category" and not column.values
-            columns.append(Column(name, "carried") if empty else replace(column, missing=missing))
-    if "" not in (missing or ()) and (ticked := _tick_boxes(body, columns, requests)):
-        for place in ticked:
-            tallies[place] = Tally.of(body, place, missing)
-            values = truth_spellings(tallies[place].spellings([""]))
-            if (
-                columns[place].kind == "category"
-                and (word := columns[place].values[0]).casefold() not in TICKS
-            ):
-                values = ("0", word)
-            columns[place] = replace(Column.binary(body.names[place], values), missing=missing, tick_box=True)
-        notes.append(f"Read {listed([body.names[c] for c in ticked])} as tick boxes: a blank means no.")
-    # Among variables that are all true or false, one that was never observed is still a variable.
-    if any(c.kind in ("category", "number") and not requests[c.name].one_hot for c in columns):
-        for place, column in enumerate(columns):
-            unasked = column.kind == "binary" and not (column.tick_box or requests[column.name].modelled)
-            if unasked and Tally.of(body, place, missing).gaps() == len(body.cells):
-                columns[place] = Column(column.name, "carried")
-    _bin_numbers(body, columns, tallies, requests, training)
-    if carried := [c.name for c in columns if not c.variables and requests[c.name].kind is None]:
-        notes.append(f"Carried along, not modelled: {listed(carried)}.")
-    if in_bins := [column.name for column in columns if column.cuts]:
-        notes.append(f"Probabilities and likelihoods are over bins of {listed(in_bins)}.")
-    return _with_distinct_variables(columns), notes
+            tally = Tally.of(body, place, request.missing, options.decimal or "")
+            tallies[place] = tally = tally.weighted(counts.per_row) if counts else tally
+            found = _columns_of(name, tally, request, notes)
+            found = [
+                replace(column, missing=tally.missing) if column.kind != "carried" else column
+                for column in found
+            ]
+            if found[0].choice:
+                choices[place] = found
+            else:
+                columns[place] = found[0]
+    notes += _read_tick_boxes(body, columns, tallies, requests)
+    _read_lone_letters(columns, tallies, requests)
+    _carry_empty_columns(body, columns, requests)
+    bin_numbers(body, columns, tallies, requests, training)
+    notes += _summary(list(columns.values()), requests, guessed_counts=options.counts is None and not counts)
+    in_order = [
+        column for place in range(len(body.names)) for column in choices.get(place) or [columns[place]]
+    ]
+    return _with_distinct_variables(in_order, body.names), notes
 
 
-def _column(name: str, tally: Tally, request: ColumnRequest, notes: list[str]) -> Column:
-    first = tally.spellings({*MISSING_MARKS, *tally.marks}, _FIRST)
-    if request.kind == "binary" or (
-        _is_binary(first) and not (request.kind or request.cuts or request.values)
-    ):
-        return _binary(name, tally, first, request.one_hot)
-    others = Counter({text: count for text, count in first.items() if text.casefold() not in TRUTH_WORDS})
-    if request.may_be_binary and 0 < others.total() <= min(2, first.total() // 10):
+def _columns_of(name: str, tally: Tally, request: ColumnRequest, notes: list[str]) -> list[Column]:
+    """One column, unless the cells list choices."""
+    if request.kind == "ticks":
+        return ticks.chosen_ticks(name, tally)
+    first = tally.spellings(tally.number_marks, _FIRST_TEXTS)
+    words = tally.spellings(MISSING_MARKS | tally.marks, _FIRST_TEXTS)
+    # A dash is a gap only beside two or more numbers or truth values. Beside one, it may be the opposite.
+    spellings = first if len(first) > 1 or request.kind else words
+    guess_binary = not (request.kind or request.cuts or request.values)
+    if request.kind == "binary" or (guess_binary and _is_binary(spellings)):
+        notes += _placeholder_note(name, words, spellings)
+        return [_binary(name, tally, spellings, request.one_hot)]
+    if not request.modelled and is_identifier(name, spellings):
+        return [Column(name, "carried")]
+    others = Counter({text: count for text, count in words.items() if text.casefold() not in TRUTH_WORDS})
+    if request.may_be_binary and 0 < others.total() <= min(2, words.total() // 10):
         notes.append(f"{name} is not binary, only because of {listed([*others])}. Is that a slip?")
-    if (
-        request.kind == "number"
-        or request.cuts
-        or (request.kind is None and _is_numeric(name, tally, first, request))
+    guess_number = request.kind is None and is_numeric(name, tally, spellings, request)
+    if request.kind == "number" or request.cuts or guess_number:
+        if not request.modelled and is_numbered_date(name, spellings):
+            return [Column(name, "carried")]
+        notes += [*_placeholder_note(name, words, spellings), *number_notes(name, tally)]
+        return [number_column(name, tally, request)]
+    if not request.modelled and (separator := ticks.choices_separator(words)):
+        found = ticks.choice_columns(name, tally.spellings(tally.marks), separator)
+        variables = listed([column.name for column in found], 4)
+        notes.append(f"Read {name} as lists of ticked boxes, with a variable for each box: {variables}.")
+        return found
+    if not request.modelled and (
+        is_free_text(name, words) or is_free_text(name, tally.spellings(tally.marks))
     ):
-        if not request.modelled and _is_code(name, first):
-            return Column(name, "carried")
-        return _number(name, tally, request)
-    if not request.modelled and (_is_carried(name, first) or _is_carried(name, tally.spellings(tally.marks))):
-        return Column(name, "carried")
-    return _category(name, tally, request, notes)
+        return [Column(name, "carried")]
+    column = _category(name, tally, request, notes)
+    return [column if column.values else Column(name, "carried")]
+
+
+def _placeholder_note(name: str, words: Counter[str], kept: Counter[str]) -> list[str]:
+    dropped = [text for text in words if text not in kept]
+    return [f"In {name}, {listed(dropped)} was read as missing."] if dropped else []
+
+
+def _is_binary(spellings: Counter[str]) -> bool:
+    words = {text.casefold() for text in spellings}
+    # Letters from both pairs, such as t and n, are codes and not truth values.
+    return words <= TRUTH_WORDS.keys() and not (words & {"t", "f"} and words & {"y", "n"})
 
 
 def _binary(name: str, tally: Tally, spellings: Counter[str], one_hot: bool) -> Column:
@@ -108,187 +148,112 @@ def _binary(name: str, tally: Tally, spellings: Counter[str], one_hot: bool) -> 
     values = truth_spellings(spellings)
     if one_hot:
         seen = sorted({TRUTH_WORDS.get(text.casefold(), 1) for text in spellings})
-        return Column.of(name, [values[truth].lower() for truth in seen], one_hot=True)
+        lower = [values[truth].lower() for truth in seen]
+        return Column.of(name, lower, one_hot=True) if lower else Column(name, "carried")
     return Column.binary(name, values)
 
 
-def _is_numeric(name: str, tally: Tally, spellings: Counter[str], request: ColumnRequest) -> bool:
-    """A few words among many numbers are gaps. Among few numbers they are values, as in 2, 3, more."""
-    numbers = [text for text in spellings if not math.isnan(read_number(text))]
-    # Postal codes start with 0, and a float would round a long id to its neighbour.
-    codes = any(re.fullmatch(r"0\d{3,}|\d{16,}", text) for text in numbers)
-    if _CODE.fullmatch(name):
-        codes |= all(re.fullmatch(r"\d{4,}", text) for text in numbers)
-    if codes and (len(tally.texts) <= limits.CATEGORIES or not request.modelled):
-        return False
-    if any(math.isnan(read_number(value)) for value in request.values):
-        return False
-    if len(numbers) > EXACT_NUMBERS:
-        return len(spellings) - len(numbers) <= max(2, len(spellings) // 20)
-    # Beside two numbers, an NA that the user does not call missing is a value.
-    return len(spellings if len(numbers) > 2 else tally.spellings(tally.marks, _FIRST)) == len(numbers)
-
-
-def _is_code(name: str, spellings: Counter[str]) -> bool:
-    """Whether numbers are ids, or dates as spreadsheets and databases count them."""
-    if re.search(r"(?i)(?<![a-z])(date|timestamp)$", name):
-        return not any(read_number(text) < 10_000 for text in spellings)
-    serial = (
-        _SERIAL.fullmatch(name) and len(spellings) == spellings.total() and all(map(str.isdecimal, spellings))
-    )
-    return len(spellings) > EXACT_NUMBERS and bool(serial or ROW_LABEL.fullmatch(name))
-
-
-def _is_binary(spellings: Counter[str]) -> bool:
-    words = {text.casefold() for text in spellings}
-    # With t and n, say, the letters are no truth values.
-    return words <= TRUTH_WORDS.keys() and not (words & {"t", "f"} and words & {"y", "n"})
-
-
-def _is_carried(name: str, spellings: Counter[str]) -> bool:
-    different, filled = len({text.casefold() for text in spellings}), spellings.total()
-    if different > limits.CATEGORIES or 2 * sum(map(is_date, spellings)) > len(spellings):
-        return True
-    if different > 10 and 2 * different > filled:
-        return True
-    named_so = name.casefold().endswith(("name", "comment", "comments", "note", "notes"))
-    return different == filled > 2 and (named_so or max(map(len, spellings)) > 40)
-
-
 def _category(name: str, tally: Tally, request: ColumnRequest, notes: list[str]) -> Column:
-    spellings = tally.spellings(set(tally.marks) - {value.casefold() for value in request.values})
-    # Whoever says that a column is a category gets its values as they are, so that Aa and AA stay apart.
-    key = str if request.kind == "category" else str.casefold
-    groups: dict[str, list[str]] = {key(value): [value] for value in request.values}
+    """The declared values, if there are any, and else those of the cells in natural order."""
+    if request.values:
+        limits.check(len(request.values), limits.CATEGORIES, f"The column {name}", "different values")
+        return Column.of(name, request.values, one_hot=request.one_hot)
+    spellings = tally.spellings(tally.marks)
+    keep_case = request.kind == "category" or all(map(_GENOTYPE.fullmatch, spellings))
+    groups: dict[str, list[str]] = {}
     for text, _ in spellings.most_common():
-        groups.setdefault(key(text), []).append(text)
+        groups.setdefault(text if keep_case else text.casefold(), []).append(text)
     limits.check(len(groups), limits.CATEGORIES, f"The column {name}", "different values")
-    if merged := next((group for group in groups.values() if len(set(group)) > 1), None):
-        notes.append(f"In {name}, {listed([*dict.fromkeys(merged)])} are one value: letter case is ignored.")
-    marks = [text for text in tally.spellings(("", "?", ".")) if text not in spellings]
-    if marks and tally.missing is None:
+    if merged := next((group for group in groups.values() if len(group) > 1), None):
+        notes.append(f"In {name}, {listed(merged)} are one value: letter case is ignored.")
+    marks = [text for text in tally.spellings({"?", ".", *tally.chosen_marks}) if text not in spellings]
+    if marks:
         notes.append(
             f"In {name}, {listed(marks)} was read as missing. To make it a value, set what is missing."
         )
-    values = [group[0] for group in groups.values()]
-    values[len(request.values) :] = natural_order(values[len(request.values) :])
-    return Column.of(name, values, one_hot=request.one_hot)
+    return Column.of(name, natural_order(group[0] for group in groups.values()), one_hot=request.one_hot)
 
 
-def _number(name: str, tally: Tally, request: ColumnRequest) -> Column:
-    known = ~np.isnan(tally.numbers)
-    different = np.union1d(tally.numbers[known], [*map(read_number, request.values)])
-    if not len(different) or np.isnan(different).any():
-        raise PsddError(
-            f"The column {listed([name])} of {tally.body.table.name} has no numbers: "
-            f"its values are {listed(natural_order(tally.texts[:100]), 5)}."
+def _read_tick_boxes(
+    body: Body, columns: dict[int, Column], tallies: dict[int, Tally], requests: Mapping[str, ColumnRequest]
+) -> list[str]:
+    """Turn the columns that hold only ticks and blanks into tick boxes, and return the notes on that."""
+    ticked, doubtful = ticks.find_tick_boxes(body, columns, requests)
+    for place in ticked:
+        name = body.names[place]
+        tally = tallies.setdefault(place, Tally.of(body, place, requests[name].missing))
+        columns[place] = replace(ticks.tick_box(name, tally), missing=tally.missing)
+    notes = []
+    if ticked:
+        notes.append(f"Read {listed([body.names[c] for c in ticked])} as tick boxes: a blank means no.")
+    if doubtful:
+        notes.append(
+            f"Read the blanks in {listed([body.names[c] for c in doubtful])} as missing, though no cell "
+            "there says no. If a blank means no, set the kind to tick boxes."
         )
-    ranks = (different == different.round()).all() and np.ptp(different) < EXACT_NUMBERS
-    repeated = len(different) <= min(EXACT_NUMBERS, max(2, tally.counts[known].sum() / 2))
-    if request.exact and not request.cuts and len(different) > limits.CATEGORIES:
-        raise PsddError(
-            f"Comparing {listed([name])} with another column needs its exact values, and it has more than "
-            f"{limits.CATEGORIES}. Round it, or compare it with a number."
-        )
-    if not request.cuts and (request.exact or request.one_hot or request.values or ranks or repeated):
-        limits.check(len(different), limits.CATEGORIES, f"The column {name}", "different values")
-        spelled = {
-            float(text): text
-            for text in map(tidy, tally.texts[known])
-            if text.replace(".", "", 1).isdecimal()
-        }
-        values = [spelled.get(number, number_text(number)) for number in different]
-        return Column.of(name, values, "number", request.one_hot)
-    return Column(name, "number")  # Its bins depend on the other columns.
+    return notes
 
 
-def _bin_numbers(
-    body: Body,
-    columns: list[Column],
-    tallies: Mapping[int, Tally],
-    requests: Mapping[str, ColumnRequest],
-    training: Indices,
+def _read_lone_letters(
+    columns: dict[int, Column], tallies: Mapping[int, Tally], requests: Mapping[str, ColumnRequest]
 ) -> None:
-    waiting = [place for place, column in enumerate(columns) if column.kind == "number" and not column.values]
-    if not waiting:
+    """A column of only F may mean female, so F is its one value, unless another column has both T and F."""
+    letters = {
+        place: tally.spellings(tally.number_marks)
+        for place, tally in tallies.items()
+        if place in columns and columns[place].kind == "binary" and columns[place].values[1].isalpha()
+    }
+    seen = {place: {text.casefold() for text in found} for place, found in letters.items()}
+    paired = {word for words in seen.values() if len(words) > 1 for word in words}
+    for place, words in seen.items():
+        column, request = columns[place], requests[columns[place].name]
+        if len("".join(words)) == 1 and not (words & paired or column.tick_box or request.is_truth):
+            value = letters[place].most_common(1)[0][0]
+            columns[place] = replace(Column.of(column.name, [value]), missing=column.missing)
+
+
+def _carry_empty_columns(
+    body: Body, columns: dict[int, Column], requests: Mapping[str, ColumnRequest]
+) -> None:
+    """In a table of only binary variables, one that was never observed stays a variable. Elsewhere not."""
+    if not any(c.kind in ("category", "number") and not requests[c.name].one_hot for c in columns.values()):
         return
-    rows = training if len(training) <= SAMPLE else np.random.default_rng(0).choice(training, SAMPLE, False)
-    numbers: dict[int, Floats] = {c: tallies[c].by_row(tallies[c].numbers, rows) for c in waiting}
-
-    def places(place: int) -> Indices:
-        if place in numbers:
-            return quantile_places(numbers[place])
-        if place in tallies:
-            return np.asarray(tallies[place].by_row(tallies[place].places(columns[place]), rows), np.intp)
-        return np.asarray(body.bits[rows, place], np.intp)
-
-    # The order of the columns must not matter, so those with the fewest values are taken, and then by name.
-    modelled = [place for place, column in enumerate(columns) if column.kind != "carried"]
-    modelled.sort(key=lambda place: (len(columns[place].values) or np.inf, columns[place].name))
-    others = {place: places(place) for place in modelled[:COMPARED_COLUMNS]}
-    for place in waiting:
-        request = requests[name := columns[place].name]
-        cuts = [*request.cuts, *request.thresholds]
-        if not request.cuts:
-            rest = [other for at, other in others.items() if at != place]
-            known = numbers[place] if not np.isnan(numbers[place]).all() else tallies[place].numbers
-            cuts = choose_cuts(known, rest if known is numbers[place] else [], cuts)
-        limits.check(len(set(cuts)) + 1, limits.CATEGORIES, f"The column {name}", "bins")
-        columns[place] = replace(
-            binned(name, numbers[place], cuts, request.one_hot), missing=columns[place].missing
-        )
+    for place, column in columns.items():
+        request = requests[column.name]
+        guessed = column.kind == "binary" and not (column.tick_box or request.modelled)
+        if guessed and Tally.of(body, place, request.missing).gaps() == len(body.cells):
+            columns[place] = Column(column.name, "carried")
 
 
-def _tick_boxes(body: Body, columns: Sequence[Column], requests: Mapping[str, ColumnRequest]) -> list[int]:
-    """The columns that hold only ticks and blanks."""
-
-    @cache
-    def words(place: int) -> set[str]:
-        return {text.casefold() for text in Tally.of(body, place).spellings(())}
-
-    ticks = {*TICKS, *(word for word, truth in TRUTH_WORDS.items() if truth)}
-    few = {
-        place
-        for place, column in enumerate(columns)
-        if len(column.values) in (1, 2) and requests[column.name].may_be_binary
-    }
-    ticked = {place for place in few if not body.plain[place] and {""} < words(place) <= {"", *ticks}}
-    others = (words(c) for c in few - ticked if ticked and columns[c].kind == "binary")
-    with_false = [found for found in others if found - ticks - MISSING_MARKS]
-    # Where a table does write 0 or no, a blank beside a 1 is more likely a gap. So is NaN in a frame.
-    if not body.table.is_file or any("" in found for found in with_false) or (with_false and len(ticked) < 2):
-        ticked = {place for place in ticked if words(place) & set(TICKS)}
-    worded = {
-        c for c in few if columns[c].kind == "category" and words(c) == {"", columns[c].values[0].casefold()}
-    }
-    ticked |= _ticked_with_words({place: columns[place] for place in worded}) if body.has_names else set()
-    # Beside these may stand boxes that all, or none, have ticked.
-    beside = {place + side for place in ticked for side in (-1, 1)} & few if len(body.cells) > 1 else set()
-    own = {"", *(word for place in ticked for word in words(place))}
-    return sorted(ticked | {place for place in beside if words(place) <= own})
+def _summary(
+    columns: Sequence[Column], requests: Mapping[str, ColumnRequest], guessed_counts: bool
+) -> list[str]:
+    notes = []
+    guessed = [column for column in columns if requests[column.name].kind is None]
+    if carried := [column.name for column in guessed if not (column.variables or column.counts)]:
+        notes.append(f"Carried along, not modelled: {listed(carried)}.")
+    if in_bins := [column.name for column in columns if column.cuts]:
+        notes.append(f"Probabilities and likelihoods are over bins of {listed(in_bins)}.")
+    for column in guessed if guessed_counts else ():
+        if column.kind == "number" and COUNTS_NAME.fullmatch(column.name):
+            notes.append(
+                f"{column.name} is modelled as a number. If it says how many cases each row stands for, "
+                "choose it as the counts."
+            )
+    return notes
 
 
-def _ticked_with_words(columns: Mapping[int, Column]) -> set[int]:
-    """Of the columns with one word and blanks: Dog under Pets [Dog], or Dog and Cat under Q3_1 and Q3_2."""
-    stems = Counter(re.sub(r"\d+$", "", column.name) for column in columns.values())
-    return {
-        place
-        for place, column in columns.items()
-        if (word := column.values[0].casefold()) in _TICK_WORDS
-        or re.search(rf"(?<![^\W_]){re.escape(word)}\W*$", folded(column.name))
-        or stems[re.sub(r"\d+$", "", column.name)] > 1
-    }
-
-
-def _with_distinct_variables(columns: Sequence[Column]) -> tuple[Column, ...]:
-    """A table may hold both sex and sex_male."""
-    taken, result = {column.name for column in columns}, []
+def _with_distinct_variables(columns: Sequence[Column], names: Sequence[str]) -> tuple[Column, ...]:
+    """Number a variable whose name is taken, as when a table holds both sex and sex_male."""
+    taken, result = set(names), []
     for column in columns:
-        if column.kind != "binary":
+        if column.kind != "binary" or column.choice:
             variables = []
             for variable in column.variables:
                 variables.append(unused(variable, taken))
                 taken.add(variables[-1])
-            column = replace(column, variables=tuple(variables))
+            column = replace(
+                column, name=variables[0] if column.choice else column.name, variables=tuple(variables)
+            )
         result.append(column)
     return tuple(result)

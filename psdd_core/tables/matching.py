@@ -71,16 +71,20 @@ def locate(
     """
     wanted = modelled(variables, columns)
     places = {name: place for place, name in enumerate(body.names)}
-    spelled = match_names([column.name for column in wanted], places)
-    found: dict[Column, int | None] = {c: places.pop(spelled[c.name]) for c in wanted if c.name in spelled}
-    rest = [column for column in wanted if column.name not in spelled]
+    spelled = match_names([column.source for column in wanted], places)
+    found: dict[Column, int | None] = {c: places[spelled[c.source]] for c in wanted if c.source in spelled}
+    for name in spelled.values():
+        del places[name]
+    rest = [column for column in wanted if column.source not in spelled]
     for column in rest[:]:
         if len(parts := match_names(column.variables, places)) == len(column.variables):
             found |= {Column.binary(variable): places.pop(parts[variable]) for variable in column.variables}
             rest.remove(column)
     for name in sorted({*places, *filter(None, [optional])}, key=len, reverse=True) if rest else ():
         group = [
-            c for c in rest if c.kind == "binary" and c.name.casefold().startswith(f"{name.casefold()}_")
+            c
+            for c in rest
+            if c.kind == "binary" and not c.choice and c.name.casefold().startswith(f"{name.casefold()}_")
         ]
         column = Column(
             name, "category", tuple(c.name[len(name) + 1 :] for c in group), tuple(c.name for c in group)
@@ -89,8 +93,9 @@ def locate(
             found[column] = places.pop(name, None)
             rest = [c for c in rest if c not in group]
     if optional and (target := match_names([optional], [column.name for column in rest])):
-        found |= {column: None for column in rest if column.name == target[optional]}
-    if absent := [column.name for column in rest if column not in found]:
+        source = next(column.source for column in rest if column.name == target[optional])
+        found |= {column: None for column in rest if column.source == source}
+    if absent := [*dict.fromkeys(column.source for column in rest if column not in found)]:
         raise _no_such_column(body, absent, set(body.names) - set(places))
     return found
 
@@ -117,6 +122,7 @@ def has_header(
     """A few rows may not tell by themselves that the first is data, but the model's values do."""
     if stated is not None or table.names is not None:
         return stated
+    columns = [*{column.source: column for column in columns}.values()]
     if len(first := table.row(0)) < len(columns):
         columns = [column for column in columns if column.name.casefold() != (optional or "").casefold()]
     if len(first) != len(columns):
@@ -126,4 +132,4 @@ def has_header(
         for column, cell in zip(columns, first, strict=True)
         if column.kind == "category"
     ]
-    return False if any(known) and not match_names([c.name for c in columns], first) else None
+    return False if any(known) and not match_names([c.source for c in columns], first) else None

@@ -1,13 +1,15 @@
 """The options with which a user corrects how a table is read."""
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, fields
 from typing import Literal, get_args
 
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column
 from psdd_core.logic.names import listed, match_names
-from psdd_core.tables.cells import MISSING_MARKS
+from psdd_core.logic.spellings import split_open_end, value_number
+from psdd_core.tables.cells import USUAL_MARKS
 
 ChosenKind = Literal["binary", "category", "number", "carried", "ticks"]
 """The kinds of column, and "ticks": a form's tick boxes, which become a binary variable for each box."""
@@ -65,7 +67,44 @@ class TableOptions:
         own = [text for other, texts in self.column_missing if match_names([other], [name]) for text in texts]
         if not own:
             return general
-        return tuple(dict.fromkeys([*(sorted(MISSING_MARKS - {""}) if general is None else general), *own]))
+        return tuple(dict.fromkeys([*([USUAL_MARKS] if general is None else general), *own]))
 
     def missing_in(self, column: Column) -> tuple[str, ...] | None:
-        return self.missing_texts(column.name, column.missing)
+        return self.missing_texts(column.source, column.missing)
+
+    def further(self) -> list[tuple[str, object]]:
+        """Those that are set among the options from `counts` on, in a fixed order.
+
+        A link's checksum adds these to the first four options, so that it is unchanged if none is set.
+        """
+        names = [field.name for field in fields(self)]
+        values = [(name, getattr(self, name)) for name in names[names.index("counts") :]]
+        return [(name, sorted(x) if isinstance(x, tuple) else x) for name, x in values if x not in (None, ())]
+
+
+def parse_cuts(name: str, text: str) -> tuple[float, ...]:
+    """The cut points that a user typed for the column `name`, in increasing order.
+
+    >>> parse_cuts("age", "65, 18"), parse_cuts("pay", "1,000; 25,000"), parse_cuts("cc", "100,200")
+    ((18.0, 65.0), (1000.0, 25000.0), (100.0, 200.0))
+    """
+    numbers: set[float] = set()
+    for word in re.split(r",?[\s;]+", text.replace("−", "-").strip()):
+        parts = [part for part in word.split(",") if part]
+        if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", word):
+            if any(part.startswith("0") for part in parts):
+                parts = ["".join(parts)]
+            elif len(parts[0]) == 1:
+                raise PsddError(
+                    f"The cut points {word} of {name} can be read in two ways. Write {''.join(parts)} "
+                    f"for one number, or {', '.join(parts)} for several."
+                )
+        if any(re.match(r"-?0\d\d", part) for part in parts):
+            raise PsddError(f"Write the cut points of {name} without thousands marks, as in 1000, 2500.")
+        if wrong := [part for part in parts if math.isnan(value_number(part)) or split_open_end(part)[0]]:
+            raise PsddError(
+                f"The cut points of {name} must be numbers with commas between, as in 18, 65. "
+                f"They cannot be {listed(wrong, 3)}."
+            )
+        numbers.update(map(float, parts))
+    return tuple(sorted(numbers))

@@ -336,7 +336,11 @@ def test_mistakes_with_values_name_their_cause():
     ]:
         with pytest.raises(PsddError, match=cause):
             mistake()
-    assert psdd.read_data(days, "sky: rain, snow\nsky != snow").columns[0].values == ("rain", "snow", "sun")
+    assert psdd.read_data(days, "sky: sun, rain, snow\nsky != snow").columns[0].values == (
+        "sun",
+        "rain",
+        "snow",
+    )
 
 
 def test_a_typed_vtree_may_name_columns():
