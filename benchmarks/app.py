@@ -111,7 +111,7 @@ def mapping(page: Page, url: str, vtree: str) -> Iterator[Measure]:
         files = model_files(circuit).items()
         payloads = [FilePayload(name=name, mimeType="text/plain", buffer=file) for name, file in files]
         page.locator("input[type=file]").last.set_input_files(payloads)
-        page.get_by_text("Another is in hand").wait_for()
+        page.get_by_text("The other pages use").wait_for()
         shown.append(timed(page, page.get_by_role("radio", name="Finished circuit").click))
         box = page.locator(".map canvas").bounding_box()
         assert box

@@ -76,11 +76,11 @@ def render() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = results.view_switch(view, VIEWS)
         _options()
-    scoring = resolved.scoring
-    scoring.split.checked()
     if shown == "predict":
         predict_a_column(resolved)
     else:
+        scoring = resolved.scoring
+        scoring.split.checked()
         views = {
             "circuits": _circuits,
             "p": _against_p,
@@ -89,8 +89,8 @@ def render() -> None:
             "ensemble": _ensemble,
         }
         views[shown](scoring)
-    about_yours = "" if shown in ("p", "curve") else _which_circuit_is_scored(resolved)
-    st.caption(f"{about_yours} {results.rows_used(scoring.split)}")
+        about_yours = "" if shown in ("p", "curve") else _which_circuit_is_scored(resolved)
+        st.caption(f"{about_yours} {results.rows_used(scoring.split)}")
     text.terms(
         "log-likelihood", "held-out", "overfitting", "size", "marginalization", "smoothing", "ensemble"
     )

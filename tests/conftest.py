@@ -34,7 +34,7 @@ def app_test(monkeypatch):
         app = AppTest.from_string(
             f"from pages.widgets.navigation import show\nshow({page!r})", default_timeout=120
         )
-        app.query_params.update({name: str(value) for name, value in ({"v": 2} | link).items()})
+        app.query_params.update({name: str(value) for name, value in ({"v": 3} | link).items()})
         assert not app.run().exception, (link, app.exception[0].message)
         return app
 

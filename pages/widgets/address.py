@@ -7,7 +7,7 @@ import streamlit as st
 from pages.widgets import state, text, work
 from psdd_core.assets import asset_text
 from psdd_core.errors import PsddError
-from psdd_core.files.link import FIRST_VERSION, read_link, write_link
+from psdd_core.files.link import read_link, write_link
 from psdd_core.workspace.link import is_workspace_field, link_fields, with_link
 from psdd_core.workspace.migration import migrated
 
@@ -77,5 +77,4 @@ def _fields_of(parameters: dict[str, str], page: str) -> dict[str, str]:
         if _TOO_LONG not in st.session_state:
             raise PsddError("The formula was too long to fit in this link. Ask for it as a file.")
         return dict(st.session_state[_TOO_LONG])
-    version, fields = read_link(parameters)
-    return migrated(fields, page, work) if parameters and version == FIRST_VERSION else fields
+    return migrated(*read_link(parameters), page, work)

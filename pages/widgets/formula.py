@@ -97,7 +97,9 @@ def formula_echo(resolved: Resolved, about: str) -> None:
     formula = resolved.formula
     models = work.run(count_models, formula)
     parts = sum(1 for _ in formula.expr.walk())
-    if parts <= _TYPESET_PARTS and len(notation.text(formula.expr, formula.columns)) <= _INLINE_CHARACTERS:
+    if resolved.workspace.uses_upload and formula.says_nothing:
+        pass  # A table needs no formula, and “φ: ⊤” would only puzzle.
+    elif parts <= _TYPESET_PARTS and len(notation.text(formula.expr, formula.columns)) <= _INLINE_CHARACTERS:
         is_ = ":" if formula.columns else "="  # φ = sky = rain would mislead
         st.latex(rf"\varphi {is_} {notation.latex(formula.expr, formula.columns)}", width="content")
     elif parts <= _TYPESET_PARTS:

@@ -115,7 +115,9 @@ def percent_text(share: float) -> str:
 def download_table(ending: str, data: Dataset, label: str, make: Callable[..., bytes], *args: Any) -> None:
     """The user's own file, with columns added."""
     name = f"{PurePath(data.name).stem}-{ending}{EditedTable(data.body).suffix}"
-    help = "Every row of the table as it came, with these columns added."
+    help = (
+        "Every row of the table as it came, with these columns added, and one that marks the held-out rows."
+    )
     files.download(
         "Download the table", name, lambda: work.run_long(label, PATIENCE, make, *args), ending,
         icon=":material/download:", help=help,

@@ -1,16 +1,17 @@
 """The sampler's settings: a few in sight, and the rest folded away."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import get_args
+from typing import Any
 
 import streamlit as st
 
 from pages.widgets import state
 from pages.widgets.state import Field
-from pages.widgets.text import term
+from pages.widgets.text import literal, term
 from psdd_core.errors import PsddError
-from psdd_core.sampling.settings import MAX_ELEMENTS, Compression, Settings
+from psdd_core.sampling.settings import SETTINGS, Settings
 from psdd_core.vtrees.typed import SHAPES
 from psdd_core.workspace.editing import ordering_in_force
 
@@ -19,8 +20,8 @@ _ORDERING = (
     "Name **all**, and every node follows that order. Leave it **empty**, and chance decides."
 )
 _OWN = "your own"
-_probability = partial(st.number_input, min_value=0.0, max_value=1.0, step=0.1, format="%g")
-_optional = partial(st.number_input, min_value=1, max_value=MAX_ELEMENTS, value=None)
+_LARGEST = 2**53 - 1
+"""The largest whole number that a browser holds exactly."""
 
 
 def sampler_controls() -> None:
@@ -29,8 +30,8 @@ def sampler_controls() -> None:
     ordering.widget(
         st.text_input, "Prime ordering", placeholder="random", help=help, width=150, commit=_order
     )
-    Field("marginalize").widget(_probability, "Marginalize p", help=term("marginalization"), width=130)
-    Field("seed").widget(st.number_input, "Seed", 0, help=term("seed"), width=70)
+    setting_widget("marginalize", width=130)
+    setting_widget("seed", width=70)
     st.button("Sample again", icon=":material/casino:", on_click=_next_seed, key="sample-again")
     if state.workspace().uses_upload:
         _guided_toggle()
@@ -45,28 +46,42 @@ def _guided_toggle() -> None:
     Field("guided").widget(st.toggle, "Guided by data", help=help)
 
 
+def setting_widget(name: str, **options: Any) -> None:
+    """The widget that suits the setting's declaration in `sampling/settings.py`."""
+    setting = SETTINGS[name]
+    make: Callable[..., Any] = st.text_input
+    if setting.kind is bool:
+        make = st.toggle
+    elif setting.choices:
+        make = partial(st.selectbox, options=setting.choices)
+    elif setting.kind in (int, float):
+        least, most = setting.between or (-_LARGEST, _LARGEST)
+        make = partial(
+            st.number_input, min_value=setting.kind(least), max_value=setting.kind(min(most, _LARGEST))
+        )
+        if setting.kind is float:
+            options |= {"step": 0.1, "format": "%g"}
+        if setting.default is None:
+            options |= {"value": None, "placeholder": setting.unset}
+    Field(name).widget(make, setting.label, help=literal(setting.help), **options)
+
+
 def _folded_controls() -> None:
+    """Every setting that has no place of its own in the header."""
     with st.popover("More"):
-        if not state.workspace().uses_upload:
-            _guided_toggle()
         left, right = st.columns(2)
         with left:
             _vtree_controls()
-            Field("compress").widget(
-                st.selectbox, "Compression", get_args(Compression), help=term("compression")
-            )
-        with right:
             help = "Variables that the formula need not mention. Each one left free doubles the models."
             Field("variables").widget(
                 st.text_input, "Extra variables", placeholder="F, G or X1..X20", help=help
             )
-            Field("max_elements").widget(
-                _optional, "Budget (elements)", placeholder="automatic", help=term("budget")
-            )
-            Field("relax").widget(
-                _optional, "Relax after (primes)", placeholder="never", help=term("relaxation")
-            )
-            Field("merge").widget(_probability, "Merge probability", help=term("merge"))
+            if not state.workspace().uses_upload:
+                _guided_toggle()
+        for name, setting in SETTINGS.items():
+            if name not in ("marginalize", "seed", "vtree"):
+                with left if setting.kind is bool else right:
+                    setting_widget(name)
 
 
 def _vtree_controls() -> None:

@@ -128,15 +128,19 @@ def intervals(labels: Sequence[str], values: ArrayLike, margins: ArrayLike, x_ti
     return figure.update_yaxes(type="category", autorange="reversed").update_layout(showlegend=False)
 
 
-def histogram(samples: Mapping[str, Floats], x_title: str) -> go.Figure:
-    """Shares, so that samples of different sizes compare. The bins are counted here, not in the browser."""
+def histogram(
+    samples: Mapping[str, Floats], x_title: str, counts: Mapping[str, Floats | None] | None = None
+) -> go.Figure:
+    """The bars are shares, so that samples of different sizes compare. `counts` weigh a sample's values."""
     figure = new_figure(x_title, "Share of the rows")
     pooled = np.concatenate(list(samples.values()))
     edges = np.histogram_bin_edges(pooled[np.isfinite(pooled)].round(9), 24)
     for number, (label, values) in enumerate(samples.items()):
+        weights = (counts or {}).get(label)
+        weights = np.ones(len(values)) if weights is None else weights
         figure.add_bar(
             x=(edges[:-1] + edges[1:]) / 2,
-            y=np.histogram(values.round(9), edges)[0] / len(values),
+            y=np.histogram(values.round(9), edges, weights=weights)[0] / weights.sum(),
             name=plain_text(label),
             marker={"color": COLOURS[number], "pattern": {"shape": "/" * number, "fillmode": "overlay"}},
             hovertemplate="%{y:.1%} near %{x:.2f}",

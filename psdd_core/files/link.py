@@ -13,9 +13,10 @@ from psdd_core.sampling.settings import Override
 
 T = TypeVar("T")
 
-VERSION = "2"
+VERSION = "3"
+"""The format of the links that are written. `workspace/` migrates links of the earlier formats."""
 FIRST_VERSION = "1"
-"""That of a link which names none, too."""
+"""A link that names no format has this one."""
 READABLE_LENGTH = 500
 PACKED_LENGTH = 7_500
 """Common proxies refuse a request line of more than 8 KB."""
@@ -26,7 +27,7 @@ def write_link(fields: Mapping[str, str]) -> dict[str, str]:
     """The query parameters that hold these fields.
 
     >>> write_link({"formula": "A | B"})
-    {'v': '2', 'formula': 'A | B'}
+    {'v': '3', 'formula': 'A | B'}
     """
     if len(query := urlencode(fields)) <= READABLE_LENGTH:
         return {"v": VERSION, **fields}
@@ -39,7 +40,7 @@ def write_link(fields: Mapping[str, str]) -> dict[str, str]:
 def read_link(parameters: Mapping[str, str]) -> tuple[str, dict[str, str]]:
     """The link's format, and its fields."""
     fields = dict(parameters)
-    if (version := fields.pop("v", FIRST_VERSION)) not in (FIRST_VERSION, VERSION):
+    if (version := fields.pop("v", FIRST_VERSION)) not in (FIRST_VERSION, "2", VERSION):
         raise PsddError(f"This link has format {version[:20]}, but this version reads up to {VERSION}.")
     if "packed" not in fields:
         return version, fields

@@ -1,9 +1,14 @@
-"""Everything besides the formula that determines a run of the sampler."""
+"""Everything besides the formula that determines a run of the sampler.
 
-from dataclasses import dataclass
-from typing import Literal, get_args
+To add a setting, declare it in `SamplerOptions`, and read it from the `Settings` that the sampler is given.
+The workspace, the link, the app's widget, the `sample` command and the Python API all follow from that.
+"""
 
-from psdd_core.errors import PsddError
+import math
+from dataclasses import dataclass, fields
+from typing import Any, Literal, get_args
+
+from psdd_core.sampling.setting import declared_settings, setting
 
 Compression = Literal["random", "none", "all"]
 
@@ -26,40 +31,90 @@ class Override:
     answer: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Settings:
-    ordering: tuple[str, ...] = ()
-    """A list of some variables is the root's prime side. A list of all is the vtree's leaves, in order."""
-    marginalize: float = 0.5
-    """The probability p of skipping a variable that the formula leaves free."""
-    compress: Compression = "random"
-    vtree: str = "random"
-    """One of SHAPES, or a typed vtree such as `((B, C), (A, D))`."""
-    max_elements: int | None = None
-    """The budget: the most elements that the circuit may have."""
-    seed: int = 0
-    merge: float = 0.0
-    """The probability that equal subs, left uncompressed, share one subcircuit."""
-    relax: int | None = None
-    """Stop at this many primes and forget the remaining prime variables from the subs, gaining models."""
+@dataclass(frozen=True, kw_only=True)
+class SamplerOptions:
+    """The fields that the sampler's `Settings` and the app's `Workspace` share."""
+
+    marginalize: float = setting(
+        0.5,
+        "Marginalize p",
+        "Where the formula asks nothing of the prime variables, each is skipped with this probability "
+        "instead of being branched on. A high probability gives small circuits.",
+        link="p",
+        between=(0, 1),
+    )
+    seed: int = setting(
+        0,
+        "Seed",
+        "The number that fixes every random choice. The same seed gives the same circuit.",
+        between=(0, math.inf),
+    )
+    vtree: str = setting(
+        "random",
+        "Vtree",
+        "The vtree: random, balanced, right-linear, your own such as ((B, C), (A, D)), or a .vtree file.",
+    )
+    compress: Compression = setting(  # noqa: RUF009 (it returns a field)
+        "random",
+        "Compression",
+        "Which elements with equal subs are joined into one: a random choice of them, none, or all.",
+        choices=get_args(Compression),
+    )
+    max_elements: int | None = setting(
+        None,
+        "Budget (elements)",
+        "The most elements that the circuit may have. Near this budget, the sampler marginalizes, "
+        "compresses and shares all that it can.",
+        link="budget",
+        between=(1, MAX_ELEMENTS),
+        unset="automatic",
+    )
+    relax: int | None = setting(
+        None,
+        "Relax after (primes)",
+        "Stop a partition at this many primes, and forget the remaining prime variables from its subs. "
+        "The circuit gets smaller and may gain models, but loses none.",
+        between=(1, MAX_ELEMENTS),
+        unset="never",
+    )
+    merge: float = setting(
+        0.0,
+        "Merge probability",
+        "The probability that elements with equal subs share one subcircuit, while their primes stay apart.",
+        between=(0, 1),
+    )
+    forget: bool = setting(
+        True,
+        "Forget variables",
+        "Skip a variable if both of its values leave the same formula. Without forgetting, the tree of "
+        "primes branches on every variable, and so grows exponentially.",
+    )
+    whole_columns: bool = setting(
+        True,
+        "Keep columns whole",
+        "Treat a variable with several values as one. Its binary variables stay together in the vtree, and "
+        "the tree of primes branches on all of its values in one step.",
+    )
+
     overrides: tuple[Override, ...] = ()
     """Choices made by hand. They are applied in order, each to the circuit that the earlier ones left."""
-    forget: bool = True
-    """Whether to skip a variable where both its values leave the same sub. Without that, the tree of primes
-    branches on every variable, and so grows exponentially."""
-    whole_columns: bool = True
-    """Whether a variable with several values is treated as one: its binary variables stay together in the
-    vtree, and the tree of primes branches on all its values in one step."""
+
+    def sampler_options(self) -> dict[str, Any]:
+        """The values of the fields above, by name."""
+        return {each.name: getattr(self, each.name) for each in fields(SamplerOptions)}
+
+
+SETTINGS = declared_settings(SamplerOptions)
+"""Each setting's declaration, by the name of its field."""
+
+
+@dataclass(frozen=True)
+class Settings(SamplerOptions):
+    """The options, checked, with the prime ordering as a list of variables."""
+
+    ordering: tuple[str, ...] = ()
+    """A list of some variables is the root's prime side. A list of all is the vtree's leaves, in order."""
 
     def __post_init__(self) -> None:
-        for name, value in (("marginalization", self.marginalize), ("merge", self.merge)):
-            if not 0 <= value <= 1:
-                raise PsddError(f"The {name} probability must lie between 0 and 1, but is {value}.")
-        if self.compress not in get_args(Compression):
-            raise PsddError(f"Compression is random, none or all, but not {self.compress}.")
-        if self.max_elements is not None and not 1 <= self.max_elements <= MAX_ELEMENTS:
-            raise PsddError(f"The budget must lie between 1 and {MAX_ELEMENTS:,} elements.")
-        if self.relax is not None and self.relax < 1:
-            raise PsddError("Relaxation needs at least 1 prime a node.")
-        if self.seed < 0:
-            raise PsddError(f"The seed cannot be negative, but is {self.seed}.")
+        for name, declaration in SETTINGS.items():
+            declaration.check(name, getattr(self, name))

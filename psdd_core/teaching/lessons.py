@@ -35,6 +35,8 @@ class Setup:
     vtree: str = "random"
     seed: int = 0
     overrides: tuple[Override, ...] = ()
+    whole_columns: bool = False
+    """Off unless a lesson asks for it, since a lesson's text describes the circuit that its seed gives."""
     rows: int = 100
     pseudocount: float = 1.0
     event: str = ""
@@ -50,7 +52,15 @@ class Setup:
 
     def settings(self) -> Settings:
         ordering = parse_ordering(self.ordering, self.parsed())
-        return Settings(ordering, self.p, self.compress, self.vtree, seed=self.seed, overrides=self.overrides)
+        return Settings(
+            ordering,
+            marginalize=self.p,
+            compress=self.compress,
+            vtree=self.vtree,
+            seed=self.seed,
+            overrides=self.overrides,
+            whole_columns=self.whole_columns,
+        )
 
     def data(self, held_out: int = 0) -> tuple[Rows, Rows]:
         """Rows to learn from, and others to test on."""

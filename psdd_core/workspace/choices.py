@@ -5,6 +5,7 @@ from dataclasses import replace
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import own_picture
+from psdd_core.sampling.settings import SETTINGS
 from psdd_core.tables.options import TableOptions
 from psdd_core.walkthroughs.sampler.effects import EffectsRequest
 from psdd_core.walkthroughs.side_by_side import DescribedCircuit, side_by_side
@@ -39,13 +40,7 @@ def described(resolved: Resolved) -> DescribedCircuit:
         "the formula": " ".join(workspace.formula.split()) or "⊤",
         "the extra variables": workspace.variables or "none",
         "the prime ordering": workspace.ordering or "random",
-        "p": f"{workspace.marginalize:g}",
-        "the seed": workspace.seed,
-        "compression": workspace.compress,
-        "the vtree": workspace.vtree,
-        "the budget": workspace.max_elements or "automatic",
-        "merging": f"{workspace.merge:g}",
-        "relaxation": workspace.relax or "off",
+        **{f"“{each.label}”": each.in_words(getattr(workspace, name)) for name, each in SETTINGS.items()},
         "guidance by data": "on" if workspace.guided else "off",
         "the pseudocount": f"{workspace.pseudocount:g}",
         "the table": workspace.train.name if workspace.uses_upload and workspace.train else "none",

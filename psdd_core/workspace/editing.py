@@ -11,12 +11,12 @@ from psdd_core.logic.notation import ordering_text
 from psdd_core.logic.parser import parse_ordering
 from psdd_core.logic.truth import holds
 from psdd_core.sampling.overrides import reorder
-from psdd_core.sampling.settings import Override, Settings
+from psdd_core.sampling.settings import SETTINGS, Override
 from psdd_core.tables.matching import covers
 from psdd_core.tables.table import RawTable
 from psdd_core.workspace.remote import RemoteCalls
 from psdd_core.workspace.resolved import Resolved
-from psdd_core.workspace.workspace import SETTINGS, Workspace
+from psdd_core.workspace.workspace import Workspace
 
 
 def retyped(workspace: Workspace, formula: str, workers: RemoteCalls) -> Workspace:
@@ -146,7 +146,7 @@ def _without_example(workspace: Workspace) -> Workspace:
     brought = [
         name for name in SETTINGS if getattr(workspace, name) == getattr(workspace.example.settings, name)
     ]
-    return workspace.without_formula().change(**{name: getattr(Settings, name) for name in brought})
+    return workspace.without_formula().change(**{name: SETTINGS[name].default for name in brought})
 
 
 def without_upload(workspace: Workspace) -> Workspace:

@@ -1,6 +1,6 @@
 """The fields of a workspace that a link holds. Of an upload there is only its mark."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, cast, get_args
 
@@ -8,18 +8,13 @@ from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.link import read_overrides, read_value, write_value
 from psdd_core.learners.growth.snapshot import Move
-from psdd_core.sampling.settings import MAX_ELEMENTS, Compression
+from psdd_core.sampling.settings import SETTINGS
 from psdd_core.walkthroughs.grow.story import PSEUDOCODE
 from psdd_core.walkthroughs.query.question import Edit
 from psdd_core.workspace.workspace import InHand, Workspace
 
-
-class Between(NamedTuple):
-    least: float
-    most: float
-
-    def __contains__(self, value: Any) -> bool:
-        return bool(self.least <= value <= self.most)
+Allowed = Container[Any] | Callable[[Any], bool] | None
+"""The values that a field may have: a collection of them, a test, or None for any value of its type."""
 
 
 def _read_moves(written: str, like: tuple[Move, ...]) -> tuple[Move, ...]:
@@ -46,7 +41,7 @@ def read_edits(written: str, like: tuple[Edit, ...] = ()) -> tuple[Edit, ...]:
 
 class LinkedField(NamedTuple):
     field: str
-    among: Any = None
+    among: Allowed = None
     read: Callable[[str, Any], Any] = read_value
 
 
@@ -54,20 +49,14 @@ FIELDS = {
     "formula": LinkedField("formula"),
     "variables": LinkedField("variables"),
     "ordering": LinkedField("ordering"),
-    "p": LinkedField("marginalize", Between(0, 1)),
-    "compress": LinkedField("compress", get_args(Compression)),
-    "vtree": LinkedField("vtree"),
-    "budget": LinkedField("max_elements", Between(1, MAX_ELEMENTS)),
-    "seed": LinkedField("seed", Between(0, 2**53)),
-    "merge": LinkedField("merge", Between(0, 1)),
-    "relax": LinkedField("relax", Between(1, MAX_ELEMENTS)),
+    **{setting.link: LinkedField(name, setting.allows) for name, setting in SETTINGS.items()},
     "guided": LinkedField("guided"),
     "upload": LinkedField("uses_upload"),
     "table": LinkedField("upload_mark"),
     "rows-of": LinkedField("rows_of", EXAMPLES),
     "held-out": LinkedField("held_out", range(5, 55, 5)),
     "split": LinkedField("split_seed", range(10**6)),
-    "pseudocount": LinkedField("pseudocount", Between(0, 1000)),
+    "pseudocount": LinkedField("pseudocount", lambda value: 0 <= value <= 1000),
     "all-rows": LinkedField("all_rows"),
     "grow-method": LinkedField("grow_method", PSEUDOCODE),
     "grow-start": LinkedField("grow_start", ("compiled", "sampled")),
@@ -131,10 +120,11 @@ def with_link(workspace: Workspace, fields: Mapping[str, str]) -> tuple[Workspac
     ), notices
 
 
-def read_field(name: str, written: str, default: Any, among: Any, read: Callable[[str, Any], Any]) -> Any:
+def read_field(name: str, written: str, default: Any, among: Allowed, read: Callable[[str, Any], Any]) -> Any:
     try:
         value = read(written, default)
-        if among is not None and value != default and value not in among:
+        allowed = among(value) if callable(among) else among is None or value in among
+        if not allowed and value != default:
             raise PsddError(f"“{written[:40]}” is not among its choices.")
     except PsddError as error:
         raise PsddError(f"The link's {name} was ignored. {error}") from None

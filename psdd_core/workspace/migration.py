@@ -1,4 +1,8 @@
-"""Links of format 1, in which each page had a circuit of its own."""
+"""Turns the fields of a link in an earlier format into those of today's format.
+
+In format 1, each page had a circuit of its own. In formats 1 and 2, the sampler took the binary variables of
+a many-valued column one by one.
+"""
 
 import re
 from collections.abc import Mapping
@@ -10,14 +14,15 @@ from psdd_core.circuit.mixture import Psdd
 from psdd_core.errors import PsddError
 from psdd_core.files.dimacs import HEADER, parse_dimacs
 from psdd_core.files.formula import names_text
-from psdd_core.files.link import read_value, write_value
+from psdd_core.files.link import FIRST_VERSION, VERSION, read_value, write_value
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.names import parse_names
 from psdd_core.logic.parser import declare, keep_iff_chains, parse_over
 from psdd_core.sampling.replay import FORCED_ONE_BY_ONE
+from psdd_core.sampling.settings import SETTINGS
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.query.question import CircuitQuestion, members
-from psdd_core.workspace.link import with_link
+from psdd_core.workspace.link import BESIDE, with_link
 from psdd_core.workspace.remote import RemoteCalls
 from psdd_core.workspace.renumbering import query_place, sampler_step
 from psdd_core.workspace.resolved import Resolved
@@ -27,14 +32,39 @@ _FORMULAS = {"formula", "event", "given", "bdd-formula", "bdd-second", "lesson-f
 _ON_QUERY = "query-pseudocount", "all-rows", "weights", "query-node"
 
 
-def migrated(old: Mapping[str, str], page: str, workers: RemoteCalls) -> dict[str, str]:
+def migrated(version: str, old: Mapping[str, str], page: str, workers: RemoteCalls) -> dict[str, str]:
     """The fields that show on this page what the old ones did."""
+    if version == VERSION or not old:
+        return dict(old)
+    if version == FIRST_VERSION:
+        return _from_format_1(old, page, workers)
+    return _with_split_columns(old, workers)
+
+
+def _with_split_columns(old: Mapping[str, str], workers: RemoteCalls) -> dict[str, str]:
+    """Turn `whole_columns` off wherever that could change the circuit of a seed."""
+    fields, workspace = dict(old), with_link(Workspace(), old)[0]
+    for prefix, each in ("", workspace), (BESIDE, workspace.beside):
+        if each and not each.guided and _may_have_many_valued_columns(Resolved(each, workers)):
+            fields.setdefault(prefix + SETTINGS["whole_columns"].link, "false")
+    return fields
+
+
+def _may_have_many_valued_columns(resolved: Resolved) -> bool:
+    try:
+        return resolved.workspace.uses_upload or bool(resolved.formula.columns)
+    except PsddError:
+        return False  # The link never showed a circuit.
+
+
+def _from_format_1(old: Mapping[str, str], page: str, workers: RemoteCalls) -> dict[str, str]:
     fields = {name: value for name, value in old.items() if name not in (*_ON_QUERY, "lesson-at")}
     if HEADER.search(fields.get("formula", "")):
         with suppress(PsddError):
             fields |= _plain_dimacs(fields["formula"], fields.get("variables", ""))
     for name in _FORMULAS & fields.keys():
         fields[name] = keep_iff_chains(fields[name])
+    fields = _with_split_columns(fields, workers)
     if page == "query" or "event" in old or "query-step" in old:
         fields.setdefault("ask", "probability")
     if page == "explore" and old.get("view") == "circuit":

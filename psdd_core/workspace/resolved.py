@@ -19,7 +19,6 @@ from psdd_core.walkthroughs.query.question import edited
 from psdd_core.workspace.explored import Explored
 from psdd_core.workspace.learning import ENSEMBLE, ENSEMBLE_SECONDS, learned_guide, learned_model
 from psdd_core.workspace.tables import ResolvedTables, options_for_a_model
-from psdd_core.workspace.workspace import SETTINGS
 
 if TYPE_CHECKING:
     from psdd_core.learners.guided.guide import LearnedGuide
@@ -109,7 +108,7 @@ class Resolved(ResolvedTables):
         """The sampler with the workspace's settings, for making other circuits like the sampled one."""
         workspace = self.workspace
         ordering = parse_ordering(workspace.ordering, self.formula)
-        settings = Settings(ordering, **{name: getattr(workspace, name) for name in SETTINGS})
+        settings = Settings(ordering, **workspace.sampler_options())
         return Sampler(settings, workspace.pseudocount, workspace.guided)
 
     def growth(self, look: Look | None = None) -> Growth:

@@ -22,6 +22,7 @@ class Uploads(NamedTuple):
             sorted(self.reading.kinds),
             sorted(self.reading.cuts),
             self.reading.missing,
+            *self.reading.further(),
         ]
         parts = "table", self.test and self.test.digest, self.reading != TableOptions() and repr(said)
         # Without the table's own digest, a column's name could be guessed from its checksum.

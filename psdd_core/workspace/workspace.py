@@ -16,7 +16,7 @@ from psdd_core.logic.columns import Column
 from psdd_core.logic.names import numbered
 from psdd_core.logic.notation import ordering_text
 from psdd_core.logic.parser import parse
-from psdd_core.sampling.settings import Compression, Override, Settings
+from psdd_core.sampling.settings import SETTINGS, SamplerOptions, Settings
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import RawTable
 from psdd_core.walkthroughs.query.question import Edit
@@ -27,14 +27,12 @@ from psdd_core.workspace.uploads import Uploads, has_test_file
 InHand = Literal["sampled", "ensemble", "grown", "held"]
 ByHand = Literal["overrides", "moves", "edits"]
 
-SETTINGS = "marginalize", "compress", "vtree", "max_elements", "seed", "merge", "relax", "overrides"
-"""The fields that Settings has too. Its ordering is a tuple, and here it is text."""
 _BY_HAND: tuple[ByHand, ...] = "overrides", "moves", "edits"
 _MOST_SET_ASIDE = 50
 
 
 @dataclass(frozen=True)
-class Workspace:
+class Workspace(SamplerOptions):
     """Text stays as it was typed, mistakes included. `Resolved` reads it, and makes the circuit."""
 
     formula: str = EXAMPLES["slides"].text
@@ -47,13 +45,6 @@ class Workspace:
     """The example whose rows an edited formula still uses."""
     suggested_rows: str = "slides"
 
-    marginalize: float = Settings.marginalize
-    compress: Compression = Settings.compress
-    vtree: str = Settings.vtree
-    max_elements: int | None = None
-    seed: int = 0
-    merge: float = 0.0
-    relax: int | None = None
     guided: bool = False
     """Whether the rows make the sampler's choices, as in `learn guided`. An upload turns this on."""
 
@@ -87,7 +78,6 @@ class Workspace:
     beside: Workspace | None = None
     """That of a sampled circuit which is kept for comparison. Of uploads it has only the mark."""
 
-    overrides: tuple[Override, ...] = ()
     moves: tuple[Move, ...] = ()
     edits: tuple[Edit, ...] = ()
     set_aside: tuple[tuple[Hashable, tuple[Any, ...]], ...] = ()
@@ -127,7 +117,7 @@ class Workspace:
         """What such choices refer to. They outlast a change of budget, of operations or of fit."""
         match name:
             case "overrides":
-                settings = [getattr(self, each) for each in SETTINGS if each not in ("max_elements", name)]
+                settings = [getattr(self, each) for each in SETTINGS if each != "max_elements"]
                 every_row = self.guided and self._uploads_every_row
                 problem = self._problem(rows=self.guided, split=not every_row)
                 return name, problem, self.ordering, self.guided, self.guided and self.all_rows, *settings
@@ -280,12 +270,11 @@ class Workspace:
     def with_example(self, example: Example) -> Workspace:
         ordering = ordering_text(example.settings.ordering, example.formula.columns)
         changed = self.with_formula(example.text, _declared(example), ordering)
-        settings = {name: getattr(example.settings, name) for name in SETTINGS}
-        return changed.change(suggested_rows=example.name, **settings)
+        return changed.change(suggested_rows=example.name, **example.settings.sampler_options())
 
     def with_sampled(self, settings: Settings, columns: Sequence[Column] = ()) -> Workspace:
         """With the circuit of these settings in hand, as the sampler made it."""
-        changes = {name: getattr(settings, name) for name in SETTINGS}
+        changes = settings.sampler_options()
         return self.change(
             ordering=ordering_text(settings.ordering, columns), in_hand="sampled", edits=(), **changes
         )

@@ -43,13 +43,13 @@ class App:
         self.page.on("pageerror", lambda error: self.script_errors.append(error))
 
     def open(self, page="explore", **link):
-        self.visit(f"{self.url}/{'' if page == 'explore' else page}?{urlencode({'v': 2} | link)}")
+        self.visit(f"{self.url}/{'' if page == 'explore' else page}?{urlencode({'v': 3} | link)}")
         return self
 
     def move(self, **link):
         """To another address of this page, as Back and Forward do: without loading it again."""
         move = "query => { history.pushState(null, '', query); dispatchEvent(new PopStateEvent('popstate')) }"
-        self.page.evaluate(move, f"?{urlencode({'v': 2} | link)}")
+        self.page.evaluate(move, f"?{urlencode({'v': 3} | link)}")
         self.settle()
         return self
 

@@ -24,7 +24,7 @@ def test_a_kept_circuit_stays_beside_the_next(app):
     app.click("Two circuits", "radio")
     app.click("Keep this circuit")
     app.fill("Seed", 3)
-    expect(sentence(page)).to_contain_text("You changed the seed from 0 to 3.")
+    expect(sentence(page)).to_contain_text("You changed “Seed” from 0 to 3.")
     expect(page.locator(".view")).to_contain_text("The change saves 1 element")
     app.click("Both drawings", "radio")
     expect(page.locator(".view h3")).to_contain_text(["Kept: 16 elements", "Now: 15 elements"])

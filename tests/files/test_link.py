@@ -18,7 +18,7 @@ def test_fields_survive_an_address(repeats):
     fields = {"formula": '¬A & "雨 = 1" | B + # % ? \n' * repeats, "ordering": ""}
     address = urlencode(write_link(fields))
     assert len(address) < 1_000
-    assert read_link(dict(parse_qsl(address, keep_blank_values=True))) == ("2", fields)
+    assert read_link(dict(parse_qsl(address, keep_blank_values=True))) == ("3", fields)
 
 
 @pytest.mark.parametrize("value", ["", "[1]", 0, 7, 0.1, True, (), ("a", (1, 2.5))])
@@ -55,8 +55,8 @@ def test_values_of_another_kind_are_refused(text, like):
 
 
 def test_what_cannot_be_read_or_written_says_why():
-    with pytest.raises(PsddError, match="format 3"):
-        read_link({"v": "3"})
+    with pytest.raises(PsddError, match="format 4"):
+        read_link({"v": "4"})
     packed = write_link({"formula": "A | B\n" * 500})["packed"]
     too_big = base64.urlsafe_b64encode(zlib.compress(b"a" * 10**7)).decode()
     for damaged in (packed[:-8], too_big):

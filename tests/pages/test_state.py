@@ -59,7 +59,7 @@ def test_a_formula_too_long_for_a_link_is_kept_and_the_link_says_so(app_test):
 
 
 def test_a_link_of_another_format_is_refused(app_test):
-    assert "format 3" in app_test(v=3, formula="A").error[0].value
+    assert "format 4" in app_test(v=4, formula="A").error[0].value
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,9 @@ def test_among_many_worlds_the_pair_of_values_that_changes_most_is_named():
     rows = np.random.default_rng(0).integers(2, size=(400, 13), dtype=np.int8)
     rows[:, 7] = rows[:, 0]
     formula = parse("true", [f"X{i}" for i in range(13)])
-    run, story = story_of(formula, Settings(("X0",), 1, "none"), rows, rows, asked_from=0)
+    run, story = story_of(
+        formula, Settings(("X0",), marginalize=1, compress="none"), rows, rows, asked_from=0
+    )
     words = written(story.walkthrough.views[f"effect{story.walkthrough.find('tossed')}"])
     first = next(at for at, line in enumerate(words) if line.endswith("change most")) + 1
     every, branched = worlds(13), overridden(run, story.override(Event("override", 2)))
@@ -142,7 +144,10 @@ def test_a_dear_effect_waits_until_it_is_asked_for():
 
 
 def test_a_way_that_the_budget_refuses_is_named():
-    _, story = story_of(parse("true", "ABC"), Settings(tuple("ABC"), 0.99, "none", "right-linear", 2))
+    _, story = story_of(
+        parse("true", "ABC"),
+        Settings(tuple("ABC"), marginalize=0.99, compress="none", vtree="right-linear", max_elements=2),
+    )
     tossed = [at for at, moment in story.moments.items() if isinstance(moment.step, steps.Tossed)]
     texts = [" ".join(written(story.walkthrough.views[f"effect{at}"])) for at in tossed]
     assert any("Branching on A does not fit the budget." in text for text in texts)

@@ -114,7 +114,7 @@ def test_a_folded_node_opens_on_its_own_steps():
 
 def test_a_shared_node_is_put_down_to_the_data_where_the_data_shared_it():
     def told(marginalize):
-        settings = Settings(tuple("ABCD"), marginalize)
+        settings = Settings(tuple("ABCD"), marginalize=marginalize)
         story = sampler_story(Sampler(settings, guided=True).run(parse("true", "ABCD"), d_copies_a()))
         return " ".join(frame.text for frame in story.walkthrough.frames)
 

@@ -57,7 +57,10 @@ def test_a_step_marks_the_line_of_the_algorithm_that_made_it(monkeypatch):
         return made
 
     monkeypatch.setattr(replay, "WatchedTree", watched)
-    for run in sample(SLIDES.formula, SLIDES.settings), sample(parse("B", "AB"), Settings(("A",), 1)):
+    for run in (
+        sample(SLIDES.formula, SLIDES.settings),
+        sample(parse("B", "AB"), Settings(("A",), marginalize=1)),
+    ):
         run.steps(run.root)
     for kind in steps.Expanded, steps.Forgot, steps.Tossed, steps.Compressed:
         assert running[kind].rstrip().endswith(PSEUDOCODE[LINES[kind]].strip())
@@ -86,7 +89,10 @@ def test_copies_of_a_sub_are_said_to_have_their_own_weights_exactly_when_they_do
     [({"merge": 1}, "merging"), ({"merge": 1e-9, "max_elements": 8}, "the size budget")],
 )
 def test_sharing_is_put_down_to_its_cause(settings, cause):
-    run = sample(parse("true", "ABCDE"), Settings(tuple("ABCDE"), 0, "none", "right-linear", **settings))
+    run = sample(
+        parse("true", "ABCDE"),
+        Settings(tuple("ABCDE"), marginalize=0, compress="none", vtree="right-linear", **settings),
+    )
     compression, partition = (next(told(run, kind))[0].text for kind in (steps.Compressed, steps.Partitioned))
     assert f"But {cause} gives the 2 elements only 1 node" in compression
     assert partition.endswith(f"because of {cause}.")
