@@ -31,6 +31,11 @@ MIXTURE_MEMBERS = 10_000
 QUERY_STEPS = 30_000_000
 """Elements times the ways in which a query's formula can stand before, within and after each."""
 DRAWN_ELEMENTS = 1_000
+JOINT_CELLS = 10_000
+GRAPH_COLUMNS = 200
+"""The graph of dependences compares every pair of columns."""
+NETWORK_CELLS = 2_000_000
+"""The entries of all the tables that eliminating a Bayesian network's variables makes."""
 
 
 def check(amount: int, limit: int, subject: str, unit: str) -> None:
