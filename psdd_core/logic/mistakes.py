@@ -1,4 +1,4 @@
-"""Why a formula does not parse, in words that say what to type instead."""
+"""Turns the parser's errors into messages that say what to type instead."""
 
 import re
 
@@ -19,6 +19,7 @@ _HINTS = {
     ",": "Join constraints with &, or give each its own line.",
     "\\": "Of LaTeX, only the logical operators are read.",
 }
+"""For characters that have no meaning where they stand, what the user probably wants."""
 _SLIPS = {
     r"<[^\S\n]*[-=]+[^\S\n]+>|<[^\S\n]+[-=]+[^\S\n]*>": "Write <-> without a space.",
     r"[-=]+[^\S\n]+>": "Write -> without a space.",
@@ -27,9 +28,11 @@ _SLIPS = {
     r"(?i)(?:if|then|unless)\b|(?<=\bif )": 'Write A -> B for "if A then B".',
     r"(?i)(?:nand|nor|xnor)\b": "Write ~(A & B) for nand, ~(A | B) for nor, and A <-> B for xnor.",
 }
+"""Patterns of common slips, each with its correction."""
 
 
 def explain(error: UnexpectedToken, text: str) -> FormulaError:
+    """The error to show for the token at which the parser stopped."""
     token, kind = error.token, error.token.type
     shown = token[:30] if token.isprintable() else ascii(token[:30])
     slip = next(

@@ -19,7 +19,7 @@ QUOTED = r'"(?:[^"\\]|\\[\s\S])*"|“[^“”]*”'
 NAME = rf"\\(?:text(?:it|tt)?|math(?:rm|it|sf))\{{[^{{}}]+\}}|{WORD}|{QUOTED}"
 DOTS = r"(?:,\s*)?(?:\.\.\.?|…|\\[lc]?dots\b)(?:\s*,)?"
 
-_WORDS = {"not", "and", "xor", "or", "implies", "iff", "true", "false", "exactly", "atmost", "atleast"}
+_KEYWORDS = {"not", "and", "xor", "or", "implies", "iff", "true", "false", "exactly", "atmost", "atleast"}
 _DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _NUMBERED = re.compile(r"(.*?)(?<![0-9])([0-9]{1,9})", re.DOTALL)
 
@@ -48,16 +48,18 @@ def typed_name(typed: str) -> str:
 
 
 def text_name(name: str) -> str:
-    """The name as it is typed in a formula or a list of names: in quotes, if it needs them."""
+    """The name as it must be typed in a formula or a list of names, with quotes if it needs them."""
     plain = name.isidentifier() if name.isascii() else re.fullmatch(WORD, name) and read_name(name) == name
-    return name if plain and name.lower() not in _WORDS else in_quotes(name)
+    return name if plain and name.lower() not in _KEYWORDS else in_quotes(name)
 
 
 def in_quotes(name: str) -> str:
+    """The name in double quotes, with its own quotes and backslashes escaped."""
     return '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
 
 
 def numbered(count: int) -> tuple[str, ...]:
+    """The names X1, X2 and so on."""
     limits.check(count, limits.VARIABLES, "The input", "variables")
     return tuple(f"X{i}" for i in range(1, count + 1))
 
@@ -78,7 +80,9 @@ def name_range(first: str, last: str) -> list[str]:
 
 
 def parse_names(text: str, known: Sequence[str] = (), subject: str = "The list of names") -> tuple[str, ...]:
-    """A typed list of names, spelled as in `known` where they match. A number n alone is X1 to Xn.
+    """The names in a typed list, spelled as in `known` where they match. A number n alone means X1 to Xn.
+
+    Commas, spaces or < separate the names. `subject` is what an error message calls the list.
 
     >>> parse_names('(B, "x, y", X_1..X_3)', known=["X2"]), parse_names("B C"), parse_names("2")
     (('B', 'x, y', 'X_1', 'X2', 'X_3'), ('B', 'C'), ('X1', 'X2'))
@@ -91,6 +95,8 @@ def parse_names(text: str, known: Sequence[str] = (), subject: str = "The list o
         return numbered(int(text[:20]))
     if re.fullmatch(r"\([^()]*\)|\[[^][]*\]", text):
         text = text[1:-1]
+    if re.fullmatch(rf"(?:(?:{NAME})\s*[<≺]\s*)++(?:{NAME})", text):  # as textbooks write a variable order
+        text = ", ".join(re.findall(NAME, text))
     # Where commas separate the names, spaces may be part of them.
     gap = r",\n" if "," in text else r"\s"
     pieces = re.findall(rf"{QUOTED}|{DOTS}|(?![\s,])(?:_\{{[\w, ]+\}}|(?!{DOTS})[^{gap}])+", text)
@@ -99,6 +105,8 @@ def parse_names(text: str, known: Sequence[str] = (), subject: str = "The list o
     for piece in rest:
         if re.fullmatch(DOTS, piece):
             names += name_range(names.pop() if names else "nothing", read_name(next(rest, "nothing")))
+        elif piece in ("<", ">", "≺", "≻") and piece not in known:
+            raise PsddError(f"{subject} cannot hold {piece} here. List the names in order, as in C, B, A.")
         else:
             names.append(piece if piece in known else read_name(piece))
         limits.check(len(names), limits.VARIABLES, "The list of names", "variables")
@@ -107,7 +115,7 @@ def parse_names(text: str, known: Sequence[str] = (), subject: str = "The list o
 
 
 def distinct(names: Iterable[str], subject: str) -> tuple[str, ...]:
-    """The names, which must differ and not be empty."""
+    """The names as a tuple. Raises PsddError, which speaks of `subject`, if one is empty or repeated."""
     counts = Counter(names)
     for name, count in counts.items():
         if not name:
@@ -118,18 +126,24 @@ def distinct(names: Iterable[str], subject: str) -> tuple[str, ...]:
 
 
 def natural_order(names: Iterable[str]) -> list[str]:
-    """Alphabetical, with numbers by value.
+    """The names in alphabetical order, except that numbers within them are compared by value.
 
     >>> natural_order(["X10", "b", "X2", "A"])
     ['A', 'b', 'X2', 'X10']
     """
     return sorted(
-        names, key=lambda name: (re.sub(r"\d+", lambda m: m[0].zfill(12), _bare(name).casefold()), name)
+        names,
+        key=lambda name: (
+            re.sub(r"\d+", lambda m: m[0].zfill(12), _without_subscripts(name).casefold()),
+            name,
+        ),
     )
 
 
 def match_names(names: Iterable[str], known: Iterable[str], any_case: bool = True) -> dict[str, str]:
-    """For each name that has one, its spelling in `known`. No two names get the same.
+    """Map each of the `names` to the known name that it matches, if any. No known name is used twice.
+
+    Exact matches go first, then those that differ in how a subscript is written, then in letter case.
 
     >>> match_names(["X_1", "X_2", "Y", "wet"], ["X1", "X2", "X_2", "WET"])
     {'X_2': 'X_2', 'X_1': 'X1', 'wet': 'WET'}
@@ -138,7 +152,7 @@ def match_names(names: Iterable[str], known: Iterable[str], any_case: bool = Tru
     """
     matches: dict[str, str] = {}
     wanted, free = list(dict.fromkeys(names)), list(known)
-    keys: list[Callable[[str], str]] = [str, _plain_subscripts, _bare, *[_folded] * any_case]
+    keys: list[Callable[[str], str]] = [str, _plain_subscripts, _without_subscripts, *[_folded] * any_case]
     for key in keys:
         if not (wanted and free):
             break
@@ -153,6 +167,8 @@ def match_names(names: Iterable[str], known: Iterable[str], any_case: bool = Tru
 
 
 def rename(expr: Expr, names: Mapping[str, str]) -> Expr:
+    """The expression with its variables renamed according to `names`."""
+
     def renamed(part: Expr) -> Expr:
         if part.op == "var":
             return literal(names.get(part.name, part.name))
@@ -168,7 +184,7 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
-    """A list for a message.
+    """The names joined for a message, shortened if they are long or many.
 
     >>> listed("ABCDE", most=3)
     'A, B, C and 2 more'
@@ -178,7 +194,8 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """
+    """A number and its noun, in the singular or the plural.
+
     >>> counted(1, "row"), counted(2500, "row")
     ('1 row', '2,500 rows')
     """
@@ -187,12 +204,13 @@ def counted(number: int, noun: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _plain_subscripts(name: str) -> str:
+    """X_{10} and X₁₀ become X_10."""
     name = re.sub(r"_\{([\w, ]+)\}$", lambda match: "_" + "_".join(match[1].replace(",", " ").split()), name)
     return re.sub("_?([₀-₉]+)", lambda match: "_" + match[1].translate(_DIGITS), name)
 
 
 def _folded(name: str) -> str:
-    return " ".join(_bare(name).casefold().split())
+    return " ".join(_without_subscripts(name).casefold().split())
 
 
 def _check_unambiguous(names: Sequence[str], known: Sequence[str]) -> None:
@@ -203,5 +221,6 @@ def _check_unambiguous(names: Sequence[str], known: Sequence[str]) -> None:
             raise PsddError(f"{listed([name])} may mean {both}. Write it in the letter case of one of them.")
 
 
-def _bare(name: str) -> str:
+def _without_subscripts(name: str) -> str:
+    """X_{10}, X₁₀ and X_10 become X10."""
     return re.sub(r"(?<!\d)_(?=\d)", "", _plain_subscripts(name))

@@ -1,4 +1,4 @@
-"""From text to a formula, or to an error that points at the place."""
+"""Parses a formula's text. `parse` is the place to start; `tokens.py` supplies the grammar's tokens."""
 
 import re
 import unicodedata
@@ -62,20 +62,22 @@ _Parsed = tuple[Expr, tuple[str, ...], tuple[Column, ...]]
 """The constraints, the names in the heading, and the declared variables with values."""
 
 _SIGN = re.compile("[<>=≤≥≺≻→;]")
+"""In a prime ordering, these mark an item that is not a plain name."""
 
 
 def parse(text: str, variables: Sequence[str] = ()) -> Formula:
-    r"""The formula over the declared `variables`, then its other names in natural order. No text is ⊤.
+    r"""The formula in `text`, over `variables` and then its other names in natural order. Empty text is ⊤.
 
     >>> parse(r"$$ X_{10} \vee \neg B $$", variables=["X10", "Y"]).variables
     ('X10', 'Y', 'B')
 
-    A comparison of a variable whose values are not declared waits for a table: see `bind_formula`.
+    If a variable is compared but its values are not declared, the comparison is kept as it was typed, until
+    `bind_formula` takes the values from a table.
 
     >>> parse("sky: rain, sun, snow; sky = rain -> Wet").variables
     ('sky_rain', 'sky_sun', 'sky_snow', 'Wet')
 
-    Raises PsddError, which is a FormulaError if it has a place.
+    Raises PsddError, which is a FormulaError if the mistake has a position in the text.
     """
     expr, heading, columns = _read(text)
     declared = distinct((column.name for column in columns), "The formula's list of declarations")
@@ -89,7 +91,7 @@ def parse(text: str, variables: Sequence[str] = ()) -> Formula:
 
 
 def parse_over(text: str, variables: Sequence[str], columns: Sequence[Column] = ()) -> Expr:
-    """A formula that may mention nothing but these variables and their columns, such as a query."""
+    """Parse a formula, such as a query, that may name only these variables and their columns."""
     expr, _, declared = _read(text)
     if declared:
         raise PsddError(
@@ -99,7 +101,7 @@ def parse_over(text: str, variables: Sequence[str], columns: Sequence[Column] = 
 
 
 def parse_ordering(names: str | Sequence[str], formula: Formula) -> tuple[str, ...]:
-    """The variables of a prime ordering. A column stands for all of its own, and `sky = rain` for one.
+    """The variables of a prime ordering. A column stands for all its variables, and `sky = rain` for one.
 
     >>> parse_ordering("wet, sky = sun, sky", parse("sky: rain, sun, snow; Wet"))
     ('Wet', 'sky_sun', 'sky_rain', 'sky_snow')
@@ -134,7 +136,7 @@ def _ordering_item(item: str, known: Sequence[str], formula: Formula) -> str:
 
 
 def declare(formula: Formula, variables: Sequence[str]) -> Formula:
-    """The formula over `variables`, in their order and spelling, and then over the rest of its own."""
+    """The same formula with `variables` first, in their order and spelling, and its other variables after."""
     if formula.typed or not formula.columns or formula.needs_table:
         return _declare(formula.typed or formula, variables)
     owned = {column.name: column.variables for column in formula.columns}
@@ -143,7 +145,7 @@ def declare(formula: Formula, variables: Sequence[str]) -> Formula:
 
 
 def keep_iff_chains(text: str) -> str:
-    """The text of a stored formula, with a line that lets its chains of ↔ stand, if it has any."""
+    """A stored formula's text, with the comment that allows chains of ↔ added if it has such a chain."""
     try:
         _read(text)
     except PsddError as error:
@@ -167,6 +169,8 @@ def _declare(typed: Formula, variables: Sequence[str]) -> Formula:
 
 
 def _chain(op: Operator, associative: bool) -> Callable[[object, list[Expr]], Expr]:
+    """A method that joins its parts with `op`. If that is associative, (A & B) & C is flattened."""
+
     def build(_: object, parts: list[Expr]) -> Expr:
         args: list[Expr] = []
         for part in parts:
@@ -181,6 +185,7 @@ def _negated(expr: Expr) -> Expr:
 
 
 def _arguments(items: Sequence[Expr | Token]) -> list[Expr]:
+    """The arguments of a call, with each range such as X1..X9 written out."""
     return [arg for item in items for arg in ([item] if isinstance(item, Expr) else item.value)]
 
 
@@ -235,6 +240,8 @@ class _Builder(Transformer[Token, Any]):
 
 
 class _Lexer(Lexer):
+    """Hands our own tokens to lark."""
+
     def __init__(self, _: object) -> None: ...
 
     def lex(self, text: str) -> Iterator[Token]:  # type: ignore[override]
@@ -253,7 +260,8 @@ def _read(text: str) -> _Parsed:
         return parsed
     except UnexpectedToken as error:
         explained = explain(error, text)
-    # Out here it has no context. Once Dask is imported, contexts are pickled too, and lark's cannot be.
+    # Raised inside the except block, the error would keep lark's as its context. Once Dask is imported,
+    # an error's context is pickled with it, and lark's errors cannot be pickled.
     raise explained
 
 

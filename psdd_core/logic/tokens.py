@@ -1,4 +1,4 @@
-"""The words of the formula language, and where one constraint ends and the next begins."""
+"""Splits a formula's text into tokens, and decides where one constraint ends and the next begins."""
 
 import re
 import unicodedata
@@ -29,12 +29,16 @@ KINDS = {spelling: kind for kind, spellings in SPELLINGS.items() for spelling in
 """The kind of token for each spelling, in lower case."""
 
 FUNCTIONS = {"different", "and", "or", "xor", "implies", "nand", "nor", "equivalent", "equal", "ite"}
-"""All but the first are how SymPy and PyEDA print."""
+"""The names that may be called, as in Or(A, B). All but `different` are how SymPy and PyEDA print."""
 IFF_CHAINS = "# Chains of <-> group to the left."
-"""With this line, a chain needs no brackets. It keeps the circuits of stored links, as brackets might not."""
+"""A comment that lets A <-> B <-> C stand without brackets.
+
+It is added to the formulas of stored links, because adding brackets could change their circuits.
+"""
 
 ENDS = {"NAME", "DECLARATION", "_TRUE", "_FALSE", "_CLOSE"}
 STARTS = {"NAME", "DECLARATION", "_TRUE", "_FALSE", "_OPEN", "_NOT", "COUNTER", "FUNCTION", "HEADING"}
+"""ENDS and STARTS are the kinds of token that can end and start a constraint."""
 
 _SYMBOLS = sorted((s for s in KINDS if not s.lstrip("\\").isalnum()), key=len, reverse=True)
 HEADING_NAME = r"(?:\\?(?:varphi|phi|psi)|[φϕψΦ])[_{}0-9₀-₉]{0,9}"
@@ -53,7 +57,7 @@ _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATT
 
 
 class FormulaError(PsddError):
-    """A mistake at a place. The message ends with `picture`: the line, and a caret under the place."""
+    """A mistake in a formula. The message ends with `picture`: the line, with a caret under the mistake."""
 
     def __init__(self, reason: str, text: str, position: int) -> None:
         super().__init__(reason, text, position)
@@ -74,6 +78,8 @@ class IffChainError(FormulaError):
 
 
 class Word(NamedTuple):
+    """A token, with its text as it was typed and its position. A whole comparison is one NAME token."""
+
     kind: str
     typed: str
     position: int
@@ -82,7 +88,7 @@ class Word(NamedTuple):
 
 
 def words(text: str) -> Iterator[Word]:
-    """The words of `text`, with a _BREAK where a line ends and no operator or bracket continues it."""
+    """The tokens of `text`, with a _BREAK where a line ends and no operator or open bracket continues it."""
     brackets: list[Word] = []
     before = previous = Word("", "", 0)
     literals = 0
@@ -110,8 +116,8 @@ def words(text: str) -> Iterator[Word]:
 
 
 def without_iff_chains(found: Iterator[Word], text: str) -> Iterator[Word]:
-    """The same words, up to a second ↔ with no bracket between."""
-    seen = [False]
+    """Pass the tokens on, but raise IffChainError at a second ↔ within the same pair of brackets."""
+    seen = [False]  # for each open bracket, whether a ↔ has come since
     for word in found:
         yield word
         if word.kind == "_IFF" and seen[-1]:
@@ -128,7 +134,10 @@ def without_iff_chains(found: Iterator[Word], text: str) -> Iterator[Word]:
 
 
 def _is_call(word: Word, text: str, after_operand: bool, new_line: bool) -> bool:
-    """Or(A, B) is a call, but the `or (B)` that follows an A is not, even on the next line."""
+    """Whether a function's name starts a call, as in Or(A, B), or is the operator of `A or (B)`.
+
+    At the start of a line that follows an operand, it is a call only if its brackets hold a comma.
+    """
     end = word.position + len(word.typed)
     if not re.compile(rf"{GAP}(?:\\left)?\(").match(text, end):
         return False
@@ -143,9 +152,12 @@ def _is_call(word: Word, text: str, after_operand: bool, new_line: bool) -> bool
 
 
 def _scan(text: str, position: int = 0) -> Iterator[Word]:
+    """The tokens from `position` on, without white space, comments and LaTeX's spacing commands."""
     starts_line = position == 0
     while match := _TOKEN.match(text, position):
-        typed, kind = match[0], KINDS.get(match[0].lower(), match.lastgroup or "")
+        typed, kind = match[0], match.lastgroup or ""
+        if kind != "THRESHOLD":  # The 1 of `1 <= x` is a number, and not the constant true.
+            kind = KINDS.get(typed.lower(), kind)
         if kind in ("SPACE", "TYPESETTING"):
             starts_line, position = starts_line or "\n" in typed, match.end()
             continue
@@ -160,7 +172,7 @@ def _scan(text: str, position: int = 0) -> Iterator[Word]:
 
 
 def _named(match: re.Match[str], starts_line: bool) -> Word:
-    """A name, or the range, comparison or declaration that starts with it."""
+    """The token for a matched name or number, extended to the range, comparison or declaration it starts."""
     text, start = match.string, match.start()
     if starts_line and (declaration := read_declaration(text, start)):
         return Word("DECLARATION", text[start : declaration[1]], start, declaration[0])

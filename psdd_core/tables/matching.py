@@ -1,4 +1,4 @@
-"""Which of a table's columns goes with which name: of a formula, of an option, or of a model's column."""
+"""Matches a table's columns with the names in a formula, in an option, or of a model's columns."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -12,7 +12,7 @@ from psdd_core.tables.tally import Tally
 
 
 def covers(table: RawTable, names: Sequence[str]) -> bool:
-    """Whether the table looks made for these names."""
+    """Whether the table has a column for each name or, if it has no header, as many columns as names."""
     try:
         body = Body.of(table, None, names)
     except PsddError:
@@ -23,26 +23,31 @@ def covers(table: RawTable, names: Sequence[str]) -> bool:
 
 
 def named_by_formula(body: Body, names: Sequence[str]) -> Body:
-    """Without a header, column i is the i-th name, and Xi where nothing else names it."""
+    """Name the columns of a table that has no header after the formula's variables, in their order.
+
+    Any further column i is called Xi. A formula over names such as X3 leaves all the columns numbered.
+    """
     if body.has_names:
         return body
     width = len(body.names) - len(body.labels)
-    numbers = [name for name in names if re.fullmatch("X_?[1-9][0-9]*(_.+)?", name)]
-    if len(names) > width:  # legs_2 is a value of legs
+    numbered_names = [name for name in names if re.fullmatch("X_?[1-9][0-9]*(_.+)?", name)]
+    if len(names) > width:  # Beside legs, the name legs_2 is one of its values and not a column.
         known = set(names)
         names = [n for n in names if not any(n[: at.start()] in known for at in re.finditer("_", n))]
-    if any(re.match("X_?[0-9]+_", name) for name in numbers) and len(numbers) == len(names):
+    if any(re.match("X_?[0-9]+_", name) for name in numbered_names) and len(numbered_names) == len(names):
         return body
     if len(names) > len(body.names):
         raise PsddError(
             f"{body.table.name} has no header and {counted(width, 'column')}, but there are "
             f"{len(names)} variables: {listed(names)}."
         )
-    return body if numbers and len(names) < width else body.named([*names, *numbered(width)[len(names) :]])
+    if numbered_names and len(names) < width:
+        return body
+    return body.named([*names, *numbered(width)[len(names) :]])
 
 
 def named_as_one_of(body: Body, layouts: Sequence[Sequence[str]]) -> Body:
-    """Without a header, the columns are those of the first layout that has as many."""
+    """Name the columns of a table that has no header after the first of the `layouts` that is as wide."""
     if body.has_names:
         return body
     for names in layouts:
@@ -55,7 +60,7 @@ def named_as_one_of(body: Body, layouts: Sequence[Sequence[str]]) -> Body:
 
 
 def spelled_as_in(body: Body, names: Sequence[str]) -> dict[str, str]:
-    """Each name's column, which must exist."""
+    """Map each name to the name of its column. Raises PsddError if a name matches no column."""
     spelled = match_names(names, body.names)
     if absent := [name for name in names if name not in spelled]:
         raise _no_such_column(body, absent, spelled.values())
@@ -65,9 +70,10 @@ def spelled_as_in(body: Body, names: Sequence[str]) -> dict[str, str]:
 def locate(
     body: Body, variables: Sequence[str], columns: Sequence[Column], optional: str | None = None
 ) -> dict[Column, int | None]:
-    """Each of a model's columns, and its place in the table. Only the `optional` one may have none.
+    """Map each of a model's columns to its index in the table. Only the `optional` column may be absent.
 
-    The table may hold sky_rain and sky_sun for the model's sky, and the other way round.
+    The table may be one-hot encoded where the model is not (sky_rain and sky_sun for sky), or the other way
+    round. The result then has the table's columns. The choices that share a cell all get that cell's index.
     """
     wanted = modelled(variables, columns)
     places = {name: place for place, name in enumerate(body.names)}
@@ -76,10 +82,12 @@ def locate(
     for name in spelled.values():
         del places[name]
     rest = [column for column in wanted if column.source not in spelled]
+    # The table has a binary column for each variable of one of the model's columns.
     for column in rest[:]:
         if len(parts := match_names(column.variables, places)) == len(column.variables):
             found |= {Column.binary(variable): places.pop(parts[variable]) for variable in column.variables}
             rest.remove(column)
+    # The table has one column for several of the model's binary variables.
     for name in sorted({*places, *filter(None, [optional])}, key=len, reverse=True) if rest else ():
         group = [
             c
@@ -101,7 +109,7 @@ def locate(
 
 
 def _may_hold(body: Body, place: int, column: Column) -> bool:
-    """A column q is not the source of q_1 and q_2 unless it has such values, or too few rows to tell."""
+    """Whether the table's column q may stand for q_1 and q_2: it has such values, or too few rows to tell."""
     tally = Tally.of(body, place)
     return len(tally.cells) < 10 or tally.gaps() == len(tally.cells) or tally.places(column).max() >= 0
 
@@ -119,7 +127,10 @@ def _no_such_column(
 def has_header(
     table: RawTable, stated: bool | None, columns: Sequence[Column], optional: str | None = None
 ) -> bool | None:
-    """A few rows may not tell by themselves that the first is data, but the model's values do."""
+    """False if the first row holds values that the model knows, and so is data. Otherwise what was `stated`.
+
+    A table of a few rows is too short to show by itself whether it has a header.
+    """
     if stated is not None or table.names is not None:
         return stated
     columns = [*{column.source: column for column in columns}.values()]
