@@ -1,46 +1,53 @@
-"""Changes to how the table is read, from what the user enters."""
+"""Turns what the user enters in the Data panel into changed options for reading the table."""
 
-import re
 from dataclasses import replace
 
-from psdd_core.errors import PsddError
-from psdd_core.logic.columns import ColumnKind
-from psdd_core.logic.names import listed
-from psdd_core.logic.values import as_number
-from psdd_core.tables.options import TableOptions
+from psdd_core.tables.options import ChosenKind, TableOptions, parse_cuts
 
 
-def with_kind(options: TableOptions, name: str, kind: ColumnKind) -> TableOptions:
-    """Only a number has cut points."""
+def with_kind(options: TableOptions, name: str, kind: ChosenKind) -> TableOptions:
+    """Set a column's kind. Its cut points are dropped unless it is a number."""
+    options = replace(options, counts=None) if options.counts == name else options
     cuts = tuple(pair for pair in options.cuts if pair[0] != name or kind == "number")
     return replace(options, kinds=tuple((dict(options.kinds) | {name: kind}).items()), cuts=cuts)
 
 
+def with_counts(options: TableOptions, name: str) -> TableOptions:
+    """Read a column as the counts, in place of any kind or cut points that it was given."""
+    kinds = tuple(pair for pair in options.kinds if pair[0] != name)
+    return replace(options, counts=name, kinds=kinds, cuts=tuple(p for p in options.cuts if p[0] != name))
+
+
 def with_cuts(options: TableOptions, name: str, typed: str) -> TableOptions:
-    """With none, they are chosen from the rows again.
+    """Set a column's cut points. If none are typed, they are chosen from the rows again.
 
     >>> with_cuts(TableOptions(), "age", "65, 18").cuts
     (('age', (18.0, 65.0)),)
     """
-    words = re.findall(r"[^\s,;]+", typed.replace("−", "-"))
-    if wrong := [word for word in words if as_number(word, None) is None]:
-        raise PsddError(
-            f"Cut points are numbers with commas between, as in 18, 65. Not so {listed(wrong, 3)}."
-        )
-    cuts = dict(options.cuts) | {name: tuple(sorted(set(map(float, words))))}
+    cuts = dict(options.cuts) | {name: parse_cuts(name, typed)}
     return replace(options, cuts=tuple(pair for pair in cuts.items() if pair[1]))
 
 
 def with_missing(options: TableOptions, typed: str) -> TableOptions:
-    """With none, the usual marks apply.
+    """Set the texts that mean missing in every column. If none are typed, the usual ones apply.
 
     >>> with_missing(TableOptions(), '-99, ""').missing
     ('-99', '')
     """
-    texts = tuple(piece.strip().strip('"') for piece in typed.split(",") if piece.strip())
-    return replace(options, missing=texts or None)
+    return replace(options, missing=_texts(typed) or None)
 
 
-def with_header(options: TableOptions, header: bool | None) -> TableOptions:
-    """The columns get other names, so what was said of them goes."""
-    return TableOptions(header, missing=options.missing)
+def with_column_missing(options: TableOptions, name: str, typed: str) -> TableOptions:
+    """Set the further texts that mean missing in one column."""
+    missing = dict(options.column_missing) | {name: _texts(typed)}
+    return replace(options, column_missing=tuple(pair for pair in missing.items() if pair[1]))
+
+
+def with_header_rows(options: TableOptions, rows: int | None) -> TableOptions:
+    """Set how many rows the header has. The columns may get other names, so their options are dropped."""
+    kept = TableOptions(missing=options.missing, decimal=options.decimal, footer_rows=options.footer_rows)
+    return kept if rows is None else replace(kept, header=rows > 0, header_rows=rows or None)
+
+
+def _texts(typed: str) -> tuple[str, ...]:
+    return tuple(piece.strip().strip('"') for piece in typed.split(",") if piece.strip())
