@@ -13,6 +13,7 @@ from psdd_core.circuit.fitting import edge_counts, uniform
 from psdd_core.circuit.likeliest import every_world, top_worlds
 from psdd_core.circuit.mixture import Psdd, by_structure, parts
 from psdd_core.errors import PsddError
+from psdd_core.logic.bin_contents import in_occupied_bins
 from psdd_core.logic.expression import TRUE, Expr, conjunction
 from psdd_core.logic.worlds import ColumnValue, value_table
 from psdd_core.rows import MISSING, Floats, Rows
@@ -75,6 +76,15 @@ def likeliest_worlds(posterior: Posterior, count: int) -> list[World]:
 
 
 def draw_rows(model: Psdd, count: int, given: Expr = TRUE, seed: int = 0) -> Rows:
+    """Independent rows given the evidence. A bin with no training number is drawn only if it must be."""
+    check_names(model, given)
+    for occupied in in_occupied_bins(model.columns):
+        if log_probability(model, narrower := conjunction([given, occupied])) > -np.inf:
+            given = narrower
+    return _draw_worlds(model, count, given, seed)
+
+
+def _draw_worlds(model: Psdd, count: int, given: Expr, seed: int = 0) -> Rows:
     if count < 0 or seed < 0:
         raise PsddError("The number of rows and the seed must be 0 or more.")
     limits.check(count * len(model.variables), limits.TABLE_CELLS, "The table to draw", "cells")
@@ -96,7 +106,7 @@ def entropy(model: Psdd, given: Expr = TRUE) -> Entropy:
     elif every := every_world(posterior := Posterior(model, given)):
         logs, shares, exact = every[1], np.exp(every[1]), True
     else:
-        logs = model.log_likelihoods(draw_rows(model, ENTROPY_DRAWS, given)) - posterior.log_evidence
+        logs = model.log_likelihoods(_draw_worlds(model, ENTROPY_DRAWS, given)) - posterior.log_evidence
         shares, exact = np.full(len(logs), 1 / len(logs)), False
     return Entropy(abs(float(shares @ np.nan_to_num(logs, neginf=0))), exact)
 

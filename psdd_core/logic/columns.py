@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -48,9 +48,9 @@ class Column:
     """Whether a blank cell is false."""
     one_hot: bool = False
     """Whether the user asked for a variable for each value. Worlds and drawn rows then name the variables."""
-    decimal: str = ""
+    decimal: str = field(default="", compare=False)
     """The training table's decimal mark, "." or ",". If empty, it is guessed from each table."""
-    unit: tuple[str, str] = ("", "")
+    unit: tuple[str, str] = field(default=("", ""), compare=False)
     """The texts before and after each number, such as a currency sign or " kg"."""
     choice: Choice | None = None
     """Set if this binary column is one of several tick boxes whose answers share a cell."""
@@ -81,6 +81,11 @@ class Column:
     def source(self) -> str:
         """The name of the table's column that holds this column's cells."""
         return self.choice.column if self.choice else self.name
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a later table may hold new values: the column is not binary, declared or in bins."""
+        return self.kind in ("category", "number") and not self.declared and not self.cuts
 
     @property
     def literals(self) -> tuple[tuple[str, bool], ...]:
@@ -125,7 +130,7 @@ class Column:
         >>> Column.of("sky", ["rain", "snow", "sun"]).place("SUN "), Column.binary("Wet").place("no")
         (2, 0)
         """
-        text = str(value)
+        text = str(value).strip().removeprefix(self.unit[0]).removesuffix(self.unit[1])
         if self.cuts and not np.isnan(number := value_number(text)) and text not in self.values:
             return int(self.places(np.array([number]))[0])
         place = find_value(text, self.values)

@@ -1,4 +1,4 @@
-"""A formula over binary variables, said again in the words of their columns."""
+"""Turns a formula over binary variables back into comparisons of columns, such as `sky = rain`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,15 +10,19 @@ import numpy as np
 from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import TRUE, Expr, conjunction, disjunction, literal
 from psdd_core.logic.spellings import number_text
-from psdd_core.logic.truth import Bools, holds
+from psdd_core.logic.three_valued import Bools, evaluate, truths_by_name
 from psdd_core.logic.values import ORDERS, RELATIONS, different, has_value, value_keys
+from psdd_core.logic.worlds import value_cells
 
 MOST_PAIRS = 10_000
-"""Of values of two columns, among which a comparison is looked for."""
+"""A comparison of two columns is recognised only if they have at most this many pairs of values."""
 
 
 def in_values(expr: Expr, columns: Sequence[Column]) -> Expr:
-    """With comparisons for the columns' variables. It means the same wherever the columns' rules hold."""
+    """The formula with comparisons in place of the columns' variables.
+
+    The two are equivalent in every world where each column has exactly one value.
+    """
     owners = valued_variables(tuple(columns))
     return _Phraser(owners).say(expr) if owners else expr
 
@@ -52,6 +56,7 @@ def statement(column: Column, places: Sequence[int]) -> Expr:
 
 
 def _bins(column: Column, run: Sequence[int]) -> Expr:
+    """The comparison that covers these neighbouring bins."""
     name, cuts = literal(column.name), [None, *column.cuts, None]
     match cuts[run[0]], cuts[run[-1] + 1]:
         case None, (high, closed):
@@ -69,6 +74,8 @@ def _value(text: str) -> Expr:
 
 
 class _Phraser:
+    """Walks down a formula, and rewrites the largest parts that are single comparisons."""
+
     def __init__(self, owners: dict[str, Column]) -> None:
         self.owners = owners
 
@@ -92,7 +99,7 @@ class _Phraser:
         return join(said) if said != [*expr.args] else expr
 
     def _columns(self, expr: Expr) -> tuple[Column, ...]:
-        """Those that it speaks of, if it speaks of nothing else."""
+        """The columns whose variables `expr` names. Empty if it also names a plain binary variable."""
         found: dict[str, Column] = {}
         for part in expr.walk():
             if part.op == "var":
@@ -103,7 +110,7 @@ class _Phraser:
 
 
 def _whole(expr: Expr, columns: tuple[Column, ...]) -> Expr | None:
-    """One comparison that says it all."""
+    """A single comparison that is equivalent to `expr`, if one is found."""
     if len(columns) == 1:
         return _of_one_column(expr, columns[0])
     if not columns or any(column.cuts for column in columns):
@@ -113,7 +120,7 @@ def _whole(expr: Expr, columns: tuple[Column, ...]) -> Expr | None:
 
 @lru_cache(maxsize=4096)
 def _of_one_column(expr: Expr, column: Column) -> Expr | None:
-    """What no value can satisfy is left in parts, to show why."""
+    """A statement about one column. None if no value satisfies `expr`, whose parts then show why."""
     if not (truth := _truth_table(expr, [column])).any():
         return None
     return TRUE if truth.all() and expr.op != "var" else statement(column, np.flatnonzero(truth).tolist())
@@ -124,17 +131,17 @@ def _relation(expr: Expr, *columns: Column) -> Expr | None:
     left, right = columns
     if len(left.values) * len(right.values) > MOST_PAIRS or has_value(left, right.name):
         return None
-    ours, theirs = value_keys(left), value_keys(right)
-    if len(expr.names()) <= 2 < max(len(ours), len(theirs)):
+    if len(expr.names()) <= 2 < max(len(left.values), len(right.values)):
         return None
     truth = _truth_table(expr, columns)
-    if (truth == np.outer(truth.any(axis=1), truth.any(axis=0))).all():  # it only limits each on its own
+    if (truth == np.outer(truth.any(axis=1), truth.any(axis=0))).all():  # The columns do not interact.
         return None
-    ordered = not any(isinstance(key, str) for key in ours + theirs)
+    ordered = not np.isnan([*left.numbers, *right.numbers]).any()
     for relation, test in RELATIONS.items():
-        if (ordered or relation not in ORDERS) and truth.tolist() == [
-            [test(a, b) for b in theirs] for a in ours
-        ]:
+        if relation in ORDERS and not ordered:
+            continue
+        ours, theirs = (left.numbers, right.numbers) if relation in ORDERS else value_keys(left, right)
+        if truth.tolist() == [[test(a, b) for b in theirs] for a in ours]:
             return Expr("compare", (literal(left.name), literal(right.name)), relation)
     return None
 
@@ -145,7 +152,8 @@ def _all_different(expr: Expr, columns: Sequence[Column]) -> Expr | None:
 
     if expr.op != "and" or any(arg.op not in ("atmost", "exactly") for arg in expr.args):
         return None
-    if set(value_keys(columns[0])).isdisjoint(value_keys(columns[1])):
+    first, second, *_ = value_keys(*columns)
+    if set(first).isdisjoint(second):
         return None
     if counts(expr.args) != counts(different(columns).args):
         return None
@@ -153,12 +161,10 @@ def _all_different(expr: Expr, columns: Sequence[Column]) -> Expr | None:
 
 
 def _truth_table(expr: Expr, columns: Sequence[Column]) -> Bools:
-    """With an axis for each column."""
+    """Whether `expr` holds for each combination of values, in an array with an axis for each column."""
     shape = [len(column.values) for column in columns]
     cells = [
-        np.eye(len(column.values), dtype=np.int8)[places.ravel(), -len(column.variables) :]
-        for column, places in zip(columns, np.indices(shape), strict=True)
+        value_cells(column)[places.ravel()] for column, places in zip(columns, np.indices(shape), strict=True)
     ]
-    return holds(expr, [name for column in columns for name in column.variables], np.hstack(cells)).reshape(
-        shape
-    )
+    rows, variables = np.hstack(cells), [name for column in columns for name in column.variables]
+    return (evaluate(expr, truths_by_name(expr, variables, rows), len(rows)) > 0).reshape(shape)

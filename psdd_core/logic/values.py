@@ -1,4 +1,4 @@
-"""What is said of columns' values, as formulas over their binary variables."""
+"""Statements about columns' values, such as `sky = rain` or `a < b`, as formulas over binary variables."""
 
 import math
 import operator
@@ -6,11 +6,14 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
+
 from psdd_core.errors import PsddError
+from psdd_core.logic import spellings
 from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import TRUE, Expr, conjunction, disjunction, literal
 from psdd_core.logic.names import listed, text_name
-from psdd_core.logic.spellings import folded, number_text
+from psdd_core.logic.spellings import ValueKey, folded, number_text
 
 T = TypeVar("T")
 
@@ -22,13 +25,14 @@ ORDERS: dict[str, Callable[[Any, Any], Any]] = {
 }
 RELATIONS = {"=": operator.eq, "≠": operator.ne} | ORDERS
 TRUTHS = {"0": 0, "no": 0, "false": 0, "1": 1, "yes": 1, "true": 1}
-"""Fewer than a table may use: in a formula, y or t is likelier to be a variable."""
+"""A formula's words for false and true. A table may also use y or t, but in a formula those are names."""
 FEW_VALUES = 10
-"""Up to here, a BDD can afford to remember any set of a column's variables."""
+"""For a column with more values, `a = b` also says which variables are false, to keep its BDD small."""
 
 
 def as_number(text: str, otherwise: T) -> float | T:
-    """
+    """The finite number that the text spells, or else `otherwise`.
+
     >>> [as_number(text, None) for text in ("1e3", "inf", "1_0")]
     [1000.0, None, None]
     """
@@ -39,7 +43,7 @@ def as_number(text: str, otherwise: T) -> float | T:
 
 
 def one_of(column: Column, places: Collection[int]) -> Expr:
-    """That the column has one of the values at these places."""
+    """The formula that says that the column has one of the values at these places."""
     literals, chosen = column.literals, set(places)
     others = [literal(*pair) for place, pair in enumerate(literals) if place not in chosen]
     if not others:
@@ -50,13 +54,16 @@ def one_of(column: Column, places: Collection[int]) -> Expr:
 
 
 def has_value(column: Column, word: str) -> bool:
-    """Whether the word is plainly one of the column's values, and so goes before a variable of that name."""
+    """Whether the word after `column =` is a value. If so, it is not taken for another column's name."""
     is_truth = column.kind == "binary" and word.casefold() in TRUTHS
     return is_truth or as_number(word, None) is not None or folded(word) in map(folded, column.values)
 
 
 def places_of(column: Column, values: Sequence[str], declarable: bool = False) -> set[int]:
-    """A number that the column never has is no mistake, but an unknown word is."""
+    """The places of these values. A number that the column lacks is skipped, and an unknown word is refused.
+
+    If `declarable`, the message suggests declaring the word as a value.
+    """
     places = set()
     for value in values:
         if (place := column.place(value)) is not None:
@@ -64,8 +71,9 @@ def places_of(column: Column, values: Sequence[str], declarable: bool = False) -
         elif column.kind != "number" or as_number(value, None) is None:
             has = "It holds numbers" if column.cuts else f"Its values are {listed(column.values)}"
             if declarable and column.kind == "category":
-                line = f"{text_name(column.name)}: {text_name(column.values[0])}, {text_name(value)}"
-                has += f". If the rows merely lack it, declare it on a line of its own, as in {line}"
+                known = [*map(text_name, column.values[:8])] + (["…"] if column.values[8:] else [])
+                line = f"{text_name(column.name)}: {', '.join(known)}, {text_name(value)}"
+                has += f". If the rows merely lack it, declare all the values on one line, as in {line}"
             raise PsddError(f"{listed([column.name])} has no value {listed([value])}. {has}.")
     return places
 
@@ -76,7 +84,7 @@ def threshold_cut(relation: str, number: float) -> tuple[float, bool]:
 
 
 def places_within(column: Column, relation: str, number: float) -> set[int]:
-    """The values or bins that are below or above a threshold."""
+    """The places of the values or bins that stand in this relation to the number."""
     if not column.cuts:
         return {
             place for place, value in enumerate(ordered_values(column)) if ORDERS[relation](value, number)
@@ -89,29 +97,26 @@ def places_within(column: Column, relation: str, number: float) -> set[int]:
         ]
         asked = f"{name} {relation} {number_text(number)}"
         raise PsddError(
-            f"{asked} cuts through a bin, so the model cannot tell. The nearest that it can: "
+            f"{asked} cuts through a bin, so the model cannot tell. It can answer for "
             f"{' and '.join(near)}. To add this cut point, put the line {asked} -> true in the formula, or "
             "set the column's cut points, and learn again."
         )
     return set(range(place + 1) if relation in "<≤" else range(place + 1, len(column.values)))
 
 
-def value_keys(column: Column) -> list[float | str]:
-    """Equal where two columns have the same value."""
-    if column.kind == "binary":
-        return [0.0, 1.0]
-    return [as_number(value, value.casefold()) for value in column.values]
+def value_keys(*columns: Column) -> list[list[ValueKey]]:
+    """For each of the columns that are compared, a key for each value. Equal values have equal keys."""
+    return spellings.value_keys(*(("0", "1") if c.kind == "binary" else c.values for c in columns))
 
 
 def related(left: Column, relation: str, right: Column) -> Expr:
-    """That the values of two columns compare so."""
-    _check_comparable([left, right], shared=relation not in ORDERS)
+    """The formula that says that the values of two columns stand in this relation."""
+    _check_comparable([left, right], need_shared_value=relation not in ORDERS)
     if relation == "≠":
         return Expr("not", (related(left, "=", right),))
     if relation in ">≥":
         return related(right, "<" if relation == ">" else "≤", left)
-    keys: Callable[[Column], Sequence[float | str]] = value_keys if relation == "=" else ordered_values
-    ours, theirs = keys(left), keys(right)
+    ours, theirs = value_keys(left, right) if relation == "=" else map(ordered_values, (left, right))
     cases = []
     for place, value in enumerate(ours):
         if places := [other for other, key in enumerate(theirs) if RELATIONS[relation](value, key)]:
@@ -122,18 +127,28 @@ def related(left: Column, relation: str, right: Column) -> Expr:
 
 
 def different(columns: Sequence[Column]) -> Expr:
-    """That no two have the same value: each value is taken at most once."""
-    _check_comparable(columns, shared=True)
-    takers: dict[float | str, list[Expr]] = {}
-    for column in columns:
-        for key, pair in zip(value_keys(column), column.literals, strict=True):
+    """The formula that says that no two of the columns have the same value."""
+    _check_comparable(columns, need_shared_value=True)
+    takers: dict[ValueKey, list[Expr]] = {}
+    for column, keys in zip(columns, value_keys(*columns), strict=True):
+        for key, pair in zip(keys, column.literals, strict=True):
             takers.setdefault(key, []).append(literal(*pair))
-    # With no value to spare every one is taken, and saying so keeps the BDD small on the way.
+    # With as many values as columns, every value is taken. Saying so keeps the intermediate BDDs small.
     return conjunction(
         Expr("exactly" if len(takers) == len(columns) else "atmost", tuple(literals), k=1)
         for literals in takers.values()
         if len(literals) > 1
     )
+
+
+def ordered_values(column: Column) -> list[float]:
+    """The column's values as numbers. Raises PsddError if one of them is not a number."""
+    if np.isnan(numbers := column.numbers).any():
+        raise PsddError(
+            f"{listed([column.name])} has no order, as its values are not numbers: {listed(column.values)}. "
+            "Compare it with =, != or in {…}."
+        )
+    return list(numbers.tolist())
 
 
 def _any_of(column: Column, places: Collection[int]) -> Expr:
@@ -146,17 +161,7 @@ def _none_but(column: Column, places: Collection[int]) -> Expr:
     return conjunction(literal(name, not value) for name, value in others)
 
 
-def ordered_values(column: Column) -> list[float]:
-    numbers = [key for key in value_keys(column) if isinstance(key, float)]
-    if len(numbers) < len(column.values):
-        raise PsddError(
-            f"{listed([column.name])} has no order, as its values are not numbers: {listed(column.values)}. "
-            "Compare it with =, != or in {…}."
-        )
-    return numbers
-
-
-def _check_comparable(columns: Sequence[Column], shared: bool) -> None:
+def _check_comparable(columns: Sequence[Column], need_shared_value: bool) -> None:
     names = listed([column.name for column in columns])
     for column in columns:
         if column.cuts:
@@ -164,6 +169,7 @@ def _check_comparable(columns: Sequence[Column], shared: bool) -> None:
                 f"Comparing {names} needs exact values, but {listed([column.name])} is in bins. "
                 "Compare it with a number, or make it a category."
             )
-    keys = [key for column in columns for key in set(value_keys(column))]
-    if shared and len(set(keys)) == len(keys) and any(isinstance(key, str) for key in keys):
-        raise PsddError(f"{names} have no value in common, so comparing them says nothing.")
+    if need_shared_value and any(np.isnan(column.numbers).any() for column in columns):
+        keys = [key for own in value_keys(*columns) for key in own]
+        if len(set(keys)) == len(keys):
+            raise PsddError(f"{names} have no value in common, so comparing them says nothing.")

@@ -1,6 +1,7 @@
 """Rows of binary variables, seen as a value for each column."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -8,7 +9,10 @@ from psdd_core.logic.columns import Column, modelled
 from psdd_core.rows import MISSING, Floats, Indices, Rows
 
 ColumnValue = int | float | str | None
-"""0 or 1 for a truth value, a number for an exact one, else the text. None if there is no single value."""
+"""A value as Python gets it: 0 or 1 for a truth value, a number for an exact number, or else its text.
+
+None means that a row gives the column no value, or several.
+"""
 
 
 def located(variables: Sequence[str], columns: Sequence[Column]) -> Iterator[tuple[Column, list[int]]]:
@@ -19,28 +23,48 @@ def located(variables: Sequence[str], columns: Sequence[Column]) -> Iterator[tup
 
 
 def value_places(column: Column, cells: Rows) -> Indices:
-    """From the cells of a column's variables, which value each row has. MISSING unless it has just one."""
+    """Each row's place among the column's values, from its variables' cells. MISSING unless just one fits."""
     if len(column.variables) < len(column.values):
         return cells[:, 0].astype(np.intp)
     return np.where((cells == 1).sum(1) == 1, cells.argmax(1), MISSING)
 
 
-def plain_values(column: Column) -> list[ColumnValue]:
+def value_cells(column: Column) -> Rows:
+    """For each of the column's values, the cells of the column's variables that encode it.
+
+    >>> value_cells(Column.binary("Wet")).tolist(), value_cells(Column.of("n", "123"))[1].tolist()
+    ([[0], [1]], [0, 1, 0])
     """
+    return np.eye(len(column.values), dtype=np.int8)[:, -len(column.variables) :]
+
+
+def plain_values(column: Column) -> list[ColumnValue]:
+    """The column's values as Python gets them.
+
     >>> plain_values(Column.binary("Wet", ("no", "yes"))), plain_values(Column.of("n", "12", "number"))
     ([0, 1], [1, 2])
     """
     if column.kind == "binary":
         return [0, 1]
     if column.kind == "number" and not column.cuts:
-        return [int(number) if number.is_integer() else number for number in map(float, column.values)]
+        return [*map(_plain_number, column.values)]
     return list(column.values)
+
+
+def _plain_number(value: str) -> ColumnValue:
+    """An open-ended value such as 3+ stays text."""
+    with suppress(ValueError):
+        return int(value)
+    with suppress(ValueError):
+        return int(number) if (number := float(value)).is_integer() else number
+    return value
 
 
 def value_table(
     variables: Sequence[str], columns: Sequence[Column], rows: Rows
 ) -> dict[str, list[ColumnValue]]:
-    """
+    """For each column, the value that it has in each row.
+
     >>> sky = Column.of("sky", ["fog", "rain", "sun"])
     >>> value_table(["Wet", *sky.variables], [sky], np.array([[1, 0, 1, 0], [0, -1, -1, -1]], np.int8))
     {'Wet': [1, 0], 'sky': ['rain', None]}
@@ -54,7 +78,7 @@ def value_table(
 
 
 def completion_counts(variables: Sequence[str], columns: Sequence[Column], rows: Rows) -> Floats:
-    """For each row, the ways to give each column a value. Past 2^64 they are not told apart."""
+    """For each row, the number of ways to give every column a value, or 2^64 if there are more."""
     counts = np.ones(len(rows))
     for _, _, ways in _gaps(variables, columns, rows):
         counts = (counts * ways).clip(max=2.0**64)
@@ -62,7 +86,7 @@ def completion_counts(variables: Sequence[str], columns: Sequence[Column], rows:
 
 
 def completions(variables: Sequence[str], columns: Sequence[Column], rows: Rows) -> tuple[Rows, Indices]:
-    """Every one of those ways, and the index of its row.
+    """Every way to give each row's columns a value, and for each the index of the row that it completes.
 
     >>> sky = Column.of("sky", ["fog", "rain", "sun"])
     >>> completions(["Wet", *sky.variables], [sky], np.array([[-1, -1, 0, -1]], np.int8))[0].tolist()
@@ -80,7 +104,11 @@ def completions(variables: Sequence[str], columns: Sequence[Column], rows: Rows)
 def _gaps(
     variables: Sequence[str], columns: Sequence[Column], rows: Rows
 ) -> Iterator[tuple[list[int], Indices, Indices]]:
-    """For each column with gaps: its variables, the way that makes each true, and each row's ways."""
+    """For each column with gaps, the ways in which each row can complete it, numbered from 0.
+
+    Yields the positions of the column's variables; for each row and variable, the number of the way that
+    makes the variable true, or -1; and each row's number of ways.
+    """
     for column, at in located(variables, columns):
         if (gaps := rows[:, at] == MISSING).any():
             gaps &= (rows[:, at] < 1).all(1, keepdims=True)

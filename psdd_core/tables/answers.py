@@ -1,12 +1,14 @@
-"""A model's answers for each row of a table: a column predicted, the row scored, or its gaps filled."""
+"""A model's answers for each row of a table: a column predicted, or the row scored."""
 
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,17 +17,20 @@ from numpy.typing import NDArray
 from psdd_core.circuit.model import Model
 from psdd_core.circuit.scoring import breaks_logic
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.bin_contents import draw_numbers
+from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import literal
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, nearest
 from psdd_core.logic.notation import text
+from psdd_core.logic.rules import NewValues
 from psdd_core.logic.spellings import number_text
 from psdd_core.logic.truth import Bools
-from psdd_core.logic.worlds import located, value_places
+from psdd_core.logic.values import as_number
+from psdd_core.logic.worlds import ColumnValue, located, plain_values, value_cells, value_places
 from psdd_core.rows import MISSING, Floats, Indices, Progress, Rows, silent
 from psdd_core.tables.body import Body
-from psdd_core.tables.cells import in_units_of, truth_spellings
+from psdd_core.tables.cells import spell_choices, spell_number, truth_spellings
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
 from psdd_core.tables.table import BITS, Cell, Codes, RawTable
@@ -42,9 +47,9 @@ class Prediction:
     dataset: Dataset
     column: Column
     probabilities: Floats
-    """For each row and value. NaN where the model rules out the row's other cells."""
+    """A probability for each row and value. NaN where the model rules out the row's other cells."""
     truth: Rows
-    """For each row, the place of its own value; negative where there is none."""
+    """For each row, the index of its own value in the column, or a negative number if it has none."""
     broken: Bools
     """The rows that break the formula as they stand."""
 
@@ -58,12 +63,13 @@ class Prediction:
 
     @cached_property
     def places(self) -> Indices:
-        """Of each row's likeliest value, or -1."""
+        """For each row, the index of its likeliest value, or -1 if there is no prediction."""
         return np.where(np.isnan(self.probabilities[:, 0]), -1, self.probabilities.argmax(axis=1))
 
     @property
-    def predicted(self) -> list[str | None]:
-        return [None if place < 0 else self.values[place] for place in self.places]
+    def predicted(self) -> list[ColumnValue]:
+        """Each row's likeliest value, or None. Numbers are numbers, and a bin is its label."""
+        return list(np.array([*self._typed_values(), None], object)[self.places].tolist())
 
     @property
     def expected(self) -> Floats | None:
@@ -88,7 +94,7 @@ class Prediction:
         """For a number column, the root mean square difference between `expected` and the rows' numbers."""
         if (expected := self.expected) is None or (place := self.dataset.located[self.column]) is None:
             return None
-        tally = Tally.of(self.dataset.body, place, self.dataset.options.missing_in(self.column))
+        tally = Tally.for_column(self.dataset.body, place, self.column, self.dataset.options)
         squares = (expected - tally.by_row(tally.numbers)) ** 2
         mean = self._mean(squares, ~np.isnan(squares) & ~self.broken)
         return None if mean is None else math.sqrt(mean)
@@ -100,6 +106,15 @@ class Prediction:
         np.add.at(counts, (self.truth[both], self.places[both]), self.dataset.cases.weights[both])
         return counts if (counts % 1).any() else counts.astype(np.int64)
 
+    def _typed_values(self) -> Sequence[ColumnValue]:
+        if self.column.kind == "number":
+            return plain_values(self.column)
+        if all(re.fullmatch("0|-?[1-9][0-9]{0,30}", value) for value in self.values):
+            return [*map(int, self.values)]
+        if self.values == ("False", "True") and not self.dataset.body.table.is_file:
+            return [False, True]
+        return self.values
+
     def _mean(self, values: NDArray[Any], among: Bools) -> float | None:
         """The mean over the cases of the rows `among`, or None if there are none."""
         cases = self.dataset.cases.take(among)
@@ -107,9 +122,12 @@ class Prediction:
 
     @cached_property
     def table(self) -> EditedTable:
+        """The user's table, with columns added for the prediction and for each value's probability."""
         name = self.column.name
-        spelled = self.values if self.column.cuts else _spellings(self.dataset, self.column)
+        spelled = self.values if self.column.cuts else spellings(self.dataset, self.column)
         added = {f"predicted {name}": np.array([*spelled, ""], object)[self.places].tolist()}
+        if (expected := self.expected) is not None:
+            added[f"expected {name}"] = expected.tolist()
         for place, chances in enumerate(self.probabilities.T):
             event = f"{name} = {self.values[place]}"
             if self.column.cuts:
@@ -123,7 +141,7 @@ class Prediction:
 
 
 def predict(model: Model, dataset: Dataset, name: str) -> Prediction:
-    """The dataset is over the model's variables. What it holds in the column plays no part."""
+    """Predict the column `name` from each row's other cells. `dataset` must have been read for the model."""
     columns = {column.name: column for column in dataset.located}
     if not (found := match_names([name], columns)):
         if match_names([name], [column.name for column in dataset.columns if not column.variables]):
@@ -132,7 +150,8 @@ def predict(model: Model, dataset: Dataset, name: str) -> Prediction:
             f"The model has no column {listed([name])}. The nearest is {listed([nearest(name, columns)])}."
         )
     column = columns[found[name]]
-    joint = joint_log_likelihoods(model, dataset.rows, column)
+    others = dataset.without(column)
+    joint = joint_log_likelihoods(model, others.rows, column, others.new_values)
     truth = dataset.places[:, list(dataset.located).index(column)]
     with np.errstate(invalid="ignore"):
         total = np.logaddexp.reduce(joint, axis=1)
@@ -141,18 +160,27 @@ def predict(model: Model, dataset: Dataset, name: str) -> Prediction:
     return Prediction(dataset, column, probabilities, truth, _broken(model, dataset, own))
 
 
-def joint_log_likelihoods(model: Model, rows: Rows, column: Column) -> Floats:
-    """For each row and each of the column's values, the log-likelihood of the row with that value."""
+def joint_log_likelihoods(
+    model: Model, rows: Rows, column: Column, new_values: NewValues | None = None
+) -> Floats:
+    """For each row and each of the column's values, the log-likelihood of the row with that value.
+
+    It is -inf where that value breaks the formula, given the row's `new_values` in other columns.
+    """
     rows, at = rows.copy(), _variables_of(model, column)
     joint = np.empty((len(rows), len(column.values)))
-    for place, (variable, truth) in enumerate(column.literals):
-        rows[:, at] = [truth and other == variable for other in column.variables]
+    for place, cells in enumerate(value_cells(column)):
+        rows[:, at] = cells
         joint[:, place] = model.log_likelihoods(rows)
+        if new_values:
+            joint[~new_values.obeyed(model.variables, rows), place] = -np.inf
     return joint
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RowScores:
+    """How likely each row is, and which of its cells is the most surprising."""
+
     dataset: Dataset
     log_likelihoods: Floats
     filled: Indices
@@ -165,12 +193,12 @@ class RowScores:
 
     @cached_property
     def per_cell(self) -> Floats:
-        """Rows are ranked by this, since each gap makes a row likelier. NaN for an empty row."""
+        """The log-likelihood per cell, or NaN for an empty row. It ranks rows fairly despite their gaps."""
         return self.log_likelihoods / np.where(self.filled, self.filled, np.nan)
 
     @cached_property
     def table(self) -> EditedTable:
-        """Rows that have no id get their number, so that they can be found again after sorting."""
+        """The user's table with the scores added. Rows with no id get their number, to survive sorting."""
         numbers = {} if self.dataset.body.labels else {"row": range(1, len(self.filled) + 1)}
         return EditedTable(self.dataset.body, added={**numbers, **self._columns})
 
@@ -210,17 +238,24 @@ class RowScores:
 def score_rows(
     model: Model, dataset: Dataset, most: int | None = None, progress: Progress = silent
 ) -> RowScores:
-    """Surprising cells take a pass for each column, so only the `most` least likely rows may get one."""
-    each, filled = model.log_likelihoods(dataset.rows), np.count_nonzero(dataset.places >= 0, axis=1)
+    """Score each row, and find its most surprising cell.
+
+    That search takes a pass for each column, so `most` may limit it to that many least likely rows.
+    """
+    each, filled = dataset.log_likelihoods(model), np.count_nonzero(dataset.places >= 0, axis=1)
     chosen = np.argsort(each / np.where(filled, filled, np.nan), kind="stable")[:most]
     # Of a row's cells, the least likely given the others is the one without which the row is likeliest.
     surprising, likeliest = np.full(len(each), -1), np.full(len(each), -np.inf)
     for slot, column in enumerate(dataset.located):
         progress(slot / len(dataset.located), "Looking for surprising cells")
-        if len(which := chosen[dataset.places[chosen, slot] >= 0]):
+        which = chosen[dataset.places[chosen, slot] != MISSING]
+        # A cell that the model sums out can be surprising only by breaking a rule.
+        if len(which := which[(dataset.places[which, slot] >= 0) | ~dataset.obey_rules[which]]):
             rows = dataset.rows[which]
             rows[:, _variables_of(model, column)] = MISSING
             without = model.log_likelihoods(rows)
+            if len(breaking := np.flatnonzero(~dataset.obey_rules[which])):
+                without[breaking] = dataset.take(which[breaking]).without(column).log_likelihoods(model)
             better = without > likeliest[which] + 1e-9
             surprising[which[better]], likeliest[which[better]] = slot, without[better]
     chances = np.exp(each - np.where(surprising < 0, np.nan, likeliest)).clip(max=1)
@@ -234,24 +269,50 @@ def filled(dataset: Dataset, rows: Rows) -> EditedTable:
     for slot, (column, place) in enumerate(dataset.located.items()):
         if place is not None and len(gaps := np.flatnonzero(dataset.places[:, slot] == MISSING)):
             places = value_places(column, rows[gaps[:, None], [index[name] for name in column.variables]])
-            spelled = np.array(_spellings(dataset, column), object)
+            spelled = np.array(spellings(dataset, column), object)
             changes[place] = gaps[places >= 0], spelled[places[places >= 0]].tolist()
     return EditedTable(dataset.body, changes)
 
 
-def drawn(model: Model | Formula, rows: Rows) -> EditedTable:
-    """Rows over a model's variables as a table of its columns' values."""
-    columns = modelled(model.variables, [column for column in model.columns if not column.one_hot])
-    cells: Codes = (rows % 3).astype(np.uint8)
+def drawn(model: Model | Formula, rows: Rows, seed: int = 0) -> EditedTable:
+    """Rows over a model's variables as a table of its columns' values, with numbers drawn within bins."""
+    if not model.columns:
+        table = RawTable("drawn", (rows % 3).astype(np.uint8), np.array(BITS, object))
+        return EditedTable(Body.whole(table, model.variables))
+    # The bins were drawn with this seed too, so the numbers within them need a stream of their own.
+    rng = np.random.default_rng([seed, 1])
+    by_source: dict[str, list[tuple[Column, Indices]]] = {}
+    for column, at in located(model.variables, [column for column in model.columns if not column.one_hot]):
+        by_source.setdefault(column.source, []).append((column, value_places(column, rows[:, at])))
+    cells: Codes = np.full((len(rows), len(by_source)), BITS.index("?"), np.uint32, order="F")
     texts = [*BITS]
-    if model.columns:
-        cells = np.full((len(rows), len(columns)), BITS.index("?"), np.uint32, order="F")
-        for slot, (column, at) in enumerate(located(model.variables, columns)):
-            places = value_places(column, rows[:, at])
-            cells[places >= 0, slot] = len(texts) + places[places >= 0]
-            texts += [*map(number_text, column.typical)] or column.values
-    names = tuple(column.name for column in columns)
-    return EditedTable(Body.whole(RawTable("drawn", cells, np.array(texts, object)), names))
+    for slot, found in enumerate(by_source.values()):
+        column, places = found[0]
+        if column.choice:
+            codes, spelled = choice_cells(found)
+        elif column.cuts and column.typical:
+            numbers, codes = np.unique(draw_numbers(column, places, rng), return_inverse=True)
+            spelled = [spell_number(number, column.unit) for number in numbers.tolist()]
+        else:
+            codes, spelled = places, [_with_unit(column, value) for value in column.values]
+        cells[places >= 0, slot] = len(texts) + codes[places >= 0]
+        texts += spelled
+    return EditedTable(Body.whole(RawTable("drawn", cells, np.array(texts, object)), tuple(by_source)))
+
+
+def choice_cells(choices: Sequence[tuple[Column, Indices]]) -> tuple[Indices, list[str]]:
+    """From the tick boxes that share a cell, each with its truth in each row, to the rows' cells.
+
+    Returns each row's index among the different cells, and those cells.
+    """
+    patterns, codes = np.unique(np.transpose([places for _, places in choices]), axis=0, return_inverse=True)
+    boxes = [column.choice for column, _ in choices if column.choice]
+    return codes.ravel(), [spell_choices([*compress(boxes, pattern == 1)]) for pattern in patterns]
+
+
+def _with_unit(column: Column, value: str) -> str:
+    number = as_number(value, None)
+    return spell_number(number, column.unit) if any(column.unit) and number is not None else value
 
 
 def _variables_of(model: Model, column: Column) -> list[int]:
@@ -264,22 +325,22 @@ def _broken(model: Model, dataset: Dataset, log_likelihoods: Floats) -> Bools:
     return broken
 
 
-def _spellings(dataset: Dataset, column: Column) -> list[Cell]:
-    """Each value as this table most often spells it. A bin is its typical number."""
-    numbers = [*map(float, column.typical or column.values)] if column.kind == "number" else []
-    spelled: list[Cell] = [*(numbers or column.values)]
-    if (place := dataset.located[column]) is None:
+def spellings(dataset: Dataset, column: Column) -> list[Cell]:
+    """Each of the column's values as this table most often spells it. A bin is its typical number."""
+    values = [*map(number_text, column.typical)] or column.values
+    spelled: list[Cell] = [as_number(value, value) if column.kind == "number" else value for value in values]
+    if (place := dataset.located[column]) is None or column.choice:
         return spelled
-    tally = Tally.of(dataset.body, place, dataset.options.missing_in(column))
-    places = tally.places(column)
-    if numbers and (places >= 0).any():
-        example = tally.texts[(places >= 0).argmax()]
-        spelled = [in_units_of(example, number, tally.decimal_comma) for number in numbers]
+    tally = Tally.for_column(dataset.body, place, column, dataset.options)
+    spelled = [cell if isinstance(cell, str) else tally.spell_number(cell, column) for cell in spelled]
     if column.cuts:
         return spelled
+    places = tally.places(column)
     if column.kind == "binary" and (places >= 0).any():
         spelled = [*truth_spellings(Counter(tally.spellings((), places >= 0)))]
+    # The value 3+ takes in a 5, but is not spelled so.
+    is_spelling = tally.numbers == column.numbers[places.clip(0)] if column.kind == "number" else places >= 0
     for code in np.argsort(-tally.counts, kind="stable")[::-1]:
-        if places[code] >= 0 and tally.texts[code].strip():
+        if places[code] >= 0 and is_spelling[code] and tally.texts[code].strip():
             spelled[places[code]] = tally.texts[code].strip()
     return spelled

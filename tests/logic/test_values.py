@@ -228,8 +228,8 @@ def test_letter_case_is_ambiguous_only_between_two_names():
 @pytest.mark.parametrize(
     ("typed", "cause"),
     [
-        ("age < 18", r"nearest that it can: age < 14 and age < 30\.5.*age < 18 -> true"),
-        ("age <= 14", "nearest that it can: age < 14"),
+        ("age < 18", r"It can answer for age < 14 and age < 30\.5.*age < 18 -> true"),
+        ("age <= 14", "It can answer for age < 14"),
         ("age < B", "needs exact values, but age is in bins"),
         ("sky = hail", "sky has no value hail. Its values are fog, light rain"),
         ("sky < sun", "sky has no order"),

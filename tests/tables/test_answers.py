@@ -286,7 +286,7 @@ def test_one_row_as_evidence_or_to_predict(model):
 @pytest.mark.usefixtures("cli")
 def test_predicting_for_words_with_no_header():
     learned = psdd.learn("clt", {"sky": ["rain", "sun", "fog"] * 4, "wet": [1, 0, 0] * 4})
-    assert psdd.predict(learned, saved("rain\nsun\n", "t.csv"), "wet").predicted == ["1", "0"]
+    assert psdd.predict(learned, saved("rain\nsun\n", "t.csv"), "wet").predicted == [1, 0]
 
 
 @pytest.mark.usefixtures("cli")

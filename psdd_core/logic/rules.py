@@ -1,0 +1,209 @@
+"""Judging rows that hold new values: values that their column does not have.
+
+A model has a variable only for the values of its training rows, so its circuit cannot say whether an age of
+11 obeys `age < 18 -> ~drives`. The columns therefore keep the formula as it was typed (`Column.rules`). With
+a row's new values put in, what remains of it is a formula over the model's variables again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from psdd_core.logic.binding import MIRRORED, Binder, Comparison
+from psdd_core.logic.columns import Column
+from psdd_core.logic.expression import FALSE, TRUE, Expr, conjunction, literal
+from psdd_core.logic.parser import parse
+from psdd_core.logic.spellings import value_number
+from psdd_core.logic.truth import Bools, holds
+from psdd_core.logic.values import ORDERS, RELATIONS, one_of, value_keys
+from psdd_core.rows import Indices, Rows
+
+
+class Remainder(NamedTuple):
+    """What the rules ask of the other cells of some rows, given the rows' new values."""
+
+    rows: Indices
+    parts: dict[Expr, Expr]
+    """For each rule as it was typed, what remains of it."""
+
+    @property
+    def expr(self) -> Expr:
+        return conjunction(self.parts.values())
+
+
+@dataclass(frozen=True, eq=False)
+class NewValues:
+    """The cells of a table that hold a value which their column lacks."""
+
+    columns: tuple[Column, ...] = ()
+    """All the modelled columns."""
+    cells: Mapping[str, NDArray[np.object_]] = field(default_factory=dict)
+    """By the name of each column that has new values: each row's new value as text, or else ""."""
+
+    def take(self, rows: Indices) -> NewValues:
+        return replace(self, cells={name: values[rows] for name, values in self.cells.items()})
+
+    def without(self, column: Column) -> NewValues:
+        return replace(self, cells={name: cells for name, cells in self.cells.items() if name != column.name})
+
+    @cached_property
+    def rules(self) -> tuple[Expr, ...]:
+        """The formula's constraints as they were typed, and those that declarations imply."""
+        typed = [_parsed(rule) for column in self.columns for rule in column.rules]
+        declarations = [
+            Expr("compare", (literal(column.name), *(Expr("value", name=v) for v in column.values)), "∈")
+            for column in self.columns
+            if column.declared and column.name in self.cells
+        ]
+        return (*declarations, *typed)
+
+    @cached_property
+    def remainders(self) -> list[Remainder]:
+        """The rows with a new value in a column that a rule names, grouped by what remains of the rules."""
+        if not self.cells:
+            return []
+        binder = _RowBinder(self.columns)
+        named = [[c.name for c in binder.columns_in(rule) if c.name in self.cells] for rule in self.rules]
+        if not (names := sorted({name for some in named for name in some})):
+            return []
+        rows = np.flatnonzero(np.any([self.cells[name] != "" for name in names], axis=0))
+        # Each different remainder gets a number, and each row gets one such number for each rule.
+        numbered: dict[Expr, int] = {}
+        signatures = np.empty((len(rows), len(self.rules)), np.intp)
+        for at, (rule, some) in enumerate(zip(self.rules, named, strict=True)):
+            cells = [*zip(*(self.cells[name][rows] for name in some), strict=True)] or [()]
+            numbers = {}
+            for values in dict.fromkeys(cells):
+                binder.new_values = {name: value for name, value in zip(some, values, strict=True) if value}
+                numbers[values] = numbered.setdefault(binder.bind(rule), len(numbered))
+            signatures[:, at] = [numbers[values] for values in cells]
+        exprs, (kinds, kind_of_row) = [*numbered], np.unique(signatures, axis=0, return_inverse=True)
+        return [
+            Remainder(
+                rows[kind_of_row.ravel() == at],
+                dict(zip(self.rules, map(exprs.__getitem__, kind), strict=True)),
+            )
+            for at, kind in enumerate(kinds.tolist())
+        ]
+
+    @property
+    def judged_rows(self) -> Indices:
+        """The rows of all the `remainders`."""
+        return np.concatenate([np.empty(0, np.intp), *(remainder.rows for remainder in self.remainders)])
+
+    def obeyed(self, variables: Sequence[str], rows: Rows) -> Bools:
+        """For each row, False if no way to fill in its gaps obeys what remains of the rules for it."""
+        obeyed = np.ones(len(rows), bool)
+        for remainder in self.remainders:
+            obeyed[remainder.rows] = self._holds(remainder.expr, variables, rows[remainder.rows])
+        return obeyed
+
+    def broken(self, variables: Sequence[str], rows: Rows) -> dict[Expr, Indices]:
+        """Each rule that rows with new values break, and those rows. See `truth.broken`."""
+        found: dict[Expr, list[Indices]] = {}
+        obeyed = self.obeyed(variables, rows)
+        for some, parts in self.remainders:
+            unexplained = bad = some[~obeyed[some]]
+            for rule, part in parts.items() if len(bad) else ():
+                if len(breaking := bad[~self._holds(part, variables, rows[bad])]):
+                    found.setdefault(rule, []).append(breaking)
+                    unexplained = np.setdiff1d(unexplained, breaking)
+            if len(unexplained):
+                found.setdefault(conjunction(self.rules), []).append(unexplained)
+        return {rule: np.sort(np.concatenate(parts)) for rule, parts in found.items()}
+
+    def nearest_places(self, column: Column) -> tuple[Indices, Indices]:
+        """The rows with a new number in this column, and the known value that the model sees for each.
+
+        That is the nearest of the values which the rules treat most like the new number. Under `age < 18`,
+        an age of 17 is seen as 10 and not as 20.
+        """
+        rows = np.flatnonzero(self.cells[column.name] != "")
+        texts, text_of_row = np.unique(self.cells[column.name][rows], return_inverse=True)
+        new, known = np.array([*map(value_number, texts)]), column.numbers
+        disagreements = np.zeros((len(new), len(known)))
+        for relation, others in self._compared_with(column):
+            ours, theirs = (RELATIONS[relation](side[:, None], others).astype(float) for side in (new, known))
+            disagreements += ours @ (1 - theirs).T + (1 - ours) @ theirs.T
+        alike = disagreements == disagreements.min(axis=1, keepdims=True, initial=np.inf)
+        places = np.where(alike, abs(new[:, None] - known), np.inf).argmin(axis=1)
+        return rows, places[text_of_row]
+
+    def misleading(self, variables: Sequence[str], rows: Rows) -> Indices:
+        """The rows that break the formula once the values from `nearest_places` stand for their new ones."""
+        if not self.remainders:
+            return np.empty(0, np.intp)
+        bound = Binder(self.columns).bind(conjunction(self.rules))
+        return np.concatenate(
+            [
+                each.rows[~self._holds(conjunction([each.expr, bound]), variables, rows[each.rows])]
+                for each in self.remainders
+            ]
+        )
+
+    def _compared_with(self, column: Column) -> Iterator[tuple[str, NDArray[np.float64]]]:
+        """Each relation in which the rules put the column on the left, with the numbers on the right."""
+        for left, relation, other in Binder(self.columns).comparisons(conjunction(self.rules)):
+            if left.name == column.name:
+                numbers = (
+                    other.numbers if isinstance(other, Column) else np.array([*map(value_number, other)])
+                )
+                yield relation if relation in ORDERS else "=", numbers
+            elif isinstance(other, Column) and other.name == column.name:
+                yield MIRRORED[relation], left.numbers
+
+    def _holds(self, expr: Expr, variables: Sequence[str], rows: Rows) -> Bools:
+        named = set(expr.names())
+        one_value_each = (column.rule for column in self.columns if not named.isdisjoint(column.variables))
+        return holds(conjunction([expr, *one_value_each]), variables, rows)
+
+
+@lru_cache(maxsize=1024)
+def _parsed(rule: str) -> Expr:
+    formula = parse(rule)
+    return (formula.typed or formula).expr
+
+
+class _RowBinder(Binder):
+    """Binds a rule for one row, with that row's `new_values` put in for their columns."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        super().__init__(columns)
+        self.new_values: dict[str, str] = {}
+
+    def _bind(self, expr: Expr, may_widen: bool = False) -> Expr:
+        if expr.op in ("var", "compare", "different"):
+            comparisons = [*self._comparisons(expr)]
+            if any(self._is_new(column) or self._is_new(other) for column, _, other in comparisons):
+                return conjunction(map(self._with_new_values, comparisons))
+        return super()._bind(expr)
+
+    def _is_new(self, side: Column | tuple[str, ...]) -> bool:
+        return isinstance(side, Column) and side.name in self.new_values
+
+    def _with_new_values(self, comparison: Comparison) -> Expr:
+        column, relation, other = comparison
+        if not self._is_new(column):
+            if isinstance(other, Column) and self._is_new(other):
+                return self._with_new_values(Comparison(other, MIRRORED[relation], column))
+            return self._bind_comparison(comparison)
+        if isinstance(other, Column) and not self._is_new(other):
+            return one_of(other, self._matching(column, relation, other))
+        values = (self.new_values[other.name],) if isinstance(other, Column) else other
+        matching = self._matching(column, {"∈": "=", "∉": "≠"}.get(relation, relation), Column.of("", values))
+        return TRUE if (len(matching) == len(values) if relation == "∉" else matching) else FALSE
+
+    def _matching(self, column: Column, relation: str, other: Column) -> list[int]:
+        """The places of the other column's values to which the column's new value stands in this relation."""
+        value = self.new_values[column.name]
+        if relation in ORDERS:
+            return list(np.flatnonzero(ORDERS[relation](value_number(value), other.numbers)).tolist())
+        # The column's own values decide which spellings differ, as AA and Aa do.
+        (*_, key), keys = value_keys(Column.of("", (*column.values, value)), other)
+        return [place for place, theirs in enumerate(keys) if RELATIONS[relation](key, theirs)]
