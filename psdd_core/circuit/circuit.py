@@ -1,4 +1,4 @@
-"""The one circuit type: immutable arrays in layer order."""
+"""A PSDD, held as immutable arrays that list its nodes from the leaves up to the root."""
 
 from __future__ import annotations
 
@@ -40,10 +40,13 @@ class Circuit(DrawnInNotebooks):
     first: Indices
     """Node n has the elements first[n] to first[n + 1] - 1; a leaf has none."""
     prime: Indices
+    """For each element, the node that is its prime."""
     sub: Indices
+    """For each element, the node that is its sub."""
     log_weight: Floats
+    """For each element, the natural log of its weight."""
     columns: tuple[Column, ...] = ()
-    """What the variables stand for. Only what reads or prints a value looks at them."""
+    """The columns that the variables encode. Probabilities are computed without them."""
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -73,21 +76,22 @@ class Circuit(DrawnInNotebooks):
 
     @cached_property
     def structure(self) -> bytes:
-        """Equal for circuits that differ in their weights only."""
-        digest = sha256()  # these arrays also fix the vtree
+        """A checksum that is the same for circuits that differ only in their weights."""
+        digest = sha256()  # These arrays also determine the vtree.
         for array in self.vnode, self.kind, self.first, self.prime, self.sub:
             digest.update(array.tobytes())
         return digest.digest()
 
     def split(self, per_edge: Lines) -> tuple[Lines, Lines]:
-        """The elements' entries, and the leaves' in pairs."""
+        """Split an array with an entry for each edge into the elements' entries and a pair for each leaf."""
         leaves = len(self.kind)
         return per_edge[2 * leaves :], per_edge[: 2 * leaves].reshape(leaves, 2, *per_edge.shape[1:])
 
     def with_parameters(self, log_parameters: Floats) -> Circuit:
+        """The same structure with other weights, given in the order of `log_parameters`."""
         log_weight, leaf_log_weight = self.split(log_parameters)
         circuit = replace(self, log_weight=log_weight, leaf_log_weight=leaf_log_weight)
-        vars(circuit)["schedule"] = self.schedule  # the structure is the same
+        vars(circuit)["schedule"] = self.schedule  # The structure is the same, so the schedule is too.
         return circuit
 
     def with_columns(self, columns: tuple[Column, ...]) -> Circuit:
@@ -95,6 +99,7 @@ class Circuit(DrawnInNotebooks):
 
     @cached_property
     def schedule(self) -> Schedule:
+        """The circuit's sums and products, arranged in layers for the engine to evaluate."""
         nodes, variables = len(self.vnode), len(self.variables)
         leaf, value = np.divmod(np.arange(2 * len(self.kind)), 2)
         return Schedule(
@@ -112,7 +117,7 @@ class Circuit(DrawnInNotebooks):
         return evaluation.log_likelihoods(self.schedule, [self.log_parameters], rows).ravel()
 
     def __getstate__(self) -> dict[str, Any]:
-        """What is cached is quicker to work out again than to send to a worker."""
+        """Leave out the cached properties, which are quicker to compute again than to send to a worker."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __repr__(self) -> str:
@@ -129,7 +134,7 @@ def assemble(
     log_weight: ArrayLike | None = None,
     leaf_log_weight: ArrayLike | None = None,
 ) -> tuple[Circuit, Indices]:
-    """Put nodes and elements, given in any order, into layer order.
+    """Make a circuit from nodes and elements that are given in any order.
 
     `vnode`, `kind` and `leaf_log_weight` have an entry for each node; the last two matter for leaves only.
     `parent`, `prime`, `sub` and `log_weight` have one for each element. Weights default to uniform.
@@ -158,7 +163,7 @@ def assemble(
 
 
 def trim(circuit: Circuit, root: int, through: Bools | None = None) -> Circuit:
-    """The part that `root` reaches, by any elements or only `through` some."""
+    """The circuit below the node `root`. The mask `through` may limit which elements are kept."""
     kept = np.ones(circuit.size, bool) if through is None else through.copy()
     reached = np.zeros(len(circuit.vnode), bool)
     reached[root] = True

@@ -1,4 +1,8 @@
-"""The most probable values for a table's missing cells. No row's result depends on another row."""
+"""The most probable completion (MPE) of each row with missing cells. No row's result depends on another.
+
+In a deterministic circuit, one pass of max-product finds it exactly. For any other model the problem is hard,
+so a row's completions are all tried if they are few, and otherwise the members of the mixture propose some.
+"""
 
 from typing import NamedTuple
 
@@ -19,7 +23,7 @@ from psdd_core.rows import MISSING, Indices, Progress, Rows, silent
 COMPLETIONS_TRIED = 256
 """Without determinism, a row with no more completions than this has them all tried."""
 PROPOSALS = 8
-"""For any other row, so many members propose one: those that explain the row best."""
+"""For any other row, this many members propose a completion: those that explain the row best."""
 
 
 class Filled(NamedTuple):
@@ -27,7 +31,7 @@ class Filled(NamedTuple):
     impossible: NDArray[np.bool_]
     """The rows that no values could make possible. They are left as they were."""
     exact: bool
-    """If not, more probable values may exist."""
+    """If False, a more probable completion of some row may exist."""
 
 
 def fill_missing(model: Psdd, rows: Rows, progress: Progress = silent) -> Filled:
@@ -37,7 +41,7 @@ def fill_missing(model: Psdd, rows: Rows, progress: Progress = silent) -> Filled
     deterministic = not others and is_deterministic(circuit)
     ways = completion_counts(model.variables, model.columns, rows)
     few = (ways <= COMPLETIONS_TRIED) & (not deterministic)
-    every = None if deterministic or few.all() else every_world(Posterior(model))
+    ranked_worlds = None if deterministic or few.all() else every_world(Posterior(model))
     filled, impossible, exact = rows.copy(), np.zeros(len(rows), bool), True
     step = 1 + TABLE_CELLS // max(len(mixture.members), 16 * len(model.variables))
     for which in chunks(np.arange(len(rows)), step):
@@ -46,8 +50,8 @@ def fill_missing(model: Psdd, rows: Rows, progress: Progress = silent) -> Filled
         filled[some], impossible[some] = _likeliest(
             mixture, *completions(model.variables, model.columns, rows[some])
         )
-        if every:
-            filled[rest], impossible[rest] = _first_match(every[0], rows[rest])
+        if ranked_worlds:
+            filled[rest], impossible[rest] = _first_match(ranked_worlds[0], rows[rest])
         elif deterministic:
             impossible[rest] = circuit.log_likelihoods(rows[rest]) == -np.inf
             gaps = rest[~impossible[rest] & (rows[rest] == MISSING).any(1)]
@@ -56,25 +60,25 @@ def fill_missing(model: Psdd, rows: Rows, progress: Progress = silent) -> Filled
             filled[rest], impossible[rest], sure = _proposed(mixture, rows[rest])
             exact &= sure
     filled[impossible] = rows[impossible]
-    return Filled(filled, impossible, _mend(model, rows, filled, ~impossible) and exact)
+    repaired = _repair_columns(model, rows, filled, ~impossible)
+    return Filled(filled, impossible, exact and not repaired)
 
 
 def _likeliest(model: Psdd, worlds: Rows, owner: Indices) -> tuple[Rows, NDArray[np.bool_]]:
-    """Of each owner's worlds the most probable, and whether even that is impossible."""
+    """For each row, the likeliest of the worlds that `owner` assigns to it, and whether it is impossible."""
     logs = model.log_likelihoods(worlds)
-    order = np.lexsort((-logs.round(9), owner))  # rounding errors, which depend on the batch, break no tie
+    # Rounding errors depend on the other rows in the batch, so they must not break ties.
+    order = np.lexsort((-logs.round(9), owner))
     best = order[np.unique(owner[order], return_index=True)[1]]
     return worlds[best], logs[best] == -np.inf
 
 
 def _first_match(worlds: Rows, rows: Rows) -> tuple[Rows, NDArray[np.bool_]]:
-    """The first world that agrees with each row, and whether there is none."""
+    """For each row, the first of the worlds that agrees with it, and whether none does."""
+    # For each variable, the worlds that agree with a cell of 0, of 1, and of MISSING (the last index).
     agreeing = np.stack([bits.pack(worlds == 0), bits.pack(worlds), bits.pack(worlds >= 0)], axis=1)
-    variables, firsts, none = (
-        np.arange(rows.shape[1]),
-        np.zeros(len(rows), np.intp),
-        np.zeros(len(rows), bool),
-    )
+    variables = np.arange(rows.shape[1])
+    firsts, none = np.zeros(len(rows), np.intp), np.zeros(len(rows), bool)
     for at, row in enumerate(rows):
         matches = bits.unpack(np.bitwise_and.reduce(agreeing[variables, row]), len(worlds))
         firsts[at] = matches.argmax()
@@ -83,7 +87,7 @@ def _first_match(worlds: Rows, rows: Rows) -> tuple[Rows, NDArray[np.bool_]]:
 
 
 def _proposed(mixture: Mixture, rows: Rows) -> tuple[Rows, NDArray[np.bool_], bool]:
-    """The best of the members' proposals, the impossible rows, and whether all are surely the best."""
+    """Return each row's best proposed completion, the impossible rows, and whether all are surely best."""
     shares = mixture.log_shares(rows)
     chosen = np.argsort(-shares.round(9), axis=0, kind="stable")[:PROPOSALS]
     chosen[np.take_along_axis(shares, chosen, 0) == -np.inf] = -1
@@ -98,13 +102,13 @@ def _proposed(mixture: Mixture, rows: Rows) -> tuple[Rows, NDArray[np.bool_], bo
     return best, impossible, bool(sure.all())
 
 
-def _mend(model: Psdd, rows: Rows, filled: Rows, possible: NDArray[np.bool_]) -> bool:
-    """A relaxed circuit may leave a column with no value, or two. Returns whether none did."""
-    sound = True
+def _repair_columns(model: Psdd, rows: Rows, filled: Rows, possible: NDArray[np.bool_]) -> bool:
+    """Mend columns that a relaxed circuit filled with no value or with two. Return whether there were any."""
+    repaired = False
     for column, at in located(model.variables, model.columns):
         wrong = possible & (rows[:, at] == MISSING).any(1) & (value_places(column, filled[:, at]) == MISSING)
         if wrong.any():
-            opened, sound = filled[wrong], False
+            opened, repaired = filled[wrong], True
             opened[:, at] = rows[wrong][:, at]
             filled[wrong] = _likeliest(model, *completions(model.variables, model.columns, opened))[0]
-    return sound
+    return repaired

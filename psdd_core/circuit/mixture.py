@@ -17,7 +17,7 @@ from psdd_core.rows import Floats, Rows
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Mixture(DrawnInNotebooks):
-    """Each member may have its own vtree. All have the same variables, in the same order."""
+    """A weighted sum of circuits over the same variables, in the same order. Each may have its own vtree."""
 
     members: tuple[Circuit, ...]
     weights: Floats
@@ -43,9 +43,11 @@ class Mixture(DrawnInNotebooks):
 
     @property
     def size(self) -> int:
+        """The number of elements in all the members together."""
         return sum(member.size for member in self.members)
 
     def log_likelihoods(self, rows: Rows) -> Floats:
+        """The natural log of each row's probability, with missing cells summed out; -inf if impossible."""
         total = np.full(len(rows), -np.inf)
         for which in evaluation.chunks(np.arange(len(rows)), 1 + TABLE_CELLS // len(self.members)):
             total[which] = np.logaddexp.reduce(self.log_shares(rows[which]))
@@ -63,12 +65,13 @@ class Mixture(DrawnInNotebooks):
 
     @cached_property
     def schedule(self) -> Schedule:
-        """With `log_parameters`, the mixture as one circuit. For a single row that is much quicker."""
+        """The whole mixture as one schedule for `log_parameters`, which is much quicker for a single row."""
         shared = {group[0][0].structure: group[0][0].schedule for group in by_structure(self)}
         return Schedule.joined([shared[circuit.structure] for circuit, _ in parts(self)])
 
     @cached_property
     def log_parameters(self) -> Floats:
+        """The log parameters of each of the `parts` in turn, followed by the logs of their weights."""
         circuits, weights = zip(*parts(self), strict=True)
         return np.concatenate([*(circuit.log_parameters for circuit in circuits), np.log(weights)])
 
@@ -82,11 +85,19 @@ class Mixture(DrawnInNotebooks):
 
 
 Psdd: TypeAlias = Circuit | Mixture
-"""What can be saved and queried."""
+"""A model that can be saved and queried, unlike the baselines."""
+
+
+def members(model: Psdd) -> tuple[Circuit, ...]:
+    """All of a mixture's circuits, or the one circuit. Users see them numbered in this order."""
+    return model.members if isinstance(model, Mixture) else (model,)
 
 
 def parts(model: Psdd) -> list[tuple[Circuit, float]]:
-    """The circuits that have any weight, with their weights. A circuit is a mixture of one."""
+    """The terms of the model's weighted sum: the `members` whose weight is above 0, each with its weight.
+
+    Use this to compute probabilities, and never to number the members.
+    """
     if isinstance(model, Circuit):
         return [(model, 1.0)]
     return [(member, float(w)) for member, w in zip(model.members, model.weights, strict=True) if w > 0]

@@ -15,6 +15,14 @@ from psdd_core.logic.columns import Column
 from psdd_core.logic.names import distinct, listed
 from psdd_core.logic.spellings import Choice
 
+WHAT_IS_SAVED = (
+    "A saved model or walkthrough does not list the table's rows, apart from a row that a walkthrough "
+    "follows, but it holds the columns' names, every value of each modelled column (for bins, only cut "
+    "points and means), and weights made from counts of rows, which can give away a rare combination of "
+    "values."
+)
+"""Told to the user wherever a model or walkthrough that was learned from a table is saved."""
+
 _LINE = re.compile(r"^c column (\{.*)$", re.MULTILINE)
 
 

@@ -1,7 +1,7 @@
 """Circuits in the UCLA text format.
 
 A node's place in the vtree follows from its variables. The vtree ids in a file are not used, since tools
-disagree on what they count.
+number the vtree's nodes in different ways.
 """
 
 import math
@@ -34,6 +34,7 @@ SYNTAX = {
 
 
 def psdd_text(circuit: Circuit) -> str:
+    """The text of the circuit's .psdd file. Names and columns go in comment lines."""
     ids, vnodes, first = file_ids(circuit.vtree), circuit.vnode.tolist(), circuit.first.tolist()
     lines = [
         *(f"c {syntax}" for syntax in SYNTAX.values()),
@@ -44,7 +45,7 @@ def psdd_text(circuit: Circuit) -> str:
     leaves = zip(vnodes, circuit.kind.tolist(), circuit.leaf_log_weight.tolist(), strict=False)
     for node, (x, kind, (off, on)) in enumerate(leaves):
         if kind == BERNOULLI:
-            # Only Pr(X) is saved. Near 1, its log must carry the digits of Pr(¬X).
+            # Only log Pr(X) is saved. If Pr(X) is near 1, log1p keeps the digits of Pr(¬X).
             weight = math.log1p(-math.exp(off)) if off < on else max(on, LOG_ZERO)
             lines.append(f"T {node} {ids[x]} {x + 1} {weight}")
         else:
@@ -58,7 +59,7 @@ def psdd_text(circuit: Circuit) -> str:
 
 
 def read_psdd(text: str, vtree: Vtree | None = None, file: str = "The circuit") -> Circuit:
-    """Without a vtree, the circuit's own structure gives it."""
+    """Read the text of a .psdd file. If no vtree is given, it is worked out from the circuit."""
     nodes, names = _NodeLines(text, file), read_names(text, file)
     circuit = nodes.circuit(vtree or nodes.own_vtree(names))
     if names and circuit.variables not in (names, numbered(len(names))):
@@ -114,7 +115,7 @@ class _NodeLines:
         self.size.append(number if letter == "D" else 0)
 
     def own_vtree(self, names: tuple[str, ...]) -> Vtree:
-        """The tree of first elements under the root."""
+        """The vtree that the circuit follows, found by going down the first element of each node."""
         found: set[int] = set()
         parents_first, stack = [], [len(self.line) - 1]
         while stack:
@@ -169,11 +170,12 @@ class _NodeLines:
         return trim(circuit, number[-1])
 
     def _log_excess(self, totals: Floats) -> Floats:
-        """What to take from each node's log weights. Weights saved in full stay as they are, to the bit."""
+        """What to subtract from each node's log weights to normalise them: 0 if they were not rounded."""
         error = abs(totals - 1)
         if len(wrong := np.flatnonzero(~(error <= ROUNDING))):
             reason = (
-                f"the weights add up to {totals[wrong[0]]:.7g}, not 1. They must be natural logs, and whole."
+                f"the weights add up to {totals[wrong[0]]:.7g}, not 1. "
+                "They must be natural logs, and not cut short."
             )
             raise self._fault(wrong[0], reason)
         return np.where(error > 1e-12, np.log(totals), 0)

@@ -18,10 +18,10 @@ class Expr:
     """An operator and its arguments.
 
     `and`, `or`, `xor` and `iff` take two or more and fold from the left; `implies` folds from the right.
-    `name` belongs to `var`, and `k` to the three counting operators. `bdd` is the function of its
-    arguments that `table` holds: a NodeTable whose levels count the arguments.
+    A `var` has a `name`, and the three counting operators have a bound `k`. A `bdd` is a function of its
+    arguments, given by the BDD in `table`: the bytes of a NodeTable whose level i tests argument i.
 
-    `compare`, `different` and `value` speak of columns, and stand only in what is typed or printed. A
+    `compare`, `different` and `value` are about columns, and occur only in typed or printed formulas. A
     comparison's `name` holds the relations between its arguments, as "≤ <" does in 14 ≤ age < 30.
     """
 
@@ -40,7 +40,7 @@ class Expr:
             stack.extend(reversed(expr.args))
 
     def nodes(self) -> list[tuple[int, int, int]]:
-        """The rows of `table`."""
+        """The nodes of the BDD in `table`, each as its level, its low child and its high child."""
         return list(struct.iter_unpack("3i", self.table))
 
     def names(self) -> tuple[str, ...]:

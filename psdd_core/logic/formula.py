@@ -15,22 +15,23 @@ class Formula:
     expr: Expr
     variables: tuple[str, ...]
     columns: tuple[Column, ...] = ()
-    """What the variables stand for. `expr` includes the rule of each."""
+    """The columns that the variables encode. `expr` includes that each column has exactly one value."""
     typed: Formula | None = None
-    """The comparisons as they were typed, if they were understood without a table. One may yet come."""
+    """The formula as it was typed, if it was bound without a table. It is bound anew if a table comes."""
 
     @property
     def needs_table(self) -> bool:
-        """Whether it compares variables whose values are not known yet."""
+        """Whether the formula compares variables whose values only a table can give."""
         return any(part.op in ("compare", "different") for part in self.expr.walk())
 
     @property
     def unconstrained(self) -> Formula:
-        """Over the same variables, with only the columns' own rules."""
+        """The formula over the same variables that says only that each column has exactly one value."""
         return Formula(conjunction(column.rule for column in self.columns), self.variables, self.columns)
 
     @property
     def says_nothing(self) -> bool:
+        """Whether the formula has no constraints but those of `unconstrained`."""
         return set(self.constraints) == set(self.unconstrained.constraints)
 
     @property

@@ -39,11 +39,13 @@ _LATEX_TEXT = str.maketrans(
     | {symbol: "\\" + symbol for symbol in "{}_#%&"}
 )
 _TIGHTNESS = {"and": 1, "xor": 1, "or": 1, "implies": 0, "iff": 0}
-"""Coarser than the grammar: A ∨ (B ∧ C) keeps its brackets, as in the slides."""
+"""How tightly operators bind in print. A ∨ (B ∧ C) keeps its brackets, as in the slides."""
 
 
 def text(expr: Expr, columns: Sequence[Column] = ()) -> str:
-    """Unicode that parses back. It speaks of the values of `columns`, whose own rules go without saying.
+    """The formula as Unicode text that `parse` reads back.
+
+    Variables of `columns` are written as comparisons. That each column has exactly one value is left out.
 
     >>> from psdd_core.logic.parser import parse
     >>> text(parse('A | B & !"dose:mg" -> exactly(1, X1, X2, X3, X4)').expr)
@@ -55,7 +57,7 @@ def text(expr: Expr, columns: Sequence[Column] = ()) -> str:
 
 
 def label(variable: str, columns: Sequence[Column] = ()) -> str:
-    """What a variable says when it is true, without quotes: for a vtree's leaf or an axis.
+    """A variable's label for a vtree's leaf or an axis: what it means when it is true, without quotes.
 
     >>> label("sky_light rain", [Column.of("sky", ["fog", "light rain", "sun"])])
     'sky = light rain'
@@ -87,7 +89,7 @@ def lines(formula: Formula) -> str:
 
 
 def latex(expr: Expr, columns: Sequence[Column] = ()) -> str:
-    r"""For math mode, in LaTeX or KaTeX. Names stay text.
+    r"""The formula for math mode in LaTeX or KaTeX. Names are escaped, so that they never act as commands.
 
     >>> from psdd_core.logic.parser import parse
     >>> print(latex(parse("X10 & !a_b_c").expr))
@@ -104,6 +106,8 @@ def latex_name(name: str) -> str:
 
 
 def _write(expr: Expr, symbols: Mapping[str, str], name: Callable[[str], str]) -> str:
+    """Write `expr` with these symbols for its operators, and with `name` applied to each name."""
+
     def operand(arg: Expr) -> str:
         written = _write(arg, symbols, name)
         if (expr.op, arg.op) == ("not", "compare"):
@@ -114,14 +118,14 @@ def _write(expr: Expr, symbols: Mapping[str, str], name: Callable[[str], str]) -
         return name(expr.name)
     if expr.op == "compare":
         return _comparison(expr, symbols, name)
-    if expr.op == "iff" and len(expr.args) > 2:  # a chain would not parse back
+    if expr.op == "iff" and len(expr.args) > 2:  # The parser refuses a chain without brackets.
         return _write(Expr("iff", (Expr("iff", expr.args[:-1]), expr.args[-1])), symbols, name)
     if expr.op in _TIGHTNESS:
         return symbols[expr.op].join(map(operand, expr.args))
     if expr.op in symbols:
         return symbols[expr.op] + "".join(map(operand, expr.args))
     items = [] if expr.op in ("different", "bdd") else [str(expr.k)]
-    if expr.op == "bdd":  # only its variables can be shown, and they do not parse back
+    if expr.op == "bdd":  # Only a BDD's variables are shown, so this text cannot be parsed.
         expr = Expr("bdd", tuple(map(literal, natural_order(expr.names()))))
     for _, group in groupby(enumerate(expr.args), _run):
         run = [_write(arg, symbols, name) for _, arg in group]
@@ -146,7 +150,7 @@ def _comparison(expr: Expr, symbols: Mapping[str, str], name: Callable[[str], st
 
 
 def _run(placed: tuple[int, Expr]) -> object:
-    """Equal for neighbours whose names count up."""
+    """A key that is equal for neighbouring arguments whose names count up, such as X1, X2 and X3."""
     place, arg = placed
     match = re.fullmatch(r"(.*[^0-9])([1-9][0-9]{0,8}|0)", arg.name)
     return (match[1], int(match[2]) - place) if match else place

@@ -1,4 +1,4 @@
-"""Rows of binary variables, seen as a value for each column."""
+"""Converts between rows of binary variables and the values of the columns that they encode."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -16,7 +16,7 @@ None means that a row gives the column no value, or several.
 
 
 def located(variables: Sequence[str], columns: Sequence[Column]) -> Iterator[tuple[Column, list[int]]]:
-    """Each modelled column, and where its variables stand in a row."""
+    """Each modelled column, with the positions of its variables in a row."""
     index = {name: x for x, name in enumerate(variables)}
     for column in modelled(variables, columns):
         yield column, [index[name] for name in column.variables]
