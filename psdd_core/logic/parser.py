@@ -90,14 +90,19 @@ def parse(text: str, variables: Sequence[str] = ()) -> Formula:
     return _declare(Formula(expr, (*declared, *others), columns), variables)
 
 
-def parse_over(text: str, variables: Sequence[str], columns: Sequence[Column] = ()) -> Expr:
-    """Parse a formula, such as a query, that may name only these variables and their columns."""
+def parse_over(
+    text: str, variables: Sequence[str], columns: Sequence[Column] = (), exact: bool = False
+) -> Expr:
+    """Parse a formula, such as a query, that may name only these variables and their columns.
+
+    If `exact`, a comparison such as `age = 34` is refused where 34 is only part of a bin.
+    """
     expr, _, declared = _read(text)
     if declared:
         raise PsddError(
             f"The values of {listed([declared[0].name])} cannot be declared here: they are the model's."
         )
-    return _binder(variables, columns).bind(expr)
+    return _binder(variables, columns, exact).bind(expr)
 
 
 def parse_ordering(names: str | Sequence[str], formula: Formula) -> tuple[str, ...]:
@@ -153,8 +158,9 @@ def keep_iff_chains(text: str) -> str:
     return text
 
 
-def _binder(variables: Sequence[str], columns: Sequence[Column]) -> Binder:
-    return Binder([*modelled(variables, columns), *(column for column in columns if not column.variables)])
+def _binder(variables: Sequence[str], columns: Sequence[Column], exact: bool = False) -> Binder:
+    carried = [column for column in columns if not column.variables]
+    return Binder([*modelled(variables, columns), *carried], exact=exact)
 
 
 def _declare(typed: Formula, variables: Sequence[str]) -> Formula:

@@ -141,11 +141,6 @@ def spell_choices(ticked: Sequence[Choice]) -> str:
     return ticked[0].separator.join(choice.text for choice in ticked) if ticked else ""
 
 
-def in_units_of(example: str, number: float, decimal_comma: bool) -> Cell:
-    unit = unit_of(example) or NO_UNIT
-    return number if unit == NO_UNIT else spell_number(number, unit, "," if decimal_comma else ".")
-
-
 def has_decimal_commas(texts: Iterable[str], unit: Unit = NO_UNIT) -> bool | None:
     """Whether more of the texts are numbers with a decimal comma than with a point. None if as many are.
 

@@ -7,15 +7,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import listed, natural_order
 from psdd_core.logic.spellings import TICKS, TRUTH_WORDS
-from psdd_core.rows import Floats, Indices
+from psdd_core.rows import Floats
 from psdd_core.tables import ticks
 from psdd_core.tables.body import Body, unused
 from psdd_core.tables.cells import MISSING_MARKS, truth_spellings
@@ -40,23 +38,7 @@ def infer_columns(
     `training` says for each row how many of its cases are for training. Only those decide the bins.
     A cell that lists ticked choices gives a column for each choice.
     """
-    return _infer(body, column_requests(body, formula, options), options, training, counts)
-
-
-def describe_columns(
-    body: Body, requests: Mapping[str, ColumnRequest], _: object, training: Indices
-) -> tuple[tuple[Column, ...], list[str]]:
-    cases = np.bincount(training, minlength=len(body.cells)).astype(float)
-    return _infer(body, requests, TableOptions(), cases, None)
-
-
-def _infer(
-    body: Body,
-    requests: Mapping[str, ColumnRequest],
-    options: TableOptions,
-    training: Floats,
-    counts: Counts | None,
-) -> tuple[tuple[Column, ...], list[str]]:
+    requests = column_requests(body, formula, options)
     notes: list[str] = []
     columns: dict[int, Column] = {}
     choices: dict[int, list[Column]] = {}

@@ -75,7 +75,7 @@ def _asked_by_formula(formula: Formula, names: Sequence[str]) -> Iterator[tuple[
     truths = {spelled.get(part.name) for part in parts if part.op == "var" and id(part) not in compared}
     mentioned = set(spelled.values())
     for name, demand in column_demands(formula, names).items():
-        change: dict[str, Any] = {"mentioned": name in mentioned, "is_truth": name in truths}
+        change: dict[str, Any] = {"mentioned": name in mentioned or demand.exact, "is_truth": name in truths}
         change |= {"thresholds": demand.cuts, "exact": demand.exact}
         if not _are_truth_words(demand.values):
             change["values"] = demand.values

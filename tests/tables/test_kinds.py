@@ -319,14 +319,14 @@ def test_digits_that_are_no_amounts_and_empty_columns():
         "number",
     ]
     assert len(data.columns[3].values) == 3
-    assert psdd.read_data(columns, '"zip code" = 10501 -> zip').columns[1] == data.columns[1]
+    assert psdd.read_data(columns, '"zip code" = 10501 -> zip').columns[1].values == data.columns[1].values
     assert kinds(read("A,B\n1,?\n0,?"))["B"] == "binary"
 
 
 def test_mistakes_with_values_name_their_cause():
     days = {"sky": ["rain", "sun"] * 60, "low": np.arange(120) / 2, "high": np.arange(120)}
     for mistake, cause in [
-        (lambda: psdd.read_data(days, "sky != snow"), "declare it .* sky: rain, snow"),
+        (lambda: psdd.read_data(days, "sky != snow"), "declare all .* sky: rain, sun, snow"),
         (lambda: psdd.read_data(days, "low <= high"), "needs its exact values"),
         (lambda: psdd.read_data(days, "low > 50%"), "bare, as in > 50"),
         (lambda: psdd.read_data(days, "low <= $5.5"), "bare, as in <= 5.5"),
