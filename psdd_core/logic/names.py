@@ -189,7 +189,7 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     >>> listed("ABCDE", most=3)
     'A, B, C and 2 more'
     """
-    shown = ", ".join(name if len(name) <= 60 else name[:60] + "…" for name in names[:most])
+    shown = ", ".join(name if len(name) <= 60 else f"{name[:40]}…{name[-20:]}" for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 

@@ -99,8 +99,8 @@ def _columns_of(name: str, tally: Tally, request: ColumnRequest, notes: list[str
         return [number_column(name, tally, request)]
     if not request.modelled and (separator := ticks.choices_separator(words)):
         found = ticks.choice_columns(name, tally.spellings(tally.marks), separator)
-        variables = listed([column.name for column in found], 4)
-        notes.append(f"Read {name} as lists of ticked boxes, with a variable for each box: {variables}.")
+        boxes = listed([column.choice.text for column in found if column.choice], 4)
+        notes.append(f"Read {listed([name])} as tick boxes, each a variable: {boxes}.")
         return found
     if not request.modelled and (
         is_free_text(name, words) or is_free_text(name, tally.spellings(tally.marks))

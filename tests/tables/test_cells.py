@@ -1,11 +1,14 @@
 """Cells as people write them: gaps, units, open ends, ticked choices, identifiers and counts."""
 
+import re
+
 import numpy as np
 import pytest
 
 import psdd_core as psdd
 from psdd_core.errors import PsddError
 from psdd_core.tables.dataset import Dataset
+from psdd_core.tables.filling import fill_table
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.reading import table_from_bytes
 from psdd_core.tables.tally import Tally
@@ -20,6 +23,13 @@ def numbers(data, place=-1):
 
 def notes(data):
     return " ".join(data.notes)
+
+
+def filled_column(data):
+    """The last cell of each row, after filling in."""
+    model = psdd.sample(train=data, pseudocount=0, marginalize=0, compress="none")
+    lines = fill_table(model, data).table.content.decode("utf-8-sig").splitlines()
+    return [line.rpartition(";")[2] for line in lines[1:]]
 
 
 def saved_model(data, folder):
@@ -66,10 +76,9 @@ def test_a_saved_model_reads_later_files_as_it_read_the_first(tmp_path):
 
 @pytest.mark.parametrize("pattern", ["{} cc", "₹{}", "{}kg", "Rs. {}", "{} km/h", "{}°C", "{} €", "USD {}"])
 def test_numbers_with_a_unit_are_filled_with_it(pattern):
-    data = read("flag,x\n" + "".join(f"{i % 2},{pattern.format(100 * i)}\n" for i in range(10, 40)))
-    assert numbers(data) == [100 * i for i in range(10, 40)]
-    tally = Tally.for_column(data.body, 1, data.columns[1], data.options)
-    assert tally.spell_number(1250.0, data.columns[1]) == pattern.format(1250)
+    data = read("flag;x\n" + "".join(f"{i % 2};{pattern.format(100 * i)}\n" for i in range(10, 40)) + "1;")
+    assert numbers(data)[:-1] == [100 * i for i in range(10, 40)]
+    assert re.fullmatch(re.escape(pattern).replace(r"\{\}", r"[1-3]\d{3}"), filled_column(data)[-1])
 
 
 @pytest.mark.parametrize(
@@ -126,18 +135,20 @@ def test_yes_and_blanks_beside_a_column_with_gaps_gets_a_note_and_can_be_made_a_
 
 
 @pytest.mark.parametrize(
-    ("cells", "options", "stays"),
+    ("cells", "options", "after"),
     [
-        (["EU", "APAC", "NA", "?"], {}, {"NA"}),
-        (["1", "2", "3", "N/A", "NA", ""], {}, {"N/A"}),
-        (["male", "female", "NA"], {}, set()),
-        (["1", "2", "3", "N/A"], {"column_missing": (("x", ("N/A",)),)}, set()),
+        ("EU EU APAC NA ?", {}, "EU EU APAC NA EU"),
+        ("1 1 2 3 N/A NA -", {}, "1 1 2 3 N/A 1 1"),
+        ("male male female NA", {}, "male male female male"),
+        ("1 1 2 3 N/A", {"column_missing": (("x", ("N/A",)),)}, "1 1 2 3 1"),
+        ("1.200 1.200 2.500 950 ?", {}, "1.200 1.200 2.500 950 1.200"),
+        ("10² 10² 10³ 1½ ?", {}, "10² 10² 10³ 1½ 10²"),
+        ("Dog|Cat Cat|Dog Dog ?", {}, "Dog|Cat Cat|Dog Dog Cat|Dog"),
     ],
 )
-def test_only_a_text_that_surely_means_missing_may_be_filled(cells, options, stays):
-    data = read("ok,x\n" + "".join(f"1,{cell}\n" for cell in cells), **options)
-    tally = Tally.for_column(data.body, 1, data.columns[1], data.options)
-    assert set(tally.texts[~tally.fillable]) == stays
+def test_only_a_text_that_surely_means_missing_is_filled(cells, options, after):
+    data = read("ok;x\n" + "".join(f"1;{cell}\n" for cell in cells.split()), **options)
+    assert filled_column(data) == after.split()
 
 
 def test_a_text_may_mean_missing_in_one_column_alone():
