@@ -11,6 +11,8 @@ from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import numbered, rename
 
 HEADER = re.compile(r"^[ \t]*p[ \t]+([cd]nf)\b", re.MULTILINE | re.IGNORECASE)
+_WHOLE_HEADER = re.compile(r"(?i)p\s+([cd]nf)\s+(\d{1,18})\s+(\d{1,18})(?:\s+\d+)?")
+"""The model counting competition adds a third number, the count of projected variables, which is ignored."""
 _NAME = re.compile(r"^[ \t]*c[ \t]+(?:var(?:iable)?[ \t]+)?(\d{1,9})\$?[ \t]+(\S.*)", re.MULTILINE)
 _COUNTED = re.compile(r"([a-z]+s|input|output|gate|inverter|variable|clause|model|solution)\b")
 _SHOWN = re.compile(r"c\s+(?:p\s+show|ind)((?:\s+-?\d+)+)")
@@ -40,7 +42,7 @@ def parse_dimacs(text: str) -> Dimacs:
     lines = list(_lines(text))
     body = [(number, line) for number, line in lines if line[0] not in "cC#" and not _WEIGHT.match(line)]
     number, first = body[0] if body else (1, "")
-    if not (header := re.fullmatch(r"p\s+([cd]nf)\s+(\d{1,18})\s+(\d{1,18})", first, re.IGNORECASE)):
+    if not (header := _WHOLE_HEADER.fullmatch(first)):
         raise PsddError(
             f"Line {number}: DIMACS starts with a line such as “p cnf 3 2”, for 3 variables and 2 clauses."
         )

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 Location = str | os.PathLike[str]
 _L = TypeVar("_L", bound=Location)
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+)
+"""Unicode, and the code pages in which Excel saves CSV. Rarer candidates would mislead on short files."""
 _inputs: ContextVar[list[os.stat_result] | None] = ContextVar("inputs", default=None)
 
 
@@ -33,19 +38,26 @@ def read_bytes(path: Location) -> bytes:
 
 
 def decode(data: bytes, name: str = "The file") -> str:
-    r"""UTF-8, or what Windows programs save, with \n for every line end.
+    r"""The file's text, with \n for every line end.
 
-    >>> decode("Größe\r\n".encode("cp1252")), decode("雨".encode("utf-16"))
+    >>> decode("Größe\r\n".encode()), decode("雨".encode("utf-16"))
     ('Größe\n', '雨')
     """
-    from charset_normalizer import from_bytes  # a third of the time of --help
+    return with_plain_line_ends(text_and_encoding(data, name)[0])
 
-    # Logic looks like noise to the library's statistics, so it gets no sample and takes the first that fits.
-    match = from_bytes(
-        data, 1, 1, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in (text := str(match)):
-        raise PsddError(f"{name} is not text. Save it as plain text in UTF-8.")
+
+def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
+    """The file's text without its byte-order mark, and the name of the codec that decoded it."""
+    import chardet  # imported late, because it would slow down --help
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    with suppress(UnicodeDecodeError):
+        if (encoding := found["encoding"]) and "\0" not in (text := data.decode(encoding)):
+            return text.lstrip("\ufeff"), encoding
+    raise PsddError(f"{name} is not text. Save it as plain text in UTF-8.")
+
+
+def with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -70,7 +82,10 @@ def destination(location: Location, name: str) -> Path:
 
 
 def write_whole(files: Mapping[_L, bytes | str]) -> None:
-    """Write each file under another name first, so that a failure leaves the old ones as they were."""
+    """Write files that belong together, so that a failure leaves either the old ones or the new ones.
+
+    Each is first written under a temporary name. The first file must be usable without the others.
+    """
     drafts: dict[Path, Path] = {}
     try:
         for location, content in files.items():
@@ -81,17 +96,45 @@ def write_whole(files: Mapping[_L, bytes | str]) -> None:
                     continue
                 check_writable(location)
                 path.parent.mkdir(parents=True, exist_ok=True)
-                drafts[path] = path.with_name(f".{secrets.token_hex(8)}.part")
+                drafts[path] = _temporary_name(path)
                 with drafts[path].open("xb") as draft:
                     if path.exists():  # before the contents, which the mode may keep private
                         shutil.copymode(path, drafts[path])
                     draft.write(data)
-        for path, written in drafts.items():
-            with _reported(f"Cannot write {path}"):
-                written.replace(path)
+        if drafts:
+            with _reported(f"Cannot write {next(iter(drafts))}"):
+                _put_in_place(drafts)
     finally:
         for written in drafts.values():
             written.unlink(missing_ok=True)
+
+
+def _put_in_place(drafts: Mapping[Path, Path]) -> None:
+    """Rename each draft to its path, so that no new file ever stands beside an old one.
+
+    Two renames cannot be made atomic, so the old companions of the first file are moved aside before it is
+    replaced. If the process is killed, the first file may stand alone, as a .psdd can without its .vtree.
+    """
+    first, *companions = drafts
+    moved_aside = {path: _temporary_name(path) for path in companions if path.exists()}
+    try:
+        for path, aside in moved_aside.items():
+            path.replace(aside)
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except BaseException:  # Undo the save if the first file is still the old one, and otherwise complete it.
+        for path, other in (moved_aside if drafts[first].exists() else drafts).items():
+            if other.exists():
+                other.replace(path)
+        raise
+    finally:
+        if not drafts[first].exists():
+            for aside in moved_aside.values():
+                aside.unlink(missing_ok=True)
+
+
+def _temporary_name(path: Path) -> Path:
+    return path.with_name(f".{secrets.token_hex(8)}.part")
 
 
 def check_writable(location: Location) -> None:

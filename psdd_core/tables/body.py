@@ -1,12 +1,11 @@
-"""The part of a table that is data: named columns, and rows that are no titles, comments or blanks."""
+"""The part of a table that is data: its named columns, without titles, header, comments or footer."""
 
 from __future__ import annotations
 
-import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING
@@ -16,44 +15,48 @@ from numpy.typing import NDArray
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.logic.names import counted, distinct, listed, numbered
+from psdd_core.logic.names import listed, numbered
 from psdd_core.logic.spellings import TRUTH_WORDS, folded
 from psdd_core.rows import MISSING, Indices, Rows
 from psdd_core.tables.cells import (
     MISSING_MARKS,
-    has_decimal_commas,
-    read_number,
-    read_numbers,
     trimmed,
     unescaped,
 )
+from psdd_core.tables.data_rows import find_data_rows, is_heading
 from psdd_core.tables.header import ROW_LABEL, Header, TopRow, find_header
 from psdd_core.tables.options import TableOptions
-from psdd_core.tables.table import Codes, RawTable, TextSource, looked_up
+from psdd_core.tables.table import Codes, RawTable, SheetSource, looked_up
 
 if TYPE_CHECKING:
     import pandas as pd
 
 BLANK, OTHER = -2, 2
-
-_TOTAL = re.compile(r"(?i)\s*(grand )?(totals?|sum|summe|gesamt)\W*")
+"""In `Body.bits`, the codes of a blank cell, and of a cell that is neither 0, 1 nor missing."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Body:
+    """A table's rows of data, and the names of its columns."""
+
     table: RawTable
     header: Header
     names: tuple[str, ...]
     has_names: bool
     """Whether the table itself names its columns."""
     cells: Codes
+    """For each row and column of data, an index into `table.texts`."""
     rows_in_table: Indices
+    """For each row of data, its number in `table`."""
     columns_in_table: Indices
+    """For each column of data, its number in `table`."""
     labels: frozenset[int]
-    """The columns that only label the rows."""
+    """The columns that only label the rows, such as ids."""
     notes: tuple[str, ...]
     footer_rows: int = 0
     """How many rows at the end were skipped, not counting blank ones."""
+    options: TableOptions = field(default_factory=TableOptions)
+    """The options that the table was read with."""
 
     @property
     def header_rows(self) -> int:
@@ -68,15 +71,19 @@ class Body:
         expected: Sequence[str] = (),
         empty_rows: bool = False,
     ) -> Body:
-        """`expected` are names that a header would have. Rows of only separators stay if `empty_rows`."""
-        header = options.header if isinstance(options, TableOptions) else options
+        """Find a table's header and data. What `options` leave open is guessed, and told in the notes.
+
+        `expected` are names that a header would have, such as a formula's variables. A row of only separators
+        is data if `empty_rows`, as it is in a table of tick boxes.
+        """
+        options = options if isinstance(options, TableOptions) else TableOptions(header=options)
         blank = ~np.fromiter(map(bool, map(str.strip, table.texts)), bool)
-        found = _header(table, blank, header, expected)
+        found = _header(table, blank, options, expected)
         limits.check(found.width, limits.VARIABLES + 1, table.name, "columns")
-        rows, notes = _data_rows(table, found, blank, empty_rows)
-        cells = (
-            table.cells[found.first :] if len(rows) + found.first == len(table.cells) else table.cells[rows]
-        )
+        filled_in = _with_merged_values(table, found)
+        rows, footer_rows, notes = find_data_rows(filled_in, found, blank, options.footer_rows, empty_rows)
+        are_all_rows = len(rows) + found.first == len(table.cells)
+        cells = filled_in.cells[found.first :] if are_all_rows else filled_in.cells[rows]
         stated = [_column_name(name) for name in found.names or [""] * found.width]
         # A separator that ends each line makes no column.
         kept = [
@@ -89,29 +96,33 @@ class Body:
         cells = cells if len(kept) == cells.shape[1] else cells[:, kept]
         names = [stated[column] if found.names else None for column in kept]
         labels = frozenset(c for c, name in enumerate(names) if _labels_rows(table, cells[:1000, c], c, name))
-        body = cls(table, found, (), any(names), cells, rows, np.array(kept), labels, (*table.notes, *notes))
+        unique, numbering = _numbered_repeats([name for name in names if name])
+        notes = [*table.notes, *notes, *numbering]
+        body = cls(table, found, (), any(names), cells, rows, np.array(kept), labels, tuple(notes))
+        body = replace(body, footer_rows=footer_rows, options=options)
         if not body.has_names:
             return body.named(numbered(len(kept) - len(labels)))
-        given = distinct(filter(None, names), f"The header of {table.name}")
         defaults = ["row" if c in labels else f"X{column + 1}" for c, column in enumerate(kept)]
-        return replace(body, names=tuple(n or unused(d, given) for n, d in zip(names, defaults, strict=True)))
+        given, taken = iter(unique), set(unique)
+        pairs = zip(names, defaults, strict=True)
+        return replace(body, names=tuple(next(given) if n else unused(d, taken) for n, d in pairs))
 
     @classmethod
     def whole(cls, table: RawTable, names: tuple[str, ...]) -> Body:
-        """For a table of our own making, about which there is nothing to guess."""
+        """A body of all the rows and columns, for a table that this program made itself."""
         rows, columns = map(np.arange, table.cells.shape)
         header = Header(list(names), None, 0, len(names))
         return cls(table, header, names, True, table.cells, rows, columns, frozenset(), ())
 
     def named(self, names: Sequence[str]) -> Body:
-        """With names for all the columns, or for all but the row labels."""
+        """A copy with these names, which are for all the columns or for all but the row labels."""
         if len(names) == self.cells.shape[1]:
             return replace(self, names=tuple(names))
         return replace(self, names=(unused("row", names), *names))
 
     @cached_property
     def bits(self) -> Rows:
-        """The cells as 0, 1, MISSING, BLANK or OTHER, so that 0/1 columns need no look of their own."""
+        """The cells as 0, 1, MISSING, BLANK or OTHER, so that 0/1 columns need not be read one by one."""
         bits = np.full(len(self.table.texts), OTHER, np.int8)
         if len(bits) <= 4 * self.cells.shape[1] + 1_000:  # With more texts, each column is looked at anyway.
             known = dict.fromkeys(MISSING_MARKS, MISSING) | {"0": 0, "1": 1, "": BLANK}
@@ -120,7 +131,7 @@ class Body:
 
     @cached_property
     def plain(self) -> NDArray[np.bool_]:
-        """For each column, whether it holds only bits and gaps, and is no tick box."""
+        """For each column, whether it holds only 0, 1 and gaps, and cannot be a tick box."""
         plain = np.ones(self.cells.shape[1], bool)
         if self.bits.max() == OTHER:
             plain &= self.bits.max(axis=0) < OTHER
@@ -128,19 +139,8 @@ class Body:
             plain &= (self.bits == 0).any(axis=0) | (self.bits.min(axis=0) > BLANK)
         return plain
 
-    @cached_property
-    def decimal_comma(self) -> bool:
-        """Whether 1,234 is less than 2, where its own column does not tell."""
-        if not self.table.is_file:
-            return False
-        separator = self.table.source.separator if isinstance(self.table.source, TextSource) else ""
-        texts = self.table.texts[np.unique(self.cells[:200, :200])]
-        if (found := has_decimal_commas(texts)) is None:
-            return separator == ";" and not any(re.fullmatch(r"\d+\.\d{3}", text) for text in texts)
-        return found and separator != ","
-
     def frame(self, most: int | None = None) -> pd.DataFrame:
-        """The first rows as they are spelled, numbered from 1."""
+        """The first `most` rows as text, numbered from 1."""
         import pandas as pd
 
         texts = self.table.texts[self.cells[:most]]
@@ -153,93 +153,50 @@ def unused(name: str, taken: Collection[str]) -> str:
 
 
 def _header(
-    table: RawTable, blank: NDArray[np.bool_], stated: bool | None, expected: Sequence[str]
+    table: RawTable, blank: NDArray[np.bool_], options: TableOptions, expected: Sequence[str]
 ) -> Header:
-    width = table.cells.shape[1]
+    width, rows = table.cells.shape[1], options.header_rows
+    stated = options.header if rows is None else rows > 0
     if table.names is not None:
-        return Header(list(table.names), None, 0, len(table.names))
+        return Header(list(table.names), None, max(0, (rows or 0) - 1), len(table.names))
     if not (stated or table.is_file):
         return Header(None, None, 0, width)
     top = []
     for number in range(len(table.cells)):
         if not blank[table.cells[number]].all():
             top.append(TopRow(number, trimmed(cells := table.row(number)), len(cells)))
-        if len(top) >= (100 if width < 500 else 6):
+        if len(top) >= (100 if width < 500 else 6) + (rows or 0):
             break
     if not top:
         raise PsddError(f"{table.name} is empty.")
-    return find_header(table, top, stated, expected)
+    return find_header(table, top, stated, rows if table.is_file else rows or 1, expected)
 
 
-def _data_rows(
-    table: RawTable, header: Header, blank: NDArray[np.bool_], empty_rows: bool
-) -> tuple[Indices, list[str]]:
-    cells, width = table.cells[header.first :], header.width
-    lengths = np.full(len(cells), cells.shape[1]) if table.lengths is None else table.lengths[header.first :]
-    empty = _rows_of(cells, [blank] * cells.shape[1])
-    repeated = np.zeros(len(cells), bool)
-    if header.row is not None and any(header.names or ()) and width > 1:
-        repeated = _repeated_headers(table, cells, table.row(header.row)[:width])
-    misfit = ~empty & ((lengths < width) | ~blank[cells[:, width:]].all(axis=1))
-    for row in np.flatnonzero(misfit).tolist():
-        if not table.texts[cells[row, 0]].startswith(("#", "%", "```")):
-            amount = f"{lengths[row]}{' or more' * int(lengths[row] > width + 1)}"
-            raise PsddError(
-                f"{table.place(header.first + row)}: the table has {counted(width, 'column')}, "
-                f"but this row has {amount}. Mark a missing cell with ? or NA."
-            )
-    if empty_rows or not table.is_file:
-        empty &= lengths < width
-    skipped = {
-        "extra header row": header.extra + repeated.sum(),
-        "empty row": (empty & (lengths > 1)).sum(),
-        "comment": misfit.sum(),
-    }
-    notes = [f"Skipped {counted(header.titles, 'line')} above the table."] * bool(header.titles)
-    notes += [f"Skipped {counted(int(number), kind)}." for kind, number in skipped.items() if number]
-    if header.doubtful:
-        notes.append(
-            f"Read {listed(header.names or [], 4)} as names. If that is data, say there is no header."
-        )
-    if not len(rows := np.flatnonzero(~(empty | misfit | repeated))):
-        raise PsddError(f"{table.name} has a header, but no rows.")
-    if table.is_file and _is_total(table, cells, rows):
-        rows = rows[:-1]
-        notes.append("Skipped the last row, which adds up the others.")
-    return rows + header.first, notes
+def _with_merged_values(table: RawTable, header: Header) -> RawTable:
+    """The table with the value of each merged cell below the header in all the cells that it covers."""
+    if not (isinstance(table.source, SheetSource) and table.source.merged):
+        return table
+    cells = table.cells.copy()
+    for merged in table.source.merged:
+        top, left, bottom, right = merged
+        if top >= header.first and not is_heading(table, header, merged):
+            cells[top : bottom + 1, left : min(right + 1, header.width)] = cells[top, left]
+    return replace(table, cells=cells)
 
 
-def _repeated_headers(table: RawTable, cells: Codes, names: Sequence[str]) -> NDArray[np.bool_]:
-    """Files that were joined have them. Where boxes are ticked with their own names, such a row is data."""
-    repeated = _rows_of(cells, (table.texts == name for name in names))
-    if not repeated.any():
-        return repeated
-    others = cells[~repeated][:1000]
-    as_values = [name in table.texts[column] for name, column in zip(names, others.T, strict=False)]
-    return repeated & bool(repeated.mean() <= 0.5 and np.mean(as_values) <= 0.5)
+def _numbered_repeats(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The names with a number after each repeat, and a note on those.
 
-
-def _is_total(table: RawTable, cells: Codes, rows: Indices) -> bool:
-    """Whether the last row says that it is a total, and one of its numbers is."""
-    last = table.texts[cells[rows[-1]]]
-    if len(rows) < 3 or not any(map(_TOTAL.fullmatch, last[:5])):
-        return False
-    for column, text in enumerate(last[:50]):
-        for comma in (False, True) if not math.isnan(read_number(text)) else ():
-            numbers = read_numbers(table.texts[cells[rows, column]], comma)
-            if numbers[-1] and math.isclose(np.nansum(numbers[:-1]), numbers[-1], rel_tol=1e-3):
-                return True
-    return False
-
-
-def _rows_of(cells: Codes, allowed: Iterable[NDArray[np.bool_]]) -> NDArray[np.bool_]:
-    """The rows that have, in each column, one of the texts allowed there."""
-    rows, found = np.arange(len(cells)), np.zeros(len(cells), bool)
-    for column, texts in zip(cells.T, allowed, strict=False):
-        if not len(rows := rows[texts[column[rows]]]):
-            break
-    found[rows] = True
-    return found
+    >>> _numbered_repeats(["Drive?", "Why?", "Cycle?", "Why?"])[0]
+    ['Drive?', 'Why?', 'Cycle?', 'Why?_2']
+    """
+    taken, unique = set(names), dict[str, None]()
+    for name in names:
+        unique[new := unused(name, taken) if name in unique else name] = None
+        taken.add(new)
+    if not (renamed := [new for new, old in zip(unique, names, strict=True) if new != old]):
+        return [*unique], []
+    return [*unique], [f"The header repeats a name, so the later column is called {listed(renamed)}."]
 
 
 def _column_name(label: str) -> str:
@@ -247,6 +204,7 @@ def _column_name(label: str) -> str:
 
 
 def _labels_rows(table: RawTable, codes: Codes, column: int, name: str | None) -> bool:
+    """Whether a column only tells the rows apart: its name says so, or it is first and counts up."""
     named_so = name is not None and ROW_LABEL.fullmatch(name) and (name or column == 0)
     if not (named_so or column == 0):
         return False

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import csv
 import io
+import math
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -15,12 +18,14 @@ import numpy as np
 
 from psdd_core.files.export import csv_cell, csv_text, for_excel, rows_csv
 from psdd_core.files.text import Location, destination, write_whole
+from psdd_core.logic.names import match_names
 from psdd_core.rows import Indices
+from psdd_core.tables.arff import edited_arff
 from psdd_core.tables.body import Body, unused
 from psdd_core.tables.cells import cell_text, sheet_cell, typed_cell
-from psdd_core.tables.splicing import edited_text
-from psdd_core.tables.table import BITS, Cell, SheetSource, TextSource
-from psdd_core.tables.workbook import edited_workbook, new_workbook
+from psdd_core.tables.splicing import edited_text, has_decimal_comma
+from psdd_core.tables.table import BITS, ArffSource, Cell, SheetSource, TextSource
+from psdd_core.tables.workbook_editing import edited_workbook, new_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,10 +33,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EditedTable:
+    """A table with filled gaps or added columns, which can be saved or turned into a data frame."""
+
     body: Body
     filled: Mapping[int, tuple[Indices, Sequence[Cell]]] = field(default_factory=dict)
-    """For a column of the body, some rows and their new cells."""
+    """For each column of the body that had gaps, the rows that were filled and their new cells."""
     added: Mapping[str, Sequence[Cell]] = field(default_factory=dict)
+    """The columns to add at the right, by name."""
 
     @property
     def filled_cells(self) -> int:
@@ -39,27 +47,32 @@ class EditedTable:
 
     @property
     def suffix(self) -> str:
-        """Of `content`."""
+        """The file name's ending that suits `content`, such as .csv."""
         own = Path(self.body.table.name).suffix
-        if isinstance(self.body.table.source, TextSource):
-            return own or ".csv"
-        return (own or ".xlsx") if isinstance(self.body.table.source, SheetSource) else ".csv"
+        usual = {TextSource: ".csv", ArffSource: ".arff", SheetSource: ".xlsx"}
+        return (own or usual[kind]) if (kind := type(self.body.table.source)) in usual else ".csv"
 
     @cached_property
     def content(self) -> bytes:
         """The file in the format that it came in. A frame or an array becomes CSV."""
         source = self.body.table.source
         if isinstance(source, TextSource):
-            return edited_text(self.body, source, *self._by_row(), self._added_names)
+            return _encoded(edited_text(self.body, source, *self._by_row()), source.encoding)
+        if isinstance(source, ArffSource):  # Weka cannot read a byte-order mark.
+            text = edited_arff(self.body.table, source, *self._by_row(), self._added_names)
+            return _encoded(text, source.encoding).removeprefix(BOM_UTF8)
         if isinstance(source, SheetSource):
             changes, additions = self._by_row()
             for row, cells in additions.items():
                 changes[row] |= dict(enumerate(cells, self.body.header.width))
-            return edited_workbook(source, changes)
+            return edited_workbook(self.body, source, changes)
         return self._csv()
 
     def save(self, location: Location, stem: str = "table") -> Path:
-        """In the format that the file's name asks for. In a folder, it is named `stem`."""
+        """Write the table in the format that the file's name asks for, and return the path.
+
+        If `location` is a folder, the file is named `stem` and has the format that the table came in.
+        """
         path = destination(location, stem + self.suffix)
         write_whole({path: self._content_as(path.suffix.lower())})
         return path
@@ -67,24 +80,26 @@ class EditedTable:
     def _content_as(self, suffix: str) -> bytes:
         from_sheet = isinstance(self.body.table.source, SheetSource)
         if suffix == ".xlsx" and not from_sheet:
-            frame = self._spelled().apply(self._typed, typed=sheet_cell)
+            frame = self._typed(sheet_cell)
             return new_workbook([list(frame.columns), *frame.to_numpy(object).tolist()])
         if suffix == ".npy" and self.body.table.source is None and self.frame().to_numpy().dtype != object:
             np.save(buffer := io.BytesIO(), self.frame().to_numpy())
             return buffer.getvalue()
         if isinstance(self.body.table.source, TextSource) or (from_sheet and suffix[:4] in ("", ".xls")):
             return self.content
+        if isinstance(self.body.table.source, ArffSource) and suffix not in (".csv", ".tsv"):
+            return self.content
         return self._csv() if suffix != ".tsv" else _with_tabs(self._csv())
 
     def frame(self) -> pd.DataFrame:
-        """The rows of data. A frame keeps its index and types; a file's columns of numbers become numbers."""
+        """The rows of data. A data frame keeps its index and types, and a file's numbers become numbers."""
         import pandas as pd
 
         if not isinstance(source := self.body.table.source, pd.DataFrame):
-            return self._spelled().apply(self._typed)
+            return self._typed(typed_cell)
         frame = source.take(self.body.rows_in_table)
-        for place, (rows, cells) in self.filled.items():
-            column = frame.iloc[:, (at := int(self.body.columns_in_table[place]))]
+        for index, (rows, cells) in self.filled.items():
+            column = frame.iloc[:, (at := int(self.body.columns_in_table[index]))]
             values = column.to_numpy(object, copy=True)
             known = {str(value): value for value in column.dropna().unique()} | {"True": True, "False": False}
             numeric = column.dtype.kind in "biuf" or not any(
@@ -103,14 +118,29 @@ class EditedTable:
     def _added_names(self) -> list[str]:
         return [unused(name, self.body.names) for name in self.added]
 
-    def _spelled(self) -> pd.DataFrame:
+    def _as_text(self) -> pd.DataFrame:
         frame = self.body.frame()
-        for place, (rows, cells) in self.filled.items():
-            frame.iloc[rows, place] = np.array(cells, object)
+        for index, (rows, cells) in self.filled.items():
+            frame.iloc[rows, index] = np.array(cells, object)
         return frame.assign(**dict(zip(self._added_names, self.added.values(), strict=True)))
 
-    def _typed(self, column: pd.Series, typed: Callable[[Cell, bool], Cell] = typed_cell) -> pd.Series:
-        return column.map({cell: typed(cell, self.body.decimal_comma) for cell in column.unique()})
+    def _typed(self, convert: Callable[[Cell, bool], Cell]) -> pd.DataFrame:
+        """The rows of data, with numbers in place of the texts that `convert` takes for numbers."""
+        frame, table = self._as_text(), self.body.table
+        categories = [name for name, kind in self.body.options.kinds if kind == "category"]
+        keep_text = match_names(categories, self.body.names).values()
+        for index, name in enumerate(frame.columns):
+            cells, is_own = frame[name].unique(), index < len(self.body.names)
+            comma = is_own and has_decimal_comma(self.body, index)
+            typed = {cell: cell if name in keep_text else convert(cell, comma) for cell in cells}
+            if is_own and table.numbers is not None and table.source is not None:
+                # The source knows its cells' types: its text 3.10 stays text, and its 1.125 is not 1125.
+                codes = np.unique(self.body.cells[:, index])
+                for text, number in zip(table.texts[codes], table.numbers[codes].tolist(), strict=True):
+                    if text.strip() not in ("", "?"):
+                        typed[text] = text if math.isnan(number) else convert(text, False)
+            frame[name] = frame[name].map(typed)
+        return frame
 
     def _csv(self) -> bytes:
         if tuple(self.body.table.texts[:4]) == BITS and not (self.filled or self.added):
@@ -118,8 +148,8 @@ class EditedTable:
         written = cache(lambda cell: csv_cell(cell_text(cell)))
         texts = np.array([*map(written, self.body.table.texts)], object)
         columns = [texts[codes] for codes in self.body.cells.T]
-        for place, (rows, cells) in self.filled.items():
-            columns[place][rows] = [*map(written, cells)]
+        for index, (rows, cells) in self.filled.items():
+            columns[index][rows] = [*map(written, cells)]
         columns += [np.array([*map(written, cells)], object) for cells in self.added.values()]
         lines = "".join(
             f"{','.join(row)}\n" for row in zip(*(column.tolist() for column in columns), strict=True)
@@ -127,10 +157,10 @@ class EditedTable:
         return for_excel(csv_text([*self.body.names, *self._added_names], []) + lines).encode()
 
     def _by_row(self) -> tuple[defaultdict[int, dict[int, Cell]], dict[int, Sequence[Cell]]]:
-        """For the table's rows: their new cells by column, and those to add at the end."""
+        """The filled cells by the table's row and column, and the cells to add to each row."""
         body, changes = self.body, defaultdict[int, dict[int, Cell]](dict)
-        for place, (rows, cells) in self.filled.items():
-            column = int(body.columns_in_table[place])
+        for index, (rows, cells) in self.filled.items():
+            column = int(body.columns_in_table[index])
             for row, cell in zip(body.rows_in_table[rows].tolist(), cells, strict=True):
                 changes[row][column] = cell
         additions: dict[int, Sequence[Cell]] = {}
@@ -143,6 +173,14 @@ class EditedTable:
                     additions[row] = [""] * len(self.added)
             additions |= zip(body.rows_in_table.tolist(), zip(*self.added.values(), strict=True), strict=True)
         return changes, additions
+
+
+def _encoded(text: str, encoding: str) -> bytes:
+    """The text in the encoding that it was read in, or in UTF-8 if that encoding lacks a new character."""
+    if encoding not in ("ascii", "utf-8"):
+        with suppress(UnicodeEncodeError):
+            return text.encode(encoding)
+    return for_excel(text).encode()
 
 
 def _with_tabs(content: bytes) -> bytes:

@@ -1,13 +1,19 @@
-"""New cells, put into a table's text so that its quotes, padding and other lines stay as they are."""
+"""Writing new cells into a CSV file's text, so that its quotes, padding and line ends stay as they are."""
 
 import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from psdd_core.files.export import defused, for_excel
+import numpy as np
+
+from psdd_core.files.export import defused
 from psdd_core.tables.body import Body
-from psdd_core.tables.cells import cell_text, trimmed
-from psdd_core.tables.table import Cell, TextSource
+from psdd_core.tables.cells import NO_UNIT, cell_text, trimmed
+from psdd_core.tables.notation import guess_decimal_mark
+from psdd_core.tables.table import Cell, TextSource, lines_with_ends
+from psdd_core.tables.tally import Tally
+
+_QUOTED = '"(?:[^"]|"")*+"'
 
 
 def edited_text(
@@ -15,52 +21,58 @@ def edited_text(
     source: TextSource,
     changes: Mapping[int, Mapping[int, Cell]],
     additions: Mapping[int, Sequence[Cell]],
-    added_names: Sequence[str],
-) -> bytes:
-    """For the table's rows, `changes` are cells by column, and `additions` go at the end."""
-    separator, quote = source.separator, source.quote
-    rows, starts = source.text.split("\n"), body.table.lines_of_rows().tolist()
+) -> str:
+    """The file's text with `changes` (by row and column) and with `additions` at the ends of their rows."""
+    separator = source.separator
+    rows, starts = lines_with_ends(source.text), body.table.lines_of_rows().tolist()
     if starts[-1] > len(body.table.cells):
-        rows = ["\n".join(rows[start:end]) for start, end in pairwise(starts)] + rows[starts[-1] :]
-    own, point = set(body.table.texts), "," if body.decimal_comma else "."
+        rows = ["".join(rows[start:end]) for start, end in pairwise(starts)] + rows[starts[-1] :]
+    own_texts = set(body.table.texts)
 
-    def written(cell: Cell) -> str:
+    def written(cell: Cell, decimal_mark: str) -> str:
         text = cell_text(cell)
         if isinstance(cell, float):
-            text = text.replace(".", point)
-        elif text not in own:  # What the table holds already is no new risk, and must be spelled alike.
+            text = text.replace(".", decimal_mark)
+        elif text not in own_texts:  # A text that the file holds already adds no risk, and must stay equal.
             text = str(defused(text))
-        plain = not (separator in text or quote in text or "\n" in text) and (text or separator != " ")
-        return text if plain else quote + text.replace(quote, 2 * quote) + quote
+        needs_quotes = separator in text or '"' in text or "\n" in text or (not text and separator == " ")
+        return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
+    changed = {column for cells in changes.values() for column in cells}
+    decimal_marks = {
+        column: "," if has_decimal_comma(body, index) else "."
+        for index, column in enumerate(body.columns_in_table.tolist())
+        if column in changed
+    }
+    added_mark = "."
+    if additions and separator != ",":
+        sample = body.table.texts[np.unique(body.cells[:200, :200])].tolist()
+        added_mark = body.options.decimal or guess_decimal_mark(body, sample, NO_UNIT)
     for row in changes.keys() | additions.keys():
-        cells, spaces = _split(rows[row], source)
+        content = rows[row].rstrip("\r\n")
+        cells, spaces = _split(content, separator)
         for column, cell in changes.get(row, {}).items():
-            cells[column] = written(cell)
+            cells[column] = written(cell, decimal_marks[column])
         if row in additions:
             last = max(min(body.header.width, len(cells)), len(trimmed(cells))) - 1
-            cells[last] = separator.join([cells[last], *map(written, additions[row])])
-        rows[row] = "".join(map(str.__add__, spaces, [*cells, ""])) if spaces else separator.join(cells)
-    before = source.before
-    if body.table.names and additions:  # ARFF
-        kinds = [
-            "string" if isinstance(cell, str) else "numeric" for cell in additions[body.rows_in_table[0]]
-        ]
-        declared = "".join(
-            f"@attribute {name!r} {kind}\n" for name, kind in zip(added_names, kinds, strict=True)
-        )
-        before = re.sub(r"(?im)^(?=[ \t]*@data\b)", lambda _: declared, before)
-    text = before.replace("\n", source.newline) + source.newline.join(rows)
-    return (for_excel(text) if source.encoding == "utf-8" else text).encode(source.encoding)
+            cells[last] = separator.join(
+                [cells[last], *(written(cell, added_mark) for cell in additions[row])]
+            )
+        joined = "".join(map(str.__add__, spaces, [*cells, ""])) if spaces else separator.join(cells)
+        rows[row] = joined + rows[row][len(content) :]
+    return source.before + "".join(rows)
 
 
-def _split(row: str, source: TextSource) -> tuple[list[str], list[str]]:
-    """The cells with their quotes and padding and, where spaces separate them, the spaces around them."""
-    if source.separator != " " and source.quote not in row:
-        return row.split(source.separator), []
-    separator, quote = re.escape(source.separator), source.quote
-    quoted = f"{quote}(?:[^{quote}]|{quote}{quote})*+{quote}"
-    if source.separator == " ":
-        parts = re.split(rf"({quoted}[^ \t]*|[^ \t]+)", row)
+def has_decimal_comma(body: Body, column: int) -> bool:
+    return Tally.of(body, column, decimal=body.options.decimal or "").decimal_comma
+
+
+def _split(row: str, separator: str) -> tuple[list[str], list[str]]:
+    """A row's cells with their quotes and padding and, if spaces separate them, the spaces around them."""
+    if separator == " ":
+        parts = re.split(rf"({_QUOTED}[^ \t]*|[^ \t]+)", row)
         return parts[1::2], parts[::2]
-    return re.findall(f"((?: *{quoted})?[^{separator}]*){separator}", row + source.separator), []
+    if '"' not in row:
+        return row.split(separator), []
+    sign = re.escape(separator)
+    return re.findall(f"((?: *{_QUOTED})?[^{sign}]*){sign}", row + separator), []

@@ -1,7 +1,8 @@
-"""A table as it lies in its file, before anything is guessed about it."""
+"""A table as its file holds it, before the header or any column's kind is guessed."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,49 +19,78 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Codes = NDArray[np.integer[Any]]
+"""Cells, each given as an index into its table's `texts`."""
 Texts = NDArray[np.object_]
 Cell = str | float
-"""One that is written. NaN is blank."""
+"""A value to write into a table. NaN is written as a blank."""
 
 BITS = ("0", "1", "?")
-"""A table of nothing else is an array of rows already, and is read without looking at each column."""
+"""The texts of a binary table. Such a table is read as a whole, without examining each column."""
+
+_STORED_NUMBER = "\ue000"
+"""A private-use character that keeps the number 1.125 apart from the text 1.125 while cells are coded."""
 
 
 class TextSource(NamedTuple):
+    """What is needed to write a CSV file back as it came."""
+
     before: str
-    """What stands above the first row: ARFF's declarations, or Excel's line that names the separator."""
+    """Excel's line that names the separator, such as `sep=;`, if the file starts with one."""
     text: str
+    """The rest of the file, with its own line ends."""
     separator: str
-    quote: str
-    newline: str
     encoding: str
-    """For writing it again."""
+
+
+class ArffSource(NamedTuple):
+    """What is needed to write an ARFF file back as it came."""
+
+    text: str
+    encoding: str
+    numeric: frozenset[int]
+    """The columns that are declared numeric."""
+
+
+class CellRange(NamedTuple):
+    """A rectangle of cells, counted from 0. The bottom row and the right column are included."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
 
 
 class SheetSource(NamedTuple):
+    """The workbook that a table came from, and what its sheet says beyond the cells' values."""
+
     workbook: bytes
     part: str
-    """The sheet's path in the archive."""
+    """The sheet's path in the zip archive."""
     margin: int
     """How many empty columns lie left of the table."""
+    merged: tuple[CellRange, ...] = ()
+    """The table's merged cells. The sheet stores each one's value in its top left cell only."""
+    summary_rows: tuple[int, ...] = ()
+    """The last rows, if formulas in them sum up or average the cells above."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RawTable:
-    """Every row, the titles, the header and blank ones included, and every cell as it is spelled."""
+    """Every row, including titles, the header and blank rows, with every cell as it is spelled."""
 
     name: str
     cells: Codes
-    """For each row and column, a place in `texts`."""
+    """For each row and column, an index into `texts`."""
     texts: Texts
-    """A text may stand here more than once."""
-    source: TextSource | SheetSource | pd.DataFrame | None = None
-    """What answers are written back into. An array has none."""
+    """The cells' texts. The same text may be listed more than once."""
+    source: TextSource | ArffSource | SheetSource | pd.DataFrame | None = None
+    """What answers are written back into. An array has no source."""
     lengths: Codes | None = None
-    """How many cells each row has, where they may differ. The rest are blank."""
+    """How many cells each row has, if rows may differ in length. Shorter rows are padded with blanks."""
     names: tuple[str, ...] | None = None
-    """Where the format states them outside the rows."""
+    """The columns' names, if the source states them apart from its rows, as data frames and ARFF do."""
     notes: tuple[str, ...] = ()
+    """Sentences that tell the user what was guessed in reading the file."""
     numbers: Floats | None = None
     """For each entry of `texts`, the number that the source stores as a number, or NaN for any other cell.
 
@@ -74,14 +104,16 @@ class RawTable:
 
     @cached_property
     def digest(self) -> str:
-        """The same for the same content."""
+        """A checksum of the table's content. Stored links hold it, so it must stay the same for a file."""
         content = sha256(np.ascontiguousarray(self.cells).data)
         content.update(repr((self.cells.shape, self.names, self.texts.tolist())).encode())
+        if isinstance(self.source, SheetSource) and self.source.merged:
+            content.update(repr(self.source.merged).encode())
         return content.hexdigest()
 
     @property
     def is_file(self) -> bool:
-        """Whether people may have typed it, with titles, a header and blanks. Not so a frame or an array."""
+        """Whether people may have typed titles, a header and blanks into it, as into CSV or a workbook."""
         return isinstance(self.source, TextSource | SheetSource)
 
     def row(self, number: int) -> list[str]:
@@ -89,31 +121,33 @@ class RawTable:
         return list(self.texts[self.cells[number, :length]])
 
     def lines_of_rows(self) -> Codes:
-        """Where each row starts, counted from 0, and then the end. A cell in quotes may hold line breaks."""
+        """The line at which each row starts, counted from 0, followed by the number of lines.
+
+        A row takes several lines if a quoted cell holds line breaks.
+        """
         heights = np.ones(len(self.cells), np.intp)
-        if isinstance(self.source, TextSource) and self.source.quote in self.source.text:
+        if isinstance(self.source, TextSource) and '"' in self.source.text:
             breaks = np.array([text.count("\n") for text in self.texts])
             heights += sum(breaks[column] for column in self.cells.T) if breaks.any() else 0
         return np.concatenate([[0], heights.cumsum()])
 
-    def place(self, row: int) -> str:
-        """For a message."""
+    def location(self, row: int) -> str:
+        """Where the user finds a row, such as "survey.csv, line 7"."""
         if not isinstance(self.source, TextSource):
             return f"{self.name}, row {row + 1}"
-        above = self.source.before.count("\n")
-        return f"{self.name}, line {above + self.lines_of_rows()[row] + 1}"
+        return f"{self.name}, line {bool(self.source.before) + self.lines_of_rows()[row] + 1}"
 
 
 def looked_up(per_text: NDArray[Any], cells: Codes) -> NDArray[Any]:
-    """`per_text[cells]`. For single bytes, Python's own translation is three times as quick."""
+    """Return `per_text[cells]`. For single bytes, `bytes.translate` is three times as quick as NumPy."""
     if cells.dtype != np.uint8 or per_text.itemsize != 1:
         return np.asarray(per_text[cells])
     translated = cells.tobytes().translate(per_text.tobytes().ljust(256))
     return np.frombuffer(translated, per_text.dtype).reshape(cells.shape)
 
 
-def numbered_texts(blocks: Iterable[Texts], name: str) -> tuple[Codes, Texts]:
-    """Number the different texts in each block of rows, so that each is looked at once."""
+def coded_texts(blocks: Iterable[Texts], name: str) -> tuple[Codes, Texts]:
+    """A table's `cells` and `texts`, from blocks of rows of text. Each block lists a text only once."""
     import pandas as pd
 
     cells: list[Codes] = []
@@ -129,3 +163,27 @@ def numbered_texts(blocks: Iterable[Texts], name: str) -> tuple[Codes, Texts]:
         )
         limits.check(start + len(different), limits.DIFFERENT_CELLS, name, "different values")
     return np.concatenate(cells), np.concatenate(texts)
+
+
+def table_of_values(values: NDArray[np.object_], name: str, blank: str = "") -> RawTable:
+    """A table from a grid of Python values, in which numbers stay numbers. None becomes the text `blank`."""
+
+    def key(value: object) -> str:
+        if type(value) in (int, float):
+            return f"{_STORED_NUMBER}{value}".removesuffix(".0")
+        return blank if value is None else str(value).lstrip(_STORED_NUMBER)
+
+    cells, keys = coded_texts([np.frompyfunc(key, 1, 1)(values)], name)
+    texts = np.array([key.removeprefix(_STORED_NUMBER) for key in keys], object)
+    numbers = np.array([float(key[1:]) if key.startswith(_STORED_NUMBER) else np.nan for key in keys])
+    return RawTable(name, cells, texts, numbers=summable(numbers))
+
+
+def summable(numbers: Floats) -> Floats:
+    """The numbers, with NaN for any so large that sums and differences would overflow."""
+    return np.where(abs(numbers) < 1e300, numbers, np.nan)
+
+
+def lines_with_ends(text: str) -> list[str]:
+    """The lines of a text, each with its own line end. `str.splitlines` would also split at form feeds."""
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)

@@ -135,7 +135,6 @@ def test_missing_is_never_zero(mark):
         ("1,0\n1,0,1\n0,0\n", None, "line 2"),
         ("A,B\n1,0,1\n1,1,1\n", None, "line 1: .* header of 2 names"),
         ("A,B,C\n1,0\n1,1\n", None, "line 1: .* header of 3 names"),
-        ("A,B,A\n1,0,1\n", None, "names A more than once"),
         ('A,B\n1,0\n1,"0\n0,1\n', None, "quote that is never closed"),
         ("A,B\n", None, "no rows"),
         ("\n\n", None, "empty"),
