@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast, get_args
 
 from psdd_core import limits
-from psdd_core.api.inputs import log
+from psdd_core.api.inputs import check_model, log
 from psdd_core.api.models import as_psdd
 from psdd_core.circuit.mixture import parts
 from psdd_core.circuit.model import Model
@@ -23,9 +23,26 @@ DRAWN_ELEMENTS = 60
 def draw(
     model: Model | Vtree, path: Location, notation: Notation = "boxes", elements: int = DRAWN_ELEMENTS
 ) -> Path:
-    """Write a .svg, .png, .pdf or .dot: a circuit's top and its map; of a mixture, its main member's."""
+    """Draw a model or a vtree into a file. In a notebook, a circuit displays its own drawing.
+
+    Args:
+        model: A circuit, a Chow-Liu tree or a vtree. For a mixture, its heaviest member is drawn.
+        path: The file to write. Its name ends in .svg, .png, .pdf or .dot.
+        notation: "boxes" draws an element as a pair of boxes, and "gates" draws AND and OR gates.
+        elements: The most elements to draw. A larger circuit shows its top, above a map of the whole.
+
+    Returns:
+        The path written.
+
+    >>> import psdd_core as psdd, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     draw(psdd.sample("A | B"), f"{folder}/either.svg").name
+    'either.svg'
+    """
     from psdd_core.drawing.export import Format
 
+    if not isinstance(model, Vtree):
+        check_model(model)
     path = destination(path, "circuit.svg")
     if (format := path.suffix[1:].lower()) not in get_args(Format):
         raise PsddError(f"A picture's name ends in .svg, .png, .pdf or .dot, unlike {path}.")
@@ -36,6 +53,7 @@ def draw(
 def picture(
     model: Model | Vtree, format: str = "svg", notation: Notation = "boxes", elements: int = DRAWN_ELEMENTS
 ) -> bytes:
+    """The contents of the file that `draw` writes."""
     from psdd_core.drawing.export import Format, render
     from psdd_core.drawing.vtree import vtree_graph
     from psdd_core.walkthroughs.viewer import Viewer, circuit_meanings

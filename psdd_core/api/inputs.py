@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import numpy as np
 
+from psdd_core.api.options import Names, ReadingOptions, check_options
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.names import counted, listed, match_names, numbered, parse_names
+from psdd_core.logic.names import counted, match_names, numbered, parse_names
 from psdd_core.logic.truth import nothing_to_learn
 
 if TYPE_CHECKING:
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     from psdd_core.tables.options import TableOptions
     from psdd_core.tables.table import RawTable
 
-Names: TypeAlias = Sequence[str] | str | int
-"""Names, or a list as it is typed ("A, B, X1..X9"), or a number n for X1 to Xn."""
 FormulaLike: TypeAlias = Formula | str | os.PathLike[str] | None
 DataLike: TypeAlias = Any
 """A path, a data frame, an array, a list of rows, or what `read_data` returns."""
@@ -34,7 +33,13 @@ log = logging.getLogger("psdd_core")
 
 
 def parse(formula: FormulaLike, variables: Names = ()) -> Formula:
-    """A formula from text, or from the file at a `pathlib.Path`. Either may be DIMACS or an SDD. None is ⊤.
+    """Read a formula.
+
+    Args:
+        formula: The formula's text, or a `pathlib.Path` to its file. Either may also hold DIMACS or an SDD.
+            None is the formula that is always true.
+        variables: Variables to put first, which the formula need not mention: a list of names, text such
+            as "A, X1..X9", or a number n for X1 to Xn.
 
     >>> parse("Rain -> Wet", variables="Sprinkler").variables
     ('Sprinkler', 'Rain', 'Wet')
@@ -46,6 +51,7 @@ def parse(formula: FormulaLike, variables: Names = ()) -> Formula:
         return declare(formula, as_names(variables))
     if isinstance(formula, os.PathLike):
         return read_formula(formula, as_names(variables))
+    check_formula(formula)
     return _parsed(
         formula or "",
         variables if isinstance(variables, str | int | Integral) else tuple(map(str, variables)),
@@ -54,7 +60,7 @@ def parse(formula: FormulaLike, variables: Names = ()) -> Formula:
 
 @lru_cache(maxsize=4)
 def _parsed(text: str, variables: Names) -> Formula:
-    """One text is often sampled with seed after seed, and parsing it is a third of a small sample."""
+    """Cached, since one text is often sampled with many seeds, and parsing is a third of a small run."""
     from psdd_core.files.formula import formula_from_text
 
     return formula_from_text(text, as_names(variables))
@@ -67,12 +73,22 @@ def read_data(
     variables: Names = (),
     like: Dataset | Model | None = None,
     held_out: tuple[float, int] | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadingOptions],
 ) -> Dataset:
-    """A table with the formula bound to its columns, or over those of the data or model that it is `like`.
+    """Read a table, and work out what each column holds. Other functions accept the result as their data.
 
-    How it is read may be set by `header`, `kinds`, `cuts`, `missing`, `one_hot` and `drop`.
-    `held_out` is the share and seed of rows that get no say in the bins.
+    Args:
+        source: A file's path, a data frame, a dictionary of columns, an array, or a list of rows.
+        formula: What is known to hold in every row. Models learned from the result inherit the formula.
+        variables: Names for the columns of a table that has no header.
+        like: The training data or a model. The table is then read with the same columns and bins, as
+            validation rows and test rows must be.
+        held_out: The share and the seed of a later split. The held-out rows then have no effect on the bins.
+        **reading: Corrections to what would be guessed: `header`, `header_rows`, `footer_rows`, `counts`,
+            `kinds`, `cuts`, `missing`, `column_missing`, `decimal`, `one_hot` and `drop`.
+
+    Returns:
+        A dataset with `columns`, `rows` over the binary variables, `counts`, `notes` and the `formula`.
 
     >>> data = read_data([[0, 0], [1, None]], "A | B")
     >>> data.rows.tolist(), data.breaches()
@@ -80,13 +96,14 @@ def read_data(
     """
     from psdd_core.tables.dataset import Dataset
 
+    check_formula(formula)
     stated = formula or (variables := as_names(variables))
     if like is not None and stated:
         raise PsddError("A table that is read like another takes no formula or variables of its own.")
     if isinstance(like, Dataset):
         return read_alike(like, source, **reading)
     if like is not None:
-        return read_for(like, source, **reading)
+        return read_for(like, source, None, **reading)
     if isinstance(source, Dataset) and not reading and (not stated or stated == source.formula):
         return source
     known = parse(formula, variables) if stated else None
@@ -108,6 +125,7 @@ def read_for(model: Model, source: DataLike, optional: str | None = None, **read
     """Rows over a model's variables. The `optional` column may be absent."""
     from psdd_core.tables.dataset import Dataset
 
+    check_model(model)
     if isinstance(source, Dataset) and not reading and source.suits(model):
         return source
     table, options = _opened(source, reading, model.variables)
@@ -117,12 +135,14 @@ def read_for(model: Model, source: DataLike, optional: str | None = None, **read
 
 
 def reported(data: Dataset) -> Dataset:
+    """Log what was assumed or left out in reading the data, and return the data."""
     summed = sum(data.gaps[data.body.names[place]] for place in data.located.values() if place is not None)
-    carried = f" ({data.missing_cells - summed:,} of them in columns that are not modelled)"
-    gaps = (
-        f"Summing out {counted(data.missing_cells, 'missing cell')}{carried * (summed < data.missing_cells)}."
-    )
-    for note in (*data.notes, *[gaps] * bool(summed), *data.breaches()):
+    notes = list(data.notes)
+    if summed:
+        unmodelled = data.missing_cells - summed
+        aside = f" ({unmodelled:,} of them in columns that are not modelled)" if unmodelled else ""
+        notes.append(f"Summing out {counted(data.missing_cells, 'missing cell')}{aside}.")
+    for note in (*notes, *data.breaches()):
         log.warning("%s: %s", data.name, note)
     return data
 
@@ -137,13 +157,29 @@ def as_names(names: Names, known: Sequence[str] = ()) -> tuple[str, ...]:
     return tuple(spelled.get(name, name) for name in plain)
 
 
-def refuse_reading(options: Iterable[str]) -> None:
-    for name in {"header", "kinds", "cuts", "missing", "one_hot", "drop"}.intersection(options):
-        raise PsddError(f"{name} is an option of read_data. Call that first, and pass what it returns.")
+def check_model(model: object) -> None:
+    """Refuse a table or a path in a model's place, which usually means that the arguments are swapped."""
+    if not (hasattr(model, "log_likelihoods") and hasattr(model, "variables")):
+        advice = " Open a saved model with load." if isinstance(model, str | os.PathLike) else ""
+        raise PsddError(
+            "The model comes first, as learn, sample or load returns it, "
+            f"but this argument is of type {type(model).__name__}.{advice}"
+        )
+
+
+def check_formula(formula: object) -> None:
+    if not isinstance(formula, Formula | str | os.PathLike | None):
+        raise PsddError(
+            f"A formula is text or a path, but this one is of type {type(formula).__name__}. "
+            "Check the order of the arguments: sample takes its table as train=."
+        )
 
 
 def usable(data: Dataset) -> Dataset:
-    if len(data.broken_rows) == len(data.rows):
+    """Return the data, or raise if every row breaks the formula."""
+    if not data.cases.total:
+        raise PsddError(f"Every count in {data.name} is 0, so there is nothing to learn from.")
+    if not data.obeying.total:
         raise nothing_to_learn(data.formula, f"row of {data.name}")
     return data
 
@@ -151,8 +187,11 @@ def usable(data: Dataset) -> Dataset:
 def _opened(
     source: DataLike, reading: Mapping[str, Any], variables: Sequence[str] = ()
 ) -> tuple[RawTable, TableOptions]:
-    """An int8 array of bits with a column for each of the `variables` is rows, as they are returned."""
-    from psdd_core.tables.body import Body
+    """The source's cells, and the options to read them with.
+
+    An int8 array of bits with a column for each of the `variables` is taken to be over those variables, so
+    that the rows which this API returns can be passed back in.
+    """
     from psdd_core.tables.dataset import Dataset
     from psdd_core.tables.options import TableOptions
     from psdd_core.tables.reading import read_table, table_from_array
@@ -163,28 +202,52 @@ def _opened(
         table, options = read_table(source), TableOptions()
     else:
         table, options = table_from_array(source, variables=variables), TableOptions()
-    changes: dict[str, Any] = {}
-    for name, value in reading.items():
-        if name not in vars(options):
-            raise PsddError(f"There is no option {name}. Those of a table are {listed([*vars(options)])}.")
-        if value is None or name == "header":
-            changes[name] = getattr(options, name) if value is None else value
-        elif name in ("one_hot", "drop"):
-            known = Body.of(table, reading.get("header", options.header)).names if value else ()
-            changes[name] = as_names(value, known)
-        elif name == "missing":
-            changes[name] = tuple(map(str, np.atleast_1d(np.array(value, object))))
-        elif isinstance(value, str):
-            raise PsddError(f"{name} is a dictionary with an entry for each column, not the text {value}.")
-        elif name == "cuts":
-            changes[name] = tuple((str(key), _numbers(key, cuts)) for key, cuts in dict(value).items())
-        else:
-            changes[name] = tuple((str(key), kind) for key, kind in dict(value).items())
-    return table, replace(options, **changes)
+    return table, _changed(options, reading, table)
 
 
-def _numbers(name: str, cuts: Any) -> tuple[float, ...]:
+def _changed(options: TableOptions, reading: Mapping[str, Any], table: RawTable) -> TableOptions:
+    """The options with the caller's keywords applied, each converted from the forms that the API accepts."""
+    from psdd_core.tables.body import Body
+
+    check_options(reading, ReadingOptions.__annotations__)
+    changes = {name: value for name, value in reading.items() if value is not None}
+    if isinstance(changes.get("missing"), Mapping):
+        changes["column_missing"] = {**changes.pop("missing"), **changes.get("column_missing", {})}
+    elif "missing" in changes:
+        changes["missing"] = _texts(changes["missing"])
+    if not isinstance(changes.get("counts", ""), str):
+        raise PsddError(
+            "counts is the name of the column that holds them. Add them to the table as a column."
+        )
+    for name in changes.keys() & {"kinds", "cuts", "column_missing"}:
+        if isinstance(changes[name], str):
+            raise PsddError(
+                f"{name} is a dictionary with an entry for each column, not the text {changes[name]}."
+            )
+        entries = {str(column): value for column, value in dict(changes[name]).items()}
+        if name == "cuts":
+            entries = {column: _cut_points(column, cuts) for column, cuts in entries.items()}
+        elif name == "column_missing":
+            entries = {column: _texts(texts) for column, texts in entries.items()}
+        changes[name] = tuple(entries.items())
+    # A list of columns such as "X1..X9" needs the table's names, which depend on the options above.
+    lists = {name: changes.pop(name) for name in changes.keys() & {"one_hot", "drop"}}
+    options = replace(options, **changes)
+    known = Body.of(table, options).names if lists else ()
+    changes = {name: as_names(columns, known) for name, columns in lists.items()}
+    return replace(options, **changes)
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    return tuple(map(str, np.atleast_1d(np.array(values, object))))
+
+
+def _cut_points(name: str, cuts: Any) -> tuple[float, ...]:
+    from psdd_core.tables.options import parse_cuts
+
+    if isinstance(cuts, str):
+        return parse_cuts(name, cuts)
     try:
-        return tuple(map(float, cuts.split(",") if isinstance(cuts, str) else np.atleast_1d(cuts)))
+        return tuple(map(float, np.atleast_1d(cuts)))
     except (TypeError, ValueError):
         raise PsddError(f"The cut points of {name} must be numbers, as in 18,65, but are {cuts}.") from None

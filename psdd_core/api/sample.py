@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any, TypeAlias
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from psdd_core.api.inputs import (
     DataLike,
     FormulaLike,
-    Names,
     as_names,
+    check_model,
     parse,
     read_data,
     read_for,
-    refuse_reading,
     usable,
 )
+from psdd_core.api.models import load
+from psdd_core.api.options import Names, SamplerKeywords, VtreeLike, check_options
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.errors import PsddError
@@ -28,8 +30,6 @@ if TYPE_CHECKING:
     from psdd_core.tables.dataset import Dataset
     from psdd_core.walkthroughs.notebook import Playable
 
-VtreeLike: TypeAlias = str | os.PathLike[str] | Vtree | Circuit
-
 
 def sample(
     formula: FormulaLike = None,
@@ -38,13 +38,19 @@ def sample(
     train: DataLike = None,
     pseudocount: float = 1.0,
     guided: bool = False,
-    **settings: Any,
+    **settings: Unpack[SamplerKeywords],
 ) -> Circuit:
-    """A random PSDD whose support is exactly the formula's models, with weights fitted to `train` or uniform.
+    """Sample a random PSDD that gives probability to exactly the worlds that satisfy a formula.
 
-    The settings are `ordering`, `marginalize`, `compress`, `vtree`, `max_elements`, `seed`, `merge` and
-    `relax`. The vtree is a shape, nested pairs, a .vtree file, or a circuit's own. If `guided`, the training
-    rows inform the sampler's choices.
+    Args:
+        formula: The formula's text, a `pathlib.Path` to its file, or what `parse` returns.
+        variables: Variables to put first, which the formula need not mention. They also name the columns
+            of a table that has no header.
+        train: A table to fit the weights to. Without one, each node's weights are equal.
+        pseudocount: The number that is added to every count in fitting.
+        guided: Whether the training rows also inform the sampler's choices.
+        **settings: The sampler's `ordering`, `marginalize`, `compress`, `vtree`, `max_elements`, `seed`,
+            `merge` and `relax`. `psdd_core.api.options.SamplerKeywords` describes each of them.
 
     >>> sample("A | B", ordering="A", seed=1)
     <Circuit: 2 elements over 2 variables>
@@ -62,11 +68,17 @@ def steps(
     test: DataLike = None,
     pseudocount: float = 1.0,
     guided: bool = False,
-    **settings: Any,
+    **settings: Unpack[SamplerKeywords],
 ) -> Playable:
-    """How `sample` makes its circuit. A notebook shows it in the app's player.
+    """Show step by step how `sample` makes its circuit. A notebook displays the result in the app's player.
 
-    Each way that a choice could go is fitted to `train`, and scored on `test`.
+    Args:
+        formula: As for `sample`, like `variables`, `pseudocount`, `guided` and the `**settings`.
+        train: A table to fit the weights to.
+        test: A table to score on. At each random choice, the player then compares the possible outcomes.
+
+    Returns:
+        The walkthrough. Its `html` is a page that plays without a server.
 
     >>> steps("A | B").html.startswith("<!doctype html>")
     True
@@ -80,21 +92,37 @@ def steps(
     known, data = _problem(formula, variables, train)
     run, held_out = decompose(known, train=data, guided=guided, **settings), None
     if test is not None:
-        rows = read_data(test, like=data or run.circuit).rows
-        held_out = rows[holds(known.expr, known.variables, rows)]
+        cases = read_data(test, like=data or run.circuit).obeying.occurring()
+        held_out = cases.take(holds(known.expr, known.variables, cases.rows))
     request = EffectsRequest(
-        Sampler(run.settings, pseudocount, guided), data.rows if data else None, held_out, asked_from=0
+        Sampler(run.settings, pseudocount, guided), data.obeying if data else None, held_out, asked_from=0
     )
     return Playable(sampler_story(run, request=request).walkthrough)
 
 
 def fit(circuit: Circuit, data: DataLike, pseudocount: float = 1.0, progress: Progress = silent) -> Circuit:
-    """The circuit with weights fitted to the rows that it allows. Missing cells are fitted by EM."""
+    """Return a copy of a circuit with its weights fitted to a table. The structure stays the same.
+
+    Rows that the circuit's logic forbids are left out. Missing cells are fitted by expectation maximisation.
+
+    Args:
+        circuit: The circuit.
+        data: The table, in any form that `read_data` takes.
+        pseudocount: The number that is added to every count. With 0, the weights are relative frequencies.
+        progress: A function that is called with the fraction done and a message.
+
+    >>> import psdd_core as psdd
+    >>> fitted = fit(sample("A <-> B"), [[1, 1], [1, 1], [1, 1], [0, 0]], pseudocount=0)
+    >>> round(psdd.query(fitted).probability("A"), 2)
+    0.75
+    """
     from psdd_core.circuit import fitting
 
+    check_model(circuit)
     if not isinstance(circuit, Circuit):
         raise PsddError("Only a single circuit can be fitted. Learn a mixture or a baseline anew.")
-    return fitting.fit(circuit, read_for(circuit, data).rows, pseudocount, progress=progress)
+    cases = read_for(circuit, data).obeying
+    return fitting.fit(circuit, cases.rows, pseudocount, cases.counts, progress)
 
 
 def decompose(
@@ -103,11 +131,16 @@ def decompose(
     variables: Names = (),
     train: DataLike = None,
     guided: bool = False,
-    ordering: Names = (),
-    vtree: VtreeLike = "random",
-    **settings: Any,
+    **settings: Unpack[SamplerKeywords],
 ) -> Run:
-    """What `sample` does before it fits weights. The run has the `circuit`, and the formula's `models`.
+    """Run the sampler, as `sample` does, but fit no weights.
+
+    Args:
+        formula: As for `sample`, like `variables`, `guided` and the `**settings`.
+        train: A table whose columns become the variables. Its rows matter only if `guided` is true.
+
+    Returns:
+        The run, with the `circuit` and the number of the formula's `models`.
 
     >>> decompose("A | B", vtree=sample("A & B").vtree).models
     3
@@ -115,36 +148,46 @@ def decompose(
     from psdd_core.logic.parser import parse_ordering
     from psdd_core.sampling import sampler
 
-    refuse_reading(settings)
+    check_options(settings, [setting.name for setting in fields(Settings)])
     known, data = _problem(formula, variables, train)
-    names = parse_ordering(ordering if isinstance(ordering, str) else as_names(ordering), known)
-    chosen = Settings(names, vtree=_typed_vtree(vtree, known), **settings)
+    ordering = settings.get("ordering", ())
+    converted: dict[str, Any] = {
+        **settings,
+        "ordering": parse_ordering(ordering if isinstance(ordering, str) else as_names(ordering), known),
+        "vtree": vtree_setting(settings.get("vtree", "random"), known),
+    }
     if not guided:
-        return sampler.sample(known, chosen)
+        return sampler.sample(known, Settings(**converted))
     if data is None:
         raise PsddError("Guided sampling needs training rows.")
-    from psdd_core.learners.guided.learner import sample_guided
+    from psdd_core.learners.sampled import Sampler
 
-    return sample_guided(known, chosen, data.rows)
+    cases = data.obeying
+    return Sampler(Settings(**converted), guided=True).run(known, cases.rows)
 
 
 def _problem(formula: FormulaLike, variables: Names, train: DataLike) -> tuple[Formula, Dataset | None]:
-    """The formula over all the variables, the data's columns among them."""
+    """The formula over all the variables, including the table's columns, and the table if there is one."""
     if train is None:
         return parse(formula, variables) if variables or not isinstance(formula, Formula) else formula, None
     data = usable(read_data(train, formula, variables=variables))
     return data.formula, data
 
 
-def _typed_vtree(vtree: VtreeLike, formula: Formula) -> str:
+def vtree_setting(vtree: VtreeLike, formula: Formula) -> str:
+    """The vtree as `Settings` holds it: the name of a shape, or nested pairs as text."""
     from psdd_core.files.text import read_bytes
     from psdd_core.files.vtree import typed_vtree
     from psdd_core.vtrees.typed import SHAPES, write_vtree
 
+    if isinstance(vtree, str | os.PathLike) and str(vtree).lower().endswith((".psdd", ".bif")):
+        vtree = cast(Circuit, load(vtree))
     if isinstance(vtree, Circuit | Vtree):
         return write_vtree(vtree if isinstance(vtree, Vtree) else vtree.vtree, formula.variables)
     if not isinstance(vtree, str | os.PathLike):
-        raise PsddError("A vtree is a shape, nested pairs as text, a .vtree file, or a circuit's vtree.")
+        raise PsddError(
+            "A vtree is a shape, nested pairs as text, a .vtree file, or a single circuit or its file."
+        )
     named = vtree not in (*SHAPES, *formula.variables) and os.path.isfile(vtree)  # noqa: PTH113 (never raises)
     if isinstance(vtree, str) and not (named or vtree.lower().endswith(".vtree")):
         return vtree

@@ -1,13 +1,11 @@
-"""How well a model explains a table, and what it says of each row.
-
-Each function takes the options of `read_data` that a model leaves open: `header` and `missing`.
-"""
+"""How well a model explains a table, and what it says of each row."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from psdd_core.api.inputs import DataLike, read_for
+from psdd_core.api.options import ReadingOptions
 from psdd_core.rows import Progress, silent
 
 if TYPE_CHECKING:
@@ -16,29 +14,76 @@ if TYPE_CHECKING:
     from psdd_core.tables.answers import Prediction, RowScores
 
 
-def score(model: Model, data: DataLike, **reading: Any) -> Score:
-    """The `mean_log_likelihood` of the rows that obey the circuit's logic, and any formula of `data`."""
+def score(model: Model, data: DataLike, **reading: Unpack[ReadingOptions]) -> Score:
+    """Measure how well a model explains a table, by the log-likelihood of its rows in nats.
+
+    Missing cells are summed out. A row is left out if it breaks the circuit's logic, or the formula that
+    `data` was read with. If the table has counts, every figure is over its cases.
+
+    Args:
+        model: Any model.
+        data: The table, in any form that `read_data` takes. It is read with the model's own bins.
+        **reading: Options of `read_data`, such as `header`, `missing` and `counts`.
+
+    Returns:
+        `mean_log_likelihood`, the total `log_likelihood`, and the numbers of `rows`, `broken_rows` and
+        `impossible_rows`.
+
+    >>> import psdd_core as psdd
+    >>> score(psdd.sample("A <-> B"), [[1, 1], [0, 0], [1, 0]])
+    <Score: mean log-likelihood −0.693 over 2 of 3 rows>
+    """
     from psdd_core.circuit import scoring
 
-    dataset = read_for(model, data, **reading)
+    dataset = read_for(model, data, None, **reading)
     known = data if isinstance(data, type(dataset)) else dataset
-    return scoring.score(model, dataset.rows, known.broken_rows)
+    return scoring.score(model, dataset.cases, known.broken_rows)
 
 
-def score_rows(model: Model, data: DataLike, *, progress: Progress = silent, **reading: Any) -> RowScores:
-    """Each row's log-likelihood and most surprising cell: ranked in `frame`, and in place in `table`."""
+def score_rows(
+    model: Model, data: DataLike, *, progress: Progress = silent, **reading: Unpack[ReadingOptions]
+) -> RowScores:
+    """Find the unusual rows of a table: give each row its log-likelihood and its most surprising cell.
+
+    Args:
+        model: Any model.
+        data: The table, in any form that `read_data` takes.
+        progress: A function that is called with the fraction done and a message.
+        **reading: Options of `read_data`, such as `header` and `missing`.
+
+    Returns:
+        The scores. Their `frame` lists the least likely row first, and their `table` is your own table with
+        the scores added as columns.
+
+    >>> import psdd_core as psdd
+    >>> rows = [[1, 1], [0, 0], [1, 1], [0, 0], [1, 0], [1, 1]]
+    >>> score_rows(psdd.learn("clt", rows), rows).frame["row"].tolist()[0]
+    5
+    """
     from psdd_core.tables import answers
 
-    return answers.score_rows(model, read_for(model, data, **reading), progress=progress)
+    return answers.score_rows(model, read_for(model, data, None, **reading), progress=progress)
 
 
-def predict(model: Model, data: DataLike, column: str, **reading: Any) -> Prediction:
-    """For each row, the column's distribution given the row's other cells. The column may be absent.
+def predict(model: Model, data: DataLike, column: str, **reading: Unpack[ReadingOptions]) -> Prediction:
+    """For each row of a table, find the distribution of one column given the row's other cells.
+
+    Args:
+        model: Any model.
+        data: The table, in any form that `read_data` takes. It need not have the column.
+        column: The name of the column to predict.
+        **reading: Options of `read_data`, such as `header`, `missing` and `counts`.
+
+    Returns:
+        A prediction with the column's `values`, each row's `probabilities` of those values, the likeliest
+        value in `predicted`, and a `table` that adds these to your own. For a number column, `expected` holds
+        each row's expected value. If the data has the column, `accuracy`, `log_loss` and `confusion`
+        compare the predictions with it.
 
     >>> import psdd_core as psdd
     >>> rows = {"sky": ["rain", "rain", "sun", "fog"], "wet": [1, 1, 0, 0]}
     >>> predict(psdd.learn("clt", rows), {"sky": ["rain", "sun"]}, "wet").predicted
-    ['1', '0']
+    [1, 0]
     """
     from psdd_core.tables import answers
 

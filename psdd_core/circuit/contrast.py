@@ -11,30 +11,38 @@ from psdd_core.circuit.circuit import NEGATIVE, POSITIVE, Circuit
 from psdd_core.rows import MISSING, Cases, Floats, Rows
 
 FEW_WORLDS = 4_096
-"""More are not listed."""
+"""The circuits are compared world by world only if none of them allows more worlds than this."""
 FEW_PAIRS = 1_000
+"""Otherwise they are compared on at most about this many pairs of variables."""
 NOTICEABLE = 0.05
-"""Smoothing alone moves most probabilities, but by a smaller share than this."""
+"""A probability counts as changed if it moves by this share. Smoothing alone moves it by less."""
 
 
 @dataclass(frozen=True)
 class Contrast:
+    """The figures of several circuits side by side. The first circuit is the reference."""
+
     sizes: tuple[int, ...]
     row_logs: Floats
     """For each circuit, the log-likelihood of each held-out row."""
     cases: Rows
-    """Every world that one of the circuits allows. Where those are many, pairs of true variables instead."""
+    """The events to compare: every world that one of the circuits allows, or, if there are too many worlds,
+    pairs of variables that are both true.
+    """
     case_logs: Floats
+    """For each circuit, the log-probability of each of those events."""
     of_worlds: bool
+    """Whether the events are worlds."""
     held_out: Cases
 
     @classmethod
     def of(
         cls, circuits: Sequence[Circuit], held_out: Rows | Cases, paired: Sequence[int] = ()
     ) -> "Contrast":
-        """The circuits have the same variables, in any order, and all else follows the first one's.
+        """Compare circuits over the same variables. Rows have the first circuit's order of variables.
 
-        Pairs have one of the variables `paired`, or by default any.
+        If pairs are compared, each pair includes one of the variables `paired`, which by default are all of
+        them.
         """
         variables, held_out = circuits[0].variables, Cases.of(held_out)
         of_worlds = all(path_counts(circuit)[-1] <= FEW_WORLDS for circuit in circuits)
@@ -49,7 +57,7 @@ class Contrast:
         )
 
     def gain(self, which: int) -> float:
-        """In mean held-out log-likelihood, over the first circuit. Not a number if both have −∞."""
+        """A circuit's mean held-out log-likelihood minus the first circuit's. NaN if both are −∞."""
         return self.held_out.mean(self.row_logs[which]) - self.held_out.mean(self.row_logs[0])
 
     def is_clear(self, which: int) -> bool:
@@ -67,7 +75,11 @@ def changes(logs: Floats, share: float = NOTICEABLE) -> Floats:
 
 
 def _pairs(variables: int, paired: Sequence[int]) -> Rows:
-    """Of as many of the variables `paired` as leave them few."""
+    """A row for each pair of variables, with both true and all the others missing.
+
+    Each pair includes one of the variables `paired`. Only the first of those are used, to stay within
+    FEW_PAIRS.
+    """
     firsts = paired[: FEW_PAIRS // variables]
     pairs = sorted({(min(x, y), max(x, y)) for x in firsts for y in range(variables) if x != y})
     rows = np.full((len(pairs), variables), MISSING, np.int8)
@@ -76,6 +88,7 @@ def _pairs(variables: int, paired: Sequence[int]) -> Rows:
 
 
 def _all_worlds(circuits: Sequence[Circuit]) -> Rows:
+    """Every world that at least one of the circuits allows."""
     variables = circuits[0].variables
     allowed = set[int]().union(*(_worlds(circuit, variables) for circuit in circuits))
     digits = "".join(f"{world:0{len(variables)}b}" for world in sorted(allowed, reverse=True))

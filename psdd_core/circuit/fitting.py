@@ -1,4 +1,7 @@
-"""Weights from data: count the rows that flow through each edge, smooth, and normalise."""
+"""Fit a circuit's weights to data: count the rows that flow through each edge, smooth, and normalise.
+
+If cells are missing, the counts are expected counts, and fitting is by expectation maximisation (EM).
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,13 +16,17 @@ from psdd_core.errors import PsddError
 from psdd_core.rows import MISSING, Cases, Floats, Indices, Progress, Rows, silent
 
 EM_PASSES = 100
+"""The most passes that EM makes over the rows."""
 BATCHES, SMALLEST_BATCH = 32, 128
+"""EM divides the rows into at most this many batches, each with at least this many rows."""
 BATCH_COUNTS = 2**24
-"""How many counts all the batches may hold together."""
+"""EM keeps a count for each edge in each batch. This bounds the number of those counts."""
 NOISE_NATS, NODE_NATS_PER_ROW = 3.0, (0.03, 0.0002)
-"""A node that gains more than this, in the first pass or in a later one, is still moving."""
+"""EM goes on while any one node gains more log-likelihood in a pass than NOISE_NATS, plus an allowance for
+each of its rows. The two allowances are for the first pass and for the later passes.
+"""
 HEAD_START_VARIABLES = 300
-"""With more, looking at every pair would cost more than the head start saves."""
+"""With more variables, checking every pair of them would cost more than `_guessed_counts` saves."""
 
 
 def fit(
@@ -30,10 +37,13 @@ def fit(
     progress: Progress = silent,
     out_of_time: Callable[[], bool] = lambda: False,
 ) -> Circuit:
-    """The circuit with θ = (count + α) / (node's count + kα), where α is the pseudocount.
+    """A copy of the circuit in which each weight is (count + α) / (the node's count + kα).
 
-    Row i counts `weights[i]` times. Impossible rows are left out. Missing cells are fitted by EM, which
-    ends early once it is `out_of_time`: with the circuit as it came, if not every row has been seen.
+    Here α is the pseudocount, and k is the node's number of edges. Row i counts `weights[i]` times. Rows that
+    the circuit's logic forbids are left out.
+
+    Missing cells are fitted by EM, which stops once `out_of_time` returns true. If that happens before every
+    row has been seen, the circuit is returned unchanged.
     """
     if not 0 <= pseudocount < np.inf:
         raise PsddError(f"The pseudocount must be 0 or more, not {pseudocount}.")
@@ -54,22 +64,24 @@ def _em(
     progress: Progress,
     out_of_time: Callable[[], bool],
 ) -> Circuit:
-    """Incremental EM (Neal and Hinton 1998): an M step after each batch of rows, so that few passes do.
+    """Incremental EM (Neal and Hinton 1998), which updates the weights after each batch of rows.
 
-    It has the fixed points of plain EM, which it is where the rows make one batch.
+    It has the same fixed points as plain EM, but needs fewer passes. With a single batch, it is plain EM.
+    `known` holds the counts of the complete rows, and `rows` are the other rows.
     """
     most = len(rows) // max(SMALLEST_BATCH, start.schedule.columns)
     parts = max(1, min(BATCHES, most, BATCH_COUNTS // len(known)))
     batches = np.array_split(np.random.default_rng(0).permutation(len(rows)), parts)
-    # A pass shrinks the error by about the chance that one of two cells is missing, and the gain twice so.
+    # A pass multiplies the error by about the probability that one of two cells is missing, and so multiplies
+    # the gain still to be made by the square of that. If little would remain, one pass from a guess may do.
     may_guess = parts > 1 and rows.shape[1] <= HEAD_START_VARIABLES
-    left = (2 * _most_often_missing(rows, weights)) ** 2 if may_guess else 1
-    guess = _guessed_counts(start, rows, weights) if left < 0.1 else None
+    remaining = (2 * _most_often_missing(rows, weights)) ** 2 if may_guess else 1
+    guess = _guessed_counts(start, rows, weights) if remaining < 0.1 else None
     expected = np.zeros((parts, len(known))) + (0 if guess is None else guess / parts)
     # The old weights break the symmetry between overlapping elements; smoothing leaves no row impossible.
     recent = np.exp(start.log_parameters)
     circuit = estimate(start, known + recent + expected.sum(0), 1)
-    # The gain of an M step. The more weights there are, the more of the last gains would be noise.
+    # An update that gains less than this ends EM. With more weights, more of a small gain is only noise.
     negligible = min(1e-3, 5e-8 * len(known)) * weights.sum()
     for done in range(EM_PASSES):
         before = circuit.log_parameters
@@ -88,8 +100,8 @@ def _em(
                 circuit = estimate(circuit, known + recent, 1)
         used = np.isfinite(before) & np.isfinite(circuit.log_parameters)
         gains = (counts + pseudocount)[used] * (circuit.log_parameters[used] - before[used])
-        enough = gains.sum() * (left if guess is not None and not done else 1) <= parts * negligible
-        # In the total, a node whose few rows have many gaps would be lost among the others.
+        enough = gains.sum() * (remaining if guess is not None and not done else 1) <= parts * negligible
+        # Check each node too: the total would hide a node that has few rows with many missing cells.
         excess = gains - NODE_NATS_PER_ROW[min(done, 1)] * counts[used]
         if enough and np.bincount(start.schedule.parent[used], excess).max(initial=0) <= NOISE_NATS:
             break
@@ -97,7 +109,11 @@ def _em(
 
 
 def _most_often_missing(rows: Rows, weights: Floats) -> float:
-    """The largest share of gaps in a column, beyond chance, even among the rows with one value in another."""
+    """The largest share of missing cells in any variable, less three standard deviations of chance.
+
+    The share is taken over all the rows, and also within the rows that have each value of each other
+    variable.
+    """
     groups = np.hstack([rows == 0, rows == 1, np.ones((len(rows), 1), bool)]).astype(np.float32)
     groups *= (weights / weights.mean())[:, None]
     gaps = (rows == MISSING).astype(np.float32).T @ groups
@@ -105,7 +121,10 @@ def _most_often_missing(rows: Rows, weights: Floats) -> float:
 
 
 def _guessed_counts(circuit: Circuit, rows: Rows, weights: Floats) -> Floats | None:
-    """A head start for EM: the counts if each gap is filled from another row. None if elements overlap."""
+    """A starting point for EM: the counts if each missing cell is copied from a random other row.
+
+    Returns None if the circuit is not deterministic, so that the filled rows cannot be traced.
+    """
     rng, filled = np.random.default_rng(0), rows
     for _ in range(8):
         filled = np.where(filled == MISSING, rng.permutation(rows), filled)
@@ -114,7 +133,7 @@ def _guessed_counts(circuit: Circuit, rows: Rows, weights: Floats) -> Floats | N
 
 
 def edge_counts(circuit: Circuit, rows: Rows, weights: Floats | None = None) -> Floats:
-    """How many rows flow through each edge; where cells are missing, how many are expected to."""
+    """How many rows flow through each edge. Rows with missing cells contribute their expected flow."""
     known, rest = _traced_counts(circuit, rows, weights)
     return known + _soft_counts(circuit, rows[rest], np.ones(len(rest)) if weights is None else weights[rest])
 
@@ -130,6 +149,7 @@ def estimate(circuit: Circuit, counts: Floats, pseudocount: float) -> Circuit:
 
 
 def uniform(circuit: Circuit) -> Circuit:
+    """A copy of the circuit in which each node's weights are equal."""
     return estimate(circuit, np.zeros(len(circuit.log_parameters)), 1)
 
 
@@ -147,9 +167,10 @@ def set_weight(circuit: Circuit, edge: int, weight: float) -> Circuit:
 
 
 class Flows(NamedTuple):
-    """Sets of rows, as in `bits`."""
+    """Sets of rows, packed as in `engine.bits`."""
 
     elements: Bits
+    """For each element, the rows that flow through it."""
     leaves: Bits
     """For each leaf, the rows that reach it with value 0, and with value 1."""
 
@@ -160,7 +181,7 @@ def flows(circuit: Circuit, rows: Rows) -> Flows:
 
 
 def _traced_counts(circuit: Circuit, rows: Rows, weights: Floats | None) -> tuple[Floats, Indices]:
-    """The counts of the rows that have a single path, and which rows remain."""
+    """The edge counts of the rows that have a single path, and the indices of the other rows."""
     schedule = circuit.schedule
     counts, traced = np.zeros(len(schedule.up.items) + 1), np.zeros(len(rows), bool)
     for trace in traces(schedule, rows):
@@ -175,6 +196,7 @@ def _traced_counts(circuit: Circuit, rows: Rows, weights: Floats | None) -> tupl
 
 
 def _soft_counts(circuit: Circuit, rows: Rows, weights: Floats) -> Floats:
+    """The expected number of rows that flow through each edge, under the circuit's present weights."""
     counts = np.zeros(len(circuit.schedule.up.items))
     for which, flow in soft_flows(circuit.schedule, circuit.log_parameters, rows):
         counts += flow @ weights[which]

@@ -12,11 +12,12 @@ from psdd_core.circuit.engine import bits
 from psdd_core.circuit.engine.evaluation import traces
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.model import Model
+from psdd_core.figures import fixed
 from psdd_core.logic.truth import Bools
-from psdd_core.rows import Cases, Floats, Indices, Rows
+from psdd_core.rows import Cases, Floats, Indices, Rows, cases_text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Score:
     """A model's log-likelihood on a table. If the table has counts, every figure is over its cases."""
 
@@ -34,15 +35,19 @@ class Score:
         obeying = self.rows - self.broken_rows
         return self.log_likelihood / obeying if obeying > 0 else -math.inf
 
+    def __repr__(self) -> str:
+        scored = f"{cases_text(self.rows - self.broken_rows)} of {cases_text(self.rows)} rows"
+        return f"<Score: mean log-likelihood {fixed(self.mean_log_likelihood)} over {scored}>"
 
-def score(model: Model, rows: Rows, broken: Indices | None = None, counts: Floats | None = None) -> Score:
-    """Score the rows, of which row i stands for `counts[i]` cases.
 
-    `broken` lists the rows that break a formula which the model may not know.
-    """
-    if counts is not None or not isinstance(model, Circuit) or (broken is not None and len(broken)):
-        return _row_by_row(model, Cases(rows, counts), broken)
-    # A circuit's total needs only how many rows take each edge, not which.
+def score(model: Model, data: Rows | Cases, broken: Indices | None = None) -> Score:
+    """Score the rows or cases. `broken` lists the rows that break a formula which the model may not know."""
+    cases = Cases.of(data)
+    is_plain = cases.counts is None and cases.broken is None and (broken is None or not len(broken))
+    if not (is_plain and isinstance(model, Circuit)):
+        return _row_by_row(model, cases, broken)
+    rows = cases.rows
+    # A circuit's total needs only the number of rows that take each edge, which is quicker to find.
     weights = model.schedule.lines(model.log_parameters, 0)
     counted, impossible, total = np.zeros(len(rows), bool), 0, 0.0
     for which, _, taken, possible in traces(model.schedule, rows):
@@ -61,7 +66,7 @@ def score(model: Model, rows: Rows, broken: Indices | None = None, counts: Float
 
 
 def breaks_logic(model: Model, rows: Rows, log_likelihoods: Floats) -> Bools:
-    """Which rows no weights would make possible. A baseline has no logic."""
+    """Which rows the model would rule out whatever its weights. For a baseline there are none."""
     breaks: Bools = (log_likelihoods == -np.inf) & isinstance(model, Circuit | Mixture)
     for circuit in model.members if isinstance(model, Mixture) else [model]:
         if isinstance(circuit, Circuit) and breaks.any():
@@ -72,8 +77,8 @@ def breaks_logic(model: Model, rows: Rows, log_likelihoods: Floats) -> Bools:
 
 
 def _row_by_row(model: Model, cases: Cases, broken: Indices | None = None) -> Score:
-    each = model.log_likelihoods(cases.rows)
-    breaks = breaks_logic(model, cases.rows, each)
+    each = np.where(cases.known_broken, -np.inf, model.log_likelihoods(cases.rows))
+    breaks = breaks_logic(model, cases.rows, each) | cases.known_broken
     if broken is not None:
         breaks[broken] = True
     total = cases.sum(np.where(breaks, 0, each))

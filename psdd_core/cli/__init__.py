@@ -1,4 +1,8 @@
-"""The command line. Each command imports what it uses when it runs, so that start-up stays quick."""
+"""The command line: one file for each command, which calls `psdd_core.api` and prints the result.
+
+Start with `main` below. `common.py` holds the shared options and the output. Each command imports what it
+uses when it runs, so that start-up stays quick.
+"""
 
 import io
 import signal
@@ -10,8 +14,10 @@ import click
 
 from psdd_core.cli.draw import draw
 from psdd_core.cli.learn import learn
+from psdd_core.cli.models import convert, multiply
 from psdd_core.cli.predict import predict
 from psdd_core.cli.query import query
+from psdd_core.cli.rules import rules
 from psdd_core.cli.sample import sample
 from psdd_core.cli.score import score
 from psdd_core.cli.table import table
@@ -23,11 +29,22 @@ MISTAKE = 2
 
 
 @click.command()
-@click.option("--host", metavar="H", help="0.0.0.0 lets the whole room in.  [default: this machine only]")
 @click.option(
-    "--port", metavar="N", type=click.IntRange(1, 65535), help="[default: the first free from 8501]"
+    "--host",
+    metavar="H",
+    help="The address to listen on. 0.0.0.0 lets other machines connect.  [default: this machine only]",
 )
-@click.option("--memory", metavar="SIZE", help="Such as 2GB.  [default: the container's, or the machine's]")
+@click.option(
+    "--port",
+    metavar="N",
+    type=click.IntRange(1, 65535),
+    help="The port.  [default: the first free one from 8501]",
+)
+@click.option(
+    "--memory",
+    metavar="SIZE",
+    help="The memory that the app may use, such as 2GB.  [default: the container's, or the machine's]",
+)
 def serve(host: str | None, port: int | None, memory: str | None) -> None:
     """Start the app. This is the default command."""
     from psdd_core.server.serve import serve
@@ -36,7 +53,7 @@ def serve(host: str | None, port: int | None, memory: str | None) -> None:
 
 
 @click.group(
-    commands=[serve, sample, learn, score, predict, query, draw, table],
+    commands=[serve, sample, learn, score, predict, query, rules, multiply, convert, draw, table],
     context_settings={"max_content_width": 110},
 )
 @click.version_option(package_name="psdd-explorer")
@@ -57,7 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     elif words[0] == "--json":
         words[:2] = words[1::-1]
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows has no ∧.
+        if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows cannot encode symbols such as ∧.
             stream.reconfigure(errors="backslashreplace")
     try:
         with keeping_inputs(), _unwinding_on_termination():
@@ -87,7 +104,7 @@ def _fail(message: str) -> int:
 
 @contextmanager
 def _unwinding_on_termination() -> Iterator[None]:
-    """As on Ctrl+C, so that workers end and no half-written file stays."""
+    """Treat SIGTERM like Ctrl+C, so that workers end and no half-written file is left."""
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield

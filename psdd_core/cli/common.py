@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from psdd_core.circuit.model import Model
     from psdd_core.circuit.scoring import Score
     from psdd_core.rows import Progress
+    from psdd_core.tables.dataset import Dataset
     from psdd_core.tables.editing import EditedTable
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -30,52 +31,126 @@ def _together(*options: Decorator) -> Decorator:
     return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
+MODEL_HELP = "MODEL is a circuit's .psdd file, a mixture's .zip file, or a Bayesian network's .bif file."
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-seed_option = click.option("--seed", metavar="N", default=0, help="The same seed makes the same choices.")
+seed_option = click.option(
+    "--seed", metavar="N", default=0, help="The seed of the random choices.  [default: 0]"
+)
 out_option = click.option(
     "--out", metavar="STEM", help="Save STEM.psdd and STEM.vtree, or a mixture's STEM.zip."
 )
 model_options = _together(
     click.argument("model"),
-    click.option("--vtree", metavar="FILE", help="[default: the .vtree beside the .psdd]"),
+    click.option(
+        "--vtree", metavar="FILE", help="The circuit's vtree.  [default: the .vtree beside the .psdd]"
+    ),
 )
 formula_options = _together(
     click.option("--formula", metavar="TEXT", help='What is known to hold, such as "A -> B | ~C".'),
-    click.option("--formula-file", metavar="FILE", help="A formula, DIMACS, or an .sdd beside its .vtree."),
-    click.option("--variables", metavar="NAMES", default="", help="A,B,C, or 100 for X1 to X100."),
+    click.option(
+        "--formula-file",
+        metavar="FILE",
+        help="A file with a formula or DIMACS, or an .sdd beside its .vtree.",
+    ),
+    click.option(
+        "--variables",
+        metavar="NAMES",
+        default="",
+        help="Variables to declare, or names for a table without a header: A,B,C, or 100 for X1 to X100.",
+    ),
 )
 worker_options = _together(
-    click.option("--workers", metavar="N", type=int, help="[default: one for each core]"),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."),
+    click.option(
+        "--workers", metavar="N", type=int, help="How many processes to use.  [default: one for each core]"
+    ),
+    click.option(
+        "--scheduler", metavar="ADDRESS", help="Run the work on the cluster of this Dask scheduler."
+    ),
 )
 
 
 def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """How tables are read. The command gets them as one dictionary, `reading`."""
+    """Add the options that say how tables are read. The command gets them as one dictionary, `reading`."""
 
     @wraps(command)
     def gathered(**arguments: Any) -> Any:
-        names = ("header", "kinds", "cuts", "missing", "one_hot", "drop")
-        reading = {name: value for name in names if (value := arguments.pop(name)) not in (None, ())}
+        from psdd_core.api.options import ReadingOptions
+
+        arguments["missing"], arguments["column_missing"] = _missing_texts(arguments["missing"])
+        names = ReadingOptions.__annotations__
+        reading = {name: value for name in names if (value := arguments.pop(name)) not in (None, (), {})}
         return command(reading=reading, **arguments)
 
     return _together(
-        click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+        click.option(
+            "--header/--no-header",
+            default=None,
+            help="Whether the first row names the columns.  [default: guessed]",
+        ),
+        click.option(
+            "--header-rows",
+            metavar="N",
+            type=click.IntRange(0),
+            help="How many rows the header has, below any titles.",
+        ),
+        click.option(
+            "--footer-rows",
+            metavar="N",
+            type=click.IntRange(0),
+            help="How many rows at the end are not data.",
+        ),
+        click.option(
+            "--counts",
+            metavar="NAME",
+            help='The column that says how many cases each row stands for. With "", each row is one case.  '
+            "[default: guessed]",
+        ),
         click.option(
             "--kind",
             "kinds",
             metavar="NAME=KIND",
             multiple=True,
             callback=_pairs,
-            help="A column is binary, a category, a number, or carried.",
+            help="Read a column as binary, category, number, ticks (tick boxes) or carried (not modelled).",
         ),
         click.option(
-            "--cuts", metavar="NAME=X,Y", multiple=True, callback=_pairs, help="Where a column's bins start."
+            "--cuts",
+            metavar="NAME=X,Y",
+            multiple=True,
+            callback=_pairs,
+            help="The numbers at which a column's bins start.",
         ),
-        click.option("--missing", metavar="TEXT", multiple=True, help="Means missing, in place of NA and ?."),
+        click.option(
+            "--missing",
+            metavar="[NAME=]TEXT",
+            multiple=True,
+            help="A text that means missing: in the column NAME, or else everywhere, in place of NA and ?.",
+        ),
+        click.option(
+            "--decimal", type=click.Choice([".", ","]), help="The decimal mark.  [default: guessed]"
+        ),
         click.option("--one-hot", metavar="NAMES", help="Columns that get a variable for each value."),
         click.option("--drop", metavar="NAMES", help="Columns to leave out of the model."),
     )(gathered)
+
+
+def _missing_texts(arguments: tuple[str, ...]) -> tuple[tuple[str, ...], dict[str, list[str]]]:
+    """Separate the texts that mean missing in every column from those for one column.
+
+    A name needs a letter or a digit, so that a text such as `<=0` is not taken for NAME=TEXT.
+
+    >>> _missing_texts(("-99", "rating=9", "<=0", "rating="))
+    (('-99', '<=0'), {'rating': ['9', '']})
+    """
+    general, by_column = [], dict[str, list[str]]()
+    for argument in arguments:
+        name, equals, text = argument.partition("=")
+        if equals and any(map(str.isalnum, name)):
+            by_column.setdefault(name.strip(), []).append(text.strip())
+        else:
+            general.append(argument)
+    return tuple(general), by_column
 
 
 def _pairs(_: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
@@ -91,7 +166,7 @@ def chosen_formula(text: str | None, file: str | None) -> str | Path | None:
 
 
 def given(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that the user gave, so that the others keep the library's defaults."""
+    """The options that the user gave. Leaving out the others lets the library apply its defaults."""
     return {name: value for name, value in options.items() if value is not None}
 
 
@@ -123,15 +198,20 @@ class Report:
             count = f"{counted(len(names), 'column')}, as {count}"
         self.add(f"{count}: {listed(names)}", variables=model.variables)
 
-    def add_score(self, score: Score, name: str) -> None:
-        mean, lawful = score.mean_log_likelihood, score.rows - score.broken_rows
-        line = f"{name}: mean log-likelihood {mean:.6f} over {lawful:,} of {score.rows:,} rows."
+    def add_score(self, score: Score, data: Dataset) -> None:
+        from psdd_core.rows import cases_text
+
+        name, unit = data.name, "rows" if data.counts is None else "cases"
+        mean, obeying = score.mean_log_likelihood, score.rows - score.broken_rows
+        scored = f"{cases_text(obeying)} of {cases_text(score.rows)} {unit}"
+        line = f"{name}: mean log-likelihood {mean:.6f} over {scored}."
         if score.broken_rows:
-            line += f" Rows that break the formula, which the mean leaves out: {score.broken_rows:,}."
+            broken = cases_text(score.broken_rows)
+            line += f" {unit.capitalize()} that break the formula, which the mean leaves out: {broken}."
         if mean == -math.inf:
             line += " The model gives probability 0 to a row that obeys the formula."
         self.add(
-            line if lawful else f"{name}: every row is impossible ({score.rows:,} in all).",
+            line if obeying else f"{name}: every row is impossible ({cases_text(score.rows)} in all).",
             rows=score.rows,
             impossible_rows=score.impossible_rows,
             broken_rows=score.broken_rows,
@@ -143,12 +223,16 @@ class Report:
         path = str(table.save(out, stem))
         self.add(f"Saved {path}.", files=[path])
 
-    def add_saved(self, model: Model, stem: str | None) -> None:
+    def add_saved(self, model: Model, stem: str | None, *, from_table: bool = False) -> None:
+        """Save the model, if there is a `stem`. If it came `from_table`, say what it holds of that table."""
         from psdd_core.api import save
+        from psdd_core.files.columns import WHAT_IS_SAVED
 
         if stem is not None:
             files = [str(path) for path in save(model, stem)]
             self.add(f"Saved {' and '.join(files)}.", files=files)
+            if from_table:
+                self.add(WHAT_IS_SAVED)
 
     def show(self, as_json: bool) -> None:
         click.echo(json.dumps(_strict(self._fields), allow_nan=False) if as_json else "\n".join(self._lines))
@@ -165,9 +249,9 @@ def _strict(value: object) -> object:
 
 @contextmanager
 def progress_bar(work: str = "") -> Iterator[Progress]:
-    """On standard error, once the work has taken a second. A log gets a line now and then.
+    """Show progress on standard error once the work has taken a second. A log file gets a line every 5 s.
 
-    Given its name, the `work` is of unknown length, and shows the time and no bar.
+    For work of unknown length, give its name as `work`. The time is then shown without a bar.
     """
     from tqdm import tqdm
 
@@ -179,7 +263,7 @@ def progress_bar(work: str = "") -> Iterator[Progress]:
         nonlocal fraction_done
         fraction_done, bar.desc = min(max(fraction, 0), 1), message
 
-    def redraw() -> None:  # by the clock, so that no part of the work is silent
+    def redraw() -> None:  # on a timer, so that the time moves even while no progress is reported
         pause = 0.1
         while not done.wait(pause):
             if bar.update(fraction_done - bar.n) and not sys.stderr.isatty():

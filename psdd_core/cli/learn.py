@@ -9,16 +9,27 @@ from psdd_core.cli.common import Report, chosen_formula, given, progress_bar
 
 
 @click.command()
-@click.argument("method")
+@click.argument("method", default="guided")
 @click.option("--train", metavar="FILE", required=True, help="The table to learn from.")
 @click.option("--valid", metavar="FILE", help="Rows to tune on.  [default: some of the training rows]")
 @click.option("--test", metavar="FILE", help="Rows to score the result on.")
 @common.table_options
 @common.formula_options
 @click.option("--seconds", metavar="S", type=float, help="The time limit.  [default: the method's own]")
-@click.option("--start", metavar="MODEL", help="learnpsdd: grow this saved circuit, such as a sampled one.")
-@click.option("--members", metavar="N", type=int, help="ensemble: this many, whatever the machine's speed.")
-@click.option("--weighting", metavar="NAME", help="ensemble: uniform, likelihood, em, stacking or bmc.")
+@click.option(
+    "--vtree", metavar="FILE", help="For guided: follow this .vtree, or the vtree of this saved circuit."
+)
+@click.option(
+    "--start", metavar="MODEL", help="For learnpsdd: the saved circuit to grow, such as a sampled one."
+)
+@click.option(
+    "--members", metavar="N", type=int, help="For ensemble: stop at N members, whatever the machine's speed."
+)
+@click.option(
+    "--weighting",
+    metavar="NAME",
+    help="For ensemble: weigh the members by uniform, likelihood, em, stacking or bmc.  [default: stacking]",
+)
 @common.worker_options
 @common.seed_option
 @common.out_option
@@ -42,14 +53,15 @@ def learn(
 ) -> None:
     """Learn a model from a table.
 
-    METHOD is guided, ensemble, strudel or learnpsdd, which keep the formula; or one of the baselines
-    clt, cnet and learnspn, which ignore it. The last two are no PSDDs, and cannot be saved.
+    METHOD is guided by default. It may also be ensemble, strudel or learnpsdd, which obey the formula as
+    guided does, or one of the baselines clt, cnet and learnspn, which ignore the formula. The models of cnet
+    and learnspn are not PSDDs, and cannot be saved.
     """
     from psdd_core import api, parallel
     from psdd_core.api.learn import check_savable, learner
     from psdd_core.logic.names import counted
 
-    # Every mistake comes to light before the learning, which may take minutes.
+    # Check all the input first, since the learning may take minutes.
     chosen = learner(method, **(options := given(options)))
     if "start" in options:
         options["start"] = api.load(options["start"])
@@ -67,8 +79,8 @@ def learn(
     report.add_variables(model)
     unit = "element" if chosen.keeps_formula else "parameter"
     report.add(f"{counted(model.size, unit)}.", size=model.size, keeps_formula=chosen.keeps_formula)
-    report.add(broken_train_rows=len(data.broken_rows))
+    report.add(broken_train_rows=data.cases.take(data.broken_rows).total)
     if tested:
-        report.add_score(api.score(model, tested), tested.name)
-    report.add_saved(model, out)
+        report.add_score(api.score(model, tested), tested)
+    report.add_saved(model, out, from_table=True)
     report.show(as_json)

@@ -8,10 +8,10 @@ from psdd_core.cli import common
 from psdd_core.cli.common import Report
 
 _SHOWN = 10
-"""So many rows, or values of a confusion matrix, are printed."""
+"""The most rows, or values of a confusion matrix, that are printed."""
 
 
-@click.command()
+@click.command(epilog=common.MODEL_HELP)
 @common.model_options
 @click.option("--data", metavar="FILE", required=True, help="The rows to predict for.")
 @click.option("--column", metavar="NAME", required=True, help="The column to predict. The table may lack it.")
@@ -27,10 +27,11 @@ def predict(
     out: str | None,
     as_json: bool,
 ) -> None:
-    """For each row, a column's distribution given the row's other cells."""
+    """Predict one column in each row of a table, from the row's other cells."""
     from psdd_core import api
     from psdd_core.figures import fixed, probability
     from psdd_core.logic.names import counted
+    from psdd_core.rows import cases_text
 
     found, report = api.predict(api.load(model, vtree), data, column, **reading), Report()
     report.add(f"Predicted {found.column.name} in {counted(found.rows, 'row')}.", rows=found.rows)
@@ -38,22 +39,29 @@ def predict(
         line = f"No prediction for {counted(impossible, 'row')} whose other cells the model rules out"
         report.add(f"{line}." if found.accuracy is None else f"{line}. They count as wrong.")
     report.add(values=found.values, impossible_rows=impossible)
+    if found.expected is not None:
+        report.add(expected=found.expected.tolist())
+    if (error := found.mean_error) is not None:
+        report.add(f"Root mean square error of the expected values: {error:.4g}.", mean_error=error)
     if found.accuracy is not None and found.log_loss is not None:
         line = f"Accuracy {fixed(found.accuracy)}, log loss {fixed(found.log_loss)}."
         report.add(line, accuracy=found.accuracy, log_loss=found.log_loss, confusion=found.confusion.tolist())
         if len(found.values) <= _SHOWN:
             counts = [
-                [value, *map(str, row)] for value, row in zip(found.values, found.confusion, strict=True)
+                [value, *map(cases_text, row)]
+                for value, row in zip(found.values, found.confusion, strict=True)
             ]
             report.add(_aligned([["true \\ predicted", *found.values], *counts]))
     elif out is None:
-        for row, (value, chances) in enumerate(
-            zip(found.predicted[:_SHOWN], found.probabilities, strict=False)
-        ):
-            report.add(
-                f"Row {row + 1}: {value}, with probability {probability(chances.max())}" if value else ""
-            )
-        report.add("--out saves every row's prediction." * (found.rows > _SHOWN))
+        for row, place in enumerate(found.places[:_SHOWN]):
+            if place >= 0:
+                line = f"Row {row + 1}: {found.values[place]}, with probability "
+                line += probability(found.probabilities[row, place])
+                report.add(
+                    line if found.expected is None else f"{line}; expected value {found.expected[row]:.6g}"
+                )
+        if found.rows > _SHOWN:
+            report.add("--out saves every row's prediction.")
     if out is not None:
         report.add_table(found.table, out, "predicted")
     report.show(as_json)

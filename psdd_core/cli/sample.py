@@ -6,6 +6,7 @@ import click
 
 from psdd_core.cli import common
 from psdd_core.cli.common import Report, chosen_formula, given, progress_bar
+from psdd_core.cli.settings import sampler_options
 
 
 @click.command()
@@ -14,29 +15,20 @@ from psdd_core.cli.common import Report, chosen_formula, given, progress_bar
     "--ordering",
     metavar="NAMES",
     default="",
-    help="Some variables: the root's primes. All: the vtree's leaves.",
+    help="The variables of the root's primes. If all the variables are listed, they are the vtree's leaves, "
+    "left to right.",
 )
-@click.option(
-    "--marginalize", metavar="P", type=float, help="The chance to skip a free variable.  [default: 0.5]"
-)
-@click.option(
-    "--compress", type=click.Choice(["random", "none", "all"]), help="Which elements with equal subs to join."
-)
-@click.option(
-    "--vtree", metavar="SHAPE", help='random, balanced, right-linear, "((A, B), C)" or a .vtree file.'
-)
-@click.option(
-    "--max-elements", metavar="N", type=int, help="A ceiling on the size.  [default: to suit the formula]"
-)
-@click.option(
-    "--merge", metavar="P", type=float, help="The chance that equal subs share a subcircuit.  [default: 0]"
-)
-@click.option("--relax", metavar="K", type=int, help="Stop at K primes a node, which may add models.")
+@sampler_options
 @click.option("--train", metavar="FILE", help="Fit the weights to this table.  [default: uniform weights]")
 @common.table_options
-@click.option("--pseudocount", metavar="A", default=1.0, show_default=True, help="Added to every count.")
-@click.option("--guided", is_flag=True, help="Let the training rows inform the choices.")
-@common.seed_option
+@click.option(
+    "--pseudocount",
+    metavar="A",
+    default=1.0,
+    show_default=True,
+    help="The number added to every count in fitting.",
+)
+@click.option("--guided", is_flag=True, help="Let the training rows inform the sampler's choices.")
 @common.out_option
 @common.json_option
 def sample(
@@ -51,7 +43,7 @@ def sample(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Sample a circuit whose support is exactly a formula."""
+    """Sample a random circuit that allows exactly the worlds that satisfy a formula."""
     from psdd_core import api
     from psdd_core.logic.names import counted
 
@@ -78,6 +70,6 @@ def sample(
     if data:
         with progress_bar() as progress:
             circuit = api.fit(circuit, data, pseudocount, progress)
-        report.add_score(api.score(circuit, data), data.name)
-    report.add_saved(circuit, out)
+        report.add_score(api.score(circuit, data), data)
+    report.add_saved(circuit, out, from_table=data is not None)
     report.show(as_json)

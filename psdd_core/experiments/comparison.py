@@ -23,11 +23,13 @@ from psdd_core.rows import Cases, Floats, Progress, silent
 
 @dataclass(frozen=True, eq=False)
 class Entry:
+    """One learner's model, with its time and its scores."""
+
     label: str
     model: Model
     seconds: float
     log_likelihoods: Floats
-    """Of each held-out row."""
+    """The log-likelihood of each held-out row."""
     forbidden: Estimate
     """The probability of the worlds that the formula forbids."""
     held_out: Cases
@@ -37,7 +39,11 @@ class Entry:
         return mean_of(self.log_likelihoods, self.held_out.counts)
 
     def behind(self, other: "Entry") -> Estimate:
-        """Taken row by row, which is far surer than setting two intervals side by side."""
+        """How far this model's mean log-likelihood is below the other's.
+
+        The difference is paired row by row, which gives a much narrower interval than comparing the two
+        means.
+        """
         return mean_of(other.log_likelihoods - self.log_likelihoods, self.held_out.counts)
 
 
@@ -56,7 +62,7 @@ def enter(
     progress: Progress = silent,
 ) -> Entry:
     """Learn from the training rows alone, then score the held-out ones."""
-    new_manager()  # loading dd, or the learner, is no part of its time
+    new_manager()  # load dd and the learner first, so that importing is not timed
     if isinstance(learner, Method):
         learner.load()
     start = time.perf_counter()
@@ -69,7 +75,7 @@ def enter(
 def compare(
     split: TrainTestSplit, methods: Sequence[str], seconds: float | None = None, seed: int = 0
 ) -> list[Entry]:
-    """The methods run at the same time, one to a core, each within `seconds`."""
+    """Run the named learners in parallel, one on each core, each within `seconds`."""
     chosen = [method_named(name) for name in methods]
     return list(parallel_map(partial(_enter_method, split, seconds, seed), chosen))
 
@@ -79,17 +85,18 @@ def _enter_method(split: TrainTestSplit, seconds: float | None, seed: int, metho
 
 
 def ranked(entries: Sequence[Entry]) -> list[Entry]:
+    """The entries, with the best held-out likelihood first."""
     return sorted(entries, key=lambda entry: -entry.likelihood.value)
 
 
 class Accuracies(NamedTuple):
-    """On one column."""
+    """How often each learner's model predicts one column correctly on the held-out rows."""
 
     learners: dict[str, Estimate]
-    """By their labels."""
+    """The accuracy of each learner, by its label."""
     most_common: str
     baseline: Estimate
-    """That of always answering the most common value."""
+    """The accuracy of always answering the most common value."""
 
     @classmethod
     def of(cls, entries: Sequence[Entry], split: TrainTestSplit, column: Column) -> "Accuracies":

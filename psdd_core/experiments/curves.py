@@ -22,7 +22,7 @@ POINTS = 6
 
 
 def without_formula(learner: Learner) -> Learner:
-    """The same learner, told only that each column has one value."""
+    """The same learner without the formula. It still knows that each column has exactly one value."""
     return partial(_unconstrained, learner)
 
 
@@ -31,7 +31,8 @@ def _unconstrained(learner: Learner, task: Task) -> Model:
 
 
 def row_counts(available: int) -> list[int]:
-    """
+    """The numbers of training rows at which a curve is measured, evenly spaced on a log scale.
+
     >>> row_counts(1600), row_counts(4)
     ([10, 28, 76, 210, 580, 1600], [1, 2, 3, 4])
     """
@@ -46,7 +47,7 @@ def learning_curves(
     seconds: float = 1.0,
     progress: Progress = silent,
 ) -> list[Series]:
-    """Each repeat shuffles the training rows anew, and every learner gets the same first rows.
+    """One curve for each learner. In each repeat, all the learners get the same random samples.
 
     `seconds` is the time limit of each single model.
     """
@@ -74,8 +75,8 @@ def _sample(cases: Cases, count: int, seed: int) -> Cases:
 
 
 def formula_alone(split: TrainTestSplit) -> float | None:
-    """The log-likelihood of a row if all of the formula's models are equally likely. It takes no data.
+    """The log-likelihood of a row if all of the formula's models are equally likely, which needs no data.
 
-    None if held-out cells are missing, since such a row stands for several models.
+    Returns None if held-out cells are missing, since such a row stands for several models.
     """
     return None if (split.test == MISSING).any() else -math.log(count_models(split.formula))

@@ -11,13 +11,14 @@ from psdd_core.rows import Floats, Progress, silent
 
 
 class History(NamedTuple):
-    """The finished mixture, and an entry for each stage on the way to it."""
+    """The finished mixture. The other fields have one entry for each stage of its growth."""
 
     mixture: Mixture
     members: list[int]
     seconds: list[float]
     train: Floats
     test: Floats
+    """The mean log-likelihoods of the training cases and of the held-out cases."""
 
 
 def ensemble_history(
@@ -28,7 +29,10 @@ def ensemble_history(
     seed: int,
     progress: Progress = silent,
 ) -> History:
-    """Up to `members`, within the usual time limit. Held-out rows are scored only once it is finished."""
+    """Grow an ensemble up to `members` members, within the default time limit.
+
+    The held-out rows are scored only after the ensemble is finished, so they cannot influence it.
+    """
     task = Task(split.formula, split.train, None, SECONDS, seed, progress)
     ensemble = grow_ensemble(task, members, weighting, guided)
     return History(

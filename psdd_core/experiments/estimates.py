@@ -1,4 +1,4 @@
-"""Means, and how sure they are."""
+"""Means with their 95% confidence intervals."""
 
 import math
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from psdd_core.rows import Floats
 class Estimate(NamedTuple):
     value: float
     margin: float
-    """Half the width of its 95% interval; infinite where nothing can be said."""
+    """Half the width of the value's 95% interval. It is infinite if no interval can be given."""
 
     @property
     def is_clear(self) -> bool:
@@ -37,7 +37,9 @@ def mean_of(sample: ArrayLike, counts: Floats | None = None) -> Estimate:
 
 
 def log_mean_likelihood(totals: ArrayLike) -> float:
-    """The slides' average of several total log-likelihoods. It lies within ln(their number) of the best.
+    """The log of the mean likelihood, from several total log-likelihoods: the slides' "average".
+
+    For n totals, the result is at most ln n below the best of them.
 
     >>> round(log_mean_likelihood([-400, -450]), 2)
     -400.69

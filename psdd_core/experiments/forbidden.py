@@ -27,12 +27,16 @@ DRAWS = 20_000
 
 
 def forbidden_probability(model: Model, formula: Formula) -> Estimate:
-    """Exact for a PSDD, and for a baseline unless the formula's BDD has many paths: then rows are drawn."""
+    """The total probability that the model gives to the worlds that break the formula.
+
+    It is exact for a PSDD. For a baseline, it is summed exactly over the paths to false in the formula's
+    BDD if those are few, and otherwise estimated from drawn rows.
+    """
     if isinstance(model, Circuit | Mixture):
         if all(is_equivalent(group[0][0], formula) for group in by_structure(model)):
-            return Estimate(0.0, 0)  # in the circuit's own order, the formula's BDD may not fit
+            return Estimate(0.0, 0)  # no BDD is built: in the circuit's order it may be too large
         return Estimate(probability(model, Expr("not", (formula.expr,))), 0)
-    rules = set(formula.unconstrained.constraints)  # a baseline keeps these
+    rules = set(formula.unconstrained.constraints)  # a baseline already gives each column one value
     formula = replace(formula, expr=conjunction(part for part in formula.constraints if part not in rules))
     bdds, root = compile_formula(formula)
     if len(paths := list(islice(bdds.paths(root, FALSE), MOST_PATHS))) < MOST_PATHS:
@@ -43,6 +47,6 @@ def forbidden_probability(model: Model, formula: Formula) -> Estimate:
     assert isinstance(model, ChowLiuTree | CutsetNetwork | SumProductNetwork)
     drawn = model.draw(DRAWS, np.random.default_rng(0))
     broken = DRAWS - int(holds(formula.expr, formula.variables, drawn).sum())
-    # The longer arm of the Clopper-Pearson interval, which stays open when no row, or every row, is broken.
+    # The margin is the longer side of the Clopper-Pearson interval, which is not 0 even if no row is broken.
     rarer = min(broken, DRAWS - broken)
     return Estimate(broken / DRAWS, float(betaincinv(rarer + 1, DRAWS - rarer, 0.975)) - rarer / DRAWS)

@@ -24,14 +24,17 @@ P_VALUES = tuple(step / 10 for step in range(11))
 
 
 class Trial(NamedTuple):
+    """One sampled circuit's settings, size and mean log-likelihoods."""
+
     settings: Settings
     size: int
     train: float
-    """The mean over all of the rows, so -inf if an unsmoothed weight rules one out."""
+    """The mean over all the training rows. It is -inf if a weight of 0 rules out one of them."""
     test: float
 
 
 def trial(split: TrainTestSplit, sampler: Sampler) -> Trial:
+    """Sample one circuit, fit it to the training rows, and score it."""
     return _scored(split, sampler.settings, sampler(split.task))
 
 
@@ -42,9 +45,8 @@ def _scored(split: TrainTestSplit, settings: Settings, circuit: Model) -> Trial:
 
 
 def mean_over(model: Model, rows: Rows | Cases) -> float:
-    """The mean log-likelihood of all the rows: no model may drop the ones that it cannot explain."""
-    cases = Cases.of(rows)
-    result = score(model, cases.rows, counts=cases.counts)
+    """The mean log-likelihood of all the rows. It is -inf if the model rules out any of them."""
+    result = score(model, rows)
     return -np.inf if result.impossible_rows else result.mean_log_likelihood
 
 
@@ -57,9 +59,9 @@ def trials(split: TrainTestSplit, samplers: Sequence[Sampler], progress: Progres
 
 
 def ranking(mine: Trial, others: Sequence[Trial]) -> tuple[list[Trial], int]:
-    """The circuits, the best on held-out rows first, and the place of mine. Ties share a place.
+    """All the circuits with the best held-out likelihood first, and the rank of the user's, `mine`.
 
-    Mine is not listed twice, where it is one of the others.
+    Ties share a rank. If `mine` is also among the `others`, it is listed once.
     """
     rivals = [
         each for each in others if each.settings != mine.settings or not np.allclose(each[1:], mine[1:])
@@ -84,7 +86,7 @@ def summary(circuits: Sequence[Trial], split: TrainTestSplit) -> dict[str, tuple
 
 
 def across_p(sampler: Sampler, count: int) -> list[Sampler]:
-    """So many for each p. Every p gets the same seeds, and so the same vtrees."""
+    """`count` samplers for each marginalization probability p. Every p gets the same seeds and vtrees."""
     return [sampler.reseeded(seed, marginalize=p) for p in P_VALUES for seed in range(count)]
 
 

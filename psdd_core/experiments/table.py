@@ -1,4 +1,4 @@
-"""The slides' results table, run again on data of our own."""
+"""The results table of the slides, run again on generated data."""
 
 import textwrap
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ PUBLISHED = np.array(
         [-472.15, -423.32, -425.62, -490.21, -506.62, -486.06, -601.31],
     ]
 )
-"""Geh, Mauá and Antonucci, KDMiLe 2020. It has every column but the last."""
+"""The table of Geh, Mauá and Antonucci (KDMiLe 2020), with all of the COLUMNS except the last."""
 RANKINGS = (
     ("Average", "LSPN-CV"),
     ("Average", "CLT"),
@@ -48,6 +48,7 @@ RANKINGS = (
     ("Best", "LSPN-Opt"),
     ("CLT", "CNet"),
 )
+"""The comparisons to check. Each pair claims that its first column beats its second."""
 PATTERNED_DATA = (
     "For φ1 to φ7 it comes from a random Bayesian network with two parents a variable, less the rows that "
     f"break the formula. For φ8 it is random digits whose segments each show wrongly {FAULT:.0%} of the "
@@ -57,7 +58,9 @@ UNIFORM_DATA = "Every model of the formula is equally likely, so the formula is 
 
 
 class Verdict(NamedTuple):
-    """For which formulas one column is above another."""
+    """The formulas on which one column beats another: in the slides, here, the other way round, or
+    unclear.
+    """
 
     ranking: str
     published: list[str]
@@ -100,17 +103,18 @@ class Results:
             "is what to expect of one sampled circuit.",
             "We read LSPN-Opt as LearnSPN tuned on the held-out rows, and LSPN-CV as LearnSPN tuned by "
             "cross-validation. CLT is a Chow-Liu tree. These and CNet ignore the formula. CNet equals "
-            "CLT where no cut pays.",
+            "CLT if no cut improves its score.",
             "± gives a 95% interval over the seeds. A ranking counts as holding, or as reversed, only where "
             "the interval of the difference leaves out 0, which takes at least two seeds.",
         ]
 
     def figure_cells(self) -> list[list[str]]:
-        """A header, then for each formula our line and the published one."""
+        """The table's text: a header, then for each formula a line of new and a line of published figures."""
         cells = [["Formula", "Source", *COLUMNS]]
         for (name, example), ours, published in zip(FORMULAS.items(), self.totals, PUBLISHED, strict=True):
             here = [
-                f"{mean:.1f}" + f" ± {margin:.0f}" * (margin < np.inf) for mean, margin in map(mean_of, ours)
+                f"{mean:.1f} ± {margin:.0f}" if margin < np.inf else f"{mean:.1f}"
+                for mean, margin in map(mean_of, ours)
             ]
             slides = [f"{total:.2f}" for total in published] + [""]
             here[ours.mean(1).argmax()] += " ★"
@@ -132,7 +136,7 @@ class Results:
         return "\n\n".join(parts + [textwrap.fill(note, 110) for note in self.notes()])
 
     def records(self) -> list[list[object]]:
-        """A formula, a seed and every column."""
+        """One record for each formula and seed: the formula's name, the seed, and each column's total."""
         by_seed = zip(FORMULAS, self.totals.transpose(0, 2, 1).tolist(), strict=True)
         return [[name, seed, *row] for name, rows in by_seed for seed, row in enumerate(rows)]
 
@@ -168,7 +172,7 @@ def rerun(
 
 
 def table_row(train_rows: int, uniform: bool, run: tuple[str, int]) -> list[float]:
-    """Every column for one formula and one seed."""
+    """The total held-out log-likelihood in each of the COLUMNS, for one formula and one seed."""
     name, seed = run
     example = replace(FORMULAS[name], source=_uniform_rows) if uniform else FORMULAS[name]
     formula, rows = example.formula, example.data(TEST_ROWS + train_rows, seed)

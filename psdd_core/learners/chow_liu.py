@@ -1,4 +1,8 @@
-"""Chow-Liu trees: the maximum spanning tree of pairwise mutual information."""
+"""Chow-Liu trees (Chow and Liu 1968), and the pairwise statistics that other learners use too.
+
+Among the Bayesian networks in which each variable has at most one parent, the most likely one is the maximum
+spanning tree of the pairwise mutual information.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +23,7 @@ from psdd_core.rows import MISSING, Floats, Indices, Rows
 from psdd_core.vtrees.spanning import NO_PARENT, centred, spanning_tree, top_down
 
 CHUNK = 2**14
-"""Rows handled at once. It bounds memory, and keeps single-precision counts exact."""
+"""How many rows are handled at once. This bounds memory, and keeps single-precision counts exact."""
 FEW_VARIABLES = 1_000
 """With at most this many variables, the weighted counts of all pairs are kept in memory."""
 
@@ -58,7 +62,10 @@ def pair_counts(rows: Rows, weights: Floats | None = None) -> Floats:
 
 
 def mutual_information(counts: Floats, pseudocount: float = 0.0) -> Floats:
-    """In nats, for every pair of variables, after adding `pseudocount` to each count. The diagonal is 0."""
+    """The mutual information of every pair of variables, in nats, from their `pair_counts`.
+
+    The `pseudocount` is added to each count first. The diagonal is 0.
+    """
     joint = counts + max(pseudocount, 1e-30)
     joint /= joint.sum((0, 1))
     first, second = joint.sum(1), joint.sum(0)
@@ -69,7 +76,9 @@ def mutual_information(counts: Floats, pseudocount: float = 0.0) -> Floats:
 
 
 class PairInformation:
-    """`mutual_information` with a pseudocount of 1, for one variable at a time, so that any width fits.
+    """`mutual_information` with a pseudocount of 1, computed for one variable at a time.
+
+    Index it as [variable, others]. The whole matrix is never held, so a table of any width fits in memory.
 
     >>> rows = np.array([[1, 0, 1], [1, -1, 1], [0, 1, 0]], np.int8)
     >>> line = PairInformation(rows)[0, np.array([1, 2])]
@@ -177,7 +186,11 @@ class ColumnInformation:
 
 
 def _block_information(joint: Floats, starts: Indices, coding: ColumnCoding) -> Floats:
-    """`joint` counts the values of some columns, which begin at `starts`, with those of all columns."""
+    """The mutual information of some columns with every column.
+
+    `joint[a, b]` counts the rows with the values a and b. Along its first axis, the columns begin at
+    `starts`.
+    """
     first, second = coding.totals(joint), np.add.reduceat(joint, starts)
     total = coding.totals(second)
     within = np.add.reduceat(coding.totals(joint * np.log(joint)) - first * np.log(first), starts)
@@ -188,44 +201,49 @@ def _block_information(joint: Floats, starts: Indices, coding: ColumnCoding) -> 
 
 @dataclass(frozen=True, eq=False)
 class Families:
-    """A tree over columns. Each has a table, with a line for each value of its parent; the root has one line.
+    """The layout of a tree's conditional probability tables. A family is a column with its parent.
 
-    The tables' cells are numbered through, table after table.
+    Each column has a table, with one line for each value of its parent and one cell for each of its own
+    values. The root's table has a single line. The cells of all the tables are numbered in one sequence.
     """
 
     coding: ColumnCoding
     parent: Indices
+    """For each column, its parent, or NO_PARENT for the root."""
 
     @cached_property
     def lines(self) -> Indices:
+        """For each column, the number of lines in its table."""
         return np.where(self.parent == NO_PARENT, 1, self.coding.sizes[self.parent])
 
     @cached_property
     def areas(self) -> Indices:
+        """For each column, the number of cells in its table."""
         return self.lines * self.coding.sizes
 
     @cached_property
     def offsets(self) -> Indices:
+        """For each column, the number of its table's first cell."""
         offsets: Indices = self.areas.cumsum() - self.areas
         return offsets
 
     @cached_property
     def cells(self) -> tuple[Indices, Indices]:
-        """For each cell, the parent's value and the column's own. The root counts as its own parent."""
+        """For each cell, the parent's value and the column's own value. The root counts as its own parent."""
         column, starts = np.arange(len(self.parent)).repeat(self.areas), self.coding.starts
         line, place = np.divmod(np.arange(len(column)) - self.offsets[column], self.coding.sizes[column])
         own, above = starts[column] + place, self.parent[column]
         return np.where(above == NO_PARENT, own, starts[above] + line), own
 
     def counts(self, pair_counts: Floats) -> Floats:
-        """For each cell."""
+        """For each cell, the number of rows that have both of its values."""
         (above, own), truth, variable = self.cells, self.coding.truth, self.coding.variable
         return pair_counts[truth[above], truth[own], variable[above], variable[own]]
 
     def log_table(self, counts: Floats) -> Floats:
-        """Each line of smoothed counts as log-probabilities."""
+        """Normalise each line of these smoothed counts, and take logarithms."""
         line = (self.coding.place[self.cells[1]] == 0).cumsum() - 1
-        counts = counts + (np.bincount(line, counts) == 0)[line]  # a value that no row shows says nothing
+        counts = counts + (np.bincount(line, counts) == 0)[line]  # a line with no counts becomes uniform
         with np.errstate(divide="ignore"):
             logs: Floats = np.log(counts / np.bincount(line, counts)[line])
         return logs
@@ -250,7 +268,11 @@ class ChowLiuTree:
         coding: ColumnCoding | None = None,
         centre: bool = True,
     ) -> ChowLiuTree:
-        """The best tree for `pair_counts`, rooted at its Jordan `centre`. With no coding, columns are 0/1."""
+        """The most likely tree for these `pair_counts`. Without a `coding`, each variable is a column.
+
+        If `centre` is true, the root is the tree's Jordan centre: the column whose farthest column is
+        nearest.
+        """
         coding = coding or ColumnCoding.binary(len(variables))
         parent = spanning_tree(column_information(counts, coding, pseudocount))
         families = Families(coding, centred(parent) if centre else parent)
@@ -297,7 +319,11 @@ class ChowLiuTree:
         return self.coding.rows(places.T)
 
     def _sum_out(self, rows: Rows) -> Floats:
-        """Pass messages from the leaves up. `below` has the log-probability of all under each value."""
+        """The log-likelihoods of rows with missing cells, by passing messages from the leaves to the root.
+
+        For each value of a column, `below` holds the log-probability of the evidence in that column's
+        subtree.
+        """
         below = np.where(np.ascontiguousarray(self.coding.allowed(rows).T), 0.0, -np.inf)
         values, least = self.coding.values, np.finfo(float).min
         with np.errstate(divide="ignore"):
@@ -310,7 +336,7 @@ class ChowLiuTree:
 
 
 def learn(task: Task) -> ChowLiuTree:
-    """One pass over the training rows, with nothing to tune. It ignores the formula."""
+    """Learn a Chow-Liu tree from the training rows. It has nothing to tune, and it ignores the formula."""
     coding = ColumnCoding.of(task.formula.variables, task.formula.columns)
     pairs = PairInformation(coding.whole(task.train), task.counts)
     parent = centred(spanning_tree(pairs if coding.is_binary else ColumnInformation(pairs, coding)))

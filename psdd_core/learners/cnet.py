@@ -21,11 +21,14 @@ CANDIDATES = 4
 
 @dataclass(frozen=True, eq=False)
 class Leaf:
+    """A leaf of the decision tree, with the Chow-Liu tree over the columns that remain."""
+
     path: dict[int, int]
-    """The value of each variable of the columns that were cut on the way here."""
+    """The values that lead to this leaf, for the variables of every column that was cut on the way."""
     log_weight: float
+    """The log-probability of that path."""
     variables: Indices
-    """The other variables, which are the tree's."""
+    """The variables that are not on the path. The tree is over these."""
     tree: ChowLiuTree
 
 
@@ -60,7 +63,11 @@ class CutsetNetwork:
 
 
 def learn(task: Task) -> CutsetNetwork:
-    """Cut leaves, breadth first, for as long as that raises the BIC score. It ignores the formula."""
+    """Learn a cutset network, ignoring the formula.
+
+    Cutting a leaf on a column replaces it by one leaf for each value of that column. Leaves are cut, breadth
+    first, for as long as that raises the Bayesian information criterion (BIC).
+    """
     deadline, rng = Deadline(task, DEFAULT_SECONDS), np.random.default_rng(task.seed)
     variables = task.formula.variables
     coding = ColumnCoding.of(variables, task.formula.columns)
@@ -84,14 +91,14 @@ def learn(task: Task) -> CutsetNetwork:
 def _best_cut(
     leaf: Leaf, cases: Cases, rng: np.random.Generator, deadline: Deadline
 ) -> list[tuple[Leaf, Cases]]:
-    """A branch for each value of the best column, with its rows over its variables; none if no cut pays."""
+    """The new leaves of the best cut, each with its cases. The list is empty if no cut raises the BIC."""
     coding = leaf.tree.coding
     if len(coding) < 3:  # a tree over two columns can be any distribution
         return []
     counts, places = pair_counts(cases.rows, cases.counts), coding.places(cases.rows)
     best: list[tuple[Leaf, Cases]] = []
     best_score = _bic(leaf.tree, counts, cases.total, cases.total)
-    promise = column_information(counts, coding).sum(0) / (coding.sizes - 1).clip(1)  # for each tree added
+    promise = column_information(counts, coding).sum(0) / (coding.sizes - 1).clip(1)  # per added tree
     for cut in np.argsort(-promise, kind="stable")[:CANDIDATES].tolist():
         values, size = places[:, cut].copy(), int(coding.sizes[cut])
         seen, missing = values[values != MISSING], values == MISSING
@@ -108,7 +115,7 @@ def _best_cut(
             some = cases.take(values == value).over(rest)
             some_counts = pair_counts(some.rows, some.counts)
             log_share = math.log((some.total + 1) / (cases.total + size))
-            # No vtree is made from these many trees, so any root will do.
+            # Finding the centre takes time, and matters only for a tree that becomes a vtree.
             tree = ChowLiuTree.from_counts(names, some_counts, coding=others, centre=False)
             score += some.total * log_share + _bic(tree, some_counts, some.total, cases.total)
             path = leaf.path | dict(zip(leaf.variables[own].tolist(), cells, strict=True))
@@ -119,7 +126,10 @@ def _best_cut(
 
 
 def _bic(tree: ChowLiuTree, counts: Floats, rows: float, among: float) -> float:
-    """The log-likelihood of the tree's `rows`, less the price of its parameters in a sample of `among`."""
+    """The BIC score of a tree that has this many `rows`, within a table of `among` rows.
+
+    It is the log-likelihood minus ln(among) / 2 for each parameter.
+    """
     cells = tree.families.counts(counts)
     # Shares, not counts: otherwise a pair of columns would score better for being missing more often.
     shares = cells / np.add.reduceat(cells, tree.families.offsets).clip(1e-300).repeat(tree.families.areas)

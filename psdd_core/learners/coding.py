@@ -1,4 +1,8 @@
-"""Between rows of binary variables and the columns' values, for learners that take a column as a whole."""
+"""Convert between rows of binary variables and rows of column values.
+
+A column with several values is stored as several binary variables. The baselines treat it as one variable. A
+value's *place* is its index among the values of its column.
+"""
 
 from __future__ import annotations
 
@@ -15,12 +19,12 @@ from psdd_core.logic.truth import Bools
 from psdd_core.rows import MISSING, Indices, Rows
 
 Places = NDArray[np.signedinteger[Any]]
-"""One row per example, and for each column which of its values it has, or MISSING."""
+"""One row for each example. Each entry is the index of a column's value, or MISSING."""
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnCoding:
-    """The values of all columns in one line, column after column, each with the literal that means it.
+    """Numbers the values of all the columns in one sequence, and gives the literal that stands for each.
 
     >>> sky = Column.of("sky", ["fog", "rain", "sun"])
     >>> coding = ColumnCoding.of(["Wet", *sky.variables], [sky])
@@ -33,7 +37,9 @@ class ColumnCoding:
     sizes: Indices
     """For each column, how many values it has."""
     variable: Indices
+    """For each value, the variable of its literal."""
     truth: Rows
+    """For each value, whether its literal is positive (1) or negative (0)."""
 
     @classmethod
     def of(cls, variables: Sequence[str], columns: Sequence[Column]) -> ColumnCoding:
@@ -55,23 +61,23 @@ class ColumnCoding:
 
     @cached_property
     def is_binary(self) -> bool:
-        """Whether each column is one variable, so that rows are their own places."""
+        """Whether each column is a single variable, so that `places` and `rows` change nothing."""
         return int(self.truth.sum()) * 2 == len(self.truth)
 
     @cached_property
     def starts(self) -> Indices:
-        """For each column, where its values begin."""
+        """For each column, the number of its first value."""
         starts: Indices = self.sizes.cumsum() - self.sizes
         return starts
 
     @cached_property
     def column(self) -> Indices:
-        """For each value."""
+        """For each value, its column."""
         return np.arange(len(self)).repeat(self.sizes)
 
     @cached_property
     def place(self) -> Indices:
-        """For each value, which of its column's it is."""
+        """For each value, its index within its column."""
         return np.arange(len(self.column)) - self.starts[self.column]
 
     @cached_property
@@ -82,12 +88,12 @@ class ColumnCoding:
 
     @cached_property
     def column_of(self) -> Indices:
-        """For each variable."""
+        """For each variable, its column."""
         return self.column[self.value_of]
 
     @cached_property
     def values(self) -> list[slice]:
-        """For each column."""
+        """For each column, the range of its values' numbers."""
         return list(map(slice, self.starts.tolist(), self.sizes.cumsum().tolist()))
 
     def totals(self, per_value: NDArray[Any], axis: int = -1) -> NDArray[Any]:
@@ -96,7 +102,7 @@ class ColumnCoding:
         return sums
 
     def part(self, variables: Indices) -> ColumnCoding:
-        """The coding of `rows[:, variables]`. They are in increasing order, and split no column."""
+        """The coding of `rows[:, variables]`. The variables must be sorted, and form whole columns."""
         if self.is_binary:
             return self.binary(len(variables))
         kept = np.isin(self.variable, variables)
@@ -105,7 +111,10 @@ class ColumnCoding:
         )
 
     def allowed(self, rows: Rows) -> Bools:
-        """For each row and value, whether the row's cells leave it open. Two values at once leave none."""
+        """For each row and value, whether the row's cells are consistent with that value.
+
+        If a row states two values of one column, no value of that column is allowed.
+        """
         cells = rows[:, self.variable]
         allowed: Bools = cells != 1 - self.truth
         if not self.is_binary:
@@ -114,7 +123,7 @@ class ColumnCoding:
         return allowed
 
     def places(self, rows: Rows) -> Places:
-        """MISSING wherever a row does not allow exactly one value."""
+        """For each row and column, the index of its value, or MISSING unless exactly one value is allowed."""
         if self.is_binary:
             return rows
         places = np.empty((len(rows), len(self)), np.min_scalar_type(-self.sizes.max()))
@@ -125,6 +134,7 @@ class ColumnCoding:
         return places
 
     def rows(self, places: Places) -> Rows:
+        """The inverse of `places`."""
         if self.is_binary:
             return places.astype(np.int8, copy=False)
         spread = places[:, self.column_of]
@@ -132,5 +142,5 @@ class ColumnCoding:
         return rows
 
     def whole(self, rows: Rows) -> Rows:
-        """The rows with each column either known, or missing in all its variables."""
+        """The rows, with every partly known column made missing in all of its variables."""
         return self.rows(self.places(rows))

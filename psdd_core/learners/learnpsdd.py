@@ -22,13 +22,16 @@ from psdd_core.learners.task import Task
 from psdd_core.rows import Indices
 
 LEADERS, OTHERS = 16, 48
-"""Each step scores anew the elements that last scored best, and some of the others in turn."""
+"""Each step scores again the LEADERS elements that scored best before, and OTHERS more in rotation."""
 VARIABLES = 3
 """How many of a prime's variables are tried for a split."""
 
 
 class ScoreSearch:
-    """An element can be split on a variable of its prime, or get its own clone of its prime or its sub."""
+    """LearnPSDD's search, which ranks operations by their gain in likelihood per added element.
+
+    An element can be split on a variable of its prime, or be given its own clone of its prime or its sub.
+    """
 
     depth = 2
 
@@ -44,7 +47,7 @@ class ScoreSearch:
             raise PsddError("The circuit to start from must be deterministic and equivalent to the formula.")
         self.data = data
         self.draft = GrowingCircuit(start, data.train, data.valid)
-        self._rota: deque[GrowingElement] = deque()
+        self._rotation: deque[GrowingElement] = deque()
         self._scores: dict[GrowingElement, float] = {}
         self._variables: dict[GrowingElement, Indices] = {}
 
@@ -55,17 +58,20 @@ class ScoreSearch:
         return element.children[0].free
 
     def add(self, elements: Iterable[GrowingElement]) -> None:
-        self._rota.extendleft(element for element in elements if element.count > 1)
+        self._rotation.extendleft(element for element in elements if element.count > 1)
 
     def rank(self) -> Ranking:
         leaders = heapq.nlargest(LEADERS, self._scores, key=self._scores.__getitem__)
-        # An element that has lost its rows never gets them back, so it leaves the rota.
-        turn = [self._rota.popleft() for _ in range(min(LEADERS + OTHERS - len(leaders), len(self._rota)))]
-        self._rota.extend(element for element in turn if element.count > 1)
+        # An element that has lost its rows never gets them back, so it leaves the rotation.
+        turn = [
+            self._rotation.popleft() for _ in range(min(LEADERS + OTHERS - len(leaders), len(self._rotation)))
+        ]
+        self._rotation.extend(element for element in turn if element.count > 1)
         ranking = self._review(leaders + turn) if leaders else []
-        return ranking or self._review(self._rota)
+        return ranking or self._review(self._rotation)
 
     def _review(self, elements: Iterable[GrowingElement]) -> Ranking:
+        """Score the operations on these elements, and return the best of those that gain likelihood."""
         ranking: Ranking = []
         for element in takewhile(lambda _: self.data.may_grow, dict.fromkeys(elements)):
             scored = [(operation.score(), operation) for operation in self._operations(element)]
@@ -88,7 +94,7 @@ class ScoreSearch:
         ]
 
     def _promising(self, element: GrowingElement) -> Indices:
-        """The prime's variables that say most about the sub's, on the element's rows."""
+        """The prime's variables with the most mutual information with the sub's, on the element's rows."""
         free = self.splittable(element)
         if free.bit_count() <= VARIABLES:
             return members(free)

@@ -1,4 +1,8 @@
-"""LearnSPN: split the columns where a G-test finds them independent, and otherwise cluster the rows."""
+"""LearnSPN (Gens and Domingos 2013), which learns a sum-product network by dividing the table recursively.
+
+If a G-test finds groups of columns independent, they become the children of a product node. Otherwise the
+rows are divided into two clusters, which become the children of a sum node.
+"""
 
 from __future__ import annotations
 
@@ -23,22 +27,27 @@ from psdd_core.vtrees.spanning import NO_PARENT
 
 DEFAULT_SECONDS = 30
 THRESHOLDS = (19.51, 3.84)
-"""Values of the G statistic past which two 0/1 columns depend on each other: significance 1e-5 and 0.05."""
+"""Two binary columns count as dependent if their G statistic exceeds this. The two thresholds that are tried
+are the significance levels 1e-5 and 0.05.
+"""
 PSEUDOCOUNTS = (0.25, 1.0, 4.0)
 FOLDS = 5
 ENOUGH_ROWS = 1_000
-"""From this many rows on, one fold is enough for cross-validation."""
+"""With this many cases or more, a single validation split replaces cross-validation."""
 PATIENCE = 2
+"""Growth stops after this many stages without a better validation score."""
 EM_ROUNDS = 12
 CHUNK = 1_024
 
 
 class Slice(NamedTuple):
-    """A node: some rows by some columns. Until it is split, its columns are independent."""
+    """A node of the network, which covers some rows and some columns. A leaf treats its columns as
+    independent.
+    """
 
     parent: int
     share: float | None
-    """Its weight under a sum; None under a product."""
+    """The node's weight if its parent is a sum, or None if its parent is a product."""
     variables: Indices
     counts: Floats
     """How many of its rows have a 0, and how many a 1, in each of its variables."""
@@ -90,22 +99,24 @@ class SumProductNetwork:
                 reach[node], unclaimed[parent] = reach[parent][first], reach[parent][~first]
         for leaf, shares in zip(self._leaves, self._shares(), strict=True):
             part = self.coding.part(variables := self.slices[leaf].variables)
-            # Each value gets its stretch of [0, 1), the last lowest. A column's shares add up to 1.
+            # A column's values divide [0, 1) among them, with the last value's interval starting at 0.
             low = part.column + 1 - shares[part.truth, variables[part.variable]].cumsum()
             high = np.concatenate([[1], low[:-1]])
             high[part.starts], low[part.starts - 1] = 1, 0
-            luck = rng.random((len(reach[leaf]), len(part))).take(part.column_of, 1)
-            rows[reach[leaf][:, None], variables] = (low[part.value_of] <= luck) & (
-                luck < high[part.value_of]
+            uniform = rng.random((len(reach[leaf]), len(part))).take(part.column_of, 1)
+            rows[reach[leaf][:, None], variables] = (low[part.value_of] <= uniform) & (
+                uniform < high[part.value_of]
             )
         return rows
 
     def _shares(self) -> Floats:
-        """At [leaf, truth, variable], the probability of that value; 1 if the leaf lacks the column."""
+        """At [leaf, truth, variable], the leaf's probability of that value, or 1 if the leaf lacks the
+        column.
+        """
         counts = np.zeros((len(self._leaves), 2, len(self.variables)))
         for table, leaf in zip(counts, self._leaves, strict=True):
             table[:, self.slices[leaf].variables] = self.slices[leaf].counts + self.pseudocount
-        # The total has a pseudocount for each of the column's values, of which two are in already.
+        # The total needs a pseudocount for each of the column's values, and already includes two of them.
         totals = counts.sum(1, keepdims=True) + self.pseudocount * (
             self.coding.sizes[self.coding.column_of] - 2
         )
@@ -114,9 +125,10 @@ class SumProductNetwork:
 
 
 def learn(task: Task) -> SumProductNetwork:
-    """Tuned on the task's validation rows, or without them by cross-validation. It ignores the formula.
+    """Learn a sum-product network, ignoring the formula.
 
-    Tuning picks the G-test's threshold, how small a slice may still be split, and the pseudocount.
+    The G-test's threshold, the smallest slice that may still be divided, and the pseudocount are tuned on the
+    task's validation rows, or by cross-validation if there are none.
     """
     deadline, variables = Deadline(task, DEFAULT_SECONDS), task.formula.variables
     coding, (trains, valids) = ColumnCoding.of(variables, task.formula.columns), _folds(task)
@@ -161,7 +173,7 @@ def _log_add(a: Floats, b: Floats) -> Floats:
 
 
 def _leaf_log_likelihoods(logs: Floats, coding: ColumnCoding, rows: Rows) -> tuple[Floats, Bools]:
-    """Leaves by rows, and the rows in which some column can have no value."""
+    """The log-likelihood of each row at each leaf, and a mask of the rows that leave a column no value."""
     places = coding.places(rows)
     at_leaves = logs @ (places[:, coding.column] == coding.place).astype(float).T
     impossible = np.zeros(len(rows), bool)
@@ -180,7 +192,7 @@ def _leaf_log_likelihoods(logs: Floats, coding: ColumnCoding, rows: Rows) -> tup
 def _grow(
     cases: Cases, coding: ColumnCoding, threshold: float, seed: int, deadline: Deadline
 ) -> Iterator[tuple[Slice, ...]]:
-    """Ever larger networks: before each, the least number of rows in a slice that may be split is halved."""
+    """Yield ever larger networks. Each stage halves the number of cases that a slice needs to be divided."""
     rng = np.random.default_rng(seed)
     slices: list[Slice] = []
     pending: list[tuple[float, int, Cases]] = []  # a heap, with the most rows first
@@ -203,7 +215,7 @@ def _grow(
             _, node, cells = heapq.heappop(pending)
             parent, share, variables, _ = slices[node]
             part = coding.part(variables)
-            connected = share is None and parent != NO_PARENT  # the test that made it would find no more
+            connected = share is None and parent != NO_PARENT  # the G-test has already made this group
             groups = (
                 np.zeros(len(variables), np.intp)
                 if connected
@@ -220,7 +232,10 @@ def _grow(
 
 
 def _independent_groups(cases: Cases, coding: ColumnCoding, threshold: float) -> Indices:
-    """For each variable its column's group: no two depend on each other. -1 if the column depends on none."""
+    """For each variable, the number of its column's group. Columns in different groups are independent.
+
+    A column that depends on no other column gets -1.
+    """
     counts = pair_counts(cases.rows, cases.counts)
     shown, limit = counts.sum((0, 1)), np.array(threshold)
     if not coding.is_binary:  # the same significance, at the degrees of freedom of the values that occur
@@ -238,7 +253,7 @@ def _cluster(cases: Cases, coding: ColumnCoding, rng: np.random.Generator) -> Bo
     """Which rows belong to the second of two naive Bayes components, fitted by EM."""
     rows = cases.rows
     shown = np.hstack([rows == 0, rows == 1]).astype(np.float32)
-    is_value = np.zeros(shown.shape[1], np.float32)  # that a one-hot variable is 0 tells nothing more
+    is_value = np.zeros(shown.shape[1], np.float32)  # the 0s of a one-hot column are redundant
     is_value[coding.truth * np.intp(rows.shape[1]) + coding.variable] = 1
     belief, second = np.empty((2, len(rows)), np.float32), rng.random(len(rows), np.float32)
     for _ in range(EM_ROUNDS):

@@ -13,13 +13,13 @@ from psdd_core.learners.task import Task
 
 @dataclass(frozen=True)
 class Method:
-    """A Learner with a title."""
+    """A learner as users choose it: its title, and where its code is."""
 
     title: str
     module: str
     """The module of this package whose `learn` does the work."""
     keeps_formula: bool
-    """Whether the model gives no probability outside the formula. These are the PSDDs and their mixtures."""
+    """Whether the model gives probability 0 to every world that breaks the formula."""
 
     def load(self) -> Callable[..., Model]:
         """Import the learner. Do it before starting a clock, since importing is no part of learning."""
@@ -27,7 +27,9 @@ class Method:
         return learn
 
     def __call__(self, task: Task, **options: object) -> Model:
-        """`options` are the learner's own, such as LearnPSDD's `start`."""
+        """Learn a model that knows the task's columns. `options` go to the learner, as LearnPSDD's `start`
+        does.
+        """
         model: Any = self.load()(task, **options)
         if isinstance(model, Mixture):
             return model.with_columns(task.formula.columns)

@@ -18,7 +18,11 @@ from psdd_core.learners.task import Task
 
 
 class FlowSearch:
-    """Split the element with the most rows (eFLOW) on the variable that says most about the others (vMI)."""
+    """Strudel's search, with the two heuristics of the paper.
+
+    It takes the element that the most training rows flow through (eFLOW), and splits it on the variable that
+    has the most mutual information with the element's other variables (vMI).
+    """
 
     depth = 3
 
@@ -42,7 +46,7 @@ class FlowSearch:
                 heapq.heappush(self._heap, (-element.count, next(self._ticket), element))
 
     def rank(self) -> Ranking:
-        # An element only ever loses rows, so an entry that is out of date can wait until it comes up.
+        # An element only ever loses rows, so a stale heap entry need not be updated until it is on top.
         while self._heap:
             flow, _, element = self._heap[0]
             if -flow == element.count:
@@ -60,4 +64,5 @@ class FlowSearch:
 
 
 def learn(task: Task) -> Circuit:
+    """Compile a Chow-Liu tree together with the formula, and grow that circuit by splits."""
     return grow(FlowSearch(GrowthRows(task)))

@@ -1,4 +1,4 @@
-"""The one signature of every learner: a Task in, a model out."""
+"""The signature that every learner has: it takes a Task and returns a model."""
 
 import math
 import time
@@ -14,19 +14,19 @@ from psdd_core.logic.truth import holds, nothing_to_learn
 from psdd_core.rows import MISSING, Cases, Floats, Progress, Rows, silent, split_cases
 
 VALID_SHARE = 0.1
-"""The share of the training rows that is set aside where no validation rows are given."""
+"""The share of the training cases that is set aside if no validation rows are given."""
 
 
 @dataclass(frozen=True)
 class Task:
-    """All that a learner may see. Test rows are no part of it."""
+    """Everything that a learner may see. It never includes test rows."""
 
     formula: Formula
-    """Names the columns. Its expression is ⊤ where nothing is known."""
+    """The variables and what is known about them. Its expression is ⊤ if nothing is known."""
     train: Rows
     valid: Rows | None = None
     seconds: float | None = None
-    """The time limit; None is the learner's own default."""
+    """The time limit. None leaves it to the learner's default."""
     seed: int = 0
     progress: Progress = silent
     counts: Floats | None = None
@@ -104,7 +104,7 @@ def at_most(rows: Rows, limit: int, rng: np.random.Generator) -> Rows:
 
 
 class Deadline:
-    """A task's time limit, running from now."""
+    """A task's time limit. The clock starts when the Deadline is made."""
 
     def __init__(self, task: Task, default: float) -> None:
         self.seconds = task.seconds or default
@@ -121,7 +121,7 @@ class Deadline:
         return self.seconds - self.spent
 
     def report(self, message: str) -> None:
-        """Tell the task's Progress the share of time spent, ten times a second at most."""
+        """Report the share of the time that is spent to the task's `progress`, at most ten times a second."""
         if (spent := self.spent) > self._reported + 0.1:
             self._reported = spent
             self._progress(min(spent / self.seconds, 1.0), message)

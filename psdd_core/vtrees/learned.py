@@ -1,4 +1,7 @@
-"""Vtrees learned from mutual information, Strudel's and LearnPSDD's, with room for the formula."""
+"""The vtrees that Strudel and LearnPSDD learn from mutual information.
+
+The variables of each constraint are kept close together, so that the formula stays small on the vtree.
+"""
 
 from collections.abc import Sequence
 
@@ -15,12 +18,12 @@ from psdd_core.vtrees.spanning import PairWeights, children_of, top_down
 
 
 def is_binding(formula: Formula) -> bool:
-    """Whether the vtree must heed the formula. One over few variables fits any vtree."""
+    """Whether the formula must be considered in choosing a vtree. A formula over few variables fits any."""
     return len(formula.expr.names()) > SMALL
 
 
 class TiedInformation:
-    """Mutual information, plus links that outweigh it, so that the variables of a constraint stay close."""
+    """Mutual information, plus a larger bonus for each pair of variables that share a constraint."""
 
     def __init__(self, information: PairWeights, formula: Formula) -> None:
         self._information = information
@@ -44,7 +47,11 @@ class TiedInformation:
 
 
 def paired_vtree(parent: Indices, parts: Sequence[Nested] = ()) -> Nested:
-    """Pair each node of a tree with the vtree of its children. Nodes are variables, or else the `parts`."""
+    """Strudel's vtree for a tree: each tree node is paired with a balanced vtree of its children.
+
+    A tree node stands for the variable with its number, or for the vtree `parts[node]` if `parts` is
+    given.
+    """
     children = children_of(parent)
     nested: dict[int, Nested] = {}
     for x in reversed(top_down(parent)):
@@ -55,7 +62,10 @@ def paired_vtree(parent: Indices, parts: Sequence[Nested] = ()) -> Nested:
 
 
 def balanced_vtree(formula: Formula, information: Floats) -> Nested:
-    """Halves that share little information, and that keep each independent part of the formula whole."""
+    """LearnPSDD's vtree: at each node, the two halves share little mutual information.
+
+    Each independent part of the formula stays within one subtree.
+    """
     heeded = formula if is_binding(formula) else Formula(TRUE, formula.variables)
     groups = [list(component.order) for component in components(heeded)]
     tied, every = TiedInformation(information, formula), np.arange(len(information))
@@ -68,7 +78,7 @@ def balanced_vtree(formula: Formula, information: Floats) -> Nested:
 
 
 def _balanced(parts: Sequence[Nested], links: Floats) -> Nested:
-    """Line the parts up cluster by cluster, and halve the line."""
+    """Order the parts by average-linkage clustering of their `links`, then halve that order recursively."""
     if len(parts) == 1:
         return parts[0]
     order = leaves_list(linkage(links.max() - links[np.triu_indices(len(links), 1)], "average"))

@@ -74,7 +74,7 @@ def test_fitting_and_scoring(gaps):
     )
     fitted, expected = fit(circuit, cases.rows, weights=cases.counts), fit(circuit, expanded(cases).rows)
     assert np.allclose(np.exp(fitted.log_parameters), np.exp(expected.log_parameters))
-    found = score(fitted, cases.rows, counts=cases.counts)
+    found = score(fitted, cases)
     assert found.broken_rows
     assert vars(found) == pytest.approx(vars(score(fitted, expanded(cases).rows)))
 
@@ -84,7 +84,7 @@ def test_a_row_that_never_occurs_cannot_make_a_score_infinite():
     circuit = sample(FREE, Settings(marginalize=0, compress="none")).circuit
     circuit = fit(circuit, cases.rows, 0, cases.counts)
     assert circuit.log_likelihoods(cases.rows).min() == -np.inf
-    assert np.isfinite(score(circuit, cases.rows, counts=cases.counts).log_likelihood)
+    assert np.isfinite(score(circuit, cases).log_likelihood)
 
 
 @pytest.mark.parametrize("few", [0, 1_000])

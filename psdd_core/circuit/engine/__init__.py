@@ -11,7 +11,7 @@ value is the sum of weight × prime × sub over its elements. The root's value i
 ...     elements = [(circuit.log_weight[e], circuit.prime[e], circuit.sub[e]) for e in circuit.elements(node)]
 ...     return sum(exp(w) * value(circuit, p, row) * value(circuit, s, row) for w, p, s in elements)
 
-The engine gives just that:
+The engine computes the same values:
 
 >>> import numpy as np
 >>> import psdd_core as psdd
@@ -21,7 +21,8 @@ The engine gives just that:
 >>> np.allclose(np.exp(circuit.log_likelihoods(rows)), [value(circuit, circuit.root, row) for row in rows])
 True
 
-With another + and ×, the same pass finds the most probable world (max, ×), counts models (+, × with weights
-of 1), or tells which rows satisfy the circuit (∨, ∧). `schedule` does the passes, `evaluation` picks the
-cheapest arithmetic that is exact for each row, and `bits` holds sets of rows.
+With other operations in place of + and ×, the same pass finds the most probable world (max, ×), counts
+models (+, × with weights of 1), or tells which rows satisfy the circuit (∨, ∧). Start with `schedule`, which
+does the passes. `evaluation` picks the cheapest arithmetic that is exact for each row, and `bits` holds sets
+of rows.
 """

@@ -12,7 +12,7 @@ Bits = NDArray[np.uint64]
 
 
 def pack(rows: Rows | NDArray[np.bool_]) -> Bits:
-    """For each column of 0s and 1s, the rows where it is 1.
+    """For each column of 0s and 1s, the set of rows where it is 1.
 
     >>> pack(np.array([[1, 0], [1, 1], [0, 1]])).tolist()
     [[3], [6]]
@@ -37,9 +37,11 @@ def count(bits: Bits) -> Indices:
 
 
 def holders(sets: Bits, grouping: Grouping, rows: int) -> Iterator[tuple[Indices, Indices]]:
-    """Where the sets of each group are disjoint, which one holds each row.
+    """For each group of disjoint sets, find which of its sets holds each row.
 
-    Yields a few groups at a time: their sets' numbers, and (groups × rows) indices into those.
+    For example, a group is the edges at one vtree node, and a complete row flows through exactly one of them.
+    To bound memory, this yields a few groups at a time: the numbers of their sets, and an array of shape
+    (groups, rows) with indices into those numbers.
     """
     for _, _, items, width in grouping.blocks:
         members = grouping.items[items].reshape(width, -1)

@@ -1,8 +1,9 @@
-"""Likelihoods and flows of rows, a chunk at a time.
+"""The likelihoods of rows, and their flows: which edges of a circuit each row passes through.
 
-A complete row follows one edge at each vtree node, so 64 rows are traced at once as bits. A row with missing
-cells, or one that satisfies two elements of a node, spreads over many edges and needs numbers: plain
-probabilities, which are quicker, and logs wherever those come near underflow.
+In a deterministic circuit, a complete row follows exactly one edge at each vtree node, so 64 rows can be
+traced at once as bits. A row with missing cells, or a row that satisfies two elements of one node, spreads
+over many edges and needs numbers. Those are plain probabilities, which are quicker, or logarithms if the
+probabilities come near underflow. Rows are handled a chunk at a time, to bound memory.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,20 +19,27 @@ from psdd_core.errors import PsddError
 from psdd_core.rows import MISSING, Floats, Indices, Rows
 
 TINY = 1e-250
-"""No weight exceeds 1, so what underflowed on the way up cannot have mattered to a result above this."""
+"""A probability above this is accurate: no weight exceeds 1, so a term that underflowed was negligible."""
 
 
 class TracedRows(NamedTuple):
-    """The paths of a chunk of complete rows, by the lines of the circuit's schedule."""
+    """The paths of a chunk of complete rows."""
 
     which: Indices
+    """The indices of the chunk's rows."""
     flows: Bits
+    """For each line of the schedule, the set of rows that pass through it."""
     counts: Indices
+    """The size of each of those sets."""
     possible: Bits
+    """The set of rows that satisfy the circuit."""
 
 
 def log_likelihoods(schedule: Schedule, members: Sequence[Floats], rows: Rows) -> Floats:
-    """For each set of log parameters, and each row. A path is traced once for all the sets."""
+    """The log-likelihood of each row under each of the `members`.
+
+    The members are sets of log parameters for one structure, so a row's path is traced only once.
+    """
     results, weights = np.zeros((len(members), len(rows))), [schedule.lines(each, 0) for each in members]
     traced = np.zeros(len(rows), bool)
     for which, flows, _, possible in traces(schedule, rows):
@@ -46,7 +54,7 @@ def log_likelihoods(schedule: Schedule, members: Sequence[Floats], rows: Rows) -
 
 
 def summed_out(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Floats:
-    """The log-likelihoods of any rows, without tracing."""
+    """The log-likelihoods of any rows by an upward pass, in which missing cells are summed out."""
     weights = schedule.lines(log_parameters, 0)
     plain, result = np.exp(weights), np.zeros(len(rows))
     for which in chunks(np.arange(len(rows)), schedule.columns):
@@ -59,7 +67,11 @@ def summed_out(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Floats
 
 
 def traces(schedule: Schedule, rows: Rows) -> Iterator[TracedRows]:
-    """The paths of the rows that have only one. Weights play no part."""
+    """Trace the complete rows, a chunk at a time. Weights play no part.
+
+    A chunk is skipped if one of its rows has more than one path. The caller must handle the rows that are
+    left.
+    """
     if rows.ndim != 2 or rows.shape[1] != schedule.variables:
         raise PsddError(f"Each row needs {schedule.variables} values, one for each variable.")
     complete = np.flatnonzero(rows.min(1) > MISSING) if rows.min(initial=0) < 0 else np.arange(len(rows))
@@ -84,7 +96,7 @@ def flow_bits(schedule: Schedule, rows: Rows) -> tuple[Bits, Bits]:
 
 
 def soft_flows(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Iterator[tuple[Indices, Floats]]:
-    """For each chunk: its rows, and the probability that each flows through each line."""
+    """Yield each chunk's row indices, and the probability that each row flows through each line."""
     weights = schedule.lines(log_parameters, 0)
     plain = np.exp(weights)
     for which in chunks(np.arange(len(rows)), schedule.columns):
@@ -92,7 +104,7 @@ def soft_flows(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Iterat
         flows = schedule.table(literals)
         shares, values = flows[:-1], schedule.upward(SUM, literals, plain, flows)
         if values[-1].min() > TINY:
-            values += 1e-300  # no 0 / 0
+            values += 1e-300  # avoids dividing 0 by 0
             for _, owners, items, width in schedule.up.blocks:
                 shares[items].reshape(width, -1, len(which))[:] /= values[owners]
         else:
@@ -108,7 +120,7 @@ def value_probabilities(schedule: Schedule, log_parameters: Floats, row: Rows) -
 
 
 def allowed_values(schedule: Schedule, row: Rows) -> NDArray[np.bool_]:
-    """For ¬X and X, whether it holds in some model that agrees with the row. Weights play no part."""
+    """For each ¬X and X, whether it holds in some model that agrees with the row. Weights play no part."""
     flows = schedule.table(literals := inputs(SUM, row[None]) > 0)
     schedule.downward(TRUTH, flows, schedule.upward(TRUTH, literals, terms=flows)[-1])
     return schedule.at_inputs(flows[:, 0]) > 0

@@ -1,7 +1,12 @@
-"""The one evaluator: a pass up a circuit and a pass down it, in any semiring, on many columns at once.
+"""The one evaluator: a pass up a circuit and a pass down it, in any semiring, for many rows at once.
 
-Leaves and decision nodes are treated alike, as sums over *edges*. Edge 2l + v is value v of leaf l, and the
-elements follow. Nodes of one height and of similar size form a block, which costs a few NumPy calls.
+Leaves and decision nodes are treated alike, as sums over their *edges*. A leaf has one edge for each value of
+its variable, and a decision node has one for each element. Edge 2l + v is value v of leaf l, and the elements
+are numbered after the leaves' edges.
+
+A pass works on a table that has one *line* for each edge, and one column for each row of data. The lines are
+ordered so that nodes of the same height and of similar size form a *block*. A whole block is evaluated in a
+few NumPy calls. Start with `Schedule.upward`.
 """
 
 from __future__ import annotations
@@ -24,6 +29,8 @@ TABLE_CELLS = 2**22  # bounds memory however many rows there are
 
 
 class Semiring(NamedTuple):
+    """The arithmetic of a pass: what stands for + and ×, and their neutral values."""
+
     zero: float
     one: float
     times: np.ufunc
@@ -32,7 +39,7 @@ class Semiring(NamedTuple):
 
 
 def _log_total(terms: Floats, out: Floats) -> None:
-    top = np.maximum.reduce(terms, initial=-1e300)  # finite, so that no -inf is taken from another
+    top = np.maximum.reduce(terms, initial=-1e300)  # finite, since -inf minus -inf would be NaN
     scaled = terms - top
     np.add.reduce(np.exp(scaled, out=scaled), out=out)
     np.log(out, out=out)
@@ -47,6 +54,8 @@ LOG_MAX = Semiring(-np.inf, 0, np.add, np.maximum.reduce)
 
 
 class Block(NamedTuple):
+    """Owners of one level whose numbers of items are padded to the same `width`."""
+
     level: int
     owners: slice
     items: slice
@@ -55,15 +64,21 @@ class Block(NamedTuple):
 
 
 class Grouping(NamedTuple):
+    """Items laid out by their owner, in blocks. For example, the items are edges and the owners are nodes."""
+
     place: Indices
-    """Where each owner stands."""
+    """For each owner, its position in the order of the blocks."""
     items: Indices
-    """What stands at each position; -1 is padding."""
+    """The item at each position of the layout. -1 is padding."""
     blocks: list[Block]
 
 
 def group(level: Indices, owner: Indices, items: Indices) -> Grouping:
-    """Lay out `items` by their `owner`s' levels and sizes. Sizes are padded to powers of two."""
+    """Lay out the `items` in blocks. Item i belongs to `owner[i]`, and owner o has the level `level[o]`.
+
+    A block holds the owners that have the same level, and the same number of items once that number is
+    rounded up to a power of two.
+    """
     sizes = np.bincount(owner, minlength=len(level))
     key = level * 32 + np.frexp(np.maximum(sizes - 1, 0))[1]
     order = _argsort(key)
@@ -85,7 +100,9 @@ def group(level: Indices, owner: Indices, items: Indices) -> Grouping:
 
 
 def spread(first: Indices, owners: Indices) -> tuple[Indices, Indices]:
-    """Where o has the items first[o] to first[o + 1] - 1: each item of `owners`, after its owner's index.
+    """List the items of some `owners`, where owner o has the items first[o] to first[o + 1] - 1.
+
+    Returns two arrays: for each listed item, its owner's index in `owners`, and the item itself.
 
     >>> np.array(spread(np.array([0, 1, 3]), np.array([1, 0]))).tolist()
     [[0, 0, 1], [1, 2, 0]]
@@ -97,29 +114,36 @@ def spread(first: Indices, owners: Indices) -> tuple[Indices, Indices]:
 
 
 def _argsort(keys: Indices) -> Indices:
-    return keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(
-        kind="stable"
-    )  # small types radix-sort
+    """A stable argsort. The keys are narrowed first, because NumPy sorts small integer types by radix."""
+    return keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(kind="stable")
 
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
-    """The order of work for one structure, whatever its weights."""
+    """The order in which a circuit's nodes are evaluated. It depends on the structure, not the weights."""
 
     variables: int
+    """The number of variables."""
     vnode: Indices
+    """For each node, its vtree node."""
     height: Indices
-    """For each node."""
+    """For each node, its height. A node is evaluated after all the nodes that are lower."""
     parent: Indices
+    """For each edge, the node that it belongs to."""
     left: Indices
     right: Indices
-    """For each edge. A child is a node, or past the nodes an input: ¬X0, X0, ¬X1, X1, …, one, zero."""
+    """For each edge, the two factors that it multiplies. A number below the count of nodes is a node. The
+    numbers after those are the inputs ¬X0, X0, ¬X1, X1, …, and then the constants one and zero.
+    """
     live: Indices
     """The edges that exist: a literal has only one of its two."""
 
     @classmethod
     def joined(cls, members: Sequence[Schedule]) -> Schedule:
-        """A mixture's: the members side by side, then a root with an edge to each. It cannot trace rows."""
+        """The schedule of a mixture: the members side by side, under a root with an edge to each member.
+
+        `evaluation.traces` cannot use this schedule, since a row takes a path through every member.
+        """
         variables, sizes = members[0].variables, np.array([len(member.height) for member in members])
         root, starts = sizes.sum(), sizes.cumsum() - sizes
         first_edges = np.cumsum([0, *(len(member.parent) for member in members)])
@@ -149,18 +173,19 @@ class Schedule:
 
     @cached_property
     def up(self) -> Grouping:
-        """The edges by parent. This numbers the lines of every table."""
+        """The edges grouped by their parent. An edge's position here is its line in every table."""
         return group(self.height, self.parent[self.live], self.live)
 
     @cached_property
     def by_vnode(self) -> Grouping:
-        """The edges' lines by vtree node."""
+        """The lines grouped by the vtree node of their edge's parent."""
         lines = np.flatnonzero(self.up.items >= 0)
         return group(
             np.zeros(2 * self.variables - 1, int), self.vnode[self.parent[self.up.items[lines]]], lines
         )
 
     def lines(self, per_edge: Lines, padding: float) -> Lines:
+        """Rearrange one value for each edge into one for each line. Lines with no edge get `padding`."""
         return np.append(per_edge, padding)[self.up.items]
 
     def edges(self, per_line: Lines) -> Lines:
@@ -170,29 +195,33 @@ class Schedule:
         return per_edge[:-1]
 
     def at_inputs(self, per_line: Lines) -> Floats:
-        """For ¬X and X, the total over the leaves' lines that read it."""
+        """For each variable X, the totals over the leaves' lines that read ¬X and that read X."""
         leaves, inputs = self._down[2][0], 2 * self.variables
         totals = np.bincount(self._child_lines[0][leaves] - len(self.height), per_line[leaves], inputs)
         return totals[:inputs].reshape(-1, 2).astype(float)
 
     @property
     def columns(self) -> int:
-        """How many columns to evaluate at a time."""
+        """How many columns to evaluate at a time, so that blocks stay in cache and memory is bounded."""
         return max(4, min(BLOCK_CELLS * len(self.up.blocks), TABLE_CELLS) // len(self.up.items))
 
     @cached_property
     def parent_lines(self) -> Indices:
+        """For each line, the position of its parent among the node values that `upward` returns."""
         return self.lines(self.up.place[self.parent], len(self.height) - 1)
 
     @cached_property
     def _child_lines(self) -> tuple[Indices, Indices]:
+        """For each line, the positions of its left and its right factor among the values in `upward`."""
         inputs = len(self.height) + np.arange(2 * self.variables + 2)
         line = np.concatenate([self.up.place, inputs])
         return self.lines(line[self.left], inputs[-1]), self.lines(line[self.right], inputs[-1])
 
     @cached_property
     def _down(self) -> tuple[Grouping, Indices, dict[int, slice]]:
-        """The edges' lines by child, each line's parent in that order, and the lines of each height."""
+        """What `downward` needs: the lines grouped by child node, the position of each line's parent in that
+        grouping, and the range of lines at each height.
+        """
         children = np.concatenate(self._child_lines)
         used = np.flatnonzero(children < len(self.height))
         down = group(np.sort(self.height), children[used], used % len(self.up.items))
@@ -203,9 +232,10 @@ class Schedule:
     def upward(
         self, ring: Semiring, inputs: Lines, weights: Lines | None = None, terms: Lines | None = None
     ) -> Lines:
-        """Every node's value, the root's last, from the inputs' (variables × 2 × columns).
+        """Evaluate every node from the leaves up. The root's values are last in the result.
 
-        `weights` has an entry for each line. `terms`, from `table`, receives the value of each line.
+        `inputs` holds the values of ¬X and X, with the shape (variables, 2, columns). `weights` has one entry
+        for each line. If `terms` is given, as made by `table`, it receives the value of each line.
         """
         nodes, columns = len(self.height), inputs.shape[-1]
         values = np.empty((nodes + 2 * self.variables + 2, columns), inputs.dtype)
@@ -225,13 +255,17 @@ class Schedule:
         return values[:nodes]
 
     def table(self, like: Lines) -> Lines:
-        """Room for every line, and a last one of zeros for padding to point at."""
+        """An uninitialised table with a line for each edge, and a last line of zeros for padding."""
         table = np.empty((len(self.up.items) + 1, like.shape[-1]), like.dtype)
         table[-1] = 0
         return table
 
     def downward(self, ring: Semiring, shares: Lines, at_root: Lines) -> None:
-        """Turn each line's share of its parent into its flow: what reaches it of `at_root`."""
+        """Compute flows from the root down, in place.
+
+        On entry, `shares` holds each line's share of its parent's value. On return, it holds each line's
+        flow: the part of `at_root` that passes through that edge.
+        """
         down, parents, layers = self._down
         flows = np.empty((len(self.height), shares.shape[1]), shares.dtype)
         flows[-1] = at_root

@@ -1,4 +1,4 @@
-"""The rows that steer growth, and the fitting of the result to all of a task's rows."""
+"""The rows that choose the structure during growth, and the final fit to all of a task's rows."""
 
 import numpy as np
 
@@ -13,11 +13,15 @@ from psdd_core.rows import MISSING, Cases, Indices
 
 SECONDS = 60
 MAX_TRAIN, MAX_VALID = 50_000, 10_000
-"""Beyond these, a sample of the rows chooses the structure."""
+"""With more training or validation rows than these, a sample of the rows chooses the structure."""
 
 
 class GrowthRows:
-    """`train` and `valid` satisfy the formula and have no missing cells, so each row has a single path."""
+    """A task's rows, prepared for growth.
+
+    The cases in `train` and `valid` satisfy the formula and have no missing cells, so each row has a single
+    path through the circuit.
+    """
 
     def __init__(self, task: Task) -> None:
         self.formula = task.formula
@@ -30,9 +34,9 @@ class GrowthRows:
         self.information = (
             None if wide else mutual_information(pair_counts(self.train.rows, self.train.counts), 1)
         )
-        """Between every two variables, unless the table is too wide to hold that."""
+        """The mutual information of every two variables, or None if the table is too wide to hold that."""
         if min(self.train.rows.min(), self.valid.rows.min()) == MISSING:
-            # Drawn, since the most probable values would show dependencies that are not there.
+            # Missing cells are drawn at random: their most probable values would create false dependencies.
             tree = self._fitted(self.chow_liu_circuit()[1], self.train, share=0.25)
             self.train, self.valid = _completed(self.train, tree, rng), _completed(self.valid, tree, rng)
 
@@ -43,15 +47,18 @@ class GrowthRows:
 
     @property
     def may_grow(self) -> bool:
-        """The last fifth of the time is for fitting."""
+        """Whether there is time for another operation. The last fifth of the time is kept for fitting."""
         return self.deadline.left > self.deadline.seconds / 5
 
     def fit(self, circuit: Circuit) -> Circuit:
-        """Weights from all the task's training rows as they were given, or from `train` if time runs out."""
+        """Fit the weights to all the task's training rows, with their missing cells.
+
+        If time runs out first, the weights are those fitted to `train`.
+        """
         return self._fitted(fit(circuit, self.train.rows, weights=self.train.counts), self._all, share=0.95)
 
     def _fitted(self, circuit: Circuit, cases: Cases, share: float) -> Circuit:
-        """EM on missing cells ends once `share` of the time is spent."""
+        """Fit the circuit to the cases. EM on missing cells stops once `share` of the time limit is spent."""
         deadline = self.deadline
         return fit(
             circuit,

@@ -24,18 +24,21 @@ from psdd_core.rows import Cases, Floats, Indices
 
 @dataclass(eq=False, slots=True, repr=False)
 class GrowingNode:
+    """A decision node or a leaf of a `GrowingCircuit`."""
+
     vnode: int
     bans: int
-    """The literals that are false in all of the node's models, as the bits of `GrowingCircuit.literal`."""
+    """The set of literals that are false in all of the node's models. See `GrowingCircuit.literal`."""
     free: int
-    """The variables, as bits, that take both values among its models."""
+    """The set of variables, as bits, that take both values among the node's models."""
     elements: tuple[GrowingElement, ...] = ()
     parents: dict[GrowingElement, None] = field(default_factory=dict)
     count: float = 0
-    """How many training rows reach it."""
+    """How many training cases reach the node."""
     train: float = 0.0
-    """Its term in the log-likelihood of the training rows."""
+    """The node's term in the log-likelihood of the training cases."""
     valid: float = 0.0
+    """The same for the validation cases."""
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -46,18 +49,22 @@ class GrowingElement:
     children: tuple[GrowingNode, ...]
     bans: int
     rows: int
+    """The set of rows that flow through the element."""
     count: float = 0
-    """How many of the rows are training rows."""
+    """The number of training cases in those rows."""
     held: float = 0
-    """How many are validation rows."""
+    """The number of validation cases in those rows."""
 
 
 Parts = tuple[tuple[GrowingNode, ...], int, int]
-"""What makes an element: its children, bans and rows."""
+"""The `children`, `bans` and `rows` from which an element is made."""
 
 
 def log_likelihood(counts: Sequence[float], seen: Sequence[float]) -> float:
-    """Of a node whose weights are fitted to `counts`, with α = 1, when its elements get `seen` rows."""
+    """One node's term in the log-likelihood, if `seen[i]` cases flow through its element i.
+
+    The node's weights are fitted to `counts`, with a pseudocount of 1.
+    """
     if len(counts) < 2:
         return 0.0
     weighted = sum([n * log(count + 1) for count, n in zip(counts, seen, strict=True) if n])
@@ -65,7 +72,10 @@ def log_likelihood(counts: Sequence[float], seen: Sequence[float]) -> float:
 
 
 class GrowingCircuit:
-    """`circuit` is deterministic, and allows every row. No cell is missing."""
+    """A changeable copy of a circuit, with the rows routed through it.
+
+    The circuit must be deterministic and allow every row, and no cell may be missing.
+    """
 
     def __init__(self, circuit: Circuit, train: Cases, valid: Cases) -> None:
         rows = np.concatenate([train.rows, valid.rows])
@@ -101,6 +111,7 @@ class GrowingCircuit:
         self.rescore(nodes)
 
     def literal(self, variable: int, value: int) -> int:
+        """The set that holds only the literal "variable = value". Negative literals have the low bits."""
         return 1 << variable + value * len(self.columns)
 
     def node(self, vnode: int, elements: Iterable[Parts]) -> GrowingNode:
@@ -122,11 +133,13 @@ class GrowingCircuit:
         return element
 
     def route(self, element: GrowingElement, rows: int) -> None:
+        """Set the rows that flow through an element."""
         element.rows = rows
         element.count = self.count_training(rows & self.training)
         element.held = self._count_validation(rows >> self._cells.shape[1])
 
     def replace(self, old: GrowingElement, new: Sequence[GrowingElement]) -> None:
+        """Put new elements in the place of an old one, and remember the node as of the last `keep`."""
         elements = old.node.elements
         self._kept.setdefault(old.node, elements)
         at = elements.index(old)
@@ -134,6 +147,7 @@ class GrowingCircuit:
         self.release(old)
 
     def release(self, element: GrowingElement) -> None:
+        """Disconnect an element that is no longer part of the circuit."""
         self.route(element, 0)
         for child in element.children:
             del child.parents[element]
@@ -149,18 +163,18 @@ class GrowingCircuit:
             node.count, node.train, node.valid = sum(counts), train, valid
 
     def information(self, element: GrowingElement) -> tuple[Indices, Floats]:
-        """The variables in its scope that vary on its training rows, and their mutual information there."""
+        """The element's variables that vary among its training rows, and their mutual information."""
         free = members(sum(child.free for child in element.children))
         rows = members(element.rows & self.training)
         cells = self._cells.take(free, 0).take(rows, 1)
         varies = np.flatnonzero(cells.any(1) & ~cells.all(1))
-        if len(varies) > limits.PAIRED_VARIABLES:  # too many pairs, so only those that vary most
+        if len(varies) > limits.PAIRED_VARIABLES:  # too many pairs: keep the variables that vary most
             varies = np.sort(varies[np.argsort(-cells[varies].var(1))[: limits.PAIRED_VARIABLES // 3]])
         weights = None if self._weights is None else self._weights[rows]
         return free[varies], mutual_information(pair_counts(cells[varies].T, weights))
 
     def nodes(self, *, kept: bool = False) -> dict[GrowingNode, tuple[GrowingElement, ...]]:
-        """Every node with its elements, from the root down: now, or as they were at the last `keep`."""
+        """Every node with its elements, from the root down. If `kept`, as they were at the last `keep`."""
         earlier = self._kept if kept else {}
         found, queue = {self.root: earlier.get(self.root, self.root.elements)}, [self.root]
         for node in queue:
@@ -176,7 +190,10 @@ class GrowingCircuit:
         self._kept.clear()
 
     def circuit(self, *, kept: bool = False) -> tuple[Circuit, dict[GrowingNode, int]]:
-        """The structure, with uniform weights, and each node's number in it. Equal literals become one."""
+        """The structure as a `Circuit` with uniform weights, and each node's number in that circuit.
+
+        Leaves that are the same literal become one node.
+        """
         nodes = self.nodes(kept=kept)
         builder = CircuitBuilder(self.vtree)
         ids = {
@@ -216,7 +233,8 @@ def _integers(sets: bits.Bits) -> list[int]:
 
 
 def members(bitset: int) -> Indices:
-    """
+    """The positions of the bits that are 1.
+
     >>> members(0b1010).tolist()
     [1, 3]
     """

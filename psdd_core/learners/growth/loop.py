@@ -1,4 +1,4 @@
-"""The greedy loop: take the best operation, until the validation rows stop gaining."""
+"""The greedy loop: apply the best operation, until the validation likelihood stops rising."""
 
 from collections.abc import Callable, Iterable
 from typing import Protocol
@@ -29,15 +29,18 @@ class Search(Protocol):
     """How many levels its operations copy."""
 
     def patience(self, steps: int) -> int:
-        """How long to go on without a gain on the validation rows, after `steps` operations that paid."""
+        """How many operations to try without a gain in validation likelihood, if the last gain came at
+        operation number `steps`.
+        """
 
     def splittable(self, element: GrowingElement) -> int:
         """The variables, as bits, on which this learner may split `element`."""
 
     def add(self, elements: Iterable[GrowingElement]) -> None:
-        """Hear of new elements."""
+        """Take note of new elements, so that operations on them can be ranked."""
 
-    def rank(self) -> Ranking: ...
+    def rank(self) -> Ranking:
+        """The most promising operations on the circuit as it is now."""
 
 
 def greedy(ranking: Ranking) -> Split | Clone | None:
@@ -45,18 +48,18 @@ def greedy(ranking: Ranking) -> Split | Clone | None:
 
 
 def grow(search: Search, choose: Choose = greedy) -> Circuit:
-    """The circuit that did best on the validation rows, fitted."""
+    """Grow the search's circuit. Returns the version that did best on the validation rows, fitted."""
     data, draft = search.data, search.draft
     largest = MAX_BYTES / (500 + (len(data.train.rows) + len(data.valid.rows) + 4 * len(draft.columns)) / 7)
     search.add(element for elements in draft.nodes().values() for element in elements if element.children)
-    best, paid, steps = draft.valid, 0, 0
-    while steps - paid < search.patience(paid) and data.may_grow:
+    best, best_step, steps = draft.valid, 0, 0
+    while steps - best_step < search.patience(best_step) and data.may_grow:
         if draft.size > largest or (operation := choose(search.rank())) is None:
             break
         search.add(operation.apply())
         steps += 1
         if draft.valid > best + 1e-9:
-            best, paid = draft.valid, steps
+            best, best_step = draft.valid, steps
             draft.keep()
         data.deadline.report(
             f"{whole(draft.size)} elements, {fixed(best / data.valid.total)} on validation rows"

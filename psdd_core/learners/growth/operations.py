@@ -12,13 +12,14 @@ from psdd_core.learners.growth.draft import GrowingCircuit, GrowingElement, Grow
 Copies = dict[GrowingNode, Sequence[GrowingElement]]
 """The nodes to copy, parents first, each with the elements that its copy keeps."""
 RowsAndCopies = tuple[int, Copies]
-"""Some rows, and the copies that they will flow through."""
+"""One branch of an operation: a set of rows, and the copies that those rows will flow through."""
 
 
 class Operation(ABC):
-    """Replace `elements` by a version for each branch, with its own copy of the nodes `depth` levels down.
+    """Replace each of the `elements` by one version for each branch. A split has two, a clone has one.
 
-    The plan holds only until the draft changes.
+    Each branch gets its own copy of the nodes down to `depth` levels below. The plan is valid only until
+    the draft changes.
     """
 
     def __init__(self, draft: GrowingCircuit, elements: Sequence[GrowingElement], depth: int) -> None:
@@ -36,6 +37,7 @@ class Operation(ABC):
         return self.gain() / max(self.size_change(), 1)
 
     def size_change(self) -> int:
+        """How many elements the circuit gains."""
         leaves = len(self.draft.columns)
         added = [
             len(kept) for _, copies in self.branches for node, kept in copies.items() if node.vnode >= leaves
@@ -90,7 +92,7 @@ class Operation(ABC):
         return [element for element in born if element.children]
 
     def _orphans(self) -> list[GrowingNode]:
-        """The originals that no parent needs once their copies are in place."""
+        """The copied nodes that are left with no parent once their copies are in place."""
         copied = {node: None for _, copies in self.branches for node in copies}
         gone, orphans = set(self.elements), []
         for node in sorted(copied, key=lambda node: -node.vnode):
@@ -144,6 +146,12 @@ class Clone(Operation):
 
 
 def _copies(level: Sequence[GrowingNode], depth: int, variable: int = 0, literal: int = 0) -> Copies:
+    """The nodes to copy, from the nodes `level` down to `depth` levels.
+
+    For a split, `variable` and `literal` are the sets that hold its variable and the branch's literal.
+    Elements that rule out the literal are dropped, and nodes that leave the variable free are copied at
+    any depth.
+    """
     copies: Copies = {}
     while level:
         below: list[GrowingNode] = []
@@ -161,7 +169,9 @@ def _copies(level: Sequence[GrowingNode], depth: int, variable: int = 0, literal
 
 
 def _version(element: GrowingElement, twins: dict[GrowingNode, GrowingNode], rows: int) -> Parts:
-    """`element` within one branch."""
+    """The element's version in one branch: its children are the branch's `twins`, and it keeps only
+    `rows`.
+    """
     if not element.children:
         return (), element.bans, element.rows & rows
     prime, sub = element.children

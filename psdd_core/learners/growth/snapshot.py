@@ -1,4 +1,4 @@
-"""A draft at one moment, with numbers for its parts, so that it can be drawn and a user can point at them."""
+"""A growing circuit at one moment, with its parts numbered so that a user can see them and choose one."""
 
 from typing import NamedTuple
 
@@ -10,29 +10,36 @@ from psdd_core.learners.growth.operations import Clone, Split
 
 
 class Move(NamedTuple):
-    """An operation that the user takes in place of the learner's, in the numbers of that step's snapshot."""
+    """An operation that the user makes in place of the learner's. It uses the numbers of that step's
+    snapshot.
+    """
 
     step: int
     kind: str
-    """A "split" has a variable and one element. A "clone" has a node and some of its parents."""
+    """Either "split" or "clone"."""
     target: int
+    """The variable to split on, or the node to clone."""
     elements: tuple[int, ...]
+    """The one element to split, or the parents that get the clone."""
 
 
 class Snapshot:
+    """The search's circuit as a fitted `Circuit`, with the number of each node and element in it."""
+
     def __init__(self, search: Search) -> None:
         self.search, draft, data = search, search.draft, search.data
         structure, self.nodes = draft.circuit()
         self.circuit = fit(structure, data.train.rows, weights=data.train.counts)
         in_order = sorted(self.nodes, key=self.nodes.__getitem__)
         elements = [element for node in in_order for element in node.elements if element.children]
+        """Each element's number in `circuit`. `nodes` has the same for the nodes."""
         self.elements = {element: number for number, element in enumerate(elements)}
         """With `nodes`, each part's number in `circuit`."""
         self.train, self.valid = draft.train / data.train.total, draft.valid / data.valid.total
-        """Mean log-likelihoods."""
+        """The mean log-likelihoods of the training cases and of the validation cases."""
 
     def operation(self, move: Move) -> Split | Clone:
-        """For the draft as it was at this snapshot. A move may come from a link, so it is not trusted."""
+        """The operation that a move stands for. A move may come from a link, so it is checked."""
         search = self.search
         elements = [element for element, number in self.elements.items() if number in move.elements]
         if (

@@ -20,7 +20,9 @@ from psdd_core.vtrees.learned import TiedInformation, balanced_vtree, paired_vtr
 from psdd_core.vtrees.spanning import PairWeights, centred, spanning_tree
 
 ALLOWANCE = 10_000
-"""The elements that a formula may add on a learned vtree, before one that suits the formula is taken."""
+"""If the formula would add more elements than this on a learned vtree, a vtree that suits the formula is
+used instead.
+"""
 
 
 def chow_liu_circuit(formula: Formula, information: PairWeights) -> tuple[Indices, Circuit]:
@@ -44,7 +46,7 @@ def balanced_circuit(formula: Formula, information: Floats) -> Circuit:
 
 
 def compile_tree(tree: ChowLiuTree) -> Circuit:
-    """The circuit with exactly the tree's distribution. Its models give each column one value."""
+    """A circuit with exactly the Chow-Liu tree's distribution. In its models, each column has one value."""
     coding, has_children = tree.coding, set(tree.parent.tolist())
     scopes = (dict.fromkeys(coding.variable[own].tolist()) for own in coding.values)
     parts = [nest(list(scope), lambda n: n // 2) for scope in scopes]
@@ -58,7 +60,10 @@ def compile_tree(tree: ChowLiuTree) -> Circuit:
     builder, queue, weights = CircuitBuilder(vtree), list[tuple[int, int, int]](), {}
 
     def term(vnode: int, value: int | None) -> int:
-        """The node whose one model is this value of a column. Values that it does not tell apart share it."""
+        """The node that is true for just this value of a column.
+
+        All the values that have no variable under `vnode` share one node, which None also gives.
+        """
         return own_term(vnode, value if value in within[vnode][1] else None)
 
     @cache
@@ -70,7 +75,10 @@ def compile_tree(tree: ChowLiuTree) -> Circuit:
 
     @cache
     def given(vnode: int, above: int) -> int:
-        """The distribution under a value of the parent. Within a column, one of the variables is true."""
+        """The node for the distribution under `vnode`, given that the parent has the value `above`.
+
+        If `vnode` lies within a column, the node also assumes that one of its variables is true.
+        """
         if not vtree.children[vnode] and coding.truth[coding.starts[within[vnode][0]]]:
             return builder.literal(vnode, True)
         queue.append((node := builder.node(vnode), vnode, above))
@@ -105,12 +113,17 @@ def compile_tree(tree: ChowLiuTree) -> Circuit:
 
 
 def compile_if_small(formula: Formula, nested: Nested) -> Circuit:
+    """Compile the formula on this vtree, or raise TooLargeError if it adds over ALLOWANCE elements."""
     ceiling = Settings(max_elements=len(formula.variables) + ALLOWANCE)
     return compile_circuit(formula, Vtree.from_nested(formula.variables, nested), ceiling)
 
 
 def _unfold(parent: Indices, logic: Circuit) -> Circuit:
-    """Make each node of `logic`, the formula on the tree's vtree, once for each parent value."""
+    """Copy each node of `logic` once for each value of its parent variable in the tree.
+
+    `logic` is the formula, compiled on the tree's vtree. The copies let each variable's weights depend on
+    its parent.
+    """
     builder, has_children = CircuitBuilder(logic.vtree), set(parent.tolist())
     queue: list[tuple[int, int, int]] = []
 

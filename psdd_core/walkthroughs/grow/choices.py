@@ -19,14 +19,20 @@ OFFERS = 6
 
 
 class MovesOnOffer:
-    """`part` of the circuit is on stage, as the view `key`, which also starts its ids."""
+    """The frames and cards for the choice of one operation.
+
+    `part` is the part of the circuit that is drawn. `key` names its view, and is the prefix of the ids in
+    it.
+    """
 
     def __init__(self, now: Snapshot, names: NodeNames, part: Part, key: str) -> None:
         self.now, self.names, self.part, self.key = now, names, part, key
         self.drawn = [e for e, number in now.elements.items() if number in part.get(now.nodes[e.node], ())]
 
     def frames(self, ranking: Ranking, line: int) -> list[Frame]:
-        """They start at this line of pseudocode."""
+        """The frames that explain the learner's choice. The first one highlights this `line` of
+        pseudocode.
+        """
         if not ranking:
             return [
                 Frame(
@@ -49,8 +55,8 @@ class MovesOnOffer:
         busiest = islice((e for e in by_flow if len(draft.information(e)[0]) > 1), SHORTLIST)
         rows = [(self.names.element(element), f"{element.count:,.0f}") for element in busiest]
         return Frame(
-            f"eFLOW: each tag counts the training rows that flow through an element. The busiest in which "
-            f"two variables still vary is {rows[0][0]}, with {rows[0][1]}.",
+            f"eFLOW: each tag counts the training rows that flow through an element. The busiest one in "
+            f"which two variables still vary is {rows[0][0]}, with {rows[0][1]}.",
             badges={self._id(element): f"{element.count:,.0f}" for element in self.drawn},
             card=Card("The busiest elements", [Table(("Element", "Rows"), rows, [0])]),
         )
@@ -61,7 +67,7 @@ class MovesOnOffer:
             f"vMI: on those rows, {rows[0][0]} tells the most about the element's other variables. Its "
             f"mutual information with them sums to {rows[0][1]}.",
             badges={self._id(element): "" for element in self.drawn},
-            card=Card("The most telling variables", [Table(("Variable", "Information"), rows, [0])]),
+            card=Card("The most informative variables", [Table(("Variable", "Information"), rows, [0])]),
         )
 
     def _scores(self, ranking: Ranking) -> Frame:
@@ -76,7 +82,11 @@ class MovesOnOffer:
         )
 
     def cards(self, step: int, frame: int) -> dict[str, Card]:
-        """What opens on a click. `move_of` reads its actions, whose result will stand at `frame`."""
+        """The card that opens on a click, for each drawn element and shared node.
+
+        `move_of` turns a card's action into a move. `frame` is the number of the frame that will show its
+        result.
+        """
         now, names, search = self.now, self.names, self.now.search
 
         def action(label: str, operation: Split | Clone) -> Action:
@@ -91,7 +101,8 @@ class MovesOnOffer:
                 action(f"{words} (score {fixed(o.score(), 2)})", o) for words, o in self._offers(element)
             ]
             flow = f"Training rows that flow through it: {element.count:,.0f}."
-            flow += " It has no variable to split on, and nothing shared to clone." * (not actions)
+            if not actions:
+                flow += " It has no variable to split on, and no shared node to clone."
             cards[self._id(element)] = Card(f"Element {names.element(element)}", [flow, *actions])
         for node, number in now.nodes.items():
             if self.part.get(number) and node.free and len(parents := list(node.parents)) > 1:
@@ -100,13 +111,14 @@ class MovesOnOffer:
                 ]
                 clone = action("Clone", Clone(search.draft, node, parents, search.depth))
                 hint, clone = (
-                    "Tick the parents that get a copy of it.",
+                    "Tick the parents that get their own copy of this node.",
                     replace(clone, options=options, ticked=[0]),
                 )
                 cards[f"{self.key}n{number}"] = Card(f"Node {names.node(node)}", [hint, clone])
         return cards
 
     def _offers(self, element: GrowingElement) -> list[tuple[str, Split | Clone]]:
+        """The operations that the user may make on an element, each with its label."""
         search, names = self.now.search, self.names
         variables = members(search.splittable(element)).tolist()
         if len(variables) > OFFERS:

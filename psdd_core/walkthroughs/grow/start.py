@@ -21,11 +21,11 @@ from psdd_core.vtrees.spanning import top_down
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Table, View
 
 MATRIX, TREE = 10, 30
-"""The most variables drawn."""
+"""The most variables that are drawn in the matrix, and in the tree."""
 
 
 def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]]:
-    """The frames before the first circuit. Their lines of pseudocode count from 0."""
+    """The views and frames before the first circuit. `sampled` says that growth starts from a sampled one."""
     data, shape = search.data, search.draft.vtree
     columns, information = data.formula.columns, data.information
     if information is None:
@@ -49,10 +49,9 @@ def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]
             major=True,
         )
     ]
-    tied = (
-        " The formula comes first, though: to keep it small, a constraint's variables stay close."
-        * is_binding(data.formula)
-    )
+    tied = ""
+    if is_binding(data.formula):
+        tied = " To keep the circuit small, the variables of each constraint also stay close."
     if isinstance(search, FlowSearch):
         views["tree"] = _tree(names, information, search.parent)
         root = int(search.parent.argmin())
@@ -81,7 +80,7 @@ def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]
 
 
 def first_sentence(search: Search, sampled: bool) -> str:
-    """Where the first circuit comes from."""
+    """The sentence that says where the first circuit comes from."""
     free = search.data.formula.expr == TRUE
     if isinstance(search, FlowSearch):
         cut = "" if free else ", cut down to what the formula allows"
@@ -116,7 +115,7 @@ def _matrix(names: Sequence[str], information: Floats) -> View:
         shade = f"0.59 {0.55 * information[x, y] / largest:.3f} 1"
         return cell(fixed(information[x, y]), id=_pair(x, y), bgcolor=shade, color="lightgray", height="34")
 
-    # A long name would widen its column, so its number stands there.
+    # A long name would widen its column, so columns are headed by numbers instead.
     numbered = any(len(names[x]) > 6 for x in shown)
     heads = {x: str(at) if numbered else names[x] for at, x in enumerate(shown, 1)}
     sides = {x: f"{names[x]}  ({head})" if numbered else head for x, head in heads.items()}
@@ -124,9 +123,9 @@ def _matrix(names: Sequence[str], information: Floats) -> View:
     header = [cell(text, border="0") for text in ("", *heads.values())]
     graph = digraph()
     graph.node("matrix", table(header, *rows, cellspacing="3"), shape="plain")
-    some = f" Shown: the {MATRIX} of {len(names):,} variables with the strongest links." * (
-        len(names) > MATRIX
-    )
+    some = ""
+    if len(names) > MATRIX:
+        some = f" Shown: the {MATRIX} of {len(names):,} variables with the strongest links."
     return View("Mutual information", svg(graph), f"In nats. 0 means independent.{some}")
 
 
@@ -138,5 +137,5 @@ def _tree(names: Sequence[str], information: Floats, parent: Indices) -> View:
         if x != root:
             weight = f" {fixed(information[x, parent[x]])}"
             graph.edge(f"v{parent[x]}", f"v{x}", weight, id=_pair(x, int(parent[x])), fontcolor=MUTED)
-    some = f" Shown: the top {TREE} of {len(names):,}." * (len(names) > TREE)
+    some = f" Shown: the top {TREE} of {len(names):,}." if len(names) > TREE else ""
     return View("Chow-Liu tree", svg(graph), f"Each variable depends on its parent alone.{some}")

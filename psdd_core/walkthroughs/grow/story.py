@@ -1,4 +1,4 @@
-"""LearnPSDD and Strudel as a walkthrough. It watches the real learner, and lets the user take its turn."""
+"""LearnPSDD and Strudel as a walkthrough. It records the real learner, and lets the user make moves too."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -58,31 +58,34 @@ PSEUDOCODE = {
     ],
 }
 _NOTATION = "An element is a pair of boxes: [prime, sub]. A leaf X: 0.3 holds Pr(X)."
-_BY_HAND = "To take this turn yourself, click an element to split it, or a shared node to clone it."
+_BY_HAND = "To choose this operation yourself, click an element to split it, or a shared node to clone it."
 _PIECES = 800
-"""Of each step's map."""
+"""The most pieces in the map of each step's circuit."""
 _BESIDE_CURVE = 0.68
-"""The result's share of the stage."""
+"""The share of the stage's width that the final circuit takes. The curve gets the rest."""
 
 
 class Look(NamedTuple):
-    """A node that was opened: the view `key`, first seen at `frame`, is drawn from this node down."""
+    """A node that the user opened. The view `key`, which first appears at `frame`, is drawn from it down."""
 
     key: str
     frame: int
     node: int
     skip: int
+    """How many of the node's elements are passed over before the first that is drawn."""
 
 
 @dataclass(frozen=True)
 class Growth:
+    """A recorded run of a learner, and the circuit that it learned."""
+
     walkthrough: Walkthrough
-    """An action named "open" holds a Look. The others are moves."""
+    """In its actions, "open" carries a Look, and "split" and "clone" are read by `choices.move_of`."""
     circuit: Circuit
     moves: tuple[Move, ...]
-    """Those of the user's moves that were made."""
+    """The user's moves that could be made."""
     refusal: str
-    """Why the next one was not."""
+    """Why the user's next move could not be made. It is empty if every move was made."""
 
 
 def watch(
@@ -95,18 +98,24 @@ def watch(
     look: Look | None = None,
     progress: Progress = silent,
 ) -> Growth:
-    """The first `steps` operations. With `start`, LearnPSDD grows that sampled circuit."""
+    """Run the first `steps` operations of a learner, and record them.
+
+    The user's `moves` replace the learner's own at their steps. With `start`, LearnPSDD grows that
+    circuit.
+    """
     data = GrowthRows(replace(task, progress=progress))
     search = FlowSearch(data) if method == "strudel" else ScoreSearch(data, start)
     return _Watcher(method, search, steps, moves, look, sampled=start is not None).run(Cases.of(test))
 
 
 class _Watcher:
+    """Adds frames as the learner runs. The learner calls `_choose` before each operation."""
+
     def __init__(
         self, method: str, search: Search, steps: int, moves: Sequence[Move], look: Look | None, sampled: bool
     ) -> None:
         self.method, self.search, self.steps, self.look = method, search, steps, look
-        self.wishes = {move.step: move for move in moves}
+        self.requested = {move.step: move for move in moves}
         self.made: dict[int, Move] = {}
         self.refusal = ""
         self.names = NodeNames(search.data.formula)
@@ -115,7 +124,7 @@ class _Watcher:
         self.now = Snapshot(search)
         self.points: list[CurvePoint] = [(self.now.circuit.size, self.now.train, self.now.valid)]
         self.pending: Split | Clone | None = None
-        """The operation under way."""
+        """The operation that has been chosen, and whose result has no frame yet."""
 
         self.views, self.frames = opening(search, sampled)
         part = self._opened("first-", self.circuit, readable_part(self.circuit))
@@ -152,6 +161,7 @@ class _Watcher:
         return Growth(walkthrough, circuit, tuple(self.made.values()), self.refusal)
 
     def _choose(self, ranking: Ranking) -> Split | Clone | None:
+        """Add the frames for the next choice, and return the operation: the user's move, or else the best."""
         self._change()
         if self.step == self.steps:
             return None
@@ -163,7 +173,7 @@ class _Watcher:
         choice = MovesOnOffer(self.now, self.names, part, key)
         self.frames += [replace(frame, views=stage) for frame in choice.frames(ranking, self.first_line)]
         self.details |= choice.cards(self.step, len(self.frames))
-        if (move := self.wishes.get(self.step)) and not self.refusal:
+        if (move := self.requested.get(self.step)) and not self.refusal:
             try:
                 self.pending = self.now.operation(move)
                 self.made[self.step] = move
@@ -172,7 +182,7 @@ class _Watcher:
         return self.pending
 
     def _change(self) -> None:
-        """The frame for the operation that has just been applied, if there is one."""
+        """Add the frame for the operation that has just been applied, if there is one."""
         if (operation := self.pending) is None:
             return
         before, after, step = self.now, Snapshot(self.search), self.step
@@ -191,14 +201,15 @@ class _Watcher:
         keys, focus = [], []
         for title, snapshot, elements, opened, width in (
             ("Before", before, operation.elements, copied, 1),
-            ("After", after, new, twins + copied * bool(others), 1.5),
+            ("After", after, new, twins + copied if others else twins, 1.5),
         ):
             keys.append(key := f"{title}{step}-")
             focus += [f"{key}e{snapshot.elements[element]}" for element in elements]
             part = self._opened(key, snapshot.circuit, changed_part(snapshot, [*elements, *others], opened))
             drawing = self.names.drawn(snapshot, part, key)
             legend = f"Training {fixed(snapshot.train)}, validation {fixed(snapshot.valid)}."
-            legend += " New nodes have a heavy outline." * (snapshot is after)
+            if snapshot is after:
+                legend += " New nodes have a heavy outline."
             self.views[key] = View(
                 f"{title}: {counted(snapshot.circuit.size, 'element')}", drawing, legend, width
             )
@@ -228,10 +239,11 @@ class _Watcher:
         )
 
     def _result(self, circuit: Circuit, test: Cases) -> None:
+        """Add the last frame, with the learned circuit and its held-out score."""
         best = max(range(len(self.points)), key=lambda i: round(self.points[i][2], 9))
         which = f"the circuit after operation {best}" if best else "the first circuit"
         ending = "The replay ends" if self.step == self.steps else "The learner stops"
-        held_out = score(circuit, test.rows, counts=test.counts)
+        held_out = score(circuit, test)
         figures = [
             ("Elements", f"{circuit.size:,}"),
             ("Held-out log-likelihood", fixed(held_out.mean_log_likelihood)),
@@ -253,7 +265,7 @@ class _Watcher:
         )
 
     def _opened(self, key: str, circuit: Circuit, part: Part) -> Part:
-        """What the next frame's view `key` draws: `part`, unless the user has opened another."""
+        """The part of the circuit to draw in the view `key`: `part`, unless the user has opened a node."""
         if self.look and self.look.key == key:
             part = readable_part(circuit, *self._looked_at(circuit))
         for id, way in ways_on(circuit, part).items():
@@ -261,26 +273,30 @@ class _Watcher:
         return part
 
     def _looked_at(self, circuit: Circuit) -> tuple[int, int]:
-        """The node and the elements passed over. For a leaf, those of a page that shows it."""
+        """The node that the user opened, and how many of its elements to pass over.
+
+        If the user opened a leaf, the result is a parent's page of elements that includes the leaf.
+        """
         assert self.look
         node = self.look.node if 0 <= self.look.node < circuit.root else circuit.root
         top, place = Place.of(circuit, node, self.look.skip).find(circuit)
         return top, place.skip
 
     def _stage(self, key: str, part: Part, legend: str, hint: str = "") -> list[str]:
-        """The keys of the views for the circuit as it is now."""
+        """Add the views of the circuit as it is now, and return their keys."""
         circuit, top = self.circuit, next(iter(part))
         title = f"Circuit: {counted(circuit.size, 'element')}"
         if len(part[top]) < len(circuit.elements(top)):
             title += f". At the top, {position_text(circuit.elements(top), part[top])}"
         elif (drawn := sum(map(len, part.values()))) < circuit.size:
             title += f", {drawn} of them drawn"
-        hint += " ⊞ opens more." * bool(ways_on(circuit, part))
+        if ways_on(circuit, part):
+            hint += " ⊞ opens more."
         self.views[key] = View(title, self.names.drawn(self.now, part, key), legend, hint=hint.strip())
         return [key, *self._map(key, circuit, part, key)]
 
     def _learned(self, circuit: Circuit) -> list[str]:
-        """The result needs no names for its nodes, so it shows what they mean."""
+        """Add the views of the final circuit, and return their keys. Its nodes show what they mean."""
         key, meanings = "result-", circuit_meanings(circuit, picture_for(self.search.data.formula))
         whole, over_map = (Room(_BESIDE_CURVE * room.width, room.height) for room in (STAGE, OVER_MAP))
         if self.look and self.look.key == key:
@@ -294,10 +310,11 @@ class _Watcher:
         title = "The learned circuit" if excerpt.whole else excerpt.title
         legend = meanings.picture.legend if excerpt.pictured else _NOTATION
         width = _BESIDE_CURVE / (1 - _BESIDE_CURVE)
-        self.views[key] = View(title, excerpt.svg, legend, width, hint="⊞ opens more." * bool(ways))
+        self.views[key] = View(title, excerpt.svg, legend, width, hint="⊞ opens more." if ways else "")
         return [key, *self._map(key, circuit, excerpt.part, "")]
 
     def _map(self, key: str, circuit: Circuit, part: Part, prefix: str) -> list[str]:
+        """Add a map of the whole circuit, unless `part` is all of it. Returns the keys of the added views."""
         if sum(map(len, part.values())) == circuit.size:
             return []
         opens = Action("Open", "open", (key, len(self.frames)))
