@@ -1,21 +1,48 @@
-"""Word of work that can start anywhere, as compiling does, for whoever is watching."""
+"""How long work tells the user how far it has got. Everything goes to one callback, a `Progress`.
+
+Work that knows its own length takes a `progress` argument and calls it. Work that can start anywhere, such as
+compiling a formula, calls `report`, which passes its message to the callback of the enclosing `watched`.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_watcher: ContextVar[Callable[[str], None] | None] = ContextVar("watcher", default=None)
+Progress = Callable[[float, str], None]
+"""A function that is called with the fraction of the work that is done, and a message about the work."""
+
+_reporter: ContextVar[Callable[[str], None] | None] = ContextVar("reporter", default=None)
+
+
+def silent(fraction: float, message: str) -> None:
+    """The default `Progress`, which does nothing."""
 
 
 def report(message: str) -> None:
-    if watcher := _watcher.get():
-        watcher(message)
+    """Say what is being done, without changing the fraction done."""
+    if reporter := _reporter.get():
+        reporter(message)
 
 
 @contextmanager
-def watched(watcher: Callable[[str], None]) -> Iterator[None]:
-    token = _watcher.set(watcher)
+def watched(progress: Progress) -> Iterator[Progress]:
+    """Within this block, `report` calls `progress` too. Give the work the callback that is yielded.
+
+    >>> with watched(print) as progress:
+    ...     progress(0.5, "Learning")
+    ...     report("Compiling")
+    0.5 Learning
+    0.5 Compiling
+    """
+    done = 0.0
+
+    def remembering(fraction: float, message: str) -> None:
+        nonlocal done
+        done = fraction
+        progress(fraction, message)
+
+    token = _reporter.set(lambda message: progress(done, message))
     try:
-        yield
+        yield remembering
     finally:
-        _watcher.reset(token)
+        _reporter.reset(token)

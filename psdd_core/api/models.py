@@ -38,6 +38,9 @@ def load(path: Location, vtree: Location | Vtree | None = None) -> Psdd:
 def save(model: Model, stem: Location) -> list[Path]:
     """Save a circuit as STEM.psdd and STEM.vtree, or a mixture as STEM.zip.
 
+    The files of a learned model do not list the table's rows. They do hold the columns' names and values,
+    and weights made from counts of rows, which can give away a rare combination of values.
+
     Args:
         model: A circuit, a mixture or a Chow-Liu tree.
         stem: The path without its suffix, or a folder.

@@ -78,7 +78,8 @@ def steps(
         test: A table to score on. At each random choice, the player then compares the possible outcomes.
 
     Returns:
-        The walkthrough. Its `html` is a page that plays without a server.
+        The walkthrough. Its `html` is a page that plays without a server. With `train`, the page holds the
+        columns' names and values and the fitted weights, as a saved model does.
 
     >>> steps("A | B").html.startswith("<!doctype html>")
     True

@@ -271,8 +271,8 @@ def progress_bar(work: str = "") -> Iterator[Progress]:
 
     (clock := threading.Thread(target=redraw, daemon=True)).start()
     try:
-        with watched(lambda message: progress(fraction_done, message)):
-            yield progress
+        with watched(progress) as callback:
+            yield callback
     finally:
         done.set()
         clock.join()

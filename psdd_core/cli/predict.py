@@ -27,7 +27,7 @@ def predict(
     out: str | None,
     as_json: bool,
 ) -> None:
-    """Predict one column in each row of a table, from the row's other cells."""
+    """Predict a column of a table from its other columns."""
     from psdd_core import api
     from psdd_core.figures import fixed, probability
     from psdd_core.logic.names import counted

@@ -52,9 +52,8 @@ def query(
     as_json: bool,
     **questions: Any,
 ) -> None:
-    """Ask a model for the probability of the formula EVENT, or for other answers.
-
-    In EVENT, | means "or". For a conditional probability, put the evidence in --given. With no question, the
+    """Ask a model for probabilities and other answers. // EVENT is a formula whose probability is wanted.
+    In it, | means "or": for a conditional probability, put the evidence in --given. With no question, the
     probability of every value is printed.
     """
     from psdd_core import api
