@@ -1,4 +1,4 @@
-"""Formulas in DIMACS: clauses or terms of numbered literals, and comments that name or project them."""
+"""Formulas in DIMACS: clauses or terms of numbered literals, and comments that name or project variables."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ _WHOLE_HEADER = re.compile(r"(?i)p\s+([cd]nf)\s+(\d{1,18})\s+(\d{1,18})(?:\s+\d+
 """The model counting competition adds a third number, the count of projected variables, which is ignored."""
 _NAME = re.compile(r"^[ \t]*c[ \t]+(?:var(?:iable)?[ \t]+)?(\d{1,9})\$?[ \t]+(\S.*)", re.MULTILINE)
 _COUNTED = re.compile(r"([a-z]+s|input|output|gate|inverter|variable|clause|model|solution)\b")
+"""Words that follow a count, as in “c 25 inputs”, and so are no variable's name."""
 _SHOWN = re.compile(r"c\s+(?:p\s+show|ind)((?:\s+-?\d+)+)")
 _WEIGHT = re.compile(r"(?:c\s+p\s+weight|c\s+weights|w)\s+[-+.\d]")
 
@@ -22,18 +23,18 @@ _WEIGHT = re.compile(r"(?:c\s+p\s+weight|c\s+weights|w)\s+[-+.\d]")
 class Dimacs(NamedTuple):
     formula: Formula
     shown: frozenset[int] | None
-    """The indices of the variables that it is to be projected on."""
+    """The indices of the variables to project the formula on, if the file asks for a projection."""
     notes: tuple[str, ...]
-    """What was ignored."""
+    """Sentences that tell the user what in the file was ignored."""
 
 
 def is_dimacs(text: str) -> bool:
-    """Clauses that lack their header count too: they are no typed formula, and get a message of their own."""
+    """Whether the text is DIMACS. Clauses without a header count, so that the error can ask for one."""
     return bool(HEADER.search(text) or re.match(r"(?:[ \t]*(?:c\b.*)?\n)*(?:[ \t]*-?\d+\b)+[ \t]+0\b", text))
 
 
 def parse_dimacs(text: str) -> Dimacs:
-    r"""A clause ends at its 0, not with its line. Variable i is Xi, unless comments name it.
+    r"""Parse DIMACS. A clause ends at its 0, not with its line. Variable i is Xi unless a comment names it.
 
     >>> from psdd_core.logic.notation import text
     >>> text(parse_dimacs("c 1 Car\nc 2 Radio\np cnf 3 1\n1 -2\n\n3 0\n%\n0").formula.expr)
@@ -63,6 +64,7 @@ def renamed(formula: Formula, names: tuple[str, ...]) -> Formula:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines that are not blank, up to the % with which SATLIB's files end."""
     for number, match in enumerate(re.finditer("^.*", text, re.MULTILINE), 1):
         if (line := match[0].strip()).startswith("%"):
             break
@@ -72,7 +74,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _parts(lines: list[tuple[int, str]], variables: tuple[str, ...], promised: int, part: str) -> list[Expr]:
-    """The clauses or terms. One that starts with x says that an odd number of its literals hold."""
+    """The clauses or terms. One that starts with x is an XOR: an odd number of its literals hold."""
     literals: dict[str, Expr] = {}
     for i, name in enumerate(variables, 1):
         literals |= {f"{i}": literal(name), f"+{i}": literal(name), f"-{i}": literal(name, False)}
@@ -82,7 +84,7 @@ def _parts(lines: list[tuple[int, str]], variables: tuple[str, ...], promised: i
         if line[0] in "xX" and not groups[-1]:
             odd.add(len(groups) - 1)
             line = line[1:]
-        # Splitting stops past the limit, for the sake of memory.
+        # Splitting stops at the limit, so that an overlong line cannot fill the memory.
         words = line.split(maxsplit=most)
         limits.check(read := read + len(words), most, "The formula", "numbers")
         for word in words:
@@ -95,7 +97,7 @@ def _parts(lines: list[tuple[int, str]], variables: tuple[str, ...], promised: i
                     f"Line {number}: {word[:30]} is no literal: "
                     f"the header declares {len(variables)} variables."
                 )
-    # The last may lack its 0, and a spare 0 may close the file.
+    # The last clause may lack its 0, and an extra 0 may end the file.
     if not groups[-1]:
         groups.pop()
     if len(groups) == promised + 1 and not groups[-1]:
@@ -107,16 +109,17 @@ def _parts(lines: list[tuple[int, str]], variables: tuple[str, ...], promised: i
         )
     join = disjunction if part == "clause" else conjunction
     return [
-        (Expr("xor", tuple(group)) if group[1:] else disjunction(group)) if place in odd else join(group)
-        for place, group in enumerate(groups)
+        (Expr("xor", tuple(group)) if group[1:] else disjunction(group)) if index in odd else join(group)
+        for index, group in enumerate(groups)
     ]
 
 
 def _names(text: str, variables: tuple[str, ...]) -> tuple[str, ...]:
-    """From comments such as “c 1 Car”, as feature models have them.
+    """The variables' names from comments such as “c 1 Car”, which feature models have.
 
-    “c 25 inputs” names nothing. Unless every variable has a comment, only the longest rising run of them
-    counts, and if that does not go on from variable 1, only its single words that count nothing.
+    A comment such as “c 25 inputs” looks the same but names nothing. So unless every variable has a comment,
+    only the longest run of comments with rising numbers is used. If that run does not start with variables 1
+    and 2, only those of its names are used that are single words and do not look like things counted.
     """
     found = [(int(match[1]), match[2].strip()) for match in _NAME.finditer(text)]
     found = [(i, name.strip('"') or name) for i, name in found if 1 <= i <= len(variables)]
@@ -136,7 +139,7 @@ def _names(text: str, variables: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _shown(lines: list[tuple[int, str]], variables: int) -> frozenset[int] | None:
-    """From the lines “c p show 1 2 0” or “c ind 1 2 0”."""
+    """The indices of the variables that lines such as “c p show 1 2 0” or “c ind 1 2 0” list, if any do."""
     lists = [(number, match[1].split()) for number, line in lines if (match := _SHOWN.fullmatch(line))]
     known = {str(i) for i in range(variables + 1)}
     for number, words in lists:

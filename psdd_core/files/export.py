@@ -1,4 +1,4 @@
-"""Tables written as CSV that spreadsheets read rightly, and never run."""
+"""Writing CSV that spreadsheets read correctly, and in which no cell can run as a formula."""
 
 import csv
 import io
@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
-    r"""Numbers stay numbers.
+    r"""The rows as CSV. Text that a spreadsheet would run gets an apostrophe, but a number does not.
 
     >>> csv_text(["=1+1", "b"], [[-2.5, "x, y"]])
     '\'=1+1,b\n-2.5,"x, y"\n'
@@ -24,7 +24,7 @@ def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
 
 
 def rows_csv(variables: Sequence[str], rows: Rows) -> str:
-    r"""Binary rows, with ? for a missing cell.
+    r"""Binary rows as CSV, with ? for a missing cell.
 
     >>> rows_csv("AB", np.array([[1, 0], [-1, 1]], np.int8))
     'A,B\n1,0\n?,1\n'
@@ -36,6 +36,7 @@ def rows_csv(variables: Sequence[str], rows: Rows) -> str:
 
 
 def defused(cell: object) -> object:
+    """The cell, with an apostrophe before it if a spreadsheet would run it as a formula."""
     runs = isinstance(cell, str) and cell.lstrip(" ").startswith(RUNNABLE) and not _NUMBER.fullmatch(cell)
     return f"'{cell}" if runs else cell
 
@@ -46,5 +47,5 @@ def csv_cell(cell: object) -> str:
 
 
 def for_excel(text: str) -> str:
-    """Excel takes UTF-8 for what it is only after a byte-order mark."""
+    """The text with a byte-order mark unless it is ASCII, because Excel needs one to recognise UTF-8."""
     return text if text.isascii() else "\ufeff" + text.removeprefix("\ufeff")

@@ -1,4 +1,4 @@
-"""What a file is, for the message when it is not what was asked for."""
+"""Recognising a file's format, so that an error can say that the user gave the wrong kind of file."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 from psdd_core.errors import PsddError, TooLargeError
 
 Use = Literal["formula", "model", "vtree"]
-READ: dict[Use, str] = {
+_ACCEPTED: dict[Use, str] = {
     "formula": "A formula is typed text, DIMACS CNF or DNF, or an .sdd with its .vtree.",
-    "model": "A model is a .psdd with or without its .vtree, or a mixture's .zip.",
+    "model": "A model is a .psdd with or without its .vtree, a mixture's .zip, or a network's .bif.",
     "vtree": "A vtree is a .vtree file.",
 }
 
@@ -20,10 +20,14 @@ class FileFormat(NamedTuple):
     title: str
     suffixes: str
     line: bytes = b""
-    """How one of its first lines starts."""
+    """A pattern that matches the start of one of the file's first lines."""
     uses: tuple[Use, ...] = ()
+    """What such a file can be read as."""
 
 
+_BIF = FileFormat(
+    "a Bayesian network in BIF", ".bif", rb'network(\s+(?!in\b)("[^"]*"|\S+))?\s*\{', ("model",)
+)
 FORMATS = (
     FileFormat("weighted DIMACS (WCNF)", ".wcnf", rb"p\s+wcnf\b|h(\s+-?\d+)+\s+0\s*$"),
     FileFormat("quantified DIMACS (QDIMACS)", ".qdimacs", rb"[ae](\s+\d+)+\s+0\s*$"),
@@ -35,7 +39,8 @@ FORMATS = (
     FileFormat("a probabilistic circuit in Juice's JPC format", ".jpc", rb"jpc\s+\d+\s*$"),
     FileFormat("a logic circuit in Juice's JLC format", ".jlc", rb"jlc\s+\d+\s*$"),
     FileFormat("a d-DNNF in the NNF format", ".nnf", rb"nnf\s+\d+\s+\d"),
-    FileFormat("a Bayesian network in BIF", ".bif .xmlbif", rb"network\s+\S+\s*\{|<BIF\b"),
+    FileFormat("a Bayesian network in XMLBIF", ".xmlbif", rb"<BIF\b"),
+    _BIF,
     FileFormat("a graphical model in the UAI format", ".uai", rb"(BAYES|MARKOV)\s*$"),
     FileFormat("a Bayesian network in Hugin's, GeNIe's or Netica's format", ".net .xdsl .dne .dsc"),
     FileFormat("an arithmetic circuit or a sum-product network", ".ac .spn"),
@@ -45,13 +50,14 @@ FORMATS = (
     FileFormat("SMT-LIB", ".smt2", rb"\((set-logic|declare-fun|declare-const)\s"),
     FileFormat("a pseudo-Boolean problem in OPB", ".opb", rb"\*\s*#variable="),
     FileFormat("a feature model in UVL", ".uvl"),
+    FileFormat("compressed with gzip", ".gz"),
     FileFormat("a table", ".csv .tsv .xlsx .arff"),
 )
 
 
 @contextmanager
 def naming_formats(files: Mapping[str, bytes], use: Use) -> Iterator[None]:
-    """If the files cannot be read and one of them is something else, say that, and not what is on line 1."""
+    """If the block fails and a file has another format, name that format in place of the parser's error."""
     try:
         yield
     except PsddError as error:
@@ -61,11 +67,15 @@ def naming_formats(files: Mapping[str, bytes], use: Use) -> Iterator[None]:
 
 
 def wrong_format(files: Mapping[str, bytes], use: Use) -> str:
-    """A message, if one of the files looks like something else."""
+    """A message if one of the files has a format that does not suit `use`, and otherwise ""."""
     for name, data in files.items():
         if (found := _format_of(name, data)) and use not in found.uses:
-            return f"{name} is {found.title}, which is not read as a {use}. {READ[use]}"
+            return f"{name} is {found.title}, which is not read as a {use}. {_ACCEPTED[use]}"
     return ""
+
+
+def is_bif(name: str, data: bytes) -> bool:
+    return _format_of(name, data) is _BIF
 
 
 def _format_of(name: str, data: bytes) -> FileFormat | None:

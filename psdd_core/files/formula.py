@@ -20,21 +20,21 @@ log = logging.getLogger("psdd_core")
 
 
 def formula_from_text(text: str, variables: Sequence[str] = (), name: str = "The formula") -> Formula:
-    """DIMACS and SDDs number their variables, and `variables` then names them from the first on.
+    """The formula in a text. For DIMACS or an SDD, `variables` names the numbered variables in order.
 
     >>> formula_from_text("p cnf 2 1\\n1 -2 0", ["Car", "Radio", "Satnav"]).variables
     ('Car', 'Radio', 'Satnav')
     """
     with naming_formats({name: text[:20_000].encode(errors="replace")}, "formula"):
-        if not (numbers := _numbered(text, name)):
+        if not (parsed := _numbered(text, name)):
             return parse(text, variables)
-    for note in numbers.notes:
+    for note in parsed.notes:
         log.warning("%s: %s", name, note)
-    return _named(numbers, variables)
+    return _named(parsed, variables)
 
 
 def read_formula(path: Location, variables: Sequence[str] = ()) -> Formula:
-    """An .sdd has its .vtree beside it."""
+    """The formula in the file at `path`. An .sdd needs its .vtree beside it."""
     files = {str(path): read_bytes(path)}
     if Path(path).suffix.lower() == ".sdd" and (vtree := Path(path).with_suffix(".vtree")).is_file():
         files[str(vtree)] = read_bytes(vtree)
@@ -43,24 +43,24 @@ def read_formula(path: Location, variables: Sequence[str] = ()) -> Formula:
 
 
 def formula_text(files: Mapping[str, bytes]) -> tuple[str, str]:
-    """One file, or an .sdd and its .vtree, as one would type it: the formula, and the variables to declare.
+    """What a user would type for one file, or for an .sdd and its .vtree: the formula and its variables.
 
-    What no short text states stays in the file's own format, which can be pasted too.
+    A formula that exists only as a BDD has no short text, so the file's own text is returned for it.
     """
     name, text = _text(files)
     with naming_formats(files, "formula"):
-        if not (numbers := _numbered(text, name)):
-            if wrong_format(files, "formula"):  # any other mistake is best mended in the box
+        if not (parsed := _numbered(text, name)):
+            if wrong_format(files, "formula"):  # Other mistakes are left for the user to mend in the editor.
                 parse(text)
             return text, ""
-    formula = _named(numbers, ())
+    formula = _named(parsed, ())
     if formula.expr.op == "bdd":
         return text, ""
-    return "".join(f"# {note}\n" for note in numbers.notes) + lines(formula), names_text(formula.variables)
+    return "".join(f"# {note}\n" for note in parsed.notes) + lines(formula), names_text(formula.variables)
 
 
 def names_text(names: tuple[str, ...]) -> str:
-    """As a list of variables is typed."""
+    """The variables as a user would type them: their number if they are X1 to Xn, or else a list."""
     return str(len(names)) if names == numbered(len(names)) else ", ".join(map(text_name, names))
 
 
@@ -84,24 +84,26 @@ def _text(files: Mapping[str, bytes]) -> tuple[str, str]:
             f"{name} needs its vtree, which says what variables there are: "
             f"{Path(name).with_suffix('.vtree').name}, beside it or opened with it."
         )
-    # The SDD package heads a DNF with “p cnf” too, so only the file's name tells.
+    # The SDD package starts a DNF with “p cnf” too, so only the file's name shows that it is one.
     return name, HEADER.sub("p dnf", text, 1) if name.lower().endswith(".dnf") else text
 
 
 def _numbered(text: str, name: str) -> Dimacs | None:
+    """The text parsed as an SDD or as DIMACS, whose variables are numbered. None if it is neither."""
     if is_sdd(text):
         return Dimacs(parse_sdd(text, name), None, ())
     return parse_dimacs(text) if is_dimacs(text) else None
 
 
-def _named(numbers: Dimacs, variables: Sequence[str]) -> Formula:
-    formula, own = numbers.formula, numbers.formula.variables
-    # A list of the file's own names only puts them in order, or adds to them.
+def _named(parsed: Dimacs, variables: Sequence[str]) -> Formula:
+    """The formula with the user's names for its variables, projected if the file asks for that."""
+    formula, own = parsed.formula, parsed.formula.variables
+    # If the user lists the file's own names, the list only reorders or adds variables, and renames none.
     if len(match_names(own, variables)) < min(len(own), len(variables)):
         names = distinct((*variables[: len(own)], *own[len(variables) :]), "The list of variables")
         formula = renamed(formula, names)
-    if numbers.shown is not None:
-        kept = {formula.variables[x] for x in numbers.shown}
+    if parsed.shown is not None:
+        kept = {formula.variables[x] for x in parsed.shown}
         hidden = match_names(variables, set(formula.variables) - kept)
         formula, variables = projected(formula, kept), [name for name in variables if name not in hidden]
     return declare(formula, variables)

@@ -1,4 +1,4 @@
-"""Saved models: STEM.psdd with STEM.vtree beside it, or a mixture of them in STEM.zip."""
+"""Model files: STEM.psdd with STEM.vtree beside it, a mixture in STEM.zip, or a network in STEM.bif."""
 
 import json
 import zlib
@@ -14,7 +14,7 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture, Psdd
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.errors import PsddError
-from psdd_core.files.formats import naming_formats
+from psdd_core.files.formats import is_bif, naming_formats
 from psdd_core.files.psdd import ROUNDING, psdd_text, read_psdd
 from psdd_core.files.records import read_names
 from psdd_core.files.text import Location, decode, destination, open_zip, read_bytes, write_whole
@@ -23,38 +23,66 @@ from psdd_core.logic.names import listed
 
 MANIFEST = "mixture.json"
 FORMAT = 1
-SUFFIXES = (".psdd", ".vtree", ".zip")
+SUFFIXES = (".psdd", ".vtree", ".zip", ".bif")
 
 
 def load_model(path: Location, vtree: Location | Vtree | None = None) -> Psdd:
-    """A circuit's vtree is the one given, or else the file beside it, or else worked out from the circuit."""
+    """The model saved at `path`, in any format that `read_model` reads.
+
+    A circuit's vtree is the one given, or else the .vtree beside it, or else worked out from the circuit.
+    """
     path = Path(path)
-    data = read_bytes(path)
-    if path.suffix.lower() == ".zip":
-        return read_model({path.name: data})
-    with naming_formats({path.name: data}, "model"):
-        if isinstance(vtree, Vtree):
-            return read_psdd(decode(data, path.name), vtree, path.name)
-        beside = Path(vtree or path.with_suffix(".vtree"))
-        return _circuit(
-            (path.name, data), (beside.name, read_bytes(beside)) if vtree or beside.is_file() else None
-        )
+    files = {path.name: read_bytes(path)}
+    if isinstance(vtree, Vtree):
+        return read_model(files, vtree)
+    vtree_path = Path(vtree or path.with_suffix(".vtree"))
+    if path.suffix.lower() not in (".zip", ".bif") and (vtree or vtree_path.is_file()):
+        name = vtree_path.name if vtree_path.suffix.lower() == ".vtree" else f"{vtree_path.name}.vtree"
+        files[name] = read_bytes(vtree_path)
+    return read_model(files)
+
+
+def read_model(files: Mapping[str, bytes], vtree: Vtree | None = None) -> Psdd:
+    """The model in some files, which are given by name.
+
+    They may be a .psdd with or without its .vtree, a mixture's files, a .bif, or one .zip of any of these.
+    """
+    if len(files) == 1 and (archives := _ending(files, ".zip")):
+        files = _unzipped(files[archives[0]], archives[0])
+    if manifests := _ending(files, MANIFEST):
+        return _mixture(files, manifests[0])
+    vtrees = _ending(files, ".vtree")
+    models = _ending(files, ".psdd") + _ending(files, ".bif") or [n for n in files if n not in vtrees]
+    with naming_formats(files, "model"):
+        if len(models) != 1 or len(vtrees) > 1:
+            raise PsddError(
+                "Expected one .psdd file, with its .vtree if it has one, a mixture's .zip, or a .bif. "
+                f"Found {listed(list(files)) or 'nothing'}."
+            )
+        name, data = models[0], files[models[0]]
+        if is_bif(name, data):
+            return _network_circuit(name, data)
+        if vtree:
+            return read_psdd(decode(data, name), vtree, name)
+        return _circuit((name, data), (vtrees[0], files[vtrees[0]]) if vtrees else None)
 
 
 def save_model(model: Psdd, stem: Location) -> list[Path]:
+    """Write the model's files, and return their paths."""
     paths = model_paths(stem, isinstance(model, Mixture))
     write_whole(dict(zip(paths, model_files(model).values(), strict=True)))
     return paths
 
 
 def model_paths(stem: Location, mixture: bool) -> list[Path]:
+    """The paths that a model is saved to. If `stem` ends as a model's file does, that ending is replaced."""
     path = destination(stem, "mixture" if mixture else "circuit")
     name = path.stem if path.suffix.lower() in SUFFIXES else path.name
     return [path.with_name(name + suffix) for suffix in ([".zip"] if mixture else [".psdd", ".vtree"])]
 
 
 def model_files(model: Psdd, stem: str = "circuit") -> dict[str, bytes]:
-    """Each file's name and contents. What is too large to be read again is refused."""
+    """The model's files, by name. A model that is too large to be read again is refused."""
     if isinstance(model, Circuit):
         limits.check(model.size, limits.CIRCUIT_ELEMENTS, "The circuit", "elements")
         limits.check(len(model.variables), limits.VARIABLES, "The circuit", "variables")
@@ -76,31 +104,16 @@ def model_files(model: Psdd, stem: str = "circuit") -> dict[str, bytes]:
 def zipped(files: Mapping[str, bytes]) -> bytes:
     with ZipFile(buffer := BytesIO(), "w") as archive:
         for name, data in files.items():
-            archive.writestr(ZipInfo(name), data, ZIP_DEFLATED, 1)  # undated: the same model, the same bytes
+            # The entries have no dates, so that the same model always gives the same bytes.
+            archive.writestr(ZipInfo(name), data, ZIP_DEFLATED, 1)
     return buffer.getvalue()
-
-
-def read_model(files: Mapping[str, bytes]) -> Psdd:
-    """From files by name: a .psdd with or without its .vtree, a mixture's files, or one .zip of either."""
-    if len(files) == 1 and (archives := _ending(files, ".zip")):
-        files = _unzipped(files[archives[0]], archives[0])
-    if manifests := _ending(files, MANIFEST):
-        return _mixture(files, manifests[0])
-    psdds, vtrees = _ending(files, ".psdd"), _ending(files, ".vtree")
-    with naming_formats(files, "model"):
-        if len(psdds) != 1 or len(vtrees) > 1:
-            raise PsddError(
-                "Expected one .psdd file, with its .vtree if it has one, or a mixture's .zip. "
-                f"Found {listed(list(files)) or 'nothing'}."
-            )
-        return _circuit((psdds[0], files[psdds[0]]), (vtrees[0], files[vtrees[0]]) if vtrees else None)
 
 
 def _unzipped(data: bytes, name: str) -> dict[str, bytes]:
     files = {}
     with open_zip(data, name) as archive:
         for entry in archive.infolist():
-            # The other methods, and a read with no size, would unpack more than the entry admits to.
+            # Other compression methods, or a read without a size, could unpack more than the entry states.
             if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
                 raise PsddError(f"{name} is not compressed in the usual way. Zip it again with Deflate.")
             try:
@@ -115,6 +128,14 @@ def _ending(files: Mapping[str, bytes], ending: str) -> list[str]:
     return [name for name in files if name.lower().endswith(ending) and not name.startswith("__MACOSX/")]
 
 
+def _network_circuit(name: str, data: bytes) -> Circuit:
+    # These are imported late, because their libraries would slow down the opening of every other model.
+    from psdd_core.files.bif import read_bif
+    from psdd_core.networks.conversion import to_circuit
+
+    return to_circuit(read_bif(decode(data, name), name))
+
+
 def _circuit(psdd: tuple[str, bytes], vtree: tuple[str, bytes] | None) -> Circuit:
     text = decode(psdd[1], psdd[0])
     if vtree is None:
@@ -126,7 +147,7 @@ def _circuit(psdd: tuple[str, bytes], vtree: tuple[str, bytes] | None) -> Circui
             alone = read_psdd(text, None, psdd[0])
         except PsddError:
             raise error from None
-        # Only the names show that a file is whole: cut short, it may still be a circuit over fewer variables.
+        # A .psdd that is cut short may still be a smaller circuit. Only its names show that it is whole.
         if read_names(text, psdd[0]) != alone.variables:
             raise
         raise PsddError(
@@ -140,7 +161,7 @@ def _mixture(files: Mapping[str, bytes], manifest: str) -> Mixture:
     paths = [[str(PurePosixPath(manifest).parent / name) for name in entry] for entry in entries]
     if absent := [name for pair in paths for name in pair if name not in files]:
         raise PsddError(f"{MANIFEST} lists files that are not there: {listed(absent)}.")
-    # A file may be listed many times, so the archive's own size bounds nothing.
+    # The manifest may list a file many times, so the archive's size does not bound the mixture's.
     limits.check(
         sum(len(files[name]) for pair in paths for name in pair),
         limits.UNPACKED_BYTES,
@@ -153,6 +174,7 @@ def _mixture(files: Mapping[str, bytes], manifest: str) -> Mixture:
 
 
 def _manifest(text: str) -> tuple[list[tuple[str, str]], list[float]]:
+    """Each member's .psdd and .vtree, and the members' weights."""
     limits.check(len(text), 1_000 * limits.MIXTURE_MEMBERS, MANIFEST, "characters")
     try:
         content = json.loads(text, parse_int=float)

@@ -1,4 +1,4 @@
-"""What .psdd and .vtree files share: one record a line, and comments that may name the variables."""
+"""What .psdd, .vtree and .sdd files share: a node on each line, and comments that name variables."""
 
 import json
 import re
@@ -12,7 +12,7 @@ _NAME = re.compile(r'^c variable (\d{1,9}) (".*")[ \t]*$', re.MULTILINE)
 
 
 def records(text: str, header: str, file: str) -> Iterator[tuple[int, list[str]]]:
-    """Each node's line number and fields. The header's count is ignored: published files get it wrong."""
+    """Each node's line number and fields. The header is skipped, as published files often miscount there."""
     limits.check(text.count("\n"), limits.CIRCUIT_LINES, file, "lines")
     most = 3 * limits.CIRCUIT_ELEMENTS + 4
     for line, record in enumerate(text.split("\n"), 1):
@@ -22,6 +22,7 @@ def records(text: str, header: str, file: str) -> Iterator[tuple[int, list[str]]
 
 
 def fault(file: str, line: int, reason: str) -> PsddError:
+    """The error for a mistake on one line of a file."""
     return PsddError(f"{file}, line {line}: {reason}")
 
 
@@ -30,14 +31,15 @@ def name_lines(variables: Sequence[str]) -> list[str]:
 
 
 def read_names(text: str, file: str) -> tuple[str, ...]:
-    """The names in the comments, if there are any."""
+    """The variables' names from the comments that `name_lines` writes, or () if the file has none."""
     names: list[str] = []
     for match in _NAME.finditer(text):
         limits.check(len(names) + 1, limits.VARIABLES, file, "variables")
         try:
             if int(match[1]) != len(names) + 1:
                 raise ValueError
-            names.append(json.loads(match[2]).encode().decode())  # half a surrogate pair could not be saved
+            # Encoding fails for half a surrogate pair, which JSON allows but which could not be saved.
+            names.append(json.loads(match[2]).encode().decode())
         except ValueError:
             line = text.count("\n", 0, match.start()) + 1
             raise fault(file, line, f"expected the name of variable {len(names) + 1}, in quotes.") from None
@@ -45,7 +47,7 @@ def read_names(text: str, file: str) -> tuple[str, ...]:
 
 
 def variables_for(found: Sequence[int], names: tuple[str, ...], file: str, line: int) -> tuple[str, ...]:
-    """Names for the variables `found` under the root, counted from 0. They must leave no gap."""
+    """The names of all the variables, given the indices `found` under the root. None may be absent."""
     variables = names or numbered(max(found) + 1)
     if max(found) >= len(variables):
         raise fault(file, line, f"variable {max(found) + 1} is used, but only {len(variables)} are named.")

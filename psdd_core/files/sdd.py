@@ -16,7 +16,7 @@ from psdd_core.progress import report
 
 SYNTAX = {"F": "F id", "T": "T id", "L": "L id vtree literal", "D": "D id vtree elements {prime sub}*"}
 SIZE_CHECKS = 50
-"""How often the size is looked at, which takes as long as compiling a node."""
+"""How many times the BDD's size is checked. A check takes as long as compiling a node."""
 _HEADER = r"^[ \t]*{}[ \t]+(\d{{1,18}})[ \t]*$"
 
 
@@ -29,7 +29,7 @@ def has_vtree(text: str) -> bool:
 
 
 def parse_sdd(text: str, file: str = "The SDD") -> Formula:
-    r"""From the text of the .sdd, followed by that of its .vtree.
+    r"""The SDD's formula. `text` is the text of the .sdd followed by the text of its .vtree.
 
     >>> from psdd_core.logic.notation import text
     >>> text(parse_sdd("sdd 1\nL 0 0 -2\nvtree 3\nL 0 2\nL 2 1\nI 1 0 2").expr)
@@ -38,13 +38,14 @@ def parse_sdd(text: str, file: str = "The SDD") -> Formula:
     header, end = (re.search(_HEADER.format(word), text, re.MULTILINE) for word in ("sdd", "vtree"))
     if not (header and end) or end.start() < header.start():
         raise PsddError(f"{file} must be followed by its vtree, which says what variables there are.")
-    # Only the comments stay, since they may name the variables.
-    comments = re.sub("(?m)^[^c\n].*", "", own := text[: end.start()])
+    # The .sdd's comments are read with the vtree, because they may name the variables.
+    comments = re.sub("(?m)^[^c\n].*", "", sdd_text := text[: end.start()])
     vtree = read_vtree(comments + text[end.start() :], file)
-    lines = list(records(own, "sdd", file))
+    lines = list(records(sdd_text, "sdd", file))
     if len(lines) < max(1, int(header[1])):
         raise PsddError(f"{file} promises {header[1]} nodes, but has {len(lines)}. Is it cut short?")
-    # The leaves' own order lets the formula be sampled on its vtree. The other is the safer.
+    # A BDD in the order of the vtree's leaves lets the formula be sampled on that vtree. If that BDD is too
+    # large, the order that takes each node's smaller subtree first usually gives a smaller one.
     with suppress(BddTooLargeError):
         return _compiled(lines, vtree.variables, vtree.scope(vtree.root), MODEST, file)
     return _compiled(lines, vtree.variables, vtree.smaller_side_first(), inf, file)
@@ -57,6 +58,7 @@ def _compiled(
     most_nodes: float,
     file: str,
 ) -> Formula:
+    """The SDD compiled to a BDD with this variable order. Raises BddTooLargeError past `most_nodes`."""
     manager = Manager([variables[x] for x in order])
     tests = {str(x + 1): test for x, test in zip(order, manager.tests, strict=True)}
     nodes: dict[str, Handle] = {}
@@ -69,13 +71,13 @@ def _compiled(
                 if nodes[fields[1]].dag_size > most_nodes:
                     raise BddTooLargeError
         return Formula(expression_of(nodes[fields[1]], manager), variables)
-    finally:  # an error's traceback must keep none of dd's nodes alive
+    finally:  # An error's traceback must not keep dd's nodes alive.
         nodes.clear()
         tests.clear()
 
 
 def _add(fields: list[str], nodes: dict[str, Handle], tests: dict[str, Handle], manager: Manager) -> str:
-    """Returns what is wrong with the line, if anything."""
+    """Add the BDD of one line's node to `nodes`. Return what is wrong with the line, or ""."""
     true, false = manager.dd.true, manager.dd.false
     match fields:
         case [_, node, *_] if node in nodes:

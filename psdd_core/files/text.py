@@ -1,4 +1,4 @@
-"""What every reader and writer needs: bytes in, text out, and files written whole."""
+"""Reading bytes and decoding them, and writing files so that a failure damages none."""
 
 import io
 import os
@@ -27,12 +27,13 @@ _inputs: ContextVar[list[os.stat_result] | None] = ContextVar("inputs", default=
 
 
 def read_bytes(path: Location) -> bytes:
+    """The file's contents. Raises PsddError if it cannot be read or is too large."""
     with _reported(f"Cannot read {path}"), Path(path).open("rb") as file:
         status = os.fstat(file.fileno())
         if (inputs := _inputs.get()) is not None:
             inputs.append(status)
         limits.check(status.st_size, limits.FILE_BYTES, str(path), "bytes")
-        data = file.read(limits.FILE_BYTES + 1)  # A pipe does not tell its size.
+        data = file.read(limits.FILE_BYTES + 1)  # A pipe's size is not known beforehand.
     limits.check(len(data), limits.FILE_BYTES, str(path), "bytes")
     return data
 
@@ -63,7 +64,7 @@ def with_plain_line_ends(text: str) -> str:
 
 @contextmanager
 def keeping_inputs() -> Iterator[None]:
-    """Within this block, no file that has been read is replaced."""
+    """Within this block, writing refuses to replace any file that was read."""
     token = _inputs.set([])
     try:
         yield
@@ -98,7 +99,7 @@ def write_whole(files: Mapping[_L, bytes | str]) -> None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 drafts[path] = _temporary_name(path)
                 with drafts[path].open("xb") as draft:
-                    if path.exists():  # before the contents, which the mode may keep private
+                    if path.exists():  # The mode is set first, as it may keep the contents private.
                         shutil.copymode(path, drafts[path])
                     draft.write(data)
         if drafts:
@@ -138,7 +139,7 @@ def _temporary_name(path: Path) -> Path:
 
 
 def check_writable(location: Location) -> None:
-    """Fail now rather than after long work."""
+    """Raise PsddError if the file cannot be written. Calling this before long work saves that work."""
     with _reported(f"Cannot write {location}"):
         path = Path(location).resolve()
         folder = next((parent for parent in path.parents if os.path.lexists(parent)), path)
@@ -160,7 +161,7 @@ def _was_read(path: Path) -> bool:
 
 
 def open_zip(data: bytes, name: str) -> "ZipFile":
-    """The archive, if it unpacks to a bearable size."""
+    """The zip archive in `data`. It is refused if it would unpack to more than the limit."""
     from zipfile import BadZipFile, ZipFile
 
     try:
@@ -175,6 +176,7 @@ def open_zip(data: bytes, name: str) -> "ZipFile":
 
 @contextmanager
 def _reported(action: str) -> Iterator[None]:
+    """Turn an OSError into a PsddError whose message starts with `action`."""
     try:
         yield
     except OSError as error:

@@ -12,9 +12,10 @@ from psdd_core.vtrees.typed import parse_vtree, write_vtree
 
 
 def vtree_text(vtree: Vtree) -> str:
+    """The text of the vtree's .vtree file."""
     ids = file_ids(vtree)
     lines = ["c L id variable", "c I id left right", *name_lines(vtree.variables), f"vtree {len(ids)}"]
-    # Left, right, then parent: the SDD library reads no other order.
+    # The SDD package can only read nodes in post-order: left child, right child, then parent.
     stack, nodes = [vtree.root], []
     while stack:
         pair = vtree.children[node := stack.pop()]
@@ -24,7 +25,10 @@ def vtree_text(vtree: Vtree) -> str:
 
 
 def file_ids(vtree: Vtree) -> list[int]:
-    """Each node's position from left to right. Some readers go by ids and some by these, so ours agree."""
+    """Each node's id in the file, which is its position from left to right.
+
+    Some programs identify a node by its id and others by its position, so the two are made equal.
+    """
     ids = [0] * len(vtree.children)
     for position, x in enumerate(vtree.scope(vtree.root)):
         ids[x] = 2 * position
@@ -36,7 +40,7 @@ def file_ids(vtree: Vtree) -> list[int]:
 
 
 def typed_vtree(data: bytes, file: str, variables: Sequence[str]) -> str:
-    """A .vtree file as nested pairs over a formula's variables."""
+    """A .vtree file as the nested pairs that a user would type, checked against a formula's variables."""
     with naming_formats({file: data}, "vtree"):
         typed = write_vtree(read_vtree(decode(data, file), file), variables)
     parse_vtree(typed, variables)
@@ -44,6 +48,7 @@ def typed_vtree(data: bytes, file: str, variables: Sequence[str]) -> str:
 
 
 def read_vtree(text: str, file: str = "The vtree") -> Vtree:
+    """The vtree in a .vtree file's text. `file` names the file in messages."""
     parentless: dict[str, Nested] = {}
     ids, found, line = set(), set(), 0
     for line, fields in records(text, "vtree", file):

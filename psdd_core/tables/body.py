@@ -67,7 +67,7 @@ class Body:
     def of(
         cls,
         table: RawTable,
-        options: TableOptions | bool | None = None,
+        options: TableOptions | None = None,
         expected: Sequence[str] = (),
         empty_rows: bool = False,
     ) -> Body:
@@ -76,7 +76,7 @@ class Body:
         `expected` are names that a header would have, such as a formula's variables. A row of only separators
         is data if `empty_rows`, as it is in a table of tick boxes.
         """
-        options = options if isinstance(options, TableOptions) else TableOptions(header=options)
+        options = options or TableOptions()
         blank = ~np.fromiter(map(bool, map(str.strip, table.texts)), bool)
         found = _header(table, blank, options, expected)
         limits.check(found.width, limits.VARIABLES + 1, table.name, "columns")

@@ -173,7 +173,7 @@ def table_of_values(values: NDArray[np.object_], name: str, blank: str = "") -> 
             return f"{_STORED_NUMBER}{value}".removesuffix(".0")
         return blank if value is None else str(value).lstrip(_STORED_NUMBER)
 
-    cells, keys = coded_texts([np.frompyfunc(key, 1, 1)(values)], name)
+    cells, keys = coded_texts([np.vectorize(key, [object])(values)], name)
     texts = np.array([key.removeprefix(_STORED_NUMBER) for key in keys], object)
     numbers = np.array([float(key[1:]) if key.startswith(_STORED_NUMBER) else np.nan for key in keys])
     return RawTable(name, cells, texts, numbers=summable(numbers))
