@@ -22,7 +22,11 @@ from psdd_core.logic.parser import parse
 from psdd_core.logic.spellings import value_number
 from psdd_core.logic.truth import Bools, holds
 from psdd_core.logic.values import ORDERS, RELATIONS, one_of, value_keys
+from psdd_core.logic.worlds import completion_counts, completions, value_cells
 from psdd_core.rows import Indices, Rows
+
+_CELLS_TRIED = 20_000_000
+"""Rows with gaps are judged by trying all their completions, if those have at most this many cells."""
 
 
 class Remainder(NamedTuple):
@@ -104,6 +108,16 @@ class NewValues:
             obeyed[remainder.rows] = self._holds(remainder.expr, variables, rows[remainder.rows])
         return obeyed
 
+    def allowed_values(self, variables: Sequence[str], rows: Rows, column: Column) -> Bools:
+        """For each row and each of the column's values, whether the row with that value is `obeyed`."""
+        allowed, cells = np.ones((len(rows), len(column.values)), bool), value_cells(column)
+        at = [variables.index(variable) for variable in column.variables]
+        for remainder in self.remainders:
+            tried = rows[remainder.rows].repeat(len(cells), axis=0)
+            tried[:, at] = np.tile(cells, (len(remainder.rows), 1))
+            allowed[remainder.rows] = self._holds(remainder.expr, variables, tried).reshape(-1, len(cells))
+        return allowed
+
     def broken(self, variables: Sequence[str], rows: Rows) -> dict[Expr, Indices]:
         """Each rule that rows with new values break, and those rows. See `truth.broken`."""
         found: dict[Expr, list[Indices]] = {}
@@ -159,9 +173,19 @@ class NewValues:
                 yield MIRRORED[relation], left.numbers
 
     def _holds(self, expr: Expr, variables: Sequence[str], rows: Rows) -> Bools:
+        """Like `truth.holds`, given that each column has exactly one value."""
         named = set(expr.names())
-        one_value_each = (column.rule for column in self.columns if not named.isdisjoint(column.variables))
-        return holds(conjunction([expr, *one_value_each]), variables, rows)
+        columns = [column for column in self.columns if not named.isdisjoint(column.variables)]
+        if not columns:
+            return holds(expr, variables, rows)
+        index = {variable: at for at, variable in enumerate(variables)}
+        used = [variable for column in columns for variable in column.variables]
+        rows = rows[:, [index[variable] for variable in used]]
+        # A table can have hundreds of remainders, and trying a few completions is far quicker than a BDD.
+        if completion_counts(used, columns, rows).sum() * len(used) > _CELLS_TRIED:
+            return holds(conjunction([expr, *(column.rule for column in columns)]), used, rows)
+        worlds, owner = completions(used, columns, rows)
+        return np.bincount(owner, holds(expr, used, worlds), len(rows)) > 0
 
 
 @lru_cache(maxsize=1024)

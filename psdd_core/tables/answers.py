@@ -172,8 +172,8 @@ def joint_log_likelihoods(
     for place, cells in enumerate(value_cells(column)):
         rows[:, at] = cells
         joint[:, place] = model.log_likelihoods(rows)
-        if new_values:
-            joint[~new_values.obeyed(model.variables, rows), place] = -np.inf
+    if new_values:
+        joint[~new_values.allowed_values(model.variables, rows, column)] = -np.inf
     return joint
 
 
