@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from psdd_core.logic.binding import MIRRORED, Binder, Comparison
+from psdd_core.logic.binder import MIRRORED, Binder, Comparison
 from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import FALSE, TRUE, Expr, conjunction, literal
 from psdd_core.logic.parser import parse

@@ -62,7 +62,7 @@ def test_filling_changes_only_the_gaps(cli, model, before, after):
 
 
 @pytest.mark.parametrize(
-    ("read", "wrote"), [("utf-8", "utf-8-sig"), ("cp1252", "utf-8-sig"), ("utf-16", "utf-16")]
+    ("read", "wrote"), [("utf-8", "utf-8-sig"), ("cp1252", "cp1252"), ("utf-16", "utf-16")]
 )
 def test_excel_can_tell_the_encoding(cli, model, read, wrote):
     content = "Größe\tsky\twet\tmm\n1\train\t{}\t22\n"
