@@ -92,7 +92,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "choice": lambda parts: Choice(*_texts(parts)),
     "counts": bool,
     "quantiles": lambda bins: tuple(map(_numbers, bins)),
-    "precision": int,
+    "step": float,
     "declared": bool,
     "rules": _texts,
 }
@@ -124,7 +124,7 @@ def _is_consistent(column: Column) -> bool:
         and (not cuts or fits_cuts)
         and len(column.typical) in (0, values)
         and (not column.quantiles or (bool(cuts) and len(column.quantiles) == len(column.typical)))
-        and 0 <= column.precision <= 300
+        and 1e-300 <= column.step <= 100
         and column.decimal in ("", ".", ",")
         and len(column.unit) == 2
         and (not column.choice or column.kind == "binary")

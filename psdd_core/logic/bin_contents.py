@@ -8,6 +8,7 @@ over several cases and never gives away one row's own value.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 
@@ -21,11 +22,11 @@ FEWEST_CASES = 3
 """A saved mean is taken over at least this many cases."""
 GROUPS = 64
 """A column has about this many groups at most. A drawn column's distribution is off by about one group."""
-MOST_PRECISION = 300
+_MOST_DECIMALS = 290
 
 
 def with_contents(column: Column, numbers: Floats, counts: Floats | None = None) -> Column:
-    """The binned column with its `typical`, `quantiles` and `precision` set from the training numbers.
+    """The binned column with its `typical`, `quantiles` and `step` set from the training numbers.
 
     A bin with too few cases is described by its cut points alone.
 
@@ -38,7 +39,7 @@ def with_contents(column: Column, numbers: Floats, counts: Floats | None = None)
     known = np.flatnonzero(~np.isnan(numbers) & (weights > 0))
     known = known[numbers[known].argsort()]
     numbers, weights = numbers[known], weights[known]
-    column = replace(column, precision=_precision(numbers))
+    column = replace(column, step=_step(numbers))
     places, typical, quantiles = column.places(numbers), [], []
     for place, (low, high) in enumerate(zip(*bin_ranges(column), strict=True)):
         inside = places == place
@@ -48,7 +49,7 @@ def with_contents(column: Column, numbers: Floats, counts: Floats | None = None)
         else:
             means = np.array([np.mean([end for end in (low, high) if math.isfinite(end)])])
         mean, *rounded = (
-            _rounded(np.array([means.mean(), *means]), column.precision + 2).clip(low, high).tolist()
+            _rounded(np.array([means.mean(), *means]), column.step / 100).clip(low, high).tolist()
         )
         typical.append(mean)
         quantiles.append(tuple(rounded) if cases else ())
@@ -56,15 +57,15 @@ def with_contents(column: Column, numbers: Floats, counts: Floats | None = None)
 
 
 def bin_ranges(column: Column) -> tuple[Floats, Floats]:
-    """For each bin, the least and the greatest number in it that has no more decimals than the column has.
+    """For each bin, the least and the greatest number in it that is a multiple of the column's `step`.
 
     A bin with no such number, such as (3, 4) among whole numbers, gets its midpoint for both.
     """
     cuts, in_lower = (np.array(side) for side in zip(*column.cuts, strict=True))
     starts = np.where(in_lower, np.nextafter(cuts, np.inf), cuts)
     ends = np.where(in_lower, cuts, np.nextafter(cuts, -np.inf))
-    lows = np.array([-np.inf, *_rounded_up(starts, column.precision)])
-    highs = np.array([*(0.0 - _rounded_up(-ends, column.precision)), np.inf])
+    lows = np.array([-np.inf, *_rounded_up(starts, column.step)])
+    highs = np.array([*(0.0 - _rounded_up(-ends, column.step)), np.inf])
     middles = np.array([0, *(cuts[:-1] / 2 + cuts[1:] / 2), 0])
     return np.where(lows > highs, middles, lows), np.where(lows > highs, middles, highs)
 
@@ -113,7 +114,7 @@ def draw_numbers(column: Column, places: Indices, rng: np.random.Generator) -> F
         last = means[-1] if place == occupied[-1] else min(means[-1] + above, highs[place])
         centres = (np.arange(len(means)) + 0.5) / len(means)
         numbers[inside] = np.interp(shares[inside], [0, *centres, 1], [first, *means, last])
-    return _rounded(numbers, column.precision).clip(lows[places], highs[places])
+    return _rounded(numbers, column.step).clip(lows[places], highs[places])
 
 
 def nearest_allowed(column: Column, targets: Floats, allowed: Bools) -> tuple[Indices, Floats]:
@@ -124,7 +125,7 @@ def nearest_allowed(column: Column, targets: Floats, allowed: Bools) -> tuple[In
     """
     candidates = np.broadcast_to(column.numbers, allowed.shape)
     if column.quantiles:
-        candidates = _rounded(targets, column.precision)[:, None].clip(*bin_ranges(column))
+        candidates = _rounded(targets, column.step)[:, None].clip(*bin_ranges(column))
         occupied = allowed & np.array([*map(bool, column.quantiles)])
         allowed = np.where(occupied.any(axis=1, keepdims=True), occupied, allowed)
     places = np.where(allowed, abs(candidates - targets[:, None]), np.inf).argmin(axis=1)
@@ -147,22 +148,32 @@ def _group_means(numbers: Floats, weights: Floats, groups: int) -> Floats:
     return np.asarray(numbers[0] + np.diff(np.interp(edges, cases, sums)) / np.diff(edges))
 
 
-def _precision(numbers: Floats) -> int:
-    """The fewest decimal places that write all the numbers, up to the rounding errors of floats."""
-    for places in range(MOST_PRECISION):
-        numbers = numbers[~np.isclose(_rounded(numbers, places), numbers, rtol=1e-14, atol=1e-300)]
-        if not len(numbers):
-            return places
-    return MOST_PRECISION
+def _step(numbers: Floats) -> float:
+    """The greatest round number that divides all the numbers, up to the rounding errors of floats.
 
-
-def _rounded(numbers: Floats, places: int) -> Floats:
+    >>> _step(np.array([1.5, 2.25, 4])), _step(np.array([3.0, 10])), _step(np.array([0.0, 987_600]))
+    (0.25, 1.0, 100.0)
+    """
+    decimals, inexact = 0, numbers
+    while decimals < _MOST_DECIMALS:
+        inexact = inexact[~np.isclose(_rounded(inexact, float(f"1e-{decimals}")), inexact, 1e-14, 1e-300)]
+        if not len(inexact):
+            break
+        decimals += 1
+    # Only the last two digits count. Any greater divisor could be one row's own value.
     with np.errstate(over="ignore", invalid="ignore"):
-        rounded = numbers.round(places)
+        last_digits = np.nan_to_num((numbers * 10.0**decimals).round() % 100, nan=1).astype(int)
+    return float(f"{np.gcd.reduce([100, *np.unique(last_digits)]) if len(numbers) else 1}e-{decimals}")
+
+
+def _rounded(numbers: Floats, step: float) -> Floats:
+    """The nearest multiples of `step`, without the stray digits that multiplying floats leaves."""
+    decimals = -int(Decimal(f"{step:.3g}").as_tuple().exponent)
+    with np.errstate(over="ignore", invalid="ignore"):
+        rounded = ((numbers / step).round() * step).round(decimals)
     return np.where(np.isfinite(rounded), rounded, numbers) + 0.0
 
 
-def _rounded_up(numbers: Floats, places: int) -> Floats:
-    nearest = _rounded(numbers, places)
-    above = np.where(nearest < numbers, _rounded(nearest + 10.0**-places, places), nearest)
-    return np.maximum(above, numbers)
+def _rounded_up(numbers: Floats, step: float) -> Floats:
+    nearest = _rounded(numbers, step)
+    return np.maximum(np.where(nearest < numbers, _rounded(nearest + step, step), nearest), numbers)

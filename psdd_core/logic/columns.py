@@ -58,8 +58,8 @@ class Column:
     """Whether this carried column says how many cases each row stands for."""
     quantiles: tuple[tuple[float, ...], ...] = ()
     """For each bin, the means of equally large groups of its sorted training numbers, if it has any."""
-    precision: int = 0
-    """If there are `quantiles`, the number of decimal places of the training numbers."""
+    step: float = 1.0
+    """If there are `quantiles`, a round number such as 1, 0.25 or 100 that divides every training number."""
     declared: bool = False
     """Whether the formula lists the column's values, so that any other value breaks the formula."""
     rules: tuple[str, ...] = ()

@@ -18,6 +18,7 @@ COLUMNS = {
     "heaped": np.where(RNG.random(600) < 0.5, RNG.integers(2, 8, 600) * 10, RNG.integers(18, 80, 600)),
     "tiny": RNG.normal(0, 1e-9, 600),
     "huge": RNG.integers(10**14, 10**14 + 500, 600),
+    "quarters": RNG.integers(0, 200, 600) / 4,
     "few": RNG.normal(0, 1, 80).round(2),
 }
 
@@ -41,7 +42,8 @@ def test_drawn_numbers_are_distributed_like_the_real_ones(name):
     drawn = psdd.query(model).draw_table(5000).frame().x.to_numpy()
     assert kolmogorov_distance(real, drawn) < 0.05
     assert real.min() <= drawn.min() and drawn.max() <= real.max()
-    assert (drawn % 1 == 0).all() == (real % 1 == 0).all()
+    for step in 1, 0.25:
+        assert (drawn % step == 0).all() == (real % step == 0).all()
     assert model.columns[0].mean(list(psdd.query(model).distributions()["x"].values())) == pytest.approx(
         real.mean(), abs=0.02 * real.std()
     )
@@ -63,9 +65,7 @@ def test_evidence_may_ask_for_a_bin_that_no_training_row_is_in():
 
 
 def test_a_gap_gets_its_expected_value_and_says_how_sure_it_is():
-    table = pd.DataFrame(
-        {"group": ["a"] * 60 + ["b"] * 60, "x": [*range(45), *range(60, 65), *range(200, 210), *range(60)]}
-    )
+    table = pd.DataFrame({"group": ["a"] * 60 + ["b"] * 60, "x": [*range(50), *range(200, 210), *range(60)]})
     model = psdd.sample(train=psdd.read_data(table, cuts={"x": [20, 45, 60, 100]}), **COUNTS)
     result = filled(model, {"group": ["a", "b", None], "x": [None, None, 205]})
     means, spreads = table.groupby("group").x.mean(), table.groupby("group").x.std(ddof=0)

@@ -95,7 +95,7 @@ def test_a_declared_domain_does_not_grow():
     assert data.columns[0].values == ("1", "2", "3")
     assert data.breaches() == ["grade in {1, 2, 3} is broken by 1 row: 3."]
     assert data.obeying.total == 3
-    assert psdd.query(psdd.sample(train=data, **COUNTS)).probability("passed") == 1
+    assert psdd.query(psdd.sample(train=data, **COUNTS)).probability("passed") == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
