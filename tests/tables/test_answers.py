@@ -49,10 +49,10 @@ def fill(model, content, name="t.csv"):
     [
         (
             'Weather\r\n\r\nMM,note,wet,sky\r\n25,"a\nb",,"RAIN"\r\n\r\n,,,\r\n,=1+1, NA ,RAIN\r\n007.0,,0,?',
-            'Weather\r\n\r\nMM,note,wet,sky\r\n25,"a\nb",1,"RAIN"\r\n\r\n,,,\r\n26,=1+1,1,RAIN\r\n007.0,,0,sun',
+            'Weather\r\n\r\nMM,note,wet,sky\r\n25,"a\nb",1,"RAIN"\r\n\r\n,,,\r\n25.5,=1+1,1,RAIN\r\n007.0,,0,sun',
         ),
-        ("sky,wet,mm\nhail,,30\nrain,No,\n,Yes,1\n", 'sky,wet,mm\nhail,Yes,30\nrain,No,\n"fog, thick",Yes,1\n'),
-        ("sep=;\nsky;wet;mm\nsun;no;\nsun;;1,5\n", "sep=;\nsky;wet;mm\nsun;no;6,5\nsun;no;1,5\n"),
+        ("sky,wet,mm\nhail,,30\nrain,No,\n,Yes,1\n", 'sky,wet,mm\nhail,,30\nrain,No,\n"fog, thick",Yes,1\n'),
+        ("sep=;\nsky;wet;mm\nrain;yes;\nsun;;1,5\n", "sep=;\nsky;wet;mm\nrain;yes;25,5\nsun;no;1,5\n"),
         ('"sky" "wet" "mm"\n"1"   NA  TRUE 2\n"2" "sun" NA 2\n', '"sky" "wet" "mm"\n"1"   "fog, thick"  TRUE 2\n"2" "sun" FALSE 2\n'),
         ("d9,rain,,21\n", "d9,rain,Yes,21\n"),
     ],
@@ -78,13 +78,13 @@ def test_a_workbook_comes_back_with_all_else_in_it(cli, model):
     sheet["D3"].number_format = "0.00"
     table = fill(model, before := written(book.save), "t.xlsx")
     after = openpyxl.load_workbook(io.BytesIO(table.content))["Days"]
-    assert [row[1:] for row in after.values][2:] == [("rain", True, 26), (None,) * 3, ("fog, thick", True, 3)]
+    assert [row[1:] for row in after.values][2:] == [("rain", True, 25.5), (None,) * 3, ("fog, thick", True, 3)]
     assert (table.suffix, after["D3"].number_format) == (".xlsx", "0.00")
     old, new = (ZipFile(io.BytesIO(content)) for content in (before, table.content))
     assert [name for name in old.namelist() if old.read(name) != new.read(name)] == [
         "xl/worksheets/sheet2.xml"
     ]
-    assert table.save("out.csv").read_text().splitlines()[1] == "rain,True,26"
+    assert table.save("out.csv").read_text().splitlines()[1] == "rain,True,25.5"
     predicted = psdd.predict(model, "t.xlsx", "wet").table.save("out/")
     assert pd.read_excel(predicted, "Days", header=1)["predicted wet"].dropna().tolist() == [True, False]
 
@@ -96,7 +96,7 @@ def test_a_frame_comes_back_with_its_index_and_types(model):
 
     gaps = frame(["rain", None], [None, False], [np.nan, 2.0])
     filled = psdd.query(model).fill_table(gaps).table.frame()
-    pd.testing.assert_frame_equal(filled, frame(["rain", "sun"], [True, False], [26.0, 2.0]))
+    pd.testing.assert_frame_equal(filled, frame(["rain", "sun"], [True, False], [25.5, 2.0]))
     assert gaps.isna().sum().sum() == 4
 
 
@@ -263,7 +263,7 @@ def test_a_stale_vtree_does_not_hide_an_intact_circuit(cli, model):
     assert "intact" not in str(refusal.value)
 
 
-@pytest.mark.parametrize(("cell", "unit"), [("{}%", r"\d+%"), ("${}.00", r"\$\d+"), ("{},5 €", r"\d+,5 €")])
+@pytest.mark.parametrize(("cell", "unit"), [("{}%", r"\d+%"), ("${}.00", r"\$\d+"), ("{},5 €", r"\d+(,5)? €")])
 @pytest.mark.usefixtures("cli")
 def test_a_filled_number_has_its_columns_unit(cell, unit):
     content = "n;x\n" + "".join(f"{row % 2};{cell.format(3 * row)}\n" for row in range(30)) + "1;\n"

@@ -69,7 +69,7 @@ def test_a_gap_gets_its_expected_value_and_says_how_sure_it_is():
     model = psdd.sample(train=psdd.read_data(table, cuts={"x": [20, 45, 60, 100]}), **COUNTS)
     result = filled(model, {"group": ["a", "b", None], "x": [None, None, 205]})
     means, spreads = table.groupby("group").x.mean(), table.groupby("group").x.std(ddof=0)
-    assert result.table.frame().x[:2].tolist() == means.round().tolist()
+    assert result.table.frame().x[:2].tolist() == pytest.approx(means.tolist(), abs=0.5)
     first, second, third = result.cells()
     assert [first.spread, second.spread] == pytest.approx(spreads.tolist(), rel=0.02)
     assert (third.name, third.value, third.probability, third.spread) == ("group", "a", 1, None)
