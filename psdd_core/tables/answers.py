@@ -292,9 +292,9 @@ def drawn(model: Model | Formula, rows: Rows, seed: int = 0) -> EditedTable:
             codes, spelled = choice_cells(found)
         elif column.cuts and column.typical:
             numbers, codes = np.unique(draw_numbers(column, places, rng), return_inverse=True)
-            spelled = [spell_number(number, column.unit) for number in numbers.tolist()]
+            spelled = [_drawn_number(column, number) for number in numbers.tolist()]
         else:
-            codes, spelled = places, [_with_unit(column, value) for value in column.values]
+            codes, spelled = places, [_drawn_value(column, value) for value in column.values]
         cells[places >= 0, slot] = len(texts) + codes[places >= 0]
         texts += spelled
     return EditedTable(Body.whole(RawTable("drawn", cells, np.array(texts, object)), tuple(by_source)))
@@ -310,9 +310,16 @@ def choice_cells(choices: Sequence[tuple[Column, Indices]]) -> tuple[Indices, li
     return codes.ravel(), [spell_choices([*compress(boxes, pattern == 1)]) for pattern in patterns]
 
 
-def _with_unit(column: Column, value: str) -> str:
+def _drawn_number(column: Column, number: float) -> str:
+    spelled = spell_number(number, column.unit)
+    # A model that learned decimal commas would read 7.452 back as thousands, but not so 7.4520.
+    return re.sub(r"(\.\d{3})(?!\d)", r"\g<1>0", spelled) if column.decimal == "," else spelled
+
+
+def _drawn_value(column: Column, value: str) -> str:
     number = as_number(value, None)
-    return spell_number(number, column.unit) if any(column.unit) and number is not None else value
+    has_notation = any(column.unit) or column.decimal == ","
+    return _drawn_number(column, number) if has_notation and number is not None else value
 
 
 def _variables_of(model: Model, column: Column) -> list[int]:

@@ -78,7 +78,11 @@ def test_a_workbook_comes_back_with_all_else_in_it(cli, model):
     sheet["D3"].number_format = "0.00"
     table = fill(model, before := written(book.save), "t.xlsx")
     after = openpyxl.load_workbook(io.BytesIO(table.content))["Days"]
-    assert [row[1:] for row in after.values][2:] == [("rain", True, 25.5), (None,) * 3, ("fog, thick", True, 3)]
+    assert [row[1:] for row in after.values][2:] == [
+        ("rain", True, 25.5),
+        (None,) * 3,
+        ("fog, thick", True, 3),
+    ]
     assert (table.suffix, after["D3"].number_format) == (".xlsx", "0.00")
     old, new = (ZipFile(io.BytesIO(content)) for content in (before, table.content))
     assert [name for name in old.namelist() if old.read(name) != new.read(name)] == [
@@ -263,7 +267,9 @@ def test_a_stale_vtree_does_not_hide_an_intact_circuit(cli, model):
     assert "intact" not in str(refusal.value)
 
 
-@pytest.mark.parametrize(("cell", "unit"), [("{}%", r"\d+%"), ("${}.00", r"\$\d+"), ("{},5 €", r"\d+(,5)? €")])
+@pytest.mark.parametrize(
+    ("cell", "unit"), [("{}%", r"\d+%"), ("${}.00", r"\$\d+"), ("{},5 €", r"\d+(,5)? €")]
+)
 @pytest.mark.usefixtures("cli")
 def test_a_filled_number_has_its_columns_unit(cell, unit):
     content = "n;x\n" + "".join(f"{row % 2};{cell.format(3 * row)}\n" for row in range(30)) + "1;\n"

@@ -121,3 +121,11 @@ def test_predictions_are_weighted_by_counts_and_keep_the_columns_type():
     prediction = psdd.predict(psdd.sample(train=table, **COUNTS), table, "cough")
     assert prediction.predicted == [1, 1, 0, 0] and prediction.accuracy == pytest.approx(0.97)
     assert prediction.confusion.tolist() == [[880, 10], [20, 90]]
+
+
+def test_a_model_that_learned_decimal_commas_reads_its_own_drawn_rows():
+    lines = "".join(f"{'ab'[n % 2]};{n},{n * 37 % 1000:03}\n" for n in range(1, 90))
+    model = psdd.sample(train=saved(f"place;x\n{lines}".encode(), "german.csv"))
+    for seed in range(5):
+        drawn = saved(psdd.query(model).draw_table(2, seed).content, "drawn.csv")
+        assert (psdd.read_data(drawn, like=model).rows == psdd.query(model).draw_rows(2, seed)).all()
