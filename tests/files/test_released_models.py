@@ -8,6 +8,8 @@ import psdd_core as psdd
 from psdd_core.tables.filling import fill_table
 from tests.command_line import saved
 
+pytestmark = pytest.mark.usefixtures("cli")
+
 ROWS = b"sky,kids,km,wet\nrain,0,3,\nsun,,40,no\n,2,,yes\nfog,1,,\n"
 
 

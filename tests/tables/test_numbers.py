@@ -9,6 +9,8 @@ from psdd_core.files.models import model_files, read_model
 from psdd_core.tables.filling import fill_table
 from tests.command_line import saved
 
+pytestmark = pytest.mark.usefixtures("cli")
+
 COUNTS = {"pseudocount": 0, "marginalize": 0, "compress": "none"}
 RNG = np.random.default_rng(0)
 COLUMNS = {

@@ -16,6 +16,8 @@ from psdd_core.logic.compilation import count_models
 from psdd_core.tables.filling import fill_table
 from tests.command_line import saved
 
+pytestmark = pytest.mark.usefixtures("cli")
+
 COUNTS = {"pseudocount": 0, "marginalize": 0, "compress": "none"}
 DRIVERS = {"age": [10, 20, 30, 40] * 5, "drives": ["no", "yes", "yes", "yes"] * 5}
 
