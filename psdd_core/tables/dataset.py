@@ -296,9 +296,14 @@ class Dataset:
 
     @cached_property
     def gaps(self) -> dict[str, int]:
-        """For each column of the table, how many of its cells are missing."""
+        """For each column of the table, how many of its cells are missing. New categories count too."""
         some = self.places.min() < 0
         missing = np.count_nonzero(self.places < 0, axis=0) if some else np.zeros(len(self.located), int)
+        for slot, column in enumerate(self.located):
+            if column.name in self.new_values.cells and (column.kind == "number" or column.declared):
+                missing[slot] -= np.count_nonzero(
+                    self.new_values.cells[column.name][self.places[:, slot] < 0]
+                )
         counts = dict(zip(self.located.values(), missing.tolist(), strict=True))
         return {
             name: counts[place]

@@ -37,6 +37,7 @@ def test_a_child_of_an_unseen_age_does_not_drive():
     assert result.impossible.tolist() == [False] * 4 + [True] and result.exact
     rows = {"age": [11, 11, 19], "drives": ["yes", "no", "yes"]}
     assert psdd.read_data(rows, like=model).breaches() == ["age < 18 → ¬drives is broken by 1 row: 1."]
+    assert psdd.read_data(rows, like=model).missing_cells == 0
     assert psdd.predict(model, rows, "drives").predicted == ["no", "no", "yes"]
     scores = psdd.score_rows(model, rows)
     assert scores.log_likelihoods == pytest.approx([-np.inf, np.log(0.25), np.log(0.25)])
