@@ -126,13 +126,14 @@ def same_unit(one: Unit, other: Unit) -> bool:
     return first == second or (len(shorter) > 1 and longer == f"{shorter}s")
 
 
-def spell_number(number: float, unit: Unit = NO_UNIT, decimal: str = "") -> str:
+def spell_number(number: float, unit: Unit = NO_UNIT, decimal: str = "", thousands: str = "") -> str:
     """A number as its column writes it. The unit matters: a spreadsheet takes 80 among percents for 8000%.
 
-    >>> spell_number(-5.5, ("$", "")), spell_number(2.5, ("", " %"), ",")
-    ('-$5.5', '2,5 %')
+    >>> spell_number(-5.5, ("$", "")), spell_number(1200.5, ("", " %"), ",", ".")
+    ('-$5.5', '1.200,5 %')
     """
-    digits = number_text(abs(number)).replace(".", decimal or ".")
+    marks = {ord("."): decimal or ".", ord(","): thousands}
+    digits = f"{abs(float(number)):,}".removesuffix(".0").translate(marks)
     return f"{'-' if number < 0 else ''}{unit[0]}{digits}{unit[1]}"
 
 

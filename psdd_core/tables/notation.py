@@ -54,6 +54,16 @@ def guess_decimal_mark(body: Body, texts: Sequence[str], unit: Unit, known: str 
     return "," if separator == ";" else "."
 
 
+def thousands_mark(texts: Sequence[str], decimal: str) -> str:
+    """The mark that separates thousands in a column's numbers, or "" if they have none.
+
+    >>> thousands_mark(["950", "1.200"], ","), thousands_mark(["950", "1.200"], ".")
+    ('.', '')
+    """
+    marks = (match[1] for text in texts if (match := re.search(r"\d([., '])\d{3}(?!\d)", text)))
+    return next((mark for mark in marks if mark != decimal), "")
+
+
 def ambiguous_number(texts: Sequence[str], unit: Unit) -> str | None:
     """One of the texts whose size depends on the decimal mark, if none of the others settles that mark."""
     if has_decimal_commas(texts, unit) is not None:

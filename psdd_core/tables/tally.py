@@ -18,6 +18,7 @@ from psdd_core.logic.spellings import (
     Choice,
     folded,
     nearest_within,
+    number_text,
     split_open_end,
     tidy,
     value_number,
@@ -26,7 +27,7 @@ from psdd_core.rows import MISSING, Floats, Indices, Rows
 from psdd_core.tables import cells
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import MISSING_MARKS, NO_UNIT, PLACEHOLDERS, USUAL_MARKS, Unit, unescaped
-from psdd_core.tables.notation import column_unit, guess_decimal_mark
+from psdd_core.tables.notation import column_unit, guess_decimal_mark, thousands_mark
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.table import Cell, Codes, Texts
 
@@ -187,15 +188,20 @@ class Tally:
         return numbers, open_ends
 
     def spell_number(self, number: float, column: Column) -> Cell:
-        """A number to fill in, with the unit and decimal mark of the column's other cells."""
-        has_numbers = not np.isnan(self.numbers).all()
-        unit = column_unit(self.written, self.unit) if has_numbers else column.unit
-        needs_comma = (
-            self.decimal_comma and not float(number).is_integer() and self.body.table.numbers is None
-        )
-        if unit == NO_UNIT and not needs_comma:
+        """A number to fill in, written as the column's other cells are. It stays a float if that suffices."""
+        unit, decimal, thousands = self._notation
+        unit = column.unit if unit is None else unit
+        if unit == NO_UNIT and not np.isnan(self.stored_numbers).all():
             return number
-        return cells.spell_number(number, unit, "," if self.decimal_comma else ".")
+        text = cells.spell_number(number, unit, decimal, thousands)
+        return number if text == number_text(number) else text
+
+    @cached_property
+    def _notation(self) -> tuple[Unit | None, str, str]:
+        """The cells' unit (None if no cell has a number), decimal mark and thousands mark."""
+        unit = None if np.isnan(self.numbers).all() else column_unit(self.written, self.unit)
+        decimal = "," if self.decimal_comma else "."
+        return unit, decimal, thousands_mark(self.written, decimal)
 
     def places(self, column: Column) -> Rows:
         """For each text, the index of its value among the column's values, or MISSING, or UNSEEN."""
