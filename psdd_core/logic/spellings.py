@@ -24,7 +24,15 @@ ValueKey = Decimal | str | tuple[str]
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?[0-9]+)(?:[.,]0{1,2}|[.,]0{4,}|\.(?:000)?)?(?:[eE][+-]?0+)?")
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
-_OPEN_ENDED = re.compile(r"(<=|>=|[<>≤≥]) ?(.+)|(.*\d.*?) ?\+")
+_OPEN_ENDS = {
+    "≤": re.compile(
+        r"(?i)(?:<=|≤|up to |at most ) ?(.*\d.*)|(.*\d.*) (?:or|and) (?:less|fewer|under|younger)"
+    ),
+    "≥": re.compile(r"(?i)(?:>=|≥|at least ) ?(.*\d.*)|(.*\d.*) (?:or|and) (?:more|over|above|older)"),
+    "<": re.compile(r"(?i)(?:<|under |below |less than ) ?(.*\d.*)"),
+    ">": re.compile(r"(?i)(?:>|over |above |more than ) ?(.*\d.*)"),
+}
+_PLUS = re.compile(r"(.*\d[^+]*?) ?\+( \w+)?")
 _FULL_WIDTH = re.compile("[\uff00-\uffef]+")
 
 
@@ -98,14 +106,14 @@ def value_keys(*domains: Sequence[str]) -> list[list[ValueKey]]:
 def split_open_end(text: str) -> tuple[str, str]:
     """The relation and the bound of an open-ended number. The relation is "" for any other text.
 
-    >>> split_open_end("90+"), split_open_end("<= 5 kg"), split_open_end("7")
-    (('≥', '90'), ('≤', '5 kg'), ('', '7'))
+    >>> split_open_end("90+"), split_open_end("<= 5 kg"), split_open_end("under 5"), split_open_end("7")
+    (('≥', '90'), ('≤', '5 kg'), ('<', '5'), ('', '7'))
     """
-    if not (match := _OPEN_ENDED.fullmatch(text)):
-        return "", text
-    if match[3]:
-        return "≥", match[3]
-    return {"<=": "≤", ">=": "≥"}.get(match[1], match[1]), match[2]
+    if len(text) < 40 and not _is_number(text):
+        for relation, pattern in (*_OPEN_ENDS.items(), ("≥", _PLUS)):
+            if match := pattern.fullmatch(text):
+                return relation, "".join(match.groups(""))
+    return "", text
 
 
 def nearest_within(relation: str, bound: float) -> float:
@@ -149,7 +157,10 @@ def _loose_key(spelling: str, as_truth: bool) -> ValueKey:
     """A Decimal, unlike a float, tells apart ids of 19 digits."""
     if as_truth and spelling.casefold() in TRUTH_WORDS:
         return Decimal(TRUTH_WORDS[spelling.casefold()])
-    return Decimal(spelling) if _is_number(spelling) else spelling.casefold()
+    relation, bound = split_open_end(spelling)
+    if not _is_number(bound):
+        return spelling.casefold()
+    return f"{relation}{Decimal(bound).normalize()}" if relation else Decimal(bound)
 
 
 @lru_cache(1024)

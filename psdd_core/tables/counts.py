@@ -107,7 +107,8 @@ def _looks_like_counts(body: Body, place: int, options: TableOptions) -> bool:
     if len(others) > 1 and max(sizes) > max(4, 0.75 * rows):
         return False
     sample = body.table.texts[np.stack([other.cells[:_SAMPLE] for other in others], axis=1)]
-    if len({*map(tuple, sample)}) < (0.75 if sure_name else 1) * len(sample):
+    has_repeats = len({*map(tuple, sample)}) < (0.75 if sure_name else 1) * len(sample)
+    if has_repeats and body.names[place] != "Freq":  # R's name, which stays if a column is left out
         return False
     if math.prod(sizes) <= 4 * rows:
         return sure_name or len(others) > 1 or np.isnan(others[0].numbers).all()

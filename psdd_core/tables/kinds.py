@@ -12,7 +12,7 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.columns import Column
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import listed, natural_order
-from psdd_core.logic.spellings import TICKS, TRUTH_WORDS
+from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, tidy
 from psdd_core.rows import Floats
 from psdd_core.tables import ticks
 from psdd_core.tables.body import Body, unused
@@ -153,7 +153,13 @@ def _category(name: str, tally: Tally, request: ColumnRequest, notes: list[str])
         notes.append(
             f"In {name}, {listed(marks)} was read as missing. To make it a value, set what is missing."
         )
-    return Column.of(name, natural_order(group[0] for group in groups.values()), one_hot=request.one_hot)
+    values = [group[0] for group in groups.values()]
+    if any(re.fullmatch(r"\d+\.\d+", value) for value in values):  # Beside 1.1, the version 1.0 keeps its 0.
+        as_written = {
+            tidy(text): text.strip() for text in tally.texts if re.fullmatch(r"\s*\d+\.0+\s*", text)
+        }
+        values = [as_written.get(value, value) for value in values]
+    return Column.of(name, natural_order(values), one_hot=request.one_hot)
 
 
 def _read_tick_boxes(

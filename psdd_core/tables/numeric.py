@@ -16,7 +16,7 @@ from psdd_core.logic.spellings import number_text, split_open_end, value_number
 from psdd_core.rows import Floats, Indices
 from psdd_core.tables.bins import COMPARED_COLUMNS, SAMPLE, binned, choose_cuts, quantile_places
 from psdd_core.tables.body import Body
-from psdd_core.tables.cells import MISSING_MARKS, read_number
+from psdd_core.tables.cells import MISSING_MARKS, read_number, unit_of
 from psdd_core.tables.notation import ambiguous_number
 from psdd_core.tables.requests import ColumnRequest
 from psdd_core.tables.table import TextSource
@@ -114,6 +114,9 @@ def number_notes(name: str, tally: Tally) -> list[str]:
         if "," in text or tally.decimal_comma or semicolons:
             number = number_text(read_number(text, tally.decimal_comma, tally.unit))
             notes.append(f"In {name}, {text} was read as {number}. If that is wrong, set the decimal mark.")
+    symbols = sorted({"".join(unit).strip() for text in tally.written if (unit := unit_of(text))} - {""})
+    if len(symbols) > 1 and not any(map(str.isalpha, "".join(symbols))):
+        notes.append(f"{name} mixes {listed(symbols)}. The numbers were read as they stand, not converted.")
     if tally.open_ends:
         texts = listed([*dict.fromkeys(map(tally.spelling, tally.open_ends))], 3)
         notes.append(f"In {name}, {texts} counts as the nearest number on that side of its bound.")

@@ -89,7 +89,7 @@ def test_numbers_with_a_unit_are_filled_with_it(pattern):
         ["5 g", "5 kg", "7 g", "8 g"],
         ["<=50K", ">50K"],
         ["AA", "Aa", "aa"],
-        ["1.1", "1.10", "1.2"],
+        ["1.0", "1.1", "1.10", "1.2"],
         ["Paris, France", "Lyon, France", "Rome"],
         ["Yes", "Yes, often", "No"],
         ["a;b;c", "b;a;c", "c;b;a"],
@@ -108,6 +108,23 @@ def test_an_open_ended_number_keeps_its_side():
     kids = read("kids\n0\n1\n2\n3+\n3+")
     assert (kids.columns[0].values, chance(kids, "kids > 1")) == (("0", "1", "2", "3+"), pytest.approx(0.6))
     assert kids.alike(table_from_bytes(b"kids\n5")).places.tolist() == [[3]]
+
+
+def test_open_ends_may_have_words_or_units():
+    data = read(
+        "job,ok\n" + "".join(f"{cell},1\n" for cell in ["< 1 year", "2 years", "3 years", "10+ years"])
+    )
+    assert [chance(data, event) for event in ("job < 1", "job >= 10", 'job = "10+ years"')] == pytest.approx(
+        [0.25] * 3
+    )
+    assert read("age,ok\n25,1\n90 or older,1\n41,0\nunder 5,0", "5 <= age < 80").broken_rows.tolist() == [
+        1,
+        3,
+    ]
+
+
+def test_mixed_currencies_get_a_note():
+    assert "mixes $, €" in notes(read("price\n$5\n€7\n$9"))
 
 
 def test_a_lone_letter_is_the_only_value_unless_the_table_or_formula_says_it_is_a_truth_value():
