@@ -20,7 +20,7 @@ _NAME_LENGTH = 30
 """A longer name of a column is shortened, so that it leaves room for the values."""
 
 
-def show_columns(data: Dataset, lines: int = 6) -> None:
+def show_columns(data: Dataset, lines: int = 5) -> None:
     """A line for each of the table's columns, with its kind, its number of missing cells and its values."""
     by_name: dict[str, list[Column]] = {}
     for column in data.columns:

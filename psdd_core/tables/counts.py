@@ -65,7 +65,7 @@ def _read(body: Body, name: str, options: TableOptions) -> Counts:
         fault = "is missing" if not text else "is negative" if per_row[wrong[0]] < 0 else "is not a number"
         count = f"the count {listed([text])}".strip()
         raise PsddError(
-            f"{body.table.place(body.rows_in_table[wrong[0]])}: {count} {fault}. The column {name} is read "
+            f"{body.table.location(body.rows_in_table[wrong[0]])}: {count} {fault}. The column {name} is read "
             "as how many cases each row stands for. Correct the cell, or say that the table has no counts."
         )
     if not 0 < (total := per_row.sum()) <= _MOST_CASES:

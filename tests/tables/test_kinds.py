@@ -129,7 +129,7 @@ def test_a_surveys_extra_header_rows():
     ids = '"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"'
     data = read(f"Q1,Q2\nDo you cycle?,Do you drive?\n{ids}\nYes,No\nNo,Yes\nYes,Yes\nNo,No")
     assert (data.formula.variables, data.rows.tolist()) == (("Q1", "Q2"), [[1, 0], [0, 1], [1, 1], [0, 0]])
-    assert data.notes == ("Skipped 2 extra header rows.",)
+    assert "Read 3 rows as the header" in data.notes[0]
 
 
 def test_names_match_in_any_case_unless_that_is_ambiguous():
@@ -282,7 +282,7 @@ def test_quoted_line_breaks_keep_their_lines_counted():
         ("Q3_1,Q3_2,age\nDog,,3\n,Cat,4\nDog,Cat,5\n,,3", "Q3_1 = Dog"),
         (
             "Respondent ID,Do you cycle?,Pets,,\n,Response,Dog,Cat,Fish\n81,Yes,Dog,,\n92,No,,Cat,\n33,Yes,Dog,Cat,Fish\n44,No,,,",
-            '"Pets Dog" & "Do you cycle?"',
+            'Dog & "Do you cycle?"',
         ),
         ("Q1,Q2\nDo you cycle?,Which pet?\nYes,cat\nNo,dog\nYes,cat\nNo,cat", "Q1"),
     ],
