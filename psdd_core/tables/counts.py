@@ -63,10 +63,11 @@ def _read(body: Body, name: str, options: TableOptions) -> Counts:
     if len(wrong := np.flatnonzero(~(per_row >= 0))):
         text = body.table.texts[tally.cells[wrong[0]]].strip()
         fault = "is missing" if not text else "is negative" if per_row[wrong[0]] < 0 else "is not a number"
+        location = body.table.location(body.rows_in_table[wrong[0]])
         count = f"the count {listed([text])}".strip()
         raise PsddError(
-            f"{body.table.location(body.rows_in_table[wrong[0]])}: {count} {fault}. The column {name} is read "
-            "as how many cases each row stands for. Correct the cell, or say that the table has no counts."
+            f"{location}: {count} {fault}. The column {name} is read as how many cases each row stands for. "
+            "Correct the cell, or say that the column does not hold the counts."
         )
     if not 0 < (total := per_row.sum()) <= _MOST_CASES:
         raise PsddError(f"The counts in {name} add up to {total:g}, but must be above 0 and at most 1e+15.")
@@ -111,7 +112,7 @@ def _looks_like_counts(body: Body, place: int, options: TableOptions) -> bool:
     if has_repeats and body.names[place] != "Freq":  # R's name, which stays if a column is left out
         return False
     if math.prod(sizes) <= 4 * rows:
-        return sure_name or len(others) > 1 or np.isnan(others[0].numbers).all()
+        return sure_name or len(others) > 1 or bool(np.isnan(others[0].numbers).all())
     # Where few of the possible combinations are listed, most of the listed ones are rare.
     different, times = np.unique(valid, return_counts=True)
     mostly_rare = times.argmax() == 0 and different[0] > 0 and times[0] >= rows / 3

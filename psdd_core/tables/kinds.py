@@ -75,13 +75,13 @@ def infer_columns(
 
 
 def _columns_of(name: str, tally: Tally, request: ColumnRequest, notes: list[str]) -> list[Column]:
-    """One column, unless the cells list choices."""
+    """The column for these cells, or one for each choice that they list. Guesses are added to `notes`."""
     if request.kind == "ticks":
         return ticks.chosen_ticks(name, tally)
-    first = tally.spellings(tally.number_marks, _FIRST_TEXTS)
+    without_dashes = tally.spellings(tally.number_marks, _FIRST_TEXTS)
     words = tally.spellings(MISSING_MARKS | tally.marks, _FIRST_TEXTS)
     # A dash is a gap only beside two or more numbers or truth values. Beside one, it may be the opposite.
-    spellings = first if len(first) > 1 or request.kind else words
+    spellings = without_dashes if len(without_dashes) > 1 or request.kind else words
     guess_binary = not (request.kind or request.cuts or request.values)
     if request.kind == "binary" or (guess_binary and _is_binary(spellings)):
         notes += _placeholder_note(name, words, spellings)
