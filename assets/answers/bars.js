@@ -1,125 +1,103 @@
-// A card for each column, and in it a button for each value. Users' text is never read as markup.
+// The pane "Probability of each value": a card for each column, a key to the marks, and a search box.
 
 const MANY_COLUMNS = 12;
-const SEARCHED_VALUES = 64;
-const FOLDS_PAST = 10;
+const MANY_BARS = 64;
 const MOST_CARDS = 1000;
 
-const shown = (parent) => [...parent.querySelectorAll("button:not([hidden])")];
+const visibleButtons = (parent) => [...parent.querySelectorAll("button:not([hidden])")];
 
 class BarsPane {
-  // `pick` hears of a click on a value. It is null where no page answers.
-  constructor(pick) {
-    this.pick = pick;
+  // `actions` has the panel's `pick` and `pickRange`. It is null in an exported page.
+  constructor(actions) {
+    this.actions = actions;
     this.search = make("input", { type: "search", placeholder: "Find", ariaLabel: "Find a variable" });
     this.order = make("select", { ariaLabel: "Order" }, new Option("In order"), new Option("Most changed first"));
     this.search.oninput = this.order.onchange = () => this.paint();
-    this.opened = new Set();
-    this.key = make("span.key");
+    this.keys = {
+      table: make("span.key.of-table", {}, "in the table"),
+      prior: make("span.key.of-prior", {}, "without the evidence"),
+      guess: make("span.key.of-guess", {}, "a guess"),
+    };
     this.tools = make("div.tools", {}, this.search, this.order);
-    this.cards = make("div.cards", { onkeydown: (event) => this.move(event) });
-    this.cards.addEventListener("focusin", (event) => this.stopAt(event.target));
-    this.more = make("p.note");
-    this.scroller = make("div.scroller", {}, this.cards, this.more);
-    const title = make("header", {}, make("h3", {}, "Probability of each value"), this.key, this.tools);
-    this.element = make("section.pane.values", {}, title, this.scroller);
+    this.cards = make("div.cards", { onkeydown: (event) => this.moveFocus(event) });
+    this.cards.addEventListener("focusin", (event) => this.setTabStop(event.target));
+    this.footnote = make("p.note");
+    const header = make("header", {}, make("h3", {}, "Probability of each value"), ...Object.values(this.keys), this.tools);
+    this.element = make("section.pane.values", {}, header, make("div.scroller", {}, this.cards, this.footnote));
   }
 
-  show(columns, clicks, moved) {
-    const names = JSON.stringify(columns.map(([name, bars]) => [name, bars.map(([label]) => label)]));
-    if (names !== this.names) this.made = new Map();
-    Object.assign(this, { columns, clicks, moved, names });
-    const many = columns.length > MANY_COLUMNS;
-    const values = columns.reduce((sum, [, bars]) => sum + bars.length, 0);
-    this.cards.classList.toggle("dense", many && values === 2 * columns.length);
-    this.cards.classList.toggle("long", values > SEARCHED_VALUES);
-    this.cards.classList.toggle("roomy", values <= 16);
-    const longest = columns.reduce((most, [name]) => Math.max(most, name.length), 0);
+  // `showsPrior` is true if there is evidence, and each bar should then mark its probability without the evidence.
+  show(columns, clicks, showsPrior) {
+    const names = JSON.stringify(columns.map(({ name, bars }) => [name, bars.map(({ label }) => label)]));
+    if (names !== this.names) this.cardsByName = new Map();
+    Object.assign(this, { columns, clicks, showsPrior, names });
+    // A histogram takes about as much room as three bars.
+    const size = columns.reduce((sum, { bars, histogram }) => sum + (histogram ? 3 : bars.length), 0);
+    const isDense = columns.length > MANY_COLUMNS && columns.every(({ bars }) => bars.length === 2);
+    this.cards.classList.toggle("dense", isDense);
+    this.cards.classList.toggle("long", size > MANY_BARS);
+    this.cards.classList.toggle("roomy", size <= 16);
+    this.cards.classList.toggle("medium", !isDense && size > 16 && size <= 36);
+    const longest = columns.reduce((most, { name }) => Math.max(most, name.length), 0);
     this.cards.style.setProperty("--name", `${Math.min(0.65 * longest + 0.6, 14)}em`);
-    this.tools.hidden = values <= SEARCHED_VALUES;
-    this.key.textContent = moved ? "without the evidence" : "";
+    this.tools.hidden = size <= MANY_BARS;
+    const hasGuess = columns.some(({ isGuess }) => isGuess);
+    const hasTable = hasGuess || columns.some(({ rowsWithValue }) => rowsWithValue);
+    this.keys.table.hidden = this.keys.guess.hidden = !hasTable;
+    this.keys.prior.classList.toggle("unused", !showsPrior);
+    this.keys.guess.classList.toggle("unused", !hasGuess);
     this.paint();
   }
 
   paint() {
-    const wanted = this.tools.hidden ? "" : this.search.value.trim().toLowerCase();
-    const has = (words) => words.toLowerCase().includes(wanted);
-    const change = ([, bars]) => Math.max(...bars.map(([, , , chance, , , prior]) => Math.abs(chance - prior)));
-    const found = this.columns.filter(([name, bars]) => has(name) || bars.some(([label]) => has(label)));
+    const sought = this.tools.hidden ? "" : this.search.value.trim().toLowerCase();
+    const isSought = (words) => words.toLowerCase().includes(sought);
+    const change = ({ bars }) => bars.reduce((sum, { probability, prior }) => sum + Math.abs(probability - prior), 0);
+    const found = this.columns.filter(({ name, bars }) => isSought(name) || bars.some(({ label }) => isSought(label)));
     if (this.order.selectedIndex) found.sort((one, other) => change(other) - change(one));
-    const cards = found.slice(0, MOST_CARDS).map(([name, bars]) => this.card(name, bars, wanted && !has(name) && has));
+    const cards = found.slice(0, MOST_CARDS).map((column) => {
+      const card = this.card(column);
+      card.show(column, this.clicks, this.showsPrior, isSought(column.name) ? null : isSought);
+      return card.element;
+    });
     if (cards.length !== this.cards.children.length || cards.some((card, at) => card !== this.cards.children[at])) {
       const focused = this.cards.getRootNode().activeElement;
       this.cards.replaceChildren(...cards);
       if (this.cards.contains(focused)) focused.focus({ preventScroll: true });
     }
-    if (!this.stop?.isConnected || this.stop.hidden) this.stopAt(shown(this.cards)[0]);
-    const rest = found.length - cards.length;
-    this.more.textContent = rest ? `${rest.toLocaleString("en")} more: find them by name.` : cards.length ? "" : "Nothing has that name.";
+    if (!this.tabStop?.isConnected || this.tabStop.hidden) this.setTabStop(visibleButtons(this.cards)[0]);
+    this.footnote.textContent = this.footnoteText(found, cards.length);
   }
 
-  // With `sought`, a folded card shows the values that pass it.
-  card(name, bars, sought) {
-    if (!this.made.has(name)) {
-      const buttons = bars.map(([label]) => {
-        const button = make("button.value", { tabIndex: -1, title: label }, make("i"), make("span", {}, label), make("b"));
-        button.onclick = () => this.pick?.(button.variable, button.truth);
-        return button;
-      });
-      const fold = bars.length > FOLDS_PAST && make("button.value.fold", { tabIndex: -1 }, make("i"), make("span"));
-      if (fold) fold.onclick = () => {
-        if (!this.opened.delete(name)) this.opened.add(name);
-        this.paint();
-      };
-      this.made.set(name, make("div.column", { role: "group", ariaLabel: name }, make("h4", { title: name }, name), ...buttons, fold));
+  footnoteText(found, shownCount) {
+    if (!found.length) return "No variable or value has that name.";
+    if (found.length > shownCount) return `${countText(found.length - shownCount)} more variables are not shown. Find them by name.`;
+    return this.actions && found.some(({ histogram }) => histogram) ? "Drag across a histogram to observe a range of numbers." : "";
+  }
+
+  card(column) {
+    if (!this.cardsByName.has(column.name)) {
+      this.cardsByName.set(column.name, new (column.histogram ? HistogramCard : BarsCard)(column, this.actions));
     }
-    const card = this.made.get(name);
-    const picked = bars.map(([, variable, truth]) => this.clicks.get(variable) === truth);
-    bars.forEach(([, variable, truth, chance, figure, impossible, prior], at) => {
-      // Beside an observed value the others are only not observed: a click takes one of them instead.
-      const refused = bars.length > 2 && this.clicks.get(variable) === 0;
-      const look = picked[at] ? "picked" : picked.includes(true) || refused ? "other" : impossible ? "impossible" : "";
-      const button = card.children[at + 1];
-      const state = [variable, truth, chance, figure, look, prior, this.moved].join();
-      if (state === button.state) return;
-      Object.assign(button, { variable, truth, state, ariaPressed: picked[at], ariaDisabled: look === "impossible" || !this.pick });
-      button.dataset.look = look;
-      button.firstChild.style.transform = `scaleX(${{ picked: 1, other: 0 }[look] ?? chance})`;
-      button.style.setProperty("--prior", this.moved && look !== "impossible" ? prior : -1);
-      button.lastChild.textContent = { picked: "given", other: "", impossible: "impossible" }[look] ?? figure;
-    });
-    if (bars.length > FOLDS_PAST) this.fold(card, this.opened.has(name), bars, sought);
-    return card;
+    return this.cardsByName.get(column.name);
   }
 
-  // Of many values, a card shows the five usual ones, and any that is observed or has become likely.
-  fold(card, opened, bars, sought) {
-    const usual = bars.toSorted((one, other) => other[6] - one[6]).slice(0, 5);
-    const hidden = bars.filter((bar, at) => {
-      const [label, variable, , chance] = bar;
-      const telling = sought ? sought(label) : usual.includes(bar) || this.clicks.has(variable) || chance > 0.15;
-      return (card.children[at + 1].hidden = !(opened || telling));
-    });
-    const [fill, words] = card.lastChild.children;
-    fill.style.transform = `scaleX(${hidden.reduce((sum, [, , , chance]) => sum + chance, 0)})`;
-    words.textContent = opened ? "fewer" : `${hidden.length} more`;
-    card.lastChild.ariaExpanded = opened;
+  // The Tab key stops at only one of the values, and the arrow keys move among them.
+  setTabStop(button) {
+    if (this.tabStop) this.tabStop.tabIndex = -1;
+    this.tabStop = button;
+    if (button) button.tabIndex = 0;
   }
 
-  // A thousand values make one stop for the Tab key, and the arrows move among them.
-  stopAt(button) {
-    if (this.stop) this.stop.tabIndex = -1;
-    if ((this.stop = button)) button.tabIndex = 0;
-  }
-
-  move(event) {
-    const [buttons, card] = [shown(this.cards), event.target.parentNode];
-    const along = (way) => buttons[buttons.indexOf(event.target) + way];
-    const beside = (way) => {
-      const others = shown((way < 0 ? card.previousSibling : card.nextSibling) ?? card);
-      return others[shown(card).indexOf(event.target)] ?? others.at(-1);
+  moveFocus(event) {
+    const [buttons, card] = [visibleButtons(this.cards), event.target.closest(".column")];
+    const nextButton = (step) => buttons[buttons.indexOf(event.target) + step];
+    const inNextCard = (step) => {
+      const others = visibleButtons((step < 0 ? card.previousSibling : card.nextSibling) ?? card);
+      return others[visibleButtons(card).indexOf(event.target)] ?? others.at(-1);
     };
-    const [across, down] = this.cards.classList.contains("dense") ? [along, beside] : [beside, along];
+    const runsAcross = card.matches(".dense .column, .histogram");
+    const [across, down] = runsAcross ? [nextButton, inNextCard] : [inNextCard, nextButton];
     const moves = {
       ArrowLeft: () => across(-1),
       ArrowRight: () => across(1),

@@ -1,4 +1,4 @@
-// The panel as a Streamlit component. Streamlit calls this on every change of data or theme.
+// The panel as a Streamlit component. Streamlit calls this function on every change of data or theme.
 
 export default function mount({ parentElement, data, setTriggerValue }) {
   if (!parentElement.panel) {

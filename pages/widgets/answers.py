@@ -1,44 +1,75 @@
-"""Query's first view: evidence by clicks, a bar for each value, and the most probable worlds."""
+"""Query's Answers view: evidence by clicks, a bar for each value, and the most probable worlds."""
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import address, state, text, work
+from pages.widgets.evidence import clicked
 from pages.widgets.files import download
 from psdd_core.assets import asset_text
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.pictures import Picture
 from psdd_core.errors import PsddError
+from psdd_core.experiments.frequencies import CountedRows
 from psdd_core.logic.expression import Expr
 from psdd_core.walkthroughs.offline import ANSWERS
-from psdd_core.walkthroughs.query import answers
-from psdd_core.walkthroughs.query.answers import EnteredEvidence, WorldRanking, applicable
+from psdd_core.walkthroughs.query import exports
+from psdd_core.walkthroughs.query.answers import panel_data
+from psdd_core.walkthroughs.query.evidence import EnteredEvidence, valid_clicks
+from psdd_core.walkthroughs.query.worlds import WorldRanking
 from psdd_core.workspace.answering import PackedModel, answers_of, ranking_of
-from psdd_core.workspace.stowed import HeldModel
+from psdd_core.workspace.resolved import Resolved
+from psdd_core.workspace.stowed import HeldModel, OnDisk
 
 _MOUNT = asset_text("browser/fill-window.js", "answers/streamlit.js")
 _component = st.components.v2.component("answers", css=ANSWERS.style, js=ANSWERS.script + _MOUNT)
 
-_SMALL = 2_000
-"""Up to so many elements, the bars wait a moment for the worlds, and all is painted at once."""
+_SMALL_MODEL = 2_000
+"""With at most this many elements, the worlds come so quickly that the bars wait for them."""
 
-_count = state.Linked("top", 10, among=(5, 10, 20, 50))
-clicked = state.Naming[tuple[Any, ...]]("seen", ())
-
-
-def answers_view(model: Psdd, typed: Expr, picture: Picture | None) -> None:
-    workspace = state.workspace()
-    held = workspace.held if workspace.in_hand == "held" and not workspace.edits else None
-    _panel(PackedModel(held or HeldModel("", model)), model.variables, model.size <= _SMALL, typed, picture)
+_world_count = state.Linked("top", 10, among=(5, 10, 20, 50))
 
 
-def answers_downloads(model: Psdd, evidence: EnteredEvidence, picture: Picture | None) -> None:
+class _Subject(NamedTuple):
+    """What the panel needs for each click. It outlives the page's run, so its large parts wait in files."""
+
+    model: PackedModel
+    variables: tuple[str, ...]
+    is_small: bool
+    typed: Expr
+    picture: Picture | None
+    table: OnDisk | None
+
+
+def answers_view(
+    resolved: Resolved, evidence: EnteredEvidence, picture: Picture | None, save_button: DeltaGenerator
+) -> None:
+    model, workspace = resolved.model, resolved.workspace
+    table = resolved.model_table and CountedRows.of(resolved.model_table)
+    with save_button.popover("Save", icon=":material/download:"):
+        _downloads(model, evidence, picture, table)
+    held = workspace.held if resolved.keeps_stored_model and not workspace.edits else None
+    packed, is_small = PackedModel(held or HeldModel("", model)), model.size <= _SMALL_MODEL
+    _panel(_Subject(packed, model.variables, is_small, evidence.typed, picture, table and OnDisk(table)))
+
+
+def _downloads(
+    model: Psdd, evidence: EnteredEvidence, picture: Picture | None, table: CountedRows | None
+) -> None:
+    count = _world_count.value
     files: dict[str, tuple[Any, ...]] = {
-        "answers.html": ("This view, for any browser", answers.answers_page, _count.value, picture),
-        "values.csv": ("Each value's probability", answers.bars_csv),
-        "worlds.csv": ("The most probable worlds", answers.worlds_csv, _count.value),
+        "answers.html": (
+            "This view, as a page that works offline",
+            exports.answers_page,
+            count,
+            picture,
+            table,
+        ),
+        "values.csv": ("Each value's probability", exports.bars_csv, table),
+        "worlds.csv": ("The most probable worlds", exports.worlds_csv, count),
     }
     for name, (about, make, *arguments) in files.items():
         download(
@@ -47,31 +78,32 @@ def answers_downloads(model: Psdd, evidence: EnteredEvidence, picture: Picture |
 
 
 @st.fragment
-def _panel(
-    packed: PackedModel, variables: tuple[str, ...], small: bool, typed: Expr, picture: Picture | None
-) -> None:
-    """A click reruns only this."""
+def _panel(subject: _Subject) -> None:
+    """A fragment, so that a click on a bar reruns this function and not the whole page."""
     state.catch_up()
-    place, polling = st.container(), st.session_state.pop("answers-polling", False)
-    evidence = EnteredEvidence(typed, applicable(clicked.value, variables))
+    container, is_polling = st.container(), st.session_state.pop("answers-polling", False)
+    evidence = EnteredEvidence(subject.typed, valid_clicks(clicked.value, subject.variables))
     with text.errors():
-        shown = work.run(answers_of, packed, evidence, picture)
-        try:
-            worlds = (small or polling) and work.peek(
-                0.05, ranking_of, packed, evidence, _count.value, picture
-            )
-        except PsddError as error:
-            worlds = WorldRanking([], str(error))
-        with place:
-            data = answers.panel_data(shown, worlds or None, _count.value)
-            _component(key="answers", data=data, on_choice_change=partial(_chosen, variables))
+        shown = work.run(answers_of, subject.model, evidence, subject.picture, subject.table)
+        worlds = _worlds_if_ready(subject, evidence) if subject.is_small or is_polling else None
+        with container:
+            data = panel_data(shown, worlds, _world_count.value)
+            _component(key="answers", data=data, on_choice_change=partial(_on_message, subject.variables))
     address.write()
 
 
-def _chosen(variables: tuple[str, ...]) -> None:
+def _worlds_if_ready(subject: _Subject, evidence: EnteredEvidence) -> WorldRanking | None:
+    try:
+        return work.peek(0.05, ranking_of, subject.model, evidence, _world_count.value, subject.picture)
+    except PsddError as error:
+        return WorldRanking([], str(error))
+
+
+def _on_message(variables: tuple[str, ...]) -> None:
+    """Take a message from the panel's script: a request for the worlds, or the user's new choices."""
     # A message may arrive just after the page has stopped showing the panel.
     match st.session_state.get("answers", {}).get("choice"):
         case {"polling": True}:
             st.session_state["answers-polling"] = True
         case {"clicks": list(clicks), "count": int(count)}:
-            clicked.value, _count.value = applicable(clicks, variables), count
+            clicked.value, _world_count.value = valid_clicks(clicks, variables), count

@@ -1,123 +1,158 @@
-"""Predict a column: the circuit's likeliest value for it, given each row's other cells."""
+"""Likelihood's view "Predict a column": the model's answer for one column, given each row's other cells."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import cast
+from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
 
 from pages.widgets import results, state, text, work
-from pages.widgets.files import upload
-from pages.widgets.in_hand import offer_guidance
+from pages.widgets.by_row import held_out_rows
+from pages.widgets.in_hand import circuit_switch
+from pages.widgets.other_table import OtherTable
 from pages.widgets.preview import show_cells
 from pages.widgets.results import PATIENCE, percent_text
+from pages.widgets.why import show_explanation
 from psdd_core.circuit.mixture import Psdd
-from psdd_core.drawing import plots
-from psdd_core.errors import PsddError
-from psdd_core.experiments.accuracy import most_common
-from psdd_core.experiments.by_row import PredictedRows, predict_rows, predicted_table
-from psdd_core.experiments.comparison import learn
-from psdd_core.figures import fixed
-from psdd_core.learners.methods import METHODS
+from psdd_core.drawing.answer_plots import calibration_plot, confusion
+from psdd_core.experiments.by_row import ChosenRows, PredictedRows, predict_rows, predicted_table
+from psdd_core.figures import amount, fixed, measured
 from psdd_core.logic.columns import Column, modelled
-from psdd_core.logic.names import counted
 from psdd_core.tables.dataset import Dataset
-from psdd_core.tables.reading import table_from_bytes
+from psdd_core.walkthroughs.query.why import row_explanation
 from psdd_core.workspace.resolved import Resolved
-from psdd_core.workspace.stowed import Upload
 
-LISTED, LEARNING_SECONDS = 200, 5
+LISTED = 200
 _HELP = (
-    "The prediction is the column's likeliest value. **Log loss** is the mean of −ln of the probability "
-    "given to the true value: 0 is perfect, and a coin toss has 0.693. The **confusion matrix** "
-    "counts the rows by true and predicted value, so its diagonal holds those that are right."
+    "The prediction is the column's likeliest value. A number column also has an **expected value**, whose "
+    "error is given as a root mean square. **Log loss** is the mean of −ln of the probability given to the "
+    "true value: 0 is perfect, and a coin toss has 0.693. The **confusion matrix** counts the rows by true "
+    "and predicted value, so the right predictions are on its diagonal. **Calibration** groups the "
+    "predictions by their probability, and shows how often each group came true."
 )
+_DETAILS = {"confusion": "Confusion matrix", "calibration": "Calibration", "why": "Why this answer"}
 
-_other_file = state.Kept[Upload | None]("predict-file", None)
-_learning = state.Kept("predict-learning", False, about=lambda: state.workspace().structure("sampled"))
+_detail = state.Linked("predict-detail", "confusion", among=_DETAILS)
+_other_table = OtherTable("predict")
+
+
+class _Trial(NamedTuple):
+    """The rows to predict, and the model that predicts them. Everything in the view comes from one trial."""
+
+    model: Psdd
+    data: Dataset
+    held_out: ChosenRows | None
+    """The rows to predict, if they are not all of `data`."""
+    remark: str = ""
+    """What the reader should know about the rows that the model learned from."""
+    is_fair: bool = True
+    """False if the model has learned from these very rows, so that its accuracy on them means nothing."""
 
 
 def predict_a_column(resolved: Resolved) -> None:
     model = resolved.model
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        column = results.column_box("Column to predict", modelled(model.variables, model.columns))
+        name = results.column_box("Column to predict", modelled(model.variables, model.columns)).name
         verdict = st.container(key="verdict")
-        if resolved.workspace.in_hand != "held":
-            help = "A sampled circuit's structure is drawn by chance. This learns an ensemble from the rows."
-            st.button(
-                "Learn a better predictor", on_click=_learning.set, args=(True,), help=help, type="primary"
-            )
-    if _learning.value:
-        _learn(resolved)
-    offer_guidance()
-    data = resolved.datasets[-1]
-    held = work.run_long(
-        "Predicting", PATIENCE, predict_rows, model, data, column.name, resolved.held_out_rows, LISTED
+        circuit_switch()
+    stage, buttons = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    with buttons:
+        download = st.container(width="content")
+        st.space("stretch")
+        _other_table.controls("Predict another file:", "Back to my table", stage)
+    with stage, text.errors():
+        trial = _trial(resolved, name)
+        column = next(
+            (c for c in modelled(trial.model.variables, trial.model.columns) if c.name == name), None
+        )
+        arguments = trial.model, trial.data, name, trial.held_out
+        shown = work.run_long("Predicting", PATIENCE, predict_rows, *arguments, LISTED)
+        assert column  # otherwise predict_rows has refused the name
+        verdict.markdown(_verdict(trial, column, shown), help=_HELP)
+        _show(trial, column, shown)
+        with download:
+            results.download_table("predicted", trial.data, "Predicting", predicted_table, *arguments)
+
+
+def _trial(resolved: Resolved, name: str) -> _Trial:
+    unknown = "If the model was learned from these rows, the figures above are too good."
+    if table := _other_table.value:
+        data = work.run(Dataset.for_model, resolved.model, table, None, name)
+        if resolved.saw_held_out_rows is None:
+            return _Trial(resolved.model, data, None, unknown)
+        learned_from = resolved.workspace.train if resolved.workspace.uses_upload else None
+        return _Trial(
+            resolved.model, data, None, is_fair=not learned_from or learned_from.digest != table.digest
+        )
+    scoring = resolved.scoring
+    if (held_out := held_out_rows(scoring)) is None:
+        return _Trial(scoring.model, scoring.datasets[-1], None, unknown)
+    remark = unknown if resolved.saw_held_out_rows is None else ""
+    if resolved.saw_held_out_rows:
+        remark = "For this test, the model was learned again without the held-out rows."
+    return _Trial(scoring.model, scoring.datasets[-1], held_out, remark)
+
+
+def _verdict(trial: _Trial, column: Column, shown: PredictedRows) -> str:
+    quality, baseline, name = shown.quality, shown.baseline, text.literal(column.name)
+    if not trial.is_fair:
+        return "The model was learned from this very file, so its accuracy on the file would mean nothing."
+    if quality.accuracy is None or quality.log_loss is None or baseline.accuracy is None:
+        return f"None of these rows has a value for {name}, so the predictions cannot be checked."
+    rows = amount(shown.checked, "held-out row" if trial.held_out else "row")
+    if not trial.held_out:
+        rows += f" of {text.literal(trial.data.name)}"
+    usual = f"Always answering {text.literal(shown.usual)}"
+    if column.cuts and quality.mean_error is not None and baseline.mean_error is not None:
+        error, usual_error = (measured(e, column.numbers) for e in (quality.mean_error, baseline.mean_error))
+        return f"On {rows}, the expected value is off by about **{error}**. {usual} is off by {usual_error}."
+    return (
+        f"From the other cells, the model gets **{percent_text(quality.accuracy)}** of {rows} right, "
+        f"with log loss {fixed(quality.log_loss)}. {usual} gets {percent_text(baseline.accuracy)}."
     )
-    verdict.markdown(_verdict(resolved, column, held), help=_HELP)
+
+
+def _show(trial: _Trial, column: Column, shown: PredictedRows) -> None:
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        results.chart(plots.confusion(column.values, held.confusion, column.name), "confusion")
+        detail = "why"
+        if trial.is_fair and shown.checked:
+            options = {"format_func": _DETAILS.get, "required": True, "label_visibility": "collapsed"}
+            detail = _detail.widget(partial(st.segmented_control, **options), "Detail", _DETAILS)
+        if detail == "confusion":
+            results.chart(confusion(column.values, shown.confusion, column.name), "confusion")
+        elif detail == "calibration":
+            event = f"{column.name} = {column.values[1]}" if len(column.values) == 2 else "a value"
+            results.chart(calibration_plot(shown.calibration, event), "calibration")
+        elif shown.predicted:
+            _explain_a_row(trial, column, shown)
     with right:
-        _rows(resolved, column, data, held)
-
-
-def _verdict(resolved: Resolved, column: Column, held: PredictedRows) -> str:
-    if held.accuracy is None or held.log_loss is None:
-        return f"No held-out row has a value for {text.literal(column.name)}, so there is nothing to check."
-    words = (
-        f"From the other cells, your circuit gets **{percent_text(held.accuracy)}** of "
-        f"{counted(int(held.confusion.sum()), 'held-out row')} right, with log loss {fixed(held.log_loss)}."
-    )
-    if column in modelled(resolved.formula.variables, resolved.formula.columns):
-        value, baseline = work.run(most_common, resolved.split, column)
-        words += f" The most common value ({text.literal(value)}) gets {percent_text(baseline.value)}."
-    return words
-
-
-def _rows(resolved: Resolved, column: Column, data: Dataset, shown: PredictedRows) -> None:
-    model, title, total = resolved.model, "The held-out rows", len(resolved.held_out_rows)
-    place, buttons = st.container(), st.container(horizontal=True, vertical_alignment="center")
-    with place, text.errors():
-        if table := _other_file.value:
-            data = work.run(Dataset.for_model, model, table, None, column.name)
-            title, total = text.literal(table.name), len(data.places)
-            first = np.arange(min(total, LISTED))
-            shown = work.run_long(
-                "Predicting", PATIENCE, predict_rows, model, data, column.name, first, LISTED
-            )
-        st.markdown(f"**{title}**" + f": the first {LISTED} of {total:,}" * (total > LISTED))
+        title = "**The held-out rows**" if trial.held_out else f"**{text.literal(trial.data.name)}**"
+        st.markdown(f"{title}: the first {LISTED} of {shown.total:,}" if shown.total > LISTED else title)
         show_cells(shown.listed.titles, shown.listed.columns, 8)
-        if table and data.notes:
-            st.caption(text.literal(" ".join(data.notes)))
-        with buttons:
-            results.download_table("predicted", data, "Predicting", predicted_table, model, data, column.name)
-    with buttons:
-        st.space("stretch")
-        if _other_file.value:
-            st.button("Back to the held-out rows", on_click=_other_file.reset)
-        else:
-            st.markdown("Predict another file:", width="content")
-            with st.container(key="data-predict-upload", width="content"):
-                box = partial(upload, label_visibility="collapsed", width=96)
-                box("Rows to predict", "predict-upload", _use_file, place)
+        notes = [trial.remark] if shown.checked else []
+        if _other_table.value:
+            notes += trial.data.notes
+        if any(notes):
+            st.caption(text.literal(" ".join(notes)))
 
 
-def _use_file(files: Mapping[str, bytes]) -> None:
-    [(name, content)] = files.items()
-    _other_file.value = Upload(work.run_long("Reading", 60, table_from_bytes, content, name))
-
-
-def _learn(resolved: Resolved) -> None:
-    method = METHODS["ensemble"]
-    try:
-        arguments = method, resolved.split, LEARNING_SECONDS, resolved.workspace.seed
-        model = work.run_long("Learning an ensemble", LEARNING_SECONDS + 60, learn, *arguments)
-        results.take_in_hand(method.title, cast(Psdd, model))
-    except work.Stopped:
-        pass
-    except PsddError as error:
-        text.notice(str(error))
-    _learning.reset()
-    st.rerun()
+def _explain_a_row(trial: _Trial, column: Column, shown: PredictedRows) -> None:
+    predicted = dict(zip(shown.listed.rows.tolist(), shown.predicted, strict=True))
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        chosen = state.Kept("explained-row", next(iter(predicted)))
+        box = partial(st.selectbox, format_func=lambda row: f"Row {row + 1}", label_visibility="collapsed")
+        row = chosen.value if chosen.value in predicted else chosen.default
+        row = state.Kept("explained-row-shown", row).widget(
+            box, "Row", predicted, width=130, commit=chosen.set
+        )
+        heading = st.container()
+    if predicted[row] < 0:
+        heading.markdown("The model rules out this row's other cells, so it predicts nothing.")
+        return
+    arguments = trial.model, column, predicted[row], trial.data.take(np.array([row])).rows[0]
+    explained = work.run_long("Leaving out each cell", PATIENCE, row_explanation, *arguments)
+    heading.markdown(
+        f"**{text.literal(explained.event)}** has probability {text.literal(explained.probability)}."
+    )
+    show_explanation(explained, 8)

@@ -32,7 +32,10 @@ _PLAYER_SCRIPTS = "panel", "drawing", "map", "stage", "keys", "player"
 PLAYER = BrowserPart(
     "player/player.css", tuple(f"player/{name}.js" for name in _PLAYER_SCRIPTS), "playOffline"
 )
-ANSWERS = BrowserPart("answers/answers.css", ("answers/bars.js", "answers/answers.js"), "answerOffline")
+_ANSWERS_SCRIPTS = "columns", "histogram", "bars", "answers"
+ANSWERS = BrowserPart(
+    "answers/answers.css", tuple(f"answers/{name}.js" for name in _ANSWERS_SCRIPTS), "answerOffline"
+)
 
 
 def offline_page(walkthrough: Walkthrough) -> str:

@@ -1,5 +1,3 @@
-import re
-
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -80,14 +78,3 @@ def test_many_private_variables_by_keyboard_and_impossible_evidence(app):
     page.get_by_role("button", name="¬X2099").click()
     expect(page.locator(".answers .status")).to_have_text("Pr(evidence) = 0.5")
     assert "X2099" not in page.url
-
-
-def test_a_blind_circuit_of_an_uploaded_table_offers_guidance(app):
-    page = app.open("query", formula="").page
-    expect(page.get_by_role("button", name="Let the rows guide it")).to_have_count(0)
-    rows = "female,yes\n" * 90 + "female,no\n" * 10 + "male,yes\n" * 10 + "male,no\n" * 90
-    app.upload(("ship.csv", f"sex,survived\n{rows}".encode()))
-    app.click("Let the rows guide it")
-    expect(page.get_by_role("button", name="Let the rows guide it")).to_have_count(0)
-    value(page, "sex", "female").click()
-    expect(value(page, "survived", "yes")).to_contain_text(re.compile(r"0\.[89]"))

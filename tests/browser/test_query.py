@@ -62,7 +62,7 @@ def test_an_uploaded_circuit_answers_every_question(app):
         expect(answer(app).get_by_role("heading")).to_contain_text(expected)
 
     ask(app, "Fill in")
-    app.upload(("gaps.csv", b"<b>5y</b>,secret\n1,?\nNA,0\n"), nth=1)
+    app.upload(("gaps.csv", b"<b>5y</b>,secret\n1,?\nNA,0\n"), nth=-1)
     with app.page.expect_download() as download:
         app.click("Download CSV")
     assert download.value.path().read_text() == "<b>5y</b>,secret\n1,1\n0,0\n"

@@ -1,20 +1,31 @@
 """Predictions and row scores, against counts made by hand."""
 
+import io
 from collections import Counter
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.experiments.accuracy import accuracy, column_named, likely_target, most_common
-from psdd_core.experiments.by_row import predict_rows, unlikely_rows
+from psdd_core.experiments.by_row import (
+    ChosenRows,
+    predict_rows,
+    predicted_table,
+    scored_table,
+    unlikely_rows,
+)
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Task
 from psdd_core.logic.parser import parse
+from psdd_core.rows import Cases
 from psdd_core.sampling.settings import Settings
 from psdd_core.tables.dataset import Dataset
+from psdd_core.tables.options import TableOptions
 from psdd_core.tables.reading import table_from_bytes
 
 COUNTING = Sampler(Settings(marginalize=0, compress="none"), pseudocount=1e-6)
@@ -44,10 +55,12 @@ def test_a_model_that_counts_predicts_the_majority_of_each_group():
 
 def test_both_pages_get_the_same_accuracy_over_the_rows_that_hold_the_truth():
     lawful = np.setdiff1d(np.arange(len(LINES)), DATA.broken_rows)
-    shown = predict_rows(MODEL, DATA, "Wet", lawful, 3)
+    shown = predict_rows(MODEL, DATA, "Wet", ChosenRows(lawful), 3)
     assert shown.confusion.tolist() == [[9, 0], [2, 10]]
-    assert shown.accuracy == accuracy(MODEL, SPLIT, column_named(DATA.formula, "Wet")).value == 19 / 21
-    assert shown.listed.titles[:6] == ["Row", "id", "Predicted", "True", "Pr(no)", "Pr(yes)"]
+    assert (
+        shown.quality.accuracy == accuracy(MODEL, SPLIT, column_named(DATA.formula, "Wet")).value == 19 / 21
+    )
+    assert shown.listed.titles[:6] == ["Row", "id", "True", "Predicted", "Pr(no)", "Pr(yes)"]
 
 
 def test_every_broken_row_is_listed_and_then_the_least_likely():
@@ -55,4 +68,57 @@ def test_every_broken_row_is_listed_and_then_the_least_likely():
     assert (broken["Row"], broken["Breaks"]) == ([*range(21, 28)], ["sky = rain → Wet"] * 7)
     assert (unlikely["Row"], unlikely["id"]) == ([29, 16], ["p29", "p16"])
     assert unlikely["Most surprising cell"][1] == "sky = sun"
-    assert unlikely["Its chance"][1] == f"{2 / 11:.2f}"
+    assert unlikely["Its probability"][1] == f"{2 / 11:.2f}"
+
+
+def test_counts_weigh_the_accuracy_and_the_most_common_value():
+    rows, counts = np.array([0, 9, 15]), np.array([10.0, 70, 20])  # rain,yes; sun,no; sun,yes
+    cases, wet = Cases(DATA.rows[rows], counts), column_named(DATA.formula, "Wet")
+    split = TrainTestSplit.of(DATA.formula, cases, cases)
+    shown = predict_rows(MODEL, DATA, "Wet", ChosenRows(rows, counts), 3)
+    assert (shown.checked, shown.confusion.tolist()) == (100, [[70, 0], [20, 10]])
+    assert shown.quality.accuracy == accuracy(MODEL, split, wet).value == 0.8
+    value, baseline = most_common(split, wet)
+    assert (value, baseline.value) == ("no", 0.7)
+    # The model itself has seen more wet rows than dry ones.
+    assert (shown.usual, shown.baseline.accuracy) == ("yes", 0.3)
+
+
+def test_downloads_mark_the_held_out_rows_or_their_cases():
+    def marks(content):
+        return pd.read_csv(io.BytesIO(content)).get("held_out")
+
+    assert marks(predicted_table(MODEL, DATA, "Wet", ChosenRows(np.array([2, 0])))).tolist()[:4] == [
+        1,
+        0,
+        1,
+        0,
+    ]
+    counted = replace(DATA, counts=np.full(len(LINES), 9.0))
+    assert marks(scored_table(MODEL, counted, ChosenRows(np.array([1]), np.array([4.0])))).tolist()[:3] == [
+        0,
+        4,
+        0,
+    ]
+    assert marks(predicted_table(MODEL, DATA, "Wet")) is None
+
+
+def test_a_table_that_was_cut_into_other_bins_is_read_with_the_models_own():
+    sizes = np.arange(200)
+    raw = table_from_bytes(
+        ("size,big\n" + "".join(f"{size},{int(size >= 100)}\n" for size in sizes)).encode()
+    )
+    learned_from, cut_again = (
+        Dataset.of(raw, options=TableOptions(cuts=(("size", (cut,)),))) for cut in (100, 30)
+    )
+    model = COUNTING(Task(learned_from.formula, learned_from.rows))
+    assert predict_rows(model, cut_again, "big", None, 5).quality.accuracy == 1
+    assert dict(zip(*unlikely_rows(model, cut_again, 1)[0][:2], strict=True))["Per cell"] == [
+        pytest.approx(np.log(0.5) / 2, abs=1e-4)
+    ]
+
+    shown = predict_rows(model, cut_again, "size", None, 5)
+    assert shown.quality.mean_error == pytest.approx(sizes[:100].std(), rel=0.01)
+    assert shown.baseline.mean_error == pytest.approx(sizes.std(), rel=0.01)
+    listed = dict(zip(shown.listed.titles, shown.listed.columns, strict=True))
+    assert listed["True"][3] == "3" and float(listed["Expected"][3]) == pytest.approx(49.5, abs=1)

@@ -54,3 +54,21 @@ def test_an_odd_link_still_gets_an_answer(app_test, link):
 def test_a_link_of_the_first_format_opens_on_its_probability(app_test):
     assert app_test("query", v=1, formula="A & B").subheader[0].value == "1"
     assert not app_test("query", formula="A & B", seen='[["Z", 1], 7, [[], 1], ["A", 2]]').subheader
+
+
+def test_why_and_the_joint_table_follow_the_link_and_survive_an_odd_one(app_test):
+    link = {"formula": "(A -> B) & (C | ~C)", "given": "A", "predicted-column": "B"}
+    words = " ".join(each.value for each in app_test("query", **link, ask="why").markdown)
+    assert "Why B has probability 1" in words
+    app = app_test("query", **link, ask="joint", joint='["B", "A", "B", "Z", 7]')
+    assert app.multiselect[0].value == ["B", "A"]
+    assert any("**B ∧ A**, with probability 1." in each.value for each in app.markdown)
+    assert app.multiselect[0].set_value([]).run().multiselect[0].value == []
+    for view in "why", "joint":
+        assert "impossible" in app_test("query", formula="A -> B", given="A & ~B", ask=view).error[0].value
+
+
+def test_a_long_given_formula_moves_to_a_box_that_shows_it_whole(app_test):
+    app, long = app_test("query", formula="A | B"), " & ".join(["(A | B)"] * 6)
+    assert app.text_input[0].set_value(long).run().text_area[-1].value == app.query_params["given"] == long
+    assert app.text_area[-1].set_value("A").run().text_input[0].value == app.query_params["given"] == "A"

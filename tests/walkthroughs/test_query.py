@@ -57,7 +57,7 @@ def test_every_question_has_a_story_about_what_is_drawn(kind, seed):
         assert set(frame.badges) <= set().union(*drawn.values())
         assert set(frame.focus) <= set().union(*map(drawn.get, on_stage))
     assert "nan" not in walkthrough.json.replace("dominant", "")
-    assert walkthrough.frames[-1].text.startswith("In this member alone") == (seed == 3)
+    assert walkthrough.frames[-1].text.startswith("This is the answer of one member") == (seed == 3)
 
 
 @pytest.mark.parametrize("kind", get_args(QuestionKind))

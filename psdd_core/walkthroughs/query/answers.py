@@ -1,204 +1,184 @@
-"""All the answers under some evidence, at a glance: a bar for each value, and the most probable worlds."""
+"""The Answers view: a bar for each value's probability under the evidence, beside the table's frequency.
 
-import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+The named tuples here reach the browser as JSON arrays. `assets/answers/columns.js` names their fields again,
+in the same order.
+"""
+
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from psdd_core import figures
-from psdd_core.circuit.evidence import ImpossibleEvidenceError, Posterior
-from psdd_core.circuit.likeliest import TopWorlds, top_worlds
-from psdd_core.circuit.mixture import Psdd
+from psdd_core.circuit.evidence import ColumnDistribution, Posterior
 from psdd_core.drawing.layout import shorten
-from psdd_core.drawing.pictures import Picture, picture_svg, world_chances
-from psdd_core.files.export import csv_text
+from psdd_core.drawing.pictures import Picture, picture_svg
+from psdd_core.experiments.frequencies import FEW_ROWS, CountedRows
 from psdd_core.logic.columns import Column
-from psdd_core.logic.expression import TRUE, Expr, conjunction, literal
-from psdd_core.logic.names import counted, listed
+from psdd_core.logic.expression import TRUE
 from psdd_core.logic.notation import text
-from psdd_core.logic.worlds import located, value_table
-from psdd_core.rows import Rows
-from psdd_core.walkthroughs.offline import ANSWERS
+from psdd_core.logic.spellings import number_text
+from psdd_core.rows import Floats
+from psdd_core.walkthroughs.query.evidence import Click, EnteredEvidence
+from psdd_core.walkthroughs.query.worlds import WorldRanking
 
-Click = tuple[str, int]
-"""A binary variable, and the truth value that a click gave it."""
-
-FEW_COLUMNS, MANY_COLUMNS = 6, 24
-"""Past the first, a world is told by how it differs from the likeliest. Past the second, it is summed up."""
-
-
-@dataclass(frozen=True)
-class EnteredEvidence:
-    typed: Expr = TRUE
-    clicks: tuple[Click, ...] = ()
-
-    @property
-    def expr(self) -> Expr:
-        return conjunction([self.typed, *(literal(name, bool(truth)) for name, truth in self.clicks)])
+MOST_BARS = 7
+"""A number column with more values or bins than this is drawn as a histogram."""
 
 
 class ValueBar(NamedTuple):
     label: str
     variable: str
     truth: int
-    chance: float
+    """A click on the bar gives `variable` this truth value."""
+    probability: float
     figure: str
+    """The probability, as it is printed."""
     impossible: bool
     prior: float
-    """Its chance without the evidence."""
+    """The probability without the evidence."""
+    rows: float
+    """How many of the table's matching rows have this value."""
+
+
+class Histogram(NamedTuple):
+    widths: list[float]
+    """The relative width of each bin. A bin's area is its probability."""
+    ticks: list[tuple[float, str]]
+    """The labels of the axis, each after its position, which is 0 at the left end and 1 at the right."""
+
+
+class ColumnBars(NamedTuple):
+    name: str
+    bars: list[ValueBar]
+    expected: str
+    """The expected value of a number column, as it is printed. Empty for other columns."""
+    histogram: Histogram | None
+    is_guess: bool
+    """Whether too few of the table's matching rows have a value in this column to check the bars."""
 
 
 class Answers(NamedTuple):
-    """What the panel's script draws."""
-
-    columns: list[tuple[str, list[ValueBar]]]
-    clicks: list[tuple[str, int, str]]
-    """Each with its words."""
+    columns: list[ColumnBars]
+    clicks: tuple[Click, ...]
+    chips: list[tuple[str, tuple[str, ...]]]
+    """Each clicked piece of evidence in words, with the variables whose clicks make it up."""
     typed: str
-    chance: str
-    """Of the evidence. Empty if it is impossible, and then the bars are those without it."""
+    probability: str
+    """The probability of the evidence. It is empty if that is 0, and the bars then ignore the evidence."""
+    support: str
+    """A sentence on how many of the table's rows match the evidence. Empty if there is no table."""
+    is_guess: bool
+    """Whether few or none of the table's rows match the evidence."""
     picture: str
     legend: str
 
 
-class RankedWorld(NamedTuple):
-    words: str
-    figure: str
-    length: float
-    """Beside the likeliest's."""
-    picture: str
-
-
-class WorldRanking(NamedTuple):
-    worlds: list[RankedWorld]
-    note: str
-
-
-def applicable(clicks: Sequence[Any], variables: Sequence[str]) -> tuple[Click, ...]:
-    """They may come from a link, or be meant for another circuit."""
-    known = set(variables)
-    pairs = (click for click in clicks if isinstance(click, tuple | list) and len(click) == 2)
-    kept = {
-        name: int(truth)
-        for name, truth in pairs
-        if isinstance(name, str) and name in known and truth in (0, 1)
-    }
-    return tuple(kept.items())
-
-
-def answers(prior: Posterior, evidence: EnteredEvidence, picture: Picture | None = None) -> Answers:
-    """`prior` is the model under no evidence."""
-    model, posterior = prior.model, _posterior(prior, evidence)
-    shown, columns = posterior or prior, []
-    for (column, chances, impossible), before in zip(
-        shown.distributions(), prior.distributions(), strict=True
-    ):
-        parts = zip(
-            value_labels(column), column.literals, chances, impossible, before.probabilities, strict=True
-        )
-        bars = [
-            ValueBar(label, name, int(truth), round(chance, 4), figures.share(chance), out, round(earlier, 4))
-            for label, (name, truth), chance, out, earlier in parts
-        ]
-        columns.append((column.name, bars[::-1] if column.kind == "binary" else bars))
-    # A picture takes 0 and 1 for forced, and only logic forces.
-    open_ = shown.allowed.all(1)
-    chances = np.where(open_, shown.probabilities[:, 1].clip(1e-9, 1 - 1e-9), shown.allowed[:, 1]).tolist()
+def answers(
+    prior: Posterior,
+    evidence: EnteredEvidence,
+    picture: Picture | None = None,
+    table: CountedRows | None = None,
+) -> Answers:
+    """Everything in the Answers view except the worlds. `prior` is the model under no evidence."""
+    model, posterior = prior.model, evidence.posterior(prior)
+    shown, matches = posterior or prior, table and table.matching(evidence.expr)
+    columns = [
+        _column_bars(now, before, matches.value_counts[now.column.name] if matches else None)
+        for now, before in zip(shown.distributions(), prior.distributions(), strict=True)
+    ]
     return Answers(
         columns,
-        [(name, truth, text(literal(name, bool(truth)), model.columns)) for name, truth in evidence.clicks],
+        evidence.clicks,
+        [(text(part, model.columns), part.names()) for part in evidence.clicked_parts(model.columns)],
         "" if evidence.typed == TRUE else shorten(text(evidence.typed, model.columns), 160),
         figures.from_log(posterior.log_evidence) if posterior else "",
-        picture_svg(picture, dict(zip(model.variables, chances, strict=True)), large=True) if picture else "",
+        support_sentence(matches.rows, table.total, evidence.expr != TRUE) if table and matches else "",
+        bool(matches and matches.rows < FEW_ROWS),
+        _picture_svg(picture, shown) if picture else "",
         picture.legend if picture else "",
     )
 
 
-def ranking(
-    prior: Posterior, evidence: EnteredEvidence, count: int, picture: Picture | None = None
-) -> WorldRanking:
-    if (posterior := _posterior(prior, evidence)) is None:
-        return WorldRanking([], "No world agrees with the evidence.")
-    model, top = prior.model, top_worlds(posterior, count)
-    worlds = [
-        RankedWorld(
-            world_words(model, row, top.rows[0] if place and not picture else None),
-            figures.from_log(log),
-            float(np.exp(log - top.log_probabilities[0])),
-            picture_svg(picture, world_chances(model.variables, row)) if picture else "",
-        )
-        for place, (row, log) in enumerate(zip(top.rows, top.log_probabilities, strict=True))
-    ]
-    return WorldRanking(worlds, ranking_note(top, count))
+def panel_data(shown: Answers, worlds: WorldRanking | None, count: int) -> dict[str, Any]:
+    """What the panel's script is given. `worlds` is None while the worlds are still being computed."""
+    return {**shown._asdict(), "ranking": worlds, "count": count}
 
 
-def ranking_note(top: TopWorlds, count: int) -> str:
-    if not top.exact:
-        sure = f"The first {top.sure} are sure. After them" if top.sure > 1 else "The first is sure. After it"
-        doubt = f"{sure}, a likelier" if top.sure else "The best that were found: a likelier"
-        return f"{doubt} world may be missing, since here a world has several paths."
-    if len(top.rows) < count:
-        return "No other world has any probability."
-    return f"Together: {figures.from_log(np.logaddexp.reduce(top.log_probabilities))}."
+def support_sentence(matching: float, total: float, has_evidence: bool) -> str:
+    """How much of the table stands behind an answer.
+
+    >>> support_sentence(251, 712, True)
+    '251 of 712 rows match.'
+    >>> support_sentence(1, 712, True)
+    "Only 1 of 712 rows matches, so the bars are mostly the model's guess."
+    """
+    rows = figures.amount(total, "row")
+    guess = "so the bars are mostly the model's guess."
+    if not has_evidence:
+        return f"The table has only {rows}, {guess}" if total < FEW_ROWS else f"The table has {rows}."
+    if not matching:
+        return "No row of the table matches, so the bars are the model's guess."
+    share = f"{figures.amount(matching)} of {rows} {'matches' if matching == 1 else 'match'}"
+    return f"Only {share}, {guess}" if matching < FEW_ROWS else f"{share}."
 
 
 def value_labels(column: Column) -> tuple[str, ...]:
     return ("false", "true") if column.kind == "binary" and column.values == ("0", "1") else column.values
 
 
-def world_words(model: Psdd, row: Rows, likeliest: Rows | None = None) -> str:
-    def said(places: Sequence[int]) -> str:
-        literals = (literal(model.variables[x], bool(row[x])) for x in places)
-        return shorten(text(conjunction(literals), model.columns), 600)
-
-    columns = list(located(model.variables, model.columns))
-    if likeliest is not None and len(columns) > FEW_COLUMNS:
-        differs = (row != likeliest).tolist()
-        changed = [at for _, at in columns if any(differs[x] for x in at)]
-        if len(changed) <= min(len(columns) / 2, MANY_COLUMNS):
-            return f"As the first, but {said([x for at in changed for x in at])}"
-    if len(columns) > MANY_COLUMNS and all(column.kind == "binary" for column, _ in columns):
-        rarer = int(2 * row.sum(dtype=int) <= len(row))
-        names = [model.variables[x] for x in np.flatnonzero(row == rarer)]
-        exceptions = f", except {listed(names, MANY_COLUMNS)}" if names else ""
-        return f"All {counted(len(row), 'variable')} {'false' if rarer else 'true'}{exceptions}"
-    return said([x for _, at in columns for x in at])
-
-
-def bars_csv(model: Psdd, evidence: EnteredEvidence) -> str:
-    rows = (
-        (column.name, *cells)
-        for column, chances, impossible in Posterior(model, evidence.expr).distributions()
-        for cells in zip(column.values, chances, map(int, impossible), strict=True)
+def _column_bars(now: ColumnDistribution, before: ColumnDistribution, counts: Floats | None) -> ColumnBars:
+    column = now.column
+    rows = [0.0] * len(column.values) if counts is None else counts.tolist()
+    values = zip(
+        value_labels(column), column.literals, now.probabilities, now.impossible, before.probabilities, rows,
+        strict=True,
+    )  # fmt: skip
+    bars = [
+        ValueBar(label, name, int(truth), round(p, 4), figures.share(p), impossible, round(prior, 4), count)
+        for label, (name, truth), p, impossible, prior, count in values
+    ]
+    return ColumnBars(
+        # The choices of one question share its long name, so the part in which they differ comes first.
+        f"{column.choice.text} · {column.choice.column}" if column.choice else column.name,
+        bars[::-1] if column.kind == "binary" else bars,
+        _expected_text(column, now.probabilities) if column.has_mean else "",
+        _histogram(column) if column.kind == "number" and len(bars) > MOST_BARS else None,
+        counts is not None and sum(rows) < FEW_ROWS,
     )
-    return csv_text(["column", "value", "probability", "impossible"], rows)
 
 
-def worlds_csv(model: Psdd, evidence: EnteredEvidence, count: int) -> str:
-    rows, logs, sure, _ = top_worlds(Posterior(model, evidence.expr), count)
-    table = value_table(model.variables, model.columns, rows)
-    facts = np.exp(logs).tolist(), logs.tolist(), [int(place < sure) for place in range(len(rows))]
-    header = [*table, "probability", "log_probability", "exact"]
-    return csv_text(header, zip(*table.values(), *facts, strict=True))
+def _expected_text(column: Column, probabilities: list[float]) -> str:
+    return figures.measured(float(column.mean(np.array(probabilities))), column.numbers)
 
 
-def panel_data(shown: Answers, worlds: WorldRanking | None, count: int) -> dict[str, Any]:
-    return {**shown._asdict(), "ranking": worlds, "count": count}
+def _histogram(column: Column) -> Histogram:
+    if not column.cuts:
+        centres = (np.arange(len(column.values)) + 0.5) / len(column.values)
+        return Histogram([1.0] * len(centres), _spaced_ticks(centres, list(column.values)))
+    cuts = np.array([cut for cut, _ in column.cuts])
+    widths = np.diff(cuts)
+    usual = float(np.median(widths[widths > 0]))
+    # The two end bins are unbounded. Each is drawn as wide as if its typical number were its middle.
+    first, last = 2 * abs(cuts[[0, -1]] - np.array(column.typical or cuts)[[0, -1]])
+    # Limits on the widths keep every bin of a skewed column large enough to click.
+    widths = (np.array([first, *widths, last]) / usual).clip(0.6, 3)
+    edges = widths.cumsum()[:-1] / widths.sum()
+    return Histogram(
+        widths.round(3).tolist(), _spaced_ticks(edges, [number_text(cut) for cut in cuts.tolist()])
+    )
 
 
-def answers_page(model: Psdd, evidence: EnteredEvidence, count: int, picture: Picture | None) -> str:
-    """The panel as a file that needs no server and no network."""
-    prior = Posterior(model)
-    data = panel_data(answers(prior, evidence, picture), ranking(prior, evidence, count, picture), count)
-    written = json.dumps(data).replace("<", "\\u003c")  # no name can end the script
-    return written.join(ANSWERS.page_around)
+def _spaced_ticks(positions: Floats, labels: list[str]) -> list[tuple[float, str]]:
+    """The labels nearest to a few evenly spaced positions, fewer if the labels are long."""
+    count = 4 if max(map(len, labels)) <= 6 else 2
+    nearest = {int(abs(positions - (at + 0.5) / count).argmin()) for at in range(count)}
+    return [(round(float(positions[at]), 3), labels[at]) for at in sorted(nearest)]
 
 
-def _posterior(prior: Posterior, evidence: EnteredEvidence) -> Posterior | None:
-    """None if the evidence is impossible."""
-    try:
-        return prior if evidence.expr == TRUE else Posterior(prior.model, evidence.expr)
-    except ImpossibleEvidenceError:
-        return None
+def _picture_svg(picture: Picture, posterior: Posterior) -> str:
+    # A picture draws a probability of exactly 0 or 1 as forced. Only the logic forces, never a weight.
+    is_free = posterior.allowed.all(1)
+    chances = np.where(is_free, posterior.probabilities[:, 1].clip(1e-9, 1 - 1e-9), posterior.allowed[:, 1])
+    return picture_svg(
+        picture, dict(zip(posterior.model.variables, chances.tolist(), strict=True)), large=True
+    )

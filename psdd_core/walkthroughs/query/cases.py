@@ -1,4 +1,8 @@
-"""One pass gives the probability of a conjunction of literals. Any formula is a sum of such cases."""
+"""A formula split into cases: conjunctions of literals that exclude each other.
+
+One upward pass over a circuit gives the probability of one such conjunction, so the walkthrough shows a pass
+for each case and adds up the results. The cases are the paths to ⊤ in the formula's BDD.
+"""
 
 from itertools import islice
 
@@ -21,7 +25,12 @@ CASES_SHOWN = 4
 
 
 class Cases:
-    """The first paths of the formula's BDD, as rows with missing cells. The likeliest comes last."""
+    """The first few cases of a formula, from the least probable to the most probable.
+
+    `rows` holds each case as a row with missing cells, `names` its words, and `figures` its printed
+    probability. `formula` and `total` are the words and the printed probability of the whole formula.
+    `has_more` says whether some cases are left out, and `has_several` whether there is more than one case.
+    """
 
     def __init__(self, circuit: Circuit, expr: Expr) -> None:
         found, log_total = [], log_probability(circuit, expr)
@@ -36,12 +45,12 @@ class Cases:
         self.figures = [from_log(log) for log in logs[order]]
         self.formula, self.total = brief(expr, circuit.columns), from_log(log_total)
         shown = np.logaddexp.reduce(logs, initial=-np.inf)
-        self.more = not compiled or len(found) > CASES_SHOWN or bool(shown < log_total - 1e-9)
-        self.several = len(found) > 1 or self.more
+        self.has_more = not compiled or len(found) > CASES_SHOWN or bool(shown < log_total - 1e-9)
+        self.has_several = len(found) > 1 or self.has_more
 
 
 def case_of(circuit: Circuit, expr: Expr, world: Rows) -> Rows:
-    """The case that holds this model of the formula. Where there are too many, the world is its own."""
+    """The case of `expr` that contains `world`. If the formula's BDD is too large, it is the world itself."""
     if not (compiled := _compiled(circuit, expr)):
         return world
     (bdds, f), path = compiled, {}
@@ -58,11 +67,15 @@ def case_name(circuit: Circuit, case: Rows) -> str:
 
 
 def _compiled(circuit: Circuit, expr: Expr) -> tuple[Bdds, int] | None:
-    """Where there are several cases, none gives a column two values. None if the BDD is large."""
+    """The formula's BDD and its root, or None if the BDD is too large.
+
+    If the formula has several cases, the rule that each column has exactly one value is compiled in too.
+    Otherwise some of the cases would give a column two values.
+    """
     named = set(expr.names())
     rules = [column.rule for column in circuit.columns if named & set(column.variables)]
-    for whole in dict.fromkeys([expr, conjunction([expr, *rules])]):
-        formula = Formula(whole, whole.names())
+    for candidate in dict.fromkeys([expr, conjunction([expr, *rules])]):
+        formula = Formula(candidate, candidate.names())
         try:
             bdds, root = compile_in(formula, Layout(tuple(good_order(formula))), MODEST).load(formula)
         except BddTooLargeError:

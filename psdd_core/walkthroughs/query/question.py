@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from psdd_core.circuit import queries
-from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.fitting import set_weight
 from psdd_core.circuit.likeliest import top_worlds
-from psdd_core.circuit.mixture import Mixture, Psdd
+from psdd_core.circuit.mixture import Mixture, Psdd, members
 from psdd_core.drawing.layout import shorten
 from psdd_core.errors import PsddError
 from psdd_core.figures import fixed, from_log, probability, whole
@@ -18,28 +17,34 @@ from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.logic.notation import label, text
 from psdd_core.rows import Rows
-from psdd_core.walkthroughs.query.answers import world_words
+from psdd_core.walkthroughs.query.worlds import world_words
 
 QuestionKind = Literal["probability", "marginals", "best", "entropy", "count"]
 Edit = tuple[int, int, float]
-"""A member of the mixture (0 for a circuit), one of its edges, and that edge's new weight."""
+"""An edited weight: the index of a mixture's member (0 for a circuit), an edge, and the new weight."""
 
-NOT_DETERMINISTIC = "In a mixture, or where elements overlap, a world has several paths."
+NOT_DETERMINISTIC = "This model is a mixture, or a circuit that is not deterministic."
+"""The reason why an answer may not be exact."""
 
 
 class WordedAnswer(NamedTuple):
+    """An answer as it is printed: the question, the main figure, and a remark."""
+
     asked: str
     value: str
     note: str = ""
     marginals: dict[str, float] | None = None
-    """By what each variable says when it is true."""
+    """The probability that each binary variable is true, by a label such as "sky = rain"."""
     world: Rows | None = None
+    """The most probable world, if that was asked for."""
     words: str = ""
-    """The world's."""
+    """That world as a formula."""
 
 
 @dataclass(frozen=True)
 class CircuitQuestion:
+    """One kind of question about a model, given some evidence. Only "probability" uses `event`."""
+
     model: Psdd
     kind: QuestionKind
     event: Expr = TRUE
@@ -61,31 +66,28 @@ class CircuitQuestion:
                 return WordedAnswer(f"Each variable's probability{evidence}", "", marginals=marginals)
             case "best":
                 (row,), (log,), _, exact = top_worlds(Posterior(model, given), 1)
-                note = f"{NOT_DETERMINISTIC} This is the best one found; a better one may exist." * (
-                    not exact
-                )
+                doubt = f"{NOT_DETERMINISTIC} A more probable world than this one may exist."
+                note = "" if exact else doubt
                 asked, value = f"Most probable world{evidence}", f"Probability {from_log(log, 4)}"
                 return WordedAnswer(asked, value, note, world=row, words=world_words(model, row))
             case "entropy":
                 nats, exact = queries.entropy(model, given)
                 doubt = f"{NOT_DETERMINISTIC} This is an estimate from {queries.ENTROPY_DRAWS:,} drawn rows."
-                note = f"{fixed(nats)} nats. {doubt * (not exact)}"
+                note = f"{fixed(nats)} nats." if exact else f"{fixed(nats)} nats. {doubt}"
                 return WordedAnswer(f"Entropy{evidence}", f"{fixed(nats / math.log(2))} bits", note)
             case "count":
                 count = queries.model_count(model, given)
-                note = f"Exactly {count:,}." * (count >= 10**15)
+                note = f"Exactly {count:,}." if count >= 10**15 else ""
                 return WordedAnswer(f"Models{evidence}", whole(count, 15), note)
 
 
 def brief(expr: Expr, columns: Sequence[Column]) -> str:
+    """The formula in the columns' own words, cut short to fit in a sentence."""
     return shorten(text(expr, columns), 70)
 
 
-def members(model: Psdd) -> tuple[Circuit, ...]:
-    return model.members if isinstance(model, Mixture) else (model,)
-
-
 def edited(model: Psdd, edits: tuple[Edit, ...]) -> Psdd:
+    """The model with the edits applied in order. A malformed edit, as from a link, is refused."""
     circuits = list(members(model))
     for edit in edits:
         match edit:

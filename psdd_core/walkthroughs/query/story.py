@@ -1,4 +1,4 @@
-"""The walkthrough of a query: how its answer comes out of the circuit."""
+"""The walkthrough of a query: how the circuit computes the answer, one node at a time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,26 +11,33 @@ from psdd_core.circuit.circuit import BERNOULLI, Circuit, trim
 from psdd_core.circuit.conditioning import conditioned, log_probability
 from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.fitting import uniform
+from psdd_core.circuit.mixture import members
 from psdd_core.drawing.pictures import Picture
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.walkthroughs.overview import map_view, with_map
 from psdd_core.walkthroughs.query.passes import DrawnPart
-from psdd_core.walkthroughs.query.question import CircuitQuestion, members
+from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.walkthroughs.query.reasoning import REASONINGS
 from psdd_core.walkthroughs.query.views import at_a_glance, node_views, whole_view
-from psdd_core.walkthroughs.walkthrough import Action, Frame, Walkthrough
+from psdd_core.walkthroughs.walkthrough import Action, Card, Frame, Walkthrough
 
 
 class QueryStory(NamedTuple):
-    """Its actions are "edit", with an edge, and "open", with a node and the elements to pass over."""
+    """A walkthrough, and the weights that the user can edit in it.
+
+    A click in the walkthrough sends one of two events. "edit" carries the edge of a weight. "open" carries
+    the node to draw next, and the number of that node's elements to skip.
+    """
 
     walkthrough: Walkthrough
     weights: dict[int, str]
-    """The edges on stage that can be edited, with their names."""
+    """The name of each drawn edge whose weight can be edited."""
 
-    def pointing_at(self, edge: int | None) -> Walkthrough:
-        """With that weight highlighted in the last frame."""
+    def pointing_at(self, edge: int | None, meaning: Card | None = None) -> Walkthrough:
+        """The walkthrough, whose last frame highlights the weight of `edge` and leads with its `meaning`."""
         *frames, last = self.walkthrough.frames
+        if meaning:
+            last = replace(last, card=replace(meaning, blocks=[*meaning.blocks, *filter(None, [last.card])]))
         ids = [id for id, action in self.walkthrough.clicks.items() if action == Action("Edit", "edit", edge)]
         holders = [
             key for key, view in self.walkthrough.views.items() if ids and f'id="{ids[0]}"' in view.svg
@@ -42,16 +49,18 @@ class QueryStory(NamedTuple):
 def query_story(
     question: CircuitQuestion, member: int = 0, top: int = -1, skip: int = 0, picture: Picture | None = None
 ) -> QueryStory:
-    """Of a mixture, the story is one member's. The drawing starts at `top`, after `skip` of its elements."""
+    """The walkthrough of `question`. If the model is a mixture, it shows only the circuit at index `member`.
+
+    The drawing starts at the node `top`, the root by default, without that node's first `skip` elements.
+    """
     circuit, weighted = members(question.model)[member], question.kind != "count"
     drawn = drawn_circuit(circuit, question)
     stage = DrawnPart(drawn, top, skip)
-    own = replace(question, model=circuit)
-    *frames, last = _frames(stage, own)
-    remark = ", with the evidence multiplied in" * (drawn is not circuit)
+    *frames, last = _frames(stage, replace(question, model=circuit))
+    remark = "" if drawn is circuit else ", conditioned on the evidence"
     if circuit is not question.model:
         remark += f": member {member + 1} of {len(members(question.model))}"
-        last = replace(last, text=f"In this member alone. {last.text}")
+        last = replace(last, text=f"This is the answer of one member, not of the whole mixture. {last.text}")
     if last.card and weighted:
         sections = at_a_glance(Posterior(circuit, question.given), picture)
         last = replace(last, card=replace(last.card, blocks=[*last.card.blocks, *sections]))
@@ -60,16 +69,16 @@ def query_story(
     editable = list(_editable(stage)) if weighted and drawn is circuit else []
     clicks = {id: Action("Edit", "edit", edge) for edge, _, ids in editable for id in ids}
     pseudocode = REASONINGS[question.kind].pseudocode[: 3 if question.given == TRUE else 4]
-    hint = "Click a weight to edit it." * bool(editable)
+    hint = "Click a weight to read what it means, or to edit it." if editable else ""
     if whole := whole_view(stage, weighted):
         views = {"circuit": replace(whole, title=whole.title + remark, hint=hint)}
         frames = [replace(frame, views=()) for frame in frames]
         walkthrough = Walkthrough("Query", views, frames, pseudocode, clicks=clicks, coarse="pass")
     else:
         views = {}
-        for key, view, ways in node_views(stage, weighted, picture):
+        for key, view, targets in node_views(stage, weighted, picture):
             views[key] = replace(view, title=view.title + remark, hint=f"{hint} {view.hint}".strip())
-            clicks |= {id: Action("Open", "open", way) for id, way in ways.items()}
+            clicks |= {id: Action("Open", "open", target) for id, target in targets.items()}
         frames[0] = replace(frames[0], views=["circuit"])
         walkthrough = Walkthrough("Query", views, frames, pseudocode, clicks=clicks, coarse="pass")
         walkthrough = with_map(walkthrough, map_view(drawn, stage.part))
@@ -77,7 +86,11 @@ def query_story(
 
 
 def drawn_circuit(circuit: Circuit, question: CircuitQuestion) -> Circuit:
-    """Some passes take their evidence at the leaves. The others need it in the circuit."""
+    """The circuit that the walkthrough draws.
+
+    The passes for a probability and for the most probable world take the evidence at the leaves, so they use
+    the circuit as it is. The other passes need the circuit conditioned on the evidence.
+    """
     if question.given == TRUE or question.kind in ("probability", "best"):
         return circuit
     product = conditioned(uniform(circuit) if question.kind == "count" else circuit, question.given)[0]
@@ -85,7 +98,10 @@ def drawn_circuit(circuit: Circuit, question: CircuitQuestion) -> Circuit:
 
 
 def _without_dead_ends(product: Circuit, given: Expr) -> Circuit:
-    """Under an element of weight 0, the weights of nodes that the evidence touches mean nothing."""
+    """Drop the elements of weight 0 from the nodes whose variables the evidence mentions.
+
+    Conditioning divides by 0 below such an element, so the weights there would be meaningless.
+    """
     names = given.names()
     mentioned = sum(1 << x for x, name in enumerate(product.variables) if name in names)
     touched = np.array([bool(mask & mentioned) for mask in product.vtree.masks])[product.vnode]
@@ -95,14 +111,14 @@ def _without_dead_ends(product: Circuit, given: Expr) -> Circuit:
 def _frames(stage: DrawnPart, question: CircuitQuestion) -> list[Frame]:
     (circuit,) = members(question.model)
     if log_probability(stage.circuit, question.given) == -np.inf:
-        return [Frame("The evidence is impossible, so there is nothing to pass along.")]
+        return [Frame("The evidence is impossible, so there is nothing to compute.")]
     if question.kind in ("best", "entropy", "count") and not is_deterministic(circuit):
-        return [Frame("This circuit's elements overlap, so no single pass answers the question.")]
+        return [Frame("This circuit is not deterministic, so no single pass answers the question.")]
     return list(REASONINGS[question.kind].frames(stage, question, question.answer()))
 
 
 def _editable(stage: DrawnPart) -> Iterator[tuple[int, str, list[str]]]:
-    """Each edge that has a sibling, its name, and what stands for it in the drawing."""
+    """Each drawn edge whose weight can be other than 1, with its name and its ids in the drawing."""
     circuit = stage.circuit
     for node, elements in stage.part.items():
         for e in elements if len(circuit.elements(node)) > 1 else ():

@@ -1,4 +1,4 @@
-"""What a query's walkthrough draws: the whole circuit where that can be read, and else one node at a time."""
+"""The drawings in a query's walkthrough: the whole circuit if it fits, or else one node at a time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,17 +11,19 @@ from psdd_core.drawing.layout import Face, short_name, size_of, svg
 from psdd_core.drawing.pictures import Picture, picture_svg, world_chances
 from psdd_core.drawing.shapes import Figure, text
 from psdd_core.figures import from_log, share
-from psdd_core.walkthroughs.query.answers import world_words
 from psdd_core.walkthroughs.query.passes import DrawnPart
+from psdd_core.walkthroughs.query.worlds import world_words
 from psdd_core.walkthroughs.viewer import circuit_meanings
 from psdd_core.walkthroughs.walkthrough import Bars, Card, Table, View, Worlds
 
 BESIDE_QUESTION = Room(930, 470)
+"""The pixels that a laptop's screen has left beside the question's controls."""
 COLUMNS_SHOWN, WORLDS_SHOWN = 24, 4
-_ABREAST = 4
+_BARS_PER_LINE = 4
 
 
 def whole_view(stage: DrawnPart, weighted: bool) -> View | None:
+    """The whole circuit in one drawing, or None if that would be too large to read."""
     if sum(map(len, stage.part.values())) < stage.circuit.size:
         return None
     graph = circuit_graph(stage.circuit, stage.part, captions=stage.numbers, weights=weighted)
@@ -34,7 +36,10 @@ def whole_view(stage: DrawnPart, weighted: bool) -> View | None:
 def node_views(
     stage: DrawnPart, weighted: bool, picture: Picture | None
 ) -> Iterator[tuple[str, View, dict[str, tuple[int, int]]]]:
-    """For each opened node: its key, its elements and what they mean, and where each ⊞ leads."""
+    """A view of each opened node, which shows its elements and the formulas of their primes and subs.
+
+    Yields the view's key, the view, and for the id of each ⊞ button the node and first element that it opens.
+    """
     circuit = stage.circuit
     meanings = replace(circuit_meanings(circuit, picture), fitted=weighted)
     for node in stage.opened:
@@ -43,23 +48,26 @@ def node_views(
         faces = {
             n: _numbered(face, stage.numbers[n]) for n, face in meanings.faces(part).items() if n != node
         }
-        # Where there is too little room, the subs go without their meanings, and then the primes too.
-        for told in list(faces), faces.keys() & circuit.prime[list(shown)].tolist(), ():
-            captions = stage.numbers | {n: faces[n] for n in told}
+        # If the drawing is too wide, leave out the formulas of the subs, and then those of the primes too.
+        for described in list(faces), faces.keys() & circuit.prime[list(shown)].tolist(), ():
+            captions = stage.numbers | {n: faces[n] for n in described}
             graph = circuit_graph(circuit, part, captions=captions, weights=weighted, inline=True)
             graph.graph_attr.update(ranksep="0.35", nodesep="0.2")
             if size_of(drawing := svg(graph))[0] <= BESIDE_QUESTION.width:
                 break
-        title = f"Node {stage.numbers[node]}" + ", the root" * (node == circuit.root)
+        title = f"Node {stage.numbers[node]}"
+        if node == circuit.root:
+            title += ", the root"
         if len(shown) < len(circuit.elements(node)):
             title += f": {position_text(circuit.elements(node), shown)}"
-        ways = ways_on(circuit, part)
+        targets = ways_on(circuit, part)
         legend = meanings.picture.legend if 'class="figure"' in drawing else LEGENDS["boxes"]
-        yield stage.view(node), View(title, drawing, legend, hint="⊞ opens more." * bool(ways)), ways
+        hint = "Click ⊞ to see more of the circuit." if targets else ""
+        yield stage.view(node), View(title, drawing, legend, hint=hint), targets
 
 
 def at_a_glance(posterior: Posterior, picture: Picture | None) -> list[Card]:
-    """The bars and the likeliest worlds, so that an exported walkthrough holds them too."""
+    """Cards with each value's probability and the most probable worlds, which an export then holds too."""
     model, distributions = posterior.model, posterior.distributions()
     truths, blocks = [], list[str | Bars]()
     for column, chances, impossible in distributions[:COLUMNS_SHOWN]:
@@ -68,10 +76,9 @@ def at_a_glance(posterior: Posterior, picture: Picture | None) -> list[Card]:
             truths.append((short_name(column.name, 8), chances[1], figures[1]))
         else:
             blocks += column.name, *_in_lines([*zip(column.values, chances, figures, strict=True)])
-    blocks += [*_in_lines(truths), "✕: impossible."]
-    blocks += [f"{len(distributions) - COLUMNS_SHOWN:,} more are not shown."] * (
-        len(distributions) > COLUMNS_SHOWN
-    )
+    blocks += [*_in_lines(truths), "✕ marks an impossible value."]
+    if len(distributions) > COLUMNS_SHOWN:
+        blocks.append(f"Only the first {COLUMNS_SHOWN} of {len(distributions):,} variables are shown.")
     rows, logs, _, _ = top_worlds(posterior, WORLDS_SHOWN)
     ranked = list(zip(rows, map(from_log, logs), strict=True))
     worlds = (
@@ -87,10 +94,11 @@ def at_a_glance(posterior: Posterior, picture: Picture | None) -> list[Card]:
 
 
 def _in_lines(bars: list[tuple[str, float, str]]) -> Iterator[Bars]:
-    return (Bars(bars[start : start + _ABREAST]) for start in range(0, len(bars), _ABREAST))
+    return (Bars(bars[start : start + _BARS_PER_LINE]) for start in range(0, len(bars), _BARS_PER_LINE))
 
 
 def _numbered(face: Face, number: str) -> Face:
+    """A node's formula or picture, with the node's name above it."""
     if isinstance(face, str):
         return f"{number}\n{face}"
     heading = text(0, 8, number, "start", font_weight="bold")

@@ -1,0 +1,116 @@
+"""What the Why view and the joint table show: lists of labelled bars, and the graph of dependences."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from psdd_core.circuit.evidence import Posterior
+from psdd_core.circuit.mixture import Psdd
+from psdd_core.circuit.queries import probability
+from psdd_core.drawing.dependence import dependence_drawing
+from psdd_core.drawing.layout import svg
+from psdd_core.figures import fixed, share
+from psdd_core.logic.columns import Column
+from psdd_core.logic.expression import Expr, conjunction, literal
+from psdd_core.queries.dependence import Dependence, dependence_graph, most_telling
+from psdd_core.queries.joint import JointTable, joint_table
+from psdd_core.queries.reasons import reasons
+from psdd_core.rows import MISSING, Rows
+from psdd_core.walkthroughs.query.question import brief
+from psdd_core.walkthroughs.walkthrough import Action, Frame, View, Walkthrough
+
+_NEGLIGIBLE_SHARE = 0.0005
+"""A column that would remove less of the uncertainty than this is not listed."""
+
+
+class BarLine(NamedTuple):
+    """A label, a stretch of a track that runs from 0 to 1, and the figure that the stretch shows."""
+
+    label: str
+    start: float
+    end: float
+    figure: str
+
+
+class Explanation(NamedTuple):
+    event: str
+    probability: str
+    reasons: list[BarLine]
+    """For each piece of evidence, the event's probability without that piece, and then with it."""
+
+
+def explanation(model: Psdd, event: Expr, given: Expr) -> Explanation:
+    """How the probability of `event` moves with each piece of the evidence, the largest move first."""
+    answer = probability(model, event, given)
+    lines = [
+        BarLine(brief(piece, model.columns), without, answer, f"{share(without)} → {share(answer)}")
+        for piece, without, _ in reasons(model, event, given)
+    ]
+    return Explanation(brief(event, model.columns), share(answer), lines)
+
+
+def row_explanation(model: Psdd, column: Column, value: int, row: Rows) -> Explanation:
+    """Why the column has the value at index `value`, given the other cells of `row`."""
+    cells = zip(model.variables, row.tolist(), strict=True)
+    known = (
+        literal(name, bool(cell)) for name, cell in cells if cell != MISSING and name not in column.variables
+    )
+    return explanation(model, literal(*column.literals[value]), conjunction(known))
+
+
+def likeliest_value(model: Psdd, given: Expr, column: Column) -> int:
+    """The index of the column's likeliest value under the evidence."""
+    return int(joint_of(model, given, (column.name,)).probabilities.argmax())
+
+
+def telling_columns(model: Psdd, given: Expr, name: str) -> list[BarLine]:
+    """How much of the uncertainty about one column each unobserved column would remove, the most first."""
+    return [
+        BarLine(found.other, 0, found.share, f"{fixed(100 * found.share, 1)}%")
+        for found in most_telling(Posterior(model, given), name)
+        if found.share >= _NEGLIGIBLE_SHARE
+    ]
+
+
+def model_links(model: Psdd) -> list[Dependence]:
+    """The links between the model's columns under no evidence, so that the graph stays still."""
+    return dependence_graph(Posterior(model))
+
+
+def dependence_view(
+    columns: Sequence[Column], links: Sequence[Dependence], chosen: str, given: Collection[str]
+) -> Walkthrough:
+    """The graph as a still picture. A click on a column sends the event "column", with the column's name.
+
+    `given` holds the variables that the evidence mentions.
+    """
+    names = [column.name for column in columns]
+    observed = [column.name for column in columns if any(name in given for name in column.variables)]
+    legend = "A wider link is a stronger dependence. Links do not say what causes what."
+    if observed:
+        legend += " Dashed columns are in the evidence."
+    drawing = svg(dependence_drawing(names, links, chosen, observed))
+    view = View("What depends on what", drawing, legend, hint="Click a column to ask about it.")
+    sentence = (
+        "In this model, two columns are linked if they depend on each other, and not only through a third."
+    )
+    if not links:
+        sentence = "In this model, no column tells much about any other."
+    clicks = {f"c{index}": Action("Ask", "column", name) for index, name in enumerate(names)}
+    return Walkthrough("What depends on what", {"graph": view}, [Frame(sentence)], clicks=clicks)
+
+
+def joint_of(model: Psdd, given: Expr, names: Sequence[str]) -> JointTable:
+    return joint_table(Posterior(model, given), names)
+
+
+def likeliest_cells(table: JointTable, count: int) -> list[BarLine]:
+    """The `count` most probable combinations of values. The first is the marginal MAP assignment."""
+    order, lines = np.argsort(-table.probabilities, axis=None, kind="stable")[:count], []
+    for cell in zip(*np.unravel_index(order, table.probabilities.shape), strict=True):
+        values = (literal(*column.literals[index]) for column, index in zip(table.columns, cell, strict=True))
+        words = " ∧ ".join(brief(value, table.columns) for value in values)
+        chance = float(table.probabilities[cell])
+        lines.append(BarLine(words, 0, chance / float(table.probabilities.max()), share(chance)))
+    return lines
