@@ -59,7 +59,7 @@ def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
 
 
 def with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 @contextmanager

@@ -23,6 +23,8 @@ JUDGED_COLUMNS = 60
 MOST_FOOTER_ROWS = 12
 
 _MOST_EXTRA_HEADER_ROWS = 3
+_LONGEST_CELL = 500
+"""Longer cells are cut, which keeps the patterns below quick."""
 _PLACEHOLDER = re.compile(r"(?i)(open-ended )?response")
 """What survey tools write below a question that has no parts to label."""
 _NON_ANSWER = re.compile(
@@ -31,10 +33,14 @@ _NON_ANSWER = re.compile(
 )
 """What people answer in place of a yes, a no or a number."""
 _REMARK = re.compile(
-    r"""(?:[*†‡©]+ ?\w|\{"|[(\[].*[^\W\d].*[)\]]$|[^:]{1,30}:(?: |$)|.* .*\?$|(?:\S+ ){3,}\S+\.$)"""
+    r"[*†‡©]+ ?\w"  # a footnote
+    r'|\{"'  # JSON
+    r"|[(\[].*[^\W\d].*[)\]]$"  # words in brackets
+    r"|[^:]{1,30}:(?: |$)|sources?:|n ?= ?\d"  # a label
+    r"|.* .*\?$|(?:\S+ ){3,}\S+\.$"  # a question or a sentence
 )
-"""A footnote, JSON, a remark in brackets, a label with a colon, a question or a sentence."""
 _UNIT = re.compile(r"[(\[]\D+[)\]]|[%‰°$€£¥]")
+_DASHES = re.compile(r":?[-–—=]+:?")
 _FOOTER_LABEL = re.compile(r"(?i)(sources?|notes?|quelle|fuente|fonte) ?:.*|.*:")
 _SUMMARY_LABEL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|mean|average)\W*")
 
@@ -74,17 +80,21 @@ def labels_groups(header: Row, row: Row, data: Sequence[Row]) -> bool:
     """
     pairs = list(zip_longest(header, row, fillvalue=""))[:JUDGED_COLUMNS]
     unnamed = [column for column, (name, label) in enumerate(pairs) if column and label and not name]
-    if not unnamed or not any(name and not _is_label(label) for name, label in pairs):
+    unlabelled = [column for column, (name, label) in enumerate(pairs) if name and not _is_label(label)]
+    if not (unlabelled and any(pairs[c - 1][0] and _is_label(pairs[c - 1][1]) for c in unnamed)):
         return False
-    fits = dict(_fits(row, data))
-    ticked = {c for c in fits if set(_column(data, c)) <= {folded(row[c]), *TICKS, *TRUTH_WORDS}}
-    has_question = any(pairs[c - 1][0] and _is_label(pairs[c - 1][1]) for c in unnamed)
-    return has_question and all(
-        _kind(folded(row[c])) == "text"
-        and (c in ticked or fit in (Fit.MISFIT, Fit.REMARK) or c not in unnamed)
-        and (fit != Fit.FITS or c in ticked)
-        for c, fit in fits.items()
-    )
+    # A row of data would have a value wherever all the others have one, as in a column of ids.
+    lacks_value = any(_column(data, column).total() == len(data) for column in unlabelled)
+    labels = [folded(label) for _, label in pairs]
+
+    def could_label(column: int, fit: Fit) -> bool:
+        values, label = set(_column(data, column)), labels[column]
+        if _kind(label) != "text":
+            return lacks_value and values <= {label} and labels.count(label) == 1
+        is_ticked = values <= {label, *TICKS, *TRUTH_WORDS}
+        return is_ticked or fit in (Fit.MISFIT, Fit.REMARK) or (lacks_value and label not in values)
+
+    return all(could_label(column, fit) for column, fit in _fits(row, data))
 
 
 def names_from_two_rows(questions: Row, labels: Row, expected: Sequence[str]) -> list[str]:
@@ -97,10 +107,11 @@ def names_from_two_rows(questions: Row, labels: Row, expected: Sequence[str]) ->
     """
     pairs = list(zip_longest(questions, labels, fillvalue=""))
     uses, wanted = Counter([*questions, *labels]), set(expected)
+    repeated = {question for question, count in Counter(questions).items() if count > 1}
     names, asked = [], ""
     for (question, label), following in zip(pairs, [*pairs[1:], ("", "")], strict=True):
         asked = question or asked
-        in_group = not question or (following[1] and not following[0])
+        in_group = not question or question in repeated or (following[1] and not following[0])
         if not (in_group and _is_label(label)):
             names.append(question)
         elif asked and (uses[label] > 1 or f"{asked} {label}" in wanted):
@@ -119,20 +130,25 @@ def is_footer(row: Row, data: Sequence[Row], width: int, set_apart: bool) -> boo
     >>> is_footer(["Source: survey", ""], data, 2, False), is_footer(["New York", ""], data, 2, False)
     (True, False)
     """
-    if width < 2 or not (fits := dict(_fits(row, data))):
+    if not (fits := dict(_fits(row, data))):
         return False
     first = row[column := min(fits)]
     alone, ragged = sum(map(bool, row)) == 1, len(row) < width or any(row[width:])
     if fits[column] == Fit.REMARK and (ragged or _FOOTER_LABEL.fullmatch(first)):
         return column == 0 or alone
-    if Fit.FITS in fits.values():
+    if width < 2 or Fit.FITS in fits.values():
         return False
     if not alone:
         return Fit.UNCLEAR not in fits.values() and Fit.REMARK in fits.values()
-    words = len(first.split())
-    in_numbers = fits[column] == Fit.MISFIT and _usual_kind(_column(data, column)) != "truth"
-    is_note = fits[column] == Fit.REMARK or in_numbers or (set_apart and (ragged or words > 1))
-    return column == 0 and (is_note or (ragged and words > 2))
+    if column > 0:
+        return False
+    values, words = _column(data, 0), first.split()
+    # A short word below yes and no may be a slip of the pen. A name such as Rio de Janeiro is no phrase.
+    is_misfit = fits[0] == Fit.MISFIT and (_usual_kind(values) != "truth" or len(first) > 6)
+    is_phrase = len(words) > _most_words(values) + 1 and (ragged or not words[-1].istitle())
+    has_date = any(map(is_date, words[1:])) and not any(re.search(r"\d", value) for value in values)
+    stands_apart = set_apart and (ragged or len(words) > 1)
+    return fits[0] == Fit.REMARK or is_misfit or (bool(values) and is_phrase) or has_date or stands_apart
 
 
 def has_summary_label(row: Row, data: Sequence[Row]) -> bool:
@@ -150,30 +166,39 @@ def counts_cases(row: Row, data: Sequence[Row]) -> bool:
 
 
 def _may_be_footer(row: Row) -> bool:
-    return bool(_SUMMARY_LABEL.fullmatch(row[0]) or (len(row) == 1 and _REMARK.match(row[0])))
+    return bool(_SUMMARY_LABEL.fullmatch(row[0]) or (len(row) == 1 and _REMARK.match(row[0][:_LONGEST_CELL])))
 
 
 def _describes_columns(row: Row, data: Sequence[Row]) -> bool:
     """Whether a row below the header gives the columns' units or the wording of their questions."""
     fits = dict(_fits(row, data))
-    if Fit.FITS in fits.values() or max(map(len, [row, *data])) < 2:
+    if Fit.FITS in fits.values():
         return False
-    remarks = [row[column] for column, fit in fits.items() if fit == Fit.REMARK]
-    misfits = remarks + [row[column] for column, fit in fits.items() if fit == Fit.MISFIT and len(data) > 1]
-    if any(_UNIT.fullmatch(cell) or _PLACEHOLDER.fullmatch(cell) for cell in remarks):
-        return True
+    if not fits:  # Dashes underline a header, or say that a column has no unit.
+        filled = [cell for cell in row if cell]
+        return (
+            len(filled) > 1 and all(map(_DASHES.fullmatch, filled)) and not any(filled[0] in r for r in data)
+        )
+    remarks = {column: row[column] for column, fit in fits.items() if fit == Fit.REMARK}
+    for column, cell in remarks.items():
+        values = _column(data, column)
+        is_free_text = _usual_kind(values) == "text" and len(values) == values.total()
+        if _UNIT.fullmatch(cell) or _PLACEHOLDER.fullmatch(cell) or (cell.endswith("?") and not is_free_text):
+            return True
+    misfits = [*remarks.values(), *(row[c] for c, fit in fits.items() if fit == Fit.MISFIT and len(data) > 1)]
     if Fit.UNCLEAR in fits.values():  # Beside a person's name, the same word twice is more likely a gap.
         return len(set(misfits)) >= 2 and len(misfits) >= len(fits) / 2
-    return len(misfits) >= 2 or (len(misfits) == sum(map(bool, row)) == 1 and len(data) >= 5)
+    stands_alone = len(misfits) == sum(map(bool, row)) == 1 and max(map(len, data)) > 1
+    return len(misfits) >= 2 or (stands_alone and len(data) >= 5)
 
 
 def _fits(row: Row, data: Sequence[Row]) -> Iterator[tuple[int, Fit]]:
     """For each of the row's cells that is not missing, its column and how it fits there."""
     for column, cell in enumerate(row[:JUDGED_COLUMNS]):
-        if (cell := cached_folded(cell)) not in MISSING_MARKS and (
-            re.search(r"\w", cell) or _UNIT.match(cell)
-        ):
-            yield column, _fit(cell, _column(data, column))
+        if (cell := cached_folded(cell[:_LONGEST_CELL])) not in MISSING_MARKS:
+            others = _column(data, column)
+            if cell in others or re.search(r"\w", cell) or _UNIT.match(cell):  # A stray dash tells nothing.
+                yield column, _fit(cell, others)
 
 
 def _fit(cell: str, others: Counter[str]) -> Fit:
@@ -192,9 +217,13 @@ def _fit(cell: str, others: Counter[str]) -> Fit:
 def _is_remark(cell: str, others: Counter[str]) -> bool:
     if _REMARK.match(cell) or _UNIT.fullmatch(cell):
         return not any(_REMARK.match(other) or _UNIT.fullmatch(other) for other in others)
-    words, most_words = len(cell.split()), max(len(other.split()) for other in others)
+    words, most_words = len(cell.split()), _most_words(others)
     few_values = others.total() >= 10 and min(others.values()) > 1
     return words >= max(4, 2 * most_words + 1) or (few_values and words > most_words + 1)
+
+
+def _most_words(values: Counter[str]) -> int:
+    return max((len(value.split()) for value in values), default=0)
 
 
 def _is_label(cell: str) -> bool:
@@ -203,7 +232,7 @@ def _is_label(cell: str) -> bool:
 
 def _column(data: Sequence[Row], column: int) -> Counter[str]:
     """How often each value occurs in a column."""
-    cells = (cached_folded(row[column]) for row in data if column < len(row))
+    cells = (cached_folded(row[column][:_LONGEST_CELL]) for row in data if column < len(row))
     return Counter(cell for cell in cells if cell not in MISSING_MARKS)
 
 

@@ -29,6 +29,11 @@ def cells(data):
         ("Q1,Q2,Q3", "Your name,Start date,Your age", "Ann,2024-01-05,31\nBob,2024-01-06,45\n"),
         ("who,w,h", ",kg,cm", "a,70,180\nb,61,172\n"),
         ("who,share", ",%", "a,70\nb,61\n"),
+        ("a,b", "-,-", "1,0\n0,1\n"),
+        ("a,b", "---,:--:", ANSWERS),
+        ("Q1,Q2", "Do you cycle?,Colour", "Yes,red\nNo,blue\n"),
+        ("id,Q1", ",Do you cycle?", "1,Yes\n2,No\n"),
+        ("Do you cycle?", "Response", "Yes\nNo\n"),
         ("who,w", ",(kg)", "a,70\nb,61\n"),
     ],
 )
@@ -52,6 +57,19 @@ def test_tick_boxes_are_named_by_the_second_header_row(tick):
     )
 
 
+@pytest.mark.parametrize(
+    ("labels", "rows"),
+    [
+        ("Dog,Cat,Other (please specify)", "11,Dog,,\n12,,Cat,rat\n15,Dog,Cat,snake"),
+        ("Price,Speed,Other", "11,Good,Bad,Good\n12,Bad,Bad,Good\n15,Good,Good,Bad"),
+        ("0,1,2", "11,0,,\n12,,1,\n15,,,2"),
+    ],
+)
+def test_the_parts_of_any_question_are_named_by_their_labels(labels, rows):
+    data = read(f"ID,Question,,\n,{labels}\n{rows}")
+    assert (data.body.names, len(data.rows)) == (("ID", *labels.split(",")), 3)
+
+
 def test_a_label_gets_its_question_if_it_repeats_or_a_model_expects_that():
     content = "ID,Own,,Want,\n,Dog,Cat,Dog,Fish\n11,x,,x,\n12,,x,,x\n15,x,x,,"
     assert read(content).body.names == ("ID", "Own Dog", "Cat", "Want Dog", "Fish")
@@ -70,6 +88,10 @@ def test_a_label_gets_its_question_if_it_repeats_or_a_model_expects_that():
         (REGIONS, "\nOwn figures,"),
         (REGIONS, "Figures were collected by the office,"),
         (REGIONS, ",\nNote: rounded,\n© Office,\n,"),
+        (REGIONS, "Exported 2024-01-05,"),
+        (REGIONS, "End of report,"),
+        (REGIONS, "n = 2,"),
+        ("region\nnorth\nsouth\nnorth\n", "Source: survey"),
         (REGIONS, "Total,1"),
         (SALES, "Total,21\nMean,7\nSource: tills"),
         ("year,sold\n2019,4\n2020,5\n", "Confidential,"),
@@ -84,7 +106,7 @@ def test_a_footer_is_skipped_and_told(table, footer):
 
 @pytest.mark.parametrize(
     "row",
-    ["west,", "New York,", "Rio de Janeiro,", "Acme Inc.,", "west,maybe", "maybe,maybe", "total,", "-,-"],
+    ["west,", "New York,", "Rio de Janeiro,", "Acme Inc.,", "west,maybe", "maybe,maybe", "total,", "west,-"],
 )
 def test_an_unusual_first_or_last_row_is_data(row):
     header, _, rows = REGIONS.partition("\n")
@@ -100,6 +122,7 @@ def test_an_unusual_first_or_last_row_is_data(row):
         "who,remark\nAnn,Why not me?\nBob,ok\nCy,fine\nDi,It was a very nice day.",
         "colour,size\npurple,huge\n" + "red,big\nblue,small\n" * 20 + "black,tiny",
         "a,b\nlow,high\n" + "1,2\n2,3\n" * 80 + "low,high\n1,2",
+        "a,b\n-,-\n+,+\n+,-",
         "a,b,\np,q,see me\nr,s,\np,s,",
     ],
 )
