@@ -87,7 +87,7 @@ class PairInformation:
     """
 
     def __init__(self, rows: Rows, weights: Floats | None = None) -> None:
-        self._width = rows.shape[1]
+        self._width: int = rows.shape[1]
         self._counter = _BitCounter(rows) if weights is None else _WeightCounter(rows, weights)
 
     def __len__(self) -> int:
@@ -117,7 +117,7 @@ class _BitCounter:
         self._ones = bits.count(sets[0])
         self._others, self._other_sets = np.arange(0), self._sets[..., :0]
         counts = np.arange(len(rows) + 5.0)
-        self._n_log_n = counts * np.log(counts.clip(1))
+        self._n_log_n: Floats = counts * np.log(counts.clip(1))
 
     def n_log_n(self, counts: NDArray[Any]) -> Floats:
         return self._n_log_n.take(counts)
