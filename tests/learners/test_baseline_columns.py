@@ -19,6 +19,7 @@ from psdd_core.learners.task import Task
 from psdd_core.logic.columns import Column
 from psdd_core.logic.expression import TRUE, Expr, conjunction, literal
 from psdd_core.logic.formula import Formula
+from psdd_core.rows import Cases
 
 BASELINES = ["clt", "cnet", "learnspn"]
 SIZES = (3, 2, 4, 1, 2)
@@ -149,8 +150,8 @@ def test_the_g_test_has_the_columns_degrees_of_freedom():
     counts = np.bincount(cells @ [4, 1]).reshape(3, 4)
     edge = chi2.isf(chi2_contingency(counts, lambda_="log-likelihood").pvalue, 1)
     coding, rows = ColumnCoding.of(formula.variables, formula.columns), encoded(formula, cells)
-    assert (learnspn._independent_groups(rows, coding, edge * 0.99) == 0).all()
-    assert (learnspn._independent_groups(rows, coding, edge * 1.01) == -1).all()
+    assert (learnspn._independent_groups(Cases(rows), coding, edge * 0.99) == 0).all()
+    assert (learnspn._independent_groups(Cases(rows), coding, edge * 1.01) == -1).all()
 
 
 @pytest.mark.parametrize("seed", range(20))
