@@ -30,7 +30,6 @@ def contents():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
-@posix_only
 @pytest.mark.parametrize(
     "command",
     [
@@ -44,7 +43,9 @@ def contents():
     ],
 )
 def test_a_command_never_replaces_what_it_read(cli, command):
-    Path("link.csv").symlink_to("s.csv")
+    # Windows lets only administrators make symbolic links, but anyone may make a hard link.
+    link = Path("link.csv")
+    (link.hardlink_to if sys.platform == "win32" else link.symlink_to)("s.csv")
     before = contents()
     with pytest.raises(PsddError, match="this command reads it"):
         cli.run(*command.split())
@@ -63,7 +64,7 @@ def test_saving_keeps_a_files_mode_and_respects_read_only(cli):
     assert contents() == before
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /dev/full")
 def test_a_full_disk_under_standard_output_is_named():
     with Path("/dev/full").open("w") as full:
         done = subprocess.run([*COMMAND, "query", "m.psdd"], stdout=full, stderr=subprocess.PIPE, text=True)

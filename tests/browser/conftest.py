@@ -1,3 +1,5 @@
+import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -17,7 +19,9 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(browser):
-    with serving() as url:
+    """A new server, unless PSDD_SERVER gives the address of one that is running, such as the Windows build."""
+    running = os.environ.get("PSDD_SERVER")
+    with nullcontext(running) if running else serving() as url:
         yield url
 
 
