@@ -17,7 +17,7 @@ from psdd_core.drawing.circuit import circuit_graph, visible_part
 from psdd_core.drawing.layout import svg
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.models import model_files
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 from psdd_core.walkthroughs.sampler.story import sampler_story

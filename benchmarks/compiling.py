@@ -25,7 +25,7 @@ from psdd_core.api.models import as_psdd
 from psdd_core.circuit.checks import is_equivalent
 from psdd_core.circuit.descent import drawn_paths
 from psdd_core.circuit.mixture import parts
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
 

@@ -21,10 +21,10 @@ import numpy as np
 from benchmarks.cirkit_peer import Peer
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
-from psdd_core.circuit.queries import draw_rows
 from psdd_core.circuit.scoring import score
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.models import load_model
+from psdd_core.queries.basic import draw_rows
 from psdd_core.rows import MISSING, Rows
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings

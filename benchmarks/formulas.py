@@ -4,10 +4,10 @@ from itertools import combinations
 from math import comb, factorial
 from random import Random
 
-from psdd_core.logic import compilation, conjoining, ordering
+from psdd_core.logic.bdd import compilation, conjoining, ordering
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import numbered
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 
 CNF_MODELS = {"C17": 32, "majority": 32, "cm82a": 32, "cm151a": 4_096, "parity": 65_536}
 INKALA = "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4.."

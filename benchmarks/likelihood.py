@@ -19,7 +19,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.server import find_chromium, serving
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.experiments.table import rerun
+from psdd_core.experiments.slides_table import rerun
 from psdd_core.files.export import rows_csv
 from psdd_core.rows import MISSING
 

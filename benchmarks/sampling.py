@@ -13,10 +13,10 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.formulas import CNF_MODELS, PHI_MODELS, forget_compilations, hard_formulas
-from psdd_core.circuit.queries import model_count
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.formula import read_formula
 from psdd_core.logic.formula import Formula
+from psdd_core.queries.basic import model_count
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 

@@ -10,10 +10,10 @@ from pages.widgets.player import player
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
-from psdd_core.logic.notation import ordering_text
-from psdd_core.logic.operations import OPERATORS, in_order
-from psdd_core.logic.parser import parse
-from psdd_core.walkthroughs import bdd as bdd_steps
+from psdd_core.logic.printing.notation import ordering_text
+from psdd_core.logic.syntax.parser import parse
+from psdd_core.walkthroughs.bdd import story as bdd_steps
+from psdd_core.walkthroughs.bdd.operations import OPERATORS, in_order
 from psdd_core.walkthroughs.walkthrough import Walkthrough
 
 PURPOSES = {

@@ -13,14 +13,15 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture, Psdd
 from psdd_core.drawing import plots
 from psdd_core.errors import PsddError
-from psdd_core.experiments import comparison, curves, table
+from psdd_core.experiments import comparison, curves
+from psdd_core.experiments import slides_table as table
 from psdd_core.experiments.comparison import Accuracies, Entry
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.figures import fixed, whole
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.sampling.settings import Settings
 
 VIEWS = {"learners": "Side by side", "curves": "Learning curves", "table": "The slides' table"}

@@ -22,9 +22,9 @@ from psdd_core.errors import PsddError
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.story import Story
 from psdd_core.walkthroughs.walkthrough import Event
-from psdd_core.workspace.choices import effects_request
+from psdd_core.workspace.jobs.choices import effects_request
+from psdd_core.workspace.jobs.viewing import Viewing
 from psdd_core.workspace.resolved import Resolved
-from psdd_core.workspace.viewing import Viewing
 
 VIEWS = {"steps": "Steps", "circuit": "Finished circuit", "beside": "Two circuits"}
 NOTATIONS: dict[Notation, str] = {"boxes": "Paired boxes", "gates": "AND/OR"}

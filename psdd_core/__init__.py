@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from psdd_core.api.rules import rules
     from psdd_core.api.sample import decompose, fit, sample, steps
     from psdd_core.api.score import predict, score, score_rows
-    from psdd_core.api.table import slides_table
+    from psdd_core.api.slides_table import slides_table
     from psdd_core.circuit.circuit import Circuit
     from psdd_core.circuit.mixture import Mixture
 

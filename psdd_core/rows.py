@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -16,11 +15,9 @@ Rows = NDArray[np.int8]
 
 MISSING = -1
 
+Bools = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
-
-Progress = Callable[[float, str], None]
-"""Hears the fraction done and a few words on the work in hand."""
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
 _HYPERGEOMETRIC_LIMIT = 10**9
@@ -192,7 +189,3 @@ def cases_text(total: float) -> str:
     ('12,000', '12', '0.3')
     """
     return f"{total:,.2f}".rstrip("0").rstrip(".")
-
-
-def silent(fraction: float, message: str) -> None:
-    """The Progress that nobody watches."""

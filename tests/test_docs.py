@@ -12,7 +12,7 @@ from psdd_core import limits
 from psdd_core.cli import commands, main
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.export import rows_csv
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.parallel import workers
 from tests.command_line import saved
 

@@ -13,7 +13,7 @@ from psdd_core.circuit.descent import drawn_paths
 from psdd_core.circuit.mixture import parts
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.truth import holds
 from psdd_core.sampling.settings import Settings
 from psdd_core.walkthroughs.place import Place

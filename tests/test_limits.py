@@ -11,7 +11,7 @@ import pytest
 import psdd_core as psdd
 from psdd_core import limits
 from psdd_core.errors import TooLargeError
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.names import numbered, parse_names
 from psdd_core.tables.reading import table_from_bytes
 

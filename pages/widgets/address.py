@@ -8,8 +8,8 @@ from pages.widgets import state, text, work
 from psdd_core.assets import asset_text
 from psdd_core.errors import PsddError
 from psdd_core.files.link import read_link, write_link
-from psdd_core.workspace.link import is_workspace_field, link_fields, with_link
-from psdd_core.workspace.migration import migrated
+from psdd_core.workspace.links.link import is_workspace_field, link_fields, with_link
+from psdd_core.workspace.links.migration import migrated
 
 _TOO_LONG = "too-long"
 _history = st.components.v2.component("history", js=asset_text("browser/navigation.js"))

@@ -20,9 +20,9 @@ from psdd_core.walkthroughs.query import exports
 from psdd_core.walkthroughs.query.answers import panel_data
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence, valid_clicks
 from psdd_core.walkthroughs.query.worlds import WorldRanking
-from psdd_core.workspace.answering import PackedModel, answers_of, ranking_of
+from psdd_core.workspace.jobs.answering import PackedModel, answers_of, ranking_of
+from psdd_core.workspace.on_disk import HeldModel, OnDisk
 from psdd_core.workspace.resolved import Resolved
-from psdd_core.workspace.stowed import HeldModel, OnDisk
 
 _MOUNT = asset_text("browser/fill-window.js", "answers/streamlit.js")
 _component = st.components.v2.component("answers", css=ANSWERS.style, js=ANSWERS.script + _MOUNT)

@@ -16,8 +16,8 @@ from psdd_core.circuit.mixture import members
 from psdd_core.drawing.pictures import Picture, gallery
 from psdd_core.errors import PsddError
 from psdd_core.logic.expression import TRUE, Expr, literal
-from psdd_core.logic.notation import text as formula_text
-from psdd_core.logic.parser import parse_over
+from psdd_core.logic.printing.notation import text as formula_text
+from psdd_core.logic.syntax.parser import parse_over
 from psdd_core.walkthroughs.query.question import CircuitQuestion, QuestionKind
 from psdd_core.walkthroughs.query.story import QueryStory, query_story
 from psdd_core.walkthroughs.query.weights import weight_card

@@ -5,7 +5,7 @@ import streamlit as st
 from pages.widgets import state
 from pages.widgets.player import player
 from psdd_core.errors import PsddError
-from psdd_core.workspace.choices import two_circuits
+from psdd_core.workspace.jobs.choices import two_circuits
 from psdd_core.workspace.resolved import Resolved
 
 SHOWN = {True: "What changed", False: "Both drawings"}

@@ -10,8 +10,8 @@ import streamlit as st
 
 from pages.widgets import state, text
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column
-from psdd_core.logic.spellings import number_text
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import number_text
 from psdd_core.tables.body import Body
 from psdd_core.tables.options import ChosenKind, TableOptions
 from psdd_core.workspace import reading

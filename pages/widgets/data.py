@@ -17,11 +17,11 @@ from psdd_core.logic.names import counted
 from psdd_core.tables.body import Body
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.options import TableOptions
+from psdd_core.tables.raw_table import RawTable
 from psdd_core.tables.reading import table_from_bytes
-from psdd_core.tables.table import RawTable
 from psdd_core.workspace.editing import with_upload, without_upload
+from psdd_core.workspace.on_disk import Upload
 from psdd_core.workspace.resolved import Resolved
-from psdd_core.workspace.stowed import Upload
 from psdd_core.workspace.tables import UPLOAD_IS_GONE
 from psdd_core.workspace.uploads import still_missing
 from psdd_core.workspace.workspace import Workspace

@@ -9,7 +9,7 @@ from pages.widgets import state, text, work
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.errors import PsddError
 from psdd_core.logic.expression import TRUE, Expr
-from psdd_core.logic.parser import parse_over
+from psdd_core.logic.syntax.parser import parse_over
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence, valid_clicks
 from psdd_core.walkthroughs.query.question import brief
 

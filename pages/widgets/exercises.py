@@ -10,7 +10,7 @@ from pages.widgets import state, text, work
 from pages.widgets.files import download
 from pages.widgets.navigation import open_page
 from pages.widgets.player import player
-from psdd_core.logic import notation
+from psdd_core.logic.printing import notation
 from psdd_core.teaching.exercises import KINDS, exercise, mark
 from psdd_core.teaching.questions import Answer, Question
 from psdd_core.teaching.sheet import sheet_and_key

@@ -10,8 +10,8 @@ from pages.widgets import state, work
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.errors import PsddError
 from psdd_core.walkthroughs.following import Followed
+from psdd_core.workspace.jobs.viewing import likeliest_world, rows_to_follow
 from psdd_core.workspace.resolved import Resolved
-from psdd_core.workspace.viewing import likeliest_world, rows_to_follow
 
 WHAT = {"": "Follow nothing", "world": "Follow a world", "row": "Follow a row"}
 

@@ -10,9 +10,9 @@ from pages.widgets.files import upload
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.formula import formula_text
 from psdd_core.files.vtree import typed_vtree
-from psdd_core.logic import notation
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.names import counted
+from psdd_core.logic.printing import notation
 from psdd_core.workspace.editing import retyped, without_unfit_upload
 from psdd_core.workspace.resolved import Resolved
 

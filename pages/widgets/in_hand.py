@@ -10,11 +10,11 @@ from pages.widgets import state, text, work
 from pages.widgets.files import download, upload
 from psdd_core.circuit.mixture import Mixture, Psdd
 from psdd_core.files.models import model_files, read_model
-from psdd_core.logic.columns import modelled
+from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.names import counted, listed
 from psdd_core.workspace.learning import Training
+from psdd_core.workspace.on_disk import HeldModel
 from psdd_core.workspace.resolved import MODEL_IS_GONE, Resolved
-from psdd_core.workspace.stowed import HeldModel
 
 _KINDS = {"learned": "Learned from the rows", "ensemble": "Ensemble", "coins": "Coin tosses"}
 _SHORT_KINDS = _KINDS | {"learned": "Learned"}

@@ -11,7 +11,7 @@ from psdd_core.assets import ASSETS
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.answer_plots import joint_heat_map
 from psdd_core.experiments.accuracy import likely_target
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.queries.joint import JointTable
 from psdd_core.walkthroughs.query.answers import value_labels

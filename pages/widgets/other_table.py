@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.widgets import state, work
 from pages.widgets.files import upload
 from psdd_core.tables.reading import table_from_bytes
-from psdd_core.workspace.stowed import Upload
+from psdd_core.workspace.on_disk import Upload
 
 
 def _main_table_heading() -> Hashable:

@@ -17,7 +17,7 @@ from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.answer_plots import calibration_plot, confusion
 from psdd_core.experiments.by_row import ChosenRows, PredictedRows, predict_rows, predicted_table
 from psdd_core.figures import amount, fixed, measured
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.tables.dataset import Dataset
 from psdd_core.walkthroughs.query.why import row_explanation
 from psdd_core.workspace.resolved import Resolved

@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages.widgets import text
 from pages.widgets.corrections import KINDS, forget_reading, kind_of, reading_controls
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.names import counted, listed
 from psdd_core.tables.body import Body
 from psdd_core.tables.dataset import Dataset

@@ -22,7 +22,7 @@ from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.figures import fixed
 from psdd_core.files.export import csv_text
 from psdd_core.learners.task import Learner
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.names import listed
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable

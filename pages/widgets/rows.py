@@ -14,7 +14,7 @@ from psdd_core.drawing.pictures import Picture, gallery
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.names import counted
 from psdd_core.tables.dataset import Dataset
-from psdd_core.workspace.answering import (
+from psdd_core.workspace.jobs.answering import (
     COLUMNS_SHOWN,
     FILLED_MARK,
     FillReport,

@@ -12,7 +12,7 @@ from pages.widgets import text, work
 from psdd_core.errors import PsddError
 from psdd_core.files.link import read_value, write_value
 from psdd_core.workspace.editing import refitted, with_rearrangement
-from psdd_core.workspace.link import read_field
+from psdd_core.workspace.links.link import read_field
 from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.workspace import ByHand, Workspace
 

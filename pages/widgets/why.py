@@ -7,7 +7,7 @@ from pages.widgets.bar_list import bar_list
 from pages.widgets.player import player
 from pages.widgets.results import PATIENCE
 from psdd_core.circuit.mixture import Psdd
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.logic.expression import Expr, literal
 from psdd_core.walkthroughs.query import why
 from psdd_core.walkthroughs.query.answers import value_labels

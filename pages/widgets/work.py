@@ -19,7 +19,7 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.widgets.text import literal
 from psdd_core.server.network import prevent_address_lookups
 from psdd_core.server.pool import Job, Pool, fingerprint
-from psdd_core.workspace.stowed import HeldModel, OnDisk, Upload
+from psdd_core.workspace.on_disk import HeldModel, OnDisk, Upload
 
 T = TypeVar("T")
 

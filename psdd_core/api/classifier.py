@@ -13,8 +13,8 @@ from psdd_core.api.learn import learn
 from psdd_core.api.options import MethodName
 from psdd_core.api.score import predict
 from psdd_core.errors import PsddError
+from psdd_core.logic.columns.spellings import TRUTH_WORDS, folded
 from psdd_core.logic.names import numbered
-from psdd_core.logic.spellings import TRUTH_WORDS, folded
 from psdd_core.rows import MISSING, Floats
 from psdd_core.tables.answers import joint_log_likelihoods
 from psdd_core.tables.body import unused

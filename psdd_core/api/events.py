@@ -5,13 +5,13 @@ from typing import Any, TypeAlias
 
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.errors import PsddError
-from psdd_core.logic.binding import Binder
-from psdd_core.logic.columns import modelled
+from psdd_core.logic.columns.binder import Binder
+from psdd_core.logic.columns.column import modelled
+from psdd_core.logic.columns.values import one_of, places_of
 from psdd_core.logic.expression import Expr, conjunction, literal
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import match_names
-from psdd_core.logic.parser import parse_over
-from psdd_core.logic.values import one_of, places_of
+from psdd_core.logic.syntax.parser import parse_over
 
 EventLike: TypeAlias = str | Formula | Mapping[str, Any]
 """A formula, or an assignment such as `{"sky": "rain", "wet": 1}`."""

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from psdd_core.circuit.model import Model
     from psdd_core.tables.dataset import Dataset
     from psdd_core.tables.options import TableOptions
-    from psdd_core.tables.table import RawTable
+    from psdd_core.tables.raw_table import RawTable
 
 FormulaLike: TypeAlias = Formula | str | os.PathLike[str] | None
 DataLike: TypeAlias = Any
@@ -45,7 +45,7 @@ def parse(formula: FormulaLike, variables: Names = ()) -> Formula:
     ('Sprinkler', 'Rain', 'Wet')
     """
     from psdd_core.files.formula import read_formula
-    from psdd_core.logic.parser import declare
+    from psdd_core.logic.syntax.parser import declare
 
     if isinstance(formula, Formula):
         return declare(formula, as_names(variables))

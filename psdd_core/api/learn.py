@@ -11,7 +11,7 @@ from psdd_core.api.inputs import DataLike, FormulaLike, log, read_alike, read_da
 from psdd_core.api.options import LearnerOptions, MethodName, Names, check_options
 from psdd_core.api.sample import vtree_setting
 from psdd_core.errors import PsddError
-from psdd_core.rows import Progress, silent
+from psdd_core.progress import Progress, silent
 
 if TYPE_CHECKING:
     from psdd_core.circuit.model import Model

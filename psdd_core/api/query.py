@@ -12,23 +12,23 @@ from psdd_core.api.events import EventLike, as_expr
 from psdd_core.api.inputs import DataLike, as_names, log, read_for
 from psdd_core.api.models import as_psdd
 from psdd_core.api.options import Names, ReadingOptions
-from psdd_core.circuit import queries
-from psdd_core.circuit.evidence import Posterior
-from psdd_core.circuit.filling import Filled
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.circuit.model import Model
-from psdd_core.logic.columns import modelled
+from psdd_core.logic.columns.column import modelled
+from psdd_core.logic.columns.worlds import ColumnValue, plain_values
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.names import counted
-from psdd_core.logic.notation import text
-from psdd_core.logic.truth import Bools
-from psdd_core.logic.worlds import ColumnValue, plain_values
+from psdd_core.logic.printing.notation import text
+from psdd_core.progress import Progress, silent
+from psdd_core.queries import basic as queries
 from psdd_core.queries.dependence import Dependence, dependence_graph, most_telling
 from psdd_core.queries.divergence import Divergence, divergence
+from psdd_core.queries.evidence import Posterior
+from psdd_core.queries.filling import Filled
 from psdd_core.queries.joint import JointCell, columns_named, joint_table
 from psdd_core.queries.multiplication import check_comparable
 from psdd_core.queries.reasons import reasons
-from psdd_core.rows import Floats, Progress, Rows, silent
+from psdd_core.rows import Bools, Floats, Rows
 
 if TYPE_CHECKING:
     from psdd_core.tables.editing import EditedTable

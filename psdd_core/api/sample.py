@@ -22,7 +22,7 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
-from psdd_core.rows import Progress, silent
+from psdd_core.progress import Progress, silent
 from psdd_core.sampling.settings import Settings
 
 if TYPE_CHECKING:
@@ -146,7 +146,7 @@ def decompose(
     >>> decompose("A | B", vtree=sample("A & B").vtree).models
     3
     """
-    from psdd_core.logic.parser import parse_ordering
+    from psdd_core.logic.syntax.parser import parse_ordering
     from psdd_core.sampling import sampler
 
     check_options(settings, [setting.name for setting in fields(Settings)])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from psdd_core.api.inputs import DataLike, read_for
 from psdd_core.api.options import ReadingOptions
-from psdd_core.rows import Progress, silent
+from psdd_core.progress import Progress, silent
 
 if TYPE_CHECKING:
     from psdd_core.circuit.model import Model

@@ -12,9 +12,9 @@ from cachetools import LRUCache, cached
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.engine.schedule import SUM
 from psdd_core.errors import TooLargeError
-from psdd_core.logic.bdd import TRUE, Bdds
+from psdd_core.logic.bdd.bdds import TRUE, Bdds
+from psdd_core.logic.bdd.manager import BOTH
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.manager import BOTH
 
 PRIME = 2**127 - 1
 
@@ -79,7 +79,7 @@ def is_equivalent(circuit: Circuit, formula: Formula) -> bool:
     A deterministic one needs no BDD of its own. With Pr(Xi) = wi, both have a probability that is a
     polynomial in w. Different ones agree at a random w, modulo PRIME, less than once in 10^33 times.
     """
-    from psdd_core.logic.compilation import compilation  # a query would wait 0.2 s for it
+    from psdd_core.logic.bdd.compilation import compilation  # a query would wait 0.2 s for it
 
     if set(formula.variables) != set(circuit.variables):
         return False

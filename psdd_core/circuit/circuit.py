@@ -14,9 +14,8 @@ from psdd_core.circuit.engine import evaluation
 from psdd_core.circuit.engine.schedule import Lines, Schedule
 from psdd_core.circuit.notebook import DrawnInNotebooks
 from psdd_core.circuit.vtree import Vtree
-from psdd_core.logic.columns import Column
-from psdd_core.logic.truth import Bools
-from psdd_core.rows import Floats, Indices, Rows
+from psdd_core.logic.columns.column import Column
+from psdd_core.rows import Bools, Floats, Indices, Rows
 
 NEGATIVE, POSITIVE, BERNOULLI = 0, 1, 2
 """The kinds of leaf: ¬X, X, and a distribution over both values."""

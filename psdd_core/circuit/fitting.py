@@ -13,7 +13,8 @@ from psdd_core.circuit.engine import bits
 from psdd_core.circuit.engine.bits import Bits
 from psdd_core.circuit.engine.evaluation import flow_bits, soft_flows, traces
 from psdd_core.errors import PsddError
-from psdd_core.rows import MISSING, Cases, Floats, Indices, Progress, Rows, silent
+from psdd_core.progress import Progress, silent
+from psdd_core.rows import MISSING, Cases, Floats, Indices, Rows
 
 EM_PASSES = 100
 """The most passes that EM makes over the rows."""

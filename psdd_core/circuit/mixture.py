@@ -11,7 +11,7 @@ from psdd_core.circuit.engine import evaluation
 from psdd_core.circuit.engine.schedule import TABLE_CELLS, Schedule
 from psdd_core.circuit.notebook import DrawnInNotebooks
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.rows import Floats, Rows
 
 

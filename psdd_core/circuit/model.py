@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.rows import Floats, Rows
 
 

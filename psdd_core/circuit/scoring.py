@@ -13,8 +13,7 @@ from psdd_core.circuit.engine.evaluation import traces
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.model import Model
 from psdd_core.figures import fixed
-from psdd_core.logic.truth import Bools
-from psdd_core.rows import Cases, Floats, Indices, Rows, cases_text
+from psdd_core.rows import Bools, Cases, Floats, Indices, Rows, cases_text
 
 
 @dataclass(frozen=True, repr=False)

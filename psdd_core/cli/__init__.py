@@ -20,7 +20,7 @@ from psdd_core.cli.query import query
 from psdd_core.cli.rules import rules
 from psdd_core.cli.sample import sample
 from psdd_core.cli.score import score
-from psdd_core.cli.table import table
+from psdd_core.cli.slides_table import table
 from psdd_core.errors import PsddError
 from psdd_core.files.text import keeping_inputs
 

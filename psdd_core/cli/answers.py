@@ -9,7 +9,7 @@ from psdd_core.cli.common import Report, progress_bar
 
 if TYPE_CHECKING:
     from psdd_core.api.query import Query
-    from psdd_core.circuit.queries import World
+    from psdd_core.queries.basic import World
 
 _JOINT_LINES = 50
 """The most cells of a joint table that are printed. The JSON has all of them."""

@@ -20,7 +20,7 @@ from psdd_core.progress import watched
 if TYPE_CHECKING:
     from psdd_core.circuit.model import Model
     from psdd_core.circuit.scoring import Score
-    from psdd_core.rows import Progress
+    from psdd_core.progress import Progress
     from psdd_core.tables.dataset import Dataset
     from psdd_core.tables.editing import EditedTable
 
@@ -189,7 +189,7 @@ class Report:
         self.add(f"{work} in {seconds:.3f} s.", seconds=seconds)
 
     def add_variables(self, model: Model) -> None:
-        from psdd_core.logic.columns import modelled
+        from psdd_core.logic.columns.column import modelled
         from psdd_core.logic.names import counted, listed
 
         names = [column.name for column in modelled(model.variables, model.columns)]

@@ -14,9 +14,9 @@ from psdd_core.drawing.layout import MUTED, short_name, shorten
 from psdd_core.drawing.pictures import Picture, world_chances
 from psdd_core.drawing.shapes import Figure, box, line, text, text_width
 from psdd_core.figures import fixed, from_log, whole
-from psdd_core.logic import notation
 from psdd_core.logic.expression import conjunction, literal
 from psdd_core.logic.names import counted
+from psdd_core.logic.printing import notation
 from psdd_core.rows import Floats, Rows
 
 LINE = 18

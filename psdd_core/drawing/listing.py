@@ -8,7 +8,7 @@ import numpy as np
 from psdd_core.drawing.layout import short_name
 from psdd_core.drawing.names import literal_text
 from psdd_core.drawing.shapes import Figure, box, line, part, text, text_width
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 
 Chances = Mapping[str, float]
 """For each variable in scope, how likely it is true. Exactly 0 or 1 means that it is forced."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.logic.bdd import FALSE, TRUE, Bdds
+from psdd_core.logic.bdd.bdds import FALSE, TRUE, Bdds
 from psdd_core.rows import Floats, Indices, Rows
 
 MOST_BDD_NODES = 3_000

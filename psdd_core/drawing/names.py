@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.drawing.layout import short_name
-from psdd_core.logic import notation
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import literal
 from psdd_core.logic.names import QUOTED, read_name
+from psdd_core.logic.printing import notation
 
 
 def literal_text(variable: str, value: bool, columns: Sequence[Column]) -> str:

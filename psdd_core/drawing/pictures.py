@@ -7,7 +7,7 @@ from html import escape
 from psdd_core.drawing import listing
 from psdd_core.drawing.listing import Chances
 from psdd_core.drawing.shapes import Figure, printable
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.rows import MISSING, Rows
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.drawing.layout import PRIME, SUB, DotGraph, digraph, label
 from psdd_core.drawing.names import scope_text
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 
 LEGEND = "Left: the primes' variables. Right: the subs'."
 

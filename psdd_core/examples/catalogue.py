@@ -9,9 +9,9 @@ import numpy as np
 from psdd_core.drawing.pictures import Picture, general_picture
 from psdd_core.examples import generators, pictures
 from psdd_core.examples.generators import BLOCKS, DIGITS, RUNNERS, RowGenerator, street
-from psdd_core.logic.columns import modelled
+from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.rows import Rows
 from psdd_core.sampling.settings import Settings
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from psdd_core.circuit.fitting import estimate
-from psdd_core.circuit.queries import draw_rows
 from psdd_core.logic.formula import Formula
+from psdd_core.queries.basic import draw_rows
 from psdd_core.rows import Rows
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
@@ -16,7 +16,7 @@ _SEED = 2**40
 def random_rows(formula: Formula, count: int = 500) -> Rows:
     """Drawn from a sampled circuit with random weights, so all satisfy the formula.
 
-    >>> from psdd_core.logic.parser import parse
+    >>> from psdd_core.logic.syntax.parser import parse
     >>> set(random_rows(parse("A xor B")).sum(axis=1).tolist())
     {1}
     """

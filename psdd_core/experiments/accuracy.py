@@ -8,7 +8,7 @@ from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.experiments.estimates import Estimate, mean_of
 from psdd_core.experiments.split import TrainTestSplit
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import listed, match_names
 from psdd_core.rows import Indices, Rows

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from psdd_core.circuit.model import Model
 from psdd_core.figures import measured, probability
+from psdd_core.progress import Progress, silent
 from psdd_core.queries.calibration import CalibrationGroup, calibration
-from psdd_core.rows import MISSING, Floats, Indices, Progress, silent
+from psdd_core.rows import MISSING, Floats, Indices
 from psdd_core.tables.answers import Prediction, joint_log_likelihoods, predict, score_rows
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
-from psdd_core.tables.table import Cell
+from psdd_core.tables.raw_table import Cell
 
 MOST_COLUMNS = 50
 """How many of the table's own columns are listed beside the answers."""

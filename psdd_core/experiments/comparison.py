@@ -15,10 +15,11 @@ from psdd_core.experiments.forbidden import forbidden_probability
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.methods import Method, method_named
 from psdd_core.learners.task import Learner
-from psdd_core.logic.columns import Column
-from psdd_core.logic.manager import new_manager
+from psdd_core.logic.bdd.manager import new_manager
+from psdd_core.logic.columns.column import Column
 from psdd_core.parallel import parallel_map
-from psdd_core.rows import Cases, Floats, Progress, silent
+from psdd_core.progress import Progress, silent
+from psdd_core.rows import Cases, Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,10 @@ from psdd_core.drawing.plots import Series
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import mean_over
 from psdd_core.learners.task import Learner, Task
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.parallel import parallel_map
-from psdd_core.rows import MISSING, Cases, Progress, silent
+from psdd_core.progress import Progress, silent
+from psdd_core.rows import MISSING, Cases
 
 FEWEST_ROWS = 10
 POINTS = 6

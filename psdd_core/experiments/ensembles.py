@@ -7,7 +7,8 @@ from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.ensemble.learner import SECONDS, grow_ensemble
 from psdd_core.learners.ensemble.weighting import Weighting
 from psdd_core.learners.task import Task
-from psdd_core.rows import Floats, Progress, silent
+from psdd_core.progress import Progress, silent
+from psdd_core.rows import Floats
 
 
 class History(NamedTuple):

@@ -10,16 +10,16 @@ from psdd_core.circuit.checks import is_equivalent
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture, by_structure
 from psdd_core.circuit.model import Model
-from psdd_core.circuit.queries import probability
 from psdd_core.experiments.estimates import Estimate
 from psdd_core.learners.chow_liu import ChowLiuTree
 from psdd_core.learners.cnet import CutsetNetwork
 from psdd_core.learners.learnspn import SumProductNetwork
-from psdd_core.logic.bdd import FALSE
-from psdd_core.logic.compilation import compile_formula
+from psdd_core.logic.bdd.bdds import FALSE
+from psdd_core.logic.bdd.compilation import compile_formula
 from psdd_core.logic.expression import Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.truth import holds
+from psdd_core.queries.basic import probability
 from psdd_core.rows import MISSING
 
 MOST_PATHS = 2_000

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.logic.truth import holds
 from psdd_core.rows import MISSING, Floats, Rows

@@ -14,10 +14,11 @@ from psdd_core.errors import PsddError
 from psdd_core.experiments.estimates import log_mean_likelihood
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.sampled import Sampler
-from psdd_core.logic.columns import modelled
+from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.names import listed
 from psdd_core.parallel import parallel_map
-from psdd_core.rows import Cases, Floats, Progress, Rows, silent
+from psdd_core.progress import Progress, silent
+from psdd_core.rows import Cases, Floats, Rows
 from psdd_core.sampling.settings import Settings
 
 P_VALUES = tuple(step / 10 for step in range(11))

@@ -11,9 +11,9 @@ from typing import Any
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.files.records import fault
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import Choice
 from psdd_core.logic.names import distinct, listed
-from psdd_core.logic.spellings import Choice
 
 WHAT_IS_SAVED = (
     "A saved model or walkthrough does not list the table's rows, apart from a row that a walkthrough "

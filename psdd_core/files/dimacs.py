@@ -36,7 +36,7 @@ def is_dimacs(text: str) -> bool:
 def parse_dimacs(text: str) -> Dimacs:
     r"""Parse DIMACS. A clause ends at its 0, not with its line. Variable i is Xi unless a comment names it.
 
-    >>> from psdd_core.logic.notation import text
+    >>> from psdd_core.logic.printing.notation import text
     >>> text(parse_dimacs("c 1 Car\nc 2 Radio\np cnf 3 1\n1 -2\n\n3 0\n%\n0").formula.expr)
     'Car ∨ ¬Radio ∨ X3'
     """

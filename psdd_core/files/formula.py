@@ -10,11 +10,11 @@ from psdd_core.files.formats import naming_formats, wrong_format
 from psdd_core.files.sdd import has_vtree, is_sdd, parse_sdd
 from psdd_core.files.text import Location, decode, read_bytes
 from psdd_core.files.vtree import read_vtree, vtree_text
+from psdd_core.logic.bdd.expressions import projected
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import distinct, listed, match_names, numbered, text_name
-from psdd_core.logic.notation import lines
-from psdd_core.logic.parser import declare, parse
-from psdd_core.logic.tabled import projected
+from psdd_core.logic.printing.notation import lines
+from psdd_core.logic.syntax.parser import declare, parse
 
 log = logging.getLogger("psdd_core")
 

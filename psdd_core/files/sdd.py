@@ -8,10 +8,10 @@ from math import inf
 from psdd_core.errors import PsddError
 from psdd_core.files.records import fault, records
 from psdd_core.files.vtree import read_vtree
-from psdd_core.logic.compilation import MODEST
+from psdd_core.logic.bdd.compilation import MODEST
+from psdd_core.logic.bdd.expressions import expression_of
+from psdd_core.logic.bdd.manager import BddTooLargeError, Handle, Manager
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.manager import BddTooLargeError, Handle, Manager
-from psdd_core.logic.tabled import expression_of
 from psdd_core.progress import report
 
 SYNTAX = {"F": "F id", "T": "T id", "L": "L id vtree literal", "D": "D id vtree elements {prime sub}*"}
@@ -31,7 +31,7 @@ def has_vtree(text: str) -> bool:
 def parse_sdd(text: str, file: str = "The SDD") -> Formula:
     r"""The SDD's formula. `text` is the text of the .sdd followed by the text of its .vtree.
 
-    >>> from psdd_core.logic.notation import text
+    >>> from psdd_core.logic.printing.notation import text
     >>> text(parse_sdd("sdd 1\nL 0 0 -2\nvtree 3\nL 0 2\nL 2 1\nI 1 0 2").expr)
     '¬X2'
     """

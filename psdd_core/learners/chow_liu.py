@@ -18,7 +18,7 @@ from psdd_core import limits
 from psdd_core.circuit.engine import bits
 from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Task
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.rows import MISSING, Floats, Indices, Rows
 from psdd_core.vtrees.spanning import NO_PARENT, centred, spanning_tree, top_down
 

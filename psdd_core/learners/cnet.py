@@ -11,7 +11,7 @@ import numpy as np
 from psdd_core.learners.chow_liu import ChowLiuTree, column_information, pair_counts
 from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Deadline, Task
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.rows import MISSING, Cases, Floats, Indices, Rows
 
 DEFAULT_SECONDS = 30

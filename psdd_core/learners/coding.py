@@ -14,9 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from psdd_core.logic.columns import Column, modelled
-from psdd_core.logic.truth import Bools
-from psdd_core.rows import MISSING, Indices, Rows
+from psdd_core.logic.columns.column import Column, modelled
+from psdd_core.rows import MISSING, Bools, Indices, Rows
 
 Places = NDArray[np.signedinteger[Any]]
 """One row for each example. Each entry is the index of a column's value, or MISSING."""

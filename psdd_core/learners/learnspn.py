@@ -20,9 +20,8 @@ from scipy.special import chdtrc, chdtri, expit
 from psdd_core.learners.chow_liu import column_information, pair_counts
 from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Deadline, Task
-from psdd_core.logic.columns import Column
-from psdd_core.logic.truth import Bools
-from psdd_core.rows import MISSING, Cases, Floats, Indices, Rows
+from psdd_core.logic.columns.column import Column
+from psdd_core.rows import MISSING, Bools, Cases, Floats, Indices, Rows
 from psdd_core.vtrees.spanning import NO_PARENT
 
 DEFAULT_SECONDS = 30

@@ -11,7 +11,8 @@ from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.truth import holds, nothing_to_learn
-from psdd_core.rows import MISSING, Cases, Floats, Progress, Rows, silent, split_cases
+from psdd_core.progress import Progress, silent
+from psdd_core.rows import MISSING, Cases, Floats, Rows, split_cases
 
 VALID_SHARE = 0.1
 """The share of the training cases that is set aside if no validation rows are given."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import Expr, conjunction
 
 

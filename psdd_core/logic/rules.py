@@ -15,15 +15,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from psdd_core.logic.binder import MIRRORED, Binder, Comparison
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.binder import MIRRORED, Binder, Comparison
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import value_number
+from psdd_core.logic.columns.values import ORDERS, RELATIONS, one_of, value_keys
+from psdd_core.logic.columns.worlds import completion_counts, completions, value_cells
 from psdd_core.logic.expression import FALSE, TRUE, Expr, conjunction, literal
-from psdd_core.logic.parser import parse
-from psdd_core.logic.spellings import value_number
-from psdd_core.logic.truth import Bools, holds
-from psdd_core.logic.values import ORDERS, RELATIONS, one_of, value_keys
-from psdd_core.logic.worlds import completion_counts, completions, value_cells
-from psdd_core.rows import Indices, Rows
+from psdd_core.logic.syntax.parser import parse
+from psdd_core.logic.truth import holds
+from psdd_core.rows import Bools, Indices, Rows
 
 _CELLS_TRIED = 20_000_000
 """Rows with gaps are judged by trying all their completions, if those have at most this many cells."""

@@ -9,11 +9,10 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
+from psdd_core.logic.bdd.manager import BOTH
 from psdd_core.logic.expression import Expr
-from psdd_core.logic.manager import BOTH
-from psdd_core.rows import Rows
+from psdd_core.rows import Bools, Rows
 
-Bools = NDArray[np.bool_]
 Truths = NDArray[np.int8]
 """For each row: -1 for false, 1 for true, or 0 for unknown."""
 

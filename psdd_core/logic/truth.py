@@ -7,16 +7,14 @@ import numpy as np
 from psdd_core.errors import PsddError
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.three_valued import Bools, Truths, can_reach, evaluate, truths_by_name
-from psdd_core.rows import Indices, Rows
-
-__all__ = ["Bools", "broken", "holds", "nothing_to_learn"]
+from psdd_core.logic.three_valued import Truths, can_reach, evaluate, truths_by_name
+from psdd_core.rows import Bools, Indices, Rows
 
 
 def holds(expr: Expr, variables: Sequence[str], rows: Rows) -> Bools:
     """For each row, whether some way to fill in its missing cells satisfies `expr`.
 
-    >>> from psdd_core.logic.parser import parse
+    >>> from psdd_core.logic.syntax.parser import parse
     >>> holds(parse("A | B").expr, "AB", np.array([[0, 0], [0, 1], [0, -1]], np.int8))
     array([False,  True,  True])
     """
@@ -49,7 +47,7 @@ def broken(formula: Formula, rows: Rows) -> dict[Expr, Indices]:
 
 def nothing_to_learn(formula: Formula, row: str) -> PsddError:
     """The error for a table whose rows all break the formula. It says so if the formula has no models."""
-    from psdd_core.logic.compilation import count_models
+    from psdd_core.logic.bdd.compilation import count_models
 
     if not count_models(formula):
         return PsddError("The formula has no models: no assignment makes it true.")
@@ -57,7 +55,7 @@ def nothing_to_learn(formula: Formula, row: str) -> PsddError:
 
 
 def _satisfiable(expr: Expr, columns: Mapping[str, Truths]) -> Bools:
-    from psdd_core.logic.compilation import (
+    from psdd_core.logic.bdd.compilation import (
         compilation,
     )  # Importing dd is slow, and most calls never get here.
 

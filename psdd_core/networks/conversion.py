@@ -18,11 +18,11 @@ from psdd_core import limits
 from psdd_core.circuit.circuit import BERNOULLI, Circuit, assemble, trim
 from psdd_core.circuit.vtree import Nested, Vtree, nest
 from psdd_core.errors import TooLargeError
-from psdd_core.logic.bits import each_bit
-from psdd_core.logic.columns import Column
-from psdd_core.logic.elimination import min_fill
+from psdd_core.logic.bdd.bits import each_bit
+from psdd_core.logic.bdd.elimination import min_fill
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import TRUTH_WORDS
 from psdd_core.logic.names import distinct, listed
-from psdd_core.logic.spellings import TRUTH_WORDS
 from psdd_core.networks.network import Network, NetworkVariable
 from psdd_core.rows import Floats, Indices
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core import limits
-from psdd_core.circuit.evidence import Posterior
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
+from psdd_core.queries.evidence import Posterior
 from psdd_core.queries.joint import columns_named, joint_with_each
 from psdd_core.rows import Floats
 

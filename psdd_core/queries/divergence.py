@@ -8,11 +8,11 @@ import numpy as np
 from psdd_core.circuit.checks import is_deterministic
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.engine.schedule import SUM
-from psdd_core.circuit.evidence import Posterior
-from psdd_core.circuit.likeliest import every_world, top_worlds
 from psdd_core.circuit.mixture import Psdd, parts
-from psdd_core.circuit.queries import draw_rows, edge_probabilities
 from psdd_core.errors import TooLargeError
+from psdd_core.queries.basic import draw_rows, edge_probabilities
+from psdd_core.queries.evidence import Posterior
+from psdd_core.queries.likeliest import every_world, top_worlds
 from psdd_core.queries.multiplication import check_comparable, normalised, pair, same_vtree
 
 DRAWN_WORLDS = 20_000

@@ -8,11 +8,11 @@ import numpy as np
 
 from psdd_core import limits
 from psdd_core.circuit.engine.evaluation import soft_flows, summed_out
-from psdd_core.circuit.evidence import Posterior
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.columns.column import Column, modelled
+from psdd_core.logic.columns.worlds import ColumnValue, plain_values
 from psdd_core.logic.names import distinct, listed, match_names, nearest
-from psdd_core.logic.worlds import ColumnValue, plain_values
+from psdd_core.queries.evidence import Posterior
 from psdd_core.rows import MISSING, Floats
 
 

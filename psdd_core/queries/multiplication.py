@@ -18,8 +18,7 @@ from psdd_core.circuit.mixture import Mixture, Psdd, parts
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.errors import PsddError
 from psdd_core.logic.names import listed
-from psdd_core.logic.truth import Bools
-from psdd_core.rows import Floats, Indices
+from psdd_core.rows import Bools, Floats, Indices
 
 NO_NODE = -1
 """Stands for the product of two nodes that have no world in common."""

@@ -4,9 +4,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from psdd_core.circuit.mixture import Psdd
-from psdd_core.circuit.queries import probability
 from psdd_core.logic.expression import TRUE, Expr, conjunction
 from psdd_core.logic.formula import Formula
+from psdd_core.queries.basic import probability
 
 
 class Reason(NamedTuple):

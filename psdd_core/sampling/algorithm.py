@@ -16,9 +16,9 @@ Examples:
     The slides' formula and prime ordering. Of eight primes, forgetting C leaves six, two of those have the
     sub ⊥, and two more share a sub and are compressed.
 
-    >>> from psdd_core.logic.describe import Describer
-    >>> from psdd_core.logic.notation import text
-    >>> from psdd_core.logic.parser import parse
+    >>> from psdd_core.logic.printing.describe import Describer
+    >>> from psdd_core.logic.printing.notation import text
+    >>> from psdd_core.logic.syntax.parser import parse
     >>> from psdd_core.sampling.sampler import sample
     >>> from psdd_core.sampling.settings import Settings
     >>> φ = parse("(B & C & ((A & D & ~E) | (~A & E))) | (~A & ((~C & D & ~E) | ~B))")
@@ -36,7 +36,7 @@ References:
 from collections.abc import Callable
 from typing import Protocol
 
-from psdd_core.logic.bdd import FALSE
+from psdd_core.logic.bdd.bdds import FALSE
 from psdd_core.sampling.choices import Choices
 from psdd_core.sampling.draft import Draft, Layer
 from psdd_core.sampling.steps import Branch

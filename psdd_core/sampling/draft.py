@@ -11,7 +11,7 @@ import numpy as np
 
 from psdd_core.circuit.circuit import BERNOULLI, NEGATIVE, POSITIVE, Circuit, assemble
 from psdd_core.errors import PsddError
-from psdd_core.logic.bdd import TRUE
+from psdd_core.logic.bdd.bdds import TRUE
 from psdd_core.rows import Indices
 from psdd_core.sampling.choices import MadeChoices
 from psdd_core.sampling.settings import Settings

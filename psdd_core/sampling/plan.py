@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.errors import PsddError, TooLargeError
-from psdd_core.logic.bdd import FALSE, SMALL, Bdds
-from psdd_core.logic.binding import bind_formula
-from psdd_core.logic.compilation import Compilation, compilation, compile_in, count_models
+from psdd_core.logic.bdd.bdds import FALSE, SMALL, Bdds
+from psdd_core.logic.bdd.compilation import Compilation, compilation, compile_in, count_models
+from psdd_core.logic.bdd.layout import Layout
+from psdd_core.logic.bdd.manager import BddTooLargeError
+from psdd_core.logic.bdd.ordering import good_order
+from psdd_core.logic.columns.binding import bind_formula
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.layout import Layout
-from psdd_core.logic.manager import BddTooLargeError
-from psdd_core.logic.ordering import good_order
 from psdd_core.progress import report
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS, DEFAULT_LIMIT, Settings
 from psdd_core.sampling.skeleton import OverBudgetError, Skeleton
 from psdd_core.vtrees.candidates import candidates, fitted_vtree
-from psdd_core.vtrees.elimination import layout_of, level_ranges, vtree_of
+from psdd_core.vtrees.layouts import layout_of, level_ranges, vtree_of
 from psdd_core.vtrees.typed import SHAPES, parse_vtree
 
 TRIAL_EFFORT = 40_000

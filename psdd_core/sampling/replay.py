@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
-from psdd_core.logic.bdd import FALSE, TRUE
+from psdd_core.logic.bdd.bdds import FALSE, TRUE
 from psdd_core.sampling import steps
 from psdd_core.sampling.algorithm import partition
 from psdd_core.sampling.choices import COIN, ORDERING, Chance, Choices, MadeChoices, group_key

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from psdd_core.logic.bdd import TRUE
+from psdd_core.logic.bdd.bdds import TRUE
 from psdd_core.sampling.choices import BRANCH, COIN, ORDERING, Chance, MadeChoice, MadeChoices
 from psdd_core.sampling.draft import NO_ROOM, NOTHING_TO_CHOOSE, Partition, PartitionRecord
 from psdd_core.sampling.skeleton import Skeleton

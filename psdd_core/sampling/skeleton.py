@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from math import inf
 
 from psdd_core.circuit.vtree import Vtree
-from psdd_core.logic.bdd import FALSE, TRUE, Bdds
+from psdd_core.logic.bdd.bdds import FALSE, TRUE, Bdds
 
 SmallestPartition = dict[int, int]
 """A fully compressed partition without its ⊥: each distinct sub, and its prime."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
-from psdd_core.logic.bdd import FALSE, TRUE
+from psdd_core.logic.bdd.bdds import FALSE, TRUE
 from psdd_core.sampling.skeleton import OverBudgetError, Skeleton
 from psdd_core.sampling.steps import Branch
 

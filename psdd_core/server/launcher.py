@@ -21,7 +21,7 @@ from typing import Any
 import psutil
 from joblib.externals.loky.backend.process import LokyProcess
 
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.parallel import end_with
 from psdd_core.sampling.sampler import sample
 

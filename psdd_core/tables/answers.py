@@ -17,23 +17,23 @@ from numpy.typing import NDArray
 from psdd_core.circuit.model import Model
 from psdd_core.circuit.scoring import breaks_logic
 from psdd_core.errors import PsddError
-from psdd_core.logic.bin_contents import draw_numbers
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.bin_contents import draw_numbers
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import number_text
+from psdd_core.logic.columns.values import as_number
+from psdd_core.logic.columns.worlds import ColumnValue, located, plain_values, value_cells, value_places
 from psdd_core.logic.expression import literal
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, nearest
-from psdd_core.logic.notation import text
+from psdd_core.logic.printing.notation import text
 from psdd_core.logic.rules import NewValues
-from psdd_core.logic.spellings import number_text
-from psdd_core.logic.truth import Bools
-from psdd_core.logic.values import as_number
-from psdd_core.logic.worlds import ColumnValue, located, plain_values, value_cells, value_places
-from psdd_core.rows import MISSING, Floats, Indices, Progress, Rows, silent
+from psdd_core.progress import Progress, silent
+from psdd_core.rows import MISSING, Bools, Floats, Indices, Rows
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import spell_choices, spell_number, truth_spellings
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
-from psdd_core.tables.table import BITS, Cell, Codes, RawTable
+from psdd_core.tables.raw_table import BITS, Cell, Codes, RawTable
 from psdd_core.tables.tally import Tally
 
 if TYPE_CHECKING:

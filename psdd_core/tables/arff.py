@@ -10,7 +10,7 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.tables.cells import cell_text
-from psdd_core.tables.table import ArffSource, Cell, RawTable, lines_with_ends, table_of_values
+from psdd_core.tables.raw_table import ArffSource, Cell, RawTable, lines_with_ends, table_of_values
 
 _START = re.compile(r"(?:\s|%[^\r\n]*)*+@relation\s", re.IGNORECASE)
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%[^\r\n]*|[{}]|[^\s,{}%]+""")

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
+from psdd_core.logic.columns.spellings import TRUTH_WORDS, folded
 from psdd_core.logic.names import listed, numbered
-from psdd_core.logic.spellings import TRUTH_WORDS, folded
 from psdd_core.rows import MISSING, Indices, Rows
 from psdd_core.tables.cells import (
     MISSING_MARKS,
@@ -26,7 +26,7 @@ from psdd_core.tables.cells import (
 from psdd_core.tables.data_rows import find_data_rows, is_heading
 from psdd_core.tables.header import ROW_LABEL, Header, TopRow, find_header
 from psdd_core.tables.options import TableOptions
-from psdd_core.tables.table import Codes, RawTable, SheetSource, looked_up
+from psdd_core.tables.raw_table import Codes, RawTable, SheetSource, looked_up
 
 if TYPE_CHECKING:
     import pandas as pd

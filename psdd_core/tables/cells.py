@@ -10,9 +10,9 @@ from string import ascii_lowercase
 import numpy as np
 
 from psdd_core.files.export import RUNNABLE
-from psdd_core.logic.spellings import TRUTH_WORDS, Choice, normalized, number_text
+from psdd_core.logic.columns.spellings import TRUTH_WORDS, Choice, normalized, number_text
 from psdd_core.rows import Floats
-from psdd_core.tables.table import Cell, Texts
+from psdd_core.tables.raw_table import Cell, Texts
 
 MISSING_MARKS = frozenset(
     ["", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#div/0!", "#value!", "#ref!", "#num!"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.names import counted, listed, match_names
 from psdd_core.rows import Floats
 from psdd_core.tables.body import Body

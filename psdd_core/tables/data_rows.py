@@ -14,7 +14,7 @@ from psdd_core.rows import Indices
 from psdd_core.tables.cells import read_number, read_numbers, trimmed
 from psdd_core.tables.extra_rows import MOST_FOOTER_ROWS, counts_cases, has_summary_label, is_footer
 from psdd_core.tables.header import Header
-from psdd_core.tables.table import CellRange, Codes, RawTable, SheetSource
+from psdd_core.tables.raw_table import CellRange, Codes, RawTable, SheetSource
 
 Mask = NDArray[np.bool_]
 

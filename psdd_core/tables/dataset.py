@@ -12,23 +12,23 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
-from psdd_core.logic.binding import bind_formula, typed_names
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.columns.binding import bind_formula, typed_names
+from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.logic.expression import TRUE, Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, numbered
-from psdd_core.logic.notation import text
+from psdd_core.logic.printing.notation import text
 from psdd_core.logic.rules import NewValues
-from psdd_core.logic.truth import Bools, broken
-from psdd_core.rows import MISSING, Cases, Floats, Indices, Rows, split_cases
+from psdd_core.logic.truth import broken
+from psdd_core.rows import MISSING, Bools, Cases, Floats, Indices, Rows, split_cases
 from psdd_core.tables.body import Body
 from psdd_core.tables.counts import Counts, find_counts
 from psdd_core.tables.kinds import infer_columns
 from psdd_core.tables.matching import has_header, locate, named_as_one_of, named_by_formula
 from psdd_core.tables.new_values import find_places
 from psdd_core.tables.options import TableOptions
+from psdd_core.tables.raw_table import RawTable
 from psdd_core.tables.requests import check_agrees
-from psdd_core.tables.table import RawTable
 from psdd_core.tables.tally import UNSEEN, Tally
 
 _NOTHING_KNOWN = Formula(TRUE, ())

@@ -10,9 +10,9 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.files.text import with_plain_line_ends
-from psdd_core.logic.spellings import TRUTH_WORDS
+from psdd_core.logic.columns.spellings import TRUTH_WORDS
 from psdd_core.tables.cells import MISSING_MARKS
-from psdd_core.tables.table import BITS, Codes, RawTable, Texts, TextSource, coded_texts, looked_up
+from psdd_core.tables.raw_table import BITS, Codes, RawTable, Texts, TextSource, coded_texts, looked_up
 
 _END = "\ue000"
 """A private-use character that is added to each line as a last cell. It shows where a short row ends, which

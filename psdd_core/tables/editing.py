@@ -23,8 +23,8 @@ from psdd_core.rows import Indices
 from psdd_core.tables.arff import edited_arff
 from psdd_core.tables.body import Body, unused
 from psdd_core.tables.cells import cell_text, sheet_cell, typed_cell
+from psdd_core.tables.raw_table import BITS, ArffSource, Cell, SheetSource, TextSource
 from psdd_core.tables.splicing import edited_text, has_decimal_comma
-from psdd_core.tables.table import BITS, ArffSource, Cell, SheetSource, TextSource
 from psdd_core.tables.workbook_editing import edited_workbook, new_workbook
 
 if TYPE_CHECKING:

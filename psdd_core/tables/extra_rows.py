@@ -12,7 +12,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import zip_longest
 
-from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, folded
+from psdd_core.logic.columns.spellings import TICKS, TRUTH_WORDS, folded
 from psdd_core.tables.cells import MISSING_MARKS, is_date, read_number
 
 Row = Sequence[str]

@@ -1,6 +1,6 @@
 """Fills in the gaps of a user's table, and says how sure each filled cell is and which gaps stay.
 
-First circuit/filling.py finds each row's most probable completion. A measurement is then replaced by its
+First queries/filling.py finds each row's most probable completion. A measurement is then replaced by its
 expected value, which has the least squared error, or by the nearest number that the formula allows.
 """
 
@@ -13,19 +13,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from psdd_core.circuit.conditioning import conditioned
-from psdd_core.circuit.filling import Filled, fill_missing
 from psdd_core.circuit.mixture import Psdd
-from psdd_core.logic.bin_contents import bin_variances, nearest_allowed
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.bin_contents import bin_variances, nearest_allowed
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.worlds import value_cells, value_places
 from psdd_core.logic.names import counted, listed
-from psdd_core.logic.truth import Bools
-from psdd_core.logic.worlds import value_cells, value_places
-from psdd_core.rows import MISSING, Floats, Indices, Progress, Rows, silent
+from psdd_core.progress import Progress, silent
+from psdd_core.queries.conditioning import conditioned
+from psdd_core.queries.filling import Filled, fill_missing
+from psdd_core.rows import MISSING, Bools, Floats, Indices, Rows
 from psdd_core.tables.answers import choice_cells, joint_log_likelihoods, spellings
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
-from psdd_core.tables.table import Cell
+from psdd_core.tables.raw_table import Cell
 from psdd_core.tables.tally import Tally
 
 _FEW_NUMBERS = 12

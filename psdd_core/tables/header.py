@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, folded
+from psdd_core.logic.columns.spellings import TICKS, TRUTH_WORDS, folded
 from psdd_core.tables.cells import MISSING_MARKS, OPPOSITES, is_date, read_number
 from psdd_core.tables.extra_rows import (
     JUDGED_COLUMNS,
@@ -22,7 +22,7 @@ from psdd_core.tables.extra_rows import (
     labels_groups,
     names_from_two_rows,
 )
-from psdd_core.tables.table import RawTable
+from psdd_core.tables.raw_table import RawTable
 
 ROW_LABEL = re.compile(
     r"(?i:|unnamed: ?[\d.]+|(.*[ _.])?id|index|idx|row|row.?names?|#|no\.?|nr\.?|\.\.\.1)|.*[a-z](Id|ID)"

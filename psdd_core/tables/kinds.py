@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import TICKS, TRUTH_WORDS, tidy
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import listed, natural_order
-from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, tidy
 from psdd_core.rows import Floats
 from psdd_core.tables import ticks
 from psdd_core.tables.body import Body, unused

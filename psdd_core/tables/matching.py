@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column, modelled
+from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.logic.names import counted, listed, match_names, nearest, numbered
 from psdd_core.tables.body import Body
-from psdd_core.tables.table import RawTable
+from psdd_core.tables.raw_table import RawTable
 from psdd_core.tables.tally import Tally
 
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import number_text
 from psdd_core.logic.names import counted, listed
-from psdd_core.logic.spellings import number_text
 from psdd_core.rows import MISSING, Rows
 from psdd_core.tables.body import Body
 from psdd_core.tables.options import TableOptions
-from psdd_core.tables.table import Texts
+from psdd_core.tables.raw_table import Texts
 from psdd_core.tables.tally import UNSEEN, Tally
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import NO_UNIT, Unit, bare_number, has_decimal_commas, same_unit, unit_of
-from psdd_core.tables.table import TextSource
+from psdd_core.tables.raw_table import TextSource
 
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 """A number such as 1.200, whose mark may be a decimal mark or may separate thousands."""

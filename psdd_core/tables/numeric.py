@@ -10,16 +10,16 @@ import numpy as np
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import number_text, split_open_end, value_number
 from psdd_core.logic.names import listed, natural_order
-from psdd_core.logic.spellings import number_text, split_open_end, value_number
 from psdd_core.rows import Floats, Indices
 from psdd_core.tables.bins import COMPARED_COLUMNS, SAMPLE, binned, choose_cuts, quantile_places
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import MISSING_MARKS, read_number, unit_of
 from psdd_core.tables.notation import ambiguous_number
+from psdd_core.tables.raw_table import TextSource
 from psdd_core.tables.requests import ColumnRequest
-from psdd_core.tables.table import TextSource
 from psdd_core.tables.tally import Tally
 
 EXACT_NUMBERS = 12

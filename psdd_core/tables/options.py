@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields
 from typing import Literal, get_args
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import split_open_end, value_number
 from psdd_core.logic.names import listed, match_names
-from psdd_core.logic.spellings import split_open_end, value_number
 from psdd_core.tables.cells import USUAL_MARKS
 
 ChosenKind = Literal["binary", "category", "number", "carried", "ticks"]

@@ -18,7 +18,7 @@ from psdd_core.files.text import Location, read_bytes, text_and_encoding
 from psdd_core.rows import MISSING, Rows
 from psdd_core.tables.arff import is_arff, table_from_arff
 from psdd_core.tables.delimited import table_from_text
-from psdd_core.tables.table import BITS, Codes, RawTable, Texts, summable
+from psdd_core.tables.raw_table import BITS, Codes, RawTable, Texts, summable
 from psdd_core.tables.workbook import table_from_workbook
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from typing import Any
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.logic.binding import column_demands
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.binding import column_demands
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import TRUTH_WORDS, number_text
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import listed, match_names, nearest
-from psdd_core.logic.spellings import TRUTH_WORDS, number_text
 from psdd_core.tables.bins import Cut
 from psdd_core.tables.body import Body
 from psdd_core.tables.matching import spelled_as_in

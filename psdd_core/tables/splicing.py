@@ -10,7 +10,7 @@ from psdd_core.files.export import defused
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import NO_UNIT, cell_text, trimmed
 from psdd_core.tables.notation import guess_decimal_mark
-from psdd_core.tables.table import Cell, TextSource, lines_with_ends
+from psdd_core.tables.raw_table import Cell, TextSource, lines_with_ends
 from psdd_core.tables.tally import Tally
 
 _QUOTED = '"(?:[^"]|"")*+"'

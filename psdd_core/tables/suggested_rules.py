@@ -17,13 +17,13 @@ from scipy.special import gammaln
 
 from psdd_core import limits
 from psdd_core.circuit.mixture import Psdd
-from psdd_core.circuit.queries import probability
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.values import one_of
 from psdd_core.logic.expression import Expr, conjunction
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.notation import text
+from psdd_core.logic.printing.notation import text
 from psdd_core.logic.truth import holds
-from psdd_core.logic.values import one_of
+from psdd_core.queries.basic import probability
 from psdd_core.rows import MISSING, Cases, Floats, Indices
 from psdd_core.tables.dataset import Dataset
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from psdd_core.logic.columns import Column
-from psdd_core.logic.spellings import (
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import (
     TICKS,
     TRUTH_WORDS,
     Choice,
@@ -29,7 +29,7 @@ from psdd_core.tables.body import Body
 from psdd_core.tables.cells import MISSING_MARKS, NO_UNIT, PLACEHOLDERS, USUAL_MARKS, Unit, unescaped
 from psdd_core.tables.notation import column_unit, guess_decimal_mark, thousands_mark
 from psdd_core.tables.options import TableOptions
-from psdd_core.tables.table import Cell, Codes, Texts
+from psdd_core.tables.raw_table import Cell, Codes, Texts
 
 UNSEEN = -2
 """In place of a value's index: the cell is not missing, but holds none of its column's values."""

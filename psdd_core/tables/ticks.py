@@ -8,9 +8,9 @@ from functools import cache
 
 from psdd_core import limits
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import TICKS, TRUTH_WORDS, Choice, folded
 from psdd_core.logic.names import listed, natural_order
-from psdd_core.logic.spellings import TICKS, TRUTH_WORDS, Choice, folded
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import MISSING_MARKS, truth_spellings
 from psdd_core.tables.requests import ColumnRequest

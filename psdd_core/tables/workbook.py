@@ -13,7 +13,7 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.errors import PsddError
 from psdd_core.files.text import open_zip
-from psdd_core.tables.table import CellRange, RawTable, SheetSource, table_of_values
+from psdd_core.tables.raw_table import CellRange, RawTable, SheetSource, table_of_values
 
 FORCES_RECALCULATION = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 

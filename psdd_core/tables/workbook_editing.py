@@ -19,7 +19,7 @@ import numpy as np
 from psdd_core import limits
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import MISSING_MARKS, cell_text, sheet_cell
-from psdd_core.tables.table import Cell, SheetSource
+from psdd_core.tables.raw_table import Cell, SheetSource
 from psdd_core.tables.workbook import FORCES_RECALCULATION, cell_range, workbook_part
 
 Changes = Mapping[int, Mapping[int, Cell]]

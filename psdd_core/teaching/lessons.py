@@ -11,7 +11,7 @@ from psdd_core.assets import ASSETS
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
-from psdd_core.logic.parser import parse, parse_ordering, parse_over
+from psdd_core.logic.syntax.parser import parse, parse_ordering, parse_over
 from psdd_core.rows import Rows
 from psdd_core.sampling.settings import Compression, Override, Settings
 from psdd_core.teaching.glossary import glossary

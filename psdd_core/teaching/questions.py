@@ -10,17 +10,17 @@ import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import estimate
-from psdd_core.circuit.queries import probability
 from psdd_core.drawing.circuit import circuit_graph
 from psdd_core.drawing.layout import svg
 from psdd_core.errors import PsddError
-from psdd_core.logic import notation
-from psdd_core.logic.bdd import FALSE, TRUE, Bdds
-from psdd_core.logic.describe import Describer
+from psdd_core.logic.bdd.bdds import FALSE, TRUE, Bdds
 from psdd_core.logic.expression import conjunction, literal
-from psdd_core.logic.parser import parse_over
-from psdd_core.logic.substitution import substitute
+from psdd_core.logic.printing import notation
+from psdd_core.logic.printing.describe import Describer
+from psdd_core.logic.syntax.parser import parse_over
+from psdd_core.logic.syntax.substitution import substitute
 from psdd_core.logic.truth import holds
+from psdd_core.queries.basic import probability
 from psdd_core.rows import Rows
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.steps import Branch, Dropped, Forgot, Partitioned

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from psdd_core.circuit.fitting import fit
-from psdd_core.circuit.queries import draw_rows, most_probable
 from psdd_core.circuit.scoring import score
 from psdd_core.drawing import plots
 from psdd_core.drawing.pictures import gallery
@@ -18,13 +17,14 @@ from psdd_core.experiments.sweeps import trials
 from psdd_core.figures import fixed
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner
-from psdd_core.logic import notation
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.expression import TRUE, conjunction, literal
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted
-from psdd_core.logic.parser import parse_over
+from psdd_core.logic.printing import notation
+from psdd_core.logic.syntax.parser import parse_over
 from psdd_core.logic.truth import holds
+from psdd_core.queries.basic import draw_rows, most_probable
 from psdd_core.rows import split
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.sampler import sample

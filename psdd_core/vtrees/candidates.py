@@ -5,10 +5,10 @@ from random import Random
 
 from psdd_core.circuit.vtree import Nested, Vtree, nest
 from psdd_core.errors import PsddError
-from psdd_core.logic.bdd import SMALL
+from psdd_core.logic.bdd.bdds import SMALL
+from psdd_core.logic.bdd.ordering import components
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.ordering import components
-from psdd_core.vtrees.elimination import elimination_vtree
+from psdd_core.vtrees.layouts import elimination_vtree
 from psdd_core.vtrees.typed import indices
 
 Candidate = tuple[list[int], Callable[[], Vtree]]

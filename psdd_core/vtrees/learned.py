@@ -9,10 +9,10 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from psdd_core.circuit.vtree import Nested, nest
-from psdd_core.logic.bdd import SMALL
+from psdd_core.logic.bdd.bdds import SMALL
+from psdd_core.logic.bdd.ordering import components
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.ordering import components
 from psdd_core.rows import Floats, Indices
 from psdd_core.vtrees.spanning import PairWeights, children_of, top_down
 

@@ -8,7 +8,7 @@ from lark import Lark, Token, UnexpectedInput
 
 from psdd_core.circuit.vtree import Nested, Vtree
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.names import (
     QUOTED,
     WORD,

@@ -10,9 +10,9 @@ from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.fitting import edge_counts, fit, uniform
 from psdd_core.drawing.circuit import weight_text
 from psdd_core.drawing.layout import PRIME, cell, digraph, svg, table
-from psdd_core.logic import notation
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted
+from psdd_core.logic.printing import notation
 from psdd_core.logic.truth import holds
 from psdd_core.rows import Rows
 from psdd_core.walkthroughs.sampler.window import Window

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.filling import fill_missing
 from psdd_core.drawing.circuit import leaf_text, position_text, weight_text
 from psdd_core.drawing.faces import Meanings
 from psdd_core.drawing.meaning import Turn, route
 from psdd_core.drawing.pictures import figure_svg, world_chances
 from psdd_core.figures import from_log
 from psdd_core.logic.expression import literal
-from psdd_core.logic.notation import text
+from psdd_core.logic.printing.notation import text
+from psdd_core.queries.filling import fill_missing
 from psdd_core.rows import MISSING, Rows
 from psdd_core.walkthroughs.walkthrough import Card, Mark, Table, Worlds
 

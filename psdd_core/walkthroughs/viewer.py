@@ -18,9 +18,9 @@ from psdd_core.drawing.meaning import node_chances
 from psdd_core.drawing.pictures import Picture, general_picture
 from psdd_core.drawing.shapes import caption
 from psdd_core.errors import TooLargeError
-from psdd_core.logic.describe import Describer
 from psdd_core.logic.names import counted
-from psdd_core.logic.notation import text
+from psdd_core.logic.printing.describe import Describer
+from psdd_core.logic.printing.notation import text
 from psdd_core.sampling.draft import Address
 from psdd_core.walkthroughs.following import Followed, FollowedWay
 from psdd_core.walkthroughs.inspection import Facts, Inspection

@@ -7,13 +7,13 @@ from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
-from psdd_core.logic.notation import ordering_text
-from psdd_core.logic.parser import parse_ordering
+from psdd_core.logic.printing.notation import ordering_text
+from psdd_core.logic.syntax.parser import parse_ordering
 from psdd_core.logic.truth import holds
 from psdd_core.sampling.overrides import reorder
 from psdd_core.sampling.settings import SETTINGS, Override
 from psdd_core.tables.matching import covers
-from psdd_core.tables.table import RawTable
+from psdd_core.tables.raw_table import RawTable
 from psdd_core.workspace.remote import RemoteCalls
 from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.workspace import Workspace
@@ -91,7 +91,7 @@ def _fits(ordering: str, formula: Formula) -> bool:
 def ordering_in_force(ordering: str, overrides: Sequence[Override], formula: Formula) -> str:
     """The typed ordering, as the user has since rearranged it at the root by hand.
 
-    >>> from psdd_core.logic.parser import parse
+    >>> from psdd_core.logic.syntax.parser import parse
     >>> ordering_in_force("A, B, C", [Override((), "ordering", "", (1, 0))], parse("A | B | C"))
     'B, A, C'
     """

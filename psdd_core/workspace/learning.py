@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Learner, Task
-from psdd_core.rows import Progress, silent
+from psdd_core.progress import Progress, silent
 
 if TYPE_CHECKING:
     from psdd_core.learners.guided.guide import LearnedGuide

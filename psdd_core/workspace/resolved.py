@@ -10,13 +10,13 @@ from psdd_core.circuit.mixture import Psdd
 from psdd_core.errors import PsddError
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Learner, Task
-from psdd_core.logic.parser import parse_ordering
+from psdd_core.logic.syntax.parser import parse_ordering
 from psdd_core.rows import Cases
 from psdd_core.sampling.settings import Settings
 from psdd_core.tables.dataset import Dataset
 from psdd_core.walkthroughs.grow.story import Growth, Look, watch
 from psdd_core.walkthroughs.query.question import edited
-from psdd_core.workspace.explored import Explored
+from psdd_core.workspace.jobs.explored import Explored
 from psdd_core.workspace.learning import ENSEMBLE, ENSEMBLE_SECONDS, learned_guide, learned_model
 from psdd_core.workspace.tables import ResolvedTables, options_for_a_model
 

@@ -10,8 +10,8 @@ from psdd_core.errors import PsddError
 from psdd_core.examples.random_rows import random_rows
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.files.formula import formula_from_text
-from psdd_core.logic.binding import bind_formula
-from psdd_core.logic.columns import modelled
+from psdd_core.logic.columns.binding import bind_formula
+from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
@@ -19,7 +19,7 @@ from psdd_core.rows import Cases, Floats, Indices, Rows, split_cases
 from psdd_core.tables.answers import drawn
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.options import TableOptions
-from psdd_core.tables.table import RawTable
+from psdd_core.tables.raw_table import RawTable
 from psdd_core.workspace.remote import RemoteCalls
 from psdd_core.workspace.workspace import Workspace
 

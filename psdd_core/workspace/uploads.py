@@ -4,7 +4,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from psdd_core.tables.options import TableOptions
-from psdd_core.workspace.stowed import Upload
+from psdd_core.workspace.on_disk import Upload
 
 
 class Uploads(NamedTuple):

@@ -12,16 +12,16 @@ from psdd_core.examples.catalogue import EXAMPLES, Example
 from psdd_core.learners.growth.snapshot import Move
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Learner
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.names import numbered
-from psdd_core.logic.notation import ordering_text
-from psdd_core.logic.parser import parse
+from psdd_core.logic.printing.notation import ordering_text
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling.settings import SETTINGS, SamplerOptions, Settings
 from psdd_core.tables.options import TableOptions
-from psdd_core.tables.table import RawTable
+from psdd_core.tables.raw_table import RawTable
 from psdd_core.walkthroughs.query.question import Edit
 from psdd_core.workspace.learning import Training
-from psdd_core.workspace.stowed import HeldModel, Upload
+from psdd_core.workspace.on_disk import HeldModel, Upload
 from psdd_core.workspace.uploads import Uploads, has_test_file
 
 InHand = Literal["sampled", "ensemble", "grown", "held"]

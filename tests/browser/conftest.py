@@ -19,7 +19,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(browser):
-    """A new server, unless PSDD_SERVER gives the address of one that is running, such as the Windows build."""
+    """A new server, unless PSDD_SERVER gives the address of one, such as the Windows build."""
     running = os.environ.get("PSDD_SERVER")
     with nullcontext(running) if running else serving() as url:
         yield url

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.models import model_files
-from psdd_core.workspace.link import link_fields
+from psdd_core.workspace.links.link import link_fields
 from psdd_core.workspace.workspace import Workspace
 from tests.circuit.brute import chain
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from psdd_core.circuit import filling, likeliest
-from psdd_core.circuit.filling import fill_missing
 from psdd_core.circuit.fitting import estimate
 from psdd_core.circuit.mixture import Mixture
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
+from psdd_core.queries import filling, likeliest
+from psdd_core.queries.filling import fill_missing
 from tests.circuit.brute import chain, distribution, index, matches, random_model, random_rows, worlds
 
 

@@ -5,15 +5,15 @@ import pytest
 
 import psdd_core as psdd
 from psdd_core import limits
-from psdd_core.circuit import likeliest
 from psdd_core.circuit.checks import node_formulas
-from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.fitting import estimate
-from psdd_core.circuit.likeliest import top_worlds
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.truth import holds
+from psdd_core.queries import likeliest
+from psdd_core.queries.evidence import Posterior
+from psdd_core.queries.likeliest import top_worlds
 from tests.circuit.brute import chain, distribution, index, random_expr, random_model, worlds
 
 

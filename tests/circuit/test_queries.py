@@ -5,16 +5,18 @@ import pytest
 
 import psdd_core as psdd
 from psdd_core import limits
-from psdd_core.circuit import automaton, descent, queries
-from psdd_core.circuit.evidence import Posterior
+from psdd_core.circuit import descent
 from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.mixture import Mixture, parts
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.expression import TRUE, conjunction, literal
-from psdd_core.logic.parser import parse, parse_over
+from psdd_core.logic.syntax.parser import parse, parse_over
 from psdd_core.logic.truth import holds
+from psdd_core.queries import automaton
+from psdd_core.queries import basic as queries
+from psdd_core.queries.evidence import Posterior
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 from tests.circuit.brute import (

@@ -7,7 +7,7 @@ import pytest
 from psdd_core.drawing.circuit import circuit_graph, visible_part
 from psdd_core.drawing.layout import svg
 from psdd_core.drawing.vtree import vtree_graph
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 

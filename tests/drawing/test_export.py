@@ -15,8 +15,8 @@ from psdd_core.assets import ASSETS
 from psdd_core.drawing import export
 from psdd_core.drawing.layout import digraph
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.workspace.explored import Explored
-from psdd_core.workspace.viewing import Viewing
+from psdd_core.workspace.jobs.explored import Explored
+from psdd_core.workspace.jobs.viewing import Viewing
 
 
 def words(svg):

@@ -8,9 +8,9 @@ import pytest
 from psdd_core.drawing.circuit_map import circuit_map
 from psdd_core.drawing.listing import in_brief
 from psdd_core.drawing.meaning import formula_chances, node_chances, route
-from psdd_core.logic.bdd import Bdds
-from psdd_core.logic.columns import modelled
-from psdd_core.logic.parser import parse
+from psdd_core.logic.bdd.bdds import Bdds
+from psdd_core.logic.columns.column import modelled
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.walkthroughs.place import Place
 from tests.circuit.brute import chain, random_circuit, worlds
 from tests.sampling import oracle

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.logic.binding import typed_names
-from psdd_core.logic.compilation import count_models
-from psdd_core.logic.parser import parse_over
+from psdd_core.logic.bdd.compilation import count_models
+from psdd_core.logic.columns.binding import typed_names
+from psdd_core.logic.syntax.parser import parse_over
 from psdd_core.logic.truth import holds
 
 MODELS = {

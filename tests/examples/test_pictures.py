@@ -6,8 +6,8 @@ import pytest
 
 from psdd_core.drawing.pictures import gallery, general_picture, picture_svg, world_chances
 from psdd_core.examples.catalogue import EXAMPLES, own_picture
-from psdd_core.logic.columns import Column
-from psdd_core.logic.parser import parse
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.syntax.parser import parse
 
 PICTURED = [name for name, example in EXAMPLES.items() if example.picture]
 

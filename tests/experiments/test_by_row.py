@@ -21,7 +21,7 @@ from psdd_core.experiments.by_row import (
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Task
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.rows import Cases
 from psdd_core.sampling.settings import Settings
 from psdd_core.tables.dataset import Dataset

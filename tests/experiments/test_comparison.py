@@ -13,7 +13,7 @@ from psdd_core.experiments.comparison import compare, enter, standings
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.logic.truth import holds
 from psdd_core.parallel import workers
 from psdd_core.sampling.settings import Settings

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from psdd_core.experiments.frequencies import CountedRows
-from psdd_core.logic.parser import parse_over
+from psdd_core.logic.syntax.parser import parse_over
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.reading import table_from_bytes
 

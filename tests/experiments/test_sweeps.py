@@ -3,7 +3,6 @@ import math
 import numpy as np
 import pytest
 
-from psdd_core.circuit.queries import model_count
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.examples.generators import bits
@@ -14,8 +13,9 @@ from psdd_core.experiments.sweeps import Trial
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.sampled import Sampler
 from psdd_core.learners.task import Task
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.parallel import workers
+from psdd_core.queries.basic import model_count
 from psdd_core.sampling.settings import Settings
 
 

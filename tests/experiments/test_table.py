@@ -4,8 +4,8 @@ import math
 import numpy as np
 import pytest
 
-from psdd_core.experiments import table
-from psdd_core.experiments.table import COLUMNS, PUBLISHED, Results
+from psdd_core.experiments import slides_table as table
+from psdd_core.experiments.slides_table import COLUMNS, PUBLISHED, Results
 from psdd_core.parallel import workers
 
 

@@ -7,11 +7,11 @@ import pytest
 import psdd_core as psdd
 from psdd_core.errors import PsddError
 from psdd_core.files.formula import formula_from_text, formula_text, read_formula
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.names import numbered, parse_names
-from psdd_core.logic.notation import text as written
+from psdd_core.logic.printing.notation import text as written
 from psdd_core.logic.truth import holds
-from psdd_core.workspace.migration import migrated
+from psdd_core.workspace.links.migration import migrated
 from tests.command_line import saved
 from tests.sampling.oracle import support_of_psdd, worlds
 from tests.workspace.direct import Direct

@@ -11,7 +11,7 @@ from psdd_core.files.formula import formula_from_text, formula_text
 from psdd_core.files.text import decode
 from psdd_core.files.vtree import typed_vtree
 from psdd_core.logic.names import parse_names
-from psdd_core.logic.notation import latex, text
+from psdd_core.logic.printing.notation import latex, text
 from psdd_core.vtrees.typed import parse_vtree
 from tests.files.test_sdd import SDD, VTREE
 from tests.tables.test_reading import HEADERLESS, NAMED, read

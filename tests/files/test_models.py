@@ -12,14 +12,15 @@ import numpy as np
 import pytest
 
 from psdd_core import limits
-from psdd_core.circuit import checks, queries
+from psdd_core.circuit import checks
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.files.models import load_model, model_files, read_model, save_model, zipped
 from psdd_core.files.psdd import psdd_text, read_psdd
 from psdd_core.files.vtree import read_vtree, vtree_text
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
+from psdd_core.queries import basic as queries
 from tests.circuit.brute import chain, distribution, random_circuit, random_rows, worlds
 
 STORED = {path.name: path.read_bytes() for path in sorted((Path(__file__).parent / "stored").iterdir())}

@@ -3,10 +3,10 @@
 import pytest
 
 from psdd_core.circuit.circuit import BERNOULLI, POSITIVE
-from psdd_core.circuit.queries import model_count
 from psdd_core.files.models import save_model
 from psdd_core.files.vtree import file_ids, read_vtree
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
+from psdd_core.queries.basic import model_count
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 from tests.circuit.brute import random_rows

@@ -10,7 +10,7 @@ from psdd_core.errors import PsddError
 from psdd_core.files import sdd as reader
 from psdd_core.files.formula import formula_from_text, formula_text
 from psdd_core.files.vtree import read_vtree
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from tests.command_line import saved
 from tests.sampling.oracle import support_of_psdd, worlds
 

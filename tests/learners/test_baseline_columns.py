@@ -16,7 +16,7 @@ from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.growth.starts import compile_tree
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Task
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import TRUE, Expr, conjunction, literal
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Cases

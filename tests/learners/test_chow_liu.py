@@ -9,7 +9,7 @@ from psdd_core.errors import TooLargeError
 from psdd_core.learners import chow_liu
 from psdd_core.learners.chow_liu import ChowLiuTree, mutual_information, pair_counts
 from psdd_core.learners.task import Task
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.vtrees.spanning import centred, spanning_tree
 
 

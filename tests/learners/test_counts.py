@@ -14,7 +14,7 @@ from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners import chow_liu
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Task
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.parallel import workers
 from psdd_core.rows import MISSING, Cases, split
 from psdd_core.sampling.sampler import sample

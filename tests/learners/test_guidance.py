@@ -10,10 +10,10 @@ from psdd_core.circuit.fitting import edge_counts
 from psdd_core.errors import TooLargeError
 from psdd_core.learners.guided.forecast import cluster, regressions
 from psdd_core.learners.guided.learner import sample_guided
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling import steps
 from psdd_core.sampling.overrides import flip
 from psdd_core.sampling.settings import Settings

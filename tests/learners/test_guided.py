@@ -21,10 +21,10 @@ from psdd_core.learners.guided.circuits import guided_circuit
 from psdd_core.learners.guided.preparation import prepare
 from psdd_core.learners.guided.recipes import Recipe, changes
 from psdd_core.learners.task import Deadline, Task
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import TRUE, conjunction
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.parallel import workers
 from psdd_core.rows import MISSING
 from tests.sampling.oracle import random_formula, skewed_rows, worlds

@@ -3,7 +3,7 @@ import pytest
 
 from psdd_core.errors import PsddError
 from psdd_core.learners.task import Task
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from tests.circuit.brute import worlds
 
 FORMULA = parse("true", "ABCDE")

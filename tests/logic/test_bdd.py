@@ -5,9 +5,9 @@ import pytest
 
 from psdd_core import limits
 from psdd_core.errors import TooLargeError
-from psdd_core.logic.bdd import TRUE, Bdds
-from psdd_core.logic.compilation import compile_formula, count_models
-from psdd_core.logic.parser import parse
+from psdd_core.logic.bdd.bdds import TRUE, Bdds
+from psdd_core.logic.bdd.compilation import compile_formula, count_models
+from psdd_core.logic.syntax.parser import parse
 from tests.sampling.oracle import random_formula, worlds
 
 

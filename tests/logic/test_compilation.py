@@ -11,13 +11,14 @@ from psdd_core import limits
 from psdd_core.circuit.checks import check
 from psdd_core.errors import TooLargeError
 from psdd_core.learners.growth import starts
-from psdd_core.logic import bdd, compilation, conjoining, layout, manager
-from psdd_core.logic.bdd import Bdds
-from psdd_core.logic.compilation import compile_formula, count_models
+from psdd_core.logic.bdd import bdds as bdd
+from psdd_core.logic.bdd import compilation, conjoining, layout, manager
+from psdd_core.logic.bdd.bdds import Bdds
+from psdd_core.logic.bdd.compilation import compile_formula, count_models
+from psdd_core.logic.bdd.propagation import propagated
 from psdd_core.logic.expression import Expr, conjunction
 from psdd_core.logic.names import numbered
-from psdd_core.logic.parser import parse
-from psdd_core.logic.propagation import propagated
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.logic.truth import holds
 from psdd_core.sampling import plan
 from tests.logic.test_bdd import evaluate

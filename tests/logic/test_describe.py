@@ -2,11 +2,11 @@ from random import Random
 
 import pytest
 
-from psdd_core.logic.bdd import Bdds
-from psdd_core.logic.compilation import compile_formula
-from psdd_core.logic.describe import Describer
-from psdd_core.logic.notation import text
-from psdd_core.logic.parser import parse
+from psdd_core.logic.bdd.bdds import Bdds
+from psdd_core.logic.bdd.compilation import compile_formula
+from psdd_core.logic.printing.describe import Describer
+from psdd_core.logic.printing.notation import text
+from psdd_core.logic.syntax.parser import parse
 from tests.sampling.oracle import random_formula, truth, worlds
 
 

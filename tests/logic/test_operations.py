@@ -3,9 +3,9 @@ from random import Random
 import pytest
 
 from psdd_core.errors import PsddError, TooLargeError
-from psdd_core.logic import operations
-from psdd_core.logic.bdd import Bdds
-from psdd_core.logic.parser import parse
+from psdd_core.logic.bdd.bdds import Bdds
+from psdd_core.logic.syntax.parser import parse
+from psdd_core.walkthroughs.bdd import operations
 from tests.sampling.oracle import random_expr
 
 NAMES = tuple("ABCDE")

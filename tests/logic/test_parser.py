@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.expression import FALSE, TRUE, Expr, literal
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names, text_name
-from psdd_core.logic.notation import latex, text
-from psdd_core.logic.parser import FormulaError, keep_iff_chains, parse, parse_over
+from psdd_core.logic.printing.notation import latex, text
+from psdd_core.logic.syntax.parser import FormulaError, keep_iff_chains, parse, parse_over
 from psdd_core.logic.truth import broken, holds
 from tests.sampling.oracle import random_expr, truth, worlds
 

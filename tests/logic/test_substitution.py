@@ -1,6 +1,6 @@
 from random import Random
 
-from psdd_core.logic.substitution import substitute
+from psdd_core.logic.syntax.substitution import substitute
 from tests.sampling.oracle import random_expr, truth, worlds
 
 

@@ -4,10 +4,10 @@ import pytest
 
 import psdd_core as psdd
 from psdd_core.errors import PsddError
+from psdd_core.logic.columns.spellings import find_value, tidy, value_keys
 from psdd_core.logic.names import parse_names
-from psdd_core.logic.operations import in_order
-from psdd_core.logic.spellings import find_value, tidy, value_keys
 from psdd_core.tables.options import parse_cuts
+from psdd_core.walkthroughs.bdd.operations import in_order
 
 
 def models(text):

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.binding import ColumnDemand, bind_formula, column_demands, typed_names
-from psdd_core.logic.columns import Column
-from psdd_core.logic.compilation import compile_formula, count_models
-from psdd_core.logic.describe import Describer
+from psdd_core.logic.bdd.compilation import compile_formula, count_models
+from psdd_core.logic.columns.binding import ColumnDemand, bind_formula, column_demands, typed_names
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import Expr, conjunction, literal
-from psdd_core.logic.notation import label, latex, ordering_text, text
-from psdd_core.logic.parser import declare, parse, parse_ordering, parse_over
+from psdd_core.logic.printing.describe import Describer
+from psdd_core.logic.printing.notation import label, latex, ordering_text, text
+from psdd_core.logic.syntax.parser import declare, parse, parse_ordering, parse_over
 from tests.sampling.oracle import random_expr, truth
 
 SKY = Column.of("sky", ["fog", "light rain", "snow", "sun"])

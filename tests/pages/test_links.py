@@ -6,7 +6,7 @@ import pytest
 
 from pages.widgets import state
 from pages.widgets.navigation import PAGES
-from psdd_core.workspace.link import FIELDS
+from psdd_core.workspace.links.link import FIELDS
 from psdd_core.workspace.workspace import Workspace
 
 NUMBERS = ["-1", "0", "2", "1000000000000"]

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from pages.widgets import player
-from psdd_core.circuit.queries import entropy
+from psdd_core.queries.basic import entropy
 from tests.workspace.direct import resolved
 
 LINKS = json.loads((Path(__file__).parent / "format-1-links.json").read_text("utf-8"))

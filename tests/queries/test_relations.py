@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import psdd_core as psdd
-from psdd_core.circuit.evidence import Posterior
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.logic.expression import conjunction, literal
 from psdd_core.logic.truth import holds
 from psdd_core.queries.dependence import dependence_graph, most_telling
+from psdd_core.queries.evidence import Posterior
 from psdd_core.queries.joint import joint_table
 from psdd_core.queries.reasons import reasons
 from tests.circuit import brute

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from psdd_core.errors import PsddError, TooLargeError
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling import steps
 from psdd_core.sampling.overrides import compress, flip, reorder
 from psdd_core.sampling.sampler import sample

@@ -11,8 +11,8 @@ from scipy.stats import chisquare
 from psdd_core.circuit.fitting import fit
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.logic.bdd import FALSE
-from psdd_core.logic.parser import parse
+from psdd_core.logic.bdd.bdds import FALSE
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling import steps
 from psdd_core.sampling.sampler import compile_circuit, sample
 from psdd_core.sampling.settings import Settings

@@ -10,9 +10,9 @@ from psdd_core.circuit.circuit import BERNOULLI
 from psdd_core.errors import TooLargeError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.formula import read_formula
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.names import numbered
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS, Settings
 from tests.sampling.oracle import truth

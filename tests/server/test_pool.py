@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from psdd_core.errors import PsddError, TooLargeError
-from psdd_core.logic.parser import FormulaError, parse
+from psdd_core.logic.syntax.parser import FormulaError, parse
 from psdd_core.parallel import worker_count
 from psdd_core.server import launcher, supervisor
 from psdd_core.server import pool as pools

@@ -13,8 +13,8 @@ from psdd_core.errors import PsddError
 from psdd_core.server import launcher
 from psdd_core.server.pool import Pool
 from psdd_core.tables.reading import table_from_bytes
-from psdd_core.workspace import stowed
-from psdd_core.workspace.stowed import Upload
+from psdd_core.workspace import on_disk as stowed
+from psdd_core.workspace.on_disk import Upload
 from tests.server.test_pool import identify, until, wait_for
 
 

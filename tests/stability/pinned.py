@@ -13,8 +13,8 @@ import numpy as np
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.examples.random_rows import random_rows
 from psdd_core.files.formula import read_formula
-from psdd_core.logic.notation import text
-from psdd_core.logic.parser import parse
+from psdd_core.logic.printing.notation import text
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.rows import split
 from psdd_core.sampling import overrides
 from psdd_core.sampling.sampler import sample

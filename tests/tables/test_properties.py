@@ -8,9 +8,9 @@ from random import Random
 import pytest
 
 import psdd_core as psdd
-from psdd_core.circuit.filling import fill_missing
 from psdd_core.errors import PsddError
 from psdd_core.files.models import model_files, read_model
+from psdd_core.queries.filling import fill_missing
 from psdd_core.tables import answers
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.reading import table_from_bytes

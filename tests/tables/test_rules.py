@@ -11,8 +11,9 @@ import pytest
 import psdd_core as psdd
 from psdd_core.errors import PsddError
 from psdd_core.files.models import model_files, read_model
-from psdd_core.logic.binding import Binder, bind_formula
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
+from psdd_core.logic.columns.binder import Binder
+from psdd_core.logic.columns.binding import bind_formula
 from psdd_core.tables.filling import fill_table
 from tests.command_line import saved
 

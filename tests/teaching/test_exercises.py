@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.teaching.exercises import KINDS, exercise, mark
 from psdd_core.teaching.sheet import sheet
 from tests.sampling.oracle import truth, worlds

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import psdd_core as psdd
-from psdd_core.circuit.evidence import Posterior
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.experiments.frequencies import CountedRows
+from psdd_core.queries.evidence import Posterior
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.reading import table_from_bytes
 from psdd_core.walkthroughs.query.answers import answers

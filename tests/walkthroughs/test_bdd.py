@@ -3,11 +3,11 @@ from random import Random
 
 import pytest
 
-from psdd_core.logic.compilation import count_models
+from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.operations import in_order
-from psdd_core.logic.parser import parse
-from psdd_core.walkthroughs.bdd import walk_apply, walk_forget, walk_reduce, walk_restrict
+from psdd_core.logic.syntax.parser import parse
+from psdd_core.walkthroughs.bdd.operations import in_order
+from psdd_core.walkthroughs.bdd.story import walk_apply, walk_forget, walk_reduce, walk_restrict
 from tests.sampling.oracle import random_expr
 
 SLIDES = parse("(A | ~B) & (~B | C)")

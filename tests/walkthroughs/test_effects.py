@@ -16,7 +16,7 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.figures import fixed, probability
 from psdd_core.learners.sampled import Sampler
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.rows import Cases
 from psdd_core.sampling import steps
 from psdd_core.sampling.sampler import sample

@@ -10,7 +10,7 @@ from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.learners.growth.snapshot import Move
 from psdd_core.learners.methods import METHODS
 from psdd_core.learners.task import Task
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.rows import MISSING
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings

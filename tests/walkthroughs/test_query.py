@@ -10,7 +10,7 @@ from psdd_core.circuit.mixture import Mixture
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.expression import TRUE
-from psdd_core.logic.parser import parse, parse_over
+from psdd_core.logic.syntax.parser import parse, parse_over
 from psdd_core.logic.truth import holds
 from psdd_core.walkthroughs.query.question import CircuitQuestion, QuestionKind, edited
 from psdd_core.walkthroughs.query.story import query_story

@@ -8,7 +8,7 @@ import pytest
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.learners.sampled import Sampler
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling import steps
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings

@@ -8,7 +8,7 @@ import pytest
 
 from psdd_core.circuit.circuit import BERNOULLI
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling import algorithm, overrides, replay, steps
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings

@@ -10,8 +10,8 @@ from psdd_core.files.models import model_files, read_model
 from psdd_core.learners.methods import METHODS
 from psdd_core.tables.reading import table_from_bytes
 from psdd_core.workspace.editing import without_upload
-from psdd_core.workspace.link import link_fields, with_link
-from psdd_core.workspace.stowed import Upload
+from psdd_core.workspace.links.link import link_fields, with_link
+from psdd_core.workspace.on_disk import Upload
 from psdd_core.workspace.workspace import Workspace
 from tests.workspace.direct import resolved, with_upload
 

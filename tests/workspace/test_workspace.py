@@ -26,8 +26,8 @@ from psdd_core.workspace.editing import (
     without_unfit_upload,
     without_upload,
 )
-from psdd_core.workspace.link import link_fields, with_link
-from psdd_core.workspace.stowed import Upload
+from psdd_core.workspace.links.link import link_fields, with_link
+from psdd_core.workspace.on_disk import Upload
 from psdd_core.workspace.uploads import Uploads, still_missing
 from psdd_core.workspace.workspace import Workspace
 from tests.workspace.direct import Direct, resolved, with_upload

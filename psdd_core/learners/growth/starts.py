@@ -10,12 +10,12 @@ from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.vtree import Nested, Vtree, nest
 from psdd_core.errors import TooLargeError
 from psdd_core.learners.chow_liu import ChowLiuTree
-from psdd_core.logic.compilation import compilation
+from psdd_core.logic.bdd.compilation import compilation
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Indices
 from psdd_core.sampling.sampler import compile_circuit
 from psdd_core.sampling.settings import Settings
-from psdd_core.vtrees.elimination import parents_in
+from psdd_core.vtrees.layouts import parents_in
 from psdd_core.vtrees.learned import TiedInformation, balanced_vtree, paired_vtree
 from psdd_core.vtrees.spanning import PairWeights, centred, spanning_tree
 

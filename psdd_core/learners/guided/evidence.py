@@ -10,8 +10,8 @@ import numpy as np
 from psdd_core.figures import fixed
 from psdd_core.learners.guided.forecast import Forecast, Mask, cluster
 from psdd_core.learners.guided.statistics import PreparedRows
-from psdd_core.logic.bdd import FALSE, TRUE
-from psdd_core.logic.notation import label
+from psdd_core.logic.bdd.bdds import FALSE, TRUE
+from psdd_core.logic.printing.notation import label
 from psdd_core.rows import Indices, Rows
 from psdd_core.sampling.choices import BRANCH, MARGINALIZE, Chance, MadeChoice
 from psdd_core.sampling.draft import Draft

@@ -15,7 +15,7 @@ from psdd_core.learners.chow_liu import PairInformation, mutual_information, pai
 from psdd_core.learners.chow_liu import learn as learn_tree
 from psdd_core.learners.growth.starts import chow_liu_circuit, compile_tree
 from psdd_core.learners.task import Task
-from psdd_core.logic.columns import modelled
+from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Indices, Rows

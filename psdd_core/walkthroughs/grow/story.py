@@ -20,7 +20,8 @@ from psdd_core.learners.methods import METHODS
 from psdd_core.learners.strudel import FlowSearch
 from psdd_core.learners.task import Task
 from psdd_core.logic.names import counted
-from psdd_core.rows import Cases, Progress, Rows, silent
+from psdd_core.progress import Progress, silent
+from psdd_core.rows import Cases, Rows
 from psdd_core.walkthroughs.grow.choices import MovesOnOffer
 from psdd_core.walkthroughs.grow.start import first_sentence, opening
 from psdd_core.walkthroughs.grow.views import (

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from psdd_core import figures
-from psdd_core.circuit.evidence import ColumnDistribution, Posterior
 from psdd_core.drawing.layout import shorten
 from psdd_core.drawing.pictures import Picture, picture_svg
 from psdd_core.experiments.frequencies import FEW_ROWS, CountedRows
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import number_text
 from psdd_core.logic.expression import TRUE
-from psdd_core.logic.notation import text
-from psdd_core.logic.spellings import number_text
+from psdd_core.logic.printing.notation import text
+from psdd_core.queries.evidence import ColumnDistribution, Posterior
 from psdd_core.rows import Floats
 from psdd_core.walkthroughs.query.evidence import Click, EnteredEvidence
 from psdd_core.walkthroughs.query.worlds import WorldRanking

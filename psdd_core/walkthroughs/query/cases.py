@@ -9,15 +9,15 @@ from itertools import islice
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.conditioning import log_probability
 from psdd_core.figures import from_log
-from psdd_core.logic.bdd import TRUE, Bdds
-from psdd_core.logic.compilation import MODEST, compile_in
+from psdd_core.logic.bdd.bdds import TRUE, Bdds
+from psdd_core.logic.bdd.compilation import MODEST, compile_in
+from psdd_core.logic.bdd.layout import Layout
+from psdd_core.logic.bdd.manager import BddTooLargeError
+from psdd_core.logic.bdd.ordering import good_order
 from psdd_core.logic.expression import Expr, conjunction, literal
 from psdd_core.logic.formula import Formula
-from psdd_core.logic.layout import Layout
-from psdd_core.logic.manager import BddTooLargeError
-from psdd_core.logic.ordering import good_order
+from psdd_core.queries.conditioning import log_probability
 from psdd_core.rows import MISSING, Rows
 from psdd_core.walkthroughs.query.question import brief
 

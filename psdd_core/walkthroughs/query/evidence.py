@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from psdd_core.circuit.evidence import ImpossibleEvidenceError, Posterior
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import TRUE, Expr, conjunction, literal
+from psdd_core.queries.evidence import ImpossibleEvidenceError, Posterior
 
 Click = tuple[str, int]
 """A binary variable, and the truth value that a click gave it."""

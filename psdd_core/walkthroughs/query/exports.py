@@ -4,13 +4,13 @@ import json
 
 import numpy as np
 
-from psdd_core.circuit.evidence import Posterior
-from psdd_core.circuit.likeliest import top_worlds
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.pictures import Picture
 from psdd_core.experiments.frequencies import CountedRows
 from psdd_core.files.export import csv_text
-from psdd_core.logic.worlds import value_table
+from psdd_core.logic.columns.worlds import value_table
+from psdd_core.queries.evidence import Posterior
+from psdd_core.queries.likeliest import top_worlds
 from psdd_core.walkthroughs.offline import ANSWERS
 from psdd_core.walkthroughs.query.answers import answers, panel_data
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence

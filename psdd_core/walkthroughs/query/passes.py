@@ -9,11 +9,11 @@ from psdd_core.circuit.checks import path_counts
 from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.circuit.engine.evaluation import node_values
 from psdd_core.circuit.engine.schedule import LOG_MAX, LOG_SUM
-from psdd_core.circuit.queries import edge_probabilities
 from psdd_core.drawing.circuit import visible_part
 from psdd_core.drawing.names import literal_text
 from psdd_core.figures import from_log, probability, whole
 from psdd_core.logic.names import counted
+from psdd_core.queries.basic import edge_probabilities
 from psdd_core.rows import MISSING, Rows
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Mark, Table
 

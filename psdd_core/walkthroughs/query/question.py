@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from psdd_core.circuit import queries
-from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.fitting import set_weight
-from psdd_core.circuit.likeliest import top_worlds
 from psdd_core.circuit.mixture import Mixture, Psdd, members
 from psdd_core.drawing.layout import shorten
 from psdd_core.errors import PsddError
 from psdd_core.figures import fixed, from_log, probability, whole
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import TRUE, Expr
-from psdd_core.logic.notation import label, text
+from psdd_core.logic.printing.notation import label, text
+from psdd_core.queries import basic as queries
+from psdd_core.queries.evidence import Posterior
+from psdd_core.queries.likeliest import top_worlds
 from psdd_core.rows import Rows
 from psdd_core.walkthroughs.query.worlds import world_words
 

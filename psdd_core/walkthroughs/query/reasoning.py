@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from psdd_core.circuit.conditioning import log_probability
-from psdd_core.circuit.queries import edge_probabilities
 from psdd_core.figures import fixed, from_log, probability
 from psdd_core.logic.expression import TRUE, conjunction
-from psdd_core.logic.notation import label
+from psdd_core.logic.printing.notation import label
+from psdd_core.queries.basic import edge_probabilities
+from psdd_core.queries.conditioning import log_probability
 from psdd_core.walkthroughs.query.cases import Cases, case_name, case_of
 from psdd_core.walkthroughs.query.passes import DIVISION, ROOT, DrawnPart
 from psdd_core.walkthroughs.query.question import CircuitQuestion, QuestionKind, WordedAnswer

@@ -8,12 +8,12 @@ import numpy as np
 
 from psdd_core.circuit.checks import is_deterministic
 from psdd_core.circuit.circuit import BERNOULLI, Circuit, trim
-from psdd_core.circuit.conditioning import conditioned, log_probability
-from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.fitting import uniform
 from psdd_core.circuit.mixture import members
 from psdd_core.drawing.pictures import Picture
 from psdd_core.logic.expression import TRUE, Expr
+from psdd_core.queries.conditioning import conditioned, log_probability
+from psdd_core.queries.evidence import Posterior
 from psdd_core.walkthroughs.overview import map_view, with_map
 from psdd_core.walkthroughs.query.passes import DrawnPart
 from psdd_core.walkthroughs.query.question import CircuitQuestion

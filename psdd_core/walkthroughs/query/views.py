@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from psdd_core.circuit.evidence import Posterior
-from psdd_core.circuit.likeliest import top_worlds
 from psdd_core.drawing.circuit import LEGENDS, circuit_graph, position_text, ways_on
 from psdd_core.drawing.excerpt import Room
 from psdd_core.drawing.layout import Face, short_name, size_of, svg
 from psdd_core.drawing.pictures import Picture, picture_svg, world_chances
 from psdd_core.drawing.shapes import Figure, text
 from psdd_core.figures import from_log, share
+from psdd_core.queries.evidence import Posterior
+from psdd_core.queries.likeliest import top_worlds
 from psdd_core.walkthroughs.query.passes import DrawnPart
 from psdd_core.walkthroughs.query.worlds import world_words
 from psdd_core.walkthroughs.viewer import circuit_meanings

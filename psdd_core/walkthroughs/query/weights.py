@@ -19,9 +19,9 @@ from psdd_core.circuit.fitting import edge_counts
 from psdd_core.drawing.names import scope_text
 from psdd_core.errors import TooLargeError
 from psdd_core.figures import amount, fixed, from_log
-from psdd_core.logic.bdd import FALSE, TRUE, Bdds
-from psdd_core.logic.describe import Describer
-from psdd_core.logic.notation import text
+from psdd_core.logic.bdd.bdds import FALSE, TRUE, Bdds
+from psdd_core.logic.printing.describe import Describer
+from psdd_core.logic.printing.notation import text
 from psdd_core.rows import MISSING, Cases
 from psdd_core.walkthroughs.walkthrough import Card
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from psdd_core.circuit.evidence import Posterior
 from psdd_core.circuit.mixture import Psdd
-from psdd_core.circuit.queries import probability
 from psdd_core.drawing.dependence import dependence_drawing
 from psdd_core.drawing.layout import svg
 from psdd_core.figures import fixed, share
-from psdd_core.logic.columns import Column
+from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import Expr, conjunction, literal
+from psdd_core.queries.basic import probability
 from psdd_core.queries.dependence import Dependence, dependence_graph, most_telling
+from psdd_core.queries.evidence import Posterior
 from psdd_core.queries.joint import JointTable, joint_table
 from psdd_core.queries.reasons import reasons
 from psdd_core.rows import MISSING, Rows

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core import figures
-from psdd_core.circuit.evidence import Posterior
-from psdd_core.circuit.likeliest import TopWorlds, top_worlds
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.layout import shorten
 from psdd_core.drawing.pictures import Picture, picture_svg, world_chances
+from psdd_core.logic.columns.worlds import located
 from psdd_core.logic.expression import conjunction, literal
 from psdd_core.logic.names import counted, listed
-from psdd_core.logic.notation import text
-from psdd_core.logic.worlds import located
+from psdd_core.logic.printing.notation import text
+from psdd_core.queries.evidence import Posterior
+from psdd_core.queries.likeliest import TopWorlds, top_worlds
 from psdd_core.rows import Rows
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence
 

@@ -8,7 +8,7 @@ from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, Face, digraph, 
 from psdd_core.drawing.listing import Chances
 from psdd_core.drawing.meaning import formula_chances
 from psdd_core.drawing.shapes import Figure, text_width
-from psdd_core.logic.bdd import FALSE
+from psdd_core.logic.bdd.bdds import FALSE
 from psdd_core.logic.names import counted
 from psdd_core.sampling import steps
 from psdd_core.sampling.steps import Branch, SamplerStep

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from psdd_core.logic.bdd import FALSE
+from psdd_core.logic.bdd.bdds import FALSE
 from psdd_core.logic.names import counted
 from psdd_core.sampling import overrides, steps
 from psdd_core.sampling.draft import Address, DraftNode

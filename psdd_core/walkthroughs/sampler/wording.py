@@ -8,13 +8,13 @@ from math import comb
 
 from psdd_core.drawing.layout import short_name, shorten
 from psdd_core.figures import whole
-from psdd_core.logic.bdd import FALSE, TRUE
-from psdd_core.logic.describe import Describer
+from psdd_core.logic.bdd.bdds import FALSE, TRUE
 from psdd_core.logic.expression import Expr, conjunction, literal
 from psdd_core.logic.names import counted
-from psdd_core.logic.notation import label, text
-from psdd_core.logic.phrasing import in_values
-from psdd_core.logic.substitution import substitute
+from psdd_core.logic.printing.describe import Describer
+from psdd_core.logic.printing.notation import label, text
+from psdd_core.logic.printing.phrasing import in_values
+from psdd_core.logic.syntax.substitution import substitute
 from psdd_core.sampling import steps
 from psdd_core.sampling.draft import DraftNode
 from psdd_core.sampling.run import Run
@@ -287,7 +287,7 @@ def _own_weights(a: DraftNode, b: DraftNode) -> bool:
 def _start(expr: Expr, length: int) -> str:
     """As much of the formula as fits, up to an operator.
 
-    >>> from psdd_core.logic.parser import parse
+    >>> from psdd_core.logic.syntax.parser import parse
     >>> _start(parse("(A | B) & (C | D) & (E | F)").expr, 24)
     '(A ∨ B) ∧ (C ∨ D) ∧ …'
     """

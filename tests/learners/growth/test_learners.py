@@ -15,7 +15,7 @@ from psdd_core.learners.growth.draft import members
 from psdd_core.learners.growth.loop import grow
 from psdd_core.learners.growth.operations import Clone, Split
 from psdd_core.learners.task import Task
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
 from psdd_core.rows import MISSING
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings

@@ -3,11 +3,11 @@ import pytest
 
 from psdd_core.circuit.checks import check
 from psdd_core.circuit.fitting import fit
-from psdd_core.circuit.queries import model_count
 from psdd_core.learners.chow_liu import ChowLiuTree, mutual_information, pair_counts
 from psdd_core.learners.growth import starts
 from psdd_core.learners.growth.starts import balanced_circuit, chow_liu_circuit, compile_tree
-from psdd_core.logic.parser import parse
+from psdd_core.logic.syntax.parser import parse
+from psdd_core.queries.basic import model_count
 from tests.learners.growth.cases import random_case
 from tests.sampling.oracle import support_of_psdd, worlds
 

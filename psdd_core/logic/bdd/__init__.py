@@ -1,0 +1,1 @@
+"""Binary decision diagrams, and compiling formulas into them. Start with `bdds`."""

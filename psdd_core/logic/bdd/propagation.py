@@ -1,0 +1,123 @@
+"""The values that a formula's constraints force, found before any BDD is built."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from psdd_core.logic.bdd.bits import each_bit
+from psdd_core.logic.bdd.manager import allow_recursion
+from psdd_core.logic.expression import FALSE, Expr, conjunction, literal
+from psdd_core.logic.syntax.substitution import substitute
+from psdd_core.progress import report
+
+MOST_MODELS = 32
+"""A search that meets more models than this will not find them all."""
+MOST_VISITS = 2_000_000
+
+
+class _Count(NamedTuple):
+    """Between `least` and `most` of some literals are true. Their variables are given as bits."""
+
+    positive: int
+    negative: int
+    least: int
+    most: int
+
+
+_Values = tuple[int, int]
+"""The variables that are true and those that are false, as bits."""
+
+
+def propagated(constraints: Sequence[Expr], *, search: bool = False) -> tuple[Expr, ...]:
+    """Equivalent constraints: a literal for each value found to be forced, and the rest with those put in.
+
+    Without `search`, by unit propagation alone.
+
+    >>> from psdd_core.logic.printing.notation import text
+    >>> from psdd_core.logic.syntax.parser import parse
+    >>> text(conjunction(propagated(parse("A & exactly(1, A, B) & (B | C | D)").constraints)))
+    'A ∧ ¬B ∧ (C ∨ D)'
+    """
+    units: list[Expr] = []
+    while forced := _Search(constraints, search).forced():
+        units += (literal(name, value) for name, value in forced.items())
+        rest = conjunction(substitute(constraint, forced) for constraint in constraints)
+        constraints = rest.args if rest.op == "and" else (rest,)
+    return (FALSE,) if forced is None or FALSE in constraints else (*units, *constraints)
+
+
+class _Search:
+    """Unit propagation and backtracking over the constraints that count literals, as clauses do.
+
+    It finds every forced value of a puzzle with few solutions. Where it gives up, it only finds fewer.
+    """
+
+    def __init__(self, constraints: Iterable[Expr], search: bool) -> None:
+        self.bits: dict[str, int] = {}
+        self.counts = [count for constraint in constraints if (count := self._count(constraint))]
+        self.watchers: list[list[_Count]] = [[] for _ in self.bits]
+        for count in self.counts:
+            for x in each_bit(count.positive | count.negative):
+                self.watchers[x].append(count)
+        allow_recursion(len(self.bits))
+        self.models = self.visits = 0
+        # A visit takes the longer the more bits there are.
+        self.most_visits = search * MOST_VISITS / (1 + len(self.bits) / 1_000)
+
+    def forced(self) -> dict[str, bool] | None:
+        """None if there is no model."""
+        if (values := self._common(0, 0, self.counts, self.counts)) is None:
+            return None
+        return {
+            name: bool(values[0] & bit) for name, bit in self.bits.items() if (values[0] | values[1]) & bit
+        }
+
+    def _common(self, true: int, false: int, woken: list[_Count], unmet: list[_Count]) -> _Values | None:
+        """What all the models with these values share."""
+        if (values := self._propagate(true, false, woken)) is None:
+            return None
+        if self.models > MOST_MODELS or self.visits >= self.most_visits:
+            return values
+        report("Finding forced values")
+        true, false = values
+        self.visits += len(unmet)
+        unmet = [c for c in unmet if (c.positive & true | c.negative & false).bit_count() < c.least]
+        if not unmet:
+            self.models += 1
+            return values
+        free = ~(true | false)
+        x = next(each_bit(min(((c.positive | c.negative) & free for c in unmet), key=int.bit_count)))
+        on = self._common(true | 1 << x, false, self.watchers[x], unmet)
+        off = self._common(true, false | 1 << x, self.watchers[x], unmet)
+        return (on[0] & off[0], on[1] & off[1]) if on and off else on or off
+
+    def _propagate(self, true: int, false: int, woken: list[_Count]) -> _Values | None:
+        queue = list(woken)
+        for positive, negative, least, most in queue:
+            self.visits += 1
+            free = (positive | negative) & ~(true | false)
+            hold = (positive & true | negative & false).bit_count()
+            if hold > most or (can_hold := hold + free.bit_count()) < least:
+                return None
+            if free and (hold == most or can_hold == least):
+                ones = free & (negative if hold == most else positive)
+                true, false = true | ones, false | free ^ ones
+                for x in each_bit(free):
+                    queue += self.watchers[x]
+        return true, false
+
+    def _count(self, constraint: Expr) -> _Count | None:
+        op, args, k = constraint.op, constraint.args, constraint.k
+        if op in ("var", "not"):
+            op, args = "or", (constraint,)
+        bounds = {"exactly": (k, k), "atmost": (0, k), "atleast": (k, len(args))}
+        if op not in (*bounds, "or", "implies"):
+            return None
+        sides = [0, 0]
+        for place, arg in enumerate(args, 1):
+            negated = op == "implies" and place < len(args)
+            while arg.op == "not":
+                arg, negated = arg.args[0], not negated
+            if arg.op != "var" or (bit := self.bits.setdefault(arg.name, 1 << len(self.bits))) & sum(sides):
+                return None
+            sides[negated] |= bit
+        return _Count(sides[0], sides[1], *bounds.get(op, (1, len(args))))

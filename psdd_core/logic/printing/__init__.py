@@ -1,0 +1,1 @@
+"""From an expression or a BDD to words. Start with `notation`."""

@@ -1,0 +1,1 @@
+"""From the text of a formula to an expression. Start with `parser`."""

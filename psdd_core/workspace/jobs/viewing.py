@@ -1,0 +1,96 @@
+"""The circuit in hand as Explore shows it: on screen, and in a picture file."""
+
+from dataclasses import dataclass
+
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.mixture import Psdd, parts
+from psdd_core.drawing.circuit import Notation
+from psdd_core.drawing.export import Format
+from psdd_core.drawing.faces import WHOLE
+from psdd_core.drawing.pictures import Picture
+from psdd_core.errors import PsddError
+from psdd_core.examples.catalogue import own_picture
+from psdd_core.figures import probability
+from psdd_core.logic.expression import TRUE
+from psdd_core.logic.names import counted
+from psdd_core.logic.syntax.parser import parse_over
+from psdd_core.queries.evidence import Posterior
+from psdd_core.queries.likeliest import top_worlds
+from psdd_core.rows import Rows
+from psdd_core.walkthroughs.following import Followed
+from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.sampler.finished import finished_view
+from psdd_core.walkthroughs.sampler.window import Window
+from psdd_core.walkthroughs.viewer import Viewer, circuit_meanings
+from psdd_core.walkthroughs.walkthrough import Walkthrough
+from psdd_core.workspace.jobs.explored import Explored
+from psdd_core.workspace.resolved import Resolved
+
+IN_DOT = 390
+"""The most elements in a DOT file, which is there to be laid out in other ways."""
+
+
+@dataclass(frozen=True)
+class Viewing:
+    circuit: Circuit
+    sampled: Explored | None
+    """The run that made it, which knows its nodes' formulas."""
+    picture: Picture | None
+    sentence: str
+    place: Place | None = None
+    notation: Notation = "boxes"
+    followed: Followed | None = None
+
+    @classmethod
+    def of(cls, resolved: Resolved, member: int = 0) -> "Viewing":
+        """Of a mixture, one member."""
+        workspace, members = resolved.workspace, parts(resolved.model)
+        circuit, weight = members[member]
+        if workspace.in_hand == "sampled":
+            return cls(circuit, resolved.explored, None, "")
+        example = workspace.example
+        alike = example and set(example.formula.variables) == set(circuit.variables)
+        size = f"{counted(circuit.size, 'element')} over {counted(len(circuit.variables), 'variable')}"
+        which = (
+            f"Member {member + 1} of {len(members)} has weight {probability(weight)}, and"
+            if members[1:]
+            else ""
+        )
+        sentence = f"{which or 'This circuit has'} {size}."
+        return cls(circuit, None, own_picture(example.formula) if example and alike else None, sentence)
+
+    def walkthrough(self) -> Walkthrough:
+        if self.sampled:
+            return finished_view(self.sampled.run(), self.circuit, self.place, self.notation, self.followed)
+        return self._viewer().walkthrough("A PSDD", self.sentence)
+
+    def file(self, format: Format) -> bytes:
+        """What is on screen, or all of a small circuit."""
+        viewer, most = self._viewer(), IN_DOT if format == "dot" else WHOLE
+        roomy = format == "dot" or self.circuit.size <= WHOLE
+        return viewer.file(format, viewer.top_elements(most) if roomy else viewer.readable())
+
+    def _viewer(self) -> Viewer:
+        if self.sampled:
+            meanings = Window(self.sampled.run(), Place()).fitted(self.circuit)
+        else:
+            meanings = circuit_meanings(self.circuit, self.picture)
+        return Viewer(meanings, self.place, self.notation, self.followed)
+
+
+def rows_to_follow(resolved: Resolved) -> Rows:
+    """The uploaded table's rows in their order, or else the training rows, over the model's variables."""
+    model, table = resolved.model, resolved.model_table if resolved.workspace.uses_upload else None
+    variables = table.formula.variables if table else resolved.formula.variables
+    if set(variables) != set(model.variables):
+        raise PsddError("To follow a row, upload a table with this circuit's columns under Data.")
+    rows = table.rows if table else resolved.split.train
+    return rows if variables == model.variables else rows[:, [variables.index(x) for x in model.variables]]
+
+
+def likeliest_world(model: Psdd, typed: str) -> Followed:
+    """Among those where the typed formula holds."""
+    given = parse_over(typed, model.variables, model.columns) if typed.strip() else TRUE
+    world = top_worlds(Posterior(model, given), 1)[0][0]
+    name = "The likeliest such world" if typed.strip() else "The likeliest world"
+    return Followed(name, tuple(world.tolist()))
