@@ -1,4 +1,4 @@
-"""A model's answers for each row of a table: a column predicted, or the row scored."""
+"""A model's answers for each row of a table: a column predicted, or the row scored. Also drawn rows."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ from psdd_core.logic.names import counted, listed, match_names, nearest
 from psdd_core.logic.printing.notation import text
 from psdd_core.logic.rules import NewValues
 from psdd_core.progress import Progress, silent
+from psdd_core.queries.calibration import CalibrationGroup, calibration
 from psdd_core.rows import MISSING, Bools, Floats, Indices, Rows
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import spell_choices, spell_number, truth_spellings
@@ -105,6 +106,11 @@ class Prediction:
         counts, both = np.zeros((len(self.values),) * 2), (self.truth >= 0) & (self.places >= 0)
         np.add.at(counts, (self.truth[both], self.places[both]), self.dataset.cases.weights[both])
         return counts if (counts % 1).any() else counts.astype(np.int64)
+
+    @property
+    def calibration(self) -> list[CalibrationGroup]:
+        """The predictions grouped by their probability, with how often each group came true."""
+        return calibration(self.probabilities, self.truth, self.dataset.counts)
 
     def _typed_values(self) -> Sequence[ColumnValue]:
         if self.column.kind == "number":
@@ -260,18 +266,6 @@ def score_rows(
             surprising[which[better]], likeliest[which[better]] = slot, without[better]
     chances = np.exp(each - np.where(surprising < 0, np.nan, likeliest)).clip(max=1)
     return RowScores(dataset, each, filled, _broken(model, dataset, each), surprising, chances)
-
-
-def filled(dataset: Dataset, rows: Rows) -> EditedTable:
-    """The table with its gaps taken from `rows`. A bin is filled with its typical number."""
-    index = {variable: place for place, variable in enumerate(dataset.formula.variables)}
-    changes = {}
-    for slot, (column, place) in enumerate(dataset.located.items()):
-        if place is not None and len(gaps := np.flatnonzero(dataset.places[:, slot] == MISSING)):
-            places = value_places(column, rows[gaps[:, None], [index[name] for name in column.variables]])
-            spelled = np.array(spellings(dataset, column), object)
-            changes[place] = gaps[places >= 0], spelled[places[places >= 0]].tolist()
-    return EditedTable(dataset.body, changes)
 
 
 def drawn(model: Model | Formula, rows: Rows, seed: int = 0) -> EditedTable:

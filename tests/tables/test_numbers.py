@@ -123,6 +123,7 @@ def test_predictions_are_weighted_by_counts_and_keep_the_columns_type():
     prediction = psdd.predict(psdd.sample(train=table, **COUNTS), table, "cough")
     assert prediction.predicted == [1, 1, 0, 0] and prediction.accuracy == pytest.approx(0.97)
     assert prediction.confusion.tolist() == [[880, 10], [20, 90]]
+    assert [group.observed for group in prediction.calibration] == pytest.approx([20 / 900, 0.9])
 
 
 def test_a_model_that_learned_decimal_commas_reads_its_own_drawn_rows():

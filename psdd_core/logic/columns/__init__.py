@@ -1,1 +1,6 @@
-"""Variables with values, and the binary variables that stand for them. Start with `column`."""
+"""Variables with several values, such as a table's columns, and the binary variables that encode them.
+
+Start with `column`. `spellings` decides when two texts are the same value, and `worlds` converts between rows
+of binary variables and values. `binding` turns a typed formula into one over binary variables: `binder` looks
+up its names, and `values` encodes each comparison. `bin_contents` chooses numbers within bins.
+"""
