@@ -167,7 +167,8 @@ def test_one_hot_columns_carry_over_to_other_files():
     assert train.formula.expr == same.expr
     assert train.rows.tolist() == [[1, 1, 0, 0], [0, 0, 0, 1], [1, 0, 1, 0], [0, -1, -1, -1]]
     test = train.alike(table_from_bytes(b"level,ok\n1,0\n7,0\n"))
-    assert (test.rows.tolist(), test.broken_rows.tolist()) == ([[0, 0, 1, 0], [0, -1, -1, -1]], [])
+    # The new level 7 is read as 1, the nearest level that the formula treats alike.
+    assert (test.rows.tolist(), test.broken_rows.tolist()) == ([[0, 0, 1, 0], [0, 0, 1, 0]], [])
 
 
 def test_a_test_file_without_a_header_has_the_training_files_columns():
