@@ -10,9 +10,9 @@ import pytest
 import psdd_core as psdd
 from psdd_core.errors import PsddError
 from psdd_core.files.models import model_files, read_model
-from psdd_core.queries.filling import fill_missing
 from psdd_core.tables import answers
 from psdd_core.tables.dataset import Dataset
+from psdd_core.tables.filling import fill_table
 from psdd_core.tables.reading import table_from_bytes
 
 CELLS = {
@@ -48,8 +48,8 @@ def test_answers_keep_every_cell_that_was_there(seed):
     def cells(content):
         return list(csv.reader(io.StringIO(content, newline=""), **dress))
 
-    full = fill_missing(model, data.rows).rows
-    filled = answers.filled(data, full).content
+    filling = fill_table(model, data)
+    full, filled = filling.rows, filling.table.content
     assert Dataset.for_model(model, table_from_bytes(filled)).rows.tolist() == full.tolist()
     scored = answers.score_rows(model, data).table.content.decode("utf-8-sig")
     for old, new, longer in zip(cells(content), cells(filled.decode()), cells(scored), strict=True):
@@ -71,6 +71,6 @@ def test_damage_gives_a_table_or_a_message():
             table = table_from_bytes("".join(text).encode())
             read += len(Dataset.of(table).rows) > 0
             data = Dataset.for_model(model, table)
-            assert answers.filled(data, fill_missing(model, data.rows).rows).content
+            assert fill_table(model, data).table.content
             assert answers.predict(model, data, "rank").table.content
     assert read > 5
