@@ -143,3 +143,19 @@ def test_a_text_can_mean_missing_in_one_column(capsys):
         psdd.read_data("rows.csv", like=psdd.load("model.psdd")),
     ):
         assert data.gaps == {"age": 0, "rating": 1}
+
+
+def test_a_table_that_is_read_like_another_takes_options_of_its_own():
+    train = psdd.read_data(saved("sky,wet\nrain,1\nsun,0\nfog,1\n"), "sky = rain -> wet")
+    other = saved("sky,wet,people\nrain,0,5\nsun,9,2\nfog,1,7\n", "other.csv")
+    test = psdd.read_data(other, like=train, counts="people", missing={"wet": 9}, footer_rows=1)
+    assert (test.counts.tolist(), test.gaps["wet"], test.broken_rows.tolist()) == ([5, 2], 1, [0])
+
+
+def test_results_print_briefly():
+    model = psdd.learn("clt", FRAME)
+    answers = psdd.query(model, given="wet")
+    results = [model, psdd.learn("cnet", FRAME), psdd.learn("learnspn", FRAME), psdd.score(model, FRAME)]
+    for result in [*results, answers, answers.draw_table(50), psdd.predict(model, FRAME, "wet")]:
+        assert len(repr(result)) < 70
+        assert "0x" not in repr(result)

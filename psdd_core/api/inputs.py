@@ -115,10 +115,15 @@ def read_data(
 
 def read_alike(data: Dataset, source: DataLike, **reading: Any) -> Dataset:
     """Validation or test rows, over the columns of the training `data`."""
-    if type(source) is type(data) and source.formula == data.formula:
+    from psdd_core.tables.dataset import Dataset
+
+    if isinstance(source, Dataset) and source.formula == data.formula and not reading:
         return source
     table, options = _opened(source, reading, data.formula.variables)
-    return reported(data.alike(table, options.header))
+    if reading.keys() <= {"header"}:
+        return reported(data.alike(table, options.header))
+    inherited = _changed(replace(data.options, footer_rows=None), reading, table)
+    return reported(Dataset.for_model(data.formula, table, inherited))
 
 
 def read_for(model: Model, source: DataLike, optional: str | None = None, **reading: Any) -> Dataset:
@@ -177,8 +182,6 @@ def check_formula(formula: object) -> None:
 
 def usable(data: Dataset) -> Dataset:
     """Return the data, or raise if every row breaks the formula."""
-    if not data.cases.total:
-        raise PsddError(f"Every count in {data.name} is 0, so there is nothing to learn from.")
     if not data.obeying.total:
         raise nothing_to_learn(data.formula, f"row of {data.name}")
     return data

@@ -77,8 +77,8 @@ def predict(model: Model, data: DataLike, column: str, **reading: Unpack[Reading
     Returns:
         A prediction with the column's `values`, each row's `probabilities` of those values, the likeliest
         value in `predicted`, and a `table` that adds these to your own. For a number column, `expected` holds
-        each row's expected value. If the data has the column, `accuracy`, `log_loss` and `confusion`
-        compare the predictions with it.
+        each row's expected value. If the data has the column, `accuracy`, `log_loss`, `confusion`,
+        `calibration` and, for numbers, `mean_error` compare the predictions with it.
 
     >>> import psdd_core as psdd
     >>> rows = {"sky": ["rain", "rain", "sun", "fog"], "wet": [1, 1, 0, 0]}

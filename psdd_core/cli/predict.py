@@ -1,11 +1,17 @@
 """The command `predict`."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from psdd_core.cli import common
 from psdd_core.cli.common import Report
+from psdd_core.figures import fixed, probability
+
+if TYPE_CHECKING:
+    from psdd_core.tables.answers import Prediction
 
 _SHOWN = 10
 """The most rows, or values of a confusion matrix, that are printed."""
@@ -16,6 +22,7 @@ _SHOWN = 10
 @click.option("--data", metavar="FILE", required=True, help="The rows to predict for.")
 @click.option("--column", metavar="NAME", required=True, help="The column to predict. The table may lack it.")
 @common.table_options
+@click.option("--calibration", is_flag=True, help="Show how often predictions of each probability came true.")
 @click.option("--out", metavar="FILE", help="Save the table with predictions and probabilities added.")
 @common.json_option
 def predict(
@@ -24,12 +31,12 @@ def predict(
     data: str,
     column: str,
     reading: dict[str, Any],
+    calibration: bool,
     out: str | None,
     as_json: bool,
 ) -> None:
     """Predict a column of a table from its other columns."""
     from psdd_core import api
-    from psdd_core.figures import fixed, probability
     from psdd_core.logic.names import counted
     from psdd_core.rows import cases_text
 
@@ -46,6 +53,7 @@ def predict(
     if found.accuracy is not None and found.log_loss is not None:
         line = f"Accuracy {fixed(found.accuracy)}, log loss {fixed(found.log_loss)}."
         report.add(line, accuracy=found.accuracy, log_loss=found.log_loss, confusion=found.confusion.tolist())
+        report.add(calibration=[group._asdict() for group in found.calibration])
         if len(found.values) <= _SHOWN:
             counts = [
                 [value, *map(cases_text, row)]
@@ -62,9 +70,23 @@ def predict(
                 )
         if found.rows > _SHOWN:
             report.add("--out saves every row's prediction.")
+    if calibration:
+        report.add(_calibration_table(found))
     if out is not None:
         report.add_table(found.table, out, "predicted")
     report.show(as_json)
+
+
+def _calibration_table(found: Prediction) -> str:
+    from psdd_core.rows import cases_text
+
+    if not found.calibration:
+        return f"Calibration needs rows that have a value for {found.column.name}."
+    rows = [
+        [fixed(predicted), fixed(observed), f"{fixed(low)} to {fixed(high)}", cases_text(cases)]
+        for predicted, observed, low, high, cases in found.calibration
+    ]
+    return _aligned([["Predicted", "Came true", "95% interval", "Predictions"], *rows])
 
 
 def _aligned(rows: list[list[str]]) -> str:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from psdd_core import limits
 from psdd_core.circuit.engine import bits
+from psdd_core.learners.baseline import Baseline
 from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Task
 from psdd_core.logic.columns.column import Column
@@ -249,8 +250,8 @@ class Families:
         return logs
 
 
-@dataclass(frozen=True, eq=False)
-class ChowLiuTree:
+@dataclass(frozen=True, eq=False, repr=False)
+class ChowLiuTree(Baseline):
     """A Bayesian network in which no column has more than one parent."""
 
     variables: tuple[str, ...]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from psdd_core.learners.baseline import Baseline
 from psdd_core.learners.chow_liu import ChowLiuTree, column_information, pair_counts
 from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Deadline, Task
@@ -32,8 +33,8 @@ class Leaf:
     tree: ChowLiuTree
 
 
-@dataclass(frozen=True, eq=False)
-class CutsetNetwork:
+@dataclass(frozen=True, eq=False, repr=False)
+class CutsetNetwork(Baseline):
     variables: tuple[str, ...]
     leaves: tuple[Leaf, ...]
     columns: tuple[Column, ...] = ()

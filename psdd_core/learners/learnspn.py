@@ -17,6 +17,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import chdtrc, chdtri, expit
 
+from psdd_core.learners.baseline import Baseline
 from psdd_core.learners.chow_liu import column_information, pair_counts
 from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.task import Deadline, Task
@@ -52,8 +53,8 @@ class Slice(NamedTuple):
     """How many of its rows have a 0, and how many a 1, in each of its variables."""
 
 
-@dataclass(frozen=True, eq=False)
-class SumProductNetwork:
+@dataclass(frozen=True, eq=False, repr=False)
+class SumProductNetwork(Baseline):
     variables: tuple[str, ...]
     coding: ColumnCoding
     slices: tuple[Slice, ...]

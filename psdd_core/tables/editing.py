@@ -18,7 +18,7 @@ import numpy as np
 
 from psdd_core.files.export import csv_cell, csv_text, for_excel, rows_csv
 from psdd_core.files.text import Location, destination, write_whole
-from psdd_core.logic.names import match_names
+from psdd_core.logic.names import counted, match_names
 from psdd_core.rows import Indices
 from psdd_core.tables.arff import edited_arff
 from psdd_core.tables.body import Body, unused
@@ -40,6 +40,10 @@ class EditedTable:
     """For each column of the body that had gaps, the rows that were filled and their new cells."""
     added: Mapping[str, Sequence[Cell]] = field(default_factory=dict)
     """The columns to add at the right, by name."""
+
+    def __repr__(self) -> str:
+        rows, columns = len(self.body.cells), len(self.body.names) + len(self.added)
+        return f"<Table: {counted(rows, 'row')}, {counted(columns, 'column')}. Use frame() or save(path).>"
 
     @property
     def filled_cells(self) -> int:
