@@ -73,3 +73,9 @@ def test_sample_weights_are_repeated_rows():
     repeated = psdd.PsddClassifier("clt").fit(features.loc[features.index.repeat(weights)], y.repeat(weights))
     assert np.allclose(weighted.predict_proba(features), repeated.predict_proba(features))
     assert "count" in psdd.query(weighted.model_).distributions()
+
+
+def test_shares_that_add_up_to_one_are_not_smoothed_away(terminal):
+    saved("smoker,cough,p\nyes,yes,.09\nyes,no,.01\nno,yes,.02\nno,no,.88\n")
+    terminal.run("learn", "clt", "--train", "rows.csv", "--counts", "p", "--out", "model")
+    assert terminal.run("query", "model.psdd", "smoker")["probability"] == pytest.approx(0.1, abs=0.005)

@@ -10,7 +10,7 @@ import numpy as np
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns.column import Column
 from psdd_core.logic.names import counted, listed, match_names
-from psdd_core.rows import Floats
+from psdd_core.rows import Floats, cases_text
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import is_date
 from psdd_core.tables.matching import spelled_as_in
@@ -23,6 +23,8 @@ _POSSIBLE_NAME = re.compile(r"(?i)n|frequency|(number of )?cases|anzahl|häufigk
 """A measured column may have these names just as well, so the table must look more plainly like counts."""
 _MOST_CASES = 10**15
 """Floats count exactly up to here."""
+_CASES_FOR_SHARES = 1_000
+"""The sample size assumed for a column of shares, unless the table has more rows than this."""
 _SAMPLE = 5_000
 """So many rows show whether a table is a frequency table."""
 
@@ -71,8 +73,15 @@ def _read(body: Body, name: str, options: TableOptions) -> Counts:
         )
     if not 0 < (total := per_row.sum()) <= _MOST_CASES:
         raise PsddError(f"The counts in {name} add up to {total:g}, but must be above 0 and at most 1e+15.")
-    cases = f"{total:,.2f}".rstrip("0").removesuffix(".")
-    note = f"Read {name} as counts: {counted(len(per_row), 'row')} standing for {cases} cases."
+    if abs(total - 1) < 0.015 and np.count_nonzero(per_row) > 1:
+        # Taken as one case in all, shares would be outweighed by the learners' smoothing.
+        cases = max(_CASES_FOR_SHARES, np.count_nonzero(per_row))
+        note = (
+            f"Read {name} as shares, since it adds up to 1, and assumed {cases:,} cases. "
+            "For another sample size, multiply the column by that size."
+        )
+        return Counts(name, (per_row * cases / total).round(9), note)
+    note = f"Read {name} as counts: {counted(len(per_row), 'row')} standing for {cases_text(total)} cases."
     return Counts(name, per_row, note)
 
 
