@@ -48,7 +48,7 @@ def answers_view(
     resolved: Resolved, evidence: EnteredEvidence, picture: Picture | None, save_button: DeltaGenerator
 ) -> None:
     model, workspace = resolved.model, resolved.workspace
-    table = resolved.model_table and CountedRows.of(resolved.model_table)
+    table = CountedRows.of(resolved.model_table) if resolved.model_table else None
     with save_button.popover("Save", icon=":material/download:"):
         _downloads(model, evidence, picture, table)
     held = workspace.held if resolved.keeps_stored_model and not workspace.edits else None

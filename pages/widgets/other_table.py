@@ -13,7 +13,7 @@ from psdd_core.workspace.on_disk import Upload
 
 def _main_table_heading() -> Hashable:
     workspace = state.workspace()
-    return workspace.train.heading if workspace.uses_upload and workspace.train else None
+    return tuple(workspace.train.heading) if workspace.uses_upload and workspace.train else None
 
 
 class OtherTable(state.Kept[Upload | None]):

@@ -14,7 +14,7 @@ import numpy as np
 from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.logic.truth import holds
-from psdd_core.rows import MISSING, Floats, Rows
+from psdd_core.rows import MISSING, Bools, Floats, Rows
 from psdd_core.tables.dataset import Dataset
 
 FEW_ROWS = 20
@@ -60,12 +60,12 @@ class CountedRows:
             value_counts[column.name] = totals[1:].astype(float)
         return Matches(float(counts.sum()), value_counts)
 
-    def _satisfy(self, evidence: Expr) -> Floats:
-        """1 for each row that satisfies the evidence, and 0 for the others."""
+    def _satisfy(self, evidence: Expr) -> Bools:
+        """For each row, whether no way to fill its missing cells makes the evidence false."""
         named, cells = set(evidence.names()), {}
         for column, indices in zip(self.columns, self.value_indices.T, strict=True):
             for index, (variable, truth) in enumerate(column.literals):
                 if truth and variable in named:
                     cells[variable] = np.where(indices < 0, MISSING, indices == index)
         rows = np.array([*cells.values()], np.int8).reshape(len(cells), len(self.counts)).T
-        return 1.0 - holds(Expr("not", (evidence,)), list(cells), rows)
+        return ~holds(Expr("not", (evidence,)), list(cells), rows)

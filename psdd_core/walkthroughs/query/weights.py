@@ -64,7 +64,7 @@ def weight_card(circuit: Circuit, edge: int, cases: Cases | None = None) -> Card
     """The weight of `edge` in the user's words. `cases` are the table's rows over the circuit's variables."""
     weight = from_log(circuit.log_parameters[edge])
     blocks = [f"A random world that reaches this node takes this branch with probability {weight}."]
-    independence = []
+    independence: list[str] = []
     try:
         if conditional := as_conditional(circuit, edge):
             sentence, *independence = _sentences(circuit, edge, conditional, weight)
