@@ -17,7 +17,7 @@ from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.answer_plots import calibration_plot, confusion
 from psdd_core.experiments.by_row import ChosenRows, PredictedRows, predict_rows, predicted_table
 from psdd_core.figures import amount, fixed, measured
-from psdd_core.logic.columns.column import Column, modelled
+from psdd_core.logic.columns.column import modelled
 from psdd_core.tables.dataset import Dataset
 from psdd_core.walkthroughs.query.why import row_explanation
 from psdd_core.workspace.resolved import Resolved
@@ -55,21 +55,21 @@ def predict_a_column(resolved: Resolved) -> None:
         name = results.column_box("Column to predict", modelled(model.variables, model.columns)).name
         verdict = st.container(key="verdict")
         circuit_switch()
-    stage, buttons = st.container(), st.container(horizontal=True, vertical_alignment="center")
-    with buttons:
+    messages, (left, right) = st.container(), st.columns([2, 3], gap="medium")
+    listing = right.container()
+    with right.container(horizontal=True, vertical_alignment="center"):
         download = st.container(width="content")
         st.space("stretch")
-        _other_table.controls("Predict another file:", "Back to my table", stage)
-    with stage, text.errors():
+        _other_table.controls("Predict another file:", "Back to my table", messages)
+    with messages, text.errors():
         trial = _trial(resolved, name)
-        column = next(
-            (c for c in modelled(trial.model.variables, trial.model.columns) if c.name == name), None
-        )
         arguments = trial.model, trial.data, name, trial.held_out
         shown = work.run_long("Predicting", PATIENCE, predict_rows, *arguments, LISTED)
-        assert column  # otherwise predict_rows has refused the name
-        verdict.markdown(_verdict(trial, column, shown), help=_HELP)
-        _show(trial, column, shown)
+        verdict.markdown(_verdict(trial, shown), help=_HELP)
+        with left:
+            _details(trial, shown)
+        with listing:
+            _list_rows(trial, shown)
         with download:
             results.download_table("predicted", trial.data, "Predicting", predicted_table, *arguments)
 
@@ -93,12 +93,14 @@ def _trial(resolved: Resolved, name: str) -> _Trial:
     return _Trial(scoring.model, scoring.datasets[-1], held_out, remark)
 
 
-def _verdict(trial: _Trial, column: Column, shown: PredictedRows) -> str:
-    quality, baseline, name = shown.quality, shown.baseline, text.literal(column.name)
+def _verdict(trial: _Trial, shown: PredictedRows) -> str:
+    column, quality, baseline = shown.column, shown.quality, shown.baseline
     if not trial.is_fair:
         return "The model was learned from this very file, so its accuracy on the file would mean nothing."
     if quality.accuracy is None or quality.log_loss is None or baseline.accuracy is None:
-        return f"None of these rows has a value for {name}, so the predictions cannot be checked."
+        return (
+            f"These rows have no value for {text.literal(column.name)}, so the predictions cannot be checked."
+        )
     rows = amount(shown.checked, "held-out row" if trial.held_out else "row")
     if not trial.held_out:
         rows += f" of {text.literal(trial.data.name)}"
@@ -112,32 +114,33 @@ def _verdict(trial: _Trial, column: Column, shown: PredictedRows) -> str:
     )
 
 
-def _show(trial: _Trial, column: Column, shown: PredictedRows) -> None:
-    left, right = st.columns([2, 3], gap="medium")
-    with left:
-        detail = "why"
-        if trial.is_fair and shown.checked:
-            options = {"format_func": _DETAILS.get, "required": True, "label_visibility": "collapsed"}
-            detail = _detail.widget(partial(st.segmented_control, **options), "Detail", _DETAILS)
-        if detail == "confusion":
-            results.chart(confusion(column.values, shown.confusion, column.name), "confusion")
-        elif detail == "calibration":
-            event = f"{column.name} = {column.values[1]}" if len(column.values) == 2 else "a value"
-            results.chart(calibration_plot(shown.calibration, event), "calibration")
-        elif shown.predicted:
-            _explain_a_row(trial, column, shown)
-    with right:
-        title = "**The held-out rows**" if trial.held_out else f"**{text.literal(trial.data.name)}**"
-        st.markdown(f"{title}: the first {LISTED} of {shown.total:,}" if shown.total > LISTED else title)
-        show_cells(shown.listed.titles, shown.listed.columns, 8)
-        notes = [trial.remark] if shown.checked else []
-        if _other_table.value:
-            notes += trial.data.notes
-        if any(notes):
-            st.caption(text.literal(" ".join(notes)))
+def _details(trial: _Trial, shown: PredictedRows) -> None:
+    """The plots need true values. Without them, only the reasons for a row's prediction are offered."""
+    column, detail = shown.column, "why"
+    if trial.is_fair and shown.checked:
+        options = {"format_func": _DETAILS.get, "required": True, "label_visibility": "collapsed"}
+        detail = _detail.widget(partial(st.segmented_control, **options), "Detail", _DETAILS)
+    if detail == "confusion":
+        results.chart(confusion(column.values, shown.confusion, column.name), "confusion")
+    elif detail == "calibration":
+        event = f"{column.name} = {column.values[1]}" if len(column.values) == 2 else "a value"
+        results.chart(calibration_plot(shown.calibration, event), "calibration")
+    elif shown.predicted:
+        _explain_a_row(trial, shown)
 
 
-def _explain_a_row(trial: _Trial, column: Column, shown: PredictedRows) -> None:
+def _list_rows(trial: _Trial, shown: PredictedRows) -> None:
+    title = "**The held-out rows**" if trial.held_out else f"**{text.literal(trial.data.name)}**"
+    st.markdown(f"{title}: the first {LISTED} of {shown.total:,}" if shown.total > LISTED else title)
+    show_cells(shown.listed.titles, shown.listed.columns, 8)
+    notes = [trial.remark] if shown.checked else []
+    if _other_table.value:
+        notes += trial.data.notes
+    if any(notes):
+        st.caption(text.literal(" ".join(notes)))
+
+
+def _explain_a_row(trial: _Trial, shown: PredictedRows) -> None:
     predicted = dict(zip(shown.listed.rows.tolist(), shown.predicted, strict=True))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         chosen = state.Kept("explained-row", next(iter(predicted)))
@@ -150,7 +153,7 @@ def _explain_a_row(trial: _Trial, column: Column, shown: PredictedRows) -> None:
     if predicted[row] < 0:
         heading.markdown("The model rules out this row's other cells, so it predicts nothing.")
         return
-    arguments = trial.model, column, predicted[row], trial.data.take(np.array([row])).rows[0]
+    arguments = trial.model, shown.column, predicted[row], trial.data.take(np.array([row])).rows[0]
     explained = work.run_long("Leaving out each cell", PATIENCE, row_explanation, *arguments)
     heading.markdown(
         f"**{text.literal(explained.event)}** has probability {text.literal(explained.probability)}."

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from psdd_core.circuit.model import Model
 from psdd_core.figures import measured, probability
+from psdd_core.logic.columns.column import Column
 from psdd_core.progress import Progress, silent
-from psdd_core.queries.calibration import CalibrationGroup, calibration
+from psdd_core.queries.calibration import CalibrationGroup
 from psdd_core.rows import MISSING, Floats, Indices
 from psdd_core.tables.answers import Prediction, joint_log_likelihoods, predict, score_rows
 from psdd_core.tables.dataset import Dataset
@@ -88,6 +89,7 @@ class Quality(NamedTuple):
 
 
 class PredictedRows(NamedTuple):
+    column: Column
     listed: ListedRows
     total: int
     """How many rows were predicted. Only the first of them are listed."""
@@ -116,11 +118,12 @@ def predict_rows(
     prior /= prior.sum()
     baseline = replace(prediction, probabilities=np.broadcast_to(prior, prediction.probabilities.shape))
     return PredictedRows(
+        column,
         ListedRows.of(dataset, rows[:count], _listed_answers(prediction, count)),
         len(rows),
         prediction.dataset.cases.take(prediction.truth >= 0).total,
         prediction.confusion,
-        calibration(prediction.probabilities, prediction.truth, prediction.dataset.counts),
+        prediction.calibration,
         prediction.places[:count].tolist(),
         Quality.of(prediction),
         Quality.of(baseline),

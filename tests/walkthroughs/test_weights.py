@@ -1,6 +1,9 @@
 """What a weight is said to mean, against the enumerated distribution."""
 
+import re
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import psdd_core as psdd
@@ -51,10 +54,10 @@ def test_the_enrolment_weights_are_read_in_words_with_their_rows():
     cards = [weight_card(circuit, edge, Cases(example.data())) for edge in circuit.schedule.live.tolist()]
     blocks = {card.blocks[0]: card.blocks[1:] for card in cards}
     # Of the 100 students, 60 took neither L nor K, and 54 of those took A.
-    rows, independence = blocks["Pr(¬L ∧ ¬K) = 0.6."]
-    assert rows == "Of the table's 100 rows at this node, 60 went this way: 0.600."
-    assert "no independence" in independence
-    assert any("Of the table's 60 rows at this node, 54 " in rows for rows, _ in blocks.values())
+    rows, independence = blocks["This weight is Pr(¬L ∧ ¬K) = 0.6."]
+    assert rows == "Of the 100 rows at this node, 60 went this way: 0.600."
+    assert "No independence" in independence
+    assert any("Of the 60 rows at this node, 54 " in rows for rows, _ in blocks.values())
 
 
 def test_a_weight_speaks_of_values_and_names_what_it_assumes_independent():
@@ -62,3 +65,20 @@ def test_a_weight_speaks_of_values_and_names_what_it_assumes_independent():
     said = [block for edge in circuit.schedule.live.tolist() for block in weight_card(circuit, edge).blocks]
     assert not any("sky_" in block for block in said)
     assert any("no other variable tells anything about Coat" in block for block in said)
+
+
+def test_the_printed_probability_is_what_a_query_gives():
+    rng = np.random.default_rng(0)
+    sky = rng.choice(["fog", "rain", "snow", "sun"], 400)
+    frame = pd.DataFrame({"sky": sky, "cold": (sky == "snow") | (rng.random(400) < 0.2)})
+    frame["coat"] = np.where(frame.cold & (rng.random(400) < 0.8), "long", rng.choice(["none", "short"], 400))
+    for circuit in psdd.learn("guided", frame), psdd.sample("true", train=frame, seed=1):
+        siblings = np.bincount(circuit.schedule.parent[circuit.schedule.live])
+        edges = [
+            edge for edge in circuit.schedule.live.tolist() if siblings[circuit.schedule.parent[edge]] > 1
+        ]
+        for edge in edges[:30]:
+            asked = re.fullmatch(r"This weight is Pr\((.*)\) = .*", weight_card(circuit, edge).blocks[0])[1]
+            event, _, given = asked.partition(" | ")
+            answer = psdd.query(circuit, given or "true").probability(event)
+            assert answer == pytest.approx(np.exp(circuit.log_parameters[edge]))

@@ -8,7 +8,7 @@ from the root to the node hold. If the primes of each node exclude each other, t
 - Given the context and the prime, the sub's variables are independent of all the other variables.
 """
 
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -62,56 +62,50 @@ def as_conditional(circuit: Circuit, edge: int) -> Conditional | None:
 
 def weight_card(circuit: Circuit, edge: int, cases: Cases | None = None) -> Card:
     """The weight of `edge` in the user's words. `cases` are the table's rows over the circuit's variables."""
-    weight = from_log(circuit.log_parameters[edge])
-    blocks = [f"A random world that reaches this node takes this branch with probability {weight}."]
-    independence: list[str] = []
-    try:
-        if conditional := as_conditional(circuit, edge):
-            sentence, *independence = _sentences(circuit, edge, conditional, weight)
-            blocks = [sentence]
-        else:
-            blocks.append("Some primes overlap, so this is not the probability of one formula given another.")
-    except TooLargeError:
-        blocks.append("The formulas of this circuit are too large to write out.")
-    if cases is not None:
-        blocks.append(_rows_sentence(circuit, edge, cases))
-    return Card("What this weight means", [*blocks, *independence])
+    meaning, remark = _sentences(circuit, edge)
+    rows = [] if cases is None else [_rows_sentence(circuit, edge, cases)]
+    return Card("What this weight means", [meaning, *rows, remark])
 
 
 def _exclusive(bdds: Bdds, formulas: list[int]) -> bool:
     return not formulas[1:] or bdds.count(bdds.disjoin(*formulas)) == sum(map(bdds.count, formulas))
 
 
-def _sentences(circuit: Circuit, edge: int, conditional: Conditional, weight: str) -> tuple[str, str]:
-    """The weight as a conditional probability, and the independence that its element or leaf asserts."""
-    bdds, event, context = conditional
-    say = cache(partial(_words, Describer(bdds, columns=circuit.columns), circuit))
-    both = bdds.conjoin(event, context)
-    event_words = say(event, context) or "the prime"
-    context_words = say(context, TRUE) or "the primes on a path to this node"
-    asked = f"Pr({event_words})" if context_words == "⊤" else f"Pr({event_words} | {context_words})"
-    node, element = int(circuit.schedule.parent[edge]), edge - 2 * len(circuit.kind)
-    if element < 0:
-        return f"{asked} = {weight}.", _independence(circuit, "leaf", node, bdds, context, context_words)
-    condition = say(both, TRUE) or "the prime and the primes above it"
-    return f"{asked} = {weight}.", _independence(
-        circuit, "element", circuit.sub[element], bdds, both, condition
-    )
+def _sentences(circuit: Circuit, edge: int) -> tuple[str, str]:
+    """The weight as a probability, and the independence that its element or leaf asserts."""
+    weight = from_log(circuit.log_parameters[edge])
+    as_choice = f"A random world that reaches this node takes this branch with probability {weight}."
+    try:
+        if (conditional := as_conditional(circuit, edge)) is None:
+            return as_choice, "Some primes overlap, so that is not the probability of a prime in its context."
+        bdds, event, context = conditional
+        say = partial(_words, Describer(bdds, columns=circuit.columns), circuit)
+        asked = say(event, context) or "the prime"
+        if (given := say(context, TRUE) or "the primes on a path to this node") != "⊤":
+            asked += f" | {given}"
+        meaning, element = f"This weight is Pr({asked}) = {weight}.", edge - 2 * len(circuit.kind)
+        if element < 0:
+            return meaning, _independence(circuit, edge // 2, bdds, context, given)
+        both = bdds.conjoin(event, context)
+        given = say(both, TRUE) or "the prime and the primes above it"
+        return meaning, _independence(circuit, int(circuit.sub[element]), bdds, both, given)
+    except TooLargeError:
+        return as_choice, "The formulas of this circuit are too large to write out."
 
 
-def _independence(circuit: Circuit, kind: str, node: int, bdds: Bdds, condition: int, words: str) -> str:
-    """That `node`'s variables are independent of all those that `condition` leaves open."""
+def _independence(circuit: Circuit, node: int, bdds: Bdds, condition: int, words: str) -> str:
+    """That `node`'s variables are independent of all the variables that `condition` leaves open."""
     vtree, inside = circuit.vtree, set(circuit.vtree.scope(circuit.vnode[node]))
-    names = scope_text(vtree, circuit.vnode[node], _MOST_NAMES, circuit.columns)
     others = (x for x in range(len(circuit.variables)) if x not in inside)
     if all(FALSE in bdds.cofactors(condition, x) for x in others):
-        return f"This {kind} assumes no independence, because it fixes every variable outside {names}."
+        return "No independence is assumed here, because the primes have fixed all the variables so far."
+    names = scope_text(vtree, circuit.vnode[node], _MOST_NAMES, circuit.columns)
     given = "" if words == "⊤" else f"given {words}, "
-    return f"This {kind} assumes an independence: {given}no other variable tells anything about {names}."
+    return f"The circuit assumes an independence here: {given}no other variable tells anything about {names}."
 
 
 def _words(describer: Describer, circuit: Circuit, formula: int, given: int) -> str | None:
-    """The formula in the columns' own words, or None if no short way to write it was found."""
+    """What `formula` adds to `given`, in the columns' words. None if no short way to say that was found."""
     expr = describer.describe_under(formula, given)
     return words if expr and len(words := text(expr, circuit.columns)) <= _LONGEST_FORMULA else None
 
@@ -121,12 +115,12 @@ def _rows_sentence(circuit: Circuit, edge: int, cases: Cases) -> str:
     taken, reaching = float(counts[edge]), float(counts[parent == parent[edge]].sum())
     if reaching < 0.005:
         return "No row of the table reaches this node, so this weight is a guess."
-    sentence = (
-        f"Of the table's {amount(reaching, 'row')} at this node, {amount(taken)} went this way: "
-        f"{fixed(taken / reaching)}."
-    )
+    frequency = taken / reaching
+    sentences = [
+        f"Of the {amount(reaching, 'row')} at this node, {amount(taken)} went this way: {fixed(frequency)}."
+    ]
     if (round(taken, 2) % 1 or round(reaching, 2) % 1) and (cases.rows == MISSING).any():
-        sentence += " A row with missing cells counts in part."
-    if abs(taken / reaching - np.exp(circuit.log_parameters[edge])) > 0.005:
-        sentence += " Smoothing, held-out rows or an edit can make the weight differ from that."
-    return sentence
+        sentences.append("A row with missing cells counts in part.")
+    if abs(frequency - np.exp(circuit.log_parameters[edge])) > 0.02:
+        sentences.append("The weight differs because of smoothing, held-out rows or an edit.")
+    return " ".join(sentences)

@@ -66,10 +66,10 @@ def likeliest_value(model: Psdd, given: Expr, column: Column) -> int:
 
 def telling_columns(model: Psdd, given: Expr, name: str) -> list[BarLine]:
     """How much of the uncertainty about one column each unobserved column would remove, the most first."""
+    found = [each for each in most_telling(Posterior(model, given), name) if each.share >= _NEGLIGIBLE_SHARE]
     return [
-        BarLine(found.other, 0, found.share, f"{fixed(100 * found.share, 1)}%")
-        for found in most_telling(Posterior(model, given), name)
-        if found.share >= _NEGLIGIBLE_SHARE
+        BarLine(each.other, 0, each.share / found[0].share, f"{fixed(100 * each.share, 1)}%")
+        for each in found
     ]
 
 
