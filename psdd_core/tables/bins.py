@@ -13,8 +13,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from psdd_core.logic.columns.column import Column
-from psdd_core.logic.columns.spellings import number_text
+from psdd_core.logic.bin_contents import with_contents
+from psdd_core.logic.columns import Column
+from psdd_core.logic.spellings import number_text
 from psdd_core.rows import Floats, Indices
 
 Cut = tuple[float, bool]
@@ -33,19 +34,16 @@ _FEWEST_ROWS = 5
 
 
 def binned(name: str, numbers: Floats, cuts: Sequence[Cut], one_hot: bool = False) -> Column:
-    """The column with these cuts. A bin's typical value is the median of the numbers in it.
+    """The column with these cuts, and with what each bin remembers of the numbers in it.
 
     >>> age = binned("age", np.array([0, 0, 3, 5, 9, 40]), [(0, True), (14, False)])
-    >>> age.values, age.typical
-    (('≤ 0', '(0, 14)', '≥ 14'), (0.0, 5.0, 40.0))
+    >>> age.values
+    ('≤ 0', '(0, 14)', '≥ 14')
     """
     ordered = tuple(sorted({(float(x), lower) for x, lower in cuts}))
     bounds = list(pairwise([(-np.inf, True), *ordered, (np.inf, False)]))
     column = replace(Column.of(name, [_label(*pair) for pair in bounds], "number", one_hot), cuts=ordered)
-    numbers = np.sort(numbers[~np.isnan(numbers)])
-    parts = np.split(numbers, column.places(numbers).searchsorted(np.arange(1, len(bounds))))
-    typical = [p[len(p) // 2] if len(p) else _within(*pair) for p, pair in zip(parts, bounds, strict=True)]
-    return replace(column, typical=tuple(map(float, typical)))
+    return with_contents(column, numbers)
 
 
 def bin_count(rows: int, number_columns: int) -> int:
@@ -218,12 +216,3 @@ def _label(start: Cut, end: Cut) -> str:
     if end[0] == np.inf:
         return f"{'>' if start[1] else '≥'} {low}"
     return low if low == high else f"{'(' if start[1] else '['}{low}, {high}{']' if end[1] else ')'}"
-
-
-def _within(start: Cut, end: Cut) -> float:
-    """A number for a bin that no training row is in."""
-    if not start[1]:
-        return start[0]
-    if end[1]:
-        return end[0]
-    return end[0] - 1 if start[0] == -np.inf else min(start[0] + 1, (start[0] + end[0]) / 2)

@@ -22,7 +22,7 @@ from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.learners.task import Deadline, Task
 from psdd_core.logic.names import counted
 from psdd_core.parallel import parallel_map
-from psdd_core.rows import Floats, Rows
+from psdd_core.rows import Cases, Floats, Rows
 
 SECONDS = 30.0
 WORKERS_PAY = 4.0
@@ -46,7 +46,7 @@ class Ensemble:
     def mixture(self) -> Mixture:
         return self.history[-1].mixture
 
-    def curve(self, rows: Rows) -> Floats:
+    def curve(self, rows: Rows, counts: Floats | None = None) -> Floats:
         """Each stage's mean log-likelihood. A member is scored only once."""
         scores: dict[Circuit, Floats] = {}
         means = []
@@ -55,7 +55,9 @@ class Ensemble:
                 together = Mixture(new, np.full(len(new), 1 / len(new)))
                 scores.update(zip(new, together.log_shares(rows) + np.log(len(new)), strict=True))
             scores = {member: scores[member] for member in mixture.members}
-            means.append(logsumexp(list(scores.values()), axis=0, b=mixture.weights[:, None]).mean())
+            means.append(
+                Cases(rows, counts).mean(logsumexp(list(scores.values()), axis=0, b=mixture.weights[:, None]))
+            )
         return np.array(means)
 
 

@@ -71,7 +71,7 @@ class Portfolio:
         self._patience = inf if members else PATIENCE
         self._started, self._without_gain, self._best = 0, 0, -inf
 
-        copies = min(max(len(prepared.rows) // 10, 2), FIRST_COPIES)
+        copies = min(max(int(prepared.train.total) // 10, 2), FIRST_COPIES)
         circuit = Recipe.first(prepared)
         if circuit.blur:  # on a small table, many narrow members predict a column better than a few wide ones
             circuit = replace(circuit, width=circuit.width // 4)

@@ -1,6 +1,7 @@
-"""Bins have an order, which one-hot variables forget. Blurred copies of the rows put it back.
+"""Blurring gives bins back the order that their one-hot variables have lost.
 
-A row in one bin then speaks a little for the bins beside it, as in a kernel density estimate.
+The training rows are copied several times, and in each copy some numbers move to a nearby bin. A row then
+also counts a little for the bins around its own, as in a kernel density estimate.
 """
 
 from dataclasses import replace
@@ -10,37 +11,42 @@ import numpy as np
 
 from psdd_core.learners.guided.statistics import DistinctRows, PreparedRows
 from psdd_core.logic.truth import holds
-from psdd_core.rows import Indices
+from psdd_core.rows import Cases, Indices
 
 BLURRED_ROWS, BLURRED_CELLS = 6_000, 4_000_000
 """The most that all copies hold together. A table too large for two copies has little need of them."""
 
 
 def copies_to_blur(prepared: PreparedRows) -> int:
-    """0 where blurring would change nothing, or not pay."""
-    rows, variables = prepared.rows.shape
-    copies = min(BLURRED_ROWS, BLURRED_CELLS // variables) // rows
+    """How many blurred copies each case gets, or 0 if the table is large or has no ordered columns."""
+    most_rows = min(BLURRED_ROWS, BLURRED_CELLS // len(prepared.column_of))
+    copies = int(most_rows // np.ceil(prepared.train.counts).sum())
     return copies if copies > 1 and _ordered_columns(prepared) else 0
 
 
-def blurred(prepared: PreparedRows, chance: float, rng: np.random.Generator) -> PreparedRows:
-    """Each number may move to a neighbouring bin, with this `chance`, except in the validation rows."""
-    if not (chance and (copies := copies_to_blur(prepared))):
+def blurred(prepared: PreparedRows, blur: float, rng: np.random.Generator) -> PreparedRows:
+    """Replace the training rows with blurred copies of the same total weight.
+
+    A number's step is normal. Its standard deviation, in bins, is `blur` times the square root of the
+    column's number of bins. A copy that would break the formula stays as the original row was.
+    """
+    if not (blur and (copies := copies_to_blur(prepared))):
         return prepared
-    originals = np.tile(prepared.rows, (copies, 1))
+    repeats = copies * np.ceil(prepared.train.counts).astype(int)
+    originals = prepared.train.rows.repeat(repeats, axis=0)
     rows = originals.copy()
-    for xs in _ordered_columns(prepared):
-        bins, sizes = rows[:, xs].argmax(axis=1), prepared.rows[:, xs].sum(axis=0)
-        steps = rng.choice([-1, 0, 1], len(bins), p=[chance / 2, 1 - chance, chance / 2])
-        beside = (bins + steps).clip(0, len(xs) - 1)
-        # Metropolis's rule keeps each bin's share of the rows.
-        bins = np.where(rng.random(len(bins)) * sizes[bins] < sizes[beside], beside, bins)
-        rows[:, xs] = np.eye(len(xs), dtype=np.int8)[bins]
+    for variables in _ordered_columns(prepared):
+        bins, shares = rows[:, variables].argmax(axis=1), prepared.means[variables]
+        steps = rng.normal(0, blur * np.sqrt(len(variables)), len(bins)).round().astype(int)
+        proposed = np.where((bins + steps >= 0) & (bins + steps < len(variables)), bins + steps, bins)
+        # Accepting steps by the Metropolis rule keeps each bin's share of the rows.
+        bins = np.where(rng.random(len(bins)) * shares[bins] < shares[proposed], proposed, bins)
+        rows[:, variables] = np.eye(len(variables), dtype=np.int8)[bins]
     broken = ~holds(prepared.formula.expr, prepared.formula.variables, rows)
     rows[broken] = originals[broken]
-    distinct = DistinctRows.of(rows, rng)
-    return replace(prepared, rows=rows, train=DistinctRows(distinct.rows, distinct.counts / copies))
+    counts = (prepared.train.counts / repeats).repeat(repeats)
+    return replace(prepared, train=DistinctRows.of(Cases(rows, counts), rng))
 
 
 def _ordered_columns(prepared: PreparedRows) -> list[Indices]:
-    return [xs for xs in compress(prepared.columns, prepared.is_ordered) if len(xs) > 2]
+    return [variables for variables in compress(prepared.columns, prepared.is_ordered) if len(variables) > 2]

@@ -58,13 +58,12 @@ def guided_circuit(
 
 def counted(circuit: Circuit, prepared: PreparedRows) -> Validated:
     """Any circuit, with plain smoothed counts."""
-    return validated(fit(circuit, prepared.rows), prepared)
+    return validated(fit(circuit, prepared.train.rows, weights=prepared.train.counts), prepared)
 
 
 def validated(circuit: Circuit, prepared: PreparedRows) -> Validated:
     """The circuit is fitted to the training rows."""
     scores = circuit.log_likelihoods(prepared.valid.rows)
     if prepared.refit:
-        held = prepared.valid.rows.repeat(prepared.valid.counts.astype(int), axis=0)
-        circuit = fit(circuit, np.vstack([prepared.rows, held]))
+        circuit = fit(circuit, prepared.final_cases.rows, weights=prepared.final_cases.counts)
     return Validated(circuit, scores)

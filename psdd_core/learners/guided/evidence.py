@@ -37,7 +37,7 @@ class Evidence:
         self._forecast = Forecast(prepared, np.array(leaves), rows)
         self._columns = np.ascontiguousarray(rows.T == 1)
         self._rows = len(rows)
-        self._price = price * len(rows) / len(prepared.rows)
+        self._price = price * len(rows) / prepared.train.total
         self._truths: dict[int, Mask] = {}
         self._backbones = {FALSE: (-1, -1), TRUE: (0, 0)}
         self.node = 0

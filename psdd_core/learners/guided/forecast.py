@@ -26,7 +26,7 @@ STRETCH = 128
 """A forecast looks at least this many variables back and ahead, and at most twice as many."""
 
 
-def regressions(scatter: Floats, rows: int) -> Singles:
+def regressions(scatter: Floats, rows: float) -> Singles:
     """In line j, minus the slopes of variable j on those before it, in deviations of what they leave of it.
 
     `scatter` is the covariance matrix times the number of `rows`. A slope within one standard error of 0 is
@@ -98,7 +98,7 @@ class Forecast:
         if (window := range(start, min(count, start + 3 * STRETCH))) != self._window:
             variables = self._leaves[start : window.stop]
             scatter = self._prepared.pairs(variables).scatter
-            self._window, self._slopes = window, regressions(scatter, len(self._prepared.rows))
+            self._window, self._slopes = window, regressions(scatter, self._prepared.train.total)
             self._explained = np.cumsum(self._slopes.T**2 * scatter.diagonal()[:, None], axis=0)
             self._table = self._rows.take(variables, axis=1).astype(np.float32)
             self._columns = np.append(0, np.diff(self._prepared.column_of[variables]) != 0).cumsum()

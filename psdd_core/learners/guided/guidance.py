@@ -14,8 +14,7 @@ from psdd_core.learners.guided.forecast import Mask
 from psdd_core.learners.guided.ordering import leaf_order
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.statistics import PreparedRows
-from psdd_core.learners.task import at_most
-from psdd_core.logic.bdd.bdds import TRUE
+from psdd_core.logic.bdd import TRUE
 from psdd_core.rows import Indices, Rows
 from psdd_core.sampling.algorithm import Partitioner
 from psdd_core.sampling.budget import BudgetShare, ElementBudget, Requests, fulfil
@@ -45,7 +44,12 @@ class RowGuide:
         cls, prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator, until: float = inf
     ) -> "RowGuide":
         order = leaf_order(prepared, recipe, rng)
-        rows = at_most(prepared.rows, max(FEWEST_ROWS, ROWS_A_NODE * recipe.width), rng)
+        train, most = prepared.train, max(FEWEST_ROWS, ROWS_A_NODE * recipe.width)
+        whole = train.total <= most and train.counts.min() >= 1
+        repeats = (
+            train.counts.round().astype(int) if whole else rng.multinomial(most, train.counts / train.total)
+        )
+        rows = train.rows.repeat(repeats, axis=0)
         return cls(prepared, order, rows, recipe, until)
 
     def grow(self, draft: Draft, requests: Requests, elements_left: int, seed: str) -> list[list[int]]:

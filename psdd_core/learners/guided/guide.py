@@ -34,8 +34,7 @@ class LearnedGuide:
         run, smoothed = self._sample(settings)
         prepared = self.prepared
         if not Chain.fits(run):
-            held = prepared.valid.rows.repeat(prepared.valid.counts.astype(int) * prepared.refit, axis=0)
-            return fit(run.circuit, np.vstack([prepared.rows, held]))
+            return fit(run.circuit, prepared.final_cases.rows, weights=prepared.final_cases.counts)
         chain = Chain(run)
         _, final = shrunk(chain, smoothed, chain.moves(smoothed.train.rows), chain.moves(prepared.valid.rows))
         return chain.weighted(final)

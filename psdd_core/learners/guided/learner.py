@@ -25,12 +25,12 @@ PATIENCE = 36
 """It stops early after this many circuits in a row that are no better."""
 
 
-def sample_guided(formula: Formula, settings: Settings, rows: Rows) -> Run:
+def sample_guided(formula: Formula, settings: Settings, rows: Rows, counts: Floats | None = None) -> Run:
     """One guided run, with uniform weights like any other. Its steps carry their evidence.
 
     Rows that break the formula are left out, and missing cells are drawn.
     """
-    task = Task(formula, rows, rows[:1000], seed=settings.seed)
+    task = Task(formula, rows, rows[:1000], seed=settings.seed, counts=counts)
     prepared = prepare(task, Deadline(task, np.inf))
     width = (settings.max_elements or DEFAULT_ELEMENTS) // len(formula.variables)
     recipe = replace(Recipe.first(prepared), width=min(max(width, FIRST_WIDTH), WIDEST))
@@ -38,9 +38,9 @@ def sample_guided(formula: Formula, settings: Settings, rows: Rows) -> Run:
     return sample(formula, settings, guide=guide)
 
 
-def learn(task: Task) -> Circuit:
+def learn(task: Task, vtree: str = "random") -> Circuit:
     """The guided circuit that suits the validation rows best."""
-    return learn_guide(task).circuit(Settings(seed=task.seed))
+    return learn_guide(task).circuit(Settings(seed=task.seed, vtree=vtree))
 
 
 def learn_guide(task: Task) -> LearnedGuide:

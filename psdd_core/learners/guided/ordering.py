@@ -23,7 +23,7 @@ def leaf_order(prepared: PreparedRows, recipe: Recipe, rng: np.random.Generator)
                 starts = sizes.cumsum() - sizes
                 affinity = np.add.reduceat(np.add.reduceat(affinity, starts), starts, axis=1)
                 # By chance alone, each pair of variables adds about half a nat over all the rows.
-                affinity = np.maximum(affinity - (np.outer(sizes, sizes) - 1) / (2 * len(prepared.rows)), 0)
+                affinity = np.maximum(affinity - (np.outer(sizes, sizes) - 1) / (2 * prepared.train.total), 0)
                 np.fill_diagonal(affinity, 0)
             drawn = draw_order(affinity, recipe.noise, rng, along_tree=recipe.order == "tree")
         order += np.concatenate([columns[i] for i in drawn]).tolist()

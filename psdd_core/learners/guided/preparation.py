@@ -1,7 +1,8 @@
-"""From a task's rows, which may break the formula or have missing cells, to rows that can guide."""
+"""Turn a task's rows, which may break the formula or have missing cells, into rows that can guide."""
 
 import time
 from dataclasses import replace
+from math import ceil, log
 
 import numpy as np
 
@@ -11,62 +12,77 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.learners.guided.circuits import guided_circuit
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.statistics import DistinctRows, PreparedRows
-from psdd_core.learners.task import Deadline, Task, at_most
-from psdd_core.rows import MISSING, Rows
+from psdd_core.learners.task import Deadline, Task
+from psdd_core.rows import MISSING, Cases, Rows
 from psdd_core.sampling.sampler import compile_circuit
 
 FEW_CELLS, MOST_CELLS = 2_000_000, 40_000_000
-"""A table of few cells is always used whole. Of one larger than time or memory allows, a random share is."""
-REDRAWS = 6
+"""A table of few cells is always used whole. If time or memory is short for a larger one, it is sampled."""
+MOST_REDRAWS = 6
 FEW_ROWS, MANY_ROWS = 2_000, 10_000
-"""Missing cells are redrawn in few rows first, and then in ever more while time allows. Fewer rows drawn
-well beat many drawn badly."""
+"""Missing cells are redrawn in few rows first, and then in more and more rows while time allows."""
 
 
 def prepare(task: Task, deadline: Deadline) -> PreparedRows:
-    """Rows that break the formula are left out."""
-    rng, formula, task = np.random.default_rng(task.seed), task.formula, task.lawful()
+    """Drop the rows that break the formula, set validation rows aside, and draw the missing cells."""
+    rng, task = np.random.default_rng(task.seed), task.lawful()
     most = _most_rows(task.train, deadline.seconds)
-    train = at_most(task.train, most, rng)
-    valid = train[:0] if task.valid is None else at_most(task.valid, most, rng)
-    refit = not len(valid)
-    if refit and len(train) > 1:
-        train, valid = replace(task, train=train, valid=None).split()
+    train = task.cases.at_most(most, rng)
+    valid = (task.valid_cases or train.take(slice(0))).at_most(most, rng)
+    refit = not len(valid.rows)
+    if refit and train.total > 1:
+        train, valid = task.with_cases(train).split_cases()
+    if min(train.rows.min(initial=0), valid.rows.min(initial=0)) > MISSING:
+        return PreparedRows.of(task.formula, train, valid, refit, rng)
 
-    if min(train.min(initial=0), valid.min(initial=0)) > MISSING:
-        return PreparedRows.of(formula, train, valid, refit, rng)
+    def completed(circuit: Circuit, most_rows: int) -> PreparedRows:
+        parts = [_with_drawn_cells(cases.at_most(most_rows, rng), circuit, rng) for cases in (train, valid)]
+        return PreparedRows.of(task.formula, parts[0], parts[1], refit, rng)
 
-    def completed(circuit: Circuit, count: int) -> PreparedRows:
-        parts = [at_most(rows, count, rng).copy() for rows in (train, valid)]
-        for rows in parts:
-            gaps = rows.min(axis=1) == MISSING
-            rows[gaps] = drawn_paths(circuit, rows[gaps], rng)
-        return PreparedRows.of(formula, parts[0], parts[1], refit, rng)
-
-    def refitted(prepared: PreparedRows) -> Circuit:
+    def learned_from(prepared: PreparedRows) -> Circuit:
         deadline.report("Filling in missing cells")
         until = time.time() + deadline.left / 2
         return guided_circuit(replace(prepared, refit=False), Recipe.first(prepared), rng, until).circuit
 
-    def late(share: float = 0.15) -> bool:
+    def is_late(share: float = 0.15) -> bool:
         return deadline.spent > share * deadline.seconds
 
-    # Stochastic EM: missing cells are drawn from the columns' frequencies, then from a fit to the last draw.
-    circuit = fit(compile_circuit(formula), at_most(train, FEW_ROWS // 2, rng), out_of_time=late)
-    for _ in range(REDRAWS):
-        if not late():
-            circuit = refitted(completed(circuit, FEW_ROWS))
-    prepared = completed(circuit, count := MANY_ROWS)
-    while count < len(train) + MANY_ROWS and not late(0.3):
-        prepared = completed(refitted(prepared), count := 4 * count)
+    # Stochastic EM: the missing cells are first drawn from their columns' frequencies, and then repeatedly
+    # from a circuit that was learned from the previous draw.
+    first = train.at_most(FEW_ROWS // 2, rng)
+    circuit = fit(compile_circuit(task.formula), first.rows, weights=first.counts, out_of_time=is_late)
+    for _ in range(_redraws(first)):
+        if not is_late():
+            circuit = learned_from(completed(circuit, FEW_ROWS))
+    prepared = completed(circuit, most_rows := MANY_ROWS)
+    while most_rows < len(train.rows) + MANY_ROWS and not is_late(0.3):
+        prepared = completed(learned_from(prepared), most_rows := 5 * most_rows)
     return prepared
 
 
+def _with_drawn_cells(cases: Cases, circuit: Circuit, rng: np.random.Generator) -> Cases:
+    """Draw each row's missing cells from the circuit, given the row's other cells."""
+    cases = cases.divided(cases.rows.min(axis=1) == MISSING)
+    rows = cases.rows.copy()
+    incomplete = rows.min(axis=1) == MISSING
+    rows[incomplete] = drawn_paths(circuit, rows[incomplete], rng)
+    return Cases(rows, cases.counts)
+
+
+def _redraws(cases: Cases) -> int:
+    """How many redraws leave little trace of the first draw, which ignores all dependence.
+
+    Each redraw shrinks that trace by about the chance that one of two cells is missing.
+    """
+    most_missing = np.average(cases.rows == MISSING, axis=0, weights=cases.weights).max()
+    return min(ceil(log(0.05) / log(np.clip(2 * most_missing, 0.01, 0.99))) - 1, MOST_REDRAWS)
+
+
 def _most_rows(rows: Rows, seconds: float) -> int:
-    """As many as this machine can sort in a twentieth of the time."""
+    """How many rows this machine can sort in a twentieth of the time limit."""
     few, most = (max(100, cells // rows.shape[1]) for cells in (FEW_CELLS, MOST_CELLS))
-    if len(rows) <= few:
-        return few
+    if len(rows) <= few or seconds == np.inf:
+        return most
     start = time.perf_counter()
-    DistinctRows.of(rows[:few], np.random.default_rng(0))
+    DistinctRows.of(Cases(rows[:few]), np.random.default_rng(0))
     return int(np.clip(few * seconds / 20 / (time.perf_counter() - start), few, most))

@@ -25,7 +25,7 @@ class Recipe:
     @classmethod
     def first(cls, prepared: PreparedRows) -> "Recipe":
         """A quick one, with room for the rows and a column's values. Few rows cannot pay a high price."""
-        rows, values = len(prepared.rows), max(map(len, prepared.columns))
+        rows, values = int(prepared.train.total), max(map(len, prepared.columns))
         if copies_to_blur(prepared):
             return cls(FIRST_WIDTH, blur=BLUR)
         return cls(min(max(rows // 800, 4 * values), FIRST_WIDTH), price=min(1 + rows / 1000, cls.price))
