@@ -25,9 +25,9 @@ from scipy.stats import binom
 from sklearn import datasets
 
 import psdd_core as psdd
-from psdd_core.circuit.queries import marginals
-from psdd_core.logic.columns import modelled
+from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.expression import conjunction, literal
+from psdd_core.queries.basic import marginals
 from psdd_core.rows import MISSING
 
 FEWEST_ROWS, TOLERANCE, SIGNIFICANCE = 20, 0.05, 0.01

@@ -13,9 +13,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from psdd_core.logic.bin_contents import with_contents
-from psdd_core.logic.columns import Column
-from psdd_core.logic.spellings import number_text
+from psdd_core.logic.columns.bin_contents import with_contents
+from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import number_text
 from psdd_core.rows import Floats, Indices
 
 Cut = tuple[float, bool]

@@ -14,7 +14,7 @@ from psdd_core.learners.guided.forecast import Mask
 from psdd_core.learners.guided.ordering import leaf_order
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.statistics import PreparedRows
-from psdd_core.logic.bdd import TRUE
+from psdd_core.logic.bdd.bdds import TRUE
 from psdd_core.rows import Indices, Rows
 from psdd_core.sampling.algorithm import Partitioner
 from psdd_core.sampling.budget import BudgetShare, ElementBudget, Requests, fulfil
