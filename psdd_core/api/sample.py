@@ -164,7 +164,7 @@ def decompose(
     from psdd_core.learners.sampled import Sampler
 
     cases = data.obeying
-    return Sampler(Settings(**converted), guided=True).run(known, cases.rows)
+    return Sampler(Settings(**converted), guided=True).run(known, cases.rows, cases.counts)
 
 
 def _problem(formula: FormulaLike, variables: Names, train: DataLike) -> tuple[Formula, Dataset | None]:

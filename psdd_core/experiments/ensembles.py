@@ -1,12 +1,12 @@
 """How an ensemble's likelihood grows with its members and its time."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners.ensemble.learner import SECONDS, grow_ensemble
 from psdd_core.learners.ensemble.weighting import Weighting
-from psdd_core.learners.task import Task
 from psdd_core.progress import Progress, silent
 from psdd_core.rows import Floats
 
@@ -34,12 +34,12 @@ def ensemble_history(
 
     The held-out rows are scored only after the ensemble is finished, so they cannot influence it.
     """
-    task = Task(split.formula, split.train, None, SECONDS, seed, progress)
+    task = replace(split.task, seconds=SECONDS, seed=seed, progress=progress)
     ensemble = grow_ensemble(task, members, weighting, guided)
     return History(
         ensemble.mixture,
         [stage.members for stage in ensemble.history],
         [stage.seconds for stage in ensemble.history],
-        ensemble.curve(split.train),
-        ensemble.curve(split.test),
+        ensemble.curve(split.train, split.train_counts),
+        ensemble.curve(split.test, split.test_counts),
     )

@@ -31,10 +31,10 @@ class TrainTestSplit:
     @classmethod
     def of(cls, formula: Formula, train: Rows | Cases, test: Rows | Cases) -> TrainTestSplit:
         """Leave out the rows that break the formula, and refuse a part that is then empty."""
-        return cls.lawful(formula, train, test).checked()
+        return cls.obeying(formula, train, test).checked()
 
     @classmethod
-    def lawful(cls, formula: Formula, train: Rows | Cases, test: Rows | Cases) -> TrainTestSplit:
+    def obeying(cls, formula: Formula, train: Rows | Cases, test: Rows | Cases) -> TrainTestSplit:
         """As `of`, but either part may end up empty. Only learning and scoring must refuse that."""
         kept, broken = [], []
         for part in (train, test):
@@ -43,6 +43,8 @@ class TrainTestSplit:
             kept.append(cases.take(obeys))
             broken.append(cases.take(~obeys).total)
         return cls(formula, kept[0].rows, kept[1].rows, broken[0], broken[1], kept[0].counts, kept[1].counts)
+
+    lawful = obeying
 
     @property
     def train_cases(self) -> Cases:

@@ -61,7 +61,7 @@ class Task:
         rows, counts = (None, None) if valid is None else (valid.rows, valid.counts)
         return replace(self, train=train.rows, counts=train.counts, valid=rows, valid_counts=counts)
 
-    def lawful(self) -> "Task":
+    def obeying(self) -> "Task":
         """The task without the rows that break the formula, however their missing cells are filled in.
 
         Rows with a count of 0 are dropped too. So are blank rows, unless there are no others: they say
@@ -80,6 +80,8 @@ class Task:
         valid = self.valid_cases
         return self.with_cases(train, None if valid is None else kept(valid))
 
+    lawful = obeying
+
     def split_cases(self) -> tuple[Cases, Cases]:
         """Cases to learn from and cases to validate on: as given, or else a seeded split of `cases`.
 
@@ -93,15 +95,6 @@ class Task:
         parts = split_cases(len(cases.rows), cases.counts, VALID_SHARE, self.seed)
         train, held = (Cases(cases.rows[which], counts).take(np.argsort(which)) for which, counts in parts)
         return train, held
-
-    def split(self) -> tuple[Rows, Rows]:
-        train, valid = self.split_cases()
-        return train.rows, valid.rows
-
-
-def at_most(rows: Rows, limit: int, rng: np.random.Generator) -> Rows:
-    """All the rows, or a random sample of `limit`."""
-    return rows if len(rows) <= limit else rows[rng.choice(len(rows), limit, replace=False)]
 
 
 class Deadline:

@@ -10,6 +10,7 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.scoring import score
 from psdd_core.errors import PsddError
 from psdd_core.experiments import comparison, curves, sweeps
+from psdd_core.experiments.ensembles import ensemble_history
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.learners import chow_liu
 from psdd_core.learners.methods import METHODS
@@ -24,7 +25,7 @@ from tests.sampling.oracle import worlds
 
 FREE = parse("true", variables=tuple("ABCDE"))
 WORLDS = worlds(5).astype(np.int8)
-LEARNERS = ["clt", "cnet", "learnspn", "learnpsdd", "strudel"]
+LEARNERS = ["guided", "clt", "cnet", "learnspn", "learnpsdd", "strudel"]
 
 
 def counted(seed, total=2_000, gaps=0.0):
@@ -150,6 +151,14 @@ def test_experiments_report_cases():
     assert Contrast.of(circuits, ours.test_cases).gain(1) == pytest.approx(
         Contrast.of(circuits, theirs.test).gain(1)
     )
+
+
+def test_an_ensembles_history_is_over_cases():
+    parts = counted(7), counted(8, 500)
+    with workers(1):
+        history = ensemble_history(TrainTestSplit.of(FREE, *parts), 2, "stacking", guided=True, seed=0)
+    assert history.test[-1] == pytest.approx(history.mixture.log_likelihoods(expanded(parts[1]).rows).mean())
+    assert history.test[-1] > np.log(1 / len(WORLDS)) + 0.3
 
 
 def test_grow_tells_the_same_story():

@@ -9,26 +9,30 @@ from tests.circuit.brute import worlds
 FORMULA = parse("true", "ABCDE")
 
 
+def split_rows(task):
+    return [part.rows for part in task.split_cases()]
+
+
 def test_the_split_is_seeded_and_loses_no_row():
-    train, valid = Task(FORMULA, worlds(5)).split()
+    train, valid = split_rows(Task(FORMULA, worlds(5)))
     assert (len(train), len(valid)) == (29, 3)
     assert sorted([*train.tolist(), *valid.tolist()]) == worlds(5).tolist()
-    assert np.array_equal(valid, Task(FORMULA, worlds(5)).split()[1])
-    assert not np.array_equal(valid, Task(FORMULA, worlds(5), seed=1).split()[1])
+    assert np.array_equal(valid, split_rows(Task(FORMULA, worlds(5)))[1])
+    assert not np.array_equal(valid, split_rows(Task(FORMULA, worlds(5), seed=1))[1])
 
 
 def test_given_validation_rows_are_used():
-    train, valid = Task(FORMULA, worlds(5), worlds(5)[:3]).split()
+    train, valid = split_rows(Task(FORMULA, worlds(5), worlds(5)[:3]))
     assert (len(train), len(valid)) == (32, 3)
 
 
-def test_a_row_is_lawful_only_if_one_completion_satisfies_every_constraint():
+def test_a_row_obeys_the_formula_only_if_one_completion_satisfies_every_constraint():
     formula = parse("(A | B) & (A | ~B)")
     rows = np.array([[0, -1], [1, -1], [-1, 0], [0, 0]], np.int8)
-    task = Task(formula, rows, rows[:2]).lawful()
+    task = Task(formula, rows, rows[:2]).obeying()
     assert (task.train.tolist(), task.valid.tolist()) == ([[1, -1], [-1, 0]], [[1, -1]])
     with pytest.raises(PsddError, match="Every training row"):
-        Task(formula, rows[:1]).lawful()
+        Task(formula, rows[:1]).obeying()
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ class GrowthRows:
     def __init__(self, task: Task) -> None:
         self.formula = task.formula
         self.deadline = Deadline(task, SECONDS)
-        task = task.lawful()
+        task = task.obeying()
         self._all, (train, valid) = task.cases, task.split_cases()
         rng = np.random.default_rng(task.seed)
         self.train, self.valid = train.at_most(MAX_TRAIN, rng), valid.at_most(MAX_VALID, rng)
