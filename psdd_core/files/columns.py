@@ -16,10 +16,9 @@ from psdd_core.logic.columns.spellings import Choice
 from psdd_core.logic.names import distinct, listed
 
 WHAT_IS_SAVED = (
-    "A saved model or walkthrough does not list the table's rows, apart from a row that a walkthrough "
-    "follows, but it holds the columns' names, every value of each modelled column (for bins, only cut "
-    "points and means), and weights made from counts of rows, which can give away a rare combination of "
-    "values."
+    "A saved model or walkthrough holds the columns' names and the values of the modelled columns (for bins, "
+    "only cut points and means). It lists no rows, except one that a walkthrough follows. But its weights "
+    "come from counts of rows, and can give away a rare combination of values."
 )
 """Told to the user wherever a model or walkthrough that was learned from a table is saved."""
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from textwrap import shorten
 
 from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import Expr, conjunction
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Formula:
     """`variables` holds every name in `expr`, and any others that were declared."""
 
@@ -38,3 +39,8 @@ class Formula:
     def constraints(self) -> tuple[Expr, ...]:
         """The top-level conjuncts."""
         return self.expr.args if self.expr.op == "and" else (self.expr,)
+
+    def __repr__(self) -> str:
+        from psdd_core.logic.printing.notation import text  # The printing package builds on this module.
+
+        return f"<Formula: {shorten(text((self.typed or self).expr, self.columns), 200, placeholder=' …')}>"

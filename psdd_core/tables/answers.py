@@ -218,6 +218,9 @@ class RowScores:
         frame = pd.DataFrame({"row": np.arange(1, len(self.filled) + 1), **ids, **self._columns})
         return frame.iloc[np.lexsort((self.per_cell, ~self.broken))].reset_index(drop=True)
 
+    def __repr__(self) -> str:
+        return f"<RowScores: {counted(len(self.filled), 'row')}, {int(self.broken.sum()):,} broken>"
+
     @cached_property
     def _columns(self) -> dict[str, Sequence[Cell]]:
         dataset, body = self.dataset, self.dataset.body

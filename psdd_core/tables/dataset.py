@@ -20,7 +20,7 @@ from psdd_core.logic.names import counted, listed, match_names, numbered
 from psdd_core.logic.printing.notation import text
 from psdd_core.logic.rules import NewValues
 from psdd_core.logic.truth import broken
-from psdd_core.rows import MISSING, Bools, Cases, Floats, Indices, Rows, split_cases
+from psdd_core.rows import MISSING, Bools, Cases, Floats, Indices, Rows, cases_text, split_cases
 from psdd_core.tables.body import Body
 from psdd_core.tables.counts import Counts, find_counts
 from psdd_core.tables.kinds import infer_columns
@@ -318,12 +318,19 @@ class Dataset:
 
     def breaches(self, most: int = 8) -> list[str]:
         """A sentence for each broken constraint, the most broken first."""
-        worst = sorted(self.broken.items(), key=lambda item: -len(item[1]))
-        sentences = [
-            f"{shorten(text(constraint, self.formula.columns), 120, placeholder=' …')} is broken by "
-            f"{counted(len(rows), 'row')}: {listed([str(row + 1) for row in rows], 5)}."
-            for constraint, rows in worst[:most]
-        ]
+        # A row with a count of 0 says that a combination never occurs, which agrees with the formula.
+        cases = Cases(self.rows, self.counts)
+        occurring = ((rule, rows[cases.weights[rows] > 0]) for rule, rows in self.broken.items())
+        worst = sorted((item for item in occurring if len(item[1])), key=lambda item: -len(item[1]))
+        sentences = []
+        for constraint, rows in worst[:most]:
+            breaking = counted(len(rows), "row")
+            if self.counts is not None:
+                breaking += f", with a count of {cases_text(cases.take(rows).total)}"
+            sentences.append(
+                f"{shorten(text(constraint, self.formula.columns), 120, placeholder=' …')} is broken by "
+                f"{breaking}: {listed([str(row + 1) for row in rows], 5)}."
+            )
         if len(worst) > most:
             sentences.append(f"{counted(len(worst) - most, 'more constraint')} broken.")
         return sentences

@@ -67,8 +67,8 @@ def test_evidence_may_ask_for_a_bin_that_no_training_row_is_in():
 
 
 def test_a_gap_gets_its_expected_value_and_says_how_sure_it_is():
-    table = pd.DataFrame({"group": ["a"] * 60 + ["b"] * 60, "x": [*range(50), *range(200, 210), *range(60)]})
-    model = psdd.sample(train=psdd.read_data(table, cuts={"x": [20, 50, 100]}), **COUNTS)
+    table = pd.DataFrame({"group": ["a"] * 60 + ["b"] * 60, "x": [*range(55), *range(203, 208), *range(60)]})
+    model = psdd.sample(train=psdd.read_data(table, cuts={"x": [20, 55, 100]}), **COUNTS)
     result = filled(model, {"group": ["a", "b", None], "x": [None, None, 205]})
     means, spreads = table.groupby("group").x.mean(), table.groupby("group").x.std(ddof=0)
     assert result.table.frame().x[:2].tolist() == pytest.approx(means.tolist(), abs=0.5)

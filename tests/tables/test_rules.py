@@ -207,3 +207,11 @@ def test_rows_with_new_values_against_enumeration(seed):
                 texts,
                 row,
             )
+
+
+def test_a_row_that_stands_for_no_case_is_not_reported_as_broken():
+    table = {"smoker": [1, 1, 0, 0], "cough": [1, 0, 1, 0], "count": [90, 0, 20, 880]}
+    assert psdd.read_data(table, "smoker -> cough").breaches() == []
+    assert psdd.read_data(table, "cough -> smoker").breaches() == [
+        "cough → smoker is broken by 1 row, with a count of 20: 3."
+    ]
