@@ -1,21 +1,26 @@
-"""Turns a graph into the contents of a picture file. Typst converts the SVG to PNG or PDF."""
+"""Turns figures into the contents of SVG, PNG and PDF files. Typst makes the PNG and PDF from the SVG."""
 
-import re
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal, cast
 
 from psdd_core.drawing.fonts import LETTER_FONT, font_folder
 from psdd_core.drawing.layout import DotGraph, size_of, svg
+from psdd_core.drawing.page_layout import stacked
 from psdd_core.drawing.shapes import FONT, Figure
+from psdd_core.drawing.static import StaticDrawing
 from psdd_core.errors import PsddError
 
+PictureFormat = Literal["svg", "png", "pdf"]
 Format = Literal["svg", "png", "pdf", "dot"]
 
 _MAX_PIXELS = 8_000
 """The most that a PNG's longer side may have."""
-_MARGIN = 10
-_PAGE = b'#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg), format: "svg")'
+_MARGIN = 6
+_PAGES = """#set page(width: auto, height: auto, margin: 0pt)
+#for drawing in json(bytes(sys.inputs.pages)) { page(image(bytes(drawing), format: "svg")) }"""
+"""A Typst document with one page for each SVG file, as large as that file says."""
 _KEEP_FONT = '<tspan font-size="0.01" fill="none">\ua788</tspan>'
 """Invisible text in a character that Arimo has and Typst's own fonts lack.
 
@@ -28,51 +33,63 @@ def render(graph: DotGraph, format: Format, below: Sequence[Figure] = ()) -> byt
     """Return the file's contents, with the figures `below` under the graph. DOT holds the graph alone."""
     if format == "dot":
         return str(graph.source).encode()
+    return picture_file(stacked([StaticDrawing(svg(graph)).figure(), *below], 5, centred=True), format)
+
+
+def picture_file(figure: Figure, format: PictureFormat) -> bytes:
+    """Return the contents of a file that shows the figure on a white page with a narrow margin."""
+    document = svg_document(figure, _MARGIN)
     if format == "svg":
-        return _document(svg(graph), below).encode()
-    # Graphviz sizes the boxes for the font that Typst will use. Arial stands in where it cannot see Arimo.
-    document = _document(svg(graph, font=f"{LETTER_FONT}, Arial"), below)
-    return _typeset(document.replace(f'font-family="{FONT}"', f'font-family="{LETTER_FONT}"'), format)
+        return document.encode()
+    ppi = 72 * min(3, _MAX_PIXELS / max(size_of(document)))
+    return typeset(_PAGES, {"pages": json.dumps([for_typst(document)])}, format, ppi)
 
 
-def _document(drawn: str, below: Sequence[Figure]) -> str:
-    """Return a whole SVG file on a white page: the drawn graph, and the figures under it."""
-    graph_width, height = size_of(drawn)
-    width = max([graph_width, *(figure.width + 2 * _MARGIN for figure in below)])
-    contents = re.sub("</?svg[^>]*>", "", drawn)
-    body = f'<g transform="translate({(width - graph_width) / 2:.1f})">{contents}</g>'
-    left = (width - max((figure.width for figure in below), default=0)) / 2
-    for figure in below:
-        body += figure.placed(left, height)
-        height += figure.height + _MARGIN / 2
+def pdf_of(pages: Sequence[Figure]) -> bytes:
+    """Return a PDF with a page for each figure, exactly as large as the figure."""
+    return typeset(_PAGES, {"pages": json.dumps([for_typst(svg_document(page)) for page in pages])})
+
+
+def svg_document(figure: Figure, margin: float = 0) -> str:
+    """Return a whole SVG file that shows the figure on a white page."""
+    width, height = figure.width + 2 * margin, figure.height + 2 * margin
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n<svg xmlns="http://www.w3.org/2000/svg" '
         f'width="{width:.0f}pt" height="{height:.0f}pt" viewBox="0 0 {width:.0f} {height:.0f}" color="black">'
-        f'<rect width="100%" height="100%" fill="white"/>{body}</svg>'
+        f'<rect width="100%" height="100%" fill="white"/>{figure.placed(margin, margin)}</svg>'
     )
 
 
-def _typeset(document: str, format: Literal["png", "pdf"]) -> bytes:
-    """Convert an SVG file. The system's fonts are used only if ours lack a character, as for Chinese."""
+def for_typst(document: str) -> str:
+    """Return an SVG file whose text Typst will set in our own font."""
+    document = document.replace(f'font-family="{FONT}"', f'font-family="{LETTER_FONT}"')
+    return document.replace("</text>", f"{_KEEP_FONT}</text>")
+
+
+def typeset(
+    source: str, inputs: Mapping[str, str], format: Literal["png", "pdf"] = "pdf", ppi: float = 144
+) -> bytes:
+    """Compile a Typst document. Users' text belongs in `inputs`, where Typst never reads it as markup.
+
+    The system's fonts are used only if ours lack a character, as for Chinese.
+    """
     import typst  # It is slow to load, and nothing else needs it.
 
-    document = document.replace("</text>", f"{_KEEP_FONT}</text>")
     for ignore_system_fonts in True, False:
-        typeset = partial(
+        compiled = partial(
             typst.compile,
-            _PAGE,
+            source.encode(),
             font_paths=[font_folder()],
             ignore_system_fonts=ignore_system_fonts,
-            sys_inputs={"svg": document},
+            sys_inputs=dict(inputs),
         )
         try:
             # This standard makes a missing character an error, where it would else be an empty box.
-            pdf = typeset(format="pdf", pdf_standards="a-2b")
+            pdf = compiled(format="pdf", pdf_standards="a-2b")
         except typst.TypstError as error:
             reason = str(error).removeprefix("PDF/A-2b error: ")
             continue
-        ppi = 72 * min(2, _MAX_PIXELS / max(size_of(document)))
-        return cast(bytes, pdf if format == "pdf" else typeset(format="png", ppi=ppi))
+        return cast(bytes, pdf if format == "pdf" else compiled(format="png", ppi=ppi))
     raise PsddError(
         f"No {format.upper()} was made: {reason}. "
         "Install a font that has this character, or ask for SVG, which uses the reader's fonts."
