@@ -36,7 +36,7 @@ class Player {
           iconButton("last", "Last", () => this.seek(Infinity)),
           this.scrubber, this.counter, this.stride, this.speed),
         iconButton("present", "Present", () => this.present()),
-        host.download && iconButton("download", "Download this walkthrough", host.download)),
+        host.download && iconButton("download", "Download a figure or this walkthrough", host.download)),
       make("div.caption", {}, this.sentence, this.actions),
       this.stage.element);
     parent.append(this.element);

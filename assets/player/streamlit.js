@@ -3,7 +3,11 @@
 // Streamlit calls this on every change of data or theme, and keeps the parent element in between.
 export default function mount({ parentElement, data, setTriggerValue }) {
   if (!parentElement.player) {
-    parentElement.player = new Player(parentElement, { download: () => parentElement.trigger("download", true) });
+    const download = () => {
+      if (document.fullscreenElement) document.exitFullscreen(); // or the page's dialog would stay hidden
+      parentElement.trigger("download", [parentElement.player.step]);
+    };
+    parentElement.player = new Player(parentElement, { download });
     fillWindow(parentElement.player.element);
   }
   const { player } = Object.assign(parentElement, { trigger: setTriggerValue });
