@@ -83,12 +83,15 @@ class App:
         self.settle()
 
     def upload(self, file, nth=0):
-        """`file` is a path, or a name and bytes."""
+        self.start_upload(file, nth)
+        self.settle()
+
+    def start_upload(self, file, nth=0):
+        """Send the file, but do not wait for the page. `file` is a path, or a name and bytes."""
         if isinstance(file, tuple):
             file = {"name": file[0], "mimeType": "application/octet-stream", "buffer": file[1]}
         with self.page.expect_response(lambda response: "upload_file" in response.url):
             self.page.locator("input[type=file]").nth(nth).set_input_files(file)
-        self.settle()
 
     def open_circuit(self, file):
         self.click("Circuit:")

@@ -8,7 +8,7 @@ import re
 
 from psdd_core.files.models import read_model
 from tests.browser.driver import QUICK
-from tests.browser.linked import BOXES, as_linked, boxes, link_fields, plain
+from tests.browser.linked import BOXES, as_linked, boxes, link_fields, page_of, plain
 from tests.browser.walk import MODEL, TABLE, Walker
 
 SEED, ACTIONS = map(int, os.environ.get("PSDD_WALK", "0,5").split(","))
@@ -23,7 +23,10 @@ PARTS += "[data-testid=stAlert]", ".st-key-query-answer p", ".answers li", "h3:n
 
 
 def screen(app):
-    return {"boxes": boxes(app)} | {part: app.page.locator(part).all_text_contents() for part in PARTS}
+    texts = {part: app.page.locator(part).all_text_contents() for part in PARTS}
+    # A table that was pasted has another name than the same table from a file.
+    named = {part: [text.replace("Typed table", TABLE[0]) for text in texts[part]] for part in PARTS}
+    return {"boxes": boxes(app)} | named
 
 
 def differences(one, other):
@@ -38,7 +41,7 @@ def saved_circuit(app):
     app.click("Circuit:")
     files = []
     app.page.on("download", arrive := lambda file: files.append(file))
-    app.click("circuit.psdd")
+    app.click(re.compile(r"circuit\.(psdd|zip)"))
     refusal = app.page.get_by_test_id("stPopoverBody").get_by_role("alert").all_inner_texts()
     saved = refusal or (files[0] if files else app.page.wait_for_event("download")).path().read_bytes()
     app.page.remove_listener("download", arrive)
@@ -67,6 +70,8 @@ def test_a_random_walk(new_app):
             stranger.open_circuit(MODEL)
         if "Data: Gone" in stranger.text() and "Data: Gone" not in app.text():
             stranger.upload(TABLE)
+        if walker.asked_privately and page_of(app) == "query" and app.field("Given").is_editable():
+            stranger.fill("Given", app.field("Given").input_value())
         assert not (found := differences(shown, screen(stranger))), f"{found}\n{story}"
         saved = saved_circuit(app)
         assert saved == saved_circuit(stranger), story

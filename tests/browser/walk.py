@@ -17,10 +17,11 @@ from tests.browser.linked import boxes, link_fields, page_of
 IN_HAND = {"edits", "node", "query-step", "query-node", "query-edge"}
 ATTACHED = IN_HAND | {"overrides", "grow-moves", "step", "effects", "grow-step", "grow-look"}
 SUGGESTED = {"ordering", "variables", "rows-of"}
-PROBLEM = SUGGESTED | {"formula", "upload", "table"}
+PROBLEM = SUGGESTED | {"formula", "upload", "table", "guided"}
 KEPT = {BESIDE, *(BESIDE + name for name in FIELDS)}
 LESSON = {f"lesson-{name}" for name in ("step", "overrides", "answer", *CONTROLS)}
 SAMPLER = {"ordering", "p", "compress", "vtree", "budget", "seed", "merge", "relax"}
+SAMPLER |= {"forget", "whole-columns"}
 TYPED = {
     "Formula": [
         "A | B",
@@ -63,12 +64,15 @@ class Walker:
 
     def __init__(self, app, seed):
         self.app, self.page, self.rng, self.log = app, app.page, random.Random(seed), []
+        self.asked_privately = False
+        """Whether the Given box holds a question about an upload, which no link holds."""
 
     def act(self):
         actions = [self.type, self.type, self.type_in_panel, self.type_and_click, self.type_and_switch]
         actions += [self.peek, self.choose_in_panel, self.example, self.switch, self.switch, self.switch]
         actions += [self.back, self.forward, self.reload, self.step, self.undo, self.view, self.view]
         actions += [self.upload, self.open_formula, self.open_circuit, self.take_in_hand]
+        actions += [self.interrupt, self.interrupt, self.paste, self.ask_about_upload, self.ask_about_upload]
         # Few pages offer these.
         actions += [self.override, self.open_node, self.edit, self.ask, self.move, self.hand_over] * 3
         actions += [self.turn_page, self.operate, self.tick] * 3
@@ -169,7 +173,39 @@ class Walker:
             self.app.upload(TABLE)
         else:
             return None
-        return {}, ATTACHED | PROBLEM
+        return {}, ATTACHED | PROBLEM | SAMPLER | {"all-rows"}
+
+    def paste(self):
+        if not self._offers("Data:"):
+            return None
+        self.app.click("Data:")
+        self.app.click("Type or paste", "radio")
+        self.app.fill("Your table", TABLE[1].decode())
+        self.app.click("Use this table")
+        self.app.close_panel()
+        return {}, ATTACHED | PROBLEM | SAMPLER | {"all-rows"}
+
+    def interrupt(self):
+        """Start some work, and act again before it has ended."""
+        if not self._offers("Data:"):
+            return None
+        if self.rng.random() < 0.5:
+            typed, free = {}, ATTACHED | PROBLEM | SAMPLER | {"all-rows"}
+            self.app.start_upload(TABLE)
+            self.page.get_by_role("button", name="Data: private").wait_for()
+        else:
+            typed, free = self._type(["Formula", "Seed"])
+            self.page.keyboard.press("Tab")
+        self.page.wait_for_timeout(self.rng.choice([0, 50, 300]))
+        if self.rng.random() < 0.5:
+            self.switch()
+        elif seed := self._type(["Seed"]):
+            self.page.keyboard.press("Tab")
+            typed |= seed[0]
+        else:
+            self.app.click("Share")
+            self.app.close_panel()
+        return typed, free
 
     def step(self):
         if not self._offers("Forward"):
@@ -208,13 +244,7 @@ class Walker:
         return {}, {"view", "node", "effects", "ask", "query-step", "query-node", "likelihood-view", "learn"}
 
     def ask(self):
-        """What is asked about an upload stays out of the link, so a stranger could not see it."""
-        if (
-            page_of(self.app) != "query"
-            or not self.app.field("Given").count()
-            or "upload" in link_fields(self.app)
-            or self._lets_go()
-        ):
+        if page_of(self.app) != "query" or not self.app.field("Given").count() or self._is_private():
             return None
         if (bars := self.page.locator(".answers .pane button")).count() and self.rng.random() < 0.5:
             self.rng.choice(bars.all()[:4]).click()
@@ -222,14 +252,38 @@ class Walker:
             self.app.fill("Given", self.rng.choice(["", "A", "A | B"]))
         return {}, {"given", "seen", "query-step", "query-node"}
 
+    def _is_private(self):
+        return "upload" in link_fields(self.app) or bool(self._lets_go())
+
+    def ask_about_upload(self):
+        """Click a value and take the click back, or type evidence. Neither may reach the link."""
+        if not self._is_private() or self._offers(": Gone"):
+            return None
+        if page_of(self.app) != "query":
+            self.app.goto("Query")
+        if not self.app.field("Given").count() or self.app.field("Given").is_disabled():
+            return {}, set()
+        if (bars := self.page.locator(".answers .pane button")).count():
+            bar = self.rng.choice(bars.all()[:4])
+            for _ in range(2):
+                bar.click()
+                self.app.settle()
+                assert "seen" not in link_fields(self.app), self.log
+        self.app.fill("Given", self.rng.choice(["", "A", "secret = rain", "secret != sun | B"]))
+        self.asked_privately = True
+        return {}, {"given", "seen", "query-step", "query-node"}
+
     def take_in_hand(self):
         if not self._offers("Circuit:"):
             return None
         self.app.click("Circuit:")
-        self.page.get_by_text(self.rng.choice(["Sampled, as in", "Sampled, as in", "Grown, as in"])).click()
+        kind = self.rng.choice(
+            ["Coin tosses", "Coin tosses", "Learned from the rows", "Ensemble", "Grown, as in"]
+        )
+        self.page.get_by_test_id("stPopoverBody").get_by_test_id("stRadio").get_by_text(kind).click()
         self.app.settle()
         self.app.close_panel()
-        return {}, IN_HAND | {"in-hand"}
+        return {}, ATTACHED | {"in-hand", "guided"}
 
     def edit(self):
         if not self._offers("Weight", "slider"):
@@ -245,10 +299,13 @@ class Walker:
     def choose_in_panel(self):
         if not self._offers("More"):
             return None
-        self.app.click("More")
         label, field = self.rng.choice(
             [("Guided by data", "guided"), ("Vtree", "vtree"), ("Compression", "compress")]
         )
+        if not (
+            field == "guided" and "upload" in link_fields(self.app)
+        ):  # an upload has this switch in sight
+            self.app.click("More")
         if field == "guided":
             self.page.get_by_text(label, exact=True).click()
         else:
@@ -301,14 +358,13 @@ class Walker:
     def hand_over(self):
         """The buttons that take a circuit to another page."""
         fields = {
-            "Open in Explore": SAMPLER | {"in-hand", "all-rows", "view"},
+            "Open in Explore": SAMPLER | {"in-hand", "all-rows", "view", "guided"},
             "Query the result": {"in-hand"},
             "Take the sampled circuit": {"in-hand"},
             "Keep this": KEPT,
-            "Let the rows guide it": {"guided"},
         }
         if page_of(self.app) == "learn":
-            fields["Open in Explore"] |= PROBLEM | {"guided", "pseudocount"}
+            fields["Open in Explore"] |= PROBLEM | {"pseudocount"}
         if not (labels := [label for label in fields if self._offers(label)]):
             return None
         self.app.click(label := self.rng.choice(labels))

@@ -118,3 +118,11 @@ def test_a_stored_model_is_scored_after_the_bins_were_cut_again(with_strudel, op
     assert made.saw_held_out_rows is (None if opened else change == "split")
     assert (scoring.model.variables == model.variables) != bool(made.saw_held_out_rows)
     assert made.model_table.formula.variables == model.variables
+
+
+def test_counts_are_split_by_cases_and_weigh_the_rows():
+    content = b"rain,wet,count\nyes,yes,360\nyes,no,40\nno,yes,60\nno,no,540"
+    made = resolved(with_upload(Workspace(), table(content)))
+    assert (made.split.train_cases.total, made.held_out_counts.sum()) == (800, 200)
+    for each in made, made.scoring, made.changed(guided=False, marginalize=0.0, compress="none"):
+        assert psdd.query(each.model, given="rain").probability("wet") == pytest.approx(0.9, abs=0.03)
