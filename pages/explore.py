@@ -15,7 +15,7 @@ from pages.widgets.in_hand import model_downloads
 from pages.widgets.navigation import navigate
 from pages.widgets.player import player
 from pages.widgets.settings import sampler_controls
-from psdd_core.circuit.mixture import parts
+from psdd_core.circuit.mixture import members
 from psdd_core.drawing.circuit import Notation
 from psdd_core.drawing.export import Format
 from psdd_core.errors import PsddError
@@ -108,10 +108,10 @@ def _finished(resolved: Resolved) -> None:
     toolbar, problems = st.container(horizontal=True, vertical_alignment="center"), st.container()
     with toolbar:
         notation.widget(_switch, "Notation", NOTATIONS, format_func=NOTATIONS.get)
-        if (members := len(parts(resolved.model))) > 1:
+        if (count := len(members(resolved.model))) > 1:
             choose = partial(st.selectbox, label_visibility="collapsed", width=150)
-            member.widget(choose, "Member", range(members), format_func=lambda at: f"Member {at + 1}")
-        viewing = Viewing.of(resolved, min(member.value, members - 1))
+            member.widget(choose, "Member", range(count), format_func=lambda at: f"Member {at + 1}")
+        viewing = Viewing.of(resolved, min(member.value, count - 1))
         viewing = replace(
             viewing, place=Place.linked(node.value) if node.value else None, notation=notation.value
         )
@@ -147,7 +147,7 @@ def _act(resolved: Resolved, story: Story | None, event: Event) -> None:
     if event.name == "open":
         _go(Place(*event.value))
     elif event.name == "jump":
-        _go(work.run(Place.of, parts(resolved.model)[member.value][0], *event.value))
+        _go(work.run(Place.of, members(resolved.model)[member.value], *event.value))
     elif event.name == "effects":
         asked.value = step.value = event.value
     elif event.name == "finish":

@@ -70,7 +70,7 @@ class App:
         app = self.open(formula=formula, view="circuit")
         app.file_uploader[0].set_value((path.name, path.read_bytes(), "text/csv"))
         said = plain(" ".join(part.value for part in self.checked(app.run()).markdown))
-        kept = re.search(r"(\d+) rows? to learn from, (\d+) held out", said)
+        kept = re.search(r"(\d+) rows? to learn from", said)
         broken = int(found[1]) if (found := re.search(r"(\d+) rows? breaks? the formula", said)) else 0
         app.session_state["data-panel"] = True
         if broken:
@@ -79,7 +79,7 @@ class App:
             tabs.set_value("broken")
         panel = plain(" ".join(part.value for part in [*app.run().markdown, *app.caption, *app.text]))
         panel += " ".join(str(cell) for table in app.dataframe for cell in table.value.to_numpy().flat)
-        return int(kept[1]) + int(kept[2]) + broken, broken, panel
+        return int(kept[1]) + broken, broken, panel
 
 
 def plain(markdown):

@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import state, text, work
+from pages.widgets.corrections import forget_reading, reading_controls
 from pages.widgets.files import upload
-from pages.widgets.preview import forget_reading, reading_controls, show_broken, show_columns, show_rows
+from pages.widgets.preview import show_broken, show_columns, show_rows
 from pages.widgets.state import Field
+from pages.widgets.summary import data_summary, table_notes
 from psdd_core.errors import PsddError
-from psdd_core.logic.names import counted
 from psdd_core.tables.body import Body
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.options import TableOptions
@@ -48,41 +48,6 @@ def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
         with panel.container(width=720, gap="xsmall"):
             _held_out_controls(resolved.workspace)
             _preview(resolved)
-
-
-def data_summary(resolved: Resolved) -> str:
-    """The table's size, what was noticed in it and in its test file, and which rows are used. In Markdown."""
-    read, split, workspace = resolved.uploads, resolved.split, resolved.workspace
-    label = workspace.rows_example.title if workspace.rows_example else "Random rows that obey the formula"
-    train, held_out = split.train_cases.total, split.test_cases.total
-    unit = "row" if split.train_counts is None else "case"
-    if resolved.learns_from_every_row:
-        train += held_out
-    facts = [f"{text.amount(train, unit)} to learn from"]
-    if not (read[1:] or resolved.learns_from_every_row):
-        facts.append(f"{text.amount(held_out)} held out")
-    if not read:
-        return _file_summary(label, facts, split.broken_train + split.broken_test, unit)
-    facts.append(counted(len(read[0].columns), "column"))
-    if not read[1:]:
-        return _file_summary(read[0].name, facts, split.broken_train + split.broken_test, unit, read[0])
-    test_facts = [f"{text.amount(held_out, unit)} held out"]
-    # A note that both files give is about how they are read, and is shown once.
-    test = replace(read[1], notes=tuple(note for note in read[1].notes if note not in read[0].notes))
-    return (
-        f"{_file_summary(read[0].name, facts, split.broken_train, unit, read[0])} "
-        f"Test file {_file_summary(test.name, test_facts, split.broken_test, unit, test)}"
-    )
-
-
-def _file_summary(name: str, facts: list[str], broken: float, unit: str, read: Dataset | None = None) -> str:
-    if read and read.missing_cells:
-        facts = [*facts, counted(read.missing_cells, "missing cell")]
-    summary = f"**{text.literal(name)}**: {', '.join(facts)}."
-    if broken:
-        warning = f"{text.amount(broken, unit)} {'breaks' if broken == 1 else 'break'} the formula"
-        summary += f" :orange[:material/warning: **{warning}**]: see Data."
-    return " ".join([summary, *(f"*{text.literal(note)}*" for note in (read.notes if read else ()))])
 
 
 def explain_refusal(resolved: Resolved, error: PsddError) -> None:
@@ -141,13 +106,18 @@ def _preview(resolved: Resolved) -> None:
     if not workspace.uses_upload:
         with suppress(PsddError):
             st.markdown(data_summary(resolved))
-    shown = _tabs(workspace, sum(len(each.broken_rows) for each in datasets))
+    shown = _tabs(
+        workspace, sum(len(each.broken_rows) for each in datasets), len(notes := table_notes(datasets))
+    )
     body = datasets[0].body if datasets else None
     if body is None and workspace.uses_upload and workspace.train:
         with suppress(PsddError):
             body = work.run(Body.of, workspace.train, workspace.reading)
     if shown == "typed":
         _typing_box()
+        return
+    if shown == "notes":
+        st.markdown("\n".join(f"- {text.literal(note)}" for note in notes))
         return
     if shown == "broken":
         show_broken(datasets)
@@ -157,13 +127,15 @@ def _preview(resolved: Resolved) -> None:
     elif body:
         show_rows(body)
     if workspace.uses_upload and workspace.train:
-        reading_controls(body.names if body else (), datasets[0].columns if datasets else ())
+        reading_controls(body.names if body else (), datasets[0].columns if datasets else (), body)
     else:
         st.caption(_FORMATS)
 
 
-def _tabs(workspace: Workspace, broken: int) -> str:
+def _tabs(workspace: Workspace, broken: int, notes: int) -> str:
     tabs = {"columns": "Columns", "rows": "Rows"}
+    if notes:
+        tabs["notes"] = f"Notes ({notes:,})"
     if broken:
         tabs["broken"] = f"Broken rows ({broken:,})"
     tabs["typed"] = "Type or paste"

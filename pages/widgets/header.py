@@ -6,9 +6,11 @@ from typing import Literal
 import streamlit as st
 
 from pages.widgets import state, text
-from pages.widgets.data import data_buttons, data_summary, explain_refusal
+from pages.widgets.data import data_buttons, explain_refusal
 from pages.widgets.formula import formula_echo, formula_input
 from pages.widgets.in_hand import ask_for_model, describe_held, in_hand_button, offer_sampled
+from pages.widgets.suggested_rules import rules_button
+from pages.widgets.summary import data_summary
 from psdd_core.errors import PsddError
 from psdd_core.workspace.resolved import Resolved
 
@@ -32,6 +34,8 @@ def header(
     with second:
         with st.container(horizontal=True, gap="xsmall", wrap=False, width="content", key="header-buttons"):
             data_buttons(resolved, below)
+            if workspace.uses_upload and workspace.train:
+                rules_button(resolved)
             in_hand_button(resolved)
         echo = st.container(gap=None, key="formula-echo")
         # Only a phone shows this, and the style sheet does the folding.

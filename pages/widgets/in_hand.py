@@ -9,6 +9,7 @@ import streamlit as st
 from pages.widgets import state, text, work
 from pages.widgets.files import download, upload
 from psdd_core.circuit.mixture import Mixture, Psdd
+from psdd_core.files.columns import WHAT_IS_SAVED
 from psdd_core.files.models import model_files, read_model
 from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.names import counted, listed
@@ -53,7 +54,7 @@ def in_hand_button(resolved: Resolved) -> None:
         else:
             st.caption("Save it, with its weights as they stand:")
             model_downloads(resolved)
-        label = "Or open a .psdd file, with its .vtree if it has one, or a mixture's .zip"
+        label = "Or open a .psdd file (with its .vtree if it has one), a mixture's .zip, or a network's .bif"
         upload(label, "model-upload", _open, accept_multiple_files=True)
 
 
@@ -106,6 +107,8 @@ def save_buttons(model: Callable[[], Psdd], is_mixture: bool, where: str, stem: 
     with st.container(horizontal=True):
         for name in [f"{stem}.zip"] if is_mixture else [f"{stem}.psdd", f"{stem}.vtree"]:
             download(name, name, partial(file, name), key=f"{where}-{name}")
+    if state.workspace().private:
+        st.caption(text.literal(WHAT_IS_SAVED))
 
 
 def describe_held(held: HeldModel, training: Training | None) -> None:
@@ -127,10 +130,6 @@ def offer_sampled(resolved: Resolved) -> None:
         other = text.literal(resolved.label)
         st.markdown(f"This page shows the sampled circuit. The other pages use **{other}**.", width="content")
         _take_sampled()
-
-
-def offer_guidance() -> None:
-    circuit_switch()
 
 
 def _take_sampled() -> None:

@@ -7,13 +7,11 @@ from typing import Any
 import streamlit as st
 
 from pages.widgets import text
-from pages.widgets.corrections import KINDS, forget_reading, kind_of, reading_controls
+from pages.widgets.corrections import KINDS, kind_of
 from psdd_core.logic.columns.column import Column
 from psdd_core.logic.names import counted, listed
 from psdd_core.tables.body import Body
 from psdd_core.tables.dataset import Dataset
-
-__all__ = ["forget_reading", "reading_controls", "show_broken", "show_cells", "show_columns", "show_rows"]
 
 _ROWS, _COLUMNS, _ROW_HEIGHT = 100, 200, 28
 _NAME_LENGTH = 30

@@ -19,7 +19,7 @@ from psdd_core.experiments.accuracy import likely_target
 from psdd_core.experiments.curves import formula_alone
 from psdd_core.experiments.estimates import Estimate
 from psdd_core.experiments.split import TrainTestSplit
-from psdd_core.figures import fixed
+from psdd_core.figures import amount, fixed
 from psdd_core.files.export import csv_text
 from psdd_core.learners.task import Learner
 from psdd_core.logic.columns.column import Column
@@ -30,6 +30,9 @@ from psdd_core.tables.editing import EditedTable
 PATIENCE = 300
 """The seconds that a sweep over many circuits may take."""
 
+chosen_column = state.Naming("predicted-column", "")
+"""The name of the column to predict, which Likelihood, Compare and Query share."""
+
 
 def view_switch(view: state.Linked[str], views: Mapping[str, str]) -> str:
     st.html(ASSETS / "results.css")
@@ -39,7 +42,7 @@ def view_switch(view: state.Linked[str], views: Mapping[str, str]) -> str:
 
 def rows_used(split: TrainTestSplit) -> str:
     unit = "rows" if split.train_counts is None else "cases"
-    train, held_out = text.amount(split.train_cases.total), text.amount(split.test_cases.total)
+    train, held_out = amount(split.train_cases.total), amount(split.test_cases.total)
     used = f"Every figure is over the same {train} training and {held_out} held-out {unit}."
     if binned := [column.name for column in split.formula.columns if column.cuts]:
         used += (
@@ -49,7 +52,7 @@ def rows_used(split: TrainTestSplit) -> str:
     if not split.broken_train + split.broken_test:
         return used
     return (
-        f"{used} Another {text.amount(split.broken_train)} training and {text.amount(split.broken_test)} "
+        f"{used} Another {amount(split.broken_train)} training and {amount(split.broken_test)} "
         f"held-out {unit} break the formula, so they have probability 0 and are left out. "
         "Row by row, on Likelihood, lists them."
     )
@@ -58,9 +61,9 @@ def rows_used(split: TrainTestSplit) -> str:
 def column_box(label: str, columns: tuple[Column, ...]) -> Column:
     """The column to predict, which is the same on both pages."""
     named = {column.name: column for column in columns}
-    chosen = state.Naming("predicted-column", "")
-    shown = state.Kept("column-shown", chosen.value if chosen.value in named else likely_target(columns).name)
-    return named[shown.widget(st.selectbox, label, named, width=190, commit=chosen.set)]
+    name = chosen_column.value if chosen_column.value in named else likely_target(columns).name
+    shown = state.Kept("column-shown", name)
+    return named[shown.widget(st.selectbox, label, named, width=190, commit=chosen_column.set)]
 
 
 def warn_unsmoothed(affected: int, things: str) -> None:
@@ -143,7 +146,3 @@ def open_in_query(label: str, model: Psdd, learner: Learner, seconds: float, see
     """Select a model that `learner` has just learned from the training rows, and go to Query."""
     state.use(state.workspace().holding_learned(label, model, learner, seconds, seed))
     open_page("query")
-
-
-def take_in_hand(label: str, model: Psdd) -> None:
-    state.change(in_hand="ensemble")

@@ -24,18 +24,6 @@ def short(words: str) -> str:
     return literal(words if len(words) <= 24 else f"{words[:14]}…{words[-8:]}")
 
 
-def amount(number: float, unit: str = "") -> str:
-    """A number of rows or cases. Counts may be fractional, and then two decimals are shown.
-
-    >>> amount(1200, "case"), amount(1, "row"), amount(2.5)
-    ('1,200 cases', '1 row', '2.5')
-    """
-    figure = f"{number:,.2f}".rstrip("0").rstrip(".")
-    if not unit:
-        return figure
-    return f"{figure} {unit}" if figure == "1" else f"{figure} {unit}s"
-
-
 def notice(words: str) -> None:
     st.toast(literal(words), icon=":material/warning:", duration="long")
 

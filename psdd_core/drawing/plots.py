@@ -10,7 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from psdd_core.rows import Floats, Indices
+from psdd_core.rows import Floats
 
 COLOURS = ("#2f7ed8", "#e0701a", "#12a37f", "#c95fa4", "#8f7ee6", "#b39500", "#2bb1cf", "#dd4b4b")
 SYMBOLS = (
@@ -146,34 +146,6 @@ def histogram(
             hovertemplate="%{y:.1%} near %{x:.2f}",
         )
     return figure.update_yaxes(tickformat=".0%").update_layout(bargap=0.1)
-
-
-def confusion(values: Sequence[str], counts: Indices, name: str) -> go.Figure:
-    """True values run down and predicted ones across. A cell is shaded by its share of its line."""
-    figure, places = new_figure(f"Predicted {name}", f"True {name}"), list(range(len(values)))
-    figure.add_heatmap(
-        z=(counts / counts.sum(axis=1, keepdims=True).clip(1)).tolist(),
-        text=[
-            [f"{count:,}" if count or len(values) < 8 else "" for count in line] for line in counts.tolist()
-        ],
-        texttemplate="%{text}",
-        textfont={"size": FONT_SIZE + 3 if len(values) < 8 else 11, "color": "#111"},
-        colorscale=[(0, "#eef3fa"), (1, "#6aa5e8")],
-        zmin=0,
-        zmax=1,
-        xgap=2,
-        ygap=2,
-        showscale=False,
-        hovertemplate="%{z:.0%} of the rows with this true value<extra></extra>",
-    )
-    ticks = {
-        "tickvals": places,
-        "ticktext": list(map(plain_text, values)),
-        "showgrid": False,
-        "automargin": True,
-    }
-    figure.update_xaxes(**ticks).update_yaxes(**ticks, autorange="reversed")
-    return figure.update_layout(showlegend=False, margin={"t": 10})
 
 
 def new_figure(x_title: str, y_title: str) -> go.Figure:

@@ -54,24 +54,23 @@ def test_a_table_of_values_from_upload_to_prediction_and_filling(app):
     app.click("Row by row", role="radio")
     scored = saved(app, "Download the table")
     assert [line[:6] for line in scored] == lines
-    assert [(line[0], line[-1]) for line in scored[1:] if line[-1]] == [("P007", "Age < 17 → Travel ≠ drive")]
+    assert [(line[0], line[-2]) for line in scored[1:] if line[-2]] == [("P007", "Age < 17 → Travel ≠ drive")]
 
     app.click("Predict a column", role="radio")
-    app.click("Learn a better predictor")
+    app.page.get_by_role("radio", name="Ensemble").last.click()
     expect(app.page.get_by_text("Circuit: Ensemble")).to_be_visible()
     app.settle()
-    right, common = map(float, re.search(r"gets ([\d.]+)%.*\(No\) gets ([\d.]+)%", app.text()).groups())
+    right, common = map(float, re.search(r"gets ([\d.]+)%.*answering No gets ([\d.]+)%", app.text()).groups())
     assert right > 90 > common
     predicted = saved(app, "Download the table")
     assert [line[:6] for line in predicted] == lines
-    assert predicted[0][6:] == ["predicted Car", "Pr(Car = No)", "Pr(Car = Yes)"]
+    assert predicted[0][6:] == ["predicted Car", "Pr(Car = No)", "Pr(Car = Yes)", "held_out"]
     app.upload(("new.csv", b"Age,Travel\n40,drive\n8,walk\n"), nth=-1)
     assert [line[2] for line in saved(app, "Download the table")[1:]] == ["Yes", "No"]
     assert "Car" not in app.page.url
 
     app.goto("Query")
     app.click("Fill in", role="radio")
-    app.upload(("pupils.csv", content), nth=-1)
     cells = zip(chain(*lines), chain(*saved(app, "Download CSV")), strict=True)
     assert all(after == before if before else after for before, after in cells)
 
@@ -84,7 +83,7 @@ def test_how_a_table_is_read_can_be_changed_and_undone(app):
     app.fill("Texts that mean missing", "?")
     assert "missing cell" not in app.text()
     app.fill("Cut points", "30, forty")
-    assert "Not so forty" in app.text()
+    assert "cannot be forty" in app.text()
     assert app.field("Cut points").input_value() == "30, forty"
     app.fill("Cut points", "30, 40")
     assert "12 models over 5 variables" in app.text()
@@ -97,8 +96,8 @@ def test_how_a_table_is_read_can_be_changed_and_undone(app):
     assert "4 models over 2 variables" in app.text()
     choose(app, "Kind", "Binary")
     assert "is not binary" in app.text()
-    app.click("Data", role="radio")
-    assert "25 rows to learn from" in app.text()
+    choose(app, "Header rows", "0")
+    assert "31 rows to learn from" in app.text()
     app.click("Undo my changes")
     assert "20 missing cells" in app.text()
 
@@ -120,7 +119,7 @@ def test_an_ordinary_survey_works_at_once_and_survives_mistakes(app):
     app.click("Broken rows (1)", role="radio")
     app.page.get_by_text("smoker → sky = rain is broken by 1 row: 4.").wait_for()
     app.upload(("more.csv", b"sky,smoker\nsun,no\nrain,yes\n"), nth=1)
-    app.page.get_by_text("5 rows to learn from, 2 held out").wait_for()
+    app.page.get_by_text("2 rows held out").wait_for()
     app.click("Remove the upload")
     assert "survey.csv" not in app.text()
     assert app.field("Formula").input_value() == "smoker -> sky = rain"

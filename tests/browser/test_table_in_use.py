@@ -23,7 +23,7 @@ def test_a_control_can_be_used_while_an_upload_is_still_being_worked_on(app):
     assert [column.name for column in saved.columns] == ["rain", "degrees", "wet"]
 
 
-def test_a_typed_table_of_counts_is_kept_when_refused_and_used_when_corrected(app):
+def test_a_typed_table_of_counts_is_used_and_stays_in_its_box(app):
     app.open("likelihood", circuits=10).click("Data:")
     app.click("Type or paste", "radio")
     app.click("Use this table")
@@ -31,9 +31,10 @@ def test_a_typed_table_of_counts_is_kept_when_refused_and_used_when_corrected(ap
     typed = "rain, wet, count\nyes, yes, 360\nyes, no, 40\nno, yes, 60\nno, no, 540"
     app.field("Your table").fill(typed)
     app.click("Use this table")
-    assert app.field("Your table").input_value() == typed
     assert "800 cases to learn from, 200 held out" in app.text()
     assert "rain" not in app.page.url
+    app.click("Data:")
+    assert app.field("Your table").input_value() == typed
 
 
 def test_a_reopened_model_is_scored_on_a_test_file_that_the_header_names(app):

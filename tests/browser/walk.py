@@ -49,7 +49,16 @@ PANELS = {
 VIEWS = {
     "explore": ["Steps", "Finished circuit", "Two circuits"],
     "likelihood": ["Many circuits", "Against p", "Row by row", "Predict a column"],
-    "query": ["Answers", "Arithmetic", "Draw rows", "Marginals", "Entropy", "Count models"],
+    "query": [
+        "Answers",
+        "Arithmetic",
+        "Draw rows",
+        "Marginals",
+        "Entropy",
+        "Count models",
+        "Why",
+        "Joint table",
+    ],
     "learn": ["Lessons", "Exercises"],
 }
 _rng = random.Random(0)
@@ -241,7 +250,17 @@ class Walker:
         if not (views := [view for view in VIEWS.get(page_of(self.app), ()) if self._offers(view, "radio")]):
             return None
         self.app.click(self.rng.choice(views), "radio")
-        return {}, {"view", "node", "effects", "ask", "query-step", "query-node", "likelihood-view", "learn"}
+        return {}, {
+            "view",
+            "node",
+            "effects",
+            "ask",
+            "query-step",
+            "query-node",
+            "likelihood-view",
+            "learn",
+            "predict-detail",
+        }
 
     def ask(self):
         if page_of(self.app) != "query" or not self.app.field("Given").count() or self._is_private():

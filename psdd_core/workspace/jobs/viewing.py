@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.circuit.mixture import Psdd, parts
+from psdd_core.circuit.mixture import Mixture, Psdd, members
 from psdd_core.drawing.circuit import Notation
 from psdd_core.drawing.export import Format
 from psdd_core.drawing.faces import WHOLE
@@ -44,19 +44,17 @@ class Viewing:
     @classmethod
     def of(cls, resolved: Resolved, member: int = 0) -> "Viewing":
         """Of a mixture, one member."""
-        workspace, members = resolved.workspace, parts(resolved.model)
-        circuit, weight = members[member]
+        workspace, model = resolved.workspace, resolved.model
+        circuit = members(model)[member]
         if workspace.in_hand == "sampled":
             return cls(circuit, resolved.explored, None, "")
         example = workspace.example
         alike = example and set(example.formula.variables) == set(circuit.variables)
         size = f"{counted(circuit.size, 'element')} over {counted(len(circuit.variables), 'variable')}"
-        which = (
-            f"Member {member + 1} of {len(members)} has weight {probability(weight)}, and"
-            if members[1:]
-            else ""
-        )
-        sentence = f"{which or 'This circuit has'} {size}."
+        sentence = f"This circuit has {size}."
+        if isinstance(model, Mixture) and model.members[1:]:
+            weight = probability(model.weights[member])
+            sentence = f"Member {member + 1} of {len(model.members)} has weight {weight}, and {size}."
         return cls(circuit, None, own_picture(example.formula) if example and alike else None, sentence)
 
     def walkthrough(self) -> Walkthrough:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
-from psdd_core.circuit.mixture import Psdd
+from psdd_core.circuit.mixture import Psdd, members
 from psdd_core.errors import PsddError
 from psdd_core.files.dimacs import HEADER, parse_dimacs
 from psdd_core.files.formula import names_text
@@ -21,7 +21,7 @@ from psdd_core.logic.syntax.parser import declare, keep_iff_chains, parse_over
 from psdd_core.sampling.replay import FORCED_ONE_BY_ONE
 from psdd_core.sampling.settings import SETTINGS
 from psdd_core.walkthroughs.place import Place
-from psdd_core.walkthroughs.query.question import CircuitQuestion, members
+from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.workspace.links.link import BESIDE, with_link
 from psdd_core.workspace.links.renumbering import query_place, sampler_step
 from psdd_core.workspace.remote import RemoteCalls

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.mixture import members
 from psdd_core.drawing.meaning import route
 from psdd_core.logic.bdd.bdds import Bdds
 from psdd_core.logic.expression import Expr
@@ -14,7 +15,7 @@ from psdd_core.queries.automaton import transitions
 from psdd_core.rows import Rows
 from psdd_core.sampling.replay import replay
 from psdd_core.walkthroughs.place import Place
-from psdd_core.walkthroughs.query.question import CircuitQuestion, members
+from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.walkthroughs.query.story import drawn_circuit
 from psdd_core.walkthroughs.sampler.story import told
 from psdd_core.walkthroughs.sampler.window import Window
