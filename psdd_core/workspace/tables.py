@@ -82,7 +82,7 @@ class ResolvedTables:
     def split(self) -> TrainTestSplit:
         """The training and held-out cases that obey the formula."""
         parts = self.cases if self.cases[1:] else self.cases[0].split(*self._held_out)
-        return self.workers.run(TrainTestSplit.lawful, self.formula, *parts)
+        return self.workers.run(TrainTestSplit.obeying, self.formula, *parts)
 
     @cached_property
     def datasets(self) -> list[Dataset]:

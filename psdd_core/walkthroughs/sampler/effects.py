@@ -144,8 +144,8 @@ class Effects:
         try:
             if self.request.guide:
                 return self.request.guide.run(settings)
-            rows = self._train.rows if self._train else None
-            return replace(self.request.sampler, settings=settings).run(self.run.formula, rows)
+            rows, counts = (self._train.rows, self._train.counts) if self._train else (None, None)
+            return replace(self.request.sampler, settings=settings).run(self.run.formula, rows, counts)
         except TooLargeError:
             return None
 
