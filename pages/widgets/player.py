@@ -6,9 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import files, state, text
+from pages.widgets import files
 from psdd_core.assets import asset_text
-from psdd_core.files.columns import WHAT_IS_SAVED
 from psdd_core.walkthroughs.offline import PLAYER, offline_page
 from psdd_core.walkthroughs.walkthrough import Event, Walkthrough
 
@@ -61,6 +60,4 @@ def player(
     _component(
         key=key, data=data, on_step_change=stepped, on_action_change=acted, on_download_change=download
     )
-    if key in state.visit().files_wanted and state.workspace().private:
-        st.toast(text.literal(WHAT_IS_SAVED), icon=":material/info:", duration="long")
     files.make_if_asked(key, "walkthrough.html", partial(offline_page, walkthrough))
