@@ -4,32 +4,32 @@ from psdd_core.errors import TooLargeError
 
 FORMULA_CHARACTERS = 1_000_000
 FORMULA_LITERALS = 1_000_000
-"""With ranges written out."""
+"""Ranges such as X1..X9 count as if they were written out."""
 DIMACS_NUMBERS = 2_000_000
 OPEN_BRACKETS = 2_000
 NESTING = 100
-"""Operators within operators. Code may recurse over an expression this deep."""
+"""How deeply operators may nest. Code may recurse over an expression this deep."""
 VARIABLES = 10_000
 BDD_NODES = 1_000_000
 PAIRED_VARIABLES = 3_000
-"""Learners compare every pair, in memory that grows with the square."""
+"""For learners that compare every pair of variables, in memory that grows with the square."""
 
 FILE_BYTES = 500_000_000
 UNPACKED_BYTES = 500_000_000
-"""Of a zip archive, which an xlsx workbook is too."""
+"""The contents of a zip archive, such as a mixture or an xlsx workbook."""
 TABLE_CELLS = 250_000_000
 WORKBOOK_CELLS = 5_000_000
 DIFFERENT_CELLS = 10_000_000
-"""Different texts in one table, of which measurements and row labels are most."""
+"""How many different texts one table may hold. Most are measurements and row labels."""
 CATEGORIES = 100
 """The values, or bins, of one column."""
 
 CIRCUIT_ELEMENTS = 5_000_000
-"""It holds for the nodes of a circuit that evidence has been worked into, too."""
+"""This limit also holds for the product of a circuit with evidence or with another circuit."""
 CIRCUIT_LINES = 10_000_000
 MIXTURE_MEMBERS = 10_000
 QUERY_STEPS = 30_000_000
-"""Elements times the ways in which a query's formula can stand before, within and after each."""
+"""How many copies of elements may be tried while a circuit is conditioned on a formula."""
 DRAWN_ELEMENTS = 1_000
 JOINT_CELLS = 10_000
 GRAPH_COLUMNS = 200

@@ -1,4 +1,4 @@
-"""One map over cores or machines. Results come in order, so they never depend on the number of workers."""
+"""A `map` that runs on several cores or machines. Its results never depend on the number of workers."""
 
 import multiprocessing
 import os
@@ -18,7 +18,7 @@ _chosen: ContextVar[int | None] = ContextVar("workers", default=None)
 
 
 def worker_count() -> int:
-    """Every core, unless `workers` says otherwise. A process that is itself a worker starts no more."""
+    """How many processes to use: one for each core unless `workers` chose a number, and 1 within a worker."""
     if chosen := _chosen.get():
         return chosen
     if multiprocessing.current_process().name != "MainProcess":
@@ -33,7 +33,7 @@ def parallel_map(
 ) -> Iterator[Result]:
     """Like `map`. The function, the items and the results must pickle, and each item brings its own seed.
 
-    Work that is not `worthwhile` stays in this process, unless `workers` has asked for others.
+    Work that is too small to be `worthwhile` stays in this process, unless `workers` chose a number.
     """
     if not (worthwhile or _chosen.get()) or (count := worker_count()) == 1:
         return map(function, items)

@@ -31,16 +31,17 @@ class CircuitBuilder:
         return len(self._vnodes) - 1
 
     def literal(self, variable: int, value: int) -> int:
-        """The one leaf of this literal."""
+        """The leaf of this literal. Each literal has only one leaf."""
         if (variable, value) not in self._literals:
             self._literals[variable, value] = self.node(variable)
         return self._literals[variable, value]
 
     def element(self, node: int, prime: int, sub: int) -> None:
+        """Add an element to a decision node."""
         self._elements += node, prime, sub
 
     def finish(self) -> tuple[Circuit, Indices]:
-        """The circuit, with uniform weights, and each node's number in it. The root must reach them all."""
+        """The circuit, with uniform weights, and each node's number in it. The root must reach each node."""
         kinds = np.full(len(self._vnodes), BERNOULLI)
         kinds[list(self._literals.values())] = [value for _, value in self._literals]
         return assemble(self._vtree, self._vnodes, kinds, *np.array(self._elements, np.intp).reshape(-1, 3).T)

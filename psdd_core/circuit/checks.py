@@ -16,11 +16,12 @@ from psdd_core.logic.bdd.bdds import TRUE, Bdds
 from psdd_core.logic.bdd.manager import BOTH
 from psdd_core.logic.formula import Formula
 
-PRIME = 2**127 - 1
+MODULUS = 2**127 - 1
+"""A large prime number, for the test of equivalence."""
 
 
 def check(circuit: Circuit, formula: Formula | None = None) -> dict[str, bool]:
-    """Each property by name. Equivalence is checked where a formula is given."""
+    """Whether the circuit has each property, by name. Equivalence is checked if a formula is given."""
     results = {
         "smooth": is_smooth(circuit),
         "structured": is_structured(circuit),
@@ -52,7 +53,7 @@ def is_structured(circuit: Circuit) -> bool:
 
 @cached(LRUCache(1024), key=lambda circuit: circuit.structure, lock=Lock())
 def is_deterministic(circuit: Circuit) -> bool:
-    """Whether no world satisfies two elements of one node. False too if that is too hard to tell."""
+    """Whether no world satisfies two elements of one node. Also False if the check is too large."""
     try:
         if has_exclusive_primes(circuit):
             return True
@@ -64,7 +65,10 @@ def is_deterministic(circuit: Circuit) -> bool:
 
 @cached(LRUCache(1024), key=lambda circuit: circuit.structure, lock=Lock())
 def has_exclusive_primes(circuit: Circuit) -> bool:
-    """It needs the formulas of some primes only, which may fit where the whole circuit's does not."""
+    """Whether no two primes of one node share a world.
+
+    This needs only the primes' BDDs, which may fit in memory where the whole circuit's BDD does not.
+    """
     if _branches_on_literals(circuit):
         return True
     choices = [pairs for pairs in _elements(circuit) if len(pairs) > 1]
@@ -76,10 +80,12 @@ def has_exclusive_primes(circuit: Circuit) -> bool:
 def is_equivalent(circuit: Circuit, formula: Formula) -> bool:
     """Whether the circuit allows just the formula's models.
 
-    A deterministic one needs no BDD of its own. With Pr(Xi) = wi, both have a probability that is a
-    polynomial in w. Different ones agree at a random w, modulo PRIME, less than once in 10^33 times.
+    A deterministic circuit is compared without building its BDD, by polynomial identity testing. If each
+    variable Xi is true with probability wi, the probability that the circuit holds is a polynomial in w, and
+    so is the probability that the formula holds. Two different polynomials agree at a random w, modulo
+    MODULUS, less than once in 10^33 times.
     """
-    from psdd_core.logic.bdd.compilation import compilation  # a query would wait 0.2 s for it
+    from psdd_core.logic.bdd.compilation import compilation  # Importing this late saves queries 0.2 s.
 
     if set(formula.variables) != set(circuit.variables):
         return False
@@ -87,17 +93,17 @@ def is_equivalent(circuit: Circuit, formula: Formula) -> bool:
         bdds, formulas = node_formulas(circuit)
         return bdds.compile(formula.expr) == formulas[-1]
     rng = Random(0)
-    w = {name: rng.randrange(PRIME) for name in formula.variables}
+    w = {name: rng.randrange(MODULUS) for name in formula.variables}
     leaves = zip(circuit.vnode.tolist(), circuit.kind.tolist(), strict=False)
     ours = [(1 - (on := w[circuit.variables[x]]), on, 1)[kind] for x, kind in leaves]
     for pairs in _elements(circuit):
-        ours.append(sum(ours[prime] * ours[sub] for prime, sub in pairs) % PRIME)
+        ours.append(sum(ours[prime] * ours[sub] for prime, sub in pairs) % MODULUS)
     layout, table, _ = compilation(formula)
     theirs, at_level = [0, 1], [w[formula.variables[x]] for x in layout.order]
     for level, *children in table[2:].tolist():
         low, high = (theirs[child] for child in children)
-        theirs.append((low * high if level == BOTH else low + at_level[level] * (high - low)) % PRIME)
-    return (ours[-1] - theirs[len(table) - 1]) % PRIME == 0
+        theirs.append((low * high if level == BOTH else low + at_level[level] * (high - low)) % MODULUS)
+    return (ours[-1] - theirs[len(table) - 1]) % MODULUS == 0
 
 
 def _branches_on_literals(circuit: Circuit) -> bool:
@@ -112,9 +118,9 @@ def _branches_on_literals(circuit: Circuit) -> bool:
 def node_formulas(
     circuit: Circuit, bdds: Bdds | None = None, wanted: set[int] | None = None
 ) -> tuple[Bdds, list[int]]:
-    """Each node's formula, in `bdds` or else in new ones whose order suits the vtree.
+    """Each node's formula as a BDD, in `bdds` or else in a new store whose order suits the vtree.
 
-    If only some are `wanted`, the decision nodes that are not under one of them get ⊤.
+    If only some nodes are `wanted`, the decision nodes that lie under none of them get ⊤.
     """
     bdds = bdds or Bdds(circuit.variables, circuit.vtree.smaller_side_first())
     conjoin, disjoin = cache(bdds.conjoin), cache(bdds.disjoin)
@@ -133,7 +139,7 @@ def node_formulas(
 
 
 def path_counts(circuit: Circuit) -> list[int]:
-    """For each node, the ways to reach a world from it. Given determinism, its models."""
+    """For each node, how many paths lead from it to a world. A deterministic node has one per model."""
     counts = circuit.schedule.upward(SUM, np.ones((len(circuit.variables), 2, 1), object))
     return list(counts[circuit.schedule.up.place, 0])
 

@@ -11,13 +11,14 @@ from psdd_core.circuit.engine.schedule import BLOCK_CELLS, LOG_MAX, LOG_SUM, Sem
 from psdd_core.rows import Floats, Indices, Rows
 
 EdgePicker = Callable[[Indices, Indices], Indices]
-"""Given nodes and the row that has reached each, the edges that they take."""
+"""Takes some nodes and the row that has reached each node, and returns the edge that each row takes."""
 
 
 def draw(circuit: Circuit, count: int, rng: np.random.Generator) -> Rows:
-    """`count` independent worlds."""
+    """Draw `count` independent worlds from the circuit's distribution."""
     edges, first = _edges(circuit)
-    ends = np.exp(circuit.log_parameters[edges]).cumsum()  # node n's edges share the stretch from n to n + 1
+    # Each node's weights add up to 1, so the running totals of node n's edges lie between n and n + 1.
+    ends = np.exp(circuit.log_parameters[edges]).cumsum()
 
     def choose(node: Indices, row: Indices) -> Indices:
         chosen, last = first[node], first[node + 1] - 1
@@ -34,17 +35,18 @@ def draw(circuit: Circuit, count: int, rng: np.random.Generator) -> Rows:
 
 
 def best_paths(circuit: Circuit, rows: Rows) -> Rows:
-    """The world on each row's most probable path: its most probable completion, given determinism."""
+    """The world on each row's likeliest path. In a deterministic circuit, no completion is likelier."""
     return _paths(circuit, rows, LOG_MAX, np.zeros)
 
 
 def drawn_paths(circuit: Circuit, rows: Rows, rng: np.random.Generator) -> Rows:
-    """Each possible row with its missing cells drawn, given the others."""
-    # The greatest of log-probabilities with Gumbel noise is a draw from them.
+    """Fill each row's missing cells with a draw, given its other cells. The rows must be possible."""
+    # Adding Gumbel noise to log probabilities and taking the greatest draws from those probabilities.
     return _paths(circuit, rows, LOG_SUM, lambda count: rng.gumbel(size=count))
 
 
 def _paths(circuit: Circuit, rows: Rows, ring: Semiring, noise: Callable[[int], Floats]) -> Rows:
+    """Pass each row up the circuit in `ring`, then go down the edges with the greatest value plus noise."""
     schedule, (edges, first) = circuit.schedule, _edges(circuit)
     weights = schedule.lines(circuit.log_parameters, 0)
     line, degree = schedule.edges(np.arange(len(weights)))[edges], np.diff(first)
@@ -52,10 +54,10 @@ def _paths(circuit: Circuit, rows: Rows, ring: Semiring, noise: Callable[[int], 
     def choose(terms: Floats, node: Indices, row: Indices) -> Indices:
         chosen = first[node]
         if len(open_ := np.flatnonzero(degree[node] > 1)):
-            (asker, option), sizes = spread(first, node[open_]), degree[node[open_]]
-            scores = terms[line[option], row[open_][asker]] + noise(len(option))
-            best = np.flatnonzero(scores == np.maximum.reduceat(scores, sizes.cumsum() - sizes)[asker])
-            earliest = best[np.diff(asker[best], prepend=-1) > 0]
+            (owner, option), sizes = spread(first, node[open_]), degree[node[open_]]
+            scores = terms[line[option], row[open_][owner]] + noise(len(option))
+            best = np.flatnonzero(scores == np.maximum.reduceat(scores, sizes.cumsum() - sizes)[owner])
+            earliest = best[np.diff(owner[best], prepend=-1) > 0]
             chosen[open_] = option[earliest]
         return edges[chosen]
 
@@ -69,12 +71,13 @@ def _paths(circuit: Circuit, rows: Rows, ring: Semiring, noise: Callable[[int], 
 
 
 def _edges(circuit: Circuit) -> tuple[Indices, Indices]:
-    """The edges that have any weight, and where each node's begin among them."""
+    """The edges that have any weight, and for each node the position of its first edge among them."""
     edges = np.flatnonzero(circuit.log_parameters > -np.inf)
     return edges, np.searchsorted(circuit.schedule.parent[edges], np.arange(len(circuit.vnode) + 1))
 
 
 def _descend(circuit: Circuit, count: int, choose: EdgePicker) -> Rows:
+    """Take `count` rows from the root to the leaves, all at once, and return the values that they reach."""
     worlds = np.empty((count, len(circuit.variables)), np.int8)
     node, row = np.full(count, circuit.root), np.arange(count)
     while len(node):

@@ -1,4 +1,4 @@
-"""A notebook asks an object for its picture. This is the one place where a circuit knows of drawing."""
+"""Lets Jupyter display a circuit, mixture or vtree as its drawing. No other module here imports drawing."""
 
 from typing import Any
 

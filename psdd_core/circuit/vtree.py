@@ -28,7 +28,7 @@ class Vtree(DrawnInNotebooks):
 
     @classmethod
     def from_nested(cls, variables: Sequence[str], nested: Nested) -> Vtree:
-        """`nested` holds the index of each variable exactly once."""
+        """The vtree of nested pairs, in which the index of each variable must stand exactly once."""
         parents_first, stack = [], [nested]
         while stack:
             if isinstance(tree := stack.pop(), tuple):
@@ -55,6 +55,7 @@ class Vtree(DrawnInNotebooks):
 
     @cached_property
     def heights(self) -> tuple[int, ...]:
+        """For each node, the length of the longest way down to a leaf."""
         heights: list[int] = []
         for pair in self.children:
             heights.append(1 + max((heights[child] for child in pair), default=-1))
@@ -79,13 +80,17 @@ class Vtree(DrawnInNotebooks):
         return tuple(leaves)
 
     def smaller_side_first(self) -> tuple[int, ...]:
-        """The variables in an order that keeps BDDs small: a conjunction copies only its earlier side."""
+        """The variables from left to right, after putting the smaller side of each vtree node on the left.
+
+        This order keeps the BDDs of a circuit's nodes small, because the BDD of a prime and a sub together
+        repeats the nodes of whichever comes first, and shares those of the other.
+        """
         children = (sorted(pair, key=lambda child: self.masks[child].bit_count()) for pair in self.children)
         return Vtree(self.variables, tuple(map(tuple, children))).scope(self.root)
 
 
 def nest(parts: Sequence[Nested], left_size: Callable[[int], int]) -> Nested:
-    """Join `parts` in order; of n parts, the first `left_size(n)` go left.
+    """Join `parts` into nested pairs, in order. Wherever n parts meet, the first `left_size(n)` go left.
 
     >>> nest([0, 1, 2, 3], lambda n: n // 2), nest([0, 1, 2, 3], lambda n: 1)
     (((0, 1), (2, 3)), (0, (1, (2, 3))))

@@ -1,4 +1,7 @@
-"""A formula read along a vtree's leaves. Its *state* is what remains to be satisfied."""
+"""A formula as a finite automaton, which reads a world's variables in the order of a vtree's leaves.
+
+The automaton's state is the part of the formula that remains to be satisfied: a node of the formula's BDD.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,21 +19,23 @@ from psdd_core.logic.expression import Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Indices
 
-FEW_BITS, STATE_BITS = 10, 58
-"""With so few states the one BDD is cheap, and gives the smallest product. With more, they would not fit."""
+FEW_BITS = 10
+"""If the groups' states take no more bits than this, one BDD for all is cheap and gives a smaller product."""
+STATE_BITS = 58
+"""The groups' states must fit side by side in this many bits of an integer."""
 FEW_NODES = 2_000
-"""Groups that share variables can have far fewer states together: a BDD this small is taken whole."""
+"""Groups that share variables can have far fewer states together, so one BDD this small replaces them."""
 FAILED = -(2**59)
-"""Added to a state, even once for each group, it makes it negative."""
+"""Added to a state when a group fails. The state stays negative even if every group adds it."""
 MOST_GROUPS = 12
-"""Past this many groups of conjuncts, their one BDD tends to have fewer states than they have together."""
+"""With more groups than this, one BDD for all tends to have fewer states than the groups' combinations."""
 
 Transitions = dict[int, Indices]
-"""For each variable that a BDD tests, the next state by state and value, or -1."""
+"""For each variable that a BDD tests, a table of the next state by state and value. Failure is -1."""
 
 
 class Automaton:
-    """It starts in state 0, and ends there unless it fails on the way.
+    """The automaton starts in state 0. After a world that satisfies the formula, it is in state 0 again.
 
     Six comparisons of ten-valued columns can have a BDD of millions of nodes, of which a circuit reaches few.
     So each group of conjuncts has a BDD of its own, and a state holds their states side by side, as bits.
@@ -54,10 +59,10 @@ class Automaton:
                 change = np.where(table < 0, FAILED, table - np.arange(len(table))[:, None] << end - width)
                 self._fields[x].append((end - width, 2**width - 1, change.ravel()))
         self.variables = sum(1 << x for x in self._fields)
-        """Those that it reads, as bits."""
+        """The variables that the automaton reads, as the bits of an integer."""
 
     def step(self, x: int, states: Indices, values: ArrayLike) -> Indices:
-        """Each state after reading its value of x. It is negative if the formula has failed."""
+        """The state that each state goes to on reading its value of x. A negative state means failure."""
         after = states.copy()
         for shift, mask, change in self._fields[x]:
             after += change.take((states >> shift & mask) * 2 + np.asarray(values))
@@ -65,6 +70,7 @@ class Automaton:
 
 
 def check_steps(steps: int, limit: int) -> None:
+    """Refuse a query that takes too many steps, with advice on what to change."""
     if steps > limit:
         raise TooLargeError(
             f"This query outgrows the limit of {limit:,} steps: it ties together too many variables that lie "
@@ -73,7 +79,10 @@ def check_steps(steps: int, limit: int) -> None:
 
 
 def _groups(conjuncts: Sequence[Expr], bdds: Bdds, columns: Sequence[Column]) -> list[Expr]:
-    """Conjuncts that end in one column go together: of a < c and b < c, only the greater bound matters."""
+    """Group the conjuncts by the last column that they mention.
+
+    Such conjuncts need few states together. For a < c and b < c, only the greater of a and b matters.
+    """
     level = {bdds.variables[x]: place for x, place in bdds.levels.items()}
     column_of = {variable: column.name for column in columns for variable in column.variables}
     groups = defaultdict(list)
@@ -85,6 +94,7 @@ def _groups(conjuncts: Sequence[Expr], bdds: Bdds, columns: Sequence[Column]) ->
 
 
 def transitions(bdds: Bdds, f: int) -> Transitions:
+    """The automaton of one BDD. Its states are numbered anew after each variable."""
     tables, states, size = {}, [f], 0
     for x in (x for x in bdds.order if bdds.supports[f] >> x & 1):
         check_steps(size := size + len(states), limits.CIRCUIT_ELEMENTS)
@@ -96,4 +106,5 @@ def transitions(bdds: Bdds, f: int) -> Transitions:
 
 
 def _bits(tables: Transitions) -> int:
+    """How many bits a state of this automaton takes."""
     return (max(map(len, tables.values()), default=1) - 1).bit_length()

@@ -25,15 +25,15 @@ class World(NamedTuple):
     assignment: dict[str, ColumnValue]
     """The value of each column."""
     probability: float
-    """Given the evidence."""
+    """The world's probability, given the evidence."""
     exact: bool
-    """If not, a more probable world may have been missed."""
+    """False if a more probable world may have been missed."""
 
 
 class Entropy(NamedTuple):
     nats: float
     exact: bool
-    """If not, it is estimated from drawn rows."""
+    """False if the entropy is estimated from drawn rows."""
 
 
 def probability(model: Psdd, event: Expr, given: Expr = TRUE) -> float:
@@ -63,10 +63,12 @@ def edge_probabilities(circuit: Circuit) -> Floats:
 
 
 def most_probable(model: Psdd, given: Expr = TRUE) -> World:
+    """The most probable explanation (MPE): the likeliest world in which the evidence holds."""
     return likeliest_worlds(Posterior(model, given), 1)[0]
 
 
 def likeliest_worlds(posterior: Posterior, count: int) -> list[World]:
+    """The `count` likeliest worlds in order, each as a value for every column."""
     rows, logs, sure, _ = top_worlds(posterior, count)
     table = value_table(posterior.model.variables, posterior.model.columns, rows)
     return [
@@ -76,6 +78,7 @@ def likeliest_worlds(posterior: Posterior, count: int) -> list[World]:
 
 
 def draw_rows(model: Psdd, count: int, given: Expr = TRUE, seed: int = 0) -> Rows:
+    """Independent worlds, drawn from the model given the evidence."""
     """Independent rows given the evidence. A bin with no training number is drawn only if it must be."""
     check_names(model, given)
     for occupied in in_occupied_bins(model.columns):
@@ -85,6 +88,7 @@ def draw_rows(model: Psdd, count: int, given: Expr = TRUE, seed: int = 0) -> Row
 
 
 def _draw_worlds(model: Psdd, count: int, given: Expr, seed: int = 0) -> Rows:
+    """Independent worlds, drawn from the model given the evidence."""
     if count < 0 or seed < 0:
         raise PsddError("The number of rows and the seed must be 0 or more.")
     limits.check(count * len(model.variables), limits.TABLE_CELLS, "The table to draw", "cells")
@@ -98,8 +102,8 @@ def _draw_worlds(model: Psdd, count: int, given: Expr, seed: int = 0) -> Rows:
 
 
 def entropy(model: Psdd, given: Expr = TRUE) -> Entropy:
-    """The mean of -ln Pr(world)."""
-    # Evidence keeps determinism, and the circuit without it is quicker to check.
+    """The entropy of the model given the evidence: the mean of -ln Pr(world)."""
+    # Conditioning keeps a circuit deterministic, and the unconditioned circuit is quicker to check.
     if _deterministic(model):
         circuit = parts(condition(model, given))[0][0]
         logs, shares, exact = circuit.log_parameters, edge_probabilities(circuit), True

@@ -1,8 +1,12 @@
-"""A model times a formula.
+"""Conditioning a model on any formula, by multiplying the model's circuit with the formula.
 
-The product has a node for each node of the circuit, state of the formula's automaton on entering its
-variables, and state on leaving them. Only those that the root reaches are made, and only once for all the
-members of a mixture that share a structure.
+An `Automaton` reads a world's variables from left to right along the vtree, and its state is what remains of
+the formula. A node of the circuit covers a stretch of the variables. The product has a copy of that node
+for each state in which the automaton can enter the stretch and each state in which it can leave. The copy
+holds only those of the node's worlds that lead from the first state to the second.
+
+Only the copies that the root reaches are made. Members of a mixture that differ only in their weights share
+one product.
 """
 
 from collections.abc import Iterator
@@ -21,6 +25,7 @@ from psdd_core.rows import Floats, Indices
 
 
 def log_probability(model: Psdd, expr: Expr) -> float:
+    """The log of the probability that the formula holds."""
     if expr == TRUE:
         return 0.0
     logs = [
@@ -32,9 +37,9 @@ def log_probability(model: Psdd, expr: Expr) -> float:
 
 
 def conditioned(model: Psdd, expr: Expr) -> tuple[Psdd | None, float]:
-    """The model of Pr(· | expr) on the same vtrees, and log Pr(expr). None if that is -inf.
+    """The model of Pr(· | expr) on the same vtrees, and log Pr(expr). The model is None if Pr(expr) is 0.
 
-    Its logic is the model's and the formula's together: an element of weight 0 stays.
+    The result allows the worlds that both the circuit and the formula allow, so an element of weight 0 stays.
     """
     if expr == TRUE:
         return model, 0.0
@@ -53,7 +58,10 @@ def conditioned(model: Psdd, expr: Expr) -> tuple[Psdd | None, float]:
 
 
 def _products(model: Psdd, expr: Expr) -> Iterator[tuple["Product", Iterator[tuple[Floats, Floats]]]]:
-    """For each structure that allows the formula, its members a few at a time: a column each, and weights."""
+    """For each of the model's structures that allows the formula: its product, and its members in batches.
+
+    A batch is an array with one column of log parameters for each member, and the members' mixture weights.
+    """
 
     def batches(group: list[tuple[Circuit, float]], size: int) -> Iterator[tuple[Floats, Floats]]:
         for start in range(0, len(group), size):
@@ -73,32 +81,34 @@ class ProductLayer(NamedTuple):
     vnode: int
     nodes: slice
     first: Indices
-    """Where each node's elements begin, as in a circuit."""
+    """Node n has the elements first[n] to first[n + 1] - 1, as in a circuit."""
     element: Indices
-    """For each element, the circuit's own that it copies."""
+    """For each element of the product, the element of the circuit that it copies."""
     prime: Indices
     sub: Indices
 
 
 class Product:
-    """Its first nodes are the circuit's own, which serve wherever the formula makes no difference.
+    """The structure of a circuit times a formula, without weights. Its nodes are numbered in three parts.
 
-    Then come the halves of each leaf, for where it tells a Bernoulli's values apart, and then the layers.
+    1. The circuit's own nodes, which serve wherever the formula mentions none of a node's variables.
+    2. Two literals for each leaf, which replace a Bernoulli leaf whose values lead to different states.
+    3. The copies of decision nodes, in one `ProductLayer` for each vtree node.
     """
 
     def __init__(self, circuit: Circuit, automaton: Automaton) -> None:
         self._circuit, self._automaton, self._steps = circuit, automaton, 0
         self._layers: list[ProductLayer] = []
-        self._halves = slice(len(circuit.vnode), len(circuit.vnode) + 2 * len(circuit.kind))
-        self.nodes = self._halves.stop
+        self._literals = slice(len(circuit.vnode), len(circuit.vnode) + 2 * len(circuit.kind))
+        self.nodes = self._literals.stop
         start = np.zeros(0 if automaton.is_false else 1, np.intp)
-        self.root = int(self._passages(circuit.vtree.root, start + circuit.root, start)[2].max(initial=-1))
-        """Or -1, if the circuit and the formula have no world in common."""
+        self.root = int(self._copies(circuit.vtree.root, start + circuit.root, start)[2].max(initial=-1))
+        """The root is -1 if the circuit and the formula have no world in common."""
 
     def log_masses(self, log_parameters: Floats) -> Floats:
-        """The probability of passing each node, for each column of the circuit's parameters."""
+        """For each node and column of parameters, the log probability of the worlds that the node kept."""
         masses = np.zeros((self.nodes, log_parameters.shape[1]))
-        masses[self._halves] = log_parameters[: 2 * len(self._circuit.kind)]
+        masses[self._literals] = log_parameters[: 2 * len(self._circuit.kind)]
         log_weight = self._circuit.split(log_parameters)[0]
         for _, nodes, first, element, prime, sub in self._layers:
             terms = log_weight.take(element, 0) + masses.take(prime, 0) + masses.take(sub, 0)
@@ -111,18 +121,21 @@ class Product:
         return masses
 
     def circuit(self, log_parameters: Floats, log_masses: Floats) -> Circuit:
-        """With these weights of the circuit's, normalised by their masses."""
+        """The product as a PSDD, from the circuit's parameters and the `log_masses` that they give."""
         parent, element, prime, sub = self._elements
-        log_masses = log_masses.copy()  # a column of a table is slow to gather from
+        log_masses = log_masses.copy()  # Indexing is quicker in a contiguous array.
         terms = self._circuit.split(log_parameters)[0][element] + log_masses[prime] + log_masses[sub]
-        if (barren := log_masses[parent] == -np.inf).any():  # no world comes here, so any weights do
-            terms[barren], log_masses[parent[barren]] = -np.log(np.bincount(parent)[parent[barren]]), 0
+        if (unreached := log_masses[parent] == -np.inf).any():  # Any weights do where no world comes.
+            terms[unreached], log_masses[parent[unreached]] = (
+                -np.log(np.bincount(parent)[parent[unreached]]),
+                0,
+            )
         weights = np.concatenate([log_parameters, terms - log_masses[parent], [0, -np.inf]])
         return self._structure.with_parameters(weights[self._structure.log_parameters.astype(np.intp)])
 
     @cached_property
     def _elements(self) -> Indices:
-        """The layers' elements: their nodes, the elements that they copy, their primes and their subs."""
+        """Four rows: each element's node, the circuit's element that it copies, its prime and its sub."""
         layers = [
             [np.arange(nodes.start, nodes.stop).repeat(np.diff(first)), *rest]
             for _, nodes, first, *rest in self._layers
@@ -131,14 +144,17 @@ class Product:
 
     @cached_property
     def _structure(self) -> Circuit:
-        """In place of each weight stands its index in the list that `circuit` makes."""
+        """The product as a circuit that holds, in place of each weight, an index into `circuit`'s weights.
+
+        Sorting and trimming the nodes is then done once for all the members of a mixture.
+        """
         circuit, leaves, (parent, _, prime, sub) = self._circuit, len(self._circuit.kind), self._elements
         vnodes = [np.full(nodes.stop - nodes.start, vnode) for vnode, nodes, *_ in self._layers]
         kinds, indices = np.zeros(self.nodes, np.int8), np.zeros((self.nodes, 2))
-        kinds[:leaves], kinds[self._halves] = circuit.kind, np.tile([0, 1], leaves)
+        kinds[:leaves], kinds[self._literals] = circuit.kind, np.tile([0, 1], leaves)
         one = len(circuit.log_parameters) + len(parent)
         indices[:leaves] = np.arange(2 * leaves).reshape(-1, 2)
-        indices[self._halves] = np.tile([[one, one + 1], [one + 1, one]], (leaves, 1))
+        indices[self._literals] = np.tile([[one, one + 1], [one + 1, one]], (leaves, 1))
         whole, number = assemble(
             circuit.vtree,
             np.concatenate([circuit.vnode, circuit.vnode[:leaves].repeat(2), *vnodes]),
@@ -151,54 +167,63 @@ class Product:
         )
         return trim(whole, number[self.root]).with_columns(circuit.columns)
 
-    def _passages(self, vnode: int, node: Indices, entry: Indices) -> tuple[Indices, Indices, Indices]:
-        """Each way through these nodes from these states: its asker, its exit, and the product's node."""
+    def _copies(self, vnode: int, node: Indices, entry: Indices) -> tuple[Indices, Indices, Indices]:
+        """Copy the circuit's nodes `node[i]`, each of which the automaton enters in the state `entry[i]`.
+
+        Each pair gets one copy for each state in which the automaton can leave the node. Returns three arrays
+        with an entry for each copy: the index i of its pair, its exit state, and its number in the product.
+        """
         circuit = self._circuit
         if not (len(node) and circuit.vtree.masks[vnode] & self._automaton.variables):
             return np.arange(len(node)), entry, node
         if not circuit.vtree.children[vnode]:
-            return self._through_leaves(vnode, node, entry)
+            return self._leaf_copies(vnode, node, entry)
         left, right = circuit.vtree.children[vnode]
+        # Equal pairs are copied once. `asked` leads from each pair to its entry among the `different` ones.
         order, starts = _sorted_pairs(node, entry, "quicksort")
         different, asked = order[starts[:-1]], np.empty_like(order)
         asked[order] = np.arange(len(different)).repeat(starts[1:] - starts[:-1])
 
+        # The automaton reads each element's prime, and goes on into the sub from the state that it reached.
         source, element = self._spread(circuit.first, node[different])
-        way, middle, prime = self._passages(left, circuit.prime[element], entry[different][source])
+        way, middle, prime = self._copies(left, circuit.prime[element], entry[different][source])
         source, element = source[way], element[way]
-        way, exit, sub = self._passages(right, circuit.sub[element], middle)
+        way, exit, sub = self._copies(right, circuit.sub[element], middle)
 
+        # The elements that come from one pair and end in one state make up one copy.
         order, first = _sorted_pairs(source[way], exit, "stable")
         way, exit = way[order], exit[order[first[:-1]]]
         nodes = slice(self.nodes, self.nodes + len(exit))
         self._layers.append(ProductLayer(vnode, nodes, first, element[way], prime[way], sub[order]))
         self.nodes = nodes.stop
-        asker, passage = self._spread(
+        pair, copy = self._spread(
             np.bincount(source[way[first[:-1]]] + 1, minlength=len(different) + 1).cumsum(), asked
         )
-        return asker, exit[passage], nodes.start + passage
+        return pair, exit[copy], nodes.start + copy
 
-    def _through_leaves(self, x: int, leaf: Indices, entry: Indices) -> tuple[Indices, Indices, Indices]:
+    def _leaf_copies(self, x: int, leaf: Indices, entry: Indices) -> tuple[Indices, Indices, Indices]:
+        """`_copies` for leaves of the variable x."""
         kind = self._circuit.kind[leaf]
-        asker, exit, node = np.arange(len(leaf)), self._automaton.step(x, entry, kind & 1), leaf.copy()
+        pair, exit, node = np.arange(len(leaf)), self._automaton.step(x, entry, kind & 1), leaf.copy()
         if len(free := (kind == BERNOULLI).nonzero()[0]):
             if_true = self._automaton.step(x, entry[free], 1)
             free, if_true = free[differ := if_true != exit[free]], if_true[differ]
-            node[free] = self._halves.start + 2 * leaf[free]
-            # A leaf's two ways go in the order of their exits, so that elements keep the circuit's order.
+            node[free] = self._literals.start + 2 * leaf[free]
+            # A leaf's two literals go in the order of their exits, so that elements keep the circuit's order.
             at = free + (if_true > exit[free])
-            asker, exit, node = (
-                np.insert(asker, at, free),
+            pair, exit, node = (
+                np.insert(pair, at, free),
                 np.insert(exit, at, if_true),
                 np.insert(node, at, node[free] + 1),
             )
         (alive,) = (exit >= 0).nonzero()
-        return asker[alive], exit[alive], node[alive]
+        return pair[alive], exit[alive], node[alive]
 
     def _spread(self, first: Indices, owners: Indices) -> tuple[Indices, Indices]:
+        """`spread`, after a check that its result stays within the limits."""
         steps = int((first[1:][owners] - first[owners]).sum())
         self._steps += steps
-        check_steps(steps, limits.CIRCUIT_ELEMENTS)  # these are in memory many times over
+        check_steps(steps, limits.CIRCUIT_ELEMENTS)  # Each step takes an entry in several arrays.
         check_steps(self._steps, limits.QUERY_STEPS)
         return spread(first, owners)
 
@@ -206,7 +231,7 @@ class Product:
 def _sorted_pairs(
     numbers: Indices, states: Indices, kind: Literal["quicksort", "stable"]
 ) -> tuple[Indices, Indices]:
-    """The order that sorts the pairs, and in it the bounds of each run of equal pairs."""
+    """The order that sorts the pairs, and the positions in that order where runs of equal pairs begin."""
     if int(numbers.max(initial=0)).bit_length() + int(states.max(initial=0)).bit_length() > 62:
         states = np.unique(states, return_inverse=True)[1]
     keys = numbers * (states.max(initial=0) + 1) + states

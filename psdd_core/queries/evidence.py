@@ -18,7 +18,7 @@ from psdd_core.queries.conditioning import conditioned
 from psdd_core.rows import MISSING, Floats, Rows
 
 WIDE_LAYER = 500
-"""From so many elements at each height, a member gains nothing from sharing a pass with the others."""
+"""Members with more elements than this at each height gain nothing from sharing one pass."""
 
 
 class ImpossibleEvidenceError(PsddError):
@@ -29,13 +29,17 @@ class ImpossibleEvidenceError(PsddError):
 class ColumnDistribution(NamedTuple):
     column: Column
     probabilities: list[float]
-    """For each of its values."""
+    """The probability of each of the column's values."""
     impossible: list[bool]
-    """For each, whether the logic and the evidence rule it out. A weight of 0 rules out nothing."""
+    """For each value, whether the logic and the evidence rule it out. A weight of 0 does not count."""
 
 
 class Posterior:
-    """Literals of the evidence go in at the leaves, as `row`. The rest is multiplied into the model."""
+    """A model given some evidence. Impossible evidence raises ImpossibleEvidenceError.
+
+    The literals among the evidence's conjuncts are cheap: they become `row`, whose other cells are missing,
+    and which is fed to the circuit's leaves. The rest of the evidence is multiplied into the model.
+    """
 
     def __init__(self, model: Psdd, given: Expr = TRUE) -> None:
         check_names(model, given)
@@ -47,7 +51,7 @@ class Posterior:
         layers = sum(circuit.vtree.heights[-1] for circuit, _ in parts(product))
         pieces = parts(product) if product.size > WIDE_LAYER * layers else [(product, 1.0)]
         self.pieces: list[tuple[Psdd, float]] = [(piece, np.log(w) + log_rest) for piece, w in pieces]
-        """Models and log weights that add up to the model times the rest of the evidence."""
+        """The model times the rest of the evidence, as a sum of models, each with its log weight."""
         self._logs = np.array([log + self._log_row(piece) for piece, log in self.pieces])
         self.log_evidence = min(0.0, float(np.logaddexp.reduce(self._logs)))
         if self.log_evidence == -np.inf:
@@ -67,7 +71,7 @@ class Posterior:
         """For ¬X and X, whether the logic and the evidence allow it."""
         allowed, pieces = np.zeros((len(self.row), 2), bool), [piece for piece, _ in self.pieces]
         if sum(len(parts(piece)) for piece in pieces) < len(parts(self.model)):
-            # A member whose weights give the evidence no chance has a logic all the same.
+            # A member was dropped because its weights rule out the evidence, yet its logic may allow it.
             products = (
                 conditioned(uniform(group[0][0]), self._rest)[0] for group in by_structure(self.model)
             )
@@ -77,6 +81,7 @@ class Posterior:
         return allowed
 
     def distributions(self) -> list[ColumnDistribution]:
+        """The distribution of each column, given the evidence."""
         probabilities, allowed, found = self.probabilities.tolist(), self.allowed.tolist(), []
         for column, at in located(self.model.variables, self.model.columns):
             cells = [(at[0], 0), (at[0], 1)] if len(at) < len(column.values) else [(x, 1) for x in at]
@@ -91,7 +96,7 @@ class Posterior:
 
 
 def split_evidence(variables: tuple[str, ...], given: Expr) -> tuple[Rows, Expr]:
-    """Its literals as a row with missing cells, and its other conjuncts."""
+    """The evidence's literals as a row with missing cells, and the conjunction of its other conjuncts."""
     index, row, rest = (
         {name: x for x, name in enumerate(variables)},
         np.full(len(variables), MISSING, np.int8),
@@ -101,7 +106,7 @@ def split_evidence(variables: tuple[str, ...], given: Expr) -> tuple[Rows, Expr]
         variable, value = (conjunct.args[0], 0) if conjunct.op == "not" else (conjunct, 1)
         if variable.op == "var" and row[index[variable.name]] != 1 - value:
             row[index[variable.name]] = value
-        else:  # a literal that contradicts another lands here too, and is found out
+        else:  # If two literals contradict each other, conditioning on the whole evidence will fail.
             rest.append(given if variable.op == "var" else conjunct)
     return row, conjunction(rest)
 

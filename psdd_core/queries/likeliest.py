@@ -1,7 +1,12 @@
 """The most probable worlds.
 
-Paths come out of a circuit in order of probability. Given determinism a world has one path, and that is all.
-Otherwise paths propose worlds, the whole model ranks them, and a bound on the rest tells which are sure.
+A path chooses one element at each node that it meets, and so spells out a world. `_PathSearch` lists a
+circuit's paths in order of probability. In a deterministic circuit each world has one path, so that list is
+the answer.
+
+In other circuits and in mixtures, a world's probability is a sum over many paths, and the problem is hard.
+There the best paths only propose worlds, which are then ranked by their full probabilities. An upper bound on
+all other worlds tells how much of that ranking is certain.
 """
 
 import sys
@@ -28,23 +33,24 @@ from psdd_core.rows import Floats, Rows
 WORLDS_TRIED = 2**16
 """Without determinism, all the worlds are tried if there are no more than this."""
 PROPOSED_CELLS = 2**15
-"""How many paths × variables propose worlds, beyond those that are asked for."""
+"""This number divided by the number of variables is how many extra paths propose worlds."""
 ROUNDING = 1e-9
 
 
 class TopWorlds(NamedTuple):
-    """The likeliest comes first, and none has probability 0."""
+    """The most probable worlds in order. Worlds of probability 0 are left out."""
 
     rows: Rows
     log_probabilities: Floats
-    """Given the evidence."""
+    """Each world's log probability, given the evidence."""
     sure: int
-    """So many surely stand in their place. Among the others, a more probable world may be missing."""
+    """How many of the first worlds have a certain rank. After those, a likelier world may be missing."""
     exact: bool
     """Whether these are surely all the worlds that were asked for."""
 
 
 def top_worlds(posterior: Posterior, count: int) -> TopWorlds:
+    """The `count` most probable worlds under the evidence, or fewer if fewer are possible."""
     model = posterior.model
     if count < 1:
         raise PsddError(f"The number of worlds must be 1 or more, not {count}.")
@@ -53,7 +59,9 @@ def top_worlds(posterior: Posterior, count: int) -> TopWorlds:
     circuits = [circuit for circuit, _ in parts(model)]
     if len(circuits) == 1 and is_deterministic(circuits[0]):
         joint, worlds = zip(*islice(paths, min(count, sys.maxsize)), strict=True)
-        return _cut(_rows(worlds), (np.array(joint) - posterior.log_evidence).clip(max=0), count, -np.inf)
+        return _first_worlds(
+            _rows(worlds), (np.array(joint) - posterior.log_evidence).clip(max=0), count, -np.inf
+        )
 
     bests = [path for search in searches for path in search.members_best()]
     found, last = dict.fromkeys(world for _, world in bests), -np.inf
@@ -64,13 +72,14 @@ def top_worlds(posterior: Posterior, count: int) -> TopWorlds:
             break
         found[world] = None
     rows, logs = _ranked(posterior, _rows(found))
-    # No other world can have more than all that is left, nor more in a member than its paths still to come.
+    # A world that was not proposed has at most the probability that the proposed worlds leave over. If the
+    # members are deterministic, it also has no more in each member than the last path that was looked at.
     bound = np.log(max(0, 1 - np.exp(logs).sum()) + 1e-12) if last > -np.inf else -np.inf
     by_paths = np.logaddexp.reduce([min(log, last) for log, _ in bests]) - posterior.log_evidence
     if bound > logs[:count].min() and by_paths <= logs[0] + ROUNDING and all(map(is_deterministic, circuits)):
         bound = min(bound, by_paths)
-    if not (top := _cut(rows, logs, count, bound)).exact and (every := every_world(posterior)):
-        return _cut(*every, count, -np.inf)
+    if not (top := _first_worlds(rows, logs, count, bound)).exact and (every := every_world(posterior)):
+        return _first_worlds(*every, count, -np.inf)
     return top
 
 
@@ -87,12 +96,14 @@ def every_world(posterior: Posterior) -> tuple[Rows, Floats] | None:
     return None
 
 
-def _cut(rows: Rows, logs: Floats, count: int, bound: float) -> TopWorlds:
+def _first_worlds(rows: Rows, logs: Floats, count: int, bound: float) -> TopWorlds:
+    """The first `count` of the ranked worlds. No world outside them has a log probability above `bound`."""
     sure = int((logs[:count] >= bound - ROUNDING).sum())
     return TopWorlds(rows[:count], logs[:count], sure, sure == count or bound == -np.inf)
 
 
 def _ranked(posterior: Posterior, worlds: Rows) -> tuple[Rows, Floats]:
+    """The possible ones among these worlds, the likeliest first, with their log probabilities."""
     logs = (posterior.model.log_likelihoods(worlds) - posterior.log_evidence).clip(max=0)
     order = np.argsort(-logs, kind="stable")[: np.count_nonzero(logs > -np.inf)]
     return worlds[order], logs[order]
@@ -109,7 +120,11 @@ def _within_limit(paths: Iterator[tuple[float, bytes]]) -> Iterator[tuple[float,
 
 
 class _PathSearch:
-    """The paths that agree with a row. Each follows an earlier one to some node, then its next best edge."""
+    """A best-first search for the paths that agree with a row of evidence.
+
+    Each path after the best one follows an earlier path up to some node, takes that node's next best edge,
+    and takes the best edges from there on.
+    """
 
     def __init__(self, model: Psdd, log_weight: float, row: Rows) -> None:
         self._model, self._schedule, self._log_weight = model, model.schedule, log_weight
@@ -156,7 +171,7 @@ class _PathSearch:
         ]
 
     def _sorted_edges(self, node: int) -> list[tuple[float, int, int]]:
-        """The best value and the children of each edge that a world can take, the best first."""
+        """A node's possible edges, the best first: the log probability of its best path, and its children."""
         own = slice(self._first[node], self._first[node + 1])
         edges = zip(
             self._terms[own].tolist(),
