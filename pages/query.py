@@ -29,7 +29,17 @@ VIEWS = {
     "fill": "Fill in",
 }
 """Each view's title, by the value of `asked` that opens it."""
-TERMS = "evidence", "marginal", "most probable world", "entropy", "model", "element", "prime", "sub", "weight"
+TERMS = (
+    "evidence",
+    "marginal",
+    "most probable world",
+    "entropy",
+    "mutual information",
+    "element",
+    "prime",
+    "sub",
+    "weight",
+)
 
 
 def render() -> None:

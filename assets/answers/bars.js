@@ -28,9 +28,9 @@ class BarsPane {
 
   // `showsPrior` is true if there is evidence, and each bar should then mark its probability without the evidence.
   show(columns, clicks, showsPrior) {
-    const names = JSON.stringify(columns.map(({ name, bars }) => [name, bars.map(({ label }) => label)]));
-    if (names !== this.names) this.cardsByName = new Map();
-    Object.assign(this, { columns, clicks, showsPrior, names });
+    const layout = JSON.stringify(columns.map(({ name, bars, histogram }) => [name, histogram, bars.map(({ label }) => label)]));
+    if (layout !== this.layout) this.cardsByName = new Map();
+    Object.assign(this, { columns, clicks, showsPrior, layout });
     // A histogram takes about as much room as three bars.
     const size = columns.reduce((sum, { bars, histogram }) => sum + (histogram ? 3 : bars.length), 0);
     const isDense = columns.length > MANY_COLUMNS && columns.every(({ bars }) => bars.length === 2);

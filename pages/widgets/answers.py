@@ -51,6 +51,8 @@ def answers_view(
     table = CountedRows.of(resolved.model_table) if resolved.model_table else None
     with save_button.popover("Save", icon=":material/download:"):
         _downloads(model, evidence, picture, table)
+        if table and workspace.uses_upload:
+            st.caption("These files name your table's columns and values, and count its matching rows.")
     held = workspace.held if resolved.keeps_stored_model and not workspace.edits else None
     packed, is_small = PackedModel(held or HeldModel("", model)), model.size <= _SMALL_MODEL
     _panel(_Subject(packed, model.variables, is_small, evidence.typed, picture, table and OnDisk(table)))

@@ -15,7 +15,7 @@ from pages.widgets.results import PATIENCE, percent_text
 from pages.widgets.why import show_explanation
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.answer_plots import calibration_plot, confusion
-from psdd_core.experiments.by_row import ChosenRows, PredictedRows, predict_rows, predicted_table
+from psdd_core.experiments.by_row import ChosenRows, PredictedRows, predict_rows, predicted_table, same_rows
 from psdd_core.figures import amount, fixed, measured
 from psdd_core.logic.columns.column import modelled
 from psdd_core.tables.dataset import Dataset
@@ -80,10 +80,8 @@ def _trial(resolved: Resolved, name: str) -> _Trial:
         data = work.run(Dataset.for_model, resolved.model, table, None, name)
         if resolved.saw_held_out_rows is None:
             return _Trial(resolved.model, data, None, unknown)
-        learned_from = resolved.workspace.train if resolved.workspace.uses_upload else None
-        return _Trial(
-            resolved.model, data, None, is_fair=not learned_from or learned_from.digest != table.digest
-        )
+        seen = resolved.model_table is not None and work.run(same_rows, resolved.model_table, data)
+        return _Trial(resolved.model, data, None, is_fair=not seen)
     scoring = resolved.scoring
     if (held_out := held_out_rows(scoring)) is None:
         return _Trial(scoring.model, scoring.datasets[-1], None, unknown)
@@ -96,7 +94,7 @@ def _trial(resolved: Resolved, name: str) -> _Trial:
 def _verdict(trial: _Trial, shown: PredictedRows) -> str:
     column, quality, baseline = shown.column, shown.quality, shown.baseline
     if not trial.is_fair:
-        return "The model was learned from this very file, so its accuracy on the file would mean nothing."
+        return "The model was learned from these very rows, so its accuracy on them would mean nothing."
     if quality.accuracy is None or quality.log_loss is None or baseline.accuracy is None:
         return (
             f"These rows have no value for {text.literal(column.name)}, so the predictions cannot be checked."

@@ -18,7 +18,7 @@ _ABOUT = (
     "holds, add it to the formula: the circuit then gives its exceptions probability 0."
 )
 _GAIN_HELP = (
-    "The gain is in log-likelihood per held-out row. It comes from the probability that the circuit now "
+    "The gain is per held-out row. It comes from the probability that the circuit now "
     "wastes on the rule's exceptions, which goes to all the other worlds."
 )
 
@@ -33,7 +33,7 @@ def rules_button(resolved: Resolved) -> None:
     panel = st.popover("Rules", icon=":material/rule:", key="rules-panel", on_change="rerun")
     if not panel.open:
         return
-    with panel.container(width=620, gap="xsmall"), text.errors(), suppress(work.Stopped):
+    with panel.container(width=680, gap="xsmall"), text.errors(), suppress(work.Stopped):
         if _added.value:
             st.success(_added.value)
         scoring = resolved.scoring
@@ -60,7 +60,7 @@ def _worth_text(worth: RuleWorth) -> str:
         verb = "breaks" if worth.breaking == 1 else "break"
         return f":orange[:material/warning: But {amount(worth.breaking, 'held-out row')} {verb} it.]"
     gain = fixed(worth.nats_per_row) if worth.nats_per_row >= 0.0005 else "less than 0.001"
-    return f"No held-out row breaks it, and each gains {gain}."
+    return f"No held-out row breaks it, and their log-likelihood gains {gain}."
 
 
 def _add(rule: SuggestedRule, worth: RuleWorth) -> None:

@@ -150,6 +150,15 @@ def _listed_answers(prediction: Prediction, count: int) -> dict[str, Iterable[An
     }
 
 
+def same_rows(one: Dataset, other: Dataset) -> bool:
+    """Whether two tables that one model has read hold the same rows, perhaps in another order."""
+
+    def cases(dataset: Dataset) -> list[tuple[bytes, float]]:
+        return sorted(zip(map(np.ndarray.tobytes, dataset.rows), dataset.cases.weights.tolist(), strict=True))
+
+    return one.rows.shape == other.rows.shape and cases(one) == cases(other)
+
+
 def scored_table(
     model: Model, dataset: Dataset, held_out: ChosenRows | None = None, progress: Progress = silent
 ) -> bytes:

@@ -82,9 +82,28 @@ def test_another_file_is_predicted_with_its_own_figures_only(app):
     for file, words, matrices in [
         (ship(60, 40, "other.csv"), "60.0% of 200 rows of other.csv", 1),
         (("new.csv", b"sex\nmale\nfemale\n"), "cannot be checked", 0),
-        (ship(90, 10), "learned from this very file", 0),
+        (("copy.csv", predicted[::-1].to_csv().encode()), "learned from these very rows", 0),
     ]:
         app.upload(file, nth=-1)
         expect(verdict).to_contain_text(words)
         expect(matrix).to_have_count(matrices)
         app.click("Back to my table")
+
+
+def test_an_answer_is_explained_and_a_suggested_rule_is_added_only_by_a_click(app):
+    page = app.open("query").page
+    app.upload(ship(100, 30))
+    observe(app, "sex", "male")
+    app.click("Why", "radio")
+    reason = page.locator(".bar-list.arrows li")
+    expect(reason).to_contain_text("sex = male")
+    without, given = map(float, reason.locator(".figure").inner_text().split(" → "))
+    assert (without, given) == pytest.approx((0.35, 0.7), abs=0.03)
+    page.locator('.player [data-id="c0"]').click()
+    expect(page.get_by_text("Why sex = male has probability 1")).to_be_visible()
+
+    app.click("Rules")
+    expect(app.field("Formula")).to_have_value("true")
+    app.click("Add")
+    expect(app.field("Formula")).to_have_value("sex = female -> saved")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("No held-out row breaks it")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from psdd_core import sample
@@ -72,3 +74,10 @@ def test_a_long_given_formula_moves_to_a_box_that_shows_it_whole(app_test):
     app, long = app_test("query", formula="A | B"), " & ".join(["(A | B)"] * 6)
     assert app.text_input[0].set_value(long).run().text_area[-1].value == app.query_params["given"] == long
     assert app.text_area[-1].set_value("A").run().text_input[0].value == app.query_params["given"] == "A"
+
+
+def test_a_chosen_weight_is_read_as_a_probability(app_test):
+    app = app_test("query", formula="A | B", ordering="A", ask="probability")
+    assert "This weight is" not in app.get("bidi_component")[0].proto.json
+    weight_box(app).select(weight_box(app).value + 1).run()
+    assert re.search(r"This weight is Pr\((A|.u00acA)\)", app.get("bidi_component")[0].proto.json)

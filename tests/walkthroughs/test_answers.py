@@ -14,6 +14,7 @@ from psdd_core.walkthroughs.query.answers import answers
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence
 from psdd_core.walkthroughs.query.exports import answers_page, bars_csv
 from psdd_core.walkthroughs.query.worlds import ranking, world_words
+from psdd_core.workspace.jobs.answering import filled_table
 from tests.circuit.brute import chain
 
 
@@ -88,3 +89,16 @@ def test_a_number_column_has_its_expected_value_and_a_range_is_one_piece_of_evid
     limit = float(words.removeprefix("age < "))
     assert len(variables) == len(age.bars) - 3
     assert float(column(young, "age").expected) == pytest.approx(ages[ages < limit].mean(), abs=0.5)
+
+
+def test_filled_cells_come_first_and_say_how_sure_they_are():
+    lines = "rain,yes\n" * 30 + "rain,no\n" * 10 + "sun,no\n" * 20
+    data = Dataset.of(table_from_bytes(f"sky,wet\n{lines}rain,\n".encode()))
+    model = psdd.sample(data.formula, train=data.rows[:-1], marginalize=0, compress="none", pseudocount=0)
+    preview = filled_table(model, data).preview
+    assert (preview.names, preview.numbers, preview.cells) == (
+        ["wet", "sky"],
+        ["61"],
+        [["→ yes (75%)", "rain"]],
+    )
+    assert preview.content.decode() == f"sky,wet\n{lines}rain,yes\n"

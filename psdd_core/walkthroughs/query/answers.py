@@ -142,7 +142,9 @@ def _column_bars(now: ColumnDistribution, before: ColumnDistribution, counts: Fl
         f"{column.choice.text} · {column.choice.column}" if column.choice else column.name,
         bars[::-1] if column.kind == "binary" else bars,
         _expected_text(column, now.probabilities) if column.has_mean else "",
-        _histogram(column) if column.kind == "number" and len(bars) > MOST_BARS else None,
+        _histogram(column, before.probabilities)
+        if column.kind == "number" and len(bars) > MOST_BARS
+        else None,
         counts is not None and sum(rows) < FEW_ROWS,
     )
 
@@ -151,7 +153,7 @@ def _expected_text(column: Column, probabilities: list[float]) -> str:
     return figures.measured(float(column.mean(np.array(probabilities))), column.numbers)
 
 
-def _histogram(column: Column) -> Histogram:
+def _histogram(column: Column, prior: list[float]) -> Histogram:
     if not column.cuts:
         centres = (np.arange(len(column.values)) + 0.5) / len(column.values)
         return Histogram([1.0] * len(centres), _spaced_ticks(centres, list(column.values)))
@@ -162,6 +164,8 @@ def _histogram(column: Column) -> Histogram:
     first, last = 2 * abs(cuts[[0, -1]] - np.array(column.typical or cuts)[[0, -1]])
     # Limits on the widths keep every bin of a skewed column large enough to click.
     widths = (np.array([first, *widths, last]) / usual).clip(0.6, 3)
+    # A bin that holds most rows, such as the 0 of an income, would otherwise be a hairline.
+    widths = np.maximum(widths, 0.15 * widths.sum() * np.array(prior))
     edges = widths.cumsum()[:-1] / widths.sum()
     return Histogram(
         widths.round(3).tolist(), _spaced_ticks(edges, [number_text(cut) for cut in cuts.tolist()])

@@ -4,19 +4,22 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.dependence import dependence_drawing
 from psdd_core.drawing.layout import svg
 from psdd_core.figures import fixed, share
 from psdd_core.logic.columns.column import Column
-from psdd_core.logic.expression import Expr, conjunction, literal
+from psdd_core.logic.columns.worlds import located, value_places
+from psdd_core.logic.expression import Expr, literal
 from psdd_core.queries.basic import probability
 from psdd_core.queries.dependence import Dependence, dependence_graph, most_telling
 from psdd_core.queries.evidence import Posterior
 from psdd_core.queries.joint import JointTable, joint_table
 from psdd_core.queries.reasons import reasons
 from psdd_core.rows import MISSING, Rows
+from psdd_core.tables.answers import joint_log_likelihoods
 from psdd_core.walkthroughs.query.question import brief
 from psdd_core.walkthroughs.walkthrough import Action, Frame, View, Walkthrough
 
@@ -42,21 +45,35 @@ class Explanation(NamedTuple):
 
 def explanation(model: Psdd, event: Expr, given: Expr) -> Explanation:
     """How the probability of `event` moves with each piece of the evidence, the largest move first."""
-    answer = probability(model, event, given)
-    lines = [
-        BarLine(brief(piece, model.columns), without, answer, f"{share(without)} → {share(answer)}")
-        for piece, without, _ in reasons(model, event, given)
-    ]
-    return Explanation(brief(event, model.columns), share(answer), lines)
+    pieces = [(reason.evidence, reason.without) for reason in reasons(model, event, given)]
+    return _explanation(model, event, probability(model, event, given), pieces)
 
 
 def row_explanation(model: Psdd, column: Column, value: int, row: Rows) -> Explanation:
-    """Why the column has the value at index `value`, given the other cells of `row`."""
-    cells = zip(model.variables, row.tolist(), strict=True)
-    known = (
-        literal(name, bool(cell)) for name, cell in cells if cell != MISSING and name not in column.variables
-    )
-    return explanation(model, literal(*column.literals[value]), conjunction(known))
+    """Why the column has the value at index `value`, given the other cells of `row`.
+
+    A row can have thousands of cells, so its copies without each cell all go through the circuit together.
+    """
+    cells = [
+        (literal(*other.literals[index]), indices)
+        for other, indices in located(model.variables, model.columns)
+        if other != column and (index := int(value_places(other, row[None, indices])[0])) >= 0
+    ]
+    rows = np.tile(row, (len(cells) + 1, 1))
+    for copy, (_, indices) in zip(rows[1:], cells, strict=True):
+        copy[indices] = MISSING
+    answer, *without = softmax(joint_log_likelihoods(model, rows, column), axis=1)[:, value].tolist()
+    pieces = [(cell, chance) for (cell, _), chance in zip(cells, without, strict=True)]
+    return _explanation(model, literal(*column.literals[value]), answer, pieces)
+
+
+def _explanation(model: Psdd, event: Expr, answer: float, pieces: list[tuple[Expr, float]]) -> Explanation:
+    """Each of the `pieces` of evidence comes with the event's probability without it."""
+    lines = [
+        BarLine(brief(piece, model.columns), without, answer, f"{share(without)} → {share(answer)}")
+        for piece, without in sorted(pieces, key=lambda pair: -abs(answer - pair[1]))
+    ]
+    return Explanation(brief(event, model.columns), share(answer), lines)
 
 
 def likeliest_value(model: Psdd, given: Expr, column: Column) -> int:

@@ -1,6 +1,7 @@
 """The functions that the Query page runs in worker processes."""
 
 import pickle
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -72,10 +73,17 @@ class TablePreview(NamedTuple):
     suffix: str
 
     @classmethod
-    def of(cls, table: EditedTable, rows: list[int]) -> "TablePreview":
+    def of(cls, table: EditedTable, rows: list[int], filled: Sequence[FilledCell] = ()) -> "TablePreview":
+        """Any id comes first, and then the columns with `filled` cells, so that those are in sight."""
         body = table.body
-        cells = body.table.texts[body.cells[rows][:, :COLUMNS_SHOWN]].tolist()
-        return cls(list(body.names), [str(row + 1) for row in rows], cells, table.content, table.suffix)
+        cells = body.table.texts[body.cells[rows]]
+        for cell in filled:
+            cells[rows.index(cell.row), cell.place] = _filled_text(cell)
+        first = [*sorted(body.labels)[:1], *sorted({cell.place for cell in filled})]
+        order = list(dict.fromkeys([*first, *range(len(body.names))]))
+        shown = cells[:, order[:COLUMNS_SHOWN]].tolist()
+        numbers = [str(row + 1) for row in rows]
+        return cls([body.names[index] for index in order], numbers, shown, table.content, table.suffix)
 
 
 class FillReport(NamedTuple):
@@ -102,11 +110,8 @@ def filled_table(model: Psdd, dataset: Dataset, progress: Progress = silent) -> 
     filling = fill_table(model, dataset, progress)
     changed = sorted({row for rows, _ in filling.table.filled.values() for row in rows.tolist()})
     shown = changed[:ROWS_SHOWN]
-    preview, cells = TablePreview.of(filling.table, shown), filling.cells(shown)
-    lines = dict(zip(shown, preview.cells, strict=True))
-    for cell in cells:
-        if cell.place < COLUMNS_SHOWN:
-            lines[cell.row][cell.place] = _filled_text(cell)
+    cells = filling.cells(shown)
+    preview = TablePreview.of(filling.table, shown, cells)
     has_spreads, notes = any(cell.spread is not None for cell in cells), tuple(filling.notes)
     if not filling.exact:
         notes += (NOT_DETERMINISTIC, "More probable values than these may exist.")
