@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.widgets import address, state, text, work
+from pages.widgets import address, exhibits, state, text, work
 from pages.widgets.evidence import clicked
 from pages.widgets.files import download
 from psdd_core.assets import asset_text
@@ -55,7 +55,11 @@ def answers_view(
             st.caption("These files name your table's columns and values, and count its matching rows.")
     held = workspace.held if resolved.keeps_stored_model and not workspace.edits else None
     packed, is_small = PackedModel(held or HeldModel("", model)), model.size <= _SMALL_MODEL
-    _panel(_Subject(packed, model.variables, is_small, evidence.typed, picture, table and OnDisk(table)))
+    rows = OnDisk(table) if table else None
+    if exhibits.is_recording():
+        exhibits.record(work.run(answers_of, packed, evidence, picture, rows))
+    else:
+        _panel(_Subject(packed, model.variables, is_small, evidence.typed, picture, rows))
 
 
 def _downloads(

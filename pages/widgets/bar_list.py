@@ -5,12 +5,17 @@ from html import escape
 
 import streamlit as st
 
+from pages.widgets import exhibits
 from psdd_core.assets import ASSETS
-from psdd_core.walkthroughs.query.why import BarLine
+from psdd_core.walkthroughs.query.why import BarLine, BarList
 
 
-def bar_list(lines: Sequence[BarLine], most: int, arrows: bool = False) -> None:
-    """Show the first `most` lines. With `arrows`, each bar points from its start to its end."""
+def bar_list(lines: Sequence[BarLine], most: int, title: str, arrows: bool = False) -> None:
+    """Show the first `most` lines. With `arrows`, each bar points from its start to its end.
+
+    The page writes its own heading. `title` is the heading that a talk gives the list.
+    """
+    exhibits.record(BarList(lines[:most], title))
     items = "".join(map(_item, lines[:most]))
     st.html(ASSETS / "answers/bar-list.css")
     st.html(f'<ul class="{"bar-list arrows" if arrows else "bar-list"}">{items}</ul>')

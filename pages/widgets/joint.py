@@ -46,7 +46,7 @@ def joint_view(model: Psdd, given: Expr) -> None:
             down, across = ((column.name, value_labels(column)) for column in table.columns)
             results.chart(joint_heat_map(down, across, table.probabilities), "joint")
         else:
-            bar_list(cells, _LINES)
+            bar_list(cells, _LINES, "The most probable combinations")
             if table.probabilities.size > _LINES:
                 st.caption(
                     f"These are the most probable {_LINES} of {table.probabilities.size:,} combinations."

@@ -7,6 +7,7 @@ from pages.widgets.bar_list import bar_list
 from pages.widgets.player import player
 from pages.widgets.results import PATIENCE
 from psdd_core.circuit.mixture import Psdd
+from psdd_core.limits import GRAPH_COLUMNS
 from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.logic.expression import Expr, literal
 from psdd_core.walkthroughs.query import why
@@ -33,13 +34,17 @@ def why_view(model: Psdd, given: Expr) -> None:
         _reasons(model, literal(*column.literals[value]), given)
         _most_telling(model, given, column)
     with right, text.errors():
+        if len(columns) > GRAPH_COLUMNS:
+            st.caption(f"The graph of what depends on what is drawn for at most {GRAPH_COLUMNS} columns.")
+            return
         links = work.run_long("Finding what depends on what", PATIENCE, why.model_links, model)
         graph = work.run(why.dependence_view, columns, links, column.name, given.names())
         player(graph, "dependences", on_action=lambda event: _column.set(event.value))
 
 
 def show_explanation(explained: why.Explanation, lines: int) -> None:
-    bar_list(explained.reasons, lines, arrows=True)
+    title = f"Why {explained.event} has probability {explained.probability}"
+    bar_list(explained.reasons, lines, title, arrows=True)
     st.caption(
         "Each arrow runs from the probability without that one piece of evidence to the probability with it. "
         "The moves need not add up, because one piece can stand in for another."
@@ -76,6 +81,6 @@ def _most_telling(model: Psdd, given: Expr, column: Column) -> None:
     name = text.literal(column.name)
     st.markdown(f"**Which column would remove the most uncertainty about {name}**", help=_TELLING_HELP)
     if lines:
-        bar_list(lines, _LINES)
+        bar_list(lines, _LINES, f"Which column would remove the most uncertainty about {column.name}")
     else:
         st.caption(f"None: under this evidence, no other column tells anything about {name}.")

@@ -25,11 +25,12 @@ def circuits(seed):
     sampled = psdd.sample("(A | B) & (C -> D | E)", seed=seed, merge=0.5)
     yield estimate(sampled, np.random.default_rng(seed).random(len(sampled.log_parameters)), 0.1)
     yield random_circuit(seed, 5)
+    yield random_circuit(seed, 5, overlap=True)
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_weight_is_its_conditional_probability_and_its_sub_is_independent_of_the_rest(seed):
-    for circuit, may_overlap in zip(circuits(seed), (False, True), strict=True):
+    for circuit, may_overlap in zip(circuits(seed), (False, False, True), strict=True):
         joint = distribution(circuit)
         for edge in circuit.schedule.live.tolist():
             if (found := as_conditional(circuit, edge)) is None:
@@ -72,7 +73,8 @@ def test_the_printed_probability_is_what_a_query_gives():
     sky = rng.choice(["fog", "rain", "snow", "sun"], 400)
     frame = pd.DataFrame({"sky": sky, "cold": (sky == "snow") | (rng.random(400) < 0.2)})
     frame["coat"] = np.where(frame.cold & (rng.random(400) < 0.8), "long", rng.choice(["none", "short"], 400))
-    for circuit in psdd.learn("guided", frame), psdd.sample("true", train=frame, seed=1):
+    learned = [psdd.learn("guided", frame), psdd.learn("strudel", frame, seconds=0.5)]
+    for circuit in *learned, psdd.sample("true", train=frame, seed=1):
         siblings = np.bincount(circuit.schedule.parent[circuit.schedule.live])
         edges = [
             edge for edge in circuit.schedule.live.tolist() if siblings[circuit.schedule.parent[edge]] > 1

@@ -6,6 +6,9 @@ from the root to the node hold. If the primes of each node exclude each other, t
 - An element's weight is the probability of its prime, given its node's context. A leaf's weight is the
   probability of its variable, given the leaf's context.
 - Given the context and the prime, the sub's variables are independent of all the other variables.
+
+Some deterministic circuits, such as Strudel's, tell their elements apart by the subs. There the same holds
+with "prime and sub" in place of "prime".
 """
 
 from functools import partial
@@ -38,26 +41,24 @@ class Conditional(NamedTuple):
 
 
 def as_conditional(circuit: Circuit, edge: int) -> Conditional | None:
-    """The weight of `edge` as a conditional probability. None if some primes on the way to it overlap."""
+    """The weight of `edge` as a conditional probability. None if elements on the way to it overlap."""
     node, element = int(circuit.schedule.parent[edge]), edge - 2 * len(circuit.kind)
-    # Children come before parents, so the last of these nodes is the root.
+    # The list grows during the loop, until it holds the node and all its ancestors.
     nodes, leading_in = [node], dict[int, list[int]]()
     for reached in nodes:
         leading_in[reached] = np.flatnonzero((circuit.prime == reached) | (circuit.sub == reached)).tolist()
         nodes += set(circuit.parent[leading_in[reached]].tolist()).difference(nodes)
-    primes = {each: circuit.prime[list(circuit.elements(each))].tolist() for each in nodes}
-    bdds, formulas = node_formulas(circuit, wanted={prime for own in primes.values() for prime in own})
-    if not all(_exclusive(bdds, [formulas[prime] for prime in own]) for own in primes.values()):
+    found = _conditions(circuit, nodes, with_subs=False) or _conditions(circuit, nodes, with_subs=True)
+    if found is None:
         return None
-    contexts = {circuit.root: TRUE}
+    (bdds, conditions), contexts = found, {circuit.root: TRUE}
+    # Parents have higher numbers than their children.
     for each in sorted(set(nodes) - {circuit.root}, reverse=True):
-        paths = (
-            bdds.conjoin(contexts[circuit.parent[e]], formulas[circuit.prime[e]]) for e in leading_in[each]
-        )
+        paths = (bdds.conjoin(contexts[circuit.parent[e]], conditions[e]) for e in leading_in[each])
         contexts[each] = bdds.disjoin(*paths)
     if element < 0:
         return Conditional(bdds, bdds.literal(int(circuit.vnode[node]), bool(edge % 2)), contexts[node])
-    return Conditional(bdds, formulas[circuit.prime[element]], contexts[node])
+    return Conditional(bdds, conditions[element], contexts[node])
 
 
 def weight_card(circuit: Circuit, edge: int, cases: Cases | None = None) -> Card:
@@ -67,8 +68,23 @@ def weight_card(circuit: Circuit, edge: int, cases: Cases | None = None) -> Card
     return Card("What this weight means", [meaning, *rows, remark])
 
 
-def _exclusive(bdds: Bdds, formulas: list[int]) -> bool:
-    return not formulas[1:] or bdds.count(bdds.disjoin(*formulas)) == sum(map(bdds.count, formulas))
+def _conditions(circuit: Circuit, nodes: list[int], with_subs: bool) -> tuple[Bdds, dict[int, int]] | None:
+    """For each element of these nodes, the formula of its prime, or of its prime and sub together.
+
+    Returns None if some node has two elements whose formulas overlap.
+    """
+    elements = [element for node in nodes for element in circuit.elements(node)]
+    wanted = {*circuit.prime[elements].tolist(), *(circuit.sub[elements].tolist() if with_subs else ())}
+    bdds, formulas = node_formulas(circuit, wanted=wanted)
+    conditions = {
+        e: bdds.conjoin(formulas[circuit.prime[e]], formulas[circuit.sub[e]] if with_subs else TRUE)
+        for e in elements
+    }
+    for node in nodes:
+        own = [conditions[element] for element in circuit.elements(node)]
+        if own[1:] and bdds.count(bdds.disjoin(*own)) != sum(map(bdds.count, own)):
+            return None
+    return bdds, conditions
 
 
 def _sentences(circuit: Circuit, edge: int) -> tuple[str, str]:
@@ -77,17 +93,17 @@ def _sentences(circuit: Circuit, edge: int) -> tuple[str, str]:
     as_choice = f"A random world that reaches this node takes this branch with probability {weight}."
     try:
         if (conditional := as_conditional(circuit, edge)) is None:
-            return as_choice, "Some primes overlap, so that is not the probability of a prime in its context."
+            return as_choice, "The circuit is not deterministic, so no formula says which worlds those are."
         bdds, event, context = conditional
         say = partial(_words, Describer(bdds, columns=circuit.columns), circuit)
-        asked = say(event, context) or "the prime"
-        if (given := say(context, TRUE) or "the primes on a path to this node") != "⊤":
+        asked = say(event, context) or "this element"
+        if (given := say(context, TRUE) or "the elements on a path to this node") != "⊤":
             asked += f" | {given}"
         meaning, element = f"This weight is Pr({asked}) = {weight}.", edge - 2 * len(circuit.kind)
         if element < 0:
             return meaning, _independence(circuit, edge // 2, bdds, context, given)
         both = bdds.conjoin(event, context)
-        given = say(both, TRUE) or "the prime and the primes above it"
+        given = say(both, TRUE) or "this element and those above it"
         return meaning, _independence(circuit, int(circuit.sub[element]), bdds, both, given)
     except TooLargeError:
         return as_choice, "The formulas of this circuit are too large to write out."
@@ -98,7 +114,7 @@ def _independence(circuit: Circuit, node: int, bdds: Bdds, condition: int, words
     vtree, inside = circuit.vtree, set(circuit.vtree.scope(circuit.vnode[node]))
     others = (x for x in range(len(circuit.variables)) if x not in inside)
     if all(FALSE in bdds.cofactors(condition, x) for x in others):
-        return "No independence is assumed here, because the primes have fixed all the variables so far."
+        return "No independence is assumed here, because all the variables so far have been fixed."
     names = scope_text(vtree, circuit.vnode[node], _MOST_NAMES, circuit.columns)
     given = "" if words == "⊤" else f"given {words}, "
     return f"The circuit assumes an independence here: {given}no other variable tells anything about {names}."

@@ -36,6 +36,13 @@ class BarLine(NamedTuple):
     figure: str
 
 
+class BarList(NamedTuple):
+    """Some bars with their heading, as a talk shows them."""
+
+    lines: Sequence[BarLine]
+    title: str = ""
+
+
 class Explanation(NamedTuple):
     event: str
     probability: str
