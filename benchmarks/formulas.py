@@ -27,7 +27,12 @@ PHI_MODELS = [592, 19_808, 633_856, 20_283_392, 419_430_400, 4920811656159386592
 
 def forget_compilations() -> None:
     """So that no timing gains from an earlier one."""
-    for cached in ordering.components, conjoining._large, compilation.compilation, compilation._simplified:
+    for cached in (
+        ordering.components,
+        conjoining._conjoin_in_batches,
+        compilation.compilation,
+        compilation._simplified,
+    ):
         cached.cache_clear()
 
 

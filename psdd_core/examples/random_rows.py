@@ -20,6 +20,7 @@ def random_rows(formula: Formula, count: int = 500) -> Rows:
     >>> set(random_rows(parse("A xor B")).sum(axis=1).tolist())
     {1}
     """
-    circuit = sample(formula, Settings(seed=_SEED)).circuit
+    # Stored links show these rows, so the settings must go on giving the same circuit.
+    circuit = sample(formula, Settings(seed=_SEED, whole_columns=False)).circuit
     counts = np.random.default_rng(_SEED).exponential(size=len(circuit.log_parameters))
     return draw_rows(estimate(circuit, counts, pseudocount=0.1), count)

@@ -75,17 +75,18 @@ def expand(φ: int, ordering: tuple[int, ...], tree: TreeOfPrimes, choose: Choic
     """Given a prime ordering, generate a set of primes, and their subs φ|prime.
 
     The tree starts as one branch, with the prime ⊤ and the sub φ. A branch on x makes two, with the primes
-    prime ∧ x and prime ∧ ¬x, so the primes stay exhaustive and mutually exclusive.
+    prime ∧ x and prime ∧ ¬x, so the primes stay exhaustive and mutually exclusive. If x has more than
+    two values, there is a branch for each value.
     """
-    free = not tree.mentions_a_prime_variable(φ)  # φ ≡ ⊤, or no variable of the ordering is in φ
+    free = not tree.depends_on_a_prime_variable(φ)  # φ ≡ ⊤, or no variable of the ordering is in φ
     for branch, x in tree.grow(φ, ordering):  # on each branch, for each x in turn:
-        if_true, if_false = (φ, φ) if free else tree.restrict(branch.sub, x)  # φ|x and φ|¬x on this branch
+        subs = tree.restrict(branch.sub, x)  # φ|x and φ|¬x on this branch
         if free and choose.marginalize(branch, x):
             tree.marginalize(branch, x)  # none matters? maybe marginalize x
-        elif not free and if_true == if_false:
+        elif not free and len(set(subs)) == 1 and tree.may_forget(branch):
             tree.forget(branch, x)  # φ|x = φ|¬x? forget x
         else:
-            tree.branch_on(branch, x, if_true, if_false)  # otherwise branch on x and ¬x
+            tree.branch_on(branch, x, subs)  # otherwise branch on x and ¬x
     return [element for element in tree.leaves() if element.sub != FALSE]  # drop the elements whose sub is ⊥
 
 

@@ -1,8 +1,12 @@
-"""How the algorithm is kept within a number of elements.
+"""Keeps the algorithm within a number of elements.
 
 The smallest circuit for every pending formula, its skeleton, is reserved in advance, so the recursion can
 always finish exactly. The elements left over go to two things: more primes than the fewest possible, and
 separate nodes for equal formulas.
+
+A small formula is first decomposed with no restraint, exactly as in the slides. Otherwise, or if that does
+not fit, the spare elements are divided. `ElementBudget` gives each vtree node a `BudgetShare`, which divides
+its share among the formulas at that vtree node, and turns each part into a cap on a tree of primes.
 """
 
 from collections.abc import Callable
@@ -11,6 +15,7 @@ from random import Random
 from psdd_core.limits import BDD_NODES
 from psdd_core.sampling.algorithm import Budget, Partitioner, decompose
 from psdd_core.sampling.choices import Chance, Choices, Chooser, MadeChoices
+from psdd_core.sampling.columns import later_variables
 from psdd_core.sampling.draft import NO_ROOM, Draft, Layer, Partition
 from psdd_core.sampling.settings import DEFAULT_ELEMENTS
 from psdd_core.sampling.shortcuts import KnownPartitions, LoneVariable, only_partition
@@ -20,19 +25,22 @@ from psdd_core.sampling.tree import TreeOfPrimes
 Requests = list[tuple[int, list[int]]]
 """Vtree nodes with no variable in common, each with the reserved formulas that need a node there."""
 Grower = Callable[[Draft, Requests, int, str], list[list[int]]]
+"""A function like `grow`. Guided sampling has its own."""
 
 PRIME_COST = 12
-"""About the most elements that one new prime adds below itself."""
+"""An estimate of the most elements that one further prime adds below itself."""
 NARROW = 3
-"""A prime side this narrow has too few formulas to burden the BDDs, and its partitions repeat."""
+"""A prime side of at most this many variables adds few BDD nodes, and its partitions often repeat."""
+MANY_FORMULAS = 200
+"""Remembering partitions saves time only at a vtree node with at least this many formulas."""
 SMALL_EXAMPLE = 40
-"""Over more variables than this, the slides' own recursion is not worth trying."""
+"""With more variables than this, decomposing without restraint is not tried."""
 BEYOND_SHARE = 4
-"""The elements that a node may take beyond its share, so that a thin share still allows a choice."""
+"""The elements that a node may take beyond its share, so that a small share still allows a choice."""
 
 
 def grow(draft: Draft, requests: Requests, elements_left: int, seed: str) -> list[list[int]]:
-    """A node for each requested formula. A small circuit is just as the slides make it, if that fits."""
+    """Decompose the requested formulas with up to `elements_left` spare elements. Return their nodes."""
     if sum(draft.vtree.masks[v].bit_count() for v, _ in requests) <= SMALL_EXAMPLE:
         restore = draft.checkpoint()
         try:
@@ -43,24 +51,25 @@ def grow(draft: Draft, requests: Requests, elements_left: int, seed: str) -> lis
 
 
 def fulfil(requests: Requests, draft: Draft, budget: Budget) -> list[list[int]]:
+    """Run the algorithm on each request, and return a node for each formula."""
     return [decompose(formulas, v, draft, budget) if formulas else [] for v, formulas in requests]
 
 
 class ElementBudget:
     """Lets a draft grow by at most `elements_left` beyond what its skeleton has reserved.
 
-    They are `divided` among the vtree's nodes. If not, no node is held back, and OverBudgetError is raised
-    as soon as one would have to be.
+    If `divided`, those elements are shared out among the vtree's nodes. Otherwise no node is restrained, and
+    OverBudgetError is raised as soon as one would have to be.
     """
 
     def __init__(self, draft: Draft, elements_left: int, rng: Random, *, divided: bool = True) -> None:
         self.draft, self.elements_left, self.rng, self.divided = draft, elements_left, rng, divided
-        self.chooser: Chooser = Chance(draft.settings, draft.vtree.variables, rng)
+        self.chooser: Chooser = draft.chance(rng)
         reserved = draft.skeleton.reserved.values()
-        # BDD nodes are limited too: they bound the time lost on partitions that turn out too large.
-        self.most_bdd_nodes = min(len(draft.skeleton.bdds.supports) + 30_000 + elements_left, BDD_NODES // 2)
+        # Limiting BDD nodes too bounds the time that is lost on partitions that turn out too large.
+        self.max_bdd_nodes = min(len(draft.skeleton.bdds.supports) + 30_000 + elements_left, BDD_NODES // 2)
         self.left_if_unshared = elements_left + sum(len(e) for held in reserved for e in held.values())
-        """The most that can be left in the end if no node is shared."""
+        """An upper bound on the elements left at the end if no node is shared. Below 0, we give up."""
         self._vnodes_to_come = sum(map(bool, reserved))
         self._depths: dict[int, int] = {}
 
@@ -70,7 +79,7 @@ class ElementBudget:
         return self.draft.layer(nodes, start, self._merged_subs(start))
 
     def take_share(self, v: int, partition: Partitioner) -> "BudgetShare":
-        """An equal part of what is left, but more near the root, whose partitions are the ones looked at."""
+        """Give v an equal part of what is left. Nodes near the root get more, since users look at those."""
         depth = self._depths.get(v, 0) + 1
         left, right = self.draft.vtree.children[v]
         self._depths[left] = self._depths[right] = depth
@@ -80,7 +89,7 @@ class ElementBudget:
         return BudgetShare(self, v, max(equal, near_root), partition)
 
     def _merged_subs(self, start: int) -> dict[int, int]:
-        """A Layer's `merged`, drawn for the nodes from `start` on."""
+        """Draw which elements of the nodes from `start` on are merged. See `Layer.merged`."""
         draft, merged = self.draft, {}
         for node in range(start, len(draft.formulas)) if draft.settings.merge else ():
             earliest: dict[int, int] = {}
@@ -92,31 +101,44 @@ class ElementBudget:
 
 
 class BudgetShare:
-    """The `elements` that the formulas at the vtree node v may add between them."""
+    """Makes the partitions at the vtree node v, which together may add `elements` beyond their skeletons."""
 
     def __init__(self, budget: ElementBudget, v: int, elements: float, partition: Partitioner) -> None:
         self.budget, self.v, self.elements, self.partition = budget, v, elements, partition
         self.skeleton = skeleton = budget.draft.skeleton
-        self.tree = TreeOfPrimes(skeleton, v)
-        self.width, self.relaxed = len(self.tree.prime_variables), v in skeleton.relaxed
+        self.tree = TreeOfPrimes(budget.draft, v)
+        self.width = skeleton.prime_sides[v].bit_count()
+        """The number of binary variables on the prime side."""
+        self.relaxed = v in skeleton.relaxed
         self.position = 0
-        """That of the formula in hand, among those given to `nodes`."""
-        self._reserved, self._lone, self._known = skeleton.reserved[v], None, None
+        """The position of the current formula in the list that was given to `nodes`."""
+        self._reserved = skeleton.reserved[v]
+        self._lone: LoneVariable | None = None
+        self._known: KnownPartitions | None = None
         if isinstance(budget.chooser, Chance) and self.width == 1 and not self.relaxed:
             self._lone = LoneVariable(self.tree, budget.chooser)
-        elif isinstance(budget.chooser, Chance) and self.width <= NARROW:
-            self._known = KnownPartitions(self.tree, budget.chooser)
-        self._most_branches, self._prime_cost = 1 << self.width, min(self.width, PRIME_COST)
+        self._max_branches, self._prime_cost = 1 << self.width, min(self.width, PRIME_COST)
         # With nothing shared, each further element brings at least a factorized circuit over its scope.
         self._unshared_cost = skeleton.vtree.masks[v].bit_count() - 1
+        if budget.draft.columns:  # The nodes that say which value a column has are shared even then.
+            shared = len(later_variables(budget.draft.columns_in(v)))
+            self._unshared_cost = max(1, self._unshared_cost - shared)
 
     def nodes(self, formulas: list[int], make: Callable[[int, float], Partition]) -> list[int]:
-        """A new node for each formula, or where that is too dear, the last one made for an equal formula.
+        """Return a node for each formula: a new one if there is room, else the last one of an equal formula.
 
-        `make` is given a formula, and the elements that it may add. What one does not use, the next may.
+        `make` returns a formula's partition, given the elements that it may add. Elements that one formula
+        leaves unused pass on to the next.
         """
         budget, reserved, v = self.budget, self._reserved, self.v
-        only = {f: only_partition(self.skeleton, v, f) for f in dict.fromkeys(formulas)}
+        repeats = self.width <= NARROW and len(formulas) >= MANY_FORMULAS
+        if repeats and not self._lone and isinstance(budget.chooser, Chance):
+            self._known = KnownPartitions(self.tree, budget.chooser)
+        only = {f: only_partition(budget.draft, v, f) for f in dict.fromkeys(formulas)}
+        # A single value of a column has no weights, so its node is shared, just as a literal is.
+        within_a_column = budget.draft.is_within_a_column(v)
+        always_shared = {f for f in only if within_a_column and self._has_one_model(f)}
+        # Some reserved formulas have not come after all, because a partition above was not the smallest.
         budget.elements_left += sum(len(smallest) for f, smallest in reserved.items() if f not in only)
         each = self.elements / len(formulas) if budget.divided else budget.elements_left
         allowed, nodes, start = 0.0, [], len(budget.draft.formulas)
@@ -126,7 +148,10 @@ class BudgetShare:
         for self.position, f in enumerate(formulas):
             allowed += each
             before = budget.elements_left
-            if f in latest:  # only the first node of a formula is reserved
+            if f in latest:  # Only a formula's first node was reserved, so a second must be paid for.
+                if f in always_shared:
+                    nodes.append(latest[f])
+                    continue
                 cost = len(reserved[f])
                 if cost > allowed or cost > before:
                     if not budget.divided:
@@ -147,15 +172,15 @@ class BudgetShare:
         return NO_ROOM, list(self._reserved[f].values()), list(self._reserved[f])
 
     def largest_partition(self, f: int, allowed: float) -> Partition:
-        """With as many primes as `allowed` promises to cover, and fewer if their skeletons are too large."""
+        """Run the algorithm with the cap that `allowed` should cover. Lower the cap until the result fits."""
         budget = self.budget
         cap, limit = self._cap_and_limit(f, allowed)
         while cap > 1:
             if self.width > NARROW:
                 bdd_nodes = len(self.skeleton.bdds.supports)
-                if bdd_nodes > budget.most_bdd_nodes and budget.divided:
+                if bdd_nodes > budget.max_bdd_nodes and budget.divided:
                     break
-                self.tree.most_bdd_nodes = (bdd_nodes + budget.most_bdd_nodes) / 2
+                self.tree.max_bdd_nodes = (bdd_nodes + budget.max_bdd_nodes) / 2
             try:
                 return self._paid_partition(f, cap, limit)
             except OverBudgetError:
@@ -164,8 +189,11 @@ class BudgetShare:
                 cap //= 4
         return self.smallest_partition(f)
 
+    def _has_one_model(self, f: int) -> bool:
+        return self.skeleton.bdds.count(f, self.skeleton.vtree.masks[self.v]) == 1
+
     def _cap_and_limit(self, f: int, allowed: float) -> tuple[int, int]:
-        """The most branches for f's tree of primes, and the most elements that it may add, here and below."""
+        """Return the cap for f's tree of primes, and the most elements that f may add, here and below."""
         budget, limit = self.budget, self.budget.elements_left
         if self.relaxed:
             cap = budget.draft.settings.relax or limit + 2
@@ -174,17 +202,18 @@ class BudgetShare:
         else:
             most = int(allowed) + BEYOND_SHARE
             cap = 1 + most // (len(self._reserved[f]) * self._prime_cost) if allowed >= 0 else 0
-            limit = limit if limit < 2 * most else 2 * most
-        return cap if cap < self._most_branches else self._most_branches, limit
+            limit = min(limit, 2 * most)
+        return min(cap, self._max_branches), limit
 
     def _paid_partition(self, f: int, cap: int, limit: int) -> Partition:
-        budget = self.budget
+        """Make a partition, and pay for its further elements and for the skeletons of its primes and subs."""
+        budget, known = self.budget, None
         made: MadeChoices = {}
-        if (
-            known := self._lone.partition(f)
-            if self._lone
-            else self._known and self._known.recall(f, cap, made)
-        ):
+        if self._lone:
+            known = self._lone.partition(f)
+        elif self._known:
+            known = self._known.recall(f, cap, made)
+        if known:  # The skeletons of its primes and subs are reserved already.
             budget.elements_left -= self._extra_elements(f, len(known[1]), limit)
             return known
         self.tree.cap = cap
@@ -200,7 +229,7 @@ class BudgetShare:
         return partition
 
     def _extra_elements(self, f: int, elements: int, limit: int) -> int:
-        """Those beyond the smallest partition's. Raises OverBudgetError if they are too many."""
+        """Return the elements beyond the smallest partition's. Raise OverBudgetError if they are too many."""
         budget, extra = self.budget, elements - len(self._reserved[f])
         if not (budget.divided or self.relaxed):
             budget.left_if_unshared -= (elements - 1) * self._unshared_cost

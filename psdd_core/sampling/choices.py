@@ -1,36 +1,41 @@
-"""The sampler's three choices, and chance's answers to them."""
+"""The sampler's three random choices: a prime ordering, a coin for marginalizing, and what to compress.
 
-from collections.abc import Callable, Sequence
+A `Chooser` answers them: `Chance` here, or the data in guided sampling. `Choices` records the answers at a
+node, so that the node's partition can be made again, with or without changes by the user.
+"""
+
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from random import Random
 from typing import NamedTuple, Protocol
 
 from psdd_core.sampling.settings import Settings
 from psdd_core.sampling.steps import Branch, Decider
-from psdd_core.vtrees.candidates import shuffled
 from psdd_core.vtrees.typed import indices
 
 
 class MadeChoice(NamedTuple):
+    """An answer, who gave it, and for the data's answers, a sentence that says why."""
+
     answer: tuple[int, ...]
     by: Decider
     evidence: str = ""
 
 
 ChoiceKey = tuple[str, str]
-"""An Override's `choice` and `where`."""
+"""Identifies a choice within a partition: its kind, and where it is made. An Override holds the same two."""
 MadeChoices = dict[ChoiceKey, MadeChoice]
 """The choices made at one node: enough to make its partition again."""
 
 ORDERING: ChoiceKey = ("ordering", "")
 COIN = "coin"
-"""With the name of its branch, a coin's key."""
+"""The key of a coin is (COIN, the name of its branch)."""
 MARGINALIZE, BRANCH = (1,), (0,)
 """A coin's two answers."""
 
 
 def group_key(group: Sequence[Branch]) -> ChoiceKey:
-    """The size is part of it, so that an answer lapses when a flipped coin changes the group."""
+    """A compression's key. It has the group's size, so an old answer is ignored if the group changes."""
     return "compression", f"{group[0].name}*{len(group)}"
 
 
@@ -38,7 +43,14 @@ def group_size(key: ChoiceKey) -> int:
     return int(key[1].rpartition("*")[2])
 
 
+def shuffled(items: Sequence[int], rng: Random) -> list[int]:
+    """Return the items in a random order. Unlike `Random.shuffle`, this is the same in every Python."""
+    return sorted(items, key=lambda _: rng.random())
+
+
 class Chooser(Protocol):
+    """Answers the algorithm's questions."""
+
     def ordering(self, variables: tuple[int, ...]) -> MadeChoice:
         """A permutation of a node's prime variables."""
 
@@ -50,7 +62,7 @@ class Chooser(Protocol):
 
 
 class Choices:
-    """Those of one partition. One that is in `made` stands. Any other is left to `chooser`, and put there."""
+    """One partition's choices. An answer in `made` is reused. Others come from `chooser`, and are added."""
 
     def __init__(self, chooser: Chooser, made: MadeChoices) -> None:
         self.chooser, self.made = chooser, made
@@ -67,22 +79,27 @@ class Choices:
         return coin.answer == MARGINALIZE
 
     def compression(self, group: list[Branch]) -> list[Branch]:
-        """Which of these elements with one sub to compress. One alone stays as it is."""
+        """Choose which of these elements with one sub to compress. Choosing one changes nothing."""
         if (key := group_key(group)) not in self.made:
             self.made[key] = self.chooser.compression([element.prime for element in group], group[0].sub)
-        return [group[place] for place in self.made[key].answer]
+        return [group[position] for position in self.made[key].answer]
 
 
 class Chance:
     """The slides' random choices, wherever the settings leave them open.
 
-    Only `random` and `getrandbits` are drawn on: Python keeps their streams, so a seed keeps its circuit.
+    It uses only the generator's `random` and `getrandbits`, whose results do not change between versions of
+    Python. So a seed keeps its circuit. `unordered` are the variables that no ordering lists, because their
+    column's first variable stands for them.
     """
 
-    def __init__(self, settings: Settings, variables: Sequence[str], rng: Random) -> None:
+    def __init__(
+        self, settings: Settings, variables: Sequence[str], rng: Random, unordered: Collection[int] = ()
+    ) -> None:
         self._rng, self._p, self._compress = rng, settings.marginalize, settings.compress
         given = tuple(indices(settings.ordering, variables, "prime ordering"))
-        self._given, self._all_given = given, len(given) == len(variables)
+        self._given = tuple(x for x in given if x not in unordered)
+        self._all_given = len(given) == len(variables)
         by: Decider = "chance" if 0 < self._p < 1 else "settings"
         self._sides = MadeChoice(BRANCH, by), MadeChoice(MARGINALIZE, by)
         self._subsets: dict[int, MadeChoice] = {}
@@ -98,17 +115,22 @@ class Chance:
     def compression(self, primes: Sequence[int], sub: int) -> MadeChoice:
         return self._subset(len(primes))
 
-    def drawing(self, key: ChoiceKey, variables: tuple[int, ...]) -> Callable[[], MadeChoice]:
-        """Makes that choice at any node with these prime variables: chance never looks at a formula."""
+    def drawer(self, key: ChoiceKey, variables: tuple[int, ...]) -> Callable[[], MadeChoice]:
+        """Return a function that makes this choice at any node with these prime variables."""
         if key != ORDERING:
             return self.coin if key[0] == COIN else partial(self._subset, group_size(key))
         if variables[1:] or self._given_ordering(variables):
             return partial(self.ordering, variables)
         only, random = MadeChoice(variables, "chance"), self._rng.random
-        return lambda: (random(), only)[1]  # shuffling one variable uses up a number too
+
+        def order_one_variable() -> MadeChoice:
+            random()  # Shuffling would use up one number, and later choices must get the same numbers.
+            return only
+
+        return order_one_variable
 
     def _given_ordering(self, variables: tuple[int, ...]) -> MadeChoice | None:
-        if self._all_given:  # then the vtree's leaves stand in that order
+        if self._all_given:  # Then the vtree's leaves are in the given order already.
             return MadeChoice(variables, "settings")
         if len(variables) == len(self._given) and set(variables) == set(self._given):
             return MadeChoice(self._given, "settings")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,20 +14,22 @@ from psdd_core.circuit.circuit import BERNOULLI, NEGATIVE, POSITIVE, Circuit, as
 from psdd_core.errors import PsddError
 from psdd_core.logic.bdd.bdds import TRUE
 from psdd_core.rows import Indices
-from psdd_core.sampling.choices import MadeChoices
+from psdd_core.sampling.choices import Chance, MadeChoices
+from psdd_core.sampling.columns import ColumnFormulas, ColumnVariables, later_variables
 from psdd_core.sampling.settings import Settings
 from psdd_core.sampling.skeleton import Skeleton
 
 Address = tuple[int, ...]
+"""The path from the root to a node: 2i leads to the prime of element i, and 2i + 1 to its sub."""
 PartitionRecord = tuple[int, MadeChoices]
-"""The cap and the choices with which a node's partition was made."""
+"""What is needed to make a node's partition again: the cap on its tree of primes, and its choices."""
 Partition = tuple[PartitionRecord, list[int], list[int]]
-"""How it was made, and the formulas of its primes and of its subs."""
+"""A partition's record, the formulas of its primes, and the formulas of its subs."""
 
 NOTHING_TO_CHOOSE: PartitionRecord = (2, {})
-"""For a leaf, or a node whose partition no choice could change."""
+"""The record of a leaf, or of a node whose partition no choice could change."""
 NO_ROOM: PartitionRecord = (0, {})
-"""For a node that the budget left no choice."""
+"""The record of a node for which the budget allowed only the smallest partition."""
 
 
 class Layer(NamedTuple):
@@ -37,17 +40,24 @@ class Layer(NamedTuple):
     primes: list[int]
     """The formulas of the new elements' primes."""
     subs: list[int]
-    """Those of their subs, except the merged ones."""
+    """The formulas of their subs, except for the merged elements."""
     elements: range
+    """The indices of the new elements in the draft."""
     merged: dict[int, int]
-    """Each element that shares the sub of an earlier one, and that one."""
+    """Maps each element that shares the sub's node of an earlier element to that earlier element."""
 
 
 class Draft:
-    """Parallel lists that only grow: one entry for each node, or in `primes` and `subs` for each element."""
+    """A circuit as parallel lists, to which nodes are only ever added.
 
-    def __init__(self, skeleton: Skeleton, settings: Settings) -> None:
+    `vnodes`, `formulas` and `records` have an entry for each node. `primes` and `subs` have an entry for each
+    element. The elements of node n are those from `first[n]` up to `first[n + 1]`.
+    """
+
+    def __init__(self, skeleton: Skeleton, settings: Settings, columns: ColumnVariables) -> None:
         self.skeleton, self.vtree, self.settings = skeleton, skeleton.vtree, settings
+        self.columns, self.column_formulas = columns, ColumnFormulas(skeleton.bdds, columns)
+        self._column_masks = {x: sum(1 << y for y in variables) for x, variables in columns.items()}
         self.vnodes: list[int] = []
         self.formulas: list[int] = []
         self.records: list[PartitionRecord] = []
@@ -55,15 +65,29 @@ class Draft:
         self.primes: list[int] = []
         self.subs: list[int] = []
         self.literals: dict[int, int] = {}
-        """The one leaf of each literal."""
+        """The node of each literal, by its formula."""
         self.pooled: dict[int, tuple[int, int]] = {}
-        """For each node that the data chose to share: its numbers of parent elements and of rows."""
+        """For each node that the data chose to share: the number of its parent elements, and of its rows."""
         self.merged: set[int] = set()
-        """The subs that merging gave to several elements."""
+        """The nodes that merging made the sub of several elements."""
         self.root = 0
 
+    def columns_in(self, v: int) -> ColumnVariables:
+        """Return the whole columns that have all their variables under the vtree node v."""
+        scope = self.vtree.masks[v]
+        return {x: self.columns[x] for x, mask in self._column_masks.items() if mask & scope == mask}
+
+    def is_within_a_column(self, v: int) -> bool:
+        """Whether all the variables under the vtree node v belong to one whole column."""
+        scope = self.vtree.masks[v]
+        return any(mask & scope == scope for mask in self._column_masks.values())
+
+    def chance(self, rng: Random) -> Chance:
+        """Return the chooser that makes this draft's random choices from `rng`."""
+        return Chance(self.settings, self.vtree.variables, rng, later_variables(self.columns))
+
     def add(self, v: int, formulas: list[int], partitions: list[Partition]) -> None:
-        """New decision nodes. Their elements hold formulas until `connect` puts nodes in their place."""
+        """Add decision nodes. Their elements hold formulas until `connect` puts nodes in their place."""
         self.vnodes += [v] * len(formulas)
         self.formulas += formulas
         for record, primes, subs in partitions:
@@ -73,13 +97,13 @@ class Draft:
             self.first.append(len(self.primes))
 
     def layer(self, nodes: list[int], start: int, merged: dict[int, int]) -> Layer:
-        """Of the nodes from `start` on."""
+        """Return the Layer whose new nodes are those from the index `start` on."""
         elements = range(self.first[start], len(self.primes))
         subs = [self.subs[e] for e in elements if e not in merged] if merged else self.subs[elements.start :]
         return Layer(nodes, self.primes[elements.start :], subs, elements, merged)
 
     def connect(self, layer: Layer, primes: list[int], subs: list[int]) -> list[int]:
-        """Give the layer's elements their children. Returns its nodes."""
+        """Give the layer's elements their prime and sub nodes, and return the layer's nodes."""
         span = slice(layer.elements.start, layer.elements.stop)
         self.primes[span] = primes
         if layer.merged:
@@ -92,7 +116,7 @@ class Draft:
         return layer.nodes
 
     def leaves(self, formulas: list[int], v: int) -> list[int]:
-        """A literal has no parameters and is shared. Each ⊤ gets a Bernoulli distribution of its own."""
+        """Return a leaf for each formula. A literal is shared, but each ⊤ gets its own Bernoulli leaf."""
         start = len(self.formulas)
         for f in dict.fromkeys(formulas):
             if f != TRUE and f not in self.literals:
@@ -107,7 +131,7 @@ class Draft:
         return [next(bernoullis) if f == TRUE else self.literals[f] for f in formulas]
 
     def checkpoint(self) -> Callable[[], None]:
-        """A function that undoes all growth from now on."""
+        """Return a function that undoes everything that is added from now on."""
         lists: list[list[Any]] = [
             self.vnodes,
             self.formulas,
@@ -135,7 +159,7 @@ class Draft:
         return node
 
     def walk(self) -> Iterator[tuple[Address, DraftNode]]:
-        """Every node once, depth first, with the first path that reaches it."""
+        """Yield every node once, depth first, with the first address that reaches it."""
         stack: list[tuple[Address, DraftNode]] = [((), DraftNode(self, self.root))]
         seen = set()
         while stack:
@@ -146,7 +170,7 @@ class Draft:
                 stack += reversed([((*address, slot), child) for slot, child in enumerate(node.children)])
 
     def reachable(self) -> Indices:
-        """The nodes that no override has replaced or orphaned."""
+        """Return the nodes that the root reaches. An override leaves others behind."""
         if not self.settings.overrides:
             return np.arange(len(self.vnodes))
         seen, stack = {self.root}, [self.root]
@@ -161,7 +185,7 @@ class Draft:
         return int(np.diff(self.first)[self.reachable()].sum())
 
     def finish(self) -> tuple[Circuit, Indices]:
-        """The circuit, with uniform weights, and the number in it of each reachable node."""
+        """Return the circuit, with uniform weights, and each reachable node's index in that circuit."""
         vnodes, kinds = np.array(self.vnodes, np.intp), np.full(len(self.vnodes), BERNOULLI, np.int8)
         for f, leaf in self.literals.items():
             kinds[leaf] = POSITIVE if self.skeleton.bdds.node(f)[2] == TRUE else NEGATIVE

@@ -1,4 +1,8 @@
-"""The user's own choices. Each remakes one partition of a finished draft, and only what is new below it."""
+"""Choices that the user makes by hand, in place of the sampler's.
+
+An override is applied to a finished draft. It makes one partition again. Elements that are unchanged keep
+their subcircuits, and only the new ones are sampled.
+"""
 
 from collections.abc import Iterable
 from random import Random
@@ -10,12 +14,12 @@ from psdd_core.sampling.choices import (
     BRANCH,
     MARGINALIZE,
     ORDERING,
-    Chance,
     Choices,
     MadeChoice,
     group_key,
     group_size,
 )
+from psdd_core.sampling.columns import later_variables
 from psdd_core.sampling.draft import Address, Draft, DraftNode, PartitionRecord
 from psdd_core.sampling.replay import replay
 from psdd_core.sampling.settings import DEFAULT_LIMIT, Override
@@ -23,15 +27,17 @@ from psdd_core.sampling.skeleton import OverBudgetError
 from psdd_core.sampling.steps import Compressed, Tossed
 from psdd_core.sampling.tree import TreeOfPrimes
 
-FEW_PRIMES = 8
-"""The least room that a node gets once the user has changed its tree of primes."""
+MIN_CAP = 8
+"""A tree of primes that the user has changed may have at least this many branches, whatever its cap was."""
 
 
 def reorder(address: Address, ordering: Iterable[int]) -> Override:
+    """Use this prime ordering at the node. A whole column goes where its first variable is listed."""
     return Override(address, "ordering", "", tuple(ordering))
 
 
 def flip(address: Address, step: Tossed) -> Override:
+    """Give the step's coin the other answer."""
     return Override(address, "coin", step.branch.name, BRANCH if len(step.results) == 1 else MARGINALIZE)
 
 
@@ -42,12 +48,13 @@ def compress(address: Address, step: Compressed, chosen: Iterable[int]) -> Overr
 
 
 def apply_override(draft: Draft, override: Override, budget: int, grow: Grower) -> int:
-    """Returns the budget, which grows to make room unless the user set it."""
+    """Change the draft, and return the budget. Unless the user set the budget, it grows to make room."""
     old, seed = draft.at(override.address), f"{draft.settings.seed} {override.address}"
     skeleton, (cap, made) = draft.skeleton, _amended(old, override)
-    chance = Chance(draft.settings, skeleton.vtree.variables, Random(f"{seed} {override.answer}"))
-    elements = partition(old.formula, TreeOfPrimes(skeleton, old.vnode, cap), Choices(chance, made))
+    chance = draft.chance(Random(f"{seed} {override.answer}"))
+    elements = partition(old.formula, TreeOfPrimes(draft, old.vnode, cap), Choices(chance, made))
 
+    # A new node takes the place of the old one, for all its parents.
     node, start = len(draft.formulas), len(draft.primes)
     unchanged = {(prime.formula, sub.formula): (prime.index, sub.index) for prime, sub in old.elements}
     for side in draft.primes, draft.subs:
@@ -58,6 +65,7 @@ def apply_override(draft: Draft, override: Override, budget: int, grow: Grower) 
     primes, subs = map(list, zip(*children, strict=True))
     draft.add(old.vnode, [old.formula], [((cap, made), primes, subs)])
 
+    # Reserve the skeletons of the new elements, and then sample them.
     new = [i for i, (prime, _) in enumerate(children) if prime == node]
     left, right = skeleton.vtree.children[old.vnode]
     requests = [(left, [elements[i].prime for i in new]), (right, [elements[i].sub for i in new])]
@@ -75,11 +83,14 @@ def apply_override(draft: Draft, override: Override, budget: int, grow: Grower) 
 
 
 def _amended(node: DraftNode, override: Override) -> PartitionRecord:
+    """Return the node's record with the override in it. A new ordering drops the node's other choices."""
     draft, key, answer = node.draft, (override.choice, override.where), override.answer
     made = replay(node)[1] if node.children else {}
+    columns = draft.columns_in(draft.vtree.children[node.vnode][0]) if node.children else {}
     if key not in made:
         fits = False
     elif key == ORDERING:
+        answer = tuple(x for x in answer if x not in later_variables(columns))
         fits = sorted(answer) == sorted(made[ORDERING].answer)
         made = {}
     elif override.choice == "coin":
@@ -91,5 +102,6 @@ def _amended(node: DraftNode, override: Override) -> PartitionRecord:
         raise PsddError(f"The {override.choice} chosen by hand does not fit this circuit.")
     cap = draft.records[node.index][0]
     if override.choice != "compression" and node.vnode not in draft.skeleton.relaxed:
-        cap = max(cap + 1, FEW_PRIMES)
+        # There must be room to branch once more, on any one variable.
+        cap = max(cap + max(map(len, columns.values()), default=2) - 1, MIN_CAP)
     return cap, made | {key: MadeChoice(answer, "user")}

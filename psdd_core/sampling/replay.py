@@ -1,4 +1,7 @@
-"""A partition made again from its recorded choices, with the algorithm's every move noted as a step."""
+"""Makes a partition again from its recorded choices, and lists the algorithm's steps.
+
+Sampling records only the choices, which keeps it fast. The steps are worked out when someone wants to watch.
+"""
 
 from collections.abc import Iterator
 from random import Random
@@ -6,22 +9,22 @@ from random import Random
 from psdd_core.logic.bdd.bdds import FALSE, TRUE
 from psdd_core.sampling import steps
 from psdd_core.sampling.algorithm import partition
-from psdd_core.sampling.choices import COIN, ORDERING, Chance, Choices, MadeChoices, group_key
-from psdd_core.sampling.draft import NOTHING_TO_CHOOSE, DraftNode
-from psdd_core.sampling.skeleton import Skeleton
+from psdd_core.sampling.choices import COIN, ORDERING, Choices, MadeChoices, group_key
+from psdd_core.sampling.draft import NOTHING_TO_CHOOSE, Draft, DraftNode
 from psdd_core.sampling.steps import Branch, SamplerStep
 from psdd_core.sampling.tree import TreeOfPrimes
 
 FORCED_ONE_BY_ONE = 100
-"""More forced prime variables than this, as a sudoku has, are taken in one step."""
+"""If more prime variables than this are forced, as in a sudoku, they are all taken in one step."""
 
 
 def replay(node: DraftNode, every_step: bool = False) -> tuple[list[SamplerStep], MadeChoices]:
+    """Return the node's steps and all its choices. With `every_step`, forced variables are never lumped."""
     draft = node.draft
     cap, recorded = draft.records[node.index]
-    # Only an ordering that cannot matter goes unrecorded, and is drawn here.
-    choose = Choices(Chance(draft.settings, draft.vtree.variables, Random(node.index)), dict(recorded))
-    tree = WatchedTree(draft.skeleton, node.vnode, cap, choose.made)
+    # An ordering that cannot matter is not recorded, so one is drawn here.
+    choose = Choices(draft.chance(Random(node.index)), dict(recorded))
+    tree = WatchedTree(draft, node.vnode, cap, choose.made)
     mentioned = draft.skeleton.bdds.supports[node.formula] & draft.skeleton.prime_sides[node.vnode]
     if (cap, recorded) == NOTHING_TO_CHOOSE and mentioned.bit_count() > FORCED_ONE_BY_ONE and not every_step:
         tree.cap, tree.cut_by = 0, "forced values"
@@ -30,15 +33,17 @@ def replay(node: DraftNode, every_step: bool = False) -> tuple[list[SamplerStep]
 
 
 class WatchedTree(TreeOfPrimes):
-    def __init__(self, skeleton: Skeleton, v: int, cap: int, made: MadeChoices) -> None:
-        super().__init__(skeleton, v, cap)
+    """A tree of primes that notes a step for everything that the algorithm does to it."""
+
+    def __init__(self, draft: Draft, v: int, cap: int, made: MadeChoices) -> None:
+        super().__init__(draft, v, cap)
         self.made = made
-        self.cut_by: steps.CutCause = "relaxation" if v in skeleton.relaxed else "budget"
+        self.cut_by: steps.CutCause = "relaxation" if v in draft.skeleton.relaxed else "budget"
         self.steps: list[SamplerStep] = []
 
     def grow(self, f: int, ordering: tuple[int, ...]) -> Iterator[tuple[Branch, int]]:
         _, by, evidence = self.made[ORDERING]
-        self.steps.append(steps.Ordered(ordering, Branch("", TRUE, f), by, evidence))
+        self.steps.append(steps.Ordered(ordering, Branch("", TRUE, f), by, evidence, self.columns))
         return super().grow(f, ordering)
 
     def marginalize(self, branch: Branch, x: int) -> None:
@@ -51,14 +56,18 @@ class WatchedTree(TreeOfPrimes):
         result = self.queue[-1]
         self.steps.append(steps.Forgot(branch, self.ordering[len(branch.name) : len(result.name)], result))
 
-    def branch_on(self, branch: Branch, x: int, if_true: int, if_false: int) -> None:
+    def branch_on(self, branch: Branch, x: int, subs: tuple[int, ...]) -> None:
         before = len(self.queue)
-        super().branch_on(branch, x, if_true, if_false)
-        results = tuple(self.queue[before:])  # none, if the branch was cut instead
-        if results and if_true == if_false:
+        super().branch_on(branch, x, subs)
+        results = tuple(self.queue[before:])
+        if not results:  # The branch was cut instead.
+            return
+        if (COIN, branch.name) in self.made:
             _, by, evidence = self.made[COIN, branch.name]
             self.steps.append(steps.Tossed(branch, x, results, by, evidence))
-        elif results:
+        elif x in self.columns:
+            self.steps.append(steps.ExpandedColumn(branch, x, results))
+        else:
             self.steps.append(steps.Expanded(branch, x, *results))
 
     def cut(self, branch: Branch) -> None:

@@ -14,7 +14,10 @@ from psdd_core.sampling.steps import SamplerStep
 
 
 class Run:
-    """Holds BDDs, so it stays in its process. The formula and the settings make it again anywhere."""
+    """One run of the sampler: its `circuit`, with uniform weights, and each node's formula and steps.
+
+    A run holds BDDs, so it cannot be pickled. The formula and the settings make it again anywhere.
+    """
 
     def __init__(self, formula: Formula, draft: Draft, budget: int) -> None:
         self.formula, self.settings, self.budget = formula, draft.settings, budget
@@ -29,6 +32,10 @@ class Run:
         """The formula's exact model count. Only a relaxed circuit can have more."""
         return self.bdds.count(self.root.formula)
 
+    def is_within_a_column(self, node: DraftNode) -> bool:
+        """Whether the node only says which values a whole column may have. Such a node has no choices."""
+        return self._draft.is_within_a_column(node.vnode)
+
     def number(self, node: DraftNode) -> int:
         """The node's index in `circuit`."""
         return int(self._numbers[node.index])
@@ -41,7 +48,7 @@ class Run:
         return formulas
 
     def evidence(self, node: DraftNode) -> str:
-        """Why the data let several elements share this node, if it did."""
+        """If the data let several elements share this node, return a sentence that says why."""
         if node.index not in self._draft.pooled:
             return ""
         parents, rows = self._draft.pooled[node.index]
@@ -50,7 +57,7 @@ class Run:
         )
 
     def shared_by(self, node: DraftNode) -> Literal["data", "merging", "budget"]:
-        """What gave one decision node to several elements."""
+        """Say what made several elements share this decision node, which is not within a column."""
         if node.index in self._draft.pooled:
             return "data"
         return "merging" if node.index in self._draft.merged else "budget"
@@ -63,11 +70,11 @@ class Run:
         return self._draft.at(address)
 
     def walk(self) -> Iterator[tuple[Address, DraftNode]]:
-        """Every node once, in the order of the slides' recursion."""
+        """Yield every node once with its address, in the order of the slides' recursion."""
         return self._draft.walk()
 
     def steps(self, node: DraftNode) -> list[SamplerStep]:
-        """How the node's partition was made. A leaf has no steps."""
+        """Return the steps that made the node's partition. A leaf has no steps."""
         return replay(node)[0] if self.vtree.children[node.vnode] else []
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""Sampling a PSDD whose support is exactly a formula's models."""
+"""The sampler's entry points. Unless it is relaxed, a circuit's support is exactly the formula's models."""
 
 import gc
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.vtree import Vtree
 from psdd_core.logic.formula import Formula
 from psdd_core.sampling.budget import Grower, grow
+from psdd_core.sampling.columns import whole_columns
 from psdd_core.sampling.draft import Draft
 from psdd_core.sampling.overrides import apply_override
 from psdd_core.sampling.plan import plan
@@ -17,14 +18,15 @@ from psdd_core.sampling.settings import DEFAULT_ELEMENTS, DEFAULT_LIMIT, Setting
 
 
 class Guide(Protocol):
-    """What takes over from chance when there is data."""
+    """In guided sampling, what makes the choices in place of chance. See `learners/guided`."""
 
     @property
     def order(self) -> Sequence[int]:
         """The order that the vtree's leaves should have, as far as the formula and the settings allow."""
 
     @property
-    def grow(self) -> Grower: ...
+    def grow(self) -> Grower:
+        """The function that replaces `budget.grow`."""
 
 
 def sample(
@@ -38,8 +40,8 @@ def sample(
         PsddError: The formula has no models, or the ordering, vtree or an override does not fit it.
         TooLargeError: No exact circuit was found within the budget.
     """
-    # Sampling makes many small objects and no cycles, so searching them for garbage only costs time.
-    # A context manager would start that search as it ends, before a caller can have dropped the run.
+    # Sampling makes many small objects and no reference cycles, so garbage collection would only cost time.
+    # This is no context manager, whose exit would trigger a collection before the caller has dropped the run.
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -50,10 +52,12 @@ def sample(
 
 
 def _sample(formula: Formula, settings: Settings, vtree: Vtree | None, guide: Guide | None) -> Run:
-    skeleton, f, needed = plan(formula, settings, vtree, guide.order if guide else ())
+    # A guide keeps a column's variables adjacent by itself, and asks the data about one value at a time.
+    columns = {} if guide else whole_columns(formula, settings)
+    skeleton, f, needed = plan(formula, settings, columns, vtree, guide.order if guide else ())
     grower = guide.grow if guide else grow
     budget = settings.max_elements or max(DEFAULT_ELEMENTS, min(2 * needed, DEFAULT_LIMIT), needed)
-    draft = Draft(skeleton, settings)
+    draft = Draft(skeleton, settings, columns)
     [[draft.root]] = grower(draft, [(skeleton.vtree.root, [f])], budget - needed, str(settings.seed))
     for override in settings.overrides:
         budget = apply_override(draft, override, budget, grower)
@@ -63,9 +67,10 @@ def _sample(formula: Formula, settings: Settings, vtree: Vtree | None, guide: Gu
 def compile_circuit(
     formula: Formula, vtree: Vtree | None = None, settings: Settings | None = None
 ) -> Circuit:
-    """The formula's smallest circuit on one vtree: everything marginalized, compressed and shared."""
-    settings = replace(settings or Settings(), marginalize=1, compress="all")
-    skeleton, f, _ = plan(formula, settings, vtree)
-    draft = Draft(skeleton, settings)
+    """Return the formula's smallest circuit on one vtree: all is marginalized, compressed and shared."""
+    settings = replace(settings or Settings(whole_columns=False), marginalize=1, compress="all")
+    columns = whole_columns(formula, settings)
+    skeleton, f, _ = plan(formula, settings, columns, vtree)
+    draft = Draft(skeleton, settings, columns)
     [[draft.root]] = grow(draft, [(skeleton.vtree.root, [f])], 0, str(settings.seed))
     return draft.finish()[0]

@@ -1,35 +1,45 @@
-"""Partitions that need no run of the algorithm. They only save time: it would give the same elements."""
+"""Shortcuts that make common partitions without running the algorithm.
+
+They only save time. They use up the same random numbers as the algorithm, and give the same elements.
+"""
 
 from typing import Any
 
 from psdd_core.logic.bdd.bdds import TRUE
 from psdd_core.sampling.choices import BRANCH, COIN, ORDERING, Chance, MadeChoice, MadeChoices
-from psdd_core.sampling.draft import NO_ROOM, NOTHING_TO_CHOOSE, Partition, PartitionRecord
-from psdd_core.sampling.skeleton import Skeleton
+from psdd_core.sampling.draft import NO_ROOM, NOTHING_TO_CHOOSE, Draft, Partition, PartitionRecord
 from psdd_core.sampling.tree import TreeOfPrimes
 
 _BOTH_VALUES = "compression", "1*2"
+"""The key of the choice whether to compress the two branches x and ¬x."""
 
 
-def only_partition(skeleton: Skeleton, v: int, f: int) -> Partition | None:
-    """The partition of f if every ordering gives the same one and leaves nothing to choose."""
-    relevant = (skeleton.bdds.supports[f] & skeleton.prime_sides[v]).bit_count()
+def only_partition(draft: Draft, v: int, f: int) -> Partition | None:
+    """Return f's partition if it can have only one, whatever the choices are. Otherwise return None."""
+    skeleton = draft.skeleton
+    prime_side = skeleton.prime_sides[v]
+    relevant = skeleton.bdds.supports[f] & prime_side
     if not relevant or v in skeleton.relaxed:
         return None
     smallest = skeleton.reserved[v][f]
     primes = list(smallest.values())
-    if relevant == 1 or (len(primes) == 1 and skeleton.bdds.is_cube(primes[0])):
+    # One variable has one ordering, and forced values give one prime. Both rely on forgetting the rest.
+    no_choice = relevant.bit_count() == 1 or (len(primes) == 1 and skeleton.bdds.is_cube(primes[0]))
+    if no_choice and (draft.settings.forget or relevant == prime_side):
         return NOTHING_TO_CHOOSE, primes, list(smallest)
     return (NO_ROOM, primes, list(smallest)) if v in skeleton.fixed else None
 
 
 class LoneVariable:
-    """Most partitions have one prime variable, which their formula leaves free, and so one of three forms."""
+    """Makes the commonest partitions: those with a single prime variable, which the formula does not mention.
+
+    There are only three: the variable is marginalized, or branched on, or branched on and compressed again.
+    """
 
     def __init__(self, tree: TreeOfPrimes, chance: Chance) -> None:
         self._bdds, (self._x,) = tree.bdds, tree.prime_variables
-        self._order, self._toss = chance.drawing(ORDERING, tree.prime_variables), chance.coin
-        self._compress = chance.drawing(_BOTH_VALUES, tree.prime_variables)
+        self._order, self._toss = chance.drawer(ORDERING, tree.prime_variables), chance.coin
+        self._compress = chance.drawer(_BOTH_VALUES, tree.prime_variables)
         self._forms: dict[MadeChoice | None, tuple[PartitionRecord, list[int]]] = {}
 
     def partition(self, f: int) -> Partition:
@@ -48,21 +58,25 @@ class LoneVariable:
 
 
 class KnownPartitions:
-    """Near the leaves the same few partitions come up again and again.
+    """Remembers partitions, since near the leaves of a large circuit the same few come up again and again.
 
-    For one formula and cap, chance's answers so far decide the next question, and in the end the partition.
-    So the questions of earlier runs are put to it again, until an answer is new. Formulas that mention no
-    prime variable all have the same primes, and count as one.
+    For one formula and cap, the answers so far determine the algorithm's next question, and in the end its
+    result. So earlier runs form a decision tree, which `recall` follows by drawing answers. If an answer is
+    new, the algorithm must run. Formulas that mention no prime variable all have the same primes, and so
+    share one decision tree. This saves about a fifth of the time for a circuit of 200,000 elements.
     """
 
     def __init__(self, tree: TreeOfPrimes, chance: Chance) -> None:
         self._variables, self._chance = tree.prime_variables, chance
         self._supports, self._prime_side = tree.bdds.supports, tree.skeleton.prime_sides[tree.v]
         self._after: dict[Any, Any] = {}
-        """For an answer: the next question's key, its drawing and its own such table, or None and the end."""
+        """The decision trees. Each answer maps to (next question's key, its drawer, the answers to it).
+
+        After the last answer comes (None, None, the partition).
+        """
 
     def recall(self, f: int, cap: int, made: MadeChoices) -> Partition | None:
-        """The answers go into `made`, where they stand if the algorithm has to run after all."""
+        """Return a remembered partition, or None. The answers drawn go into `made`, for the algorithm."""
         free = not self._supports[f] & self._prime_side
         known = self._after.get(cap if free else (f, cap))
         while known:
@@ -79,6 +93,6 @@ class KnownPartitions:
         answer: object = (f, cap) if self._supports[f] & self._prime_side else cap
         for key, choice in made.items():
             if answer not in after:
-                after[answer] = key, self._chance.drawing(key, self._variables), {}
+                after[answer] = key, self._chance.drawer(key, self._variables), {}
             after, answer = after[answer][2], choice
         after[answer] = None, None, partition

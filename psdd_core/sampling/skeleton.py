@@ -1,30 +1,45 @@
-"""The smallest circuit that finishes each pending formula: what the budget must keep in reserve."""
+"""A formula's *skeleton*: its smallest circuit on a vtree.
+
+In a skeleton, everything is marginalized and compressed, and equal formulas share one node. The sampler
+*reserves* the skeleton of every formula that it has yet to decompose: it counts those elements as spent. So
+however the rest of the budget is used, the circuit can always be finished exactly.
+"""
 
 from collections.abc import Collection, Iterable
 from math import inf
+from typing import NamedTuple
 
 from psdd_core.circuit.vtree import Vtree
+from psdd_core.errors import PsddError
 from psdd_core.logic.bdd.bdds import FALSE, TRUE, Bdds
 
 SmallestPartition = dict[int, int]
-"""A fully compressed partition without its ⊥: each distinct sub, and its prime."""
+"""A fully compressed partition, which maps each distinct sub other than ⊥ to its prime."""
 
 
 class OverBudgetError(Exception):
     """An attempt needs more than it was given. The sampler then tries something smaller."""
 
 
+class NoModelsError(PsddError):
+    # It takes its message as an argument so that it can be pickled, on its way back from a worker.
+    def __init__(self, message: str = "The formula has no models: no assignment makes it true.") -> None:
+        super().__init__(message)
+
+
 class Skeleton:
-    """Nodes that marginalize and compress everything, shared by vtree node and formula."""
+    """The reserved skeletons of all the pending formulas, on one vtree."""
 
     def __init__(self, bdds: Bdds, vtree: Vtree, *, relax: bool, fixed: Collection[int] = ()) -> None:
         self.bdds, self.vtree = bdds, vtree
         self.fixed = fixed
-        """Where the formula has halves. Any other partition would need its plain BDD, which is too large."""
+        """The vtree nodes where the BDD has conjunction nodes. Only the smallest partition fits there."""
         self.reserved: dict[int, dict[int, SmallestPartition]] = {v: {} for v in vtree.inner}
+        """For each vtree node, the formulas that are reserved there, with their smallest partitions."""
         self.prime_sides = {v: vtree.masks[vtree.children[v][0]] for v in vtree.inner}
+        """For each vtree node, the variables on its left, as a bit mask."""
         self.relaxed: set[int] = set()
-        """Where subs may forget: down the right spine, since primes that gained models would overlap."""
+        """The vtree nodes that may be relaxed. None lies below a prime, as relaxed primes could overlap."""
         v = vtree.root
         while relax and vtree.children[v]:
             self.relaxed.add(v)
@@ -33,13 +48,14 @@ class Skeleton:
         self._effort, self._widest = inf, inf
 
     def reserve(self, requests: Iterable[tuple[int, int]], limit: float, effort: float = inf) -> int:
-        """Reserve all that (vtree node, formula) pairs need, and return the number of new elements.
+        """Reserve the skeleton of each (vtree node, formula), and return the number of elements added.
 
-        Past `limit` elements or `effort` new BDD nodes, reserve nothing and raise OverBudgetError.
+        If that takes more than `limit` elements or `effort`, reserve nothing and raise OverBudgetError.
+        Effort counts the BDD nodes and the elements that are made along the way, and so bounds the time.
         """
         stack, added, cost = list(requests), [], 0
         reserved, children, leaves = self.reserved, self.vtree.children, len(self.vtree.variables)
-        # One partition with a fortieth of a large limit is a sure sign of a blow-up, and a quick one.
+        # If one partition takes a fortieth of a large limit, the whole will not fit, so we stop early.
         self._effort, self._widest = effort, limit if limit <= 4_096 else max(limit / 40, 4_096)
         try:
             while stack:
@@ -66,7 +82,7 @@ class Skeleton:
         return cost
 
     def compressed(self, v: int, f: int) -> SmallestPartition:
-        """The smallest partition of a satisfiable f at the vtree node v."""
+        """Return the smallest partition of a satisfiable f at the vtree node v."""
         bdds, side = self.bdds, self.prime_sides[v]
         support = bdds.supports[f]
         if not support & side:
@@ -79,6 +95,7 @@ class Skeleton:
         if f in bdds.halves and support & side == bdds.supports[bdds.halves[f][0]]:
             return {bdds.halves[f][1]: bdds.halves[f][0]}
         if f not in known:
+            # Branch on f's first prime variable, and merge the smallest partitions of the two results.
             x = bdds.node(f)[0]
             if not side >> x & 1:
                 x = next(x for x in bdds.order if (support & side) >> x & 1)
@@ -99,3 +116,12 @@ class Skeleton:
         self._effort -= effort
         if self._effort < 0:
             raise OverBudgetError
+
+
+class Plan(NamedTuple):
+    """Where sampling starts: a vtree, with the formula's skeleton reserved at its root."""
+
+    skeleton: Skeleton
+    formula: int
+    elements: int
+    """The size of that skeleton."""

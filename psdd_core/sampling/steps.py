@@ -1,18 +1,25 @@
-"""What the sampler reports while it makes one partition.
+"""The steps by which the sampler makes one partition. Walkthroughs turn these into frames.
 
 Branches form the tree of primes. A branch's name spells its path, one character per variable of the
-ordering: 1 or 0 for the value taken, - where the variable was forgotten or marginalized. The root is "".
-Variables are indices into the formula's variables, and formulas are numbers in the run's `Bdds`.
+ordering: 1 or 0 for the value taken, a, b, c, … for a column's values, and - where the variable was forgotten
+or marginalized. The root is "".
+
+Variables are indices into the formula's variables, and formulas are numbers in the run's `Bdds`. A whole
+column is represented by its first variable: `Ordered.columns` tells which variables are such.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from psdd_core.sampling.columns import ColumnVariables
 
 Decider = Literal["chance", "settings", "user", "data"]
 """Who made a choice. "settings" is the user's ordering, p of 0 or 1, or compression none or all."""
 
 
 class Branch(NamedTuple):
+    """A path in the tree of primes. Its prime is the path's tests, and its sub is what remains of φ."""
+
     name: str
     prime: int
     sub: int
@@ -26,11 +33,14 @@ class Ordered:
     root: Branch
     by: Decider
     evidence: str = ""
+    """If data made the choice, a sentence that says why. The same holds for the other steps."""
+    columns: ColumnVariables = field(default_factory=dict, compare=False)
+    """The entries of `ordering` that stand for whole columns, each with all its variables."""
 
 
 @dataclass(frozen=True)
 class Expanded:
-    """The variable matters to the sub, so the branch forks."""
+    """The branch forks on a binary variable. Only with forgetting off can the two subs be equal."""
 
     branch: Branch
     variable: int
@@ -39,8 +49,17 @@ class Expanded:
 
 
 @dataclass(frozen=True)
+class ExpandedColumn:
+    """The branch forks on a whole column, with one result for each of the column's values."""
+
+    branch: Branch
+    variable: int
+    results: tuple[Branch, ...]
+
+
+@dataclass(frozen=True)
 class Forgot:
-    """Both values of each of these consecutive variables leave the same sub."""
+    """These consecutive variables are skipped, because all their values leave the same sub."""
 
     branch: Branch
     variables: tuple[int, ...]
@@ -49,7 +68,7 @@ class Forgot:
 
 @dataclass(frozen=True)
 class Tossed:
-    """The coin for a free variable: one result if it is marginalized, else (high, low)."""
+    """A coin is tossed for a free variable. There is one result if it is marginalized, else one per value."""
 
     branch: Branch
     variable: int
@@ -77,7 +96,7 @@ class Cut:
 
 @dataclass(frozen=True)
 class Dropped:
-    """The sub is ⊥."""
+    """The branch gives no element, because its sub is ⊥."""
 
     branch: Branch
 
@@ -86,7 +105,7 @@ class Dropped:
 class Compressed:
     """Of a group with equal subs, those at the positions `chosen` become `result`; one alone stays as it is.
 
-    The result takes the name and place of the first of them.
+    The result takes the name and position of the first of them.
     """
 
     group: tuple[Branch, ...]
@@ -103,4 +122,4 @@ class Partitioned:
     elements: tuple[Branch, ...]
 
 
-SamplerStep = Ordered | Expanded | Forgot | Tossed | Cut | Dropped | Compressed | Partitioned
+SamplerStep = Ordered | Expanded | ExpandedColumn | Forgot | Tossed | Cut | Dropped | Compressed | Partitioned

@@ -1,37 +1,62 @@
-"""The tree of primes as the algorithm grows it: breadth first, and up to a cap on its branches."""
+"""The tree of primes, which the algorithm grows to make one partition.
+
+It grows breadth first, up to a cap on its branches. A branch that would pass the cap is *cut*: it is finished
+at once, with as few leaves as possible. `steps.py` says how branches are named.
+"""
 
 from collections.abc import Iterator
 from functools import partial
-from math import inf
+from math import inf, prod
 
 from psdd_core.logic.bdd.bdds import FALSE, TRUE
-from psdd_core.sampling.skeleton import OverBudgetError, Skeleton
+from psdd_core.sampling.columns import later_variables
+from psdd_core.sampling.draft import Draft
+from psdd_core.sampling.skeleton import OverBudgetError
 from psdd_core.sampling.steps import Branch
 
+LARGEST_FULL_TREE = 64
+"""Without forgetting, a tree with at most this many paths expands even the branches whose sub is ⊥."""
+
 _branch = partial(tuple.__new__, Branch)
-"""A Branch from a tuple, in a third of the time."""
+"""Makes a Branch from a tuple, in a third of the time that its constructor takes."""
 
 
 class TreeOfPrimes:
-    """For one partition after another at the vtree node v. `steps.py` says how branches are named."""
+    """The tree of primes at the vtree node v. Each call of `grow` starts it afresh, for another formula."""
 
-    def __init__(self, skeleton: Skeleton, v: int, cap: int = 0) -> None:
-        self.skeleton, self.bdds, self.v = skeleton, skeleton.bdds, v
-        self.prime_variables = skeleton.vtree.scope(skeleton.vtree.children[v][0])
+    def __init__(self, draft: Draft, v: int, cap: int = 0) -> None:
+        self.skeleton, self.bdds, self.v = draft.skeleton, draft.skeleton.bdds, v
+        self.columns = draft.columns_in(draft.vtree.children[v][0])
+        """The whole columns on the prime side."""
+        self.prime_variables = draft.vtree.scope(draft.vtree.children[v][0])
+        """The variables to order and branch on. A whole column is represented by its first variable."""
+        self._binary_variables = self.skeleton.prime_sides[v]
+        if self.columns:
+            later = later_variables(self.columns)
+            self.prime_variables = tuple(x for x in self.prime_variables if x not in later)
+            self._binary_variables = sum(1 << x for x in self.prime_variables if x not in self.columns)
         self.cap = cap
-        """Branching stops at this many branches whose sub is not ⊥. At 0 it does not start."""
-        self.most_bdd_nodes = inf
-        """More raise OverBudgetError: out of the BDD's own order, each branch can copy most of it."""
+        """The most branches whose sub is not ⊥. With a cap of 0, the root itself is cut."""
+        self.max_bdd_nodes = inf
+        """More BDD nodes raise OverBudgetError. Branching against the BDD's order can copy most of it."""
         self.was_cut = False
         self.queue: list[Branch] = []
         self.finished: list[Branch] = []
-        self._supports, self._decision = skeleton.bdds.supports, skeleton.bdds.decision
+        self._forgetting, self._column_formulas = draft.settings.forget, draft.column_formulas
+        self._supports, self._decision = self.bdds.supports, self.bdds.decision
 
-    def mentions_a_prime_variable(self, f: int) -> bool:
-        return self._supports[f] & self.skeleton.prime_sides[self.v] != 0
+    def depends_on_a_prime_variable(self, f: int) -> bool:
+        """A formula depends on a column only if the column's values leave different subs."""
+        if self._supports[f] & self._binary_variables:
+            return True
+        for column in self.columns:
+            f, *others = set(self.restrict(f, column))
+            if others:
+                return True
+        return False
 
     def grow(self, f: int, ordering: tuple[int, ...]) -> Iterator[tuple[Branch, int]]:
-        """Each unfinished branch with its next variable. Breadth first, so that the cap cuts evenly."""
+        """Yield each unfinished branch with its next variable. Breadth first, the cap cuts evenly."""
         self.ordering, self._live, self.was_cut = ordering, 1, False
         self.queue, self.finished = [_branch(("", TRUE, f))], []
         last = len(ordering)
@@ -43,38 +68,52 @@ class TreeOfPrimes:
             else:
                 self.finish(branch)
 
-    def restrict(self, f: int, x: int) -> tuple[int, int]:
-        """f|x and f|¬x."""
+    def restrict(self, f: int, x: int) -> tuple[int, ...]:
+        """Return f|x and f|¬x. For a column, return f restricted to each of its values."""
+        if x in self.columns:
+            self._check_bdd_nodes()
+            return self._column_formulas.restrict(f, x)
         if not self._supports[f] >> x & 1:
             return f, f
         self._check_bdd_nodes()
         if_false, if_true = self.bdds.cofactors(f, x)
         return if_true, if_false
 
+    def may_forget(self, branch: Branch) -> bool:
+        """The cap does not count branches whose sub is ⊥, so in a large tree those always forget."""
+        if self._forgetting:
+            return True
+        paths = prod(len(self.columns.get(x, (True, False))) for x in self.prime_variables)
+        return branch.sub == FALSE and paths > LARGEST_FULL_TREE
+
     def marginalize(self, branch: Branch, x: int) -> None:
-        self.queue.append(_branch((branch.name + "-", branch.prime, branch.sub)))
+        self.queue.append(self._skipping(branch, x))
 
     def forget(self, branch: Branch, x: int) -> None:
-        """The variables right after x that do not matter either are forgotten with it."""
-        name, prime, sub = branch
+        """Forget x, and with it the variables right after x that the sub does not mention."""
+        name, prime, sub = self._skipping(branch, x)
         for following in self.ordering[len(name) :]:
             if self._supports[sub] >> following & 1:
                 break
             name += "-"
         self.queue.append(_branch((name, prime, sub)))
 
-    def branch_on(self, branch: Branch, x: int, if_true: int, if_false: int) -> None:
-        """Into (prime ∧ x, if_true) and (prime ∧ ¬x, if_false), unless that passes the cap."""
-        if if_true != FALSE != if_false:
-            if self._live == self.cap:
+    def branch_on(self, branch: Branch, x: int, subs: tuple[int, ...]) -> None:
+        """Make a branch for each value of x, with the `subs` from `restrict`. Past the cap, cut instead."""
+        if (further := len(subs) - subs.count(FALSE) - 1) > 0:
+            if self._live + further > self.cap:
                 self.cut(branch)
                 return
-            self._live += 1
+            self._live += further
         name, prime, _ = branch
-        self.queue += (
-            _branch((name + "1", self._decision(x, FALSE, prime), if_true)),
-            _branch((name + "0", self._decision(x, prime, FALSE), if_false)),
-        )
+        if x in self.columns:
+            for i, value in enumerate(self._column_formulas.values(x)):
+                self.queue.append(Branch(name + chr(ord("a") + i), self.bdds.conjoin(prime, value), subs[i]))
+        else:
+            self.queue += (
+                _branch((name + "1", self._decision(x, FALSE, prime), subs[0])),
+                _branch((name + "0", self._decision(x, prime, FALSE), subs[1])),
+            )
 
     def cut(self, branch: Branch) -> None:
         """Finish a branch at once, with one leaf for each distinct sub."""
@@ -88,18 +127,28 @@ class TreeOfPrimes:
         self.finished.append(branch)
 
     def leaves(self) -> list[Branch]:
-        """In the order of a drawing, where x comes before ¬x."""
+        """Return the finished branches as a drawing lists them: x before ¬x, and values in their order."""
+        if self.columns:
+            return sorted(self.finished, key=lambda leaf: _path(leaf).translate({ord("0"): "2"}))
         return sorted(self.finished, key=_path if self.was_cut else None, reverse=True)
 
     def join(self, group: list[Branch], first: Branch, prime: int) -> Branch:
-        """What some of a group are compressed into. It takes the name of the first of them."""
+        """Return the element that some of `group` are compressed into. It takes the name of the `first`."""
         return _branch((first.name, prime, first.sub))
 
+    def _skipping(self, branch: Branch, x: int) -> Branch:
+        """The branch, one step on, with any value for x. For a column, the prime must then say "any one"."""
+        name, prime, sub = branch
+        if x in self.columns:
+            prime = self.bdds.conjoin(prime, self._column_formulas.any_value(x))
+            sub = self.restrict(sub, x)[0]
+        return _branch((name + "-", prime, sub))
+
     def _check_bdd_nodes(self) -> None:
-        if len(self._supports) > self.most_bdd_nodes:
+        if len(self._supports) > self.max_bdd_nodes:
             raise OverBudgetError
 
 
 def _path(leaf: Branch) -> str:
-    """The leaves of one cut have the same, and keep their order."""
+    """The leaves of one cut have the same path, so sorting by it keeps them in their order."""
     return leaf.name.partition("/")[0]

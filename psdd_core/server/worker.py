@@ -12,6 +12,7 @@ For each pickled call that it receives, a worker sends:
 import inspect
 import pickle
 import sys
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,6 +22,7 @@ from typing import Any
 import psutil
 
 from psdd_core.errors import PsddError, TooLargeError
+from psdd_core.progress import Progress, watched
 from psdd_core.server.launcher import Launcher
 
 ADVICE = "Try a smaller formula, a lower budget or less data, or leave the ordering and the vtree open."
@@ -99,6 +101,19 @@ def serve_calls(pipe: Any) -> None:
             del outcome
 
 
+def _progress_sender(pipe: Any) -> Progress:
+    """Return a callback that sends progress. Compiling reports very often, so some messages are skipped."""
+    sent_fraction, sent_at = -1.0, 0.0
+
+    def send(fraction: float, message: str) -> None:
+        nonlocal sent_fraction, sent_at
+        if fraction != sent_fraction or time.monotonic() > sent_at + _POLL_SECONDS:
+            pipe.send((fraction, message))
+            sent_fraction, sent_at = fraction, time.monotonic()
+
+    return send
+
+
 def _outcome(pickled: bytes, pipe: Any) -> bytes:
     try:
         try:
@@ -106,9 +121,10 @@ def _outcome(pickled: bytes, pipe: Any) -> bytes:
         finally:
             del pickled
             pipe.send(None)  # The call's time counts from here, after any imports that unpickling caused.
-        if "progress" in inspect.signature(call.func).parameters:
-            call.keywords["progress"] = lambda fraction, message: pipe.send((fraction, message))
-        return pickle.dumps(call(), protocol=5)
+        with watched(_progress_sender(pipe)) as progress:
+            if "progress" in inspect.signature(call.func).parameters:
+                call.keywords["progress"] = progress
+            return pickle.dumps(call(), protocol=5)
     except PsddError as error:
         return pickle.dumps(error)
     except (MemoryError, RecursionError):

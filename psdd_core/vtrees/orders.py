@@ -1,4 +1,9 @@
-"""Orders for a right-linear vtree that keep dependent variables close, so that little must be remembered."""
+"""Orders the leaves of a right-linear vtree so that variables that depend on each other are close.
+
+A circuit on such a vtree reads the variables in order, and its nodes must carry whatever the earlier ones
+say about the later ones. The closer dependent variables are, the fewer nodes that takes. An *affinity* is a
+symmetric matrix that says how strongly each pair depends on each other.
+"""
 
 from typing import Literal
 
@@ -11,19 +16,24 @@ from psdd_core.rows import Floats
 from psdd_core.vtrees.spanning import centred, children_of, spanning_tree, top_down
 
 Order = Literal["clusters", "direct", "tree", "columns"]
-"""By clusters of mutual information or partial correlation, along the Chow-Liu tree, or as in the table."""
+"""How to order: by clustering mutual information ("clusters") or partial correlations ("direct"), along the
+Chow-Liu tree ("tree"), or as the table's columns stand ("columns")."""
 
 
 def draw_order(affinity: Floats, noise: float, rng: np.random.Generator, *, along_tree: bool) -> list[int]:
-    """By clusters, or along the spanning tree. `noise` is how far, in logs, each affinity is shaken."""
+    """Return an order by clustering, or with `along_tree`, by walking the maximum spanning tree.
+
+    To vary the result, each affinity is first multiplied by a random factor between 1 and exp(2 × noise).
+    """
     if (count := len(affinity)) < 2:
         return [0]
-    shake = rng.random((count, count), np.float32)
-    affinity = affinity * np.exp(noise * (shake + shake.T))
+    jitter = rng.random((count, count), np.float32)
+    affinity = affinity * np.exp(noise * (jitter + jitter.T))
     return _depth_first(affinity) if along_tree else _clustered(affinity)[:: rng.choice((1, -1))]
 
 
 def partial_correlations(scatter: Floats) -> Floats:
+    """Return each pair's correlation given all other variables, up to its sign, from a scatter matrix."""
     # One row's worth on the diagonal keeps constant and collinear columns invertible.
     precision: Floats = inv(scatter + np.eye(len(scatter)), check_finite=False)
     scale: Floats = np.sqrt(precision.diagonal())
@@ -31,7 +41,11 @@ def partial_correlations(scatter: Floats) -> Floats:
 
 
 def _clustered(affinity: Floats) -> list[int]:
-    """Join runs of variables by average linkage, each time at the two ends that attract each other most."""
+    """Order the variables by agglomerative clustering with average linkage.
+
+    Each cluster is an ordered run. Two runs can be joined end to end in four ways, and we take the one with
+    the most affinity between variables that end up near each other.
+    """
     runs = [[x] for x in range(len(affinity))]
     nearness = 1 / (2 + np.add.outer(*[np.arange(len(affinity))] * 2))
     for i, j in linkage(squareform(affinity.max() - affinity, checks=False), "average")[:, :2].astype(int):
@@ -43,7 +57,7 @@ def _clustered(affinity: Floats) -> list[int]:
 
 
 def _depth_first(affinity: Floats) -> list[int]:
-    """The spanning tree with small subtrees first, so that few parents wait for a child at any time."""
+    """Walk the maximum spanning tree depth first. Small subtrees go first, so few parents are pending."""
     parent = centred(spanning_tree(affinity))
     children, (root, *others) = children_of(parent), top_down(parent)
     sizes = np.ones(len(parent))

@@ -1,4 +1,7 @@
-"""Spanning trees over the variables, each held as an array of parents."""
+"""Maximum spanning trees over the variables. With mutual information as weights, one is a Chow-Liu tree.
+
+A tree is an array that holds each node's parent.
+"""
 
 from typing import Protocol
 
@@ -19,20 +22,21 @@ class PairWeights(Protocol):
 
 
 def spanning_tree(weights: PairWeights) -> Indices:
-    """Each node's parent in a maximum spanning tree rooted at node 0.
+    """Return each node's parent in a maximum spanning tree rooted at node 0.
 
-    Prim's algorithm: it needs one line of the matrix at a time, where SciPy's holds and sorts every edge.
+    This is Prim's algorithm. It needs one row of the matrix at a time, whereas SciPy's sorts all the edges.
     """
     parent, others = np.full(len(weights), NO_PARENT), np.arange(len(weights))
-    place, best, outside = 0, np.full(len(weights), -np.inf), np.ones(len(weights), bool)
-    for left in reversed(range(1, len(weights))):
-        node, outside[place], best[place] = int(others[place]), False, -np.inf
-        if left < 0.9 * len(others):  # now and then, stop asking about the nodes that are in the tree
+    # For each of `others`: its heaviest link to the tree so far, and whether it is still outside the tree.
+    position, best, outside = 0, np.full(len(weights), -np.inf), np.ones(len(weights), bool)
+    for remaining in reversed(range(1, len(weights))):
+        node, outside[position], best[position] = int(others[position]), False, -np.inf
+        if remaining < 0.9 * len(others):  # Now and then, drop the nodes that are in the tree.
             others, best, outside = others[outside], best[outside], outside[outside]
-        line = weights[node, others]
-        closer = outside & (line > best)
-        parent[others[closer]], best[closer] = node, line[closer]
-        place = int(best.argmax())
+        row = weights[node, others]
+        closer = outside & (row > best)
+        parent[others[closer]], best[closer] = node, row[closer]
+        position = int(best.argmax())
     return parent
 
 

@@ -1,6 +1,6 @@
 """Prime orderings and vtrees as users type them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -21,7 +21,11 @@ from psdd_core.logic.names import (
     text_name,
 )
 
-SHAPES = ("random", "balanced", "right-linear")
+Shape = Callable[[int], int]
+"""Given the number of leaves under a vtree node, it returns how many of them go on the left."""
+FIXED_SHAPES: dict[str, Shape] = {"balanced": lambda n: n // 2, "right-linear": lambda n: 1}
+SHAPES = ("random", *FIXED_SHAPES)
+"""The words that may be typed in place of a vtree."""
 GRAMMAR = (
     r"""
 ?start: NAME | "(" start ","? start ")" -> pair | "(" start ")"
@@ -32,7 +36,7 @@ GRAMMAR = (
 
 
 def indices(names: Sequence[str], variables: Sequence[str], what: str) -> list[int]:
-    """The variables that `names` stand for, each at most once."""
+    """Return the index of each name among `variables`. An error calls the list of names `what`."""
     if not names:
         return []
     spelled, index = match_names(names, variables), {name: x for x, name in enumerate(variables)}
@@ -64,6 +68,7 @@ def parse_vtree(text: str, variables: Sequence[str], columns: Sequence[Column] =
     found = indices([name for group in groups for name in group], variables, "vtree")
     if absent := [variables[x] for x in sorted(set(range(len(variables))) - set(found))]:
         raise PsddError(f"The vtree must hold every variable, but lacks {listed(absent)}.")
+    # The tree is built in a loop, by the identity of its parts, because it can be too deep to recurse over.
     nested: dict[int, Nested] = {}
     for leaf, group in zip(leaves[::-1], groups[::-1], strict=True):
         nested[id(leaf)] = found.pop()
@@ -75,7 +80,7 @@ def parse_vtree(text: str, variables: Sequence[str], columns: Sequence[Column] =
 
 
 def write_vtree(vtree: Vtree, variables: Sequence[str]) -> str:
-    """As it is typed for a formula over `variables`. A vtree that only numbers its own takes them in order.
+    """Write the vtree as nested pairs. If its leaves are only numbered, they take `variables` in order.
 
     >>> write_vtree(Vtree.from_nested(("X1", "X2", "X3"), (2, (0, 1))), ("A", "B", "C"))
     '(C, (A, B))'

@@ -1,38 +1,30 @@
-"""Each way to compile against truth tables, with the thresholds lowered so that small formulas take it."""
+"""Compiling, against truth tables and against counts that arithmetic gives."""
 
+from math import comb
 from random import Random
 
 import numpy as np
 import pytest
 
 import psdd_core as psdd
-from benchmarks.formulas import INKALA, colourings, forget_compilations, grid, pairs, queens, rankings, sudoku
-from psdd_core import limits
+from benchmarks.formulas import INKALA, colourings, grid, pairs, queens, rankings, sudoku
 from psdd_core.circuit.checks import check
-from psdd_core.errors import TooLargeError
-from psdd_core.learners.growth import starts
-from psdd_core.logic.bdd import bdds as bdd
-from psdd_core.logic.bdd import compilation, conjoining, layout, manager
+from psdd_core.circuit.descent import drawn_paths
+from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.logic.bdd.bdds import Bdds
-from psdd_core.logic.bdd.compilation import compile_formula, count_models
+from psdd_core.logic.bdd.compilation import compilation, compile_in, count_models
+from psdd_core.logic.bdd.elimination import elimination_layout, min_fill
 from psdd_core.logic.bdd.propagation import propagated
 from psdd_core.logic.expression import Expr, conjunction
 from psdd_core.logic.names import numbered
 from psdd_core.logic.syntax.parser import parse
 from psdd_core.logic.truth import holds
-from psdd_core.sampling import plan
 from tests.logic.test_bdd import evaluate
-from tests.sampling.oracle import support_of_psdd, truth, worlds
+from tests.sampling.oracle import truth, worlds
 
-N = 11
+N = 17
+"""Enough variables for the methods that serve large formulas, and few enough for a truth table."""
 NAMES, WORLDS = numbered(N), worlds(N)
-
-
-@pytest.fixture(autouse=True)
-def fresh():
-    forget_compilations()
-    yield
-    forget_compilations()
 
 
 def sparse(seed):
@@ -47,90 +39,84 @@ def sparse(seed):
     return formula, truth(formula.expr, NAMES, WORLDS)
 
 
-@pytest.mark.parametrize("trial", [0, 300_000])
-def test_products_give_the_bdd_that_dd_does(trial, backend, monkeypatch):
-    monkeypatch.setattr(conjoining, "CLUSTER", 4)
-    monkeypatch.setattr(conjoining, "TRIAL_STATES", trial)
-    for seed in range(15):
+def assert_has_truth_table(bdds, f, table):
+    assert bdds.count(f) == table.sum()
+    some = [*np.flatnonzero(table)[::97][:100], *range(0, len(table), 1_301)]
+    assert [evaluate(bdds, f, WORLDS[at]) for at in some] == table[some].tolist()
+
+
+def test_a_formula_has_one_bdd_however_it_is_written(backend):
+    for seed in range(10):
         formula, table = sparse(seed)
-        for expr in formula.expr, *negations(formula):
-            order = Random(seed).sample(range(N), N)
-            monkeypatch.setattr(bdd, "SMALL", 0)
-            f = (bdds := Bdds(NAMES, order)).compile(expr)
-            nodes = len(bdds.supports)
-            monkeypatch.setattr(bdd, "SMALL", N)
-            assert bdds.compile(expr) == f
-            assert f < 2 or len(bdds.supports) == nodes == f + 1
-        assert bdds.count(f) == table.sum()
-
-
-def negations(formula):
-    """Its negation in two spellings, and then a third spelling of itself."""
-    either = Expr("or", tuple(Expr("not", (part,)) for part in formula.constraints))
-    return Expr("not", (formula.expr,)), either, Expr("not", (either,))
+        bdds = Bdds(NAMES, Random(seed).sample(range(N), N))
+        f = bdds.compile(formula.expr)
+        assert_has_truth_table(bdds, f, table)
+        one_is_broken = Expr("or", tuple(Expr("not", (part,)) for part in formula.constraints))
+        assert bdds.compile(one_is_broken) == bdds.compile(Expr("not", (formula.expr,))) == bdds.negate(f)
+        assert bdds.compile(Expr("not", (one_is_broken,))) == f
 
 
 @pytest.mark.parametrize("search", [False, True])
 def test_propagation_keeps_the_models(search):
-    for seed in range(60):
+    for seed in range(25):
         formula, table = sparse(seed)
         simpler = conjunction(propagated(formula.constraints, search=search))
         assert np.array_equal(truth(simpler, NAMES, WORLDS), table)
 
 
-@pytest.fixture
-def splitting(monkeypatch):
-    """As if no plain BDD were modest, and no vtree that the seed draws fitted."""
-    monkeypatch.setattr(compilation, "MODEST", 1)
-    monkeypatch.setattr(compilation, "WORTH_A_CHANGE", 0.1)
-    monkeypatch.setattr(starts, "ALLOWANCE", 0)
-    monkeypatch.setattr(bdd, "SMALL", 0)
-    monkeypatch.setattr(layout, "PLAIN", 1)
-    monkeypatch.setattr(plan, "_drawn", lambda *_: None)
-
-
-def test_a_formula_in_halves_serves_everything(splitting):
+def test_the_layout_of_an_elimination_keeps_the_models(backend):
     split = 0
     for seed in range(20):
         formula, table = sparse(seed)
-        bdds, f = compile_formula(formula)
-        split += bool(bdds.halves)
-        assert bdds.count(f) == table.sum()
-        assert [evaluate(bdds, f, world) for world in WORLDS[::7]] == table[::7].tolist()
-        rows = np.random.default_rng(seed).integers(-1, 2, (30, N), np.int8)
-        possible = [((WORLDS[table] == row) | (row < 0)).all(axis=1).any() for row in rows]
-        assert holds(formula.expr, NAMES, rows).tolist() == possible
-        if table.any():
-            circuit = psdd.sample(formula, seed=seed)
-            assert all(check(circuit, formula).values())
-            assert not check(circuit, sparse(seed + 1)[0])["equivalent"]
-            for settings in {}, {"vtree": circuit.vtree}, {"vtree": "balanced"}, {"ordering": "X3, X1"}:
-                assert np.array_equal(support_of_psdd(psdd.sample(formula, seed=seed, **settings)), table)
+        cliques = [sum(1 << NAMES.index(name) for name in part.names()) for part in formula.constraints]
+        compiled = compile_in(formula, elimination_layout(list(min_fill(range(N), cliques)), {}))
+        assert_has_truth_table(*compiled.load(formula), table)
+        split += bool(compiled.splits)
     assert split >= 15
 
 
+@pytest.fixture(scope="module")
+def tree_colouring():
+    """Seven colours for a tree of 63 nodes. An ordinary BDD must remember the colours of many ancestors."""
+    formula = colourings([(node, (node - 1) // 2) for node in range(1, 63)], 7)
+    assert compilation(formula).splits
+    return formula
+
+
+def test_a_formula_with_conjunction_nodes_is_counted_sampled_and_checked(tree_colouring):
+    formula, models = tree_colouring, 7 * 6**62
+    assert count_models(formula) == models
+    circuit = psdd.sample(formula)
+    assert psdd.query(circuit).model_count() == models and all(check(circuit, formula).values())
+    assert psdd.query(psdd.sample(formula, vtree=circuit.vtree)).model_count() == models
+    rows = np.full((3, len(formula.variables)), -1, np.int8)
+    at = [formula.variables.index(f"X{number}") for number in range(1, 22)]
+    rows[1, [at[0], at[7]]] = 1  # The root and its child have one colour.
+    rows[2, at[1:7]], rows[2, at[8:14]] = 0, 0  # So they do here, though no single constraint is broken.
+    assert holds(formula.expr, formula.variables, rows).tolist() == [True, False, False]
+
+
 @pytest.mark.parametrize("method", ["guided", "strudel", "learnpsdd"])
-def test_learners_keep_a_formula_in_halves(method, splitting):
-    formula, table = sparse(1)
-    assert compilation.compilation(formula).splits
-    circuit = psdd.learn(method, WORLDS[table][:60], formula, seconds=0.3)
-    assert np.array_equal(circuit.log_likelihoods(WORLDS) > -np.inf, table)
+def test_learners_keep_a_formula_with_conjunction_nodes(method, tree_colouring):
+    blank = np.full((60, len(tree_colouring.variables)), -1, np.int8)
+    rows = drawn_paths(psdd.sample(tree_colouring), blank, np.random.default_rng(0))
+    learned = psdd.learn(method, rows, tree_colouring, seconds=0.3)
+    assert psdd.query(learned).model_count() == 7 * 6**62
 
 
-def test_both_engines_accept_the_same_formulas(backend, monkeypatch):
-    """Eight queens has 2,451 nodes, and building it makes many times as many."""
-    monkeypatch.setattr(limits, "BDD_NODES", 30_000)
-    monkeypatch.setattr(manager, "GARBAGE", 500)
+def test_a_dense_formula_with_a_poor_declared_order_compiles():
+    """No elimination helps, the declared order needs 2^260 nodes, and the good one more than 50,000."""
+    lines = ["exactly(130, X1..X260)", "exactly(130, Y1..Y260)", *(f"X{i} <-> Y{i}" for i in range(1, 261))]
+    assert count_models(parse("\n".join(lines))) == comb(260, 130)
+
+
+def test_both_engines_count_the_solutions_of_eight_queens(backend):
     assert count_models(queens(8)) == 92
 
 
-def test_garbage_does_not_count(monkeypatch):
-    monkeypatch.setenv("PSDD_BDD", "python")
-    monkeypatch.setattr(limits, "BDD_NODES", 1_000)
-    monkeypatch.setattr(manager, "GARBAGE", 200)
-    # Each term is put in at the bottom, which copies all the nodes above it.
-    terms = " xor ".join(f"(X1 & X{i})" for i in range(2, 120))
-    assert count_models(parse(terms)) == 2**117
+def test_a_comparison_without_values_is_refused():
+    with pytest.raises(PsddError, match="needs the values of age"):
+        count_models(parse("age < 18 -> ~drives"))
 
 
 @pytest.mark.parametrize(

@@ -1,32 +1,35 @@
-from dataclasses import replace
+"""Shortcuts only save time: the algorithm itself gives the same circuits."""
+
 from random import Random
 from types import SimpleNamespace
 
+import pytest
+
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.sampling import budget
+from psdd_core.sampling.budget import ElementBudget, fulfil
+from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
-from tests.sampling.oracle import random_formula
-from tests.sampling.test_sampler import random_settings
-from tests.stability.pinned import sampled
 
 
-def test_shortcuts_give_what_running_the_algorithm_every_time_gives(monkeypatch):
-    rng = Random(8)
-    cases = [(EXAMPLES[name].formula, Settings(seed=1)) for name in ("phi2", "phi4", "phi7")]
-    for _ in range(60):
-        formula = random_formula(rng)[0]
-        cases.append((formula, replace(random_settings(rng, formula.variables), relax=rng.choice([None, 2]))))
-    quick = [sampled(*case) for case in cases]
+class AskingChance:
+    """A guide that passes every question on to chance. The sampler takes no shortcut past a guide."""
 
-    def start(self, *args, start=budget.ElementBudget.__init__, **options):
-        """Shortcuts are for chance alone, and this chooser only passes its answers on."""
-        start(self, *args, **options)
-        chance = self.chooser
-        self.chooser = SimpleNamespace(
+    order = ()
+
+    def grow(self, draft, requests, elements_left, seed):
+        budget = ElementBudget(draft, elements_left, Random(seed))
+        chance = budget.chooser
+        budget.chooser = SimpleNamespace(
             ordering=chance.ordering, coin=chance.coin, compression=chance.compression
         )
+        return fulfil(requests, draft, budget)
 
-    monkeypatch.setattr(budget.ElementBudget, "__init__", start)
-    monkeypatch.setattr(budget, "LoneVariable", None)
-    monkeypatch.setattr(budget, "KnownPartitions", None)
-    assert [sampled(*case) for case in cases] == quick
+
+@pytest.mark.parametrize("name", ["phi6", "phi7"])
+@pytest.mark.parametrize(
+    "options", [{}, {"marginalize": 0.2, "merge": 0.3}, {"compress": "none", "relax": 4}, {"forget": False}]
+)
+def test_a_circuit_is_the_one_that_asking_every_question_gives(name, options):
+    formula, settings = EXAMPLES[name].formula, Settings(seed=1, max_elements=30_000, **options)
+    quick, slow = sample(formula, settings), sample(formula, settings, guide=AskingChance())
+    assert quick.circuit.structure == slow.circuit.structure

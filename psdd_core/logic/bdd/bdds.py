@@ -1,4 +1,23 @@
-"""BDDs as small integers that mean the same on both of dd's engines."""
+"""Binary decision diagrams (BDDs), each named by a small integer. Start here to work with formulas.
+
+A reduced ordered BDD (Bryant 1986) tests variables in a fixed order, and shares all equal subgraphs. So
+equivalent formulas have the same BDD. Here, a *variable* x is an index into a list of names, and its *level*
+is its position in the order. A node's *low* and *high* children are followed if x is false and true.
+
+A BDD has three forms, each for one job:
+
+    a number in a `Bdds`  The form that the rest of the project uses. Numbers do not depend on which of the
+                          dd library's engines is installed, which is why seeds do not either.
+    a `NodeTable`         A NumPy array with a row for each node. Compiling builds these in bulk, and they
+                          are cached and pickled. `Expr("bdd")` holds one, so that it can stand in a formula.
+    a `Handle`            dd's own node. dd does the general operations, and frees nodes that are not needed.
+
+`Bdds.load` and `Bdds.table` convert between the first two, and `Manager` between the last two. The BDDs page
+animates a `Diagram` of its own, because it must also show decision trees, which are not reduced.
+
+One extension serves large sparse formulas. A *conjunction node* stands for f ∧ g, where f tests only earlier
+variables than g. An ordinary BDD would need a copy of f for every g that follows it.
+"""
 
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +27,7 @@ from math import inf, prod
 import numpy as np
 
 from psdd_core import limits
-from psdd_core.logic.bdd.conjoining import tables
+from psdd_core.logic.bdd.conjoining import conjoin_groups
 from psdd_core.logic.bdd.manager import (
     BOTH,
     CONSTANTS,
@@ -26,10 +45,9 @@ SMALL = 16
 
 
 class Bdds:
-    """Formulas over `variables`, tested in `order`. Equivalent formulas get the same number.
+    """A growing set of BDDs over `variables`, tested in `order`. Equivalent formulas get the same number.
 
-    The nodes are held here, and dd gets a copy of those that an operation needs. Not for sharing between
-    threads.
+    The nodes are stored here, and dd gets a copy of those that an operation needs. It is not thread-safe.
 
     >>> bdds = Bdds(("A", "B"))
     >>> either = bdds.disjoin(bdds.literal(0, True), bdds.literal(1, True))
@@ -42,15 +60,15 @@ class Bdds:
         self.order = tuple(range(len(variables)) if order is None else order)
         self.levels = {x: level for level, x in enumerate(self.order)}
         self.supports = [0, 0]
-        """For each formula, the variables that it depends on: bit x is variable x."""
+        """For each formula, the variables that it depends on, as a bit mask: bit x is variable x."""
         allow_recursion(len(variables))
         self.halves: dict[int, tuple[int, int]] = {}
-        """The formulas that are kept as a conjunction of two, over earlier and over later variables.
+        """For each conjunction node, its two parts: over the earlier and over the later variables.
 
-        Only a formula too large for a plain BDD has any, and then equivalent formulas can differ in number.
+        Once there are any, equivalent formulas can have different numbers.
         """
         self._nodes = _Nodes(self)
-        self._level = {**self.levels, -1: len(variables)}
+        self._level = {**self.levels, -1: len(variables)}  # ⊥ and ⊤ "test" -1, below every level.
         self._decisions: dict[tuple[int, int, int], int] = {}
         self._cofactors: dict[tuple[int, int], tuple[int, int]] = {}
         self._unions: dict[tuple[int, ...], int] = {}
@@ -58,23 +76,27 @@ class Bdds:
         self._handles: dict[int, Handle] = {}
         self._numbers: dict[Handle, int] = {}
 
-    def compile(self, expr: Expr, most_nodes: float = inf, most_on_the_way: int | None = None) -> int:
-        """Raises BddTooLargeError past the limit, or twice that on the way. A conjunction may get less."""
-        # A disjunction is a conjunction with ⊥ and ⊤ exchanged.
+    def compile(self, expr: Expr, max_nodes: float = inf, max_partial_nodes: int | None = None) -> int:
+        """Return the number of `expr`. Raises BddTooLargeError if its BDD passes `limits.BDD_NODES`.
+
+        For a large conjunction or disjunction, `max_nodes` can set a lower limit on the result, and
+        `max_partial_nodes` on the BDDs of some of its parts together.
+        """
         inner, negated = (expr.args[0], True) if expr.op == "not" else (expr, False)
         if len(self.variables) <= SMALL or inner.op not in ("and", "or"):
             return self._number(self._manager.compile(expr))
+        # By De Morgan's law, a disjunction is the conjunction of its negated parts, with ⊥ and ⊤ exchanged.
         parts = inner.args if inner.op == "and" else [Expr("not", (arg,)) for arg in inner.args]
         false, f = (FALSE, TRUE) if negated == (inner.op == "or") else (TRUE, FALSE)
-        found = list(tables(parts, self._manager, most_on_the_way or 2 * limits.BDD_NODES))
-        if sum(len(table) - 2 for table in found) > min(most_nodes, limits.BDD_NODES):
+        found = list(conjoin_groups(parts, self._manager, max_partial_nodes or 2 * limits.BDD_NODES))
+        if sum(len(table) - 2 for table in found) > min(max_nodes, limits.BDD_NODES):
             raise BddTooLargeError
-        for table in found:
+        for table in found:  # The groups share no level, so each is stacked on the ones below it.
             f = self.load(table, false, f)
         return f
 
     def load(self, table: NodeTable, false: int = FALSE, true: int = TRUE) -> int:
-        """The table's formula, with these two, which test only later variables, in place of ⊥ and ⊤."""
+        """Return the table's formula. `false` and `true` replace its ⊥ and ⊤, and must lie below it."""
         numbers, order, node = [false, true], self.order, self._node
         for level, low, high in table[2:].tolist():
             if level == BOTH:
@@ -84,16 +106,16 @@ class Bdds:
         return numbers[len(table) - 1]
 
     def table(self, f: int) -> NodeTable:
-        """All the nodes up to f, of which none has halves."""
+        """Return all the nodes with numbers up to f, as a table. None may be a conjunction node."""
         nodes = map(self._nodes.__getitem__, range(2, f + 1))
         return np.array([*CONSTANTS[: f + 1], *((self.levels[x], *rest) for x, *rest in nodes)], np.int32)
 
     def node(self, f: int) -> tuple[int, int, int]:
-        """The first variable that f tests, and f with that variable false and true."""
+        """Return the first variable that f tests, and f's low and high children."""
         return self._nodes[f]
 
     def decision(self, x: int, low: int, high: int) -> int:
-        """(¬x ∧ low) ∨ (x ∧ high)."""
+        """Return (¬x ∧ low) ∨ (x ∧ high), wherever x stands in the order."""
         f = self._decisions.get((x, low, high))
         if f is None:
             nodes, levels = self._nodes, self._level
@@ -115,17 +137,18 @@ class Bdds:
         return self.decision(x, FALSE, TRUE) if value else self.decision(x, TRUE, FALSE)
 
     def ite(self, f: int, then: int, otherwise: int) -> int:
+        """If-then-else: return (f ∧ then) ∨ (¬f ∧ otherwise)."""
         return self._number(self._manager.ite(self._handle(f), self._handle(then), self._handle(otherwise)))
 
     def conjoin(self, f: int, g: int) -> int:
         return g if f == TRUE else f if g == TRUE else self.ite(f, g, FALSE)
 
-    def conjoin_within(self, formulas: Iterable[int], most_nodes: int) -> int | None:
-        """Their conjunction, or None as soon as it has more of dd's nodes than that."""
+    def conjoin_within(self, formulas: Iterable[int], max_nodes: int) -> int | None:
+        """Return their conjunction, or None as soon as a partial one has more than `max_nodes` nodes."""
         whole = self._handle(TRUE)
         for f in formulas:
             whole = self._manager.ite(self._handle(f), whole, self._handle(FALSE))
-            if whole.dag_size > most_nodes:
+            if whole.dag_size > max_nodes:
                 return None
         return self._number(whole)
 
@@ -135,7 +158,7 @@ class Bdds:
         return self._number(either)
 
     def disjoin_exclusive(self, formulas: list[int]) -> int:
-        """Quicker for formulas that exclude each other, as primes do, since dd needs no copy of them."""
+        """Like `disjoin`, for mutually exclusive formulas such as primes. It is quicker, as it avoids dd."""
         if len(formulas) < 2:
             return formulas[0] if formulas else FALSE
         if (f := self._unions.get(key := tuple(formulas))) is None:
@@ -158,7 +181,7 @@ class Bdds:
         return self.ite(f, FALSE, TRUE)
 
     def cofactors(self, f: int, x: int) -> tuple[int, int]:
-        """f|¬x and f|x."""
+        """Return f|¬x and f|x: f with x set to false, and with x set to true."""
         top, low, high = self._nodes[f]
         if top == x:
             return low, high
@@ -171,12 +194,12 @@ class Bdds:
         return pair
 
     def forget(self, f: int, xs: Iterable[int]) -> int:
-        """f|x ∨ f|¬x, for each x in turn."""
+        """Quantify the variables away: replace f by f|x ∨ f|¬x, for each x in turn."""
         names = {str(self.levels[x]) for x in xs}
         return self._number(self._manager.run(self._manager.dd.exist, names, self._handle(f)))
 
     def count(self, f: int, scope: int | None = None) -> int:
-        """The exact number of models over `scope`, a mask that covers f's variables; by default over all."""
+        """Count f's models over all variables, or over `scope`, a bit mask that covers f's support."""
         if f not in self._counts:
             if f in self.halves:
                 self._counts[f] = prod(map(self.count, self.halves[f])) >> len(self.variables)
@@ -186,7 +209,7 @@ class Bdds:
         return self._counts[f] >> (0 if scope is None else len(self.variables) - scope.bit_count())
 
     def pick(self, f: int) -> dict[int, bool]:
-        """Values that make a satisfiable f true, whatever the other variables are."""
+        """Return values that make a satisfiable f true, whatever values the other variables have."""
         values = {}
         while f > TRUE:
             x, low, high = self._nodes[f]
@@ -204,7 +227,7 @@ class Bdds:
         return f == TRUE
 
     def paths(self, f: int, end: int = TRUE) -> Iterator[dict[int, bool]]:
-        """The values along each path from f to `end`, true before false. No two share a world.
+        """Yield the values along each path from f to `end`, true before false. Paths exclude each other.
 
         >>> bdds = Bdds("AB")
         >>> list(bdds.paths(bdds.decision(0, bdds.literal(1, True), TRUE)))
@@ -220,7 +243,7 @@ class Bdds:
                 stack += (low, values | {x: False}), (high, values | {x: True})
 
     def _node(self, x: int, low: int, high: int) -> int:
-        """The decision on an x that comes before all the variables of `low` and `high`."""
+        """Like `decision`, but x must come before all the variables of `low` and `high`."""
         if low == high:
             return low
         f = self._decisions.get(node := (x, low, high))
@@ -232,8 +255,9 @@ class Bdds:
         return f
 
     def _both(self, first: int, second: int) -> int:
+        """Return first ∧ second as a conjunction node. `first` must test only earlier variables."""
         if first <= TRUE:
-            return first and second
+            return second if first == TRUE else FALSE
         if (f := self._decisions.get((BOTH, first, second))) is None:
             f = self._decisions[BOTH, first, second] = len(self.supports)
             self.halves[f] = first, second
@@ -245,10 +269,12 @@ class Bdds:
         manager = Manager([self.variables[x] for x in self.order])
         for f, handle in enumerate((manager.dd.false, manager.dd.true)):
             self._handles[f], self._numbers[handle] = handle, f
-        weakref.finalize(self, list.clear, [self._handles, self._numbers])  # as in Manager
+        # The handles must be freed before the manager. Manager.__init__ says why.
+        weakref.finalize(self, list.clear, [self._handles, self._numbers])
         return manager
 
     def _handle(self, f: int) -> Handle:
+        """Copy f into dd."""
         manager = self._manager
         if (handle := self._handles.get(f)) is None:
             x, low, high = self._nodes[f]
@@ -258,6 +284,7 @@ class Bdds:
         return handle
 
     def _number(self, handle: Handle) -> int:
+        """Copy a BDD out of dd."""
         if (f := self._numbers.get(handle)) is None:
             level, low, high = self._manager.node(handle)
             f = self._numbers[handle] = self._node(self.order[level], self._number(low), self._number(high))
@@ -266,7 +293,7 @@ class Bdds:
 
 
 class _Nodes(dict[int, tuple[int, int, int]]):
-    """Each formula's first test. One that has halves gets its own only when asked."""
+    """Each formula's (variable, low, high). A conjunction node's entry is worked out on first use."""
 
     def __init__(self, bdds: Bdds) -> None:
         super().__init__({FALSE: (-1, FALSE, FALSE), TRUE: (-1, TRUE, TRUE)})

@@ -1,4 +1,8 @@
-"""Formulas that no short text states, as an .sdd file's or a projection: a BDD inside an expression."""
+"""Turns a BDD back into an expression, for formulas that did not come as text.
+
+Those are the formulas of .sdd files, and projections. One that has no short form as clauses becomes an
+`Expr("bdd")`, which holds the BDD itself.
+"""
 
 from collections.abc import Collection, Sequence
 from itertools import islice
@@ -11,22 +15,24 @@ from psdd_core.logic.bdd.manager import Handle, Manager
 from psdd_core.logic.expression import Expr, conjunction, disjunction, literal
 from psdd_core.logic.formula import Formula
 
-MOST_CLAUSES = 16
-"""A formula with no more paths to ⊥ than this is written out as clauses."""
+MAX_CLAUSES = 16
+"""Each path to ⊥ gives one clause. A BDD with at most this many such paths is written as clauses."""
 
 
 def expression_of(handle: Handle, manager: Manager) -> Expr:
+    """Return an expression that is equivalent to one of the manager's BDDs."""
     table, names = manager.table(handle), list(manager.levels)
     bdds = Bdds(names)
-    if len(paths := list(islice(bdds.paths(bdds.load(table), FALSE), MOST_CLAUSES + 1))) <= MOST_CLAUSES:
+    if len(paths := list(islice(bdds.paths(bdds.load(table), FALSE), MAX_CLAUSES + 1))) <= MAX_CLAUSES:
         clauses = ([literal(names[x], not value) for x, value in path.items()] for path in paths)
         return conjunction(map(disjunction, clauses))
+    # The expression's arguments are the variables that the BDD tests, so the levels are renumbered.
     tested, table[2:, 0] = np.unique(table[2:, 0], return_inverse=True)
     return Expr("bdd", tuple(literal(names[level]) for level in tested), table=table.tobytes())
 
 
 def projected(formula: Formula, kept: Collection[str]) -> Formula:
-    """Its models, with all the variables but `kept` forgotten.
+    """Return what the formula says about the `kept` variables: the others are quantified existentially.
 
     >>> from psdd_core.logic.printing.notation import text
     >>> from psdd_core.logic.syntax.parser import parse

@@ -1,22 +1,28 @@
-"""A vtree as compiling sees it: an order of the variables, and where its ranges divide."""
+"""A vtree in the form that compiling needs: a variable order, and the points where its ranges divide.
+
+The leaves of a vtree, from left to right, are an order. Each inner node then covers a range of levels, which
+it divides in two. Ranges are half-open, as in Python. `vtrees/` converts between layouts and vtrees.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from psdd_core.logic.bdd.product import Splits
 
-PLAIN = 8
-"""A range of levels this short is never split: its BDD is small, and leaves the sampler more to choose."""
+LONGEST_UNSPLIT = 8
+"""A range of this many levels or fewer gets no conjunction node, where the sampler would have no choice."""
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Without `forks`, this is a right-linear vtree: the one that an ordinary BDD follows."""
+
     order: tuple[int, ...]
     forks: tuple[tuple[int, int, int], ...] = ()
-    """Ranges of levels as (start, middle, stop). Any other range divides after its first variable."""
+    """Each (start, middle, stop) divides a range at `middle`. Other ranges divide after one level."""
 
     def inner_ranges(self) -> list[tuple[int, int, int]]:
-        """Every range of two or more levels, as in `forks`, and before the ranges within it."""
+        """Return (start, middle, stop) for every inner node of the vtree, parents before children."""
         middles = {(start, stop): middle for start, middle, stop in self.forks}
         found, ranges = [], [(0, len(self.order))]
         for start, stop in ranges:
@@ -26,7 +32,7 @@ class Layout:
         return found
 
     def splits(self, scopes: Iterable[Iterable[int]]) -> Splits:
-        """The forks that no constraint crosses once the earlier variables are decided.
+        """Return the forks whose two sides are independent once the earlier variables are decided.
 
         `scopes` holds the variables of each constraint.
 
@@ -34,14 +40,16 @@ class Layout:
         {(1, 21): 11}
         """
         levels = {x: level for level, x in enumerate(self.order)}
+        # For each level, the last level that shares a constraint with it.
         reach = list(range(len(levels)))
         for scope in scopes:
             last = max(own := [levels[x] for x in scope], default=0)
             for level in own:
                 reach[level] = max(reach[level], last)
+        # `product` descends into a left side only at a split, so only the ranges that it reaches matter.
         splits, reached = {}, {(0, len(levels))}
         for start, middle, stop in self.inner_ranges():
-            if (start, stop) in reached and stop - start > PLAIN:
+            if (start, stop) in reached and stop - start > LONGEST_UNSPLIT:
                 reached.add((middle, stop))
                 if middle > start + 1 and max(reach[start:middle]) < middle:
                     splits[start, stop] = middle

@@ -1,4 +1,8 @@
-"""dd's two engines behind one face: CUDD where dd was built with it, and else pure Python."""
+"""A wrapper around the dd library, which hides the differences between its two engines.
+
+dd uses the C library CUDD where it was built with it, and pure Python elsewhere. `bdd.py` explains the forms
+of a BDD that are defined here.
+"""
 
 import os
 import sys
@@ -16,15 +20,16 @@ from psdd_core.logic.expression import Expr
 
 _T = TypeVar("_T")
 Handle = Any
-"""One of dd's own nodes."""
+"""A reference to one of dd's own nodes. The node lives as long as a handle to it does."""
 NodeTable: TypeAlias = NDArray[np.int32]
 """A row (level, low, high) for each node: ⊥, ⊤, and then children before parents. The last is the root."""
 
 CONSTANTS = (2**31 - 1, 0, 0), (2**31 - 1, 1, 1)
+"""The first two rows of a NodeTable. Their level is below every variable's."""
 BOTH = -1
-"""In place of a level: the node is low ∧ high, two formulas over earlier and over later variables."""
-GARBAGE = 200_000
-"""The nodes that the pure-Python engine may add between two collections."""
+"""The level that marks a conjunction node in a NodeTable. Such a row stands for low ∧ high."""
+GARBAGE_NODES = 200_000
+"""The nodes that the pure-Python engine may add between two garbage collections."""
 
 
 class BddTooLargeError(TooLargeError):
@@ -38,7 +43,10 @@ class BddTooLargeError(TooLargeError):
 
 
 def new_manager() -> Any:
-    """CUDD unless PSDD_BDD=python. Either has room for an operand and a result of the largest size."""
+    """Return a dd manager: CUDD's if there is one, unless the environment says PSDD_BDD=python.
+
+    Either engine gets room for two BDDs of the largest size allowed: an operand and a result.
+    """
     if os.environ.get("PSDD_BDD") != "python":
         try:
             from dd import cudd
@@ -51,14 +59,14 @@ def new_manager() -> Any:
     from dd import autoref, bdd
 
     manager = autoref.BDD()
-    # The finalizer that audits references is slow, and fails on a full manager.
+    # dd checks all reference counts when a manager is freed. That is slow, and fails on a full manager.
     manager._bdd.__class__ = type("Unaudited", (bdd.BDD,), {"__del__": lambda _: None})
-    manager._bdd.max_nodes = 2 * limits.BDD_NODES + GARBAGE
+    manager._bdd.max_nodes = 2 * limits.BDD_NODES + GARBAGE_NODES
     return manager
 
 
 class Manager:
-    """dd's nodes over the variables `names`, which are tested in that order and never reordered."""
+    """Builds BDDs in dd. The variables `names` are tested in that order, and are never reordered."""
 
     def __init__(self, names: Sequence[str]) -> None:
         allow_recursion(len(names))
@@ -66,18 +74,20 @@ class Manager:
         self.dd.declare(*map(str, range(len(names))))
         self.levels = {name: level for level, name in enumerate(names)}
         self.tests: list[Handle] = [self.dd.var(str(level)) for level in range(len(names))]
-        # In a reference cycle CUDD's manager could be collected before its handles, and then leaks.
-        # Held from here, they are never part of one, and go in the right order.
+        """For each level, the BDD of its variable alone."""
+        # If CUDD's manager is freed before its handles, its memory leaks, and in a reference cycle that can
+        # happen. The finalizer holds the handles from outside any cycle, and frees them first.
         weakref.finalize(self, self.tests.clear)
-        self._collect_at = GARBAGE if hasattr(self.dd, "collect_garbage") else 0  # CUDD does it unasked
+        # CUDD collects its garbage by itself.
+        self._collect_at = GARBAGE_NODES if hasattr(self.dd, "collect_garbage") else 0
 
     def run(self, operation: Callable[..., _T], *args: Any) -> _T:
-        """Work on dd's nodes, for which only the nodes still in use count against the limit."""
+        """Call a dd operation, after collecting garbage if that is due. A full engine raises our error."""
         if self._collect_at and len(self.dd) > self._collect_at:
             self.dd.collect_garbage()
-            self._collect_at = len(self.dd) + GARBAGE
-        # CUDD reports that it is full with ValueError, and pure Python with RuntimeError. Ours is raised
-        # afterwards, so that it keeps no traceback full of handles alive.
+            self._collect_at = len(self.dd) + GARBAGE_NODES
+        # A full CUDD raises ValueError, and the pure-Python engine RuntimeError. Our error is raised outside
+        # the `except` block, so that it does not keep the old traceback and its handles alive.
         try:
             return operation(*args)
         except RecursionError:
@@ -90,11 +100,12 @@ class Manager:
         return self.run(self.dd.ite, f, then, otherwise)
 
     def node(self, handle: Handle) -> tuple[int, Handle, Handle]:
-        """The level of its first test, and what follows if that is false and if it is true."""
+        """Return the level, low child and high child. dd stores ¬f as a flag on f, which is undone here."""
         level, low, high = self.dd.succ(handle)
         return (level, ~low, ~high) if handle.negated else (level, low, high)
 
     def table(self, root: Handle) -> NodeTable:
+        """Copy a BDD out of dd."""
         rows: list[tuple[int, int, int]] = list(CONSTANTS)
         if root.dag_size > limits.BDD_NODES:
             del root
@@ -103,7 +114,7 @@ class Manager:
         return np.array(rows[: last + 1], np.int32)
 
     def load(self, rows: Sequence[Sequence[int]], tests: Sequence[Handle | None]) -> Handle:
-        """A table's formula with `tests` in place of its variables. Those that have none are forgotten."""
+        """Copy a table into dd, with `tests[level]` for each level. A level with None is quantified away."""
         handles = [false := self.dd.false, true := self.dd.true]
         for level, low, high in rows[2:]:
             if level == BOTH:
@@ -118,6 +129,7 @@ class Manager:
         return self.run(self._compile, expr)
 
     def _row(self, handle: Handle, rows: list[tuple[int, int, int]], numbers: dict[Handle, int]) -> int:
+        """Add the node and its descendants to `rows`, unless they are there, and return the node's row."""
         if (number := numbers.get(handle)) is None:
             level, low, high = self.node(handle)
             rows.append((level, self._row(low, rows, numbers), self._row(high, rows, numbers)))
@@ -137,12 +149,20 @@ class Manager:
             return self.load(expr.nodes(), args)
         if expr.op == "implies":
             return reduce(lambda then, condition: ite(condition, then, dd.true), reversed(args))
-        # The rest commute. Taken from the bottom up, each argument disturbs only the top of the result.
+        # The other operators commute. Taken from the bottom up, each argument changes only the result's top.
         args.sort(key=lambda handle: handle.level, reverse=True)
         if expr.op in ("and", "or", "xor", "iff"):
             name = "<=>" if expr.op == "iff" else expr.op
             return reduce(lambda result, arg: self.run(dd.apply, name, arg, result), args)
-        # allowed[c]: given c true arguments among those still to come, what the ones taken must satisfy.
+        return self._counting(expr, args)
+
+    def _counting(self, expr: Expr, args: list[Handle]) -> Handle:
+        """Compile exactly, atmost or atleast by dynamic programming over its compiled arguments.
+
+        allowed[c] is what the arguments taken so far must satisfy, if c of the others are true. The last
+        entry stands for every count above k.
+        """
+        dd, ite = self.dd, self.ite
         k = min(expr.k, len(args) + 1)
         ends = [expr.op == "atmost"] * k + [True, expr.op == "atleast"]
         allowed = [dd.true if end else dd.false for end in ends]
@@ -153,5 +173,5 @@ class Manager:
 
 
 def allow_recursion(variables: int) -> None:
-    """dd's pure-Python operations, and ours, recurse once or twice for each variable."""
+    """Raise Python's recursion limit, since BDD operations recurse once or twice for each variable."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 2_000 + 4 * variables))

@@ -1,6 +1,12 @@
-"""Variable orders under which a formula's BDD is small.
+"""Finds a variable order under which a formula's BDD is likely to be small.
 
-They are found from the syntax alone, so that both of dd's back ends get the same one.
+The order comes from the formula's syntax alone, so that both of dd's engines get the same one. Each
+subexpression *ties* its variables together: a BDD that has read only some of them must remember something
+about them. At each point of an order, the ties that are open there give an estimate of the BDD's *width*,
+its number of nodes at that level. We look for an order of low mean width: first greedily, then by local
+search.
+
+These orders decide which circuit a seed gives, so they must not change. See sampling/seeded.
 """
 
 from dataclasses import dataclass
@@ -15,18 +21,19 @@ from psdd_core.logic.formula import Formula
 from psdd_core.rows import Indices
 
 NARROW = 3
-"""An estimated width that is not worth improving."""
-GROWTH_WORK = 2e8
-"""Variables times literals. Past this, searching for an order would take longer than refusing."""
+"""An order whose estimated width is at most this is not improved further."""
+MAX_GREEDY_WORK = 2e8
+"""The greedy search takes time in proportion to variables times tie members. Past this, it is skipped."""
 
 
 @dataclass(frozen=True)
 class Component:
-    """Variables that constraints tie together, in a good order."""
+    """Variables that are connected through constraints, and so are independent of all the others."""
 
     order: tuple[int, ...]
+    """The variables, in a good order."""
     roles: tuple[int, ...]
-    """Positions with the same role can trade variables at no cost."""
+    """A label for each position of `order`. Variables with one label have the same ties, and can swap."""
     width: float
     """An estimate of the BDD's mean number of nodes for each variable."""
     reversible: bool = True
@@ -35,13 +42,14 @@ class Component:
 
 @lru_cache(maxsize=16)
 def components(formula: Formula) -> tuple[Component, ...]:
-    """The formula's independent parts. A variable that it does not mention is a part on its own."""
+    """Return the formula's independent parts. A variable that it does not mention is a part on its own."""
     indices = {name: x for x, name in enumerate(formula.variables)}
     ties = [_ties(constraint, indices) for constraint in formula.constraints]
     joined = UnionFind(indices.values())
     for tie in ties:
         for members in tie:
             joined.union(*members)
+    # For each component: its variables in reading order, and its ties.
     parts: dict[int, tuple[list[int], dict[tuple[int, ...], float]]] = {}
     for name in dict.fromkeys(formula.expr.names() + formula.variables):
         parts.setdefault(joined[indices[name]], ([], {}))[0].append(indices[name])
@@ -61,20 +69,23 @@ def components(formula: Formula) -> tuple[Component, ...]:
 
 
 def good_order(formula: Formula) -> list[int]:
+    """Return all the formula's variables: one component after another, each in its good order."""
     return [x for component in components(formula) for x in component.order]
 
 
 def _ties(constraint: Expr, indices: dict[str, int]) -> dict[tuple[int, ...], float]:
-    """For each subexpression, its variables and the bits that a BDD must remember when halfway through it."""
+    """Map each subexpression's variables to the bits that a BDD must remember when halfway through it."""
     ties = {}
     for expr in constraint.walk():
         if len(expr.args) > 1 and len(names := expr.names()) > 1:
+            # An ordinary operator has two states, and a count such as exactly(k, …) has about k more.
             states = 2 + max(0, min(expr.k, len(expr.args) - expr.k))
             ties[tuple(sorted(indices[name] for name in names))] = log2(states)
     return ties
 
 
 def _arrange(variables: list[int], ties: dict[tuple[int, ...], float]) -> Component:
+    """Order one component."""
     # A tie over everything costs the same under every order.
     overall = 2 ** ties.pop(tuple(sorted(variables)), 0)
     if not ties:
@@ -93,7 +104,11 @@ def _arrange(variables: list[int], ties: dict[tuple[int, ...], float]) -> Compon
 
 
 class _Hypergraph:
-    """One component's ties, as parallel arrays of (tie, member). Members count from 0 in reading order."""
+    """One component's ties. Its variables are renumbered from 0, in the order that the formula names them.
+
+    `ties` and `members` are parallel arrays, with an entry for each variable of each tie. `bits`, `sizes` and
+    `starts` have an entry for each tie.
+    """
 
     def __init__(self, variables: list[int], ties: dict[tuple[int, ...], float]) -> None:
         local = {x: i for i, x in enumerate(variables)}
@@ -106,22 +121,27 @@ class _Hypergraph:
         self.members = np.array([local[x] for tie in ties for x in tie])
 
     def best_order(self) -> Indices:
+        """Start from reading order or declared order, try some greedy orders, and improve the best."""
         best = min(np.arange(self.n), self.declared, key=self.width)
         start = int(best[0])
         for recency in 0, 0, 1, 0, 1:
-            if self.width(best) <= NARROW or not 8 < self.n < GROWTH_WORK / len(self.members):
+            if self.width(best) <= NARROW or not 8 < self.n < MAX_GREEDY_WORK / len(self.members):
                 return best
-            grown = self._grow(start, recency)
-            best, start = min(best, grown, key=self.width), int(grown[-1])
-        return self._shake(best)
+            greedy = self._greedy_order(start, recency)
+            best, start = min(best, greedy, key=self.width), int(greedy[-1])
+        return self._local_search(best)
 
     def width(self, order: Indices) -> float:
         return self._width_at(np.argsort(order))
 
     def _width_at(self, position: Indices) -> float:
-        """A cut remembers no more than the ties that cross it, or their variables on either side."""
-        n, places = self.n, position[self.members]
-        first, last = np.minimum.reduceat(places, self.starts), np.maximum.reduceat(places, self.starts)
+        """Estimate the mean width, given each variable's position.
+
+        At a cut between two positions, the BDD remembers at most the least of three numbers of bits: those of
+        the ties that cross the cut, their variables before the cut, and their variables after it.
+        """
+        n, positions = self.n, position[self.members]
+        first, last = np.minimum.reduceat(positions, self.starts), np.maximum.reduceat(positions, self.starts)
         since, until = position.copy(), position.copy()
         np.minimum.at(since, self.members, first[self.ties])
         np.maximum.at(until, self.members, last[self.ties])
@@ -129,8 +149,8 @@ class _Hypergraph:
         before, after = (1 - np.bincount(until, None, n)).cumsum(), (np.bincount(since, None, n) - 1).cumsum()
         return float(np.exp2(np.minimum(np.minimum(before, after), np.minimum(ties, 900))).sum() / n)
 
-    def _grow(self, start: int, recency: float) -> Indices:
-        """Always take next the variable that does most to close the open ties and opens the fewest.
+    def _greedy_order(self, start: int, recency: float) -> Indices:
+        """From `start`, keep adding the variable that does most to close open ties and opens the fewest.
 
         A large `recency` favours the ties touched last, which walks tree-like formulas depth first.
         """
@@ -145,17 +165,17 @@ class _Hypergraph:
             order.append(int(np.argmax(np.bincount(self.members, gain[self.ties], self.n) - taken)))
         return np.array(order)
 
-    def _shake(self, order: Indices) -> Indices:
-        """Move single variables while that does not hurt, for longer the larger the BDD promises to be."""
+    def _local_search(self, order: Indices) -> Indices:
+        """Try random moves of one variable, and keep those that do no harm. A larger BDD gets more tries."""
         width = self.width(order)
         moves = int(min(width * self.n / 20, 200 * self.n, 1e7 / (500 + len(self.members))))
         position = np.argsort(order)
         # The legacy generator's stream is frozen, so the order is the same on every release of NumPy.
         for source, target in np.random.RandomState(0).randint(self.n, size=(moves, 2)).tolist():
-            places = np.arange(self.n)
-            places[source:] -= 1
-            places[target + (source < target) :] += 1
-            places[source] = target
-            if (moved_width := self._width_at(moved := places[position])) <= width:
+            positions = np.arange(self.n)
+            positions[source:] -= 1
+            positions[target + (source < target) :] += 1
+            positions[source] = target
+            if (moved_width := self._width_at(moved := positions[position])) <= width:
                 position, width = moved, moved_width
         return np.argsort(position)

@@ -1,8 +1,12 @@
-"""The conjunction of many BDDs in one pass, a level at a time, in NumPy.
+"""Conjoins many BDDs at once, a level at a time, in NumPy.
 
-A state holds the node that each factor has reached. Going down finds the states that some assignment reaches
-without falsifying a factor, and coming back up gives each its node. No conjunction of only some of the
-factors is ever built, so there is no garbage, and the work is the same on every platform.
+This is the product construction for automata, or Bryant's APPLY done breadth first for many operands. The
+BDDs to conjoin are called *factors*. A *state* lists the node that each factor has reached after some
+assignment to the earlier variables. Only factors that have started and not yet ended appear in a state.
+
+A pass down the levels finds all the states that can be reached without making a factor false. A pass back up
+gives each state its node in the result, merging equal ones. No conjunction of only some of the factors is
+built, so no large intermediate BDD arises, and the work does not depend on dd's engine.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,36 +19,49 @@ from psdd_core.logic.bdd.manager import BOTH, CONSTANTS, BddTooLargeError, NodeT
 from psdd_core.progress import report
 
 Splits: TypeAlias = Mapping[tuple[int, int], int]
-"""For a range of levels (start, stop), a level within it that no factor has variables on both sides of."""
+"""Where conjunction nodes go. It maps a range of levels (start, stop) to a level `middle` inside it.
+
+No factor may test both a level in start..middle and one in middle..stop. Once the levels before `start` are
+decided, those two parts are then independent, and are compiled separately.
+"""
 _Numbers: TypeAlias = NDArray[np.int32]
 
-WIDE = 8
-"""A state with more factors than this counts for several, so that the limit bounds time and memory."""
+FACTORS_PER_STATE = 8
+"""A state with more factors than this counts as several, so that `max_states` bounds time and memory."""
 
 
-def product(factors: Sequence[NodeTable], most_states: float, splits: Splits) -> NodeTable:
-    """Without splits, a reduced BDD.
+def product(factors: Sequence[NodeTable], max_states: float, splits: Splits) -> NodeTable:
+    """Return the conjunction of the factors. Raises BddTooLargeError after `max_states` states.
+
+    Without `splits`, the result is an ordinary reduced BDD.
 
     >>> a, b = (np.array([*CONSTANTS, (level, 0, 1)], np.int32) for level in (0, 1))
     >>> product([a, b], 10, {})[2:].tolist()
     [[1, 0, 1], [0, 0, 2]]
     """
-    factors = sorted((factor for factor in factors if len(factor) != 2), key=len)  # ⊤ changes nothing
-    if (len(factors) < 2 and not splits) or not factors or len(factors[0]) == 1:
-        return factors[0] if factors else np.array(CONSTANTS, np.int32)
-    work = _Product(factors, most_states, splits)
+    # The table of ⊥ has one row, and that of ⊤ has two.
+    factors = sorted((factor for factor in factors if len(factor) != 2), key=len)
+    if not factors:
+        return np.array(CONSTANTS, np.int32)
+    if len(factors[0]) == 1 or (len(factors) == 1 and not splits):
+        return factors[0]
+    work = _Product(factors, max_states, splits)
     start, stop = (0, max(end for _, end in splits)) if splits else (min(work.opening), max(work.last) + 1)
     [root] = work.nodes(start, stop, np.ones((1, 0), np.int32), np.zeros(0, np.int32))
     return np.concatenate(work.rows)[: root + 1]
 
 
 class _Product:
-    def __init__(self, factors: Sequence[NodeTable], most_states: float, splits: Splits) -> None:
-        self.most_states, self.states, self.splits = most_states, 0.0, splits
+    """One product under construction. An array of states has a row for each, and a column for each factor."""
+
+    def __init__(self, factors: Sequence[NodeTable], max_states: float, splits: Splits) -> None:
+        self.max_states, self.states, self.splits = max_states, 0.0, splits
         self.rows, self.count = [np.array(CONSTANTS, np.int32)], 2
+        """The result's table so far, in pieces, and its number of rows."""
         self.opening: dict[int, list[tuple[int, int]]] = {}
         """At each level, the root and the last level of each factor that starts there."""
         self.last = [int(factor[2:, 0].max()) for factor in factors]
+        # All the factors go into one table, so that one array lookup moves every factor of every state.
         joined, offset = [self.rows[0]], 0
         for factor, last in zip(factors, self.last, strict=True):
             joined.append(own := factor[2:].copy())
@@ -54,57 +71,65 @@ class _Product:
         self.level, self.low, self.high = np.concatenate(joined).T.copy()
 
     def nodes(self, start: int, stop: int, states: _Numbers, last: _Numbers) -> _Numbers:
-        """A node over these levels for each row of `states`. Each column's factor ends at its `last`."""
+        """Return, for each state, the result's node over the levels from `start` to before `stop`.
+
+        `last` holds, for each column of `states`, the last level that its factor tests.
+        """
+        # Going down. A state that does not test a level waits, and the others are replaced by their children.
         trail = []
         while start < stop and (start, stop) not in self.splits and len(states):
             if start in self.opening:
                 roots, ends = np.array(self.opening[start], np.int32).T
                 states, last = np.hstack([states, np.tile(roots, (len(states), 1))]), np.append(last, ends)
             tested = (self.level[states] == start).any(axis=1)
-            going_on = last > start
+            unfinished = last > start
             if tested.any():
                 children, inverse = self._children(states[tested], start)
                 alive = children.all(axis=1)
                 states = np.concatenate([states[~tested], children[alive]])
                 trail.append((start, tested, inverse, alive))
-            if not going_on.all():
-                states, last = states[:, going_on], last[going_on]
+            if not unfinished.all():
+                states, last = states[:, unfinished], last[unfinished]
             start += 1
+        # A state that survives to the end is ⊤. If the way down stopped at a split, two parts remain.
         nodes = np.ones(len(states), np.int32)
         if (middle := self.splits.get((start, stop))) and len(states):
             nodes = self._both(start, middle, stop, states, last)
+        # Going up. Each step of the way down is undone, and the children's nodes give their parents'.
         for level, tested, inverse, alive in reversed(trail):
             waiting, below = np.split(nodes, [len(tested) - len(inverse)])
             children = np.zeros(len(alive), np.int32)
             children[alive] = below
             low, high = children.reshape(2, -1)
             nodes = np.empty(len(tested), np.int32)
-            nodes[~tested], nodes[tested] = waiting, self._made(level, low, high, low, low != high)[inverse]
+            nodes[~tested] = waiting
+            nodes[tested] = self._add_nodes(level, low, high, needed=low != high, otherwise=low)[inverse]
         return nodes
 
     def _children(self, states: _Numbers, level: int) -> tuple[_Numbers, _Numbers]:
-        """The distinct states with the variable false, then with it true; and which one each state is."""
+        """Return the distinct states' low and then high children, and each state's index among them."""
         states, inverse = _distinct_rows(states)
-        self.states += len(states) * max(1, states.shape[1] / WIDE)
-        if self.states > self.most_states:
+        self.states += len(states) * max(1, states.shape[1] / FACTORS_PER_STATE)
+        if self.states > self.max_states:
             raise BddTooLargeError
         report(f"Compiling the formula: {self.states:,.0f} states")
         tests = self.level[states] == level
         return np.concatenate([np.where(tests, to[states], states) for to in (self.low, self.high)]), inverse
 
     def _both(self, start: int, middle: int, stop: int, states: _Numbers, last: _Numbers) -> _Numbers:
+        """Like `nodes`, for a range that is split at `middle`."""
         early = last < middle
-        first, second = (
-            self.nodes(start, middle, states[:, early], last[early]),
-            np.zeros(len(states), np.int32),
-        )
+        first = self.nodes(start, middle, states[:, early], last[early])
+        second = np.zeros(len(states), np.int32)
         second[first > 0] = self.nodes(middle, stop, states[first > 0][:, ~early], last[~early])
-        return self._made(BOTH, first, second, first * second, np.minimum(first, second) > 1)
+        # Where one part is ⊥ (0) or ⊤ (1), multiplying the two numbers gives their conjunction.
+        needed = np.minimum(first, second) > 1
+        return self._add_nodes(BOTH, first, second, needed, otherwise=first * second)
 
-    def _made(
-        self, level: int, low: _Numbers, high: _Numbers, otherwise: _Numbers, needed: NDArray[np.bool_]
+    def _add_nodes(
+        self, level: int, low: _Numbers, high: _Numbers, needed: NDArray[np.bool_], otherwise: _Numbers
     ) -> _Numbers:
-        """One new node for each distinct pair that is `needed`."""
+        """Return a node for each (low, high): a new one, shared by equal pairs, where one is `needed`."""
         pairs, inverse = np.unique(low[needed].astype(np.int64) << 32 | high[needed], return_inverse=True)
         self.rows.append(np.stack([np.full(len(pairs), level), pairs >> 32, pairs], axis=1).astype(np.int32))
         nodes = otherwise.copy()
@@ -114,7 +139,10 @@ class _Product:
 
 
 def _distinct_rows(rows: _Numbers) -> tuple[_Numbers, _Numbers]:
-    """As np.unique(axis=0) with its inverse, but ten times as fast: by hashes, which are then checked."""
+    """Like np.unique(axis=0, return_inverse=True), but many times as fast.
+
+    Rows are compared by a hash. If two different rows collide, the hash's weights are scrambled again.
+    """
     if len(rows) == 1:
         return rows, np.zeros(1, np.int32)
     weights = np.arange(1, rows.shape[1] + 1, dtype=np.uint64)

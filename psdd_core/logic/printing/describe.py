@@ -1,4 +1,9 @@
-"""A BDD as the short formula that a person would write."""
+"""Turns a BDD into a short formula, such as a person would write.
+
+The BDD is first divided into independent conjuncts. Each is then recognised as a count (exactly, at most, at
+least, parity), or else written as a sum of products or as clauses, whichever is easier to read. The effort is
+bounded, so a complicated formula gets no description.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +14,7 @@ from math import comb
 
 from psdd_core.logic import expression
 from psdd_core.logic.bdd.bdds import FALSE, TRUE, Bdds
+from psdd_core.logic.bdd.bits import each_bit
 from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.logic.expression import Expr, conjunction, disjunction, literal
 from psdd_core.logic.printing.describe_values import ValueDescriber
@@ -17,12 +23,14 @@ from psdd_core.logic.printing.phrasing import in_values
 Term = frozenset[tuple[int, bool]]
 """Literals, as (variable, value): those of a conjunction, or the opposites of those of a clause."""
 
-MOST_TERMS = 24
-MOST_VARIABLES = 48
-"""Past this, only counts, and conjunctions of independent parts, are looked for."""
-MOST_COLUMNS = 3
-"""So few are still described by their values, however many variables they have."""
-MOST_NEW_NODES = 4_000
+MAX_TERMS = 24
+"""The most terms in a sum of products, or clauses in a conjunction."""
+MAX_VARIABLES = 48
+"""For a formula with more variables, we look only for counts and for independent conjuncts."""
+MAX_COLUMNS = 3
+"""A formula over this few columns is described by their values, however many variables they have."""
+MAX_NEW_NODES = 4_000
+"""The search for one description stops after it has made this many BDD nodes."""
 _COUNTS = ("exactly", "atmost", "atleast")
 
 
@@ -31,9 +39,14 @@ class _TooLongError(Exception):
 
 
 class Describer:
-    """Counts such as exactly(1, …) in `hint` are reused where they still hold among the remaining variables.
+    """Describes formulas of one `Bdds`, and remembers the results.
 
-    With `columns`, what their own rules say is left out, so a result is right wherever those hold.
+    Args:
+        bdds: Holds the formulas.
+        hint: The formula that they came from. Its counts, such as exactly(1, …), are reused where they still
+            hold among the remaining variables.
+        columns: With these, it goes without saying that a column has exactly one value. A description is
+            then equivalent to its formula only in the worlds where that holds.
 
     >>> from psdd_core.logic.printing.notation import text
     >>> from psdd_core.logic.syntax.parser import parse
@@ -56,22 +69,24 @@ class Describer:
         self._literal = cache(lambda x, value: literal(bdds.variables[x], value))
 
     def describe(self, f: int, ordering: Sequence[int] = ()) -> Expr | None:
-        """An equivalent formula, with the variables of `ordering` first; None if no short one was found."""
-        if f not in self._known and self.bdds.is_cube(f):  # a puzzle's steps need thousands of long ones
+        """Return a short formula for f, or None. The variables of `ordering` are written first."""
+        # Conjunctions of literals take a short cut, since a puzzle's steps need thousands of long ones.
+        if f not in self._known and self.bdds.is_cube(f):
             parts = tuple(self._literal(x, value) for x, value in sorted(self.bdds.pick(f).items()))
-            self._known[f] = Expr("and", parts) if parts[1:] else parts[0]
+            self._known[f] = Expr("and", parts) if len(parts) > 1 else parts[0]
         elif f not in self._known:
-            self._ceiling = len(self.bdds.supports) + MOST_NEW_NODES
+            self._ceiling = len(self.bdds.supports) + MAX_NEW_NODES
             self._known[f] = (found := self._shortest(f)) and self._arranged(found, {})
         expr = self._known[f]
-        return (
-            self._arranged(expr, {x: place for place, x in enumerate(ordering)})
-            if expr and ordering
-            else expr
-        )
+        if expr and ordering:
+            return self._arranged(expr, {x: position for position, x in enumerate(ordering)})
+        return expr
 
     def describe_under(self, f: int, given: int) -> Expr | None:
-        """In values, what f adds to `given`. Alone, the rest of a column that `given` has begun misleads."""
+        """Describe what f adds to `given`, in terms of the columns' values.
+
+        If `given` tests some of a column's variables, f holds the others, and would mislead on its own.
+        """
         if f == FALSE or not self.bdds.supports[given] & self._one_hot:
             return self.describe(f)
         if (f, given) not in self._known_under:
@@ -81,8 +96,8 @@ class Describer:
         return self._known_under[f, given]
 
     def prefer(self, f: int, expr: Expr) -> None:
-        """Write a new f as this equivalent formula, unless that is much longer or has idle variables."""
-        if self.bdds.supports[f] & self._one_hot:  # what was left to the rules is missing from `expr`
+        """Describe f as the equivalent `expr`, unless that is much longer or names needless variables."""
+        if self.bdds.supports[f] & self._one_hot:  # `expr` may rely on the columns' rules, and so differ.
             return
         if f not in self._known and len(expr.names()) == self.bdds.supports[f].bit_count():
             found = self.describe(f)
@@ -90,6 +105,7 @@ class Describer:
                 self._known[f] = expr
 
     def _shortest(self, f: int) -> Expr | None:
+        """Try each kind of description in turn, from the most readable."""
         bdds = self.bdds
         if len(factors := self._whole_columns(self._factors(f))) > 1:
             parts = list(takewhile(bool, map(self.describe, factors)))
@@ -98,29 +114,30 @@ class Describer:
             return found
         if count := self._count(f):
             return count
-        if bdds.supports[f].bit_count() > MOST_VARIABLES:
+        if bdds.supports[f].bit_count() > MAX_VARIABLES:
             return None
-        for x in self._variables(bdds.supports[f]):
+        for x in each_bit(bdds.supports[f]):
             low, high = bdds.cofactors(f, x)
-            if FALSE in (low, high):
+            if FALSE in (low, high):  # x is forced, so its literal is a conjunct.
                 rest = self.describe(low or high)
                 return rest and conjunction([literal(bdds.variables[x], low == FALSE), rest])
         return min(self._candidates(f), key=_effort, default=None)
 
     def _in_values(self, f: int) -> Expr | None:
-        names = [self.bdds.variables[x] for x in self._variables(self.bdds.supports[f])]
+        names = [self.bdds.variables[x] for x in each_bit(self.bdds.supports[f])]
         columns = modelled(names, self._columns)
-        if len(names) > MOST_VARIABLES and len(columns) > MOST_COLUMNS:
+        if len(names) > MAX_VARIABLES and len(columns) > MAX_COLUMNS:
             return None
         return ValueDescriber(self.bdds, columns, self._stated).describe(f)
 
     @cached_property
     def _stated(self) -> list[Expr]:
+        """The constraints of the hint, which a description may quote."""
         said = _conjuncts(in_values(self._hint, self._columns))
         return [*(part for part in said if part.op == "different"), *_conjuncts(self._hint)]
 
     def _whole_columns(self, factors: list[int]) -> list[int]:
-        """Those that share a column are joined again, so that its values are said once."""
+        """Conjoin the factors that share a column, so that the column's values are described once."""
         if not self._one_hot:
             return factors
         joined: list[tuple[int, int]] = []
@@ -133,7 +150,7 @@ class Describer:
         return [f for _, f in joined]
 
     def _factors(self, f: int) -> list[int]:
-        """Independent conjuncts: the BDD is cut at each node that all its models pass through."""
+        """Return independent conjuncts of f, by cutting its BDD at each node that all models pass through."""
         bdds, factors = self.bdds, list[int]()
         while f != TRUE:
             above, frontier, highest = list[int](), {f}, [(0, f)]
@@ -144,8 +161,9 @@ class Describer:
                     frontier.add(child)
                     if child != TRUE:
                         heappush(highest, (bdds.levels[bdds.node(child)[0]], child))
-                if len(above) > MOST_NEW_NODES:
+                if len(above) > MAX_NEW_NODES:
                     return [*factors, f]
+            # The factor is a copy of the nodes above the cut, with ⊤ in place of the node at the cut.
             copies = {FALSE: FALSE, (f := frontier.pop()): TRUE}
             for node in reversed(above):
                 x, low, high = bdds.node(node)
@@ -154,6 +172,7 @@ class Describer:
         return factors
 
     def _candidates(self, f: int) -> Iterator[Expr]:
+        """Yield f as a sum of products, as clauses, and as counts with further clauses."""
         yield from self._cover(f, f, clauses=False)
         outside = self.bdds.negate(f)
         yield from self._cover(outside, outside, clauses=True)
@@ -163,15 +182,17 @@ class Describer:
             yield from (conjunction([*counts, rest]) for rest in self._cover(left, outside, clauses=True))
 
     def _count(self, f: int) -> Expr | None:
-        """f, if it only counts its true variables in a way that has a name and beats a plain clause."""
-        xs = sorted(self._variables(self.bdds.supports[f]), key=self.bdds.levels.__getitem__)
+        """Return f as a count or a parity of its variables, if it is one and no single clause would do."""
+        xs = sorted(each_bit(self.bdds.supports[f]), key=self.bdds.levels.__getitem__)
+        # If f is symmetric, one assignment with k true variables tells whether f allows the count k.
         n, allowed = len(xs), []
         for k in range(n + 1):
             rest, true = f, set(xs[n - k :])
             while rest > TRUE:
                 x, low, high = self.bdds.node(rest)
                 rest = high if x in true else low
-            allowed += [k] * rest
+            if rest == TRUE:
+                allowed.append(k)
         if sum(comb(n, k) for k in allowed) != self.bdds.count(f, self.bdds.supports[f]):
             return None
         args, low, high = self._args(sorted(xs)), allowed[0], allowed[-1]
@@ -184,19 +205,24 @@ class Describer:
         elif low == high or high == n:
             expr = Expr("exactly" if low == high else "atleast", args, k=low)
         else:
-            expr = conjunction([Expr("atleast", args, k=low)] * (low > 0) + [Expr("atmost", args, k=high)])
+            at_least = Expr("atleast", args, k=low) if low > 0 else expression.TRUE
+            expr = conjunction([at_least, Expr("atmost", args, k=high)])
         return expr if self.bdds.compile(expr) == f else None
 
     def _implied_counts(self, f: int) -> Iterator[Expr]:
+        """Yield the counts that f implies, over what remains of the variables of the hint's counts."""
         support = self.bdds.supports[f]
         for group in dict.fromkeys(group & support for group in self._groups):
             if group.bit_count() > 1:
-                said = self.bdds.forget(f, self._variables(support & ~group))
+                said = self.bdds.forget(f, each_bit(support & ~group))
                 if self.bdds.supports[said] and (count := self._count(said)):
                     yield count
 
     def _cover(self, lower: int, upper: int, clauses: bool) -> Iterator[Expr]:
-        """A short sum of products between two formulas, or with `clauses` its negation, flat and factored."""
+        """Yield a sum of products that `lower` implies and that implies `upper`, if a short one is found.
+
+        With `clauses`, yield its negation instead. If all terms share literals, yield a factored form too.
+        """
         outer, inner = (conjunction, disjunction) if clauses else (disjunction, conjunction)
 
         def written(term: Term) -> Expr:
@@ -212,14 +238,18 @@ class Describer:
             yield inner([written(shared), outer(written(term - shared) for term in terms)])
 
     def _irredundant(self, lower: int, upper: int, path: Term, terms: list[Term]) -> int:
-        """Minato and Morreale's recursion. Adds to `terms`, and returns what the new ones cover."""
+        """Find a sum of products between two formulas, from which no term or literal can be dropped.
+
+        This is the Minato-Morreale algorithm (Minato 1992). It adds the terms to `terms`, each with the
+        literals of `path`, and returns the formula that they cover.
+        """
         bdds = self.bdds
         if lower == FALSE:
             return FALSE
         if upper == TRUE:
             terms.append(path)
             return TRUE
-        if len(terms) >= MOST_TERMS or len(bdds.supports) > self._ceiling:
+        if len(terms) >= MAX_TERMS or len(bdds.supports) > self._ceiling:
             raise _TooLongError
         x = min(bdds.node(lower)[0], bdds.node(upper)[0], key=bdds.levels.__getitem__)
         (lower0, lower1), (upper0, upper1) = self._cofactors(lower, x), self._cofactors(upper, x)
@@ -233,24 +263,21 @@ class Describer:
         top, low, high = self.bdds.node(f)
         return (low, high) if top == x else (f, f)
 
-    def _arranged(self, expr: Expr, places: Mapping[int, int]) -> Expr:
-        """Sorted by first variable: those that have a place come first, and the rest as declared."""
+    def _arranged(self, expr: Expr, positions: Mapping[int, int]) -> Expr:
+        """Sort the arguments by their first variable: those in `positions` first, the rest as declared."""
 
         def rank(arg: Expr) -> int:
             while arg.args:
                 arg = arg.args[0]
-            return places.get(x := self._indices.get(arg.name, 0), len(places) + x)
+            return positions.get(x := self._indices.get(arg.name, 0), len(positions) + x)
 
         if expr.op not in ("and", "or"):
             return expr
-        args = [self._arranged(arg, places) if arg.args[1:] else arg for arg in expr.args]
+        args = [self._arranged(arg, positions) if arg.args[1:] else arg for arg in expr.args]
         return replace(expr, args=tuple(sorted(args, key=rank)))
 
     def _args(self, xs: Sequence[int]) -> tuple[Expr, ...]:
         return tuple(literal(self.bdds.variables[x]) for x in xs)
-
-    def _variables(self, mask: int) -> list[int]:
-        return [x for x in range(mask.bit_length()) if mask >> x & 1]
 
 
 def _conjuncts(expr: Expr) -> tuple[Expr, ...]:
@@ -262,7 +289,7 @@ def _literals(expr: Expr) -> int:
 
 
 def _effort(expr: Expr, depth: int = 0) -> float:
-    """How hard it is to read: its literals, of which those in nested brackets count for more."""
+    """Estimate how hard a formula is to read: count its literals, with more weight in nested brackets."""
     if expr.op in ("and", "or"):
         return sum(_effort(arg, depth + 1) for arg in expr.args)
     return _literals(expr) * max(1, depth / 2)

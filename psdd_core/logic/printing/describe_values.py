@@ -1,4 +1,7 @@
-"""A BDD over columns with many values as a short formula, which need only be right where their rules hold."""
+"""Turns a BDD into a short formula about the values of columns, such as `sky in {rain, snow} & ~Wet`.
+
+The formula need only be right in the *valid* worlds: those in which each column has exactly one value.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,69 +13,76 @@ from psdd_core.logic.columns.values import different, one_of
 from psdd_core.logic.expression import Expr, conjunction, disjunction
 
 Box = dict[Column, frozenset[int]]
-"""The worlds in which each column has one of the values at these places."""
+"""A set of values, as indices, for each column. It stands for the worlds in which each has one of them."""
 
-MOST_BOXES = 12
+MAX_BOXES = 12
 
 
 class ValueDescriber:
-    """For formulas over these columns. What was `stated` of them is reused where it still holds."""
+    """Describes formulas over these columns. The user's `stated` constraints are quoted where they help."""
 
     def __init__(self, bdds: Bdds, columns: Sequence[Column], stated: Sequence[Expr]) -> None:
         self.bdds, self.columns = bdds, columns
-        self.lawful = bdds.compile(conjunction(column.rule for column in columns))
+        self.valid = bdds.compile(conjunction(column.rule for column in columns))
         self._stated = stated
         self._indices = {name: x for x, name in enumerate(bdds.variables)}
 
     def describe(self, f: int) -> Expr | None:
-        """The values that each column can take, and then what ties the columns together."""
+        """Say which values each column can take, and then what ties the columns together. None if too long.
+
+        The *hull* is the smallest box that holds f. What remains is to rule out the hull's other worlds:
+        either by stated constraints and clauses, or by listing the boxes that make up f.
+        """
         bdds = self.bdds
-        if (inside := bdds.conjoin(f, self.lawful)) == FALSE:
+        if (inside := bdds.conjoin(f, self.valid)) == FALSE:
             return None
         hull = {
             column: frozenset(at for at in range(len(column.values)) if self._meets(inside, column, at))
             for column in self.columns
         }
         said = [one_of(column, places) for column, places in hull.items()]
-        within = bdds.conjoin(self._region(hull), self.lawful)
+        within = bdds.conjoin(self._region(hull), self.valid)
         outside = bdds.ite(f, FALSE, within)
-        left, reused = outside, []
+        unexplained, reused = outside, []
         for constraint in self._constraints([column for column in hull if len(hull[column]) > 1]):
-            g = bdds.compile(constraint) if left != FALSE else FALSE
-            if bdds.conjoin(inside, g) == inside and bdds.conjoin(left, g) != left:
-                left = bdds.conjoin(left, g)
+            g = bdds.compile(constraint) if unexplained != FALSE else FALSE
+            if bdds.conjoin(inside, g) == inside and bdds.conjoin(unexplained, g) != unexplained:
+                unexplained = bdds.conjoin(unexplained, g)
                 reused.append(constraint)
         options = []
-        if (boxes := self._cover(left, inside, hull)) is not None:
+        if (boxes := self._cover(unexplained, inside, hull)) is not None:
             clauses = (disjunction(one_of(c, hull[c] - box[c]) for c in box) for box in boxes)
             options.append((len(reused) + sum(map(len, boxes)), [*reused, *clauses]))
-        if left != FALSE and (boxes := self._cover(inside, outside, hull)) is not None:
+        if unexplained != FALSE and (boxes := self._cover(inside, outside, hull)) is not None:
             cases = disjunction(conjunction(one_of(c, box[c]) for c in box) for box in boxes)
             options.append((sum(map(len, boxes)), [cases]))
         return conjunction([*said, *min(options, key=lambda option: option[0])[1]]) if options else None
 
-    def _constraints(self, open_: Sequence[Column]) -> Iterator[Expr]:
-        """Those over just the columns that still have a choice."""
-        names = {name for column in open_ for name in column.variables}
+    def _constraints(self, undecided: Sequence[Column]) -> Iterator[Expr]:
+        """Yield the stated constraints that concern only the columns that still have several values."""
+        names = {name for column in undecided for name in column.variables}
         for constraint in self._stated:
             if constraint.op == "different":
-                if len(members := [column for column in open_ if column.name in constraint.names()]) > 1:
-                    with suppress(PsddError):  # those that are left may have no value in common
+                if len(members := [column for column in undecided if column.name in constraint.names()]) > 1:
+                    with suppress(PsddError):  # The remaining columns may have no value in common.
                         yield different(members)
             elif names.issuperset(constraint.names()):
                 yield constraint
 
     def _cover(self, wanted: int, barred: int, hull: Box) -> list[Box] | None:
-        """Boxes that hold all of `wanted` and none of `barred`. Each lists only the columns it limits."""
+        """Greedily find boxes that hold all of `wanted` and none of `barred`. None if too many.
+
+        A box lists only the columns that it restricts.
+        """
         boxes: list[Box] = []
         while wanted != FALSE:
-            if len(boxes) == MOST_BOXES:
+            if len(boxes) == MAX_BOXES:
                 return None
             box, rest = Box(), wanted
             for column, places in hull.items():
                 box[column] = frozenset([next(at for at in sorted(places) if self._meets(rest, column, at))])
                 rest = self.bdds.conjoin(rest, self._value(column, *box[column]))
-            # Grow one world as far as it goes: first by whole columns, and then value by value.
+            # The box starts as one wanted world. It is widened by whole columns, and then value by value.
             for column in list(box):
                 if self.bdds.conjoin(barred, self._region(box | {column: hull[column]})) == FALSE:
                     del box[column]
@@ -84,6 +94,7 @@ class ValueDescriber:
         return boxes
 
     def _meets(self, f: int, column: Column, place: int) -> bool:
+        """Whether f has a model in which the column has this value."""
         return self.bdds.conjoin(f, self._value(column, place)) != FALSE
 
     def _region(self, box: Box) -> int:

@@ -1,4 +1,4 @@
-"""A formula with values put in, as it would be simplified by hand."""
+"""Puts truth values into a formula, and simplifies it as one would by hand."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,7 +7,7 @@ from psdd_core.logic.expression import FALSE, TRUE, Expr, conjunction, disjuncti
 
 
 def substitute(expr: Expr, values: Mapping[str, bool]) -> Expr:
-    """`expr` where some variables have these values. No constant remains inside it.
+    """Return `expr` with these values put in. The result is ⊤, ⊥, or a formula without constants.
 
     >>> from psdd_core.logic.printing.notation import text
     >>> from psdd_core.logic.syntax.parser import parse
@@ -20,7 +20,7 @@ def substitute(expr: Expr, values: Mapping[str, bool]) -> Expr:
     rest = [arg for arg in args if arg.op not in ("true", "false")]
     true, false = args.count(TRUE), args.count(FALSE)
     match expr.op:
-        case "bdd":  # its table has a place for each argument, so here the constants stay
+        case "bdd":  # Its table refers to arguments by position, so the constants must stay.
             return replace(expr, args=tuple(args))
         case "not":
             return _negation(args[0])
@@ -37,27 +37,28 @@ def substitute(expr: Expr, values: Mapping[str, bool]) -> Expr:
             return Expr("implies", (*conditions, args[-1])) if conditions else args[-1]
         case "xor" | "iff":
             unit, flips = (FALSE, true) if expr.op == "xor" else (TRUE, false)
-            joined = Expr(expr.op, tuple(rest)) if rest[1:] else rest[0] if rest else unit
+            joined = Expr(expr.op, tuple(rest)) if len(rest) > 1 else next(iter(rest), unit)
             return _negation(joined) if flips % 2 else joined
     return _count(replace(expr, args=tuple(rest), k=expr.k - true))
 
 
 def _count(expr: Expr) -> Expr:
+    """Simplify exactly, atmost or atleast, where its bound leaves the arguments no choice or every choice."""
     n = len(expr.args)
     least = 0 if expr.op == "atmost" else max(expr.k, 0)
     most = n if expr.op == "atleast" else min(expr.k, n)
-    if least > most or (least, most) == (0, n):
-        return FALSE if least > most else TRUE
-    return (
-        conjunction(map(_negation, expr.args))
-        if most == 0
-        else conjunction(expr.args)
-        if least == n
-        else expr
-    )
+    if least > most:
+        return FALSE
+    if (least, most) == (0, n):
+        return TRUE
+    if most == 0:
+        return conjunction(map(_negation, expr.args))
+    return conjunction(expr.args) if least == n else expr
 
 
 def _negation(expr: Expr) -> Expr:
     if expr.op == "not":
         return expr.args[0]
-    return FALSE if expr == TRUE else TRUE if expr == FALSE else Expr("not", (expr,))
+    if expr in (TRUE, FALSE):
+        return FALSE if expr == TRUE else TRUE
+    return Expr("not", (expr,))

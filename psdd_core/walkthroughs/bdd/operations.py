@@ -1,6 +1,7 @@
 """The textbook's BDD operations (Bryant 1986), one step at a time.
 
-These are for watching: they record every step and have no complemented edges. All real work uses `Bdds`.
+They exist for the BDDs page to animate, so they record every step, and use none of a real library's tricks.
+All other code uses `Bdds`.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,10 +23,20 @@ MAX_STEPS = 1_500
 OPERATORS: dict[str, Callable[[int, int], int]] = {"∧": and_, "∨": or_, "⊕": ne, "→": le, "↔": eq}
 
 Rule = Literal["constant", "remembered", "descend", "bypass", "redundant", "shared", "new"]
+"""What happens in a step.
+
+    constant    the answer is ⊥ or ⊤, with no need to look further
+    remembered  this pair of nodes was solved before
+    descend     both branches must be solved first
+    bypass      RESTRICT skips a test of the fixed variable
+    redundant   both branches gave the same node, so no test is needed
+    shared      an equal node exists already
+    new         a node is made
+"""
 
 
 class Node(NamedTuple):
-    """A node that asks for the variable at `level` of the order. A constant lies below every level."""
+    """A node that tests the variable at `level` of the order. A constant lies below every level."""
 
     level: int
     low: int
@@ -34,7 +45,7 @@ class Node(NamedTuple):
 
 @dataclass(eq=False)
 class Diagram:
-    """Nodes 0 and 1 are ⊥ and ⊤; children come before parents. Only a decision tree repeats a node."""
+    """A BDD or a decision tree over `levels` variables. Nodes 0 and 1 are ⊥ and ⊤. Children come first."""
 
     levels: int
     nodes: list[Node] = field(init=False)
@@ -56,7 +67,7 @@ class Diagram:
         return self.nodes[node].level == self.levels
 
     def branches(self, node: int, level: int) -> tuple[int, int]:
-        """Where the variable at `level` leads from `node`: nowhere, if the node does not test it."""
+        """Return the nodes for the variable at `level` false and true: `node` twice, if it tests another."""
         test = self.nodes[node]
         return (test.low, test.high) if test.level == level else (node, node)
 
@@ -71,20 +82,21 @@ class Diagram:
 class Step(NamedTuple):
     rule: Rule
     at: tuple[int, ...]
-    """The node in hand in each input."""
+    """The current node in each input."""
     level: int
     result: int | None = None
-    """Its answer in the output, once that is known."""
+    """The output's node for them, once it is known."""
 
 
 @dataclass
 class Trace:
-    """One operation: what it read, what it built, and how."""
+    """The record of one operation: its inputs, its output and its steps."""
 
     inputs: tuple[Diagram, ...]
     output: Diagram = field(init=False)
     steps: list[Step] = field(default_factory=list)
     answers: dict[tuple[int, ...], int] = field(default_factory=dict)
+    """The output's node for each node, or pair of nodes, of the inputs that has been solved."""
 
     def __post_init__(self) -> None:
         self.output = Diagram(self.inputs[0].levels)
@@ -100,7 +112,7 @@ class Trace:
         return result
 
     def make(self, at: tuple[int, ...], test: Node) -> int:
-        """The two reduction rules: no test whose branches agree, and no test twice."""
+        """Add a node to the output, unless both its branches agree or an equal node exists."""
         if test.low == test.high:
             return self.answer("redundant", at, test.level, test.low)
         if test in self.output.nodes:
@@ -109,7 +121,7 @@ class Trace:
 
 
 def in_order(texts: Sequence[str], order: str) -> list[Formula]:
-    """The formulas over all their variables: first those in the typed `order`, then the rest.
+    """Parse the formulas over one list of variables: first those in the typed `order`, then the rest.
 
     >>> [formula.variables for formula in in_order(["A & C", "B"], "C")]
     [('C', 'A', 'B'), ('C', 'A', 'B')]
@@ -128,7 +140,7 @@ def in_order(texts: Sequence[str], order: str) -> list[Formula]:
 
 
 def diagram(bdds: Bdds, formula: int) -> Diagram:
-    """A copy of `formula`'s BDD."""
+    """Copy a BDD out of a `Bdds`."""
     copy = Diagram(len(bdds.variables))
 
     @cache
@@ -143,7 +155,7 @@ def diagram(bdds: Bdds, formula: int) -> Diagram:
 
 
 def decision_tree(bdd: Diagram) -> Diagram:
-    """Every variable tested on every path, with a leaf for each world."""
+    """Unfold a BDD into the tree that tests every variable on every path, with a leaf for each world."""
     if bdd.levels > MAX_TREE_VARIABLES:
         raise TooLargeError(
             f"The decision tree over {bdd.levels} variables is too wide to draw: REDUCE takes at most "
@@ -161,7 +173,7 @@ def decision_tree(bdd: Diagram) -> Diagram:
 
 
 def reduce(tree: Diagram) -> Trace:
-    """Apply the two rules level by level, from the leaves up."""
+    """REDUCE: drop redundant tests and share equal nodes, level by level from the leaves up."""
     trace = Trace((tree,))
     for node in sorted(tree.reachable(), key=lambda node: -tree.nodes[node].level):
         level, low, high = tree.nodes[node]
@@ -174,7 +186,7 @@ def reduce(tree: Diagram) -> Trace:
 
 
 def apply(operator: str, first: Diagram, second: Diagram) -> Trace:
-    """Walk down both diagrams together, meeting each pair of nodes at most once."""
+    """APPLY: walk down both diagrams together, solving each pair of nodes at most once."""
     trace = Trace((first, second))
 
     def visit(u: int, v: int) -> int:
@@ -194,7 +206,7 @@ def apply(operator: str, first: Diagram, second: Diagram) -> Trace:
 
 
 def restrict(bdd: Diagram, level: int, value: bool) -> Trace:
-    """Rebuild from the bottom up, passing by every test of the variable at `level`."""
+    """RESTRICT: rebuild the BDD from the bottom up, skipping every test of the variable at `level`."""
     trace = Trace((bdd,), answers={(FALSE,): FALSE, (TRUE,): TRUE})
     needed = {bdd.root}
     for node in reversed(bdd.reachable()):
@@ -212,6 +224,6 @@ def restrict(bdd: Diagram, level: int, value: bool) -> Trace:
 
 
 def forget(bdd: Diagram, level: int) -> tuple[Trace, Trace, Trace]:
-    """φ|x ∨ φ|¬x, as the three operations that it takes."""
+    """FORGET: compute φ|x ∨ φ|¬x, as two RESTRICTs and an APPLY."""
     high, low = restrict(bdd, level, True), restrict(bdd, level, False)
     return high, low, apply("∨", high.output, low.output)

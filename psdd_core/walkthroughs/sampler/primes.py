@@ -34,6 +34,7 @@ class PrimeTree:
             window.words,
             made[0].ordering,
         )
+        self.columns = made[0].columns
         self.vnode = window.nodes[number][1].vnode
         self.roomy = len(made) <= FEW_STEPS
         self.graph = digraph(
@@ -83,7 +84,7 @@ class PrimeTree:
         said = self.words.rest(branch, 34)
         if not said.endswith("…") and said != self.words.nicknames.get(branch.sub):
             return said
-        decided = set(self.ordering[: len(branch.name)])
+        decided = {y for x in self.ordering[: len(branch.name)] for y in self.columns.get(x, [x])}
         name = f"\0{branch.sub} {len(decided)}"
         if name not in self._figures:
             scope = [x for x in self.window.run.vtree.scope(self.vnode) if x not in decided]
@@ -112,13 +113,20 @@ class PrimeTree:
         match step:
             case steps.Ordered(root=root):
                 return self._grow("", [root], ["φ"], ())
+            case steps.ExpandedColumn(branch, x, results) | steps.Tossed(branch, x, results) if (
+                x in self.columns and len(results) > 1
+            ):
+                tests = [self.words.literal(y, True) for y in self.columns[x]]
+                return self._grow(self.ids[branch.name], results, tests, self.columns[x])
             case steps.Expanded(branch, x, high, low) | steps.Tossed(branch, x, (high, low)):
                 tests = [self._test(x, value) for value in (True, False)]
                 return self._grow(self.ids[branch.name], [high, low], tests, [x])
             case steps.Tossed(branch, x, results):
-                return self._grow(self.ids[branch.name], results, [self.words.names([x])], [x])
+                return self._grow(
+                    self.ids[branch.name], results, [self.words.names([x], columns=self.columns)], [x]
+                )
             case steps.Forgot(branch, xs, result):
-                name = self.words.names(xs[:1]) + (f" +{len(xs) - 1}" if xs[1:] else "")
+                name = self.words.names(xs[:1], columns=self.columns) + (f" +{len(xs) - 1}" if xs[1:] else "")
                 return self._grow(self.ids[branch.name], [result], [name], xs)
             case steps.Cut(branch, _, results):
                 return self._grow(self.ids[branch.name], results, [], ())

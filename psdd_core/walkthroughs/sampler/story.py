@@ -9,6 +9,7 @@ from typing import NamedTuple
 from psdd_core.logic.bdd.bdds import FALSE
 from psdd_core.logic.names import counted
 from psdd_core.sampling import overrides, steps
+from psdd_core.sampling.columns import ColumnVariables
 from psdd_core.sampling.draft import Address, DraftNode
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import Override
@@ -45,8 +46,9 @@ class Story:
 
     def override(self, event: Event) -> Override | None:
         match self.moments.get(event.value):
-            case Moment(address, _, steps.Ordered(ordering)) if len(event.chosen) == len(ordering):
-                return overrides.reorder(address, [ordering[at] for at in event.chosen])
+            case Moment(address, _, steps.Ordered(ordering) as first) if len(event.chosen) == len(ordering):
+                chosen = [ordering[at] for at in event.chosen]
+                return overrides.reorder(address, [y for x in chosen for y in first.columns.get(x, [x])])
             case Moment(address, _, steps.Tossed() as step):
                 return overrides.flip(address, step)
             case Moment(address, _, steps.Compressed() as step):
@@ -81,7 +83,8 @@ def _nothing_chosen(run: Run, node: DraftNode, made: Sequence[steps.SamplerStep]
     """No coin, no compression, and the same elements under every ordering."""
     if any(isinstance(step, steps.Tossed | steps.Compressed) for step in made):
         return False
-    return run.was_forced(node) or len(run.vtree.scope(run.vtree.children[node.vnode][0])) == 1
+    assert isinstance(made[0], steps.Ordered)
+    return run.was_forced(node) or len(made[0].ordering) == 1
 
 
 def _subs_left(node: DraftNode, step: steps.SamplerStep) -> list[DraftNode]:
@@ -91,10 +94,10 @@ def _subs_left(node: DraftNode, step: steps.SamplerStep) -> list[DraftNode]:
     return [sub for _, sub in node.elements if sub.formula == step.result.sub]
 
 
-def _variables_of(run: Run, step: steps.Tossed | steps.Compressed) -> list[int]:
+def _variables_of(run: Run, step: steps.Tossed | steps.Compressed, columns: ColumnVariables) -> list[int]:
     """The coin's, or those that a compression's primes test."""
     if isinstance(step, steps.Tossed):
-        return [step.variable]
+        return list(columns.get(step.variable, [step.variable]))
     tested = reduce(or_, (run.bdds.supports[branch.prime] for branch in step.group))
     return [x for x in range(len(run.formula.variables)) if tested >> x & 1]
 
@@ -170,21 +173,22 @@ class _Teller:
                 continue
             at = len(self.frames)
             self.moments[at] = Moment(address, position, step)
-            text = self.words.sentence(step, tree.ordering, _subs_left(node, step))
+            text = self.words.sentence(step, tree.ordering, _subs_left(node, step), tree.columns)
             focus = [*change.focus, f"n{number}", f"v{node.vnode}"]
             frame = replace(change, text=text, views=stage, line=LINES[type(step)], focus=focus)
             minor = position in later_drops or self._is_minor(number, step, tree.ordering, brief)
             frame = replace(frame, name=_name(step), minor=minor)
             match step:
                 case steps.Ordered(ordering) if ordering[1:]:
-                    names = [self.words.names([x]) for x in ordering]
+                    names = [self.words.names([x], columns=tree.columns) for x in ordering]
                     frame = replace(frame, actions=[Action("Use this order", "override", at, names)])
                 case steps.Tossed(by=by):
                     label = "Overrule the data" if by == "data" else "Flip the coin over"
-                    frame = self._with_effect(replace(frame, actions=[Action(label, "override", at)]), step)
+                    frame = replace(frame, actions=[Action(label, "override", at)])
+                    frame = self._with_effect(frame, step, tree.columns)
                 case steps.Compressed():
                     card = self.words.compression(step, tree.ordering, at)
-                    frame = self._with_effect(replace(frame, card=card), step)
+                    frame = self._with_effect(replace(frame, card=card), step, tree.columns)
                 case steps.Partitioned():
                     frame = self._joined(
                         replace(frame, text=self.words.at_once(made) if brief else text), number
@@ -204,14 +208,20 @@ class _Teller:
                 return brief and self.words.within_a_column(self.window.nodes[number][1])
         return brief
 
-    def _with_effect(self, frame: Frame, step: steps.Tossed | steps.Compressed) -> Frame:
+    def _with_effect(
+        self, frame: Frame, step: steps.Tossed | steps.Compressed, columns: ColumnVariables
+    ) -> Frame:
         """The choice's effect takes the place of the circuit, which stands still until the partition ends."""
         if self.effects is None:
             return frame
         at, tree = len(self.frames), frame.views[0]
-        variable = self.words.names([step.variable]) if isinstance(step, steps.Tossed) else ""
+        variable = (
+            self.words.names([step.variable], columns=columns) if isinstance(step, steps.Tossed) else ""
+        )
         options = ways(self.moments[at].address, step, variable)
-        if view := self.effects.view(at, options, _variables_of(self.run, step), self.views[tree].width):
+        if view := self.effects.view(
+            at, options, _variables_of(self.run, step, columns), self.views[tree].width
+        ):
             self.views[f"effect{at}"] = view
             return replace(frame, views=(tree, f"effect{at}", "vtree"))
         return replace(frame, actions=[*frame.actions, Action("Compare the ways", "effects", at)])
@@ -227,8 +237,11 @@ class _Teller:
             rest = f"The dashed {'formulas' if new[1:] else 'formula'} will be decomposed in the same way."
         else:
             rest = "" if below else "Each prime and sub has only one variable, and is a leaf."
-        if shared := [child for child in below if child not in new or below.count(child) > 1]:
-            rest += " " + self.words.sharing([self.window.nodes[child][1] for child in shared])
+        repeated = [
+            self.window.nodes[child][1] for child in below if child not in new or below.count(child) > 1
+        ]
+        if shared := [node for node in repeated if not self.run.is_within_a_column(node)]:
+            rest += " " + self.words.sharing(shared)
         parts = [f"{kind}{e}" for e in elements for kind in "ewps"]
         return replace(
             frame,

@@ -1,8 +1,9 @@
 """The sampler's steps in words: a sentence for each, its line of pseudocode, and cards."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
 from math import comb
 
@@ -42,6 +43,7 @@ LINES = {
     steps.Tossed: 3,
     steps.Forgot: 4,
     steps.Expanded: 5,
+    steps.ExpandedColumn: 5,
     steps.Cut: 6,
     steps.Dropped: 7,
     steps.Compressed: 8,
@@ -122,18 +124,27 @@ class Words:
                 self._literals[x, value] = short_name(text(literal(name, value), columns), 36)
         return self._literals[x, value]
 
-    def names(self, variables: Sequence[int], most: int = 6) -> str:
-        names = [self.literal(x, True) for x in variables[:most]]
+    def names(self, variables: Sequence[int], most: int = 6, columns: Collection[int] = ()) -> str:
+        """List the variables. One that is among `columns` stands for its whole column."""
+        names = [self._column_name(x) if x in columns else self.literal(x, True) for x in variables[:most]]
         return ", ".join(names) + (f" and {len(variables) - most} more" if len(variables) > most else "")
 
+    def _column_name(self, x: int) -> str:
+        formula = self.run.formula
+        return next(short_name(c.name) for c in formula.columns if formula.variables[x] in c.variables)
+
     def sentence(
-        self, step: steps.SamplerStep, ordering: Sequence[int], subs: Sequence[DraftNode] = ()
+        self,
+        step: steps.SamplerStep,
+        ordering: Sequence[int],
+        subs: Sequence[DraftNode] = (),
+        columns: Collection[int] = (),
     ) -> str:
         """What happens and why; then the data's evidence, if it had a say.
 
         For a compression, `subs` has the sub's node in each element that is left of the group.
         """
-        clause = self._clause(step, ordering) + (self._apart(subs) if subs[1:] else "")
+        clause = self._clause(step, ordering, columns) + (self._apart(subs) if subs[1:] else "")
         return f"{clause}. {getattr(step, 'evidence', '')}".replace("….", "…").strip()
 
     def _apart(self, subs: Sequence[DraftNode]) -> str:
@@ -185,14 +196,31 @@ class Words:
         parts = f"the prime {self.prime(prime, first.ordering, 36)} and the sub {self.formula(sub, 36)}"
         return f"{why}: its one element has {parts}.".replace("….", "…")
 
-    def _clause(self, step: steps.SamplerStep, ordering: Sequence[int]) -> str:
+    def _clause(self, step: steps.SamplerStep, ordering: Sequence[int], columns: Collection[int]) -> str:
         say, branch = self.formula, getattr(step, "branch", None)
+        names = partial(self.names, columns=columns)
         under = f" under {self.prime(branch.prime, ordering, 36)}" if branch and branch.prime != TRUE else ""
         match step:
             case steps.Ordered(xs, root, by):
                 how = {"chance": "drawn at random", "data": "chosen from the data"}.get(by, "as you set it")
                 why = f" in that order, {how}" if xs[1:] else ", the one variable on the vtree's left here"
-                return f"To decompose {say(root.sub, 72)}, the primes will test {self.names(xs)}{why}"
+                return f"To decompose {say(root.sub, 72)}, the primes will test {names(xs)}{why}"
+            case steps.ExpandedColumn(_, variable, results):
+                x, subs = names([variable]), {result.sub for result in results}
+                if len(subs) == 1:
+                    return (
+                        f"Forgetting is off, so branch on {x}{under}, although all its values leave one sub"
+                    )
+                ruled_out = sum(result.sub == FALSE for result in results)
+                outcome = (
+                    f"the formula rules out {ruled_out} of them"
+                    if ruled_out
+                    else f"they leave {len(subs)} different subs"
+                )
+                return f"Branch on the {len(results)} values of {x}{under}, since it matters: {outcome}"
+            case steps.Expanded(_, variable, high, low) if high.sub == low.sub:
+                same = f"both of its values leave {self.rest(high)}"
+                return f"Forgetting is off, so branch on {names([variable])}{under}, although {same}"
             case steps.Expanded(_, variable, high, low):
                 x, not_x = self.literal(variable, True), self.literal(variable, False)
                 true, false = self.contrast(high, low, 60), self.contrast(low, high, 60)
@@ -204,23 +232,24 @@ class Words:
                 )
             case steps.Forgot(_, xs, result):
                 verb, values = ("are", "all of their") if xs[1:] else ("is", "both of its")
-                return f"{self.names(xs)} {verb} forgotten{under}: {values} values leave {self.rest(result)}"
+                values = "all of its" if len(xs) == 1 and xs[0] in columns else values
+                return f"{names(xs)} {verb} forgotten{under}: {values} values leave {self.rest(result)}"
             case steps.Tossed(_, variable, results, by):
-                x, p = self.names([variable]), f"p = {self.run.settings.marginalize:g}"
+                x, p = names([variable]), f"p = {self.run.settings.marginalize:g}"
                 who = {"chance": f"the coin ({p} to skip) says", "settings": f"{p} says", "user": "you say"}
                 what = "branch, so each value gets an element of its own"
                 what = what if results[1:] else "skip it, so it is marginalized"
                 free = f"{self.rest(results[0], 32)} asks nothing of {x}{under}"
                 return f"{free}, and {who.get(by, 'the data says')}: {what}"
             case steps.Cut(_, xs, results, "budget"):
-                rest = f"{self.names(xs, 3)} {'are' if xs[1:] else 'is'} marginalized and compressed"
+                rest = f"{names(xs, 3)} {'are' if xs[1:] else 'is'} marginalized and compressed"
                 into = counted(len(results), "element")
                 return f"The size budget stops the branching{under}: {rest} as far as possible, into {into}"
             case steps.Cut(_, xs, _, "forced values"):
-                return f"Of {self.names(xs, 3)}, each is forced or plays no part, so one branch alone lives"
+                return f"Of {names(xs, 3)}, each is forced or plays no part, so one branch alone lives"
             case steps.Cut(_, xs, results):
                 sub = say(results[0].sub) if results else "⊥"
-                rest = f"the sub forgets {self.names(xs, 3)} and becomes {sub}"
+                rest = f"the sub forgets {names(xs, 3)} and becomes {sub}"
                 return f"Relaxation stops the branching{under}: {rest}, which may add models"
             case steps.Dropped(dropped):
                 prime = self.prime(dropped.prime, ordering)
