@@ -56,7 +56,7 @@ class StaticDrawing:
             self.remove(part)
 
     def style(self, id: str, looks: Collection[str]) -> None:
-        """Apply the looks "faded", "pending", "chosen" and "focus". Give a part after those around it."""
+        """Apply the looks "faded", "pending", "chosen" and "focus" to all the parts with this id."""
         for part in self.parts.get(id, ()):
             _apply_looks(part, looks)
 
@@ -67,6 +67,15 @@ class StaticDrawing:
         for part in [part for part in parts if not has_class(part, "edge")] or parts:
             if (bounds := bounds_of(part)) is not None:
                 self._pin(part, bounds, content, looks)
+
+    def crop(self, margin: float = 4) -> None:
+        """Give up the room that hidden parts have left. Do this before any badge is pinned."""
+        found = [bounds for part in self._graph if (bounds := bounds_of(part))]
+        if found and self._graph is not self.root:
+            lefts, tops, rights, bottoms = zip(*found, strict=True)
+            self._bounds = Bounds(
+                min(lefts) - margin, min(tops) - margin, max(rights) + margin, max(bottoms) + margin
+            )
 
     def figure(self) -> Figure:
         """Return the drawing as it now is, with room for any badges that stick out."""
@@ -143,6 +152,7 @@ def bounds_of(part: Element) -> Bounds | None:
         elif element.tag == "rect":
             x, y, width, height = (float(element.get(name, 0)) for name in ("x", "y", "width", "height"))
             points += (x, y), (x + width, y + height)
+    # A node's label lies within its outline, if it has one.
     if not points or has_class(part, "edge"):
         for label in own_elements(part):
             if label.tag == "text":
