@@ -68,3 +68,7 @@ def _dialog(printouts: Sequence[Printout], more_buttons: Callable[[], None] | No
         if more_buttons:
             st.space("stretch")
             more_buttons()
+    if state.workspace().private:
+        st.caption(
+            "These files show your table's column names and values, and numbers worked out from its rows."
+        )

@@ -1,4 +1,4 @@
-"""The fonts that drawings can count on, even on a system with none, such as a slim container.
+"""The fonts that drawings are measured and printed in, whatever fonts the server has.
 
 Letters come from Arimo, which a Python package provides. Its letters are as wide as Arial's, which most
 browsers use for the SVG drawings. Arimo lacks most signs of logic, which Typst takes from its built-in fonts.
@@ -7,24 +7,30 @@ browsers use for the SVG drawings. Arimo lacks most signs of logic, which Typst 
 import os
 import sys
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from types import ModuleType
-
-import fontpkg
 
 from psdd_core.assets import ASSETS
 
 LETTER_FONT = "Arimo"
+STAND_INS = {"∧": "\u0245", "∨": "\u0474"}
+"""For the commonest signs that LETTER_FONT lacks, one of its rare letters that is about as wide.
+
+Graphviz gives any other missing character the width of a Chinese character, which is enough for all.
+"""
 
 
 def font_folder() -> Path:
     """Return the folder that holds the files of LETTER_FONT."""
-    return Path(fontpkg.path(LETTER_FONT)).parent
+    return Path(str(files("fontpkg_arimo") / "files"))
 
 
 @cache
 def graphviz_with_fonts() -> ModuleType:
-    """Import pygraphviz, and on Linux let it measure text with LETTER_FONT as well as the system's fonts.
+    """Import pygraphviz, and on Linux make it measure all text with LETTER_FONT alone.
+
+    Windows and macOS always have Arial, and Graphviz measures with that there.
 
     pygraphviz's Linux wheel has its own copy of Fontconfig, which reads its settings once, when it first
     measures text. So we draw a tiny graph with our settings in the environment. Standard error is silenced

@@ -12,7 +12,7 @@ from typing import Any
 
 import graphviz
 
-from psdd_core.drawing.fonts import graphviz_with_fonts
+from psdd_core.drawing.fonts import STAND_INS, graphviz_with_fonts
 from psdd_core.drawing.shapes import FONT, Figure, printable
 
 Face = str | Figure
@@ -27,6 +27,10 @@ _OUTLINE = re.compile(
     r'<g id="([^"]+)"(?: class="node[^"]*")?><(?:polygon|path)[^>]* (?:points|d)="([^"]+)"/>'
 )
 """A node or cell in the SVG, with its id and the coordinates of its outline."""
+_CELL_TEXT = re.compile(
+    r'<polygon fill="none" stroke="[^"]*" points="(?P<corners>[^"]+)"/>(?:<text text-anchor="start"[^<]*</text>)+'
+)
+"""The border of a table cell in the SVG, and its lines of text."""
 _PADDING, _MARK_WIDTH = 4, 13
 
 
@@ -133,11 +137,15 @@ def table(*rows: list[str], **attributes: str) -> str:
     return f"<<table{_attributes(attributes)}>{body}</table>>"
 
 
-def svg(graph: DotGraph, font: str = FONT) -> str:
-    """Lay the graph out, and return an <svg> element. Its text is measured and set in `font`."""
-    source = graph.source.replace(f'fontname="{FONT}"', f'fontname="{font}"')
-    text = graphviz_with_fonts().AGraph(string=source).draw(format="svg", prog=graph.engine).decode()
+def svg(graph: DotGraph) -> str:
+    """Lay the graph out, and return an <svg> element."""
+    source = graph.source
+    stand_ins = {ord(sign): ord(letter) for sign, letter in STAND_INS.items() if letter not in source}
+    laid_out = graphviz_with_fonts().AGraph(string=source.translate(stand_ins))
+    text: str = laid_out.draw(format="svg", prog=graph.engine).decode()
+    text = text.translate({letter: sign for sign, letter in stand_ins.items()})
     text = _CLUTTER.sub("", text[text.index("<svg") :]).replace('<g id="a_', '<g id="')
+    text = _CELL_TEXT.sub(_centred, text)
 
     def filled(outline: re.Match[str]) -> str:
         figure, marked = graph.figures.get(html.unescape(outline[1]), (None, False))
@@ -149,6 +157,13 @@ def svg(graph: DotGraph, font: str = FONT) -> str:
         return outline[0] + figure.placed(x - width / 2, y - figure.height / 2)
 
     return _OUTLINE.sub(filled, text) if graph.figures else text
+
+
+def _centred(cell: re.Match[str]) -> str:
+    """Anchor a cell's text at its middle. Graphviz anchors its start, which is right for only one font."""
+    xs = [float(point.split(",")[0]) for point in cell["corners"].split()]
+    middle = f'<text text-anchor="middle" x="{(min(xs) + max(xs)) / 2:.2f}"'
+    return re.sub(r'<text text-anchor="start" x="[^"]*"(?![^>]*>⊞<)', middle, cell[0])
 
 
 def size_of(drawn: str) -> tuple[float, float]:
