@@ -10,6 +10,7 @@ from pages.widgets import state, text, work
 from pages.widgets.files import download
 from psdd_core.drawing.export import PictureFormat
 from psdd_core.drawing.layout import shorten
+from psdd_core.files.columns import WHAT_IS_SAVED
 from psdd_core.walkthroughs.printouts import Printout
 from psdd_core.walkthroughs.stills import Blank
 
@@ -69,6 +70,4 @@ def _dialog(printouts: Sequence[Printout], more_buttons: Callable[[], None] | No
             st.space("stretch")
             more_buttons()
     if state.workspace().private:
-        st.caption(
-            "These files show your table's column names and values, and numbers worked out from its rows."
-        )
+        st.caption(text.literal(WHAT_IS_SAVED))

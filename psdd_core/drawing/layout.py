@@ -28,7 +28,8 @@ _OUTLINE = re.compile(
 )
 """A node or cell in the SVG, with its id and the coordinates of its outline."""
 _CELL_TEXT = re.compile(
-    r'<polygon fill="none" stroke="[^"]*" points="(?P<corners>[^"]+)"/>(?:<text text-anchor="start"[^<]*</text>)+'
+    r'<polygon fill="none" stroke="[^"]*" points="(?P<corners>[^"]+)"/>'
+    r'(?:<text text-anchor="start"[^<]*</text>)+'
 )
 """The border of a table cell in the SVG, and its lines of text."""
 _PADDING, _MARK_WIDTH = 4, 13
