@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import files
+from pages.widgets import exhibits, files
 from psdd_core.assets import asset_text
 from psdd_core.walkthroughs.offline import PLAYER, offline_page
 from psdd_core.walkthroughs.walkthrough import Event, Walkthrough
@@ -29,6 +29,8 @@ def player(
     The player goes to `step` when the walkthrough changes, or when `step` changes to one that it did not
     report itself. `on_action` runs before the page does, like any widget's callback. `on_step` runs here.
     """
+    if exhibits.record((walkthrough, step)):
+        return
     memory = st.session_state.setdefault(f"{key}-memory", {"jumps": 0})
     content, reached = hash(walkthrough.json), memory.pop("reached", None)
     unchanged = (content, step) == (memory.get("content"), memory.get("step"))
