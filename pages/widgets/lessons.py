@@ -16,8 +16,10 @@ from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.link import read_overrides
 from psdd_core.sampling.settings import Compression, Override
+from psdd_core.teaching.course import course
 from psdd_core.teaching.handover import with_lesson
-from psdd_core.teaching.lessons import Page, Setup, course
+from psdd_core.teaching.lessons import Moment as Page
+from psdd_core.teaching.lessons import Setup
 from psdd_core.teaching.scenes import Scene, stage
 from psdd_core.walkthroughs.walkthrough import Event
 from psdd_core.workspace.editing import ordering_in_force
@@ -28,6 +30,9 @@ CONTROLS: dict[str, Callable[..., Any]] = {
     "formula": partial(st.text_input, "Formula"),
     "ordering": partial(st.text_input, "Prime ordering"),
     "vtree": partial(st.text_input, "Vtree"),
+    "event": partial(st.text_input, "Question"),
+    "prime": partial(st.segmented_control, "Second prime", ("¬Rain", "Rain: 0.5"), required=True),
+    "sub": partial(st.segmented_control, "Second sub", ("Wet: 0.2", "nothing", "Rain: 0.2"), required=True),
     "given": partial(st.text_input, "Given", placeholder="nothing"),
     "p": partial(st.number_input, "Marginalize p", 0.0, 1.0, step=0.25, format="%g"),
     "pseudocount": partial(st.number_input, "Pseudocount α", 0.0, 1000.0, step=1.0, format="%g"),
@@ -39,19 +44,19 @@ CONTROLS: dict[str, Callable[..., Any]] = {
     "example": partial(st.selectbox, "Example", PICTURED, format_func=lambda name: EXAMPLES[name].title),
 }
 _AMONG = {"compress": get_args(Compression), "rows": ROWS, "example": PICTURED}
-_PLACES = [(n, page) for n, lesson in enumerate(course(), 1) for page in range(1, len(lesson.pages) + 1)]
+_PLACES = [(n, page) for n, lesson in enumerate(course(), 1) for page in range(1, len(lesson.moments) + 1)]
 
 lesson_number = state.Linked("lesson", 1, among={n for n, _ in _PLACES})
 page_number = state.Linked("lesson-page", 1, lambda: lesson_number.value, {page for _, page in _PLACES})
 
 
 def _place() -> tuple[int, int]:
-    return lesson_number.value, min(page_number.value, len(course()[lesson_number.value - 1].pages))
+    return lesson_number.value, min(page_number.value, len(course()[lesson_number.value - 1].moments))
 
 
 def _page() -> Page:
     lesson, page = _place()
-    return course()[lesson - 1].pages[page - 1]
+    return course()[lesson - 1].moments[page - 1]
 
 
 def _controls() -> dict[str, state.Linked[Any]]:
@@ -75,7 +80,7 @@ def show(bar: DeltaGenerator, practise: Callable[[str], None]) -> None:
     """`practise` opens a kind of exercise."""
     lesson, page = course()[lesson_number.value - 1], _page()
     with bar:
-        _turn_pages(len(lesson.pages))
+        _turn_pages(len(lesson.moments))
     left, right = st.container(key="lesson").columns([27, 73], gap="small")
     with left, st.container(key="side"):
         st.subheader(page.title, anchor=False)
@@ -83,7 +88,7 @@ def show(bar: DeltaGenerator, practise: Callable[[str], None]) -> None:
         after_stage = st.container(key="after-stage")
     with after_stage:
         setup = _task(page)
-        if lesson.exercise and page is lesson.pages[-1]:
+        if lesson.exercise and page is lesson.moments[-1]:
             st.button(
                 "Practise with an exercise",
                 icon=":material/edit:",

@@ -1,14 +1,15 @@
-"""A lesson's circuit, taken into the workspace."""
+"""Puts the circuit of a lesson's scene into the workspace, for Open in Explore."""
 
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.teaching.lessons import Setup
 from psdd_core.workspace.workspace import Workspace
 
 FITTED = "circuit", "fitting", "query"
-"""The scenes that show weights. They hold none of the example's rows out."""
+"""The scenes that show weights. They fit the circuit to all the example's rows, with none held out."""
 
 
 def with_lesson(workspace: Workspace, setup: Setup) -> Workspace:
+    """The workspace with the setup's formula, rows and sampler settings."""
     workspace = workspace.change(uses_upload=False, guided=False)
     if setup.example:
         workspace = workspace.with_example(EXAMPLES[setup.example])

@@ -1,13 +1,10 @@
-"""The course: one file in assets/lessons for each lesson, a few pages each."""
+"""A lesson or a talk: a list of moments, each with some words, something to show, and perhaps a task."""
 
 import re
-import tomllib
-from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from psdd_core.assets import ASSETS
+from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
@@ -15,18 +12,27 @@ from psdd_core.logic.syntax.parser import parse, parse_ordering, parse_over
 from psdd_core.rows import Rows
 from psdd_core.sampling.settings import Compression, Override, Settings
 from psdd_core.teaching.glossary import glossary
+from psdd_core.workspace.links.attachment import TABLE
+
+LINKED_PAGES = "explore", "likelihood", "query", "grow", "bdds", "compare"
+"""The pages of the app that a moment's link may lead to."""
+CONTROLS = (
+    "formula", "ordering", "vtree", "event", "given", "p", "pseudocount", "seed", "compress", "rows",
+    "example", "prime", "sub",
+)  # fmt: skip
+"""The fields of a setup that a moment can let the student change."""
 
 
 @dataclass(frozen=True)
 class Setup:
-    """All that determines what stands beside a page. A lesson, its page and the student each change some."""
+    """The settings of a scene. A lesson gives them, its moment changes some, and the student may change more."""
 
     scene: str = ""
     """A name in `scenes.SCENES`."""
     at: str = ""
     """The player starts at the first frame of this name or kind."""
     example: str = ""
-    """A name in EXAMPLES, for the variables, the data and, unless one is given, the formula."""
+    """A name in EXAMPLES, which gives the variables, the rows and, unless `formula` is set, the formula."""
     formula: str = ""
     variables: str = ""
     ordering: str = ""
@@ -41,6 +47,9 @@ class Setup:
     pseudocount: float = 1.0
     event: str = ""
     given: str = ""
+    prime: str = "¬Rain"
+    sub: str = "Wet: 0.2"
+    """The second element of the circuit that the `properties` scene lets the student break."""
 
     def parsed(self) -> Formula:
         if not self.example:
@@ -63,62 +72,60 @@ class Setup:
         )
 
     def data(self, held_out: int = 0) -> tuple[Rows, Rows]:
-        """Rows to learn from, and others to test on."""
+        """Returns `self.rows` rows to learn from, and `held_out` other rows to test on."""
+        if not self.example:
+            raise PsddError(f"The scene {self.scene} needs rows, so its setup must name an example.")
         rows = EXAMPLES[self.example].data(held_out + self.rows)
         return rows[held_out:], rows[:held_out]
 
 
+class Link(NamedTuple):
+    """A state of one of the app's pages, as Share gives it."""
+
+    page: str
+    version: str
+    """The format of the link."""
+    fields: tuple[tuple[str, str], ...]
+
+
 @dataclass(frozen=True)
-class Page:
+class Moment:
+    """It shows the scene of its `setup`, or the page of its `link`. With neither, it has only words."""
+
     title: str
-    text: str
+    text: str = ""
     """Markdown, like `task` and `answer`."""
-    task: str
-    answer: str
-    setup: Setup
-    controls: tuple[str, ...]
+    task: str = ""
+    answer: str = ""
+    setup: Setup | None = None
+    controls: tuple[str, ...] = ()
     """The fields of the setup that the student may change."""
-    solution: dict[str, Any]
+    solution: dict[str, Any] = field(default_factory=dict)
     """The changes to the setup that carry out the task."""
+    link: Link | None = None
+    at: str = ""
+    """The name of the frame to start at, in place of the link's own step."""
+    until: str = ""
+    """The name of the last frame to present."""
+    steps: int = 0
+    """The most steps to present, or 0 for no limit."""
 
     @property
     def terms(self) -> list[str]:
-        """The glossary's terms that the page uses."""
+        """The glossary's terms that the moment uses."""
         words = " ".join(f"{self.title} {self.text} {self.task} {self.answer}".split())
         return [term for term in glossary() if re.search(rf"\b{term}s?\b", words, re.IGNORECASE)]
+
+    @property
+    def has_table(self) -> bool:
+        return self.link is not None and TABLE in dict(self.link.fields)
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """A lesson of the course, or a talk. The two differ only in how they are used."""
+
     title: str
-    pages: tuple[Page, ...]
-    exercise: str
-    """The kind of exercise that practises it, if any."""
-
-
-@cache
-def course() -> tuple[Lesson, ...]:
-    return tuple(map(_read, sorted((ASSETS / "lessons").glob("*.toml"))))
-
-
-def _read(path: Path) -> Lesson:
-    file = tomllib.loads(path.read_text(encoding="utf-8"))
-    common = Setup(**file.get("setup", {}))
-    pages = (
-        Page(
-            **{part: page[part].strip() for part in ("title", "text", "task", "answer")},
-            setup=replace(common, **page.get("setup", {})),
-            controls=tuple(page.get("controls", ())),
-            solution=_solution(page.get("solution", {})),
-        )
-        for page in file["page"]
-    )
-    return Lesson(file["title"], tuple(pages), file.get("exercise", ""))
-
-
-def _solution(changes: dict[str, Any]) -> dict[str, Any]:
-    """`override` is a choice at the root: what is chosen, where, and the answer."""
-    if "override" in changes:
-        choice, where, answer = changes.pop("override")
-        changes["overrides"] = (Override((), choice, where, tuple(answer)),)
-    return changes
+    moments: tuple[Moment, ...] = ()
+    exercise: str = ""
+    """The kind of exercise that practises the lesson, if there is one."""

@@ -3,13 +3,13 @@ import pytest
 
 from psdd_core.circuit.fitting import fit
 from psdd_core.sampling.sampler import sample
+from psdd_core.teaching.course import course
 from psdd_core.teaching.handover import FITTED, with_lesson
-from psdd_core.teaching.lessons import course
 from psdd_core.workspace.editing import refitted
 from psdd_core.workspace.workspace import Workspace
 from tests.workspace.direct import Direct, resolved
 
-PAGES = [page for lesson in course() for page in lesson.pages if page.setup.scene in FITTED]
+PAGES = [page for lesson in course() for page in lesson.moments if page.setup.scene in FITTED]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.title)

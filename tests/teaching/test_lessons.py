@@ -13,12 +13,12 @@ from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.examples.generators import DIGITS
 from psdd_core.parallel import workers
 from psdd_core.sampling.sampler import sample
+from psdd_core.teaching.course import course
 from psdd_core.teaching.exercises import KINDS
 from psdd_core.teaching.glossary import glossary
-from psdd_core.teaching.lessons import course
 from psdd_core.teaching.scenes import stage
 
-PAGES = {f"{n}.{p}": page for n, lesson in enumerate(course(), 1) for p, page in enumerate(lesson.pages, 1)}
+PAGES = {f"{n}.{p}": page for n, lesson in enumerate(course(), 1) for p, page in enumerate(lesson.moments, 1)}
 every_page = pytest.mark.parametrize("place", PAGES)
 
 WORKED_OUT = {
