@@ -5,7 +5,7 @@ const SECONDS_A_STEP = 2;
 const SPEEDS = [0.5, 1, 2, 4, 10];
 
 class Player {
-  // The host may give: onStep(step), send(action, chosen), and download().
+  // The host may give onStep(step), send(action, chosen) and download(). With `hasKeys` it handles the keyboard itself.
   constructor(parent, host = {}) {
     this.host = host;
     const options = (name, entries, value) => Object.assign(
@@ -40,7 +40,7 @@ class Player {
       make("div.caption", {}, this.sentence, this.actions),
       this.stage.element);
     parent.append(this.element);
-    listenToKeys(this);
+    if (!host.hasKeys) listenToKeys(this);
   }
 
   load(walkthrough, step) {
@@ -148,6 +148,8 @@ class Player {
   }
 
   present() {
+    // Course cancels this event, and presents the whole lesson instead.
+    if (!this.element.dispatchEvent(new Event("present", { bubbles: true, composed: true, cancelable: true }))) return;
     if (document.fullscreenElement) document.exitFullscreen();
     else this.element.requestFullscreen().then(() => this.element.focus());
   }

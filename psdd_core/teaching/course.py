@@ -1,4 +1,4 @@
-"""The lessons and talks that the Course page offers: our own, and those in the folder of `serve --lessons`."""
+"""The lessons and talks that Course offers: our own, and those in the folder of `serve --lessons`."""
 
 import os
 from functools import cache, lru_cache
@@ -47,7 +47,7 @@ def offered() -> Offered:
 
 
 def use_folder(folder: str | Path) -> None:
-    """Offer this folder's lessons in the app that is about to start. A file with a mistake raises an error."""
+    """Offer this folder's lessons in the app that is about to start. A bad file raises an error."""
     if not (paths := _files(Path(folder))):
         raise PsddError(f"{folder} is not a folder with lessons. The name of a lesson's file ends in .toml.")
     for path in paths:

@@ -25,7 +25,7 @@ CONTROLS = (
 
 @dataclass(frozen=True)
 class Setup:
-    """The settings of a scene. A lesson gives them, its moment changes some, and the student may change more."""
+    """The settings of a scene. A lesson gives them, and its moment and the student may change some."""
 
     scene: str = ""
     """A name in `scenes.SCENES`."""

@@ -1,4 +1,4 @@
-"""The Markdown in a moment's words. HTML and images in it stay text, so a file from anyone is safe to show."""
+"""The Markdown in a moment's words. HTML and images in it stay text, so anyone's file is safe to show."""
 
 from typing import Any
 
