@@ -19,6 +19,7 @@ import pandas as pd
 import pyagrum
 
 import psdd_core as psdd
+from psdd_core.files.bif import read_bif
 
 T = TypeVar("T")
 
@@ -26,6 +27,18 @@ T = TypeVar("T")
 def timed(work: Callable[[], T]) -> tuple[T, float]:
     start = time.process_time()
     return work(), time.process_time() - start
+
+
+def pyagrum_network(path: Path) -> Any:
+    """The file's tables in pyAgrum, whose own reader refuses values such as Asy/Patch."""
+    network, variables = pyagrum.BayesNet(), read_bif(path.read_text(), path.name).variables
+    for variable in variables:
+        network.add(pyagrum.LabelizedVariable(variable.name, "", list(variable.values)))
+    for variable in variables:
+        for parent in reversed(variable.parents):  # pyAgrum's first parent changes fastest.
+            network.addArc(parent, variable.name)
+        network.cpt(variable.name).fillWith(variable.table.ravel().tolist())
+    return network
 
 
 def pyagrum_posteriors(network: Any, rows: pd.DataFrame, asked: str) -> Any:
@@ -46,7 +59,7 @@ def pyagrum_posteriors(network: Any, rows: pd.DataFrame, asked: str) -> Any:
 
 def measure(path: Path, count: int) -> str:
     circuit, opening = timed(lambda: psdd.load(path))
-    peer = pyagrum.loadBN(str(path))
+    peer = pyagrum_network(path)
     asked = circuit.columns[len(circuit.columns) // 2].name
     rows = psdd.query(circuit).draw_table(count).frame().drop(columns=asked).astype(str)
     rows = rows.mask(np.random.default_rng(0).random(rows.shape) < 0.5)
