@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import streamlit as st
 
 from pages.widgets import results, state, text, work
+from pages.widgets.circuit_panel import save_buttons
 from pages.widgets.header import header
-from pages.widgets.in_hand import save_buttons
 from pages.widgets.navigation import navigate
 from pages.widgets.results import PATIENCE, interval_text, percent_text
 from psdd_core.circuit.circuit import Circuit

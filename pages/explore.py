@@ -9,9 +9,9 @@ import streamlit as st
 
 from pages.widgets import following, state, text, work
 from pages.widgets.beside import beside_view
+from pages.widgets.circuit_panel import model_downloads
 from pages.widgets.files import download
 from pages.widgets.header import header
-from pages.widgets.in_hand import model_downloads
 from pages.widgets.navigation import navigate
 from pages.widgets.player import player
 from pages.widgets.settings import sampler_controls
@@ -22,8 +22,8 @@ from psdd_core.errors import PsddError
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.story import Story
 from psdd_core.walkthroughs.walkthrough import Event
-from psdd_core.workspace.jobs.choices import effects_request
-from psdd_core.workspace.jobs.viewing import Viewing
+from psdd_core.workspace.jobs.circuit_drawing import CircuitDrawing
+from psdd_core.workspace.jobs.comparing import effects_request
 from psdd_core.workspace.resolved import Resolved
 
 VIEWS = {"steps": "Steps", "circuit": "Finished circuit", "beside": "Two circuits"}
@@ -41,7 +41,7 @@ def _sample() -> Hashable:
 def _shown() -> Hashable:
     workspace = state.workspace()
     return (
-        workspace.basis("edits") if view.value == "circuit" and workspace.in_hand != "sampled" else _sample()
+        workspace.basis("edits") if view.value == "circuit" and workspace.selected != "sampled" else _sample()
     )
 
 
@@ -61,7 +61,7 @@ def render() -> None:
     resolved = header(sampler_controls, _views, shows="in hand" if view.value == "circuit" else "sampled")
     if resolved is None:
         return
-    if resolved.workspace.in_hand == "sampled" and resolved.refused_override:
+    if resolved.workspace.selected == "sampled" and resolved.refused_override:
         st.warning(text.literal(f"{resolved.refused_override} Your choice is kept, and left out for now."))
     if view.value == "steps":
         _steps(resolved)
@@ -94,7 +94,7 @@ def _steps(resolved: Resolved) -> None:
 def _story(resolved: Resolved) -> Story:
     try:
         return work.run(
-            resolved.explored.story, Place.linked(node.value), effects_request(resolved, asked.value)
+            resolved.run_inputs.story, Place.linked(node.value), effects_request(resolved, asked.value)
         )
     except PsddError as error:
         if asked.value is None:
@@ -111,7 +111,7 @@ def _finished(resolved: Resolved) -> None:
         if (count := len(members(resolved.model))) > 1:
             choose = partial(st.selectbox, label_visibility="collapsed", width=150)
             member.widget(choose, "Member", range(count), format_func=lambda at: f"Member {at + 1}")
-        viewing = Viewing.of(resolved, min(member.value, count - 1))
+        viewing = CircuitDrawing.of(resolved, min(member.value, count - 1))
         viewing = replace(
             viewing, place=Place.linked(node.value) if node.value else None, notation=notation.value
         )
@@ -141,7 +141,7 @@ def _undo_button() -> None:
 
 
 def _act(resolved: Resolved, story: Story | None, event: Event) -> None:
-    shown = resolved.workspace.in_hand
+    shown = resolved.workspace.selected
     if resolved.workspace.structure(shown) != state.workspace().structure(shown):
         return  # the click came together with a change that has replaced its circuit
     if event.name == "open":
@@ -153,7 +153,7 @@ def _act(resolved: Resolved, story: Story | None, event: Event) -> None:
     elif event.name == "finish":
         view.value = "circuit"
     elif story and (override := story.override(event)):
-        state.change(overrides=(*resolved.explored.settings.overrides, override))
+        state.change(overrides=(*resolved.run_inputs.settings.overrides, override))
         overridden.value = story.moments[event.value][:2]
 
 

@@ -75,7 +75,7 @@ def _buttons() -> None:
                 "Undo my move", icon=":material/undo:", on_click=partial(state.change, moves=moves[:-1])
             )
         if st.button("Query the result"):
-            state.change(in_hand="grown")
+            state.change(selected="grown")
             open_page("query")
 
 

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from pages import explore
 from pages.widgets import results, state, text, work
 from pages.widgets.by_row import row_by_row
+from pages.widgets.circuit_panel import pseudocount_box
 from pages.widgets.header import header
-from pages.widgets.in_hand import pseudocount_box
 from pages.widgets.navigation import navigate, open_page
 from pages.widgets.prediction import predict_a_column
 from pages.widgets.results import PATIENCE, interval_text, warn_unsmoothed
@@ -332,11 +332,11 @@ def _shows_both_kinds(workspace: Workspace) -> bool:
 
 
 def _is_learned(workspace: Workspace) -> bool:
-    return workspace.in_hand == "sampled" and workspace.guided
+    return workspace.selected == "sampled" and workspace.guided
 
 
 def _tosses_coins(workspace: Workspace) -> bool:
-    return workspace.in_hand == "sampled" and not workspace.guided
+    return workspace.selected == "sampled" and not workspace.guided
 
 
 def _coin_tosser(resolved: Resolved) -> Sampler:
@@ -352,7 +352,7 @@ def _explore(circuit: Trial, mine: Trial) -> None:
             .with_sampled(circuit.settings, state.resolved().formula.columns)
             .change(all_rows=False, guided=False)
         )
-    elif state.workspace().in_hand != "sampled":
+    elif state.workspace().selected != "sampled":
         explore.view.value = "circuit"  # it has no steps
     open_page("explore")
 

@@ -8,9 +8,9 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.widgets import state, text
 from pages.widgets.answers import answers_view
 from pages.widgets.arithmetic import QUESTIONS, arithmetic_view, asked
+from pages.widgets.circuit_panel import circuit_switch
 from pages.widgets.evidence import entered_evidence, given_box, recall_clicks
 from pages.widgets.header import header
-from pages.widgets.in_hand import circuit_switch
 from pages.widgets.joint import joint_view
 from pages.widgets.navigation import navigate
 from pages.widgets.rows import drawn_rows, filled_rows

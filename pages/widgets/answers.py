@@ -21,7 +21,7 @@ from psdd_core.walkthroughs.query.answers import panel_data
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence, valid_clicks
 from psdd_core.walkthroughs.query.worlds import WorldRanking
 from psdd_core.workspace.jobs.answering import PackedModel, answers_of, ranking_of
-from psdd_core.workspace.on_disk import HeldModel, OnDisk
+from psdd_core.workspace.on_disk import OnDisk, StoredModel
 from psdd_core.workspace.resolved import Resolved
 
 _MOUNT = asset_text("browser/fill-window.js", "answers/streamlit.js")
@@ -53,8 +53,8 @@ def answers_view(
         _downloads(model, evidence, picture, table)
         if table and workspace.uses_upload:
             st.caption("These files name your table's columns and values, and count its matching rows.")
-    held = workspace.held if resolved.keeps_stored_model and not workspace.edits else None
-    packed, is_small = PackedModel(held or HeldModel("", model)), model.size <= _SMALL_MODEL
+    held = workspace.stored_model if resolved.keeps_stored_model and not workspace.edits else None
+    packed, is_small = PackedModel(held or StoredModel("", model)), model.size <= _SMALL_MODEL
     rows = OnDisk(table) if table else None
     if exhibits.is_recording():
         exhibits.record(work.run(answers_of, packed, evidence, picture, rows))

@@ -45,7 +45,7 @@ def _drawing() -> Hashable:
 
 asked = state.Linked("ask", "answers", among=("answers", *QUESTIONS, "why", "joint", "draw", "fill"))
 """The view of the Query page. For Arithmetic it is the kind of question."""
-typed_event = state.Naming("event", "")
+typed_event = state.LinkedUnlessPrivate("event", "")
 member = state.Kept("query-member", 1, _circuit)
 chosen_edge = state.Linked[int | None]("query-edge", None, _circuit)
 top_node = state.Linked[tuple[int, ...]]("query-node", (), _drawing)

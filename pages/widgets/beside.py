@@ -5,7 +5,7 @@ import streamlit as st
 from pages.widgets import state
 from pages.widgets.player import player
 from psdd_core.errors import PsddError
-from psdd_core.workspace.jobs.choices import two_circuits
+from psdd_core.workspace.jobs.comparing import two_circuits
 from psdd_core.workspace.resolved import Resolved
 
 SHOWN = {True: "What changed", False: "Both drawings"}
@@ -34,4 +34,4 @@ def beside_view(resolved: Resolved) -> None:
 
 
 def _keep() -> None:
-    state.use(state.workspace().keeping())
+    state.use(state.workspace().with_circuit_kept())

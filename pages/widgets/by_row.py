@@ -56,7 +56,7 @@ def _least_likely(scoring: Resolved) -> None:
             st.markdown("**The least likely rows**")
         elif _switch("Rows", ["The least likely", f"Break the formula ({len(broken.rows):,})"]):
             shown = broken
-    picture = None if scoring.workspace.in_hand == "held" else own_picture(scoring.formula)
+    picture = None if scoring.workspace.selected == "stored" else own_picture(scoring.formula)
     if picture:
         _show_pictures(picture, data, shown)
     show_cells(shown.titles, shown.columns, 5 if picture else 9)

@@ -54,7 +54,7 @@ def explain_refusal(resolved: Resolved, error: PsddError) -> None:
     """The reason. Where it is the table's, also a click that would help, and the table as read."""
     workspace = resolved.workspace
     if workspace.upload_is_gone:
-        st.warning(f"{UPLOAD_IS_GONE} {still_missing(workspace.upload_mark, '')}")
+        st.warning(f"{UPLOAD_IS_GONE} {still_missing(workspace.upload_checksums, '')}")
         st.button("Go on without it", on_click=_remove)
         return
     text.error(error)
@@ -182,7 +182,7 @@ def _use_table(files: Mapping[str, bytes]) -> None:
     before = state.workspace()
     state.use(with_upload(before, table, work))
     if before.upload_is_gone and (
-        missing := still_missing(before.upload_mark, state.workspace().upload_mark)
+        missing := still_missing(before.upload_checksums, state.workspace().upload_checksums)
     ):
         text.notice(missing)
     elif before.uses_upload and before.test and not state.workspace().test:

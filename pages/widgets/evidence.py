@@ -15,8 +15,8 @@ from psdd_core.walkthroughs.query.question import brief
 
 _CHARACTERS_IN_A_LINE = 36
 
-typed_given = state.Naming("given", "")
-clicked = state.Naming[tuple[Any, ...]]("seen", ())
+typed_given = state.LinkedUnlessPrivate("given", "")
+clicked = state.LinkedUnlessPrivate[tuple[Any, ...]]("seen", ())
 
 
 def given_box(disabled: bool) -> None:

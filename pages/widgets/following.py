@@ -10,14 +10,14 @@ from pages.widgets import state, work
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.errors import PsddError
 from psdd_core.walkthroughs.following import Followed
-from psdd_core.workspace.jobs.viewing import likeliest_world, rows_to_follow
+from psdd_core.workspace.jobs.circuit_drawing import likeliest_world, rows_to_follow
 from psdd_core.workspace.resolved import Resolved
 
 WHAT = {"": "Follow nothing", "world": "Follow a world", "row": "Follow a row"}
 
 what = state.Linked("follow", "", among=WHAT)
 _row = state.Linked("follow-row", 1, among=range(1, 10**9))
-_world = state.Naming("follow-world", "")
+_world = state.LinkedUnlessPrivate("follow-world", "")
 
 
 def follow_controls(resolved: Resolved, circuit: Circuit, on_change: Callable[[], None]) -> Followed | None:

@@ -13,7 +13,7 @@ from psdd_core.files.vtree import typed_vtree
 from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.names import counted
 from psdd_core.logic.printing import notation
-from psdd_core.workspace.editing import retyped, without_unfit_upload
+from psdd_core.workspace.editing import with_typed_formula, without_unfit_upload
 from psdd_core.workspace.resolved import Resolved
 
 _FILE = "file"
@@ -63,8 +63,8 @@ def formula_input() -> None:
 
 def _retype(typed: str) -> None:
     before = state.resolved()
-    state.use(retyped(before.workspace, typed, work), by_a_control=True)
-    if before.workspace.held and before.workspace.in_hand != state.workspace().in_hand:
+    state.use(with_typed_formula(before.workspace, typed, work), by_a_control=True)
+    if before.workspace.stored_model and before.workspace.selected != state.workspace().selected:
         text.notice(f"This formula's sampled circuit is now in hand. {before.label} waits under Circuit.")
 
 

@@ -6,9 +6,9 @@ from typing import Literal
 import streamlit as st
 
 from pages.widgets import state, text
+from pages.widgets.circuit_panel import ask_for_model, circuit_button, describe_stored_model, offer_sampled
 from pages.widgets.data import data_buttons, explain_refusal
 from pages.widgets.formula import formula_echo, formula_input
-from pages.widgets.in_hand import ask_for_model, describe_held, in_hand_button, offer_sampled
 from pages.widgets.suggested_rules import rules_button
 from pages.widgets.summary import data_summary
 from psdd_core.errors import PsddError
@@ -36,27 +36,27 @@ def header(
             data_buttons(resolved, below)
             if workspace.uses_upload and workspace.train:
                 rules_button(resolved)
-            in_hand_button(resolved)
+            circuit_button(resolved)
         echo = st.container(gap=None, key="formula-echo")
         # Only a phone shows this, and the style sheet does the folding.
         st.toggle("Settings", key="unfold", persist_state="session")
         views()
 
     if shows == "its own":
-        resolved = state.resolved(in_hand="sampled").scoring
+        resolved = state.resolved(selected="sampled").scoring
     elif shows == "sampled":
-        resolved = state.resolved(in_hand="sampled")
+        resolved = state.resolved(selected="sampled")
     # A page that scores reads the table with bins that never saw the held-out rows.
     described = resolved.scoring if shows == "in hand, on the data" else resolved
-    held = shows.startswith("in hand") and workspace.in_hand == "held"
+    held = shows.startswith("in hand") and workspace.selected == "stored"
     if held and workspace.model_is_gone:
         with below:
             ask_for_model()
         return None
     try:
         with echo:
-            if held and workspace.held:
-                describe_held(workspace.held, workspace.held_training)
+            if held and workspace.stored_model:
+                describe_stored_model(workspace.stored_model, workspace.stored_training)
                 if shows == "in hand, on the data":
                     st.markdown(data_summary(described))
                 else:
@@ -69,7 +69,7 @@ def header(
         with below:
             explain_refusal(resolved, error)
         return None
-    if shows == "sampled" and workspace.in_hand != "sampled":
+    if shows == "sampled" and workspace.selected != "sampled":
         with below:
             if workspace.model_is_gone:
                 ask_for_model()

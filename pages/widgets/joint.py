@@ -23,7 +23,7 @@ _MAP_HELP = (
     "columns' values in the most probable world."
 )
 
-_names = state.Naming[tuple[str, ...]]("joint", ())
+_names = state.LinkedUnlessPrivate[tuple[str, ...]]("joint", ())
 _CLEARED = ("",)
 """The value of `_names` once the user has removed every column. No names at all mean the first choice."""
 

@@ -70,7 +70,7 @@ def _share(page: str) -> None:
         url = f"{st.context.url}".rstrip("/") + "/" * (page == "explore")
         st.code(f"{url}?{urlencode(address.link())}", language=None, wrap_lines=True)
         st.caption("This link restores the page, formula, settings and step. It holds none of your data.")
-        if state.workspace().uses_upload or state.workspace().in_hand == "held":
+        if state.workspace().uses_upload or state.workspace().selected == "stored":
             st.caption("So whoever opens it is asked for your table, or for the circuit in hand.")
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages.widgets import results, state, text, work
 from pages.widgets.by_row import held_out_rows
-from pages.widgets.in_hand import circuit_switch
+from pages.widgets.circuit_panel import circuit_switch
 from pages.widgets.other_table import OtherTable
 from pages.widgets.preview import show_cells
 from pages.widgets.results import PATIENCE, percent_text

@@ -30,7 +30,7 @@ from psdd_core.tables.editing import EditedTable
 PATIENCE = 300
 """The seconds that a sweep over many circuits may take."""
 
-chosen_column = state.Naming("predicted-column", "")
+chosen_column = state.LinkedUnlessPrivate("predicted-column", "")
 """The name of the column to predict, which Likelihood, Compare and Query share."""
 
 
@@ -144,5 +144,5 @@ def download_series(name: str, x_name: str, series: Iterable[Series]) -> None:
 
 def open_in_query(label: str, model: Psdd, learner: Learner, seconds: float, seed: int = 0) -> None:
     """Select a model that `learner` has just learned from the training rows, and go to Query."""
-    state.use(state.workspace().holding_learned(label, model, learner, seconds, seed))
+    state.use(state.workspace().with_learned_model(label, model, learner, seconds, seed))
     open_page("query")

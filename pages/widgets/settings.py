@@ -105,7 +105,7 @@ def _ordering_in_force() -> str:
     # While the formula has a typo, the box stays as it is.
     with suppress(PsddError):
         reordered = any(each.choice == "ordering" for each in workspace.overrides)
-        overrides = resolved.explored.settings.overrides if reordered else ()
+        overrides = resolved.run_inputs.settings.overrides if reordered else ()
         shown.value = ordering_in_force(workspace.ordering, overrides, resolved.formula)
     return shown.value
 

@@ -11,7 +11,7 @@ import streamlit as st
 from pages.widgets import text, work
 from psdd_core.errors import PsddError
 from psdd_core.files.link import read_value, write_value
-from psdd_core.workspace.editing import refitted, with_rearrangement
+from psdd_core.workspace.editing import with_rearrangement, with_suggestions_updated
 from psdd_core.workspace.links.link import read_field
 from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.workspace import ByHand, Workspace
@@ -19,7 +19,7 @@ from psdd_core.workspace.workspace import ByHand, Workspace
 T = TypeVar("T")
 
 _BY_HAND: dict[ByHand, str] = {"overrides": "choices by hand", "moves": "moves", "edits": "edited weights"}
-_PROBLEM = attrgetter("formula", "variables", "uses_upload", "upload_mark")
+_PROBLEM = attrgetter("formula", "variables", "uses_upload", "upload_checksums")
 
 
 class Stored(NamedTuple):
@@ -75,7 +75,7 @@ def use(changed: Workspace, by_a_control: bool = False) -> None:
     """A control changes one thing. Anything else, such as a link, brings a whole circuit of its own."""
     before = workspace()
     if _PROBLEM(before) != _PROBLEM(changed):
-        changed = refitted(changed, work)
+        changed = with_suggestions_updated(changed, work)
     if by_a_control:
         changed = with_rearrangement(before, changed, work)
     visit().workspace = changed
@@ -117,7 +117,7 @@ def _drop_removed_uploads() -> None:
     now = visit()
     uploads = now.workspace.uploads, *now.workspace.earlier_uploads
     files = [file for each in uploads for file in (each.train, each.test)]
-    work.keep_only([*files, now.workspace.held, *(stored.value for stored in now.kept.values())])
+    work.keep_only([*files, now.workspace.stored_model, *(stored.value for stored in now.kept.values())])
 
 
 def catch_up() -> None:
@@ -246,7 +246,7 @@ class Linked(Kept[T]):
             visit().linked[self.name] = Stored(write_value(value), self.about, self.about())
 
 
-class Naming(Linked[T]):
+class LinkedUnlessPrivate(Linked[T]):
     """One that names variables or values. What is entered over an upload's names stays out of the address."""
 
     @property

@@ -19,9 +19,9 @@ _TELLING_HELP = (
     "the two columns' mutual information divided by that entropy, both under the evidence."
 )
 
-_column = state.Naming("predicted-column", "")
+_column = state.LinkedUnlessPrivate("predicted-column", "")
 """The setting behind `results.column_box`, which Predict shares."""
-_value = state.Naming("why-value", "", about=lambda: _column.value)
+_value = state.LinkedUnlessPrivate("why-value", "", about=lambda: _column.value)
 
 
 def why_view(model: Psdd, given: Expr) -> None:

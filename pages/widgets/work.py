@@ -19,7 +19,7 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.widgets.text import literal
 from psdd_core.server.network import prevent_address_lookups
 from psdd_core.server.pool import Job, Pool, fingerprint
-from psdd_core.workspace.on_disk import HeldModel, OnDisk, Upload
+from psdd_core.workspace.on_disk import OnDisk, StoredModel, Upload
 
 T = TypeVar("T")
 
@@ -93,7 +93,7 @@ def keep_only(values: Iterable[object]) -> None:
     uploads = {
         value
         for value in values
-        if isinstance(value, Upload) or (isinstance(value, HeldModel) and value.private)
+        if isinstance(value, Upload) or (isinstance(value, StoredModel) and value.private)
     }
     known = _uploads()
     for removed in known.keys() - uploads:

@@ -19,17 +19,17 @@ from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.workspace import Workspace
 
 
-def retyped(workspace: Workspace, formula: str, workers: RemoteCalls) -> Workspace:
+def with_typed_formula(workspace: Workspace, formula: str, workers: RemoteCalls) -> Workspace:
     """Another formula takes a held circuit out of the hand. A typo does not, and nor does mending it."""
     changed = workspace.change(formula=formula)
-    if workspace.in_hand == "held" and formula.split() != workspace.held_under.split():
+    if workspace.selected == "stored" and formula.split() != workspace.formula_when_stored.split():
         with suppress(PsddError):
             _ = Resolved(changed, workers).formula
-            return changed.change(in_hand="sampled")
+            return changed.change(selected="sampled")
     return changed
 
 
-def refitted(workspace: Workspace, workers: RemoteCalls) -> Workspace:
+def with_suggestions_updated(workspace: Workspace, workers: RemoteCalls) -> Workspace:
     """An example's variables, ordering and rows show only while they fit. What the user typed stays."""
     variables, ordering = workspace.suggested_variables, workspace.suggested_ordering
     changes = {"suggested_variables": variables, "suggested_ordering": ordering}
@@ -155,7 +155,7 @@ def without_upload(workspace: Workspace) -> Workspace:
     if (workspace.formula, workspace.variables) != ("true", ""):
         return workspace
     opening = workspace.with_formula(Workspace.formula, ordering=Workspace.ordering)
-    return opening.change(in_hand=workspace.in_hand)
+    return opening.change(selected=workspace.selected)
 
 
 def without_unfit_upload(workspace: Workspace, workers: RemoteCalls) -> Workspace:

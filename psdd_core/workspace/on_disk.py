@@ -42,7 +42,7 @@ class Upload(OnDisk):
         """The column names, or else the first row. It tells whether another table has the same columns."""
 
 
-class HeldModel(OnDisk):
+class StoredModel(OnDisk):
     """A model that no settings can make again: it was opened from files, or learned under a time limit."""
 
     def __init__(self, label: str, model: Psdd, private: bool = True) -> None:

@@ -16,7 +16,7 @@ from psdd_core.sampling.settings import Settings
 from psdd_core.tables.dataset import Dataset
 from psdd_core.walkthroughs.grow.story import Growth, Look, watch
 from psdd_core.walkthroughs.query.question import edited
-from psdd_core.workspace.jobs.explored import Explored
+from psdd_core.workspace.jobs.run_inputs import RunInputs
 from psdd_core.workspace.learning import ENSEMBLE, ENSEMBLE_SECONDS, learned_guide, learned_model
 from psdd_core.workspace.tables import ResolvedTables, options_for_a_model
 
@@ -68,7 +68,7 @@ class Resolved(ResolvedTables):
     def scoring_learns_again(self) -> bool:
         """Whether `scoring.model` has another structure than `model`, and not only other weights."""
         workspace = self.workspace
-        return bool(self.saw_held_out_rows) and (workspace.guided or workspace.in_hand != "sampled")
+        return bool(self.saw_held_out_rows) and (workspace.guided or workspace.selected != "sampled")
 
     @property
     def saw_held_out_rows(self) -> bool | None:
@@ -77,7 +77,7 @@ class Resolved(ResolvedTables):
         return False if saw and self.for_scoring else saw
 
     @cached_property
-    def explored(self) -> Explored:
+    def run_inputs(self) -> RunInputs:
         """The sampler's run, with those of the overrides that apply."""
         return self._applicable[0]
 
@@ -87,9 +87,9 @@ class Resolved(ResolvedTables):
         return self._applicable[1]
 
     @cached_property
-    def _applicable(self) -> tuple[Explored, str]:
+    def _applicable(self) -> tuple[RunInputs, str]:
         settings = self.sampler.settings
-        explored = Explored(self.formula, settings, self._guide if self.workspace.guided else None)
+        explored = RunInputs(self.formula, settings, self._guide if self.workspace.guided else None)
         settings, refusal = self.workers.run(explored.applicable) if settings.overrides else (settings, "")
         return replace(explored, settings=settings), refusal
 
@@ -115,9 +115,9 @@ class Resolved(ResolvedTables):
         """The run of LearnPSDD or Strudel that Grow steps through, on the training rows."""
         workspace, start = self.workspace, None
         if self.learns_from_every_row or self.for_scoring:
-            return Resolved(replace(workspace, in_hand="grown"), self.workers).growth(look)
+            return Resolved(replace(workspace, selected="grown"), self.workers).growth(look)
         if workspace.starts_from_sample:
-            exact = replace(workspace, in_hand="sampled", relax=None, pseudocount=1.0)
+            exact = replace(workspace, selected="sampled", relax=None, pseudocount=1.0)
             start = Resolved(exact, self.workers).scoring.unedited
         split = self.split.checked()
         arguments = (
@@ -133,18 +133,18 @@ class Resolved(ResolvedTables):
     def unedited(self) -> Psdd:
         """The selected circuit, before the user's edits to its weights."""
         workspace = self.workspace
-        match workspace.in_hand:
-            case "held":
+        match workspace.selected:
+            case "stored":
                 return self._stored_model()
             case "grown":
                 return self.growth().circuit
             case "ensemble":
                 return self._learn("an ensemble", ENSEMBLE, ENSEMBLE_SECONDS, workspace.seed)
-        if guide := self.explored.guide:
-            return self._run_on_rows("Fitting", guide.circuit, self.explored.settings)
+        if guide := self.run_inputs.guide:
+            return self._run_on_rows("Fitting", guide.circuit, self.run_inputs.settings)
         cases = self.training_cases
         return self._run_on_rows(
-            "Fitting", self.explored.fitted, cases.rows, workspace.pseudocount, cases.counts
+            "Fitting", self.run_inputs.fitted, cases.rows, workspace.pseudocount, cases.counts
         )
 
     @cached_property
@@ -166,19 +166,19 @@ class Resolved(ResolvedTables):
         if not (workspace.uses_upload or workspace.rows_example):
             return None
         try:
-            if not (self.keeps_stored_model and workspace.held):
+            if not (self.keeps_stored_model and workspace.stored_model):
                 return self.datasets[0]
             if workspace.uses_upload and workspace.train:
                 options = options_for_a_model(workspace.reading)
-                return self.workers.run(Dataset.for_model, workspace.held, workspace.train, options)
-            return self.workers.run(self.datasets[0].over, workspace.held)
+                return self.workers.run(Dataset.for_model, workspace.stored_model, workspace.train, options)
+            return self.workers.run(self.datasets[0].over, workspace.stored_model)
         except PsddError:
             return None
 
     @property
     def training_cases(self) -> Cases:
         """The cases that the selected circuit learns from, unless it is a stored one."""
-        if self.workspace.all_rows and self.workspace.in_hand == "sampled":
+        if self.workspace.all_rows and self.workspace.selected == "sampled":
             return self.split.train_cases + self.split.test_cases
         if not self.learns_from_every_row:
             return self.split.train_cases
@@ -188,10 +188,10 @@ class Resolved(ResolvedTables):
     @property
     def label(self) -> str:
         """What to call the selected circuit."""
-        return self.workspace.circuit_label(self.workspace.in_hand)
+        return self.workspace.circuit_label(self.workspace.selected)
 
     def _stored_model(self) -> Psdd:
-        held, training = self.workspace.held, self.workspace.held_training
+        held, training = self.workspace.stored_model, self.workspace.stored_training
         if held is None:
             raise PsddError(MODEL_IS_GONE)
         if self.keeps_stored_model or training is None:

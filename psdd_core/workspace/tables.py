@@ -44,7 +44,7 @@ class ResolvedTables:
     def keeps_stored_model(self) -> bool:
         """Whether the stored model is used as it is. Scoring learns it again if it saw the held-out rows."""
         workspace = self.workspace
-        return workspace.in_hand == "held" and not (self.for_scoring and workspace.saw_held_out_rows)
+        return workspace.selected == "stored" and not (self.for_scoring and workspace.saw_held_out_rows)
 
     @cached_property
     def typed_formula(self) -> Formula:
@@ -61,8 +61,8 @@ class ResolvedTables:
         if workspace.train is None:
             raise PsddError(UPLOAD_IS_GONE)
         reading = workspace.train, self.typed_formula, workspace.reading
-        if self.for_scoring and self.keeps_stored_model and workspace.held:
-            train = self.workers.run(_read_with_bins_of, workspace.held, *reading)
+        if self.for_scoring and self.keeps_stored_model and workspace.stored_model:
+            train = self.workers.run(_read_with_bins_of, workspace.stored_model, *reading)
         else:
             held_out = None if workspace.test or self.learns_from_every_row else self._held_out
             train = self.workers.run(Dataset.of, *reading, held_out)

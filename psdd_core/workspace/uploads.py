@@ -13,7 +13,7 @@ class Uploads(NamedTuple):
     reading: TableOptions = TableOptions()
 
     @property
-    def mark(self) -> str:
+    def checksums(self) -> str:
         """For the table, the test file and the reading, between dashes. What is absent leaves a blank."""
         if self.train is None:
             return ""

@@ -21,10 +21,10 @@ from psdd_core.tables.options import TableOptions
 from psdd_core.tables.raw_table import RawTable
 from psdd_core.walkthroughs.query.question import Edit
 from psdd_core.workspace.learning import Training
-from psdd_core.workspace.on_disk import HeldModel, Upload
+from psdd_core.workspace.on_disk import StoredModel, Upload
 from psdd_core.workspace.uploads import Uploads, has_test_file
 
-InHand = Literal["sampled", "ensemble", "grown", "held"]
+CircuitKind = Literal["sampled", "ensemble", "grown", "stored"]
 ByHand = Literal["overrides", "moves", "edits"]
 
 _BY_HAND: tuple[ByHand, ...] = "overrides", "moves", "edits"
@@ -53,7 +53,7 @@ class Workspace(SamplerOptions):
     train: Upload | None = None
     test: Upload | None = None
     reading: TableOptions = field(default_factory=TableOptions)
-    upload_mark: str = ""
+    upload_checksums: str = ""
     """Stands for the last three, even when they are gone."""
     earlier_uploads: tuple[Uploads, ...] = ()
     """Other test files and readings since the table came, for Back and for the circuit beside."""
@@ -69,11 +69,11 @@ class Workspace(SamplerOptions):
     grow_start: str = "compiled"
     grow_operations: int = 10
 
-    in_hand: InHand = "sampled"
-    held: HeldModel | None = None
-    held_training: Training | None = None
+    selected: CircuitKind = "sampled"
+    stored_model: StoredModel | None = None
+    stored_training: Training | None = None
     """How the held circuit was learned. None if it was opened from a file."""
-    held_under: str = ""
+    formula_when_stored: str = ""
     """The formula at the time when the held circuit was taken in hand."""
     beside: Workspace | None = None
     """That of a sampled circuit which is kept for comparison. Of uploads it has only the mark."""
@@ -92,18 +92,18 @@ class Workspace(SamplerOptions):
         """
         for typed in {"variables", "ordering"} & set(changes):
             changes.setdefault(f"suggested_{typed}", "")
-        if "held" in changes or self.in_hand != changes.get("in_hand") == "held":
-            changes["held_under"] = changes.get("formula", self.formula)
+        if "stored_model" in changes or self.selected != changes.get("selected") == "stored":
+            changes["formula_when_stored"] = changes.get("formula", self.formula)
         if (uploads := replace(self, **changes).uploads) != self.uploads:
             earlier = (*self.earlier_uploads, self.uploads)[-_MOST_SET_ASIDE:]
-            if "upload_mark" not in changes:
+            if "upload_checksums" not in changes:
                 # The user has removed or replaced a file, and not just gone Back. It must leave the server.
                 earlier = tuple(each for each in earlier if each.test in (None, uploads.test))
-            changes = {"upload_mark": uploads.mark, "earlier_uploads": earlier} | changes
+            changes = {"upload_checksums": uploads.checksums, "earlier_uploads": earlier} | changes
         new, aside = replace(self, **changes), dict(self.set_aside)
-        if new.table_key != self.table_key and new.held_is_of_another_table and new.in_hand == "held":
+        if new.table_key != self.table_key and new.stored_model_is_outdated and new.selected == "stored":
             # A model that was learned from one table must not answer under the name of the next.
-            new = replace(new, in_hand=changes.get("in_hand", "sampled"))
+            new = replace(new, selected=changes.get("selected", "sampled"))
         for name in _BY_HAND:
             if (before := self.basis(name)) == (after := new.basis(name)):
                 continue
@@ -125,9 +125,9 @@ class Workspace(SamplerOptions):
                 start = self.starts_from_sample and self.structure("sampled")
                 return name, self._problem(rows=True), self.grow_method, start
             case "edits":
-                return name, self.structure(self.in_hand)
+                return name, self.structure(self.selected)
 
-    def structure(self, circuit: InHand) -> Hashable:
+    def structure(self, circuit: CircuitKind) -> Hashable:
         """Equal wherever that circuit has the same nodes, whatever its weights."""
         match circuit:
             case "sampled":
@@ -136,12 +136,12 @@ class Workspace(SamplerOptions):
                 return circuit, self._problem(rows=True, split=False), self.seed
             case "grown":
                 return self.basis("moves"), self.grow_operations, self.moves
-            case "held":
-                return self.held and self.held.content_key
+            case "stored":
+                return self.stored_model and self.stored_model.content_key
 
     def _problem(self, rows: bool, split: bool = True) -> Hashable:
         # An upload's bins come from its training rows, and so its variables do.
-        source = self.upload_mark if self.uses_upload else self.rows_example and self.rows_example.name
+        source = self.upload_checksums if self.uses_upload else self.rows_example and self.rows_example.name
         data = (rows or self.uses_upload) and (self.uses_upload, source, split and self.split_key)
         return tuple(self.formula.split()), self.variables, data
 
@@ -161,7 +161,7 @@ class Workspace(SamplerOptions):
     @property
     def has_test_file(self) -> bool:
         """The mark tells, so the answer is the same after a reload has lost the files."""
-        return self.uses_upload and has_test_file(self.upload_mark)
+        return self.uses_upload and has_test_file(self.upload_checksums)
 
     @property
     def split_key(self) -> tuple[int, ...]:
@@ -175,9 +175,9 @@ class Workspace(SamplerOptions):
         Answers should agree with the whole table, so the ensemble and an upload's guided circuit use all of
         it. They never use a test file.
         """
-        if self.in_hand == "ensemble":
+        if self.selected == "ensemble":
             return not self.has_test_file
-        return self.in_hand == "sampled" and self.guided and self._uploads_every_row
+        return self.selected == "sampled" and self.guided and self._uploads_every_row
 
     @property
     def _uploads_every_row(self) -> bool:
@@ -186,17 +186,17 @@ class Workspace(SamplerOptions):
     @property
     def saw_held_out_rows(self) -> bool | None:
         """Whether the selected circuit was learned from any held-out row. None if that is not known."""
-        if self.in_hand != "held":
-            return self.learns_from_every_row or (self.in_hand == "sampled" and self.all_rows)
-        if self.held_training is None or self.held_is_of_another_table:
+        if self.selected != "stored":
+            return self.learns_from_every_row or (self.selected == "sampled" and self.all_rows)
+        if self.stored_training is None or self.stored_model_is_outdated:
             return None
-        return self.split_key not in ((), self.held_training.split)
+        return self.split_key not in ((), self.stored_training.split)
 
     @property
-    def held_is_of_another_table(self) -> bool:
-        return self.held_training is not None and self.held_training.table != self.table_key
+    def stored_model_is_outdated(self) -> bool:
+        return self.stored_training is not None and self.stored_training.table != self.table_key
 
-    def circuit_label(self, circuit: InHand) -> str:
+    def circuit_label(self, circuit: CircuitKind) -> str:
         """What the pages call that circuit."""
         match circuit:
             case "sampled":
@@ -205,17 +205,19 @@ class Workspace(SamplerOptions):
                 return METHODS["ensemble"].title
             case "grown":
                 return f"Grown by {METHODS[self.grow_method].title}"
-        if self.held and self.held_training and self.held_is_of_another_table:
-            return f"{self.held.label} of an earlier table"
-        return self.held.label if self.held else "Gone"
+        if self.stored_model and self.stored_training and self.stored_model_is_outdated:
+            return f"{self.stored_model.label} of an earlier table"
+        return self.stored_model.label if self.stored_model else "Gone"
 
     @property
     def uploads(self) -> Uploads:
         return Uploads(self.train, self.test, self.reading)
 
-    def uploads_marked(self, mark: str) -> Uploads:
+    def uploads_matching(self, mark: str) -> Uploads:
         """None at all, if they are gone."""
-        return next((each for each in (self.uploads, *self.earlier_uploads) if each.mark == mark), Uploads())
+        return next(
+            (each for each in (self.uploads, *self.earlier_uploads) if each.checksums == mark), Uploads()
+        )
 
     @property
     def starts_from_sample(self) -> bool:
@@ -227,12 +229,14 @@ class Workspace(SamplerOptions):
 
     @property
     def model_is_gone(self) -> bool:
-        return self.in_hand == "held" and self.held is None
+        return self.selected == "stored" and self.stored_model is None
 
     @property
     def private(self) -> bool:
         """Whether the circuit's names may come from an upload, and so must stay out of links."""
-        return self.uses_upload or (self.in_hand == "held" and (self.held is None or self.held.private))
+        return self.uses_upload or (
+            self.selected == "stored" and (self.stored_model is None or self.stored_model.private)
+        )
 
     @property
     def example(self) -> Example | None:
@@ -248,7 +252,9 @@ class Workspace(SamplerOptions):
     @property
     def kept(self) -> Workspace | None:
         """That of the circuit beside, with its uploads."""
-        return self.beside and replace(self.beside, **self.uploads_marked(self.beside.upload_mark)._asdict())
+        return self.beside and replace(
+            self.beside, **self.uploads_matching(self.beside.upload_checksums)._asdict()
+        )
 
     def with_formula(self, formula: str, variables: str = "", ordering: str = "") -> Workspace:
         """Another problem altogether."""
@@ -260,12 +266,12 @@ class Workspace(SamplerOptions):
             suggested_ordering=ordering,
             rows_of="",
             suggested_rows="",
-            in_hand="sampled" if self.in_hand == "held" else self.in_hand,
+            selected="sampled" if self.selected == "stored" else self.selected,
         )
 
     def without_formula(self) -> Workspace:
         """For a table that the formula does not fit. An opened circuit stays in hand."""
-        return self.with_formula("true").change(in_hand=self.in_hand)
+        return self.with_formula("true").change(selected=self.selected)
 
     def with_example(self, example: Example) -> Workspace:
         ordering = ordering_text(example.settings.ordering, example.formula.columns)
@@ -276,7 +282,7 @@ class Workspace(SamplerOptions):
         """With the circuit of these settings in hand, as the sampler made it."""
         changes = settings.sampler_options()
         return self.change(
-            ordering=ordering_text(settings.ordering, columns), in_hand="sampled", edits=(), **changes
+            ordering=ordering_text(settings.ordering, columns), selected="sampled", edits=(), **changes
         )
 
     def with_table(self, table: RawTable | None) -> Workspace:
@@ -289,23 +295,27 @@ class Workspace(SamplerOptions):
             new, None, self.reading if new and old and new.heading == old.heading else TableOptions()
         )
         return self.change(
-            uses_upload=bool(new), upload_mark=uploads.mark, earlier_uploads=(), **uploads._asdict()
+            uses_upload=bool(new), upload_checksums=uploads.checksums, earlier_uploads=(), **uploads._asdict()
         )
 
-    def holding(self, label: str, model: Psdd, private: bool = True) -> Workspace:
+    def with_stored_model(self, label: str, model: Psdd, private: bool = True) -> Workspace:
         """With a model that was opened from a file selected."""
-        return self.change(in_hand="held", held=HeldModel(label, model, private), held_training=None)
+        return self.change(
+            selected="stored", stored_model=StoredModel(label, model, private), stored_training=None
+        )
 
-    def holding_learned(
+    def with_learned_model(
         self, label: str, model: Psdd, learner: Learner, seconds: float, seed: int
     ) -> Workspace:
         """With a model selected that `learner` has learned from the present training rows."""
         training = Training(learner, seconds, seed, self.table_key, self.table_name, self.split_key)
-        return self.holding(label, model, private=self.uses_upload).change(held_training=training)
+        return self.with_stored_model(label, model, private=self.uses_upload).change(stored_training=training)
 
-    def keeping(self) -> Workspace:
+    def with_circuit_kept(self) -> Workspace:
         """With its sampled circuit kept for comparison, as fitted to the training rows alone."""
-        kept = self.change(in_hand="sampled", all_rows=False, held=None, held_training=None, beside=None)
+        kept = self.change(
+            selected="sampled", all_rows=False, stored_model=None, stored_training=None, beside=None
+        )
         return self.change(beside=replace(kept, set_aside=(), earlier_uploads=(), **Uploads()._asdict()))
 
     def with_edit(self, edit: Edit) -> Workspace:

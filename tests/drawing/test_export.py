@@ -15,8 +15,8 @@ from psdd_core.assets import ASSETS
 from psdd_core.drawing import export
 from psdd_core.drawing.layout import digraph
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.workspace.jobs.explored import Explored
-from psdd_core.workspace.jobs.viewing import Viewing
+from psdd_core.workspace.jobs.circuit_drawing import CircuitDrawing
+from psdd_core.workspace.jobs.run_inputs import RunInputs
 
 
 def words(svg):
@@ -27,8 +27,8 @@ def words(svg):
 
 def test_a_download_holds_the_pictures_and_the_map_and_says_that_it_is_partial():
     paths = EXAMPLES["paths"]
-    explored = Explored(paths.formula, paths.settings)
-    viewing = Viewing(explored.fitted(paths.data(), 1.0), explored, None, "")
+    explored = RunInputs(paths.formula, paths.settings)
+    viewing = CircuitDrawing(explored.fitted(paths.data(), 1.0), explored, None, "")
     said = words(viewing.file("svg"))
     assert "3 of its 290 elements" in said and "Map of all 290" in said and "east, south" in said
     assert all(name in said.split() for name in paths.variables)
@@ -41,7 +41,7 @@ def test_a_download_holds_the_pictures_and_the_map_and_says_that_it_is_partial()
 
 def test_draw_speaks_of_a_saved_models_values_and_takes_a_folder(tmp_path):
     titanic = EXAMPLES["titanic"]
-    circuit = Explored(titanic.formula, titanic.settings).fitted(titanic.data(), 0.0)
+    circuit = RunInputs(titanic.formula, titanic.settings).fitted(titanic.data(), 0.0)
     said = words(psdd.draw(circuit, f"{tmp_path}/new/", elements=10).read_bytes())
     assert "class = crew 40%" in said and "class_" not in said  # 885 of the 2,201
     assert (tmp_path / "new" / "circuit.svg").exists()

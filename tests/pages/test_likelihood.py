@@ -61,6 +61,6 @@ def test_a_learned_circuit_is_not_passed_off_as_new_to_another_split(app_test):
 def test_with_an_opened_circuit_a_table_that_is_gone_can_be_done_without(app_test):
     app = app_test("likelihood", upload="true", circuits=10)
     visit = app.session_state["visit"]
-    visit.workspace = visit.workspace.holding("mine.psdd", sample(EXAMPLES["slides"].text))
+    visit.workspace = visit.workspace.with_stored_model("mine.psdd", sample(EXAMPLES["slides"].text))
     next(button for button in app.run().button if button.label == "Go on without it").click().run()
-    assert app.get("plotly_chart") and visit.workspace.in_hand == "held"
+    assert app.get("plotly_chart") and visit.workspace.selected == "stored"

@@ -27,11 +27,11 @@ def test_the_chosen_weight_is_in_the_link_and_only_the_user_chooses_it(app_test)
 def test_evidence_stays_when_the_circuit_in_hand_changes_and_an_uploads_stays_out_of_the_link(app_test):
     app = app_test("query", ask="probability", given="A")
     visit = app.session_state["visit"]
-    visit.workspace = visit.workspace.holding("mine.psdd", sample("A | secret"))
+    visit.workspace = visit.workspace.with_stored_model("mine.psdd", sample("A | secret"))
     assert app.run().text_input[0].value == "A"
     app.text_input[0].set_value("secret").run()
     assert app.text_input[0].value == "secret" and "given" not in app.query_params
-    visit.workspace = visit.workspace.change(in_hand="sampled")
+    visit.workspace = visit.workspace.change(selected="sampled")
     assert app.run().text_input[0].value == "secret" and "given" not in app.query_params
 
 

@@ -5,7 +5,7 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.sampling.sampler import sample
 from psdd_core.teaching.course import course
 from psdd_core.teaching.handover import FITTED, with_lesson
-from psdd_core.workspace.editing import refitted
+from psdd_core.workspace.editing import with_suggestions_updated
 from psdd_core.workspace.workspace import Workspace
 from tests.workspace.direct import Direct, resolved
 
@@ -16,5 +16,5 @@ PAGES = [page for lesson in course() for page in lesson.moments if page.setup.sc
 def test_explore_gets_the_weights_that_the_lesson_shows(page):
     setup = page.setup
     shown = fit(sample(setup.parsed(), setup.settings()).circuit, setup.data()[0], setup.pseudocount)
-    opened = resolved(refitted(with_lesson(Workspace(), setup), Direct())).model
+    opened = resolved(with_suggestions_updated(with_lesson(Workspace(), setup), Direct())).model
     assert np.array_equal(opened.log_parameters, shown.log_parameters)

@@ -37,7 +37,7 @@ def uploaded():
 @pytest.fixture(scope="module")
 def with_strudel(uploaded):
     learner, task = METHODS["strudel"], resolved(uploaded).scoring.split.task
-    return uploaded.holding_learned("Strudel", learner(task), learner, 0.2, 0)
+    return uploaded.with_learned_model("Strudel", learner(task), learner, 0.2, 0)
 
 
 def test_an_upload_gets_the_circuit_that_the_learn_command_gives(uploaded, tmp_path):
@@ -47,7 +47,7 @@ def test_an_upload_gets_the_circuit_that_the_learn_command_gives(uploaded, tmp_p
 
 def test_the_steps_in_explore_lead_to_the_circuit_that_answers(uploaded):
     made = resolved(uploaded)
-    stepped = made.explored.run().circuit
+    stepped = made.run_inputs.run().circuit
     assert np.array_equal(stepped.prime, made.model.prime) and np.array_equal(stepped.sub, made.model.sub)
 
 
@@ -98,18 +98,22 @@ def test_the_opening_formula_stays_for_rows_that_obey_it():
 
 
 def test_a_model_learned_from_one_table_does_not_answer_for_the_next(with_strudel):
-    assert with_upload(with_strudel, table(weather(), "copy.csv")).in_hand == "held"
+    assert with_upload(with_strudel, table(weather(), "copy.csv")).selected == "stored"
     corrected = with_upload(with_strudel, table(weather(seed=1)))
     assert resolved(corrected).label == "Learned"
-    assert resolved(corrected.change(in_hand="held")).label == "Strudel of an earlier table"
-    assert without_upload(with_strudel).in_hand == "sampled"
+    assert resolved(corrected.change(selected="stored")).label == "Strudel of an earlier table"
+    assert without_upload(with_strudel).selected == "sampled"
 
 
 @pytest.mark.parametrize("opened", [False, True])
 @pytest.mark.parametrize("change", ["test file", "split"])
 def test_a_stored_model_is_scored_after_the_bins_were_cut_again(with_strudel, opened, change):
-    model = with_strudel.held.model
-    workspace = with_strudel.holding("mine.psdd", read_model(model_files(model))) if opened else with_strudel
+    model = with_strudel.stored_model.model
+    workspace = (
+        with_strudel.with_stored_model("mine.psdd", read_model(model_files(model)))
+        if opened
+        else with_strudel
+    )
     changes = {"split_seed": 3} if change == "split" else {"test": Upload(table(weather(seed=1)))}
     made = resolved(workspace.change(**changes))
     assert made.formula.columns != model.columns

@@ -20,9 +20,9 @@ from psdd_core.tables.options import TableOptions
 from psdd_core.tables.reading import table_from_bytes
 from psdd_core.workspace.editing import (
     ordering_in_force,
-    refitted,
-    retyped,
     with_rearrangement,
+    with_suggestions_updated,
+    with_typed_formula,
     without_unfit_upload,
     without_upload,
 )
@@ -39,7 +39,7 @@ CARRIED = TableOptions(kinds=(("E", "carried"),))
 
 def typed(workspace, *formulas):
     for formula in formulas:
-        workspace = refitted(retyped(workspace, formula, Direct()), Direct())
+        workspace = with_suggestions_updated(with_typed_formula(workspace, formula, Direct()), Direct())
     return workspace
 
 
@@ -58,7 +58,7 @@ def test_an_example_comes_back_from_its_link(name):
     chosen = Workspace().with_example(EXAMPLES[name])
     opened, notices = with_link(Workspace(), link_fields(chosen))
     assert opened == chosen and opened.example is EXAMPLES[name] and not notices
-    assert resolved(opened).explored.settings == EXAMPLES[name].settings
+    assert resolved(opened).run_inputs.settings == EXAMPLES[name].settings
     assert resolved(opened).formula.variables == EXAMPLES[name].formula.variables
 
 
@@ -67,11 +67,11 @@ def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
         "train",
         "test",
         "reading",
-        "upload_mark",
+        "upload_checksums",
         "earlier_uploads",
-        "held",
-        "held_training",
-        "held_under",
+        "stored_model",
+        "stored_training",
+        "formula_when_stored",
         "beside",
         "set_aside",
     }
@@ -79,7 +79,7 @@ def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
     changes |= {"rows_of": "slides", "marginalize": 0.1, "compress": "all", "vtree": "balanced"}
     changes |= {"max_elements": 90, "seed": 4, "merge": 0.3, "relax": 2, "guided": True, "uses_upload": True}
     changes |= {"forget": False, "whole_columns": False}
-    changes |= {"held_out": 30, "split_seed": 5, "pseudocount": 0.2, "all_rows": True, "in_hand": "grown"}
+    changes |= {"held_out": 30, "split_seed": 5, "pseudocount": 0.2, "all_rows": True, "selected": "grown"}
     changes |= {"grow_method": "learnpsdd", "grow_start": "sampled", "grow_operations": 2}
     changes |= {"overrides": REORDERED, "moves": (Move(0, "split", 1, (2,)),), "edits": ((0, 1, 0.5),)}
     names = {each.name for each in fields(Workspace) if not each.name.startswith("suggested")}
@@ -93,14 +93,14 @@ def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
 def test_a_link_holds_the_circuit_that_is_kept_beside(uploaded, changes):
     first = with_upload(Workspace(), table()) if uploaded else Workspace()
     kept = first.change(**changes)
-    opened, notices = with_link(Workspace(), link_fields(kept.keeping().change(seed=9)))
+    opened, notices = with_link(Workspace(), link_fields(kept.with_circuit_kept().change(seed=9)))
     opened = with_upload(opened, table()) if uploaded else opened
     assert not notices and opened.seed == 9
     assert np.array_equal(weights(resolved(opened.kept).model), weights(resolved(kept).model))
 
 
 def test_back_brings_earlier_readings_and_says_when_the_table_is_gone():
-    plain = with_upload(Workspace(), table()).keeping()
+    plain = with_upload(Workspace(), table()).with_circuit_kept()
     changed = plain.change(test=Upload(table(rows=9)), reading=CARRIED)
     assert changed.kept.uploads == plain.uploads
     back = with_link(changed, link_fields(plain))[0]
@@ -119,14 +119,14 @@ def test_choices_by_hand_wait_for_the_very_uploads_that_they_were_made_on():
     reloaded = with_link(Workspace(), link_fields(workspace))[0]
     again, other = (with_upload(reloaded, each) for each in (table(name="copy.csv"), table(rows=50)))
     assert again.edits == other.edits == ()
-    assert "a test file and changes" in still_missing(reloaded.upload_mark, again.upload_mark)
-    assert "another table" in still_missing(reloaded.upload_mark, other.upload_mark)
+    assert "a test file and changes" in still_missing(reloaded.upload_checksums, again.upload_checksums)
+    assert "another table" in still_missing(reloaded.upload_checksums, other.upload_checksums)
     assert again.change(**extras).edits == workspace.edits
 
 
 def test_a_tables_mark_stays_the_same_since_links_hold_it():
     uploads = Uploads(Upload(table_from_bytes(b"A,sky\n1,rain\n0,sun\n")), None, CARRIED)
-    assert uploads.mark == "8a5a56b0--71bb572c"
+    assert uploads.checksums == "8a5a56b0--71bb572c"
 
 
 def test_a_table_uploaded_again_keeps_what_was_said_of_it():
@@ -152,16 +152,16 @@ def test_an_examples_rows_outlast_edits_that_they_fit():
 
 def test_an_examples_ordering_goes_once_the_table_shows_that_it_does_not_fit():
     workspace = typed(Workspace(), "sky = rain -> wet")
-    workspace = refitted(
+    workspace = with_suggestions_updated(
         with_upload(workspace, table_from_bytes(b"sky,wet\n" + b"rain,1\nsun,0\n" * 5)), Direct()
     )
     assert workspace.ordering == "" and resolved(workspace).model.size
 
 
 def test_a_held_circuit_outlasts_a_typo_but_not_another_formula():
-    workspace = Workspace().holding("Mine", sample("A | B"))
+    workspace = Workspace().with_stored_model("Mine", sample("A | B"))
     assert typed(workspace, "A &", "A & (", workspace.formula) == workspace
-    assert typed(workspace, "A &", "A & B").in_hand == "sampled"
+    assert typed(workspace, "A &", "A & B").selected == "sampled"
 
 
 def test_an_ordering_rearranged_by_hand_goes_on_into_the_next_sample():
@@ -173,7 +173,7 @@ def test_an_ordering_rearranged_by_hand_goes_on_into_the_next_sample():
     assert after(seed=1).overrides == REORDERED and after(overrides=()).overrides == ()
     wider = resolved(after(variables="F, G"))
     assert (
-        ordering_in_force(wider.workspace.ordering, wider.explored.settings.overrides, wider.formula)
+        ordering_in_force(wider.workspace.ordering, wider.run_inputs.settings.overrides, wider.formula)
         == "C, B, A"
     )
 
@@ -185,8 +185,10 @@ def test_an_examples_ordering_is_still_not_the_users_after_a_reload():
 
 
 def test_a_misspelt_column_leaves_a_held_circuit_in_hand_and_a_removed_table_leaves_a_formula():
-    workspace = with_upload(Workspace(), table(["Rain", "Wet"])).holding("Mine", sample("Rain | Wet"))
-    assert typed(workspace, "Rian = 3", "true").in_hand == "held"
+    workspace = with_upload(Workspace(), table(["Rain", "Wet"])).with_stored_model(
+        "Mine", sample("Rain | Wet")
+    )
+    assert typed(workspace, "Rian = 3", "true").selected == "stored"
     assert resolved(without_upload(workspace)).formula.variables == tuple("ABCDE")
 
 
@@ -201,7 +203,7 @@ def test_an_examples_rows_follow_its_values_in_another_order():
 
 def test_a_grown_circuit_keeps_its_columns():
     made = resolved(
-        Workspace().with_formula("sky: rain, sun, fog\nsky = rain -> Wet").change(in_hand="grown")
+        Workspace().with_formula("sky: rain, sun, fog\nsky = rain -> Wet").change(selected="grown")
     )
     assert made.model.columns == made.formula.columns != ()
 
@@ -240,7 +242,7 @@ def test_overrides_outlast_a_typo_and_apply_once_the_budget_allows():
     tight = resolved(workspace.change(max_elements=plain))
     assert "budget" in tight.refused_override and tight.model.size <= plain
     raised = tight.changed(max_elements=1000)
-    assert not raised.refused_override and raised.explored.settings.overrides == REORDERED
+    assert not raised.refused_override and raised.run_inputs.settings.overrides == REORDERED
 
 
 def test_moves_outlast_fewer_operations():
@@ -286,13 +288,13 @@ def test_a_ranked_circuit_is_the_one_that_opens_though_rows_break_the_formula():
 
 
 def test_a_grown_circuit_comes_back_from_its_link_and_a_held_one_is_said_to_be_gone():
-    grown = ENROLMENT.change(in_hand="grown", grow_operations=2)
+    grown = ENROLMENT.change(selected="grown", grow_operations=2)
     model = resolved(grown).model
     assert np.array_equal(
         weights(resolved(with_link(Workspace(), link_fields(grown))[0]).model), weights(model)
     )
     with pytest.raises(PsddError, match="is gone"):
-        _ = resolved(with_link(Workspace(), link_fields(grown.holding("Mine", model)))[0]).model
+        _ = resolved(with_link(Workspace(), link_fields(grown.with_stored_model("Mine", model)))[0]).model
 
 
 def test_a_table_that_is_uploaded_again_gets_the_links_choices():
@@ -313,7 +315,7 @@ def test_an_example_and_a_table_that_do_not_fit_give_way_to_each_other():
 
 def test_an_opened_circuit_stays_in_hand_when_its_table_is_uploaded():
     model = sample("Rain -> Wet")
-    workspace = with_upload(Workspace().holding("mine.psdd", model), table(["Rain", "Wet"]))
+    workspace = with_upload(Workspace().with_stored_model("mine.psdd", model), table(["Rain", "Wet"]))
     assert resolved(workspace).label == "mine.psdd"
 
 

@@ -25,7 +25,7 @@ from psdd_core.walkthroughs.query.answers import Answers, answers
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence
 from psdd_core.walkthroughs.query.question import NOT_DETERMINISTIC
 from psdd_core.walkthroughs.query.worlds import WorldRanking, ranking
-from psdd_core.workspace.on_disk import HeldModel
+from psdd_core.workspace.on_disk import StoredModel
 
 ROWS_SHOWN, COLUMNS_SHOWN = 100, 200
 FILLED_MARK = "→ "
@@ -37,7 +37,7 @@ class PackedModel:
     The worker often has the same model from the previous click, and then never unpickles this copy.
     """
 
-    def __init__(self, held: HeldModel) -> None:
+    def __init__(self, held: StoredModel) -> None:
         self.content_key, self._held, self.pickled = held.content_key, held, b""
 
     def __getstate__(self) -> dict[str, object]:

@@ -65,7 +65,7 @@ def with_attached(
 ) -> tuple[Workspace, dict[str, str]]:
     """Read the attached table. Returns the arguments with which `with_link` opens the link on that table."""
     mark = fields.get("table", "")
-    if TABLE not in fields or (mark and workspace.uploads_marked(mark).train):
+    if TABLE not in fields or (mark and workspace.uploads_matching(mark).train):
         return workspace, dict(fields)
     reading = read_options(fields.get(READING, "{}"))
     train, test = (
@@ -75,11 +75,11 @@ def with_attached(
         for name in (TABLE, TEST)
     )
     uploads = Uploads(train, test, reading)
-    if not workspace.uploads_marked(uploads.mark).train:
+    if not workspace.uploads_matching(uploads.checksums).train:
         workspace = replace(workspace, earlier_uploads=(*workspace.earlier_uploads, uploads))
     # A workbook's cells have another checksum once they are text.
     marks = [name for name in fields if is_workspace_field(name) and mark and fields[name] == mark]
-    return workspace, {**fields, "upload": "true"} | dict.fromkeys([*marks, "table"], uploads.mark)
+    return workspace, {**fields, "upload": "true"} | dict.fromkeys([*marks, "table"], uploads.checksums)
 
 
 def read_options(written: str) -> TableOptions:

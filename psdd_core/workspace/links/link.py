@@ -11,7 +11,9 @@ from psdd_core.learners.growth.snapshot import Move
 from psdd_core.sampling.settings import SETTINGS
 from psdd_core.walkthroughs.grow.story import PSEUDOCODE
 from psdd_core.walkthroughs.query.question import Edit
-from psdd_core.workspace.workspace import InHand, Workspace
+from psdd_core.workspace.workspace import CircuitKind, Workspace
+
+_STORED = "held"  # How in-hand spells the circuit kind "stored".
 
 Allowed = Container[Any] | Callable[[Any], bool] | None
 """The values that a field may have: a collection of them, a test, or None for any value of its type."""
@@ -39,10 +41,19 @@ def read_edits(written: str, like: tuple[Edit, ...] = ()) -> tuple[Edit, ...]:
     return tuple(edits)
 
 
+def _read_kind(written: str, default: str) -> str:
+    return "stored" if written == _STORED else written
+
+
+def _write_kind(kind: str) -> str:
+    return _STORED if kind == "stored" else kind
+
+
 class LinkedField(NamedTuple):
     field: str
     among: Allowed = None
     read: Callable[[str, Any], Any] = read_value
+    write: Callable[[Any], str] = write_value
 
 
 FIELDS = {
@@ -52,7 +63,7 @@ FIELDS = {
     **{setting.link: LinkedField(name, setting.allows) for name, setting in SETTINGS.items()},
     "guided": LinkedField("guided"),
     "upload": LinkedField("uses_upload"),
-    "table": LinkedField("upload_mark"),
+    "table": LinkedField("upload_checksums"),
     "rows-of": LinkedField("rows_of", EXAMPLES),
     "held-out": LinkedField("held_out", range(5, 55, 5)),
     "split": LinkedField("split_seed", range(10**6)),
@@ -61,7 +72,7 @@ FIELDS = {
     "grow-method": LinkedField("grow_method", PSEUDOCODE),
     "grow-start": LinkedField("grow_start", ("compiled", "sampled")),
     "grow-operations": LinkedField("grow_operations", range(1, 31)),
-    "in-hand": LinkedField("in_hand", get_args(InHand)),
+    "in-hand": LinkedField("selected", get_args(CircuitKind), _read_kind, _write_kind),
     "overrides": LinkedField("overrides", read=read_overrides),
     "grow-moves": LinkedField("moves", read=_read_moves),
     "edits": LinkedField("edits", read=read_edits),
@@ -82,28 +93,32 @@ def link_fields(workspace: Workspace) -> dict[str, str]:
     """
     plain = _defaults(own_formula=workspace.formula != Workspace.formula)
     values = {name: getattr(workspace, linked.field) for name, linked in FIELDS.items()}
-    own = {name: value for name, value in values.items() if value != getattr(plain, FIELDS[name].field)}
+    own = {
+        name: FIELDS[name].write(value)
+        for name, value in values.items()
+        if value != getattr(plain, FIELDS[name].field)
+    }
     if not workspace.uses_upload:
         own.pop("table", None)
     if workspace.beside:
         own |= {BESIDE + name: value for name, value in ({"": ""} | link_fields(workspace.beside)).items()}
-    return {name: write_value(value) for name, value in own.items()}
+    return own
 
 
 def with_link(workspace: Workspace, fields: Mapping[str, str]) -> tuple[Workspace, list[str]]:
     """With the link's values or their defaults, and its own uploads. Also says what was ignored, and why."""
     plain, values, notices = _defaults(own_formula="formula" in fields), {}, []
-    for name, (field, among, read) in FIELDS.items():
+    for name, (field, among, read, _) in FIELDS.items():
         values[field] = getattr(plain, field)
         try:
             if name in fields:
                 values[field] = read_field(name, fields[name], values[field], among, read)
         except PsddError as error:
             notices.append(str(error))
-    if mark := values["upload_mark"]:
-        values |= workspace.uploads_marked(mark)._asdict()
+    if mark := values["upload_checksums"]:
+        values |= workspace.uploads_matching(mark)._asdict()
     else:
-        values["upload_mark"] = workspace.uploads.mark
+        values["upload_checksums"] = workspace.uploads.checksums
     values["beside"] = None
     if BESIDE in fields:
         own = {name: fields[BESIDE + name] for name in FIELDS if BESIDE + name in fields}

@@ -92,7 +92,7 @@ def _step(fields: Mapping[str, str], resolved: Resolved) -> int:
     step, place = read_value(fields["step"], 0), Place.linked(read_value(fields.get("node", "[]"), ()))
     if len(resolved.formula.variables) <= FORCED_ONE_BY_ONE:
         return step
-    return resolved.workers.run(sampler_step, resolved.explored, place, step)
+    return resolved.workers.run(sampler_step, resolved.run_inputs, place, step)
 
 
 def _query_node(fields: Mapping[str, str], resolved: Resolved) -> tuple[int, ...]:

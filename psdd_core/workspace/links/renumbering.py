@@ -19,10 +19,10 @@ from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.walkthroughs.query.story import drawn_circuit
 from psdd_core.walkthroughs.sampler.story import told
 from psdd_core.walkthroughs.sampler.window import Window
-from psdd_core.workspace.jobs.explored import Explored
+from psdd_core.workspace.jobs.run_inputs import RunInputs
 
 
-def sampler_step(explored: Explored, place: Place, step: int) -> int:
+def sampler_step(explored: RunInputs, place: Place, step: int) -> int:
     """Format 1 has steps for each forced variable, however many. They lead to the one that takes all."""
     window, first = Window(explored.run(), place), 1
     for number, (_, node) in window.nodes.items():

@@ -19,7 +19,7 @@ MOST_VARIABLES_UNASKED = 100
 
 def effects_request(resolved: Resolved, asked_from: int | None) -> EffectsRequest | None:
     """How Explore compares the ways that a choice could go. None if the rows cannot be read."""
-    explored = resolved.explored
+    explored = resolved.run_inputs
     sampler = replace(resolved.sampler, settings=explored.settings)
     if asked_from is None and len(resolved.formula.variables) > MOST_VARIABLES_UNASKED:
         return EffectsRequest(sampler, unasked_elements=0)
@@ -48,7 +48,7 @@ def described(resolved: Resolved) -> DescribedCircuit:
         "the kinds and cut points": "yours"
         if workspace.uses_upload and workspace.reading != TableOptions()
         else "automatic",
-        "the choices by hand": len(resolved.explored.settings.overrides),
+        "the choices by hand": len(resolved.run_inputs.settings.overrides),
         "the edited weights": len(workspace.edits),
     }
     words = tuple((name, str(value)) for name, value in choices.items())
@@ -58,7 +58,7 @@ def described(resolved: Resolved) -> DescribedCircuit:
 
 def two_circuits(resolved: Resolved, kept: Workspace, chart: bool) -> Walkthrough:
     """The kept circuit beside the sampled one, compared on held-out rows that neither has seen."""
-    now, note = resolved.changed(in_hand="sampled", all_rows=False), ""
+    now, note = resolved.changed(selected="sampled", all_rows=False), ""
     if kept.table_key == now.workspace.table_key and kept.split_key != now.workspace.split_key:
         kept = replace(kept, held_out=now.workspace.held_out, split_seed=now.workspace.split_seed)
         note = "Both circuits use the present split."

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Explored:
+class RunInputs:
     """All that determines a run. A `Run` holds BDDs and cannot be pickled, so each worker makes it again."""
 
     formula: Formula

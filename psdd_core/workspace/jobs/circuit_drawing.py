@@ -23,7 +23,7 @@ from psdd_core.walkthroughs.sampler.finished import finished_view
 from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.viewer import Viewer, circuit_meanings
 from psdd_core.walkthroughs.walkthrough import Walkthrough
-from psdd_core.workspace.jobs.explored import Explored
+from psdd_core.workspace.jobs.run_inputs import RunInputs
 from psdd_core.workspace.resolved import Resolved
 
 IN_DOT = 390
@@ -31,9 +31,9 @@ IN_DOT = 390
 
 
 @dataclass(frozen=True)
-class Viewing:
+class CircuitDrawing:
     circuit: Circuit
-    sampled: Explored | None
+    sampled: RunInputs | None
     """The run that made it, which knows its nodes' formulas."""
     picture: Picture | None
     sentence: str
@@ -42,12 +42,12 @@ class Viewing:
     followed: Followed | None = None
 
     @classmethod
-    def of(cls, resolved: Resolved, member: int = 0) -> "Viewing":
+    def of(cls, resolved: Resolved, member: int = 0) -> "CircuitDrawing":
         """Of a mixture, one member."""
         workspace, model = resolved.workspace, resolved.model
         circuit = members(model)[member]
-        if workspace.in_hand == "sampled":
-            return cls(circuit, resolved.explored, None, "")
+        if workspace.selected == "sampled":
+            return cls(circuit, resolved.run_inputs, None, "")
         example = workspace.example
         alike = example and set(example.formula.variables) == set(circuit.variables)
         size = f"{counted(circuit.size, 'element')} over {counted(len(circuit.variables), 'variable')}"

@@ -14,7 +14,7 @@ from psdd_core.files.models import model_files, read_model
 from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.names import counted, listed
 from psdd_core.workspace.learning import Training
-from psdd_core.workspace.on_disk import HeldModel
+from psdd_core.workspace.on_disk import StoredModel
 from psdd_core.workspace.resolved import MODEL_IS_GONE, Resolved
 
 _KINDS = {"learned": "Learned from the rows", "ensemble": "Ensemble", "coins": "Coin tosses"}
@@ -27,21 +27,21 @@ _KINDS_HELP = (
 )
 
 
-def in_hand_button(resolved: Resolved) -> None:
+def circuit_button(resolved: Resolved) -> None:
     """The header's Circuit panel: choose, fit, save or open a circuit."""
     workspace = resolved.workspace
     label = text.short(resolved.label) + (", edited" if workspace.edits else "")
     # A new key closes the panel once a circuit has been opened.
-    key = f"circuit-panel-{workspace.held and workspace.held.content_key}"
+    key = f"circuit-panel-{workspace.stored_model and workspace.stored_model.content_key}"
     panel = st.popover(f"Circuit: {label}", key=key, on_change="rerun")
     if not panel.open:
         return
     with panel.container(width=420, gap="xsmall"):
         titles = _KINDS | {"grown": "Grown, as in Grow"}
-        if workspace.held or workspace.in_hand == "held":
-            titles["held"] = text.literal(workspace.circuit_label("held"))
+        if workspace.stored_model or workspace.selected == "stored":
+            titles["stored"] = text.literal(workspace.circuit_label("stored"))
         _kind_control("circuit-kind", st.radio, titles, help=_KINDS_HELP)
-        if workspace.in_hand == "sampled":
+        if workspace.selected == "sampled":
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 if not workspace.guided:
                     pseudocount_box()
@@ -61,15 +61,15 @@ def in_hand_button(resolved: Resolved) -> None:
 def circuit_switch() -> None:
     """One row of buttons that selects the learned circuit, the ensemble or the coin-tossing sampler."""
     workspace, titles = state.workspace(), dict(_SHORT_KINDS)
-    if workspace.in_hand in ("grown", "held"):
-        titles[workspace.in_hand] = text.short(workspace.circuit_label(workspace.in_hand))
+    if workspace.selected in ("grown", "stored"):
+        titles[workspace.selected] = text.short(workspace.circuit_label(workspace.selected))
     options = {"required": True, "label_visibility": "collapsed"}
     _kind_control("circuit-switch", st.segmented_control, titles, **options)
 
 
 def _kind_control(name: str, make: Callable[..., Any], titles: Mapping[str, str], **options: Any) -> None:
     workspace = state.workspace()
-    kind: str = workspace.in_hand
+    kind: str = workspace.selected
     if kind == "sampled":
         kind = "learned" if workspace.guided else "coins"
     shown = state.Kept(name, kind)
@@ -78,9 +78,9 @@ def _kind_control(name: str, make: Callable[..., Any], titles: Mapping[str, str]
 
 def _select_kind(kind: str) -> None:
     if kind in ("learned", "coins"):
-        state.change(in_hand="sampled", guided=kind == "learned")
+        state.change(selected="sampled", guided=kind == "learned")
     else:
-        state.change(in_hand=kind)
+        state.change(selected=kind)
 
 
 def pseudocount_box(where: str = "header") -> None:
@@ -93,8 +93,8 @@ def pseudocount_box(where: str = "header") -> None:
 def model_downloads(resolved: Resolved, where: str = "header") -> None:
     """Buttons that save the selected circuit."""
     workspace = resolved.workspace
-    held = workspace.held if workspace.in_hand == "held" else None
-    is_mixture = workspace.in_hand == "ensemble" or (held is not None and isinstance(held.model, Mixture))
+    held = workspace.stored_model if workspace.selected == "stored" else None
+    is_mixture = workspace.selected == "ensemble" or (held is not None and isinstance(held.model, Mixture))
     save_buttons(lambda: resolved.model, is_mixture, where)
 
 
@@ -111,7 +111,7 @@ def save_buttons(model: Callable[[], Psdd], is_mixture: bool, where: str, stem: 
         st.caption(text.literal(WHAT_IS_SAVED))
 
 
-def describe_held(held: HeldModel, training: Training | None) -> None:
+def describe_stored_model(held: StoredModel, training: Training | None) -> None:
     model = held.model
     facts = [f"a mixture of {counted(len(model.members), 'circuit')}"] if isinstance(model, Mixture) else []
     facts.append(f"{counted(model.size, 'element')} over {counted(len(model.variables), 'variable')}")
@@ -133,9 +133,9 @@ def offer_sampled(resolved: Resolved) -> None:
 
 
 def _take_sampled() -> None:
-    st.button("Take the sampled circuit", on_click=partial(state.change, in_hand="sampled"))
+    st.button("Take the sampled circuit", on_click=partial(state.change, selected="sampled"))
 
 
 def _open(files: Mapping[str, bytes]) -> None:
     model = work.run_long("Reading", 60, read_model, files)
-    state.use(state.workspace().holding(min(files), model))
+    state.use(state.workspace().with_stored_model(min(files), model))
