@@ -18,7 +18,7 @@ function barDescription(column, bar, showsPrior) {
   const sentences = [`The model gives ${column.name} ${bar.label} the probability ${bar.figure}.`];
   if (showsPrior) sentences.push(`Without the evidence it gives ${bar.prior.toFixed(3)}.`);
   if (bar.frequency !== null) {
-    sentences.push(`The table has ${bar.frequency.toFixed(3)}: ${countText(bar.rows)} of ${countText(column.rowsWithValue)} rows.`);
+    sentences.push(`The table has ${bar.frequency.toFixed(3)}: ${countText(bar.rows)} of ${countText(column.rowsWithValue)}.`);
   }
   if (column.isGuess) sentences.push("The table has too few matching rows to check the model.");
   return sentences.join("\n");

@@ -7,10 +7,11 @@ import streamlit as st
 from pages.widgets import state, text, work
 from pages.widgets.results import PATIENCE
 from psdd_core.experiments.by_row import ChosenRows
+from psdd_core.experiments.frequencies import unit_of
 from psdd_core.experiments.rule_trials import tried_rules
 from psdd_core.figures import amount, fixed
 from psdd_core.tables.suggested_rules import RuleWorth, SuggestedRule
-from psdd_core.workspace.editing import with_typed_formula
+from psdd_core.workspace.editing import retyped
 from psdd_core.workspace.resolved import Resolved
 
 _ABOUT = (
@@ -23,7 +24,7 @@ _GAIN_HELP = (
 )
 
 _added = state.Kept(
-    "added-rule", "", about=lambda: (state.workspace().formula, state.workspace().upload_checksums)
+    "added-rule", "", about=lambda: (state.workspace().formula, state.workspace().upload_mark)
 )
 """A sentence on the rule that was added last. It shows until the formula or the table changes again."""
 
@@ -48,24 +49,25 @@ def rules_button(resolved: Resolved) -> None:
             )
             return
         st.markdown(f"**Rules that the table obeys.** {_ABOUT}", help=_GAIN_HELP)
+        unit = unit_of(scoring.datasets[0].counts)
         for index, (rule, worth) in enumerate(tried):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.button("Add", key=f"add-rule-{index}", on_click=_add, args=(rule, worth))
-                facts = f"Holds in {amount(rule.rows, 'training row')}. {_worth_text(worth)}"
+                st.button("Add", key=f"add-rule-{index}", on_click=_add, args=(rule, worth, unit))
+                facts = f"Holds in {amount(rule.rows, f'training {unit}')}. {_worth_text(worth, unit)}"
                 st.markdown(f"**{text.literal(rule.formula)}**  \n{facts}")
 
 
-def _worth_text(worth: RuleWorth) -> str:
+def _worth_text(worth: RuleWorth, unit: str) -> str:
     if worth.breaking:
         verb = "breaks" if worth.breaking == 1 else "break"
-        return f":orange[:material/warning: But {amount(worth.breaking, 'held-out row')} {verb} it.]"
+        return f":orange[:material/warning: But {amount(worth.breaking, f'held-out {unit}')} {verb} it.]"
     gain = fixed(worth.nats_per_row) if worth.nats_per_row >= 0.0005 else "less than 0.001"
-    return f"No held-out row breaks it, and their log-likelihood gains {gain}."
+    return f"No held-out {unit} breaks it, and their log-likelihood gains {gain}."
 
 
-def _add(rule: SuggestedRule, worth: RuleWorth) -> None:
+def _add(rule: SuggestedRule, worth: RuleWorth, unit: str) -> None:
     workspace = state.workspace()
     known = workspace.formula.strip()
     formula = rule.formula if known in ("", "true") else f"{known}\n{rule.formula}"
-    state.use(with_typed_formula(workspace, formula, work), by_a_control=True)
-    _added.value = f"Added **{text.literal(rule.formula)}** to the formula. {_worth_text(worth)}"
+    state.use(retyped(workspace, formula, work), by_a_control=True)
+    _added.value = f"Added **{text.literal(rule.formula)}** to the formula. {_worth_text(worth, unit)}"

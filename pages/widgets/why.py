@@ -19,9 +19,7 @@ _TELLING_HELP = (
     "the two columns' mutual information divided by that entropy, both under the evidence."
 )
 
-_column = state.LinkedUnlessPrivate("predicted-column", "")
-"""The setting behind `results.column_box`, which Predict shares."""
-_value = state.LinkedUnlessPrivate("why-value", "", about=lambda: _column.value)
+_value = state.Naming("why-value", "", about=lambda: results.chosen_column.value)
 
 
 def why_view(model: Psdd, given: Expr) -> None:
@@ -39,7 +37,7 @@ def why_view(model: Psdd, given: Expr) -> None:
             return
         links = work.run_long("Finding what depends on what", PATIENCE, why.model_links, model)
         graph = work.run(why.dependence_view, columns, links, column.name, given.names())
-        player(graph, "dependences", on_action=lambda event: _column.set(event.value))
+        player(graph, "dependences", on_action=lambda event: results.chosen_column.set(event.value))
 
 
 def show_explanation(explained: why.Explanation, lines: int) -> None:

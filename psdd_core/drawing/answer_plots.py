@@ -1,6 +1,7 @@
 """Plots of a model's answers: the confusion matrix and calibration of predictions, and a joint table."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from psdd_core.drawing.layout import short_name
+from psdd_core.drawing.layout import short_name, shorten
 from psdd_core.drawing.plots import COLOURS, FONT_SIZE, GREY, new_figure, plain_text
 from psdd_core.figures import amount, share
 from psdd_core.queries.calibration import CalibrationGroup
@@ -17,6 +18,8 @@ from psdd_core.rows import Floats
 Axis = tuple[str, Sequence[str]]
 """The title of a heat map's axis, and the values along it."""
 
+_MOST_WRAPPED = 4
+"""With at most this many values on an axis, each label has room for three lines."""
 _FEW_VALUES = 7
 _MANY_VALUES = 16
 """With more values than this on an axis, the cells show no figures and only some values are labelled."""
@@ -64,7 +67,7 @@ def calibration_plot(groups: Sequence[CalibrationGroup], event: str) -> go.Figur
 
 def _heat_map(down: Axis, across: Axis, shades: Floats, figures: list[list[str]]) -> go.Figure:
     """`shades` run from 0 to 1, and `figures` are printed in the cells."""
-    figure = new_figure(short_name(across[0], _LONGEST_TITLE), short_name(down[0], _LONGEST_TITLE))
+    figure = new_figure(shorten(across[0], _LONGEST_TITLE), shorten(down[0], _LONGEST_TITLE))
     rows, columns = (
         [plain_text(f"{title}: {value}") for value in values] for title, values in (down, across)
     )
@@ -92,5 +95,13 @@ def _heat_map(down: Axis, across: Axis, shades: Floats, figures: list[list[str]]
 
 def _ticks(values: Sequence[str]) -> dict[str, Any]:
     labelled = list(range(0, len(values), math.ceil(len(values) / _MANY_VALUES)))
-    labels = [plain_text(short_name(values[index], _LONGEST_LABEL)) for index in labelled]
-    return {"tickvals": labelled, "ticktext": labels, "showgrid": False, "automargin": True}
+    labels = [_label(values[index], has_room=len(values) <= _MOST_WRAPPED) for index in labelled]
+    # Plotly would otherwise drop a label that reaches past the edge of the plot.
+    layout = {"showgrid": False, "automargin": True, "ticklabeloverflow": "allow"}
+    return {"tickvals": labelled, "ticktext": labels, **layout}
+
+
+def _label(value: str, has_room: bool) -> str:
+    if has_room and " " in value:
+        return "<br>".join(map(plain_text, textwrap.wrap(value, 12, max_lines=3, placeholder="…")))
+    return plain_text(short_name(value, _LONGEST_LABEL))

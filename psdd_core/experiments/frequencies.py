@@ -38,10 +38,17 @@ class CountedRows:
     """For each row and column, the index of the cell's value. It is negative if the cell is missing."""
     counts: Floats
     """How many cases each row stands for."""
+    unit: str
+    """The word for what is counted."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> CountedRows:
-        return cls(tuple(dataset.located), np.asfortranarray(dataset.places), dataset.cases.weights)
+        return cls(
+            tuple(dataset.located),
+            np.asfortranarray(dataset.places),
+            dataset.cases.weights,
+            unit_of(dataset.counts),
+        )
 
     @property
     def total(self) -> float:
@@ -69,3 +76,8 @@ class CountedRows:
                     cells[variable] = np.where(indices < 0, MISSING, indices == index)
         rows = np.array([*cells.values()], np.int8).reshape(len(cells), len(self.counts)).T
         return ~holds(Expr("not", (evidence,)), list(cells), rows)
+
+
+def unit_of(counts: Floats | None) -> str:
+    """The word for one observation in a table with these counts."""
+    return "row" if counts is None else "case"

@@ -4,6 +4,7 @@ import pytest
 
 from psdd_core import sample
 from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.tables.reading import table_from_bytes
 
 LARGE = {"formula": "exactly(3, T1..T8)", "ordering": "", "ask": "probability"}
 
@@ -81,3 +82,15 @@ def test_a_chosen_weight_is_read_as_a_probability(app_test):
     assert "This weight is" not in app.get("bidi_component")[0].proto.json
     weight_box(app).select(weight_box(app).value + 1).run()
     assert re.search(r"This weight is Pr\((A|.u00acA)\)", app.get("bidi_component")[0].proto.json)
+
+
+def test_an_opened_model_predicts_all_of_a_table_and_fills_its_gaps(app_test):
+    table = table_from_bytes(b"A,B\n" + b"1,1\n0,0\n" * 14 + b"1,0\n0,1\n1,\n", "mine.csv")
+    for page, link, words in [
+        ("likelihood", {"likelihood-view": "predict"}, "gets **93.3%** of 30 rows of mine"),
+        ("query", {"ask": "fill"}, "1 cell filled in"),
+    ]:
+        app = app_test(page, formula="true", **link)
+        visit = app.session_state["visit"]
+        visit.workspace = visit.workspace.with_table(table).holding("mine.psdd", sample("A <-> B"))
+        assert any(words in each.value for each in app.run().markdown)

@@ -92,7 +92,9 @@ def answers(
         [(text(part, model.columns), part.names()) for part in evidence.clicked_parts(model.columns)],
         "" if evidence.typed == TRUE else shorten(text(evidence.typed, model.columns), 160),
         figures.from_log(posterior.log_evidence) if posterior else "",
-        support_sentence(matches.rows, table.total, evidence.expr != TRUE) if table and matches else "",
+        support_sentence(matches.rows, table.total, table.unit, evidence.expr != TRUE)
+        if table and matches
+        else "",
         bool(matches and matches.rows < FEW_ROWS),
         _picture_svg(picture, shown) if picture else "",
         picture.legend if picture else "",
@@ -104,20 +106,20 @@ def panel_data(shown: Answers, worlds: WorldRanking | None, count: int) -> dict[
     return {**shown._asdict(), "ranking": worlds, "count": count}
 
 
-def support_sentence(matching: float, total: float, has_evidence: bool) -> str:
+def support_sentence(matching: float, total: float, unit: str, has_evidence: bool) -> str:
     """How much of the table stands behind an answer.
 
-    >>> support_sentence(251, 712, True)
+    >>> support_sentence(251, 712, "row", True)
     '251 of 712 rows match.'
-    >>> support_sentence(1, 712, True)
+    >>> support_sentence(1, 712, "row", True)
     "Only 1 of 712 rows matches, so the bars are mostly the model's guess."
     """
-    rows = figures.amount(total, "row")
+    rows = figures.amount(total, unit)
     guess = "so the bars are mostly the model's guess."
     if not has_evidence:
         return f"The table has only {rows}, {guess}" if total < FEW_ROWS else f"The table has {rows}."
     if not matching:
-        return "No row of the table matches, so the bars are the model's guess."
+        return f"No {unit} of the table matches, so the bars are the model's guess."
     share = f"{figures.amount(matching)} of {rows} {'matches' if matching == 1 else 'match'}"
     return f"Only {share}, {guess}" if matching < FEW_ROWS else f"{share}."
 

@@ -21,6 +21,7 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import edge_counts
 from psdd_core.drawing.names import scope_text
 from psdd_core.errors import TooLargeError
+from psdd_core.experiments.frequencies import unit_of
 from psdd_core.figures import amount, fixed, from_log
 from psdd_core.logic.bdd.bdds import FALSE, TRUE, Bdds
 from psdd_core.logic.printing.describe import Describer
@@ -131,10 +132,8 @@ def _rows_sentence(circuit: Circuit, edge: int, cases: Cases) -> str:
     taken, reaching = float(counts[edge]), float(counts[parent == parent[edge]].sum())
     if reaching < 0.005:
         return "No row of the table reaches this node, so this weight is a guess."
-    frequency = taken / reaching
-    sentences = [
-        f"Of the {amount(reaching, 'row')} at this node, {amount(taken)} went this way: {fixed(frequency)}."
-    ]
+    frequency, rows = taken / reaching, amount(reaching, unit_of(cases.counts))
+    sentences = [f"Of the {rows} at this node, {amount(taken)} went this way: {fixed(frequency)}."]
     if (round(taken, 2) % 1 or round(reaching, 2) % 1) and (cases.rows == MISSING).any():
         sentences.append("A row with missing cells counts in part.")
     if abs(frequency - np.exp(circuit.log_parameters[edge])) > 0.02:

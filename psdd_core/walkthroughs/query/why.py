@@ -8,11 +8,12 @@ from scipy.special import softmax
 
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.dependence import dependence_drawing
-from psdd_core.drawing.layout import svg
+from psdd_core.drawing.layout import short_name, svg
 from psdd_core.figures import fixed, share
 from psdd_core.logic.columns.column import Column
 from psdd_core.logic.columns.worlds import located, value_places
 from psdd_core.logic.expression import Expr, literal
+from psdd_core.logic.printing.notation import text
 from psdd_core.queries.basic import probability
 from psdd_core.queries.dependence import Dependence, dependence_graph, most_telling
 from psdd_core.queries.evidence import Posterior
@@ -20,7 +21,6 @@ from psdd_core.queries.joint import JointTable, joint_table
 from psdd_core.queries.reasons import reasons
 from psdd_core.rows import MISSING, Rows
 from psdd_core.tables.answers import joint_log_likelihoods
-from psdd_core.walkthroughs.query.question import brief
 from psdd_core.walkthroughs.walkthrough import Action, Frame, View, Walkthrough
 
 _NEGLIGIBLE_SHARE = 0.0005
@@ -77,10 +77,10 @@ def row_explanation(model: Psdd, column: Column, value: int, row: Rows) -> Expla
 def _explanation(model: Psdd, event: Expr, answer: float, pieces: list[tuple[Expr, float]]) -> Explanation:
     """Each of the `pieces` of evidence comes with the event's probability without it."""
     lines = [
-        BarLine(brief(piece, model.columns), without, answer, f"{share(without)} → {share(answer)}")
+        BarLine(_words(piece, model.columns), without, answer, f"{share(without)} → {share(answer)}")
         for piece, without in sorted(pieces, key=lambda pair: -abs(answer - pair[1]))
     ]
-    return Explanation(brief(event, model.columns), share(answer), lines)
+    return Explanation(_words(event, model.columns), share(answer), lines)
 
 
 def likeliest_value(model: Psdd, given: Expr, column: Column) -> int:
@@ -121,8 +121,10 @@ def dependence_view(
     )
     if not links:
         sentence = "In this model, no column tells much about any other."
+    # If the graph is too large to read whole, the player pans to the marked column.
+    frame = Frame(sentence, marks={f"c{names.index(chosen)}": "chosen"})
     clicks = {f"c{index}": Action("Ask", "column", name) for index, name in enumerate(names)}
-    return Walkthrough("What depends on what", {"graph": view}, [Frame(sentence)], clicks=clicks)
+    return Walkthrough("What depends on what", {"graph": view}, [frame], clicks=clicks)
 
 
 def joint_of(model: Psdd, given: Expr, names: Sequence[str]) -> JointTable:
@@ -134,7 +136,12 @@ def likeliest_cells(table: JointTable, count: int) -> list[BarLine]:
     order, lines = np.argsort(-table.probabilities, axis=None, kind="stable")[:count], []
     for cell in zip(*np.unravel_index(order, table.probabilities.shape), strict=True):
         values = (literal(*column.literals[index]) for column, index in zip(table.columns, cell, strict=True))
-        words = " ∧ ".join(brief(value, table.columns) for value in values)
+        words = " ∧ ".join(_words(value, table.columns) for value in values)
         chance = float(table.probabilities[cell])
         lines.append(BarLine(words, 0, chance / float(table.probabilities.max()), share(chance)))
     return lines
+
+
+def _words(expr: Expr, columns: Sequence[Column]) -> str:
+    """A long text loses its middle, which keeps the value after a long column name."""
+    return short_name(text(expr, columns), 90)
