@@ -11,7 +11,7 @@ from psdd_core.experiments.frequencies import unit_of
 from psdd_core.experiments.rule_trials import tried_rules
 from psdd_core.figures import amount, fixed
 from psdd_core.tables.suggested_rules import RuleWorth, SuggestedRule
-from psdd_core.workspace.editing import retyped
+from psdd_core.workspace.editing import with_typed_formula
 from psdd_core.workspace.resolved import Resolved
 
 _ABOUT = (
@@ -24,7 +24,7 @@ _GAIN_HELP = (
 )
 
 _added = state.Kept(
-    "added-rule", "", about=lambda: (state.workspace().formula, state.workspace().upload_mark)
+    "added-rule", "", about=lambda: (state.workspace().formula, state.workspace().upload_checksums)
 )
 """A sentence on the rule that was added last. It shows until the formula or the table changes again."""
 
@@ -69,5 +69,5 @@ def _add(rule: SuggestedRule, worth: RuleWorth, unit: str) -> None:
     workspace = state.workspace()
     known = workspace.formula.strip()
     formula = rule.formula if known in ("", "true") else f"{known}\n{rule.formula}"
-    state.use(retyped(workspace, formula, work), by_a_control=True)
+    state.use(with_typed_formula(workspace, formula, work), by_a_control=True)
     _added.value = f"Added **{text.literal(rule.formula)}** to the formula. {_worth_text(worth, unit)}"

@@ -19,7 +19,7 @@ _TELLING_HELP = (
     "the two columns' mutual information divided by that entropy, both under the evidence."
 )
 
-_value = state.Naming("why-value", "", about=lambda: results.chosen_column.value)
+_value = state.LinkedUnlessPrivate("why-value", "", about=lambda: results.chosen_column.value)
 
 
 def why_view(model: Psdd, given: Expr) -> None:

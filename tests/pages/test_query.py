@@ -92,5 +92,5 @@ def test_an_opened_model_predicts_all_of_a_table_and_fills_its_gaps(app_test):
     ]:
         app = app_test(page, formula="true", **link)
         visit = app.session_state["visit"]
-        visit.workspace = visit.workspace.with_table(table).holding("mine.psdd", sample("A <-> B"))
+        visit.workspace = visit.workspace.with_table(table).with_stored_model("mine.psdd", sample("A <-> B"))
         assert any(words in each.value for each in app.run().markdown)
