@@ -16,7 +16,7 @@ from psdd_core.walkthroughs.stills import Blank
 
 _BLANKS: dict[Blank, str] = {"weights": "Weights", "subs": "Subs", "highlights": "Highlights and tags"}
 _PREVIEW_STYLE = """<style>
-.st-key-figure-preview img { max-height: 46vh; object-fit: contain; background: white; border-radius: 0.4rem }
+.st-key-figure-preview img { height: 44vh; object-fit: contain; background: white; border-radius: 0.4rem }
 </style>"""
 
 _opened = state.Kept[tuple[str, int] | None]("figure-dialog", None, lambda: state.visit().page)
@@ -31,7 +31,7 @@ def open_dialog(key: str, step: int = 0) -> None:
 
 
 def dialog_if_open(
-    key: str, printouts: Callable[[int], Sequence[Printout]], more_buttons: Callable[[], None] | None = None
+    key: str, printouts: Callable[[int], Sequence[Printout]], more_buttons: Callable[[], None]
 ) -> None:
     """`printouts` takes the step. `more_buttons` draws further downloads beside those of the figure."""
     if _opened.value and _opened.value[0] == key:
@@ -39,12 +39,19 @@ def dialog_if_open(
             _dialog(printouts(_opened.value[1]), more_buttons)
 
 
+def format_buttons(printout: Printout, blank: Sequence[Blank] = ()) -> None:
+    """Draw a download button for each kind of picture file."""
+    for format in get_args(PictureFormat):
+        make = partial(work.run, printout.file, format, blank)
+        download(format.upper(), f"{printout.file_stem}.{format}", make, icon=":material/download:")
+
+
 def _close() -> None:
     _opened.value = None
 
 
 @st.dialog("Download a figure", width="large", on_dismiss=_close)
-def _dialog(printouts: Sequence[Printout], more_buttons: Callable[[], None] | None) -> None:
+def _dialog(printouts: Sequence[Printout], more_buttons: Callable[[], None]) -> None:
     state.catch_up()
     titles = [text.literal(shorten(printout.title, 36)) for printout in printouts]
     with st.container(horizontal=True, gap="medium"):
@@ -62,12 +69,8 @@ def _dialog(printouts: Sequence[Printout], more_buttons: Callable[[], None] | No
     with st.container(key="figure-preview", horizontal_alignment="center"), text.errors():
         st.image(work.run(printout.file, "svg", blank).decode(), width="stretch")
     with st.container(horizontal=True):
-        for format in get_args(PictureFormat):
-            make = partial(work.run, printout.file, format, blank)
-            name = f"{printout.file_stem}.{format}"
-            download(format.upper(), name, make, f"figure-{format}", icon=":material/download:")
-        if more_buttons:
-            st.space("stretch")
-            more_buttons()
+        format_buttons(printout, blank)
+        st.space("stretch")
+        more_buttons()
     if state.workspace().private:
         st.caption(text.literal(WHAT_IS_SAVED))

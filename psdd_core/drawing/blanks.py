@@ -16,6 +16,8 @@ _LINE_TO_FILL = "___"
 _WEIGHT = r"\d[\d.e+-]*$"
 _EDGE_WEIGHT, _LEAF_WEIGHT = re.compile(_WEIGHT), re.compile(f"(?<=: ){_WEIGHT}")
 _PERCENTAGE = re.compile(r"^[<>]?\d+%$")
+_ELEMENT = re.compile(r"(?<!edg)(?<!nod)e\d+$")
+"""The id of a circuit's element. Graphviz calls the nodes and edges that have no id "node1" and "edge1"."""
 _STRUCTURE = "•", "⊞", "∨"
 """Labels that only say how the drawing goes on, and give nothing away."""
 
@@ -25,7 +27,10 @@ def has_weights(drawing: StaticDrawing) -> bool:
 
 
 def has_subs(drawing: StaticDrawing) -> bool:
-    return any(_subs(drawing))
+    # Vtrees and BDDs use the subs' colour too, but they have no elements.
+    cells = (cell for node in drawing.root.iter("g") if has_class(node, "node") for cell in node.findall("g"))
+    has_elements = any(_fill(cell) == PRIME for cell in cells) or any(map(_ELEMENT.search, drawing.parts))
+    return has_elements and any(_subs(drawing))
 
 
 def blank_weights(drawing: StaticDrawing) -> None:
@@ -64,7 +69,7 @@ def _blank(element: Element, pattern: re.Pattern[str]) -> None:
 def _subs(drawing: StaticDrawing) -> Iterator[Element]:
     """Yield the cells and nodes that show a sub."""
     for group in drawing.root.iter("g"):
-        if _fill(group) == SUB and not re.search(r"v\d+$", group.get("id", "")):  # not a node of a vtree
+        if _fill(group) == SUB:
             yield group
         if has_class(group, "node"):
             yield from (

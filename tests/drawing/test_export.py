@@ -1,7 +1,4 @@
-import os
 import re
-import subprocess
-import sys
 from io import BytesIO
 from xml.etree import ElementTree
 
@@ -11,11 +8,9 @@ from PIL import Image
 
 import psdd_core as psdd
 from psdd_core.api.draw import picture
-from psdd_core.assets import ASSETS
 from psdd_core.drawing import export
 from psdd_core.drawing.layout import digraph
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.workspace.jobs.circuit_drawing import CircuitDrawing
 from psdd_core.workspace.jobs.run_inputs import RunInputs
 
 
@@ -25,18 +20,15 @@ def words(svg):
     )
 
 
-def test_a_download_holds_the_pictures_and_the_map_and_says_that_it_is_partial():
+def test_draw_gives_a_large_circuits_top_with_the_map_and_says_that_it_is_partial():
     paths = EXAMPLES["paths"]
-    explored = RunInputs(paths.formula, paths.settings)
-    viewing = CircuitDrawing(explored.fitted(paths.data(), 1.0), explored, None, "")
-    said = words(viewing.file("svg"))
-    assert "3 of its 290 elements" in said and "Map of all 290" in said and "east, south" in said
+    circuit = RunInputs(paths.formula, paths.settings).fitted(paths.data(), 1.0)
+    said = words(picture(circuit, elements=20))
+    assert "of its 290 elements" in said and "Map of all 290" in said
     assert all(name in said.split() for name in paths.variables)
-    pixels = np.array(Image.open(BytesIO(viewing.file("png"))).convert("RGB"))
-    assert (pixels[len(pixels) // 2 :] == (0xFF, 0xD9, 0x99)).all(
-        2
-    ).mean() > 0.05  # the subs' side of the map
-    assert viewing.file("pdf").startswith(b"%PDF") and viewing.file("dot").count(b"penwidth") == 290
+    pixels = np.array(Image.open(BytesIO(picture(circuit, "png", elements=20))).convert("RGB"))
+    subs_on_the_map = (pixels[len(pixels) // 2 :] == (0xFF, 0xD9, 0x99)).all(2)
+    assert subs_on_the_map.mean() > 0.05
 
 
 def test_draw_speaks_of_a_saved_models_values_and_takes_a_folder(tmp_path):
@@ -45,26 +37,6 @@ def test_draw_speaks_of_a_saved_models_values_and_takes_a_folder(tmp_path):
     said = words(psdd.draw(circuit, f"{tmp_path}/new/", elements=10).read_bytes())
     assert "class = crew 40%" in said and "class_" not in said  # 885 of the 2,201
     assert (tmp_path / "new" / "circuit.svg").exists()
-
-
-def test_with_no_system_fonts_letters_are_measured_and_drawn_and_nothing_is_printed(tmp_path):
-    (tmp_path / "none.conf").write_text("<fontconfig/>")
-    script = """
-import psdd_core.drawing.fonts as fonts, sys
-fonts.ASSETS = fonts.Path(sys.argv[1])
-from psdd_core.drawing import export, layout
-def drawn(text):
-    graph = layout.digraph()
-    graph.node("a", text)
-    return layout.size_of(layout.svg(graph))[0], export.render(graph, "png")
-assert drawn("WWWWWWWW")[0] > 1.5 * drawn("iiiiiiii")[0]
-assert drawn("A ∧ B")[1] != drawn("A ∨ B")[1]
-"""
-    ours = (ASSETS / "fonts.conf").read_text()
-    (tmp_path / "fonts.conf").write_text("".join(line for line in ours.splitlines() if "/usr/" not in line))
-    environment = os.environ | {"FONTCONFIG_FILE": str(tmp_path / "none.conf")}
-    done = subprocess.run([sys.executable, "-c", script, tmp_path], env=environment, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
+from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.layout import MUTED, short_name
 from psdd_core.drawing.page_layout import LINE, paragraph, side_by_side, stacked
 from psdd_core.drawing.shapes import Figure, box, line, polygon, text, text_width
+from psdd_core.experiments.frequencies import CountedRows
 from psdd_core.logic.names import counted
+from psdd_core.queries.evidence import Posterior
 from psdd_core.walkthroughs.query.answers import Answers, ColumnBars, Histogram, ValueBar
+from psdd_core.walkthroughs.query.answers import answers as answers_under
+from psdd_core.walkthroughs.query.evidence import EnteredEvidence
 
 _Look = Literal["", "given", "excluded", "impossible"]
 
@@ -30,6 +35,10 @@ def bars_figure(answers: Answers) -> Figure:
         notes.append(f"{counted(left_out, 'more column')} did not fit.")
     heading = paragraph(_heading(evidence, answers.probability), text_room, bold=True, size=16)
     return stacked([heading, body, paragraph(" ".join(notes), text_room)], gap=10)
+
+
+def model_bars_figure(model: Psdd, evidence: EnteredEvidence, table: CountedRows | None = None) -> Figure:
+    return bars_figure(answers_under(Posterior(model), evidence, None, table))
 
 
 def _heading(evidence: Sequence[str], probability: str) -> str:
