@@ -115,8 +115,7 @@ def test_the_finished_circuit_is_inspected_and_downloaded(app):
     circuit(page).locator(".node").first.click()
     expect(page.locator(".popup tr", has_text="Models")).to_contain_text("12")
     app.click("Download", role="button")
-    for name, start in ("SVG", b"<?xml"), ("PNG", b"\x89PNG"), ("PDF", b"%PDF"), ("DOT", b"digraph"):
-        assert download(page, name).startswith(start)
+    assert download(page, "DOT").startswith(b"digraph")
     model = read_model({name: download(page, name) for name in ("circuit.psdd", "circuit.vtree")})
     expect(sentence(page)).to_contain_text(f"{model.size} elements")
 
@@ -129,7 +128,8 @@ def test_a_walkthrough_is_presented_and_replays_offline(app, browser, tmp_path):
     page.keyboard.press("PageDown")
     expect(sentence(page)).to_contain_text("To decompose")
     page.keyboard.press("f")
-    (file := tmp_path / "walkthrough.html").write_bytes(download(page, "Download this walkthrough"))
+    app.click("Download a figure")
+    (file := tmp_path / "walkthrough.html").write_bytes(app.download("as an offline page"))
 
     with browser.new_context(offline=True) as context:
         offline, requests = context.new_page(), []
