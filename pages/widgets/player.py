@@ -7,8 +7,10 @@ from typing import Any
 import streamlit as st
 
 from pages.widgets import exhibits, files
+from pages.widgets.figure_download import dialog_if_open, open_dialog
 from psdd_core.assets import asset_text
 from psdd_core.walkthroughs.offline import PLAYER, offline_page
+from psdd_core.walkthroughs.printouts import printouts
 from psdd_core.walkthroughs.walkthrough import Event, Walkthrough
 
 _MOUNT = asset_text("browser/fill-window.js", "player/streamlit.js")
@@ -56,10 +58,19 @@ def player(
         if on_action and (action := sent("action")):
             on_action(Event(action["name"], action["value"], tuple(action["chosen"])))
 
+    def download_asked() -> None:
+        match sent("download"):
+            case [int(shown)]:
+                open_dialog(key, shown)
+
     data = {"walkthrough": walkthrough.json, "step": memory["start"], "jumps": memory["jumps"]}
     data |= {"height": height, "reports": on_step is not None, "acts": on_action is not None}
-    download = partial(files.ask_for, key)
     _component(
-        key=key, data=data, on_step_change=stepped, on_action_change=acted, on_download_change=download
+        key=key, data=data, on_step_change=stepped, on_action_change=acted, on_download_change=download_asked
     )
-    files.make_if_asked(key, "walkthrough.html", partial(offline_page, walkthrough))
+    dialog_if_open(key, partial(printouts, walkthrough), partial(_offline_download, walkthrough))
+
+
+def _offline_download(walkthrough: Walkthrough) -> None:
+    label = "Every step, as an offline page" if walkthrough.frames[1:] else "This view, as an offline page"
+    files.download(label, "walkthrough.html", partial(offline_page, walkthrough), icon=":material/download:")
