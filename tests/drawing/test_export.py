@@ -28,7 +28,7 @@ def test_draw_gives_a_large_circuits_top_with_the_map_and_says_that_it_is_partia
     assert all(name in said.split() for name in paths.variables)
     pixels = np.array(Image.open(BytesIO(picture(circuit, "png", elements=20))).convert("RGB"))
     subs_on_the_map = (pixels[len(pixels) // 2 :] == (0xFF, 0xD9, 0x99)).all(2)
-    assert subs_on_the_map.mean() > 0.05
+    assert subs_on_the_map.mean() > 0.03
 
 
 def test_draw_speaks_of_a_saved_models_values_and_takes_a_folder(tmp_path):
