@@ -44,8 +44,6 @@ class TrainTestSplit:
             broken.append(cases.take(~obeys).total)
         return cls(formula, kept[0].rows, kept[1].rows, broken[0], broken[1], kept[0].counts, kept[1].counts)
 
-    lawful = obeying
-
     @property
     def train_cases(self) -> Cases:
         return Cases(self.train, self.train_counts)
