@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 
 import psdd_core as psdd
+from docs import generate
 from psdd_core import limits
 from psdd_core.cli import commands, main
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.export import rows_csv
 from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.parallel import workers
+from psdd_core.teaching import manual
 from tests.command_line import saved
 
 ROOT = Path(__file__).parents[1]
@@ -85,3 +87,23 @@ def test_the_readmes_commands_suit_windows_shells():
     for line in "".join(blocks("README.md", "bat", "console")).splitlines():
         # Windows PowerShell has no &&, cmd has no single quotes, and each gives the rest a meaning.
         assert not re.search(r"[&'|<>(),;\[\]/]", re.sub(r'"[^"$%`]*"', "", line)), line
+
+
+@pytest.mark.parametrize("page", generate.PAGES)
+def test_generated_pages_are_current(page):
+    assert PAGES[page] == generate.PAGES[page](), "Run `python -m docs.generate`."
+
+
+def test_the_app_and_the_site_list_every_page():
+    in_site = re.findall(r"([\w-]+\.md)$", (ROOT / "mkdocs.yml").read_text("utf-8"), re.MULTILINE)
+    assert in_site == [f"{name}.md" for name in manual.page_titles()]
+    assert {"README.md", *in_site} == set(PAGES)
+
+
+@pytest.mark.parametrize("name", manual.page_titles())
+def test_the_app_shows_a_page_without_any_other_file(name):
+    shown = manual.page_markdown(name)
+    assert "<img" not in shown
+    assert all(
+        link.startswith(("manual?", "data:", "#", "https:")) for link in re.findall(r"\]\((\S+?)\)", shown)
+    )
