@@ -1,7 +1,6 @@
-# The manual as a searchable site: `mkdocs serve`, with the extra `docs`.
+# The manual as a searchable site: `zensical serve`, with the extra `docs`.
 site_name: PSDD Explorer
 exclude_docs: "*.py"
-strict: true
 theme:
   name: material
   font: false # The fonts would come from another host.
