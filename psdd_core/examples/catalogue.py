@@ -30,6 +30,8 @@ class Example:
     picture: Picture | None = None
     real: bool = False
     """Whether its rows are published counts, and not drawn to suit the formula."""
+    listed: bool = True
+    """Whether the gallery offers it."""
 
     @property
     def name(self) -> str:
@@ -101,13 +103,34 @@ def _paths() -> str:
 _THREE_TERMS = "(X1 ∧ X3) ∨ (X4 ∧ ¬X2) ∨ (X5 ∧ ¬X10)"
 _FOUR_TERMS = f"{_THREE_TERMS} ∨ (X12 ∧ ¬X13 ∧ X15 ∧ ¬X14)"
 
+_SLIDES = "(B ∧ C ∧ ((A ∧ D ∧ ¬E) ∨ (¬A ∧ E))) ∨ (¬A ∧ ((¬C ∧ D ∧ ¬E) ∨ ¬B))"
+
 EXAMPLES = {
-    "slides": Example(
+    "rain": Example(
+        "Rain and wet grass",
+        "On 200 days: did it rain, was the hose on, was the grass wet, did you wear a coat?",
+        "Rain → Wet  # rain always wets the grass",
+        ("Rain", "Hose", "Wet", "Coat"),
+        Settings(seed=6),
+        generators.rainy_days,
+        rows=200,
+    ),
+    "worked": Example(
         "The slides' example",
-        "Five variables, small enough to follow by hand: it forgets, drops and compresses in one partition.",
-        "(B ∧ C ∧ ((A ∧ D ∧ ¬E) ∨ (¬A ∧ E))) ∨ (¬A ∧ ((¬C ∧ D ∧ ¬E) ∨ ¬B))",
+        "Small enough to follow by hand. One partition forgets a variable, drops primes and compresses.",
+        f"{_SLIDES}  # from the slides",
+        tuple("ABCDE"),
+        Settings(ordering=("B", "C", "A"), seed=3),
+        generators.worked_example,
+    ),
+    # Links that name no formula open this example, so its text, seed and rows must never change.
+    "slides": Example(
+        "The slides' formula",
+        "The formula of the slides' example, with rows from a random Bayesian network.",
+        _SLIDES,
         tuple("ABCDE"),
         Settings(ordering=("B", "C", "A")),
+        listed=False,
     ),
     "enrolment": Example(
         "Course enrolment",

@@ -30,6 +30,15 @@ ENROLMENT = {
 }
 """Students by their values of L, K, P and A (Kisa et al. 2014, as tabled by Antonucci et al. 2019)."""
 
+WORKED_EXAMPLE = {
+    "00000": 70, "00001": 6, "00010": 5, "00011": 45, "00100": 40, "00101": 5,
+    "00110": 4, "00111": 85, "01010": 60, "01101": 90, "01111": 20, "11110": 70,
+}  # fmt: skip
+"""Invented counts for the values of A to E.
+
+D and E go together where A and B are false, so the sampler's choices there change the distribution.
+"""
+
 TITANIC = {
     ("male", "child"): [(0, 5), (0, 11), (35, 13), (0, 0)],
     ("female", "child"): [(0, 1), (0, 13), (17, 14), (0, 0)],
@@ -79,13 +88,32 @@ def faulty_digits(formula: Formula, count: int, rng: Generator) -> Rows:
     return np.hstack([true, true ^ (rng.random(true.shape) < FAULT)])
 
 
+def rainy_days(formula: Formula, count: int, rng: Generator) -> Rows:
+    """Values of Rain, Hose, Wet and Coat, with strong patterns that the formula does not force."""
+    coins = rng.random((4, count))
+    rain = coins[0] < 0.4
+    hose = coins[1] < np.where(rain, 0.05, 0.45)
+    wet = rain | (coins[2] < np.where(hose, 0.92, 0.04))
+    coat = coins[3] < np.where(rain, 0.92, 0.08)
+    return np.stack([rain, hose, wet, coat], axis=1).astype(np.int8)
+
+
 def students(formula: Formula, count: int, rng: Generator) -> Rows:
-    """The table's hundred students in random order, and round again if more are wanted."""
-    return _shuffled(np.repeat(bits(list(ENROLMENT)), list(ENROLMENT.values()), axis=0), count, rng)
+    """The hundred students in random order. They are repeated if more rows are wanted."""
+    return _shuffled(_counted_rows(ENROLMENT), count, rng)
+
+
+def worked_example(formula: Formula, count: int, rng: Generator) -> Rows:
+    """The rows of WORKED_EXAMPLE in random order. They are repeated if more rows are wanted."""
+    return _shuffled(_counted_rows(WORKED_EXAMPLE), count, rng)
+
+
+def _counted_rows(counts: dict[str, int]) -> Rows:
+    return np.repeat(bits(list(counts)), list(counts.values()), axis=0)
 
 
 def titanic(formula: Formula, count: int, rng: Generator) -> Rows:
-    """The 2,201 people on board in random order, and round again if more are wanted."""
+    """The 2,201 people on board in random order. They are repeated if more rows are wanted."""
     people = [
         [*(place == other for other in range(len(classes))), sex == "male", age == "adult", survived]
         for (sex, age), classes in TITANIC.items()
@@ -101,7 +129,7 @@ def _shuffled(table: Rows, count: int, rng: Generator) -> Rows:
 
 
 def colourings(formula: Formula, count: int, rng: Generator) -> Rows:
-    """Lawful maps in three colours, by mapmakers who have a taste of their own for each region."""
+    """Maps in three colours that obey the formula. Each region prefers some colours to others."""
     taste = rng.uniform(0.2, 1, len(formula.variables))
     colours = np.indices([3] * len(formula.columns)).reshape(len(formula.columns), -1).T
     maps = np.eye(3, dtype=np.int8)[colours].reshape(len(colours), -1)
@@ -123,7 +151,7 @@ def street(direction: str, row: int, column: int) -> str:
 
 
 def routes(formula: Formula, count: int, rng: Generator) -> Rows:
-    """Walks from the north-west corner to the south-east one; each junction has its own habit."""
+    """Walks from the north-west corner to the south-east one, with a random bias at each junction."""
     eastward = rng.uniform(0.15, 0.85, (BLOCKS + 1, BLOCKS + 1))
     eastward[BLOCKS, :], eastward[:, BLOCKS] = 1, 0
     rows = np.zeros((count, len(formula.variables)), np.int8)

@@ -10,6 +10,8 @@ from psdd_core.logic.syntax.parser import parse_over
 from psdd_core.logic.truth import holds
 
 MODELS = {
+    "rain": 12,
+    "worked": 12,
     "slides": 12,
     "enrolment": 9,
     "exactly": 56,
