@@ -1,5 +1,6 @@
-// Cards and actions. Users' text is never read as markup.
+// Builds the player's buttons and cards. Users' text is never read as markup.
 
+// Make an element. The tag may carry classes, as in "div.card". Children that are false or empty are left out.
 function make(tag, properties = {}, ...children) {
   const [name, ...classes] = tag.split(".");
   const element = Object.assign(document.createElement(name), properties);
@@ -9,12 +10,11 @@ function make(tag, properties = {}, ...children) {
 }
 
 const ICONS = {
-  first: "M6 5v14M18 6l-8 6 8 6z",
   back: "M15 5l-7 7 7 7",
   play: "M8 5l11 7-11 7z",
   pause: "M8 5v14M16 5v14",
   forward: "M9 5l7 7-7 7",
-  last: "M18 5v14M6 6l8 6-8 6z",
+  more: "M5 11.5v1M12 11.5v1M19 11.5v1",
   present: "M4 9V4h5M20 9V4h-5M4 15v5h5M20 15v5h-5",
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   plus: "M12 6v12M6 12h12",
@@ -34,16 +34,22 @@ function iconButton(icon, name, onclick) {
   return setIcon(make("button.icon", { onclick }), icon, name);
 }
 
-// `send` is null where there is no page to answer, as in an exported file.
+// An action's button, after the options that the user may tick or reorder.
+// `send` is null if there is no page to answer, as in a downloaded file.
 function drawAction(action, send) {
   let chosen = action.ticked ? [...action.ticked] : action.options.map((_, position) => position);
   const options = make("div.options");
   const button = send && make("button.action", { onclick: () => send(action, chosen) }, action.label);
+  // Sending the options as they are would change nothing.
+  const before = chosen.join();
+  const enableIfChanged = () => (button.disabled = chosen.join() === before);
+  if (button && action.options.length) enableIfChanged();
   if (action.ticked) {
     options.append(...action.options.map((option, position) => {
       const box = make("input", { type: "checkbox", checked: chosen.includes(position), disabled: !send });
       box.onchange = () => {
         chosen = [...options.querySelectorAll("input")].flatMap((each, at) => (each.checked ? [at] : []));
+        enableIfChanged();
       };
       return make("label", {}, box, make("span", {}, option));
     }));
@@ -56,6 +62,7 @@ function drawAction(action, send) {
         chosen.splice(at ? at - 1 : chosen.length, 0, position);
         options.replaceChildren(...chosen.map((each) => chips[each]));
         chips[position].focus();
+        enableIfChanged();
       },
     }, option));
     options.classList.add("order");
@@ -80,7 +87,7 @@ function drawBars({ bars, marked }) {
   )));
 }
 
-// The pictures are the core's own SVG, in which it has escaped all text.
+// The pictures are SVG from psdd_core, which has escaped all the text in them.
 function drawWorlds({ worlds }) {
   return make("div.worlds", {}, ...worlds.map(([svg, caption]) => {
     const figure = make("figure", { innerHTML: svg }, caption && make("span", {}, caption));

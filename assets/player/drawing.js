@@ -1,9 +1,10 @@
-// One view on stage: an SVG that is never laid out again, and a camera over it.
+// A panel that shows an SVG drawing. Steps only show, hide and outline its parts, and a camera pans over it.
 
 const SVG = "http://www.w3.org/2000/svg";
-// Scales, relative to the player's type size: the least at which a whole drawing is shown, the one at which
-// a larger drawing is followed, and the most to which a small one grows.
+// Scales, relative to the player's type size. A drawing is shown whole if it fits at LEGIBLE or more, but no
+// larger than LARGEST. Otherwise it is shown at FOLLOWED, and the camera follows the highlighted parts.
 const [LEGIBLE, FOLLOWED, LARGEST] = [0.62, 0.82, 1.45];
+const BARS_MOVE = { delay: 250, duration: 900, easing: "ease-in-out", fill: "backwards" };
 const RULER = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: "bold 14px Arial, sans-serif" });
 
 class Drawing extends Panel {
@@ -14,6 +15,8 @@ class Drawing extends Panel {
     this.svg.querySelector(".graph > polygon")?.remove();
     ({ width: this.width, height: this.height } = this.svg.viewBox.baseVal);
     Object.assign(this.svg.style, { width: `${this.width}px`, height: `${this.height}px` });
+    // A screen reader would otherwise read out the labels with nothing to connect them.
+    if (view.description) Object.assign(this.svg, { role: "img", ariaLabel: view.description });
     this.parts = new Map();
     for (const part of this.svg.querySelectorAll("g[id]:not(.graph)")) {
       part.dataset.id = part.id;
@@ -26,7 +29,7 @@ class Drawing extends Panel {
     new ResizeObserver(() => this.aim()).observe(this.canvas);
   }
 
-  // An edge that shares its id with a node leaves badges and the camera to the node.
+  // If an edge shares its id with a node, only the node gets a badge and draws the camera.
   partsOf(id) {
     const parts = this.parts.get(id) ?? [];
     const nodes = parts.filter((part) => !part.classList.contains("edge"));
@@ -41,7 +44,7 @@ class Drawing extends Panel {
       if (text !== (this.badges.get(id)?.text ?? "")) this.pin(id, text);
       for (const badge of this.badges.get(id)?.elements ?? []) badge.dataset.look = look;
     }
-    // A still picture has no focus, but may have a marked way.
+    // A single frame highlights nothing, so the camera looks at its marked parts, such as a world's path.
     const still = this.stage.walkthrough.frames.length === 1;
     this.targets = (still ? Object.keys(marks) : focus).filter((id) => !hidden.has(id)).flatMap(
       (id) => [...this.partsOf(id), ...(this.badges.get(id)?.elements ?? [])],
@@ -49,29 +52,35 @@ class Drawing extends Panel {
     this.aim();
   }
 
-  // A badge sits on top of its part, unless the drawing classes the part as "aside" or "beneath".
+  // A badge sits on top of its part, unless the part has the class "aside" or "beneath".
   pin(id, text) {
     for (const badge of this.badges.get(id)?.elements ?? []) badge.remove();
-    const figure = Object.hasOwn(this.view.figures, text) && this.view.figures[text];
-    const [width, height] = figure ? [figure[0] + 8, figure[1] + 6] : [RULER.measureText(text).width + 14, 18];
+    const [width, height] = [RULER.measureText(text).width + 14, 18];
     const elements = (text ? this.partsOf(id) : []).map((part) => {
       const box = part.getBBox();
       const aside = part.classList.contains("aside");
-      // A figure is taller than its row, so it stands clear of its neighbours' badges.
-      const gap = figure ? 48 : 6;
-      const x = aside ? box.x + box.width + gap : box.x + (box.width - width) / 2;
+      const x = aside ? box.x + box.width + 6 : box.x + (box.width - width) / 2;
       const level = aside || part.classList.contains("edge");
       const y = box.y + (level ? box.height / 2 : part.closest(".beneath") ? box.height + 7 : -5) - height / 2;
       const badge = document.createElementNS(SVG, "g");
       badge.classList.add("badge");
       badge.setAttribute("transform", `translate(${x} ${y})`);
-      badge.innerHTML = `<rect width="${width}" height="${height}" rx="8"/>`
-        + (figure ? `<line x1="${-gap}" y1="${height / 2}" y2="${height / 2}"/><g transform="translate(4 3)">${figure[2]}</g>`
-          : `<text x="${width / 2}" y="14"/>`);
-      if (!figure) badge.lastChild.textContent = text;
+      badge.innerHTML = `<rect width="${width}" height="${height}" rx="8"/><text x="${width / 2}" y="14"/>`;
+      badge.lastChild.textContent = text;
       return (part.closest(".graph") ?? part.parentNode).appendChild(badge);
     });
     this.badges.set(id, { text, elements });
+  }
+
+  // Let each bar grow or shrink from the height that it had in an earlier drawing.
+  moveBarsFrom(earlier) {
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    const barsOf = ({ svg }) => [...svg.querySelectorAll("rect.bar")];
+    const heights = new Map(barsOf(earlier).map((bar) => [bar.dataset.key, bar.height.baseVal.value]));
+    for (const bar of barsOf(this)) {
+      const ratio = heights.get(bar.dataset.key) / bar.height.baseVal.value;
+      if (Number.isFinite(ratio)) bar.animate({ scale: [`1 ${ratio}`, "1 1"] }, BARS_MOVE);
+    }
   }
 
   light(ids) {
@@ -81,11 +90,12 @@ class Drawing extends Panel {
 
   // The camera
 
+  // The scale at which the whole drawing just fits.
   get whole() {
     return Math.min(this.canvas.clientWidth / this.width, this.canvas.clientHeight / this.height);
   }
 
-  // Show the whole drawing if it can be read; if not, move only when the target would be out of sight.
+  // Show the whole drawing if it is legible so. Otherwise pan, but only if a target would be out of sight.
   aim() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (!width || !height) return;
@@ -101,9 +111,9 @@ class Drawing extends Panel {
     const targets = this.targets.length || !fresh ? this.targets : [this.svg.querySelector(".node") ?? this.svg];
     if (!targets.length || scale <= this.whole * 1.001) return;
     const frame = this.svg.getBoundingClientRect();
-    const ratio = (scale * this.width) / frame.width; // the two differ while the camera glides
+    const ratio = (scale * this.width) / frame.width; // Not 1 while the camera is still moving.
     const boxes = targets.map((target) => target.getBoundingClientRect());
-    // Along one axis: the first target, and as many more as fit with it.
+    // The offset along one axis that shows the first target, and as many others as fit beside it.
     const shift = (offset, near, far, room) => {
       let [start, end] = [];
       for (const box of boxes) {
@@ -156,14 +166,14 @@ class Drawing extends Panel {
   }
 
   pick(direction) {
-    // Row by row, as one reads.
-    const place = (id) => {
+    // The parts are picked in reading order, row by row.
+    const rank = (id) => {
       const { x, y, height } = this.partsOf(id)[0].getBBox();
       return Math.round((y + height / 2) / 10) * this.width + x;
     };
     const ids = [...this.parts.keys()]
       .filter((id) => this.stage.knows(id) && !this.stage.state.hidden.has(id))
-      .sort((a, b) => place(a) - place(b));
+      .sort((a, b) => rank(a) - rank(b));
     this.picked = this.after(ids, direction);
     this.stage.point(this.picked);
     this.targets = this.partsOf(this.picked);

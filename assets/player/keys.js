@@ -1,4 +1,4 @@
-// The keyboard and the clicker, which step the player from anywhere on the page that has no use for them.
+// The arrow keys and a presenter's clicker step the player, unless the focused control needs those keys.
 
 const TAKES_KEYS = "textarea, select, input:not([type=checkbox], [type=radio], [type=file]), [contenteditable], "
   + "[role=slider], [role=dialog], [role=grid], [role=listbox], [role=menu]";
@@ -6,23 +6,24 @@ const TAKES_ARROWS = "[role=tab], [role=radio], [type=radio]";
 
 function listenToKeys(player) {
   const { element } = player;
-  // A switch or a list that was clicked has done its work. One reached with Tab needs the arrows.
+  // A switch or a list that was reached with Tab needs the arrow keys. One that was clicked does not.
   let clicked = true;
   const onKey = (event) => {
     const path = event.composedPath();
     const [target] = path;
     const within = (selector) => path.some((each) => each.matches?.(selector));
-    const mine = path.includes(element) || element.matches(":fullscreen");
+    const inPlayer = path.includes(element) || element.matches(":fullscreen");
     if (event.key === "Tab") clicked = false;
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === "Escape") player.stage.popup?.remove();
     const { top, bottom } = element.getBoundingClientRect();
     const picked = clicked && target.matches?.("[role=combobox][aria-expanded=false]");
-    const wanted = within(`.player, ${TAKES_KEYS}`) || (!clicked && within(TAKES_ARROWS));
-    const free = mine ? !target.matches("select") : bottom > 0 && top < innerHeight && (picked || !wanted);
+    const neededElsewhere = within(`.player, ${TAKES_KEYS}`) || (!clicked && within(TAKES_ARROWS));
+    const inSight = bottom > 0 && top < innerHeight;
+    const free = inPlayer ? !target.matches("select") : inSight && (picked || !neededElsewhere);
     const back = () => player.seek(player.next(-1));
     const forward = () => player.seek(player.next(1));
-    const act = { ArrowLeft: back, ArrowRight: forward, PageUp: back, PageDown: forward }[event.key] ?? (mine && {
+    const act = { ArrowLeft: back, ArrowRight: forward, PageUp: back, PageDown: forward }[event.key] ?? (inPlayer && {
       Home: () => player.seek(0),
       End: () => player.seek(Infinity),
       f: () => player.present(),
@@ -33,7 +34,7 @@ function listenToKeys(player) {
     event.stopPropagation();
     act();
   };
-  // Whatever the user does next on the page, such as sharing it, must find the step that is on screen.
+  // If the user turns to the rest of the page, such as Share, report the step that is on screen first.
   const leave = (event) => {
     if (event.composedPath().includes(element)) return;
     player.play(false);
@@ -46,7 +47,7 @@ function listenToKeys(player) {
     document.addEventListener(type, guarded(listener), { capture: true, signal: stop.signal });
   }
   addEventListener("blur", guarded(() => player.flush()), { signal: stop.signal });
-  // A list that was picked from with the mouse gives the keys back.
+  // After a choice with the mouse, the arrow keys should step the player and not change the choice.
   for (const list of element.querySelectorAll("select")) list.onchange = () => clicked && element.focus();
   element.tabIndex = -1;
 }

@@ -1,18 +1,20 @@
-// What a drawing and a map share: a titled frame with tools, and the gestures that move what is in it.
+// The base class of Drawing and MapPanel: a frame with a title and tools, and the gestures that pan and zoom.
 
 class Panel {
-  // A subclass gives zoom(factor, x, y), pan(dx, dy), fit(), pick(direction), and idAt(event).
+  // A subclass gives zoom(factor, x, y), pan(dx, dy), fit(), pick(direction), open(id) and idAt(event).
   constructor(view, stage, tag) {
     Object.assign(this, { view, stage });
     const { send } = stage.host;
     this.canvas = make(tag, { tabIndex: 0, role: "group" });
     this.canvas.ariaLabel = `${view.title}. Up and down pick a node, Enter opens it, plus and minus zoom.`;
-    const tools = make("span.tools", {},
-      ...(send ? view.actions : []).map((action) => make("button.way", { onclick: () => send(action, []) }, action.label)),
+    const actionButton = (action) => make("button.way", { onclick: () => send(action, []) }, action.label);
+    // The zoom buttons show only while the panel is pointed at or has the focus.
+    const zoom = make("span.zoom", {},
       iconButton("minus", "Zoom out", () => this.zoom(1 / 1.3)),
       iconButton("plus", "Zoom in", () => this.zoom(1.3)),
       iconButton("fit", "Fit the whole drawing", () => this.fit()),
-      iconButton("enlarge", "Show this drawing alone, or all again", () => stage.enlarge(this)));
+      iconButton("enlarge", "Show only this drawing, or all drawings again", () => stage.enlarge(this)));
+    const tools = make("span.tools", {}, zoom, ...(send ? view.actions : []).map(actionButton));
     this.legend = [view.legend, send && view.hint].filter(Boolean).join(" ");
     this.caption = make("figcaption", {}, this.legend);
     this.element = make("figure.view", { style: `flex-grow: ${10 * (view.width || 1)}` },
@@ -36,13 +38,17 @@ class Panel {
     const { canvas, stage } = this;
     const down = new Map();
     let travelled = 0;
+    // The point between the fingers that are down, and the distance between them.
     const grip = () => {
       const [first, second = first] = down.values();
       const [x, y] = ["clientX", "clientY"].map((axis) => (first[axis] + second[axis]) / 2);
       return { x, y, span: Math.hypot(first.clientX - second.clientX, first.clientY - second.clientY) };
     };
     canvas.onpointerdown = (event) => {
-      if (event.isPrimary) [travelled] = [0, down.clear()];
+      if (event.isPrimary) {
+        travelled = 0;
+        down.clear();
+      }
       down.set(event.pointerId, event);
     };
     canvas.onpointerup = canvas.onpointercancel = (event) => down.delete(event.pointerId);
@@ -58,7 +64,7 @@ class Panel {
     };
     canvas.onpointerleave = canvas.onblur = () => stage.point();
     canvas.onclick = (event) => travelled > 4 || this.open(this.idAt(event));
-    // One finger scrolls the page past a drawing that fits. Two are always the drawing's.
+    // One finger that moves up or down scrolls the page (see touch-action in player.css). Two move the drawing.
     canvas.addEventListener("touchmove", (event) => event.touches.length > 1 && event.preventDefault(), { passive: false });
     canvas.addEventListener("wheel", (event) => {
       // Until the drawing has been clicked, the wheel scrolls the page.
@@ -85,7 +91,7 @@ class Panel {
     };
   }
 
-  // The id after the picked one, round and round.
+  // The id after or before the one that was picked with the keyboard. After the last comes the first.
   after(ids, direction) {
     return ids.at((Math.max(ids.indexOf(this.picked), direction > 0 ? -1 : 0) + direction) % ids.length);
   }

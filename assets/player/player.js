@@ -5,36 +5,25 @@ const SECONDS_A_STEP = 2;
 const SPEEDS = [0.5, 1, 2, 4, 10];
 
 class Player {
-  // The host may give onStep(step), send(action, chosen) and download(). With `hasKeys` it handles the keyboard itself.
+  // The host is the page around the player. It may give the functions onStep(step), send(action, chosen) and
+  // download(). If it sets `hasKeys`, it handles the keyboard itself.
   constructor(parent, host = {}) {
     this.host = host;
-    const options = (name, entries, value) => Object.assign(
-      make("select", { ariaLabel: name, title: name }, ...entries.map(([key, text]) => new Option(text, key))),
-      { value },
-    );
     this.toggle = iconButton("play", "Play", () => (this.play(!this.timer), this.flush()));
     this.toggle.classList.add("primary");
     this.scrubber = make("input.scrubber", { type: "range", min: 0, ariaLabel: "Step" });
     this.scrubber.oninput = () => this.seek(this.stops[this.scrubber.valueAsNumber]);
     this.counter = make("span.counter");
-    this.stride = options("Size of a step", [["main", "Steps that matter"], ["fine", "Fine steps"], ["coarse", ""]], "main");
-    this.stride.oninput = () => {
-      this.wanted = this.stride.value;
-      this.seek(this.stops.findLast((step) => step <= this.step));
-    };
-    this.speed = options("Speed", SPEEDS.map((speed) => [speed, `${speed}×`]), 1);
     this.sentence = make("p.sentence", { ariaLive: "polite" });
     this.actions = make("div.actions");
     this.stage = new Stage(host);
     this.element = make("div.player", {},
       make("div.bar", {},
         make("div.transport", {},
-          iconButton("first", "First", () => this.seek(0)),
           iconButton("back", "Back", () => this.seek(this.next(-1))),
           this.toggle,
           iconButton("forward", "Forward", () => this.seek(this.next(1))),
-          iconButton("last", "Last", () => this.seek(Infinity)),
-          this.scrubber, this.counter, this.stride, this.speed),
+          this.scrubber, this.counter, ...this.makeMenu()),
         iconButton("present", "Present", () => this.present()),
         host.download && iconButton("download", "Download a figure or this walkthrough", host.download)),
       make("div.caption", {}, this.sentence, this.actions),
@@ -43,9 +32,36 @@ class Player {
     if (!host.hasKeys) listenToKeys(this);
   }
 
+  // The controls that are seldom needed. Returns the button that opens their menu, and the menu.
+  makeMenu() {
+    const select = (entries, value) => Object.assign(
+      make("select", {}, ...entries.map(([key, text]) => new Option(text, key))),
+      { value },
+    );
+    this.stride = select([["main", "Steps that matter"], ["fine", "Every step"], ["coarse", ""]], "main");
+    this.stride.ariaLabel = "Steps to show";
+    this.stride.oninput = () => {
+      this.chosenStride = this.stride.value;
+      this.seek(this.stops.findLast((step) => step <= this.step));
+    };
+    this.speed = select(SPEEDS.map((speed) => [speed, `${speed}×`]), 1);
+    this.speed.ariaLabel = "Speed";
+    const jump = (name, step) => make("button", { onclick: () => (menu.hidePopover(), this.seek(step)) }, name);
+    const menu = make("div.menu", { popover: "auto" },
+      make("div", {}, jump("First step", 0), jump("Last step", Infinity)),
+      make("label", {}, this.stride.ariaLabel, this.stride),
+      make("label", {}, this.speed.ariaLabel, this.speed));
+    const button = iconButton("more", "Playback options", () => {
+      const { bottom, right } = button.getBoundingClientRect();
+      Object.assign(menu.style, { top: `${bottom + 4}px`, right: `${Math.max(4, innerWidth - right)}px` });
+    });
+    button.popoverTargetElement = menu;
+    return [button, menu];
+  }
+
   load(walkthrough, step) {
     this.play(false);
-    this.unreport();
+    this.cancelReport();
     this.walkthrough = walkthrough;
     this.stage.load(walkthrough);
     const { frames, coarse } = walkthrough;
@@ -56,11 +72,11 @@ class Player {
       for (const id of show) if (!seen.has(id)) this.hiddenAtFirst.push(id);
     }
     const [main, , byMajor] = this.stride.options;
-    byMajor.text = `By ${coarse}`;
+    byMajor.text = `One ${coarse} at a time`;
     main.hidden = main.disabled = !frames.some((frame) => frame.minor);
     byMajor.hidden = byMajor.disabled = !frames.some((frame) => frame.major);
-    this.stride.hidden = main.hidden && byMajor.hidden;
-    this.stride.value = this.wanted ?? "main";
+    this.stride.parentNode.hidden = main.hidden && byMajor.hidden;
+    this.stride.value = this.chosenStride ?? "main";
     if (this.stride.selectedOptions[0].hidden) this.stride.value = "fine";
     this.element.classList.toggle("still", frames.length === 1);
     this.element.ariaLabel = walkthrough.title;
@@ -68,7 +84,7 @@ class Player {
     this.go(step < 0 ? frames.length + step : step);
   }
 
-  // What the frames up to `step` leave behind.
+  // Which views, hidden parts, marks and badges are in force after the frames up to `step`.
   replay(step) {
     const { frames, views } = this.walkthrough;
     const state = { views: Object.keys(views), hidden: new Set(this.hiddenAtFirst), marks: {}, badges: {} };
@@ -105,7 +121,7 @@ class Player {
     return found ?? direction * Infinity;
   }
 
-  // The frames that the counter counts.
+  // The numbers of the frames at which the player stops.
   get stops() {
     return this.walkthrough.frames.flatMap((frame, step) => (frame.minor && this.stride.value !== "fine" ? [] : [step]));
   }
@@ -116,20 +132,21 @@ class Player {
     this.report();
   }
 
-  // The page hears of a step once it has settled, and during playback about once a second.
+  // Tell the page which step is shown: once the user has stopped stepping, or about once a second during playback.
   report() {
-    if (!this.timer) this.unreport();
-    this.settling ??= setTimeout(() => this.flush(), this.timer ? 1000 : 600);
+    if (!this.timer) this.cancelReport();
+    this.reportTimer ??= setTimeout(() => this.flush(), this.timer ? 1000 : 600);
   }
 
-  unreport() {
-    clearTimeout(this.settling);
-    this.settling = null;
+  cancelReport() {
+    clearTimeout(this.reportTimer);
+    this.reportTimer = null;
   }
 
+  // Send a pending report at once.
   flush() {
-    if (this.settling) this.host.onStep?.(this.step);
-    this.unreport();
+    if (this.reportTimer) this.host.onStep?.(this.step);
+    this.cancelReport();
   }
 
   play(on) {

@@ -1,4 +1,7 @@
-// The stage: which views stand where, the side column, and what pointing and clicking do.
+// The stage arranges a frame's views, its card and the pseudocode, and answers pointing and clicking.
+//
+//   left   |  row    |  corner: the vtree, or a card
+//          |  under  |  code
 
 const PHONE = 640;
 
@@ -6,12 +9,14 @@ class Stage {
   constructor(host) {
     this.host = host;
     this.tabs = make("div.tabs", { role: "group", ariaLabel: "Drawing to show" });
+    this.left = make("div.left");
     this.row = make("div.row");
     this.under = make("div.under");
     this.corner = make("div.corner");
     this.code = make("ol.code", { ariaLabel: "Pseudocode" });
     this.side = make("aside.side", {}, this.corner, this.code);
-    this.main = make("div.main", {}, this.row, this.under);
+    this.middle = make("div.middle", {}, this.row, this.under);
+    this.main = make("div.main", {}, this.left, this.middle);
     this.element = make("div.stage", {}, this.tabs, this.main, this.side);
     new ResizeObserver(() => this.state && this.phone !== this.narrow && this.show(this.state)).observe(this.element);
   }
@@ -22,12 +27,13 @@ class Stage {
 
   load(walkthrough) {
     const { frames, views, pseudocode } = (this.walkthrough = walkthrough);
+    this.earlierPanels = this.panels;
     this.panels = new Map();
     this.alone = this.tab = null;
     this.code.replaceChildren(...pseudocode.map(
       (line) => make("li", { style: `--indent: ${line.search(/\S/)}` }, line.trimStart()),
     ));
-    this.sideless = !pseudocode.length && !frames.some((frame) => frame.card)
+    this.needsNoSide = !pseudocode.length && !frames.some((frame) => frame.card)
       && Object.values(views).every((view) => view.width);
   }
 
@@ -36,16 +42,20 @@ class Stage {
     this.state = state;
     this.popup?.remove();
     this.card?.remove();
-    for (const key of state.views) {
-      if (!this.panels.has(key)) this.panels.set(key, new (views[key].map ? MapPanel : Drawing)(views[key], this));
+    for (const key of state.views.filter((key) => !this.panels.has(key))) {
+      const panel = new (views[key].map ? MapPanel : Drawing)(views[key], this);
+      const earlier = this.earlierPanels?.get(key);
+      if (earlier?.svg) panel.moveBarsFrom?.(earlier);
+      this.panels.set(key, panel);
     }
+    this.earlierPanels = null;
     this.staged = state.views.map((key) => this.panels.get(key));
     this.element.classList.toggle("phone", (this.phone = this.narrow));
     if (this.phone) this.showOne();
     else this.showAll();
     [...this.code.children].forEach((line, at) => (line.ariaCurrent = at === state.line ? "step" : null));
     if (state.card) this.corner.append((this.card = drawCard(state.card, this.host.send)));
-    // A card that needs the room leaves only the current line of the pseudocode.
+    // If the card needs more space, the pseudocode shrinks to its current line.
     this.side.classList.remove("crowded");
     if (state.card) this.side.classList.toggle("crowded", this.card.scrollHeight > this.card.clientHeight);
     this.pointed = null;
@@ -54,16 +64,25 @@ class Stage {
 
   showAll() {
     const alone = this.staged[this.alone];
-    const placeOf = ({ view }) => (view.beneath ? this.under : view.width ? this.row : this.corner);
-    this.place((panel) => (alone ? panel === alone && this.row : placeOf(panel)));
-    // The map gives up some of its strip to a drawing that could not be read otherwise.
-    const tallest = Math.max(0, ...this.staged.map((panel) => (panel.view.width && panel.height) || 0));
-    this.under.style.setProperty("--drawing", `${(0.8 * tallest) / 15}em`);
+    const parentOf = ({ view }) => {
+      if (view.beneath) return this.under;
+      if (view.tall) return this.left;
+      return view.width ? this.row : this.corner;
+    };
+    this.arrange((panel) => (alone ? panel === alone && this.row : parentOf(panel)));
+    const within = (parent) => this.staged.filter((panel) => panel.element.parentNode === parent);
+    const widthOf = (parent) => within(parent).reduce((sum, { view }) => sum + 10 * (view.width || 1), 0);
+    this.left.style.flexGrow = widthOf(this.left);
+    this.middle.style.flexGrow = widthOf(this.row);
+    // A map gives up some of its height to a drawing above it. A drawing in the strip keeps its own height.
+    const heightOf = (parent) => Math.max(0, ...within(parent).map((panel) => panel.height ?? 0));
+    this.under.style.setProperty("--above", `${(0.8 * heightOf(this.row)) / 15}em`);
+    this.under.style.setProperty("--own", `${(0.85 * heightOf(this.under)) / 15}em`);
     this.main.hidden = false;
-    this.side.hidden = this.sideless || (!!alone && !this.state.card);
+    this.side.hidden = this.needsNoSide || (!!alone && !this.state.card);
   }
 
-  // A phone shows the drawing where the step happens, until the user picks another.
+  // A phone shows one view at a time: the one in which the step happens, until the user picks a tab.
   showOne() {
     const { focus, card, hidden } = this.state;
     const busy = focus.filter((id) => !hidden.has(id)).map((id) => this.staged.find((each) => each.parts?.has(id)));
@@ -71,22 +90,23 @@ class Stage {
     if (card || this.code.children.length) names.push(card ? "Details" : "Code");
     const picked = names.includes(this.tab) ? names.indexOf(this.tab) : this.tabAt;
     const at = this.tab && picked < names.length ? picked : Math.max(0, this.staged.indexOf(busy.find(Boolean)));
-    this.tabs.replaceChildren(...(names.length > 1 ? names : []).map((name, place) => make("button", {
-      ariaPressed: place === at,
+    this.tabs.replaceChildren(...(names.length > 1 ? names : []).map((name, index) => make("button", {
+      ariaPressed: index === at,
       onclick: () => {
-        [this.tab, this.tabAt] = [name, place];
+        [this.tab, this.tabAt] = [name, index];
         this.show(this.state);
-        this.tabs.children[place].focus();
+        this.tabs.children[index].focus();
       },
     }, name)));
-    this.place((panel) => panel === this.staged[at] && this.row);
+    this.middle.style.flexGrow = 1;
+    this.arrange((panel) => panel === this.staged[at] && this.row);
     this.main.hidden = !(this.side.hidden = at < this.staged.length);
   }
 
-  // Panels that stay are left in place, and so keep the keyboard's focus.
-  place(placeOf) {
-    for (const parent of [this.row, this.under, this.corner]) {
-      const elements = this.staged.filter((panel) => placeOf(panel) === parent).map((panel) => panel.element);
+  // Put each panel into its parent element. A panel that is there already is not moved, so it keeps the focus.
+  arrange(parentOf) {
+    for (const parent of [this.left, this.row, this.under, this.corner]) {
+      const elements = this.staged.filter((panel) => parentOf(panel) === parent).map((panel) => panel.element);
       for (const child of [...parent.children]) if (!elements.includes(child)) child.remove();
       elements.forEach((each, at) => parent.children[at] === each || parent.insertBefore(each, parent.children[at]));
     }
@@ -120,7 +140,7 @@ class Stage {
     this.pop(details[id], panel, clientX);
   }
 
-  // The card takes the side of the stage where the click was not.
+  // Show a card on the side of the stage opposite the click, so that it does not cover what was clicked.
   pop(card, panel, clientX) {
     this.popup?.remove();
     if (!card) return;

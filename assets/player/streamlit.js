@@ -4,7 +4,7 @@
 export default function mount({ parentElement, data, setTriggerValue }) {
   if (!parentElement.player) {
     const download = () => {
-      if (document.fullscreenElement) document.exitFullscreen(); // or the page's dialog would stay hidden
+      if (document.fullscreenElement) document.exitFullscreen(); // Otherwise the page's dialog would stay hidden.
       parentElement.trigger("download", [parentElement.player.step]);
     };
     parentElement.player = new Player(parentElement, { download });
@@ -14,14 +14,15 @@ export default function mount({ parentElement, data, setTriggerValue }) {
   player.element.style.setProperty("--height", data.height ? `${data.height}px` : "var(--rest)");
   player.host.onStep = data.reports ? (step) => setTriggerValue("step", [step, player.jumps]) : null;
   const send = ({ name, value }, chosen) => {
-    player.unreport(); // or the step left behind would be reported for whatever comes next
+    player.cancelReport(); // Otherwise this step would be reported for the walkthrough that comes next.
     setTriggerValue("action", { name, value, chosen });
   };
   player.host.send = data.acts ? send : null;
   player.matchTheme();
+  // `jumps` counts how often the page has sent the player to a step. If it is unchanged, the player stays put.
   if (player.jumps === data.jumps) return;
   player.jumps = data.jumps;
-  player.unreport();
+  player.cancelReport();
   if (player.text === data.walkthrough) player.go(data.step < 0 ? Infinity : data.step);
   else player.load(JSON.parse((player.text = data.walkthrough)), data.step);
 }
