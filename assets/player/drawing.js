@@ -75,7 +75,7 @@ class Drawing extends Panel {
   // Let each bar grow or shrink from the height that it had in an earlier drawing.
   moveBarsFrom(earlier) {
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-    const barsOf = ({ svg }) => [...svg.querySelectorAll("rect.bar")];
+    const barsOf = ({ svg }) => [...svg.querySelectorAll("rect[data-key]")];
     const heights = new Map(barsOf(earlier).map((bar) => [bar.dataset.key, bar.height.baseVal.value]));
     for (const bar of barsOf(this)) {
       const ratio = heights.get(bar.dataset.key) / bar.height.baseVal.value;
