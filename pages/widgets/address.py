@@ -1,4 +1,7 @@
-"""The address holds the workspace and the view settings. It is read on arrival, and after Back or Forward."""
+"""Keeps the browser's address in step with the workspace and the linked view settings.
+
+The address is written after every change. It is read when the visitor arrives, and after Back or Forward.
+"""
 
 from itertools import filterfalse
 
@@ -16,8 +19,10 @@ _history = st.components.v2.component("history", js=asset_text("browser/navigati
 
 
 def follow_history() -> None:
+    """Mount the script that reports Back and Forward, so that `read` gets the address that they led to."""
+
     def visited() -> None:
-        # An empty address is only what a page switch leaves for a moment.
+        # A page switch empties the address for a moment, and that must not reset the workspace.
         if parameters := st.session_state["history"].get("visited"):
             st.session_state["address-to-read"] = parameters
 
@@ -25,6 +30,7 @@ def follow_history() -> None:
 
 
 def read(page: str) -> None:
+    """Set the visitor's state from the address, if there is a new address to read."""
     if arriving := "address" not in st.session_state:
         st.session_state.setdefault("address-to-read", st.query_params.to_dict())
     if (parameters := st.session_state.get("address-to-read")) is None:
@@ -34,17 +40,21 @@ def read(page: str) -> None:
         workspace, notices = with_link(state.workspace(), fields)
         state.use(workspace)
         state.visit().linked = {
-            name: state.Stored(fields[name]) for name in filterfalse(is_workspace_field, fields)
+            name: state.SettingValue(fields[name]) for name in filterfalse(is_workspace_field, fields)
         }
         for notice in notices:
             text.notice(notice)
-    # To respell an earlier address would add an entry to the history, from which Back leads to it again.
+    # After Back, the address counts as up to date however it is spelled. Rewriting it would add an entry to
+    # the history, and Back could then never get past it.
     st.session_state["address"] = parameters if arriving else _parameters()
     del st.session_state["address-to-read"]
 
 
 def write() -> None:
-    """Only after a change or a page switch: news of a Back may still be on its way."""
+    """Write the state into the address, but only after a change or a page switch.
+
+    At any other time the user may just have gone Back, and writing would undo that before it is reported.
+    """
     if "address" not in st.session_state or "address-to-read" in st.session_state:
         return
     parameters = _parameters()
@@ -62,7 +72,8 @@ def _parameters() -> dict[str, str]:
     try:
         return link()
     except PsddError:
-        # An old address would mislead, and Back must not lose what was typed.
+        # The state is too long for a link. The address says so, since an outdated link would mislead. The
+        # fields stay in the session, so that Back to this address restores them.
         st.session_state[_TOO_LONG] = _fields()
         return {_TOO_LONG: "1"}
 

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import address, exhibits, state, text, work
 from pages.widgets.evidence import clicked
+from pages.widgets.figure_download import format_buttons
 from pages.widgets.files import download
 from psdd_core.assets import asset_text
 from psdd_core.circuit.mixture import Psdd
@@ -16,8 +17,10 @@ from psdd_core.errors import PsddError
 from psdd_core.experiments.frequencies import CountedRows
 from psdd_core.logic.expression import Expr
 from psdd_core.walkthroughs.offline import ANSWERS
+from psdd_core.walkthroughs.printouts import Printout
 from psdd_core.walkthroughs.query import exports
 from psdd_core.walkthroughs.query.answers import panel_data
+from psdd_core.walkthroughs.query.bars_figure import model_bars_figure
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence, valid_clicks
 from psdd_core.walkthroughs.query.worlds import WorldRanking
 from psdd_core.workspace.jobs.answering import PackedModel, answers_of, ranking_of
@@ -65,6 +68,9 @@ def answers_view(
 def _downloads(
     model: Psdd, evidence: EnteredEvidence, picture: Picture | None, table: CountedRows | None
 ) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("The bars:", width="content")
+        format_buttons(Printout("Bars", partial(model_bars_figure, model, evidence, table)))
     count = _world_count.value
     files: dict[str, tuple[Any, ...]] = {
         "answers.html": (

@@ -1,4 +1,4 @@
-"""The circuit in hand: which it is, how it is fitted, and its files."""
+"""The controls that select a circuit, set how it is fitted, save it, or open one from files."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -93,8 +93,10 @@ def pseudocount_box(where: str = "header") -> None:
 def model_downloads(resolved: Resolved, where: str = "header") -> None:
     """Buttons that save the selected circuit."""
     workspace = resolved.workspace
-    held = workspace.stored_model if workspace.selected == "stored" else None
-    is_mixture = workspace.selected == "ensemble" or (held is not None and isinstance(held.model, Mixture))
+    stored = workspace.stored_model if workspace.selected == "stored" else None
+    is_mixture = workspace.selected == "ensemble" or (
+        stored is not None and isinstance(stored.model, Mixture)
+    )
     save_buttons(lambda: resolved.model, is_mixture, where)
 
 
@@ -111,28 +113,31 @@ def save_buttons(model: Callable[[], Psdd], is_mixture: bool, where: str, stem: 
         st.caption(text.literal(WHAT_IS_SAVED))
 
 
-def describe_stored_model(held: StoredModel, training: Training | None) -> None:
-    model = held.model
+def describe_stored_model(stored: StoredModel, training: Training | None) -> None:
+    """One line for the header, in place of the formula, which a stored model does not depend on."""
+    model = stored.model
     facts = [f"a mixture of {counted(len(model.members), 'circuit')}"] if isinstance(model, Mixture) else []
     facts.append(f"{counted(model.size, 'element')} over {counted(len(model.variables), 'variable')}")
     names = text.literal(listed([column.name for column in modelled(model.variables, model.columns)], 5))
     source = f", learned from {text.literal(training.table_name)}" if training else ""
-    st.markdown(f"**{text.literal(held.label)}**: {', '.join(facts)} ({names}){source}.")
+    st.markdown(f"**{text.literal(stored.label)}**: {', '.join(facts)} ({names}){source}.")
 
 
 def ask_for_model() -> None:
+    """For a link that selects a stored model, which the link cannot carry."""
     st.warning(f"{MODEL_IS_GONE} Open its files under **Circuit**, or learn it again.")
-    _take_sampled()
+    _select_sampled_button()
 
 
 def offer_sampled(resolved: Resolved) -> None:
+    """For a view that can show only the sampled circuit while another circuit is selected."""
     with st.container(horizontal=True, vertical_alignment="center"):
         other = text.literal(resolved.label)
         st.markdown(f"This page shows the sampled circuit. The other pages use **{other}**.", width="content")
-        _take_sampled()
+        _select_sampled_button()
 
 
-def _take_sampled() -> None:
+def _select_sampled_button() -> None:
     st.button("Take the sampled circuit", on_click=partial(state.change, selected="sampled"))
 
 

@@ -1,4 +1,4 @@
-"""The data: an upload or an example's rows, what was read, and which rows are held out."""
+"""The header's Upload button and Data panel: give a table, check how it was read, and hold rows out."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -37,10 +37,11 @@ _typed_table = state.Kept("typed-table", "")
 
 
 def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
+    """Draw the button and the panel. An upload's progress and errors go in `messages`."""
     workspace = resolved.workspace
     with st.container(key="data-train-upload", width="content"):
         upload("Upload a table", "train-upload", _use_table, messages, label_visibility="collapsed", width=96)
-    label = "Example" if workspace.rows_example else "Random" if _works(resolved) else "None"
+    label = "Example" if workspace.rows_example else "Random" if _is_readable(resolved) else "None"
     if workspace.uses_upload:
         label = text.short(workspace.train.name) if workspace.train else "Gone"
     panel = st.popover(f"Data: {label}", key="data-panel", on_change="rerun")
@@ -51,7 +52,7 @@ def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
 
 
 def explain_refusal(resolved: Resolved, error: PsddError) -> None:
-    """The reason. Where it is the table's, also a click that would help, and the table as read."""
+    """Say why the workspace cannot be used. For an upload, also offer a remedy and show its columns."""
     workspace = resolved.workspace
     if workspace.upload_is_gone:
         st.warning(f"{UPLOAD_IS_GONE} {still_missing(workspace.upload_checksums, '')}")
@@ -61,11 +62,11 @@ def explain_refusal(resolved: Resolved, error: PsddError) -> None:
     if not workspace.uses_upload:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if workspace.test and _works(resolved.changed(test=None)):
+        if workspace.test and _is_readable(resolved.changed(test=None)):
             st.button("Remove the test file", on_click=partial(state.change, test=None))
-        elif workspace.reading != TableOptions() and _works(resolved.changed(reading=TableOptions())):
+        elif workspace.reading != TableOptions() and _is_readable(resolved.changed(reading=TableOptions())):
             st.button("Undo my changes to the columns", on_click=forget_reading)
-        elif _works(_without_formula(resolved)):
+        elif _is_readable(_without_formula(resolved)):
             st.button("Clear the formula", on_click=lambda: state.use(state.workspace().without_formula()))
         st.button("Remove the upload", on_click=_remove)
     with suppress(PsddError):
@@ -76,7 +77,8 @@ def _without_formula(resolved: Resolved) -> Resolved:
     return resolved.changed(formula="true", variables="", test=None)
 
 
-def _works(resolved: Resolved) -> bool:
+def _is_readable(resolved: Resolved) -> bool:
+    """Whether the formula and the table can be read together."""
     with suppress(PsddError):
         return bool(resolved.formula)
     return False
@@ -98,9 +100,9 @@ def _held_out_controls(workspace: Workspace) -> None:
 
 
 def _preview(resolved: Resolved) -> None:
-    """Where the table is refused, as much of it as can be read. The header gives the reason."""
+    """The panel's tabs. If the table is refused, they show as much of it as can be read."""
     workspace, datasets = resolved.workspace, list[Dataset]()
-    for attempt in [resolved, _without_formula(resolved)][: 1 + workspace.uses_upload]:
+    for attempt in [resolved, _without_formula(resolved)] if workspace.uses_upload else [resolved]:
         with suppress(PsddError):
             datasets = datasets or attempt.datasets
     if not workspace.uses_upload:
@@ -145,7 +147,7 @@ def _tabs(workspace: Workspace, broken: int, notes: int) -> str:
         st.space("stretch")
         if table := workspace.train:
             if not workspace.uses_upload:
-                again = partial(state.change, uses_upload=True, guided=True)
+                again = partial(_use_again, table)
                 st.button(text.literal(f"Use {table.name} again"), on_click=again)
             st.button("Remove the upload", on_click=_remove, key="data-remove")
     return shown
@@ -178,7 +180,7 @@ def _read(files: Mapping[str, bytes]) -> RawTable:
 
 def _use_table(files: Mapping[str, bytes]) -> None:
     table = _read(files)
-    work.run(Body.of, table)  # a file that is no table at all changes nothing
+    work.run(Body.of, table)  # This refuses a file that is not a table, before the workspace changes.
     before = state.workspace()
     state.use(with_upload(before, table, work))
     if before.upload_is_gone and (
@@ -186,7 +188,11 @@ def _use_table(files: Mapping[str, bytes]) -> None:
     ):
         text.notice(missing)
     elif before.uses_upload and before.test and not state.workspace().test:
-        text.notice(f"The test file {before.test.name} went with the table before this one.")
+        text.notice(f"The test file {before.test.name} was removed with the previous table.")
+
+
+def _use_again(table: Upload) -> None:
+    state.use(with_upload(state.workspace(), table.load(), work))
 
 
 def _use_test_file(files: Mapping[str, bytes]) -> None:

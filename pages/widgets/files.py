@@ -1,4 +1,4 @@
-"""Files in and out."""
+"""Buttons that download files, and uploaders that hand a file over and then free it."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -19,9 +19,9 @@ _save = st.components.v2.component("save", js=asset_text("browser/save.js"))
 
 
 def download(label: str, name: str, make: Callable[[], bytes | str], key: str = "", **options: Any) -> None:
-    """A button whose file is made after the click, from whatever that click has also committed.
+    """A download button that calls `make` after the click, so the file reflects anything just typed.
 
-    Streamlit's own download button serves the file of the run that drew it.
+    Streamlit's own download button would serve an outdated file, from the run that drew the button.
     """
     key = f"download-{key or name}"
     st.button(label, key=key, on_click=ask_for, args=(key,), **options)
@@ -29,10 +29,12 @@ def download(label: str, name: str, make: Callable[[], bytes | str], key: str = 
 
 
 def ask_for(key: str) -> None:
+    """Note that the user wants the file with this key. The next run makes it, in `make_if_asked`."""
     state.visit().files_wanted.add(key)
 
 
 def make_if_asked(key: str, name: str, make: Callable[[], bytes | str]) -> None:
+    """If the user has asked for this file, make it and leave it for `deliver`."""
     if key in (wanted := state.visit().files_wanted):
         with text.errors():
             content, id = make(), token_hex(8)
@@ -44,7 +46,7 @@ def make_if_asked(key: str, name: str, make: Callable[[], bytes | str]) -> None:
 
 @st.fragment
 def deliver() -> None:
-    """After the page. Each file is offered until the browser says that it has it."""
+    """Send the files that this run has made. Each is sent again until the browser confirms that it has it."""
     state.catch_up()
     made = st.session_state.get("files-made", {})
     for id, file in list(made.items()):
@@ -58,7 +60,10 @@ def upload(
     messages: DeltaGenerator | None = None,
     **options: Any,
 ) -> None:
-    """Hand the files to `use`, by name, and run the page again. Progress and refusals go in `messages`."""
+    """An uploader that passes the files' names and contents to `use`, and then runs the page again.
+
+    Progress is shown in `messages`, and so is the error if `use` refuses the files.
+    """
     memory = st.session_state.setdefault(f"{name}-memory", {"count": 0})
     key = f"{name}-{memory['count']}"
 
@@ -87,7 +92,10 @@ def upload(
 
 
 def _free(file: Any) -> None:
-    """Streamlit keeps an upload until the session ends. No public call frees it, hence the version cap."""
+    """Remove an upload from Streamlit's memory, where it would stay until the session ends.
+
+    No public call does this, which is why the project caps Streamlit's version.
+    """
     session, file_id = file._file_urls.delete_url.split("/")[-2:]
     manager: Any = st.runtime.get_instance().uploaded_file_mgr
     manager.remove_file(session, file_id)

@@ -1,4 +1,16 @@
-"""One visitor's workspace and view settings, and the controls that show them."""
+"""One visitor's state, and the widgets that show and change it.
+
+The state has two parts. The `Workspace` decides the circuit. View settings, such as the step in Explore, only
+decide what is shown. A page binds a widget to a value with one of four classes:
+
+- `Field("seed").widget(st.number_input, "Seed")` shows a field of the workspace.
+- `Kept` is a view setting that lasts for the visit.
+- `Linked` is a view setting that the address holds too.
+- `LinkedUnlessPrivate` is a linked setting that stays out of the address if it may name an upload's columns.
+
+Streamlit's own widget state is never the source of truth. `commit_controls` copies what the user has entered
+into the state, and each run draws the widgets from the state.
+"""
 
 from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import contextmanager
@@ -20,10 +32,14 @@ T = TypeVar("T")
 
 _BY_HAND: dict[ByHand, str] = {"overrides": "choices by hand", "moves": "moves", "edits": "edited weights"}
 _PROBLEM = attrgetter("formula", "variables", "uses_upload", "upload_checksums")
+"""The fields that decide whether an example's suggestions still fit."""
 
 
-class Stored(NamedTuple):
-    """A view setting's value, which counts while `about` gives `subject`. A new link's has neither yet."""
+class SettingValue(NamedTuple):
+    """A view setting's value. It applies as long as `about()` returns the `subject` that it was set for.
+
+    A value that has just been read from a link has no `about` yet, and applies until it is given one.
+    """
 
     value: Any
     about: Callable[[], Hashable] | None = None
@@ -40,25 +56,31 @@ class Control:
 
     key: str
     page: str
-    stands_for: Any
-    holds: Any
-    """The same, unless the widget cannot show that."""
+    state_value: Any
+    """The value in the state that the widget was drawn for."""
+    widget_value: Any
+    """The value in the widget. It differs from `state_value` if the widget cannot show that value."""
     commit: Callable[[Any], None]
 
 
 @dataclass
 class Visit:
+    """All that the server remembers of one browser tab."""
+
     workspace: Workspace = field(default_factory=Workspace)
-    kept: dict[str, Stored] = field(default_factory=dict)
-    linked: dict[str, Stored] = field(default_factory=dict)
+    kept: dict[str, SettingValue] = field(default_factory=dict)
+    linked: dict[str, SettingValue] = field(default_factory=dict)
     controls: dict[str, Control] = field(default_factory=dict)
     controls_made: int = 0
     entries_taken: int = 0
+    """How many times the user has changed a widget."""
     files_wanted: set[str] = field(default_factory=set)
+    """The keys of the download buttons that were clicked, and whose files are still to be made."""
     drawn: tuple[Workspace, int] | None = None
-    """The workspace and the entries taken, once a run of the whole page has ended."""
+    """The `workspace` and `entries_taken` that the page on screen was drawn for. None during a run."""
     page: str = ""
     resolved: list[Resolved] = field(default_factory=list)
+    """Those that this run has made. They drop their large results when the run ends."""
 
 
 def visit() -> Visit:
@@ -72,7 +94,11 @@ def workspace() -> Workspace:
 
 
 def use(changed: Workspace, by_a_control: bool = False) -> None:
-    """A control changes one thing. Anything else, such as a link, brings a whole circuit of its own."""
+    """Make this the visitor's workspace, and tell the visitor if choices by hand were set aside.
+
+    `by_a_control` says that the user changed one thing, so an ordering rearranged by hand is carried over.
+    Otherwise, as with a link, the new workspace describes its whole circuit.
+    """
     before = workspace()
     if _PROBLEM(before) != _PROBLEM(changed):
         changed = with_suggestions_updated(changed, work)
@@ -83,20 +109,25 @@ def use(changed: Workspace, by_a_control: bool = False) -> None:
     for name, words in _BY_HAND.items():
         gone = before.basis(name) != changed.basis(name) and before.basis(name) in aside
         if gone and len(getattr(before, name)) > len(getattr(changed, name)):
-            text.notice(f"Your {words} belong to the circuit before this change. They return with it.")
+            text.notice(
+                f"Your {words} were made for the previous circuit. Undo this change to get them back."
+            )
 
 
 def change(**changes: Any) -> None:
+    """Change fields of the visitor's workspace."""
     use(workspace().change(**changes), by_a_control=True)
 
 
 def resolved(**changes: Any) -> Resolved:
+    """The visitor's workspace, ready to give its rows and circuit. The `changes` apply to this copy alone."""
     visit().resolved.append(made := Resolved(workspace().change(**changes), work))
     return made
 
 
 @contextmanager
 def on_page(page: str) -> Iterator[None]:
+    """Wraps each run of a page: takes the user's entries first, and frees memory afterwards."""
     commit_controls()
     _drop_removed_uploads()
     now = visit()
@@ -121,7 +152,11 @@ def _drop_removed_uploads() -> None:
 
 
 def catch_up() -> None:
-    """For a fragment. The browser may join a click elsewhere to its message, and then only it would run."""
+    """Run the whole page again if the state has changed since the page was drawn. Call this in a fragment.
+
+    The browser may send a click from elsewhere on the page together with a fragment's event. Streamlit then
+    runs only the fragment, and the page would not show the click.
+    """
     _drop_removed_uploads()
     now = visit()
     if now.drawn and (now.files_wanted or now.drawn != (now.workspace, now.entries_taken)):
@@ -129,11 +164,11 @@ def catch_up() -> None:
 
 
 def commit_controls() -> None:
-    """Take over what the user has entered. A run that is cut short leaves the rest to the next."""
+    """Copy the user's entries from the widgets into the state. If a run is cut short, the next goes on."""
     for control in list(visit().controls.values()):
-        if (entered := st.session_state.get(control.key, control.holds)) != control.holds:
+        if (entered := st.session_state.get(control.key, control.widget_value)) != control.widget_value:
             control.commit(entered)
-            control.stands_for = control.holds = entered
+            control.state_value = control.widget_value = entered
             visit().entries_taken += 1
 
 
@@ -157,12 +192,15 @@ class Shown(Generic[T]):
         commit: Callable[[T], object] | None = None,
         **options: Any,
     ) -> T:
-        """Show the value in a widget such as `st.slider`, and return it. `commit` replaces `set`."""
+        """Show the value in a widget such as `st.slider`, and return the value shown.
+
+        An entry is passed to `commit` if that is given, and otherwise to `set`.
+        """
         now, value = visit(), self.value
         control = now.controls.get(self.name)
         # The browser sends a hidden widget's old value again. So a value that has changed in any other way
-        # than through its widget gets a new widget, and the old one is never heard.
-        if control is None or (control.page, control.stands_for) != (now.page, value):
+        # than through its widget gets a new widget, and the old widget is ignored.
+        if control is None or (control.page, control.state_value) != (now.page, value):
             if control:
                 st.session_state.pop(control.key, None)
             now.controls_made += 1
@@ -177,7 +215,7 @@ class Shown(Generic[T]):
 
         control.commit = entered
         shown = make(*args, key=control.key, on_change=commit_controls, persist_state="session", **options)
-        control.holds = shown
+        control.widget_value = shown
         return cast(T, shown)
 
     def _get(self) -> T:
@@ -202,7 +240,11 @@ class Field(Shown[Any]):
 
 @dataclass
 class Kept(Shown[T]):
-    """A view setting: no part of the circuit. It has its default while `about` gives another subject."""
+    """A view setting that lasts for the visit.
+
+    `about` returns whatever the value refers to, such as the key of a circuit for a step of that circuit.
+    While `about` returns something else than it did when the value was set, the setting has its default.
+    """
 
     name: str
     default: T
@@ -216,12 +258,12 @@ class Kept(Shown[T]):
         return cast(T, stored.value) if stored and stored.applies else self.default
 
     def set(self, value: T) -> None:
-        visit().kept[self.name] = Stored(value, self.about, self.about())
+        visit().kept[self.name] = SettingValue(value, self.about, self.about())
 
 
 @dataclass
 class Linked(Kept[T]):
-    """A view setting that the address holds too, so nothing from an upload belongs in it."""
+    """A view setting that the address holds too, so it must never hold text from an upload."""
 
     among: Collection[T] | None = None
     read: Callable[[str, T], T] = read_value
@@ -231,7 +273,7 @@ class Linked(Kept[T]):
         if (stored := linked.get(self.name)) is None or not stored.applies:
             return self.default
         if stored.about is None:
-            linked[self.name] = Stored(stored.value, self.about, self.about())
+            linked[self.name] = SettingValue(stored.value, self.about, self.about())
         try:
             return cast(T, read_field(self.name, stored.value, self.default, self.among, self.read))
         except PsddError as error:
@@ -243,11 +285,11 @@ class Linked(Kept[T]):
         if value == self.default:
             visit().linked.pop(self.name, None)
         else:
-            visit().linked[self.name] = Stored(write_value(value), self.about, self.about())
+            visit().linked[self.name] = SettingValue(write_value(value), self.about, self.about())
 
 
 class LinkedUnlessPrivate(Linked[T]):
-    """One that names variables or values. What is entered over an upload's names stays out of the address."""
+    """A view setting that names variables or values. With an upload, it is kept out of the address."""
 
     @property
     def _private(self) -> Kept[T | None]:

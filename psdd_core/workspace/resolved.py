@@ -78,7 +78,7 @@ class Resolved(ResolvedTables):
 
     @cached_property
     def run_inputs(self) -> RunInputs:
-        """The sampler's run, with those of the overrides that apply."""
+        """What determines the sampler's run, with those of the overrides that apply."""
         return self._applicable[0]
 
     @property
@@ -89,9 +89,9 @@ class Resolved(ResolvedTables):
     @cached_property
     def _applicable(self) -> tuple[RunInputs, str]:
         settings = self.sampler.settings
-        explored = RunInputs(self.formula, settings, self._guide if self.workspace.guided else None)
-        settings, refusal = self.workers.run(explored.applicable) if settings.overrides else (settings, "")
-        return replace(explored, settings=settings), refusal
+        inputs = RunInputs(self.formula, settings, self._guide if self.workspace.guided else None)
+        settings, refusal = self.workers.run(inputs.applicable) if settings.overrides else (settings, "")
+        return replace(inputs, settings=settings), refusal
 
     @cached_property
     def _guide(self) -> "LearnedGuide":
@@ -191,12 +191,13 @@ class Resolved(ResolvedTables):
         return self.workspace.circuit_label(self.workspace.selected)
 
     def _stored_model(self) -> Psdd:
-        held, training = self.workspace.stored_model, self.workspace.stored_training
-        if held is None:
+        """The stored model, or for scoring the same learner's model of the present training rows."""
+        stored, training = self.workspace.stored_model, self.workspace.stored_training
+        if stored is None:
             raise PsddError(MODEL_IS_GONE)
         if self.keeps_stored_model or training is None:
-            return held.model
-        return self._learn(f"{held.label} again", training.learner, training.seconds, training.seed)
+            return stored.model
+        return self._learn(f"{stored.label} again", training.learner, training.seconds, training.seed)
 
     def _learn(self, what: str, learner: Learner, seconds: float, seed: int) -> Psdd:
         task = self._task(seconds, seed)

@@ -115,6 +115,7 @@ class ResolvedTables:
 
     @property
     def _held_out(self) -> tuple[float, int]:
+        """The share that is held out, and the seed of the split."""
         return self.workspace.held_out / 100, self.workspace.split_seed
 
     @cached_property

@@ -49,7 +49,9 @@ def test_what_was_typed_outlasts_a_click_on_another_page(app):
 
 def test_what_was_typed_reaches_the_walkthroughs_file_and_outlasts_escape(app):
     app.open().field("Formula").fill("P | Q | R")
-    assert "PSDD for P ∨ Q ∨ R" in app.download("Download this walkthrough").decode()
+    app.click("Download a figure")
+    assert "PSDD for P ∨ Q ∨ R" in app.download("as an offline page").decode()
+    app.page.keyboard.press("Escape")
     app.click("More")
     app.field("Your own vtree").fill("(P, (Q, R))")
     app.page.keyboard.press("Escape")

@@ -13,8 +13,9 @@ from psdd_core.logic.expression import FALSE, TRUE, Expr, literal
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names, text_name
 from psdd_core.logic.printing.notation import latex, text
-from psdd_core.logic.syntax.parser import FormulaError, keep_iff_chains, parse, parse_over
+from psdd_core.logic.syntax.parser import FormulaError, parse, parse_over
 from psdd_core.logic.truth import broken, holds
+from psdd_core.workspace.links.migration import keep_iff_chains
 from tests.sampling.oracle import random_expr, truth, worlds
 
 A, B = literal("A"), literal("B")

@@ -17,7 +17,7 @@ def another_value(setting):
 def test_a_link_sets_every_setting_and_a_widget_shows_it(app_test):
     values = {name: another_value(setting) for name, setting in SETTINGS.items()}
     app = app_test(**{SETTINGS[name].link: write_value(value) for name, value in values.items()})
-    assert resolved(app.session_state["visit"].workspace).explored.settings == Settings(
+    assert resolved(app.session_state["visit"].workspace).run_inputs.settings == Settings(
         ("B", "C", "A"), **values
     )
     shown = {

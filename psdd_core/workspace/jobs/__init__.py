@@ -1,1 +1,5 @@
-"""The functions that worker processes run for the pages."""
+"""The work that pages ask of worker processes, as functions and values that can be pickled.
+
+Start with `run_inputs.py`, from which a worker makes the sampler's run again. `circuit_drawing.py` draws a
+finished circuit and `comparing.py` compares circuits, both for Explore. `answering.py` serves Query.
+"""

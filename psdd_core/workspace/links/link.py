@@ -1,4 +1,4 @@
-"""The fields of a workspace that a link holds. Of an upload there is only its mark."""
+"""Writes a workspace as the fields of a link, and reads it back. For uploads, a link has only checksums."""
 
 from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
@@ -13,7 +13,8 @@ from psdd_core.walkthroughs.grow.story import PSEUDOCODE
 from psdd_core.walkthroughs.query.question import Edit
 from psdd_core.workspace.workspace import CircuitKind, Workspace
 
-_STORED = "held"  # How in-hand spells the circuit kind "stored".
+_STORED = "held"
+"""How a link spells the kind of circuit that the workspace calls "stored"."""
 
 Allowed = Container[Any] | Callable[[Any], bool] | None
 """The values that a field may have: a collection of them, a test, or None for any value of its type."""
@@ -50,6 +51,8 @@ def _write_kind(kind: str) -> str:
 
 
 class LinkedField(NamedTuple):
+    """A field of `Workspace`, with its allowed values and how a link spells them."""
+
     field: str
     among: Allowed = None
     read: Callable[[str, Any], Any] = read_value
@@ -77,65 +80,75 @@ FIELDS = {
     "grow-moves": LinkedField("moves", read=_read_moves),
     "edits": LinkedField("edits", read=read_edits),
 }
-"""By their names in a link."""
+"""The fields that a link holds, by their names in the link. Stored links depend on these names."""
 BESIDE = "beside."
-"""Before each name for the circuit that is kept beside. Alone, it says that there is one."""
+"""The prefix of the kept circuit's fields. As a field by itself, it says that a circuit is kept."""
 
 
 def is_workspace_field(name: str) -> bool:
+    """A link's other fields are view settings, such as the step in Explore."""
     return name.removeprefix(BESIDE) in (*FIELDS, "")
 
 
 def link_fields(workspace: Workspace) -> dict[str, str]:
-    """
+    """The link's fields for this workspace. A field that has its default value is left out.
+
     >>> link_fields(Workspace().with_formula("A | B").change(seed=3))
     {'formula': 'A | B', 'seed': '3'}
     """
-    plain = _defaults(own_formula=workspace.formula != Workspace.formula)
-    values = {name: getattr(workspace, linked.field) for name, linked in FIELDS.items()}
-    own = {
-        name: FIELDS[name].write(value)
-        for name, value in values.items()
-        if value != getattr(plain, FIELDS[name].field)
+    defaults = _defaults(own_formula=workspace.formula != Workspace.formula)
+    fields = {
+        name: linked.write(value)
+        for name, linked in FIELDS.items()
+        if (value := getattr(workspace, linked.field)) != getattr(defaults, linked.field)
     }
     if not workspace.uses_upload:
-        own.pop("table", None)
+        fields.pop("table", None)
     if workspace.beside:
-        own |= {BESIDE + name: value for name, value in ({"": ""} | link_fields(workspace.beside)).items()}
-    return own
+        fields[BESIDE] = ""
+        fields |= {BESIDE + name: value for name, value in link_fields(workspace.beside).items()}
+    return fields
 
 
 def with_link(workspace: Workspace, fields: Mapping[str, str]) -> tuple[Workspace, list[str]]:
-    """With the link's values or their defaults, and its own uploads. Also says what was ignored, and why."""
-    plain, values, notices = _defaults(own_formula="formula" in fields), {}, []
+    """The workspace that the link describes, and a message for each field that had to be ignored.
+
+    The visitor's present `workspace` supplies what a link cannot hold: the uploads and the stored model.
+    """
+    defaults, values, notices = _defaults(own_formula="formula" in fields), {}, []
     for name, (field, among, read, _) in FIELDS.items():
-        values[field] = getattr(plain, field)
+        values[field] = getattr(defaults, field)
         try:
             if name in fields:
                 values[field] = read_field(name, fields[name], values[field], among, read)
         except PsddError as error:
             notices.append(str(error))
-    if mark := values["upload_checksums"]:
-        values |= workspace.uploads_matching(mark)._asdict()
+    if checksums := values["upload_checksums"]:
+        values |= workspace.uploads_matching(checksums)._asdict()
     else:
         values["upload_checksums"] = workspace.uploads.checksums
     values["beside"] = None
     if BESIDE in fields:
-        own = {name: fields[BESIDE + name] for name in FIELDS if BESIDE + name in fields}
-        values["beside"], more = with_link(Workspace(), own)
+        kept_fields = {name: fields[BESIDE + name] for name in FIELDS if BESIDE + name in fields}
+        values["beside"], more = with_link(Workspace(), kept_fields)
         notices += more
-    opened = workspace.change(**values)
-    # What an example put in the boxes is still not the user's own.
-    source = opened.with_example(example) if (example := opened.rows_example) else workspace
+    return _with_suggestions(workspace.change(**values), workspace), notices
+
+
+def _with_suggestions(opened: Workspace, before: Workspace) -> Workspace:
+    """A link does not say who filled a box. Text that an example would put there counts as a suggestion."""
+    example = opened.rows_example
+    source = opened.with_example(example) if example else before
     return replace(
         opened,
-        suggested_variables=source.suggested_variables * (source.suggested_variables == opened.variables),
-        suggested_ordering=source.suggested_ordering * (source.suggested_ordering == opened.ordering),
+        suggested_variables=opened.variables if opened.variables == source.suggested_variables else "",
+        suggested_ordering=opened.ordering if opened.ordering == source.suggested_ordering else "",
         suggested_rows=example.name if example else "",
-    ), notices
+    )
 
 
 def read_field(name: str, written: str, default: Any, among: Allowed, read: Callable[[str, Any], Any]) -> Any:
+    """The value of one field of a link. A value that is not allowed raises a PsddError naming the field."""
     try:
         value = read(written, default)
         allowed = among(value) if callable(among) else among is None or value in among
@@ -147,5 +160,5 @@ def read_field(name: str, written: str, default: Any, among: Allowed, read: Call
 
 
 def _defaults(own_formula: bool) -> Workspace:
-    """The default ordering belongs to the default formula."""
+    """The values of the fields that a link omits. The opening ordering suits only the opening formula."""
     return Workspace(ordering="") if own_formula else Workspace()

@@ -17,7 +17,8 @@ from psdd_core.files.formula import names_text
 from psdd_core.files.link import FIRST_VERSION, VERSION, read_value, write_value
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.names import parse_names
-from psdd_core.logic.syntax.parser import declare, keep_iff_chains, parse_over
+from psdd_core.logic.syntax.parser import declare, parse, parse_over
+from psdd_core.logic.syntax.tokens import IFF_CHAINS, IffChainError
 from psdd_core.sampling.replay import FORCED_ONE_BY_ONE
 from psdd_core.sampling.settings import SETTINGS
 from psdd_core.walkthroughs.place import Place
@@ -29,11 +30,13 @@ from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.workspace import Workspace
 
 _FORMULAS = {"formula", "event", "given", "bdd-formula", "bdd-second", "lesson-formula", "lesson-given"}
+"""The fields that hold a formula."""
 _ON_QUERY = "query-pseudocount", "all-rows", "weights", "query-node"
+"""The fields of format 1 that described the Query page's own circuit."""
 
 
 def migrated(version: str, old: Mapping[str, str], page: str, workers: RemoteCalls) -> dict[str, str]:
-    """The fields that show on this page what the old ones did."""
+    """The fields that make `page` show what the `old` fields, of format `version`, made it show."""
     if version == VERSION or not old:
         return dict(old)
     if version == FIRST_VERSION:
@@ -63,17 +66,18 @@ def _from_format_1(old: Mapping[str, str], page: str, workers: RemoteCalls) -> d
         with suppress(PsddError):
             fields |= _plain_dimacs(fields["formula"], fields.get("variables", ""))
     for name in _FORMULAS & fields.keys():
-        fields[name] = keep_iff_chains(fields[name])
+        fields[name] = workers.run(keep_iff_chains, fields[name])
     fields = _with_split_columns(fields, workers)
     if page == "query" or "event" in old or "query-step" in old:
         fields.setdefault("ask", "probability")
+    # Explore's finished circuit ignored the pseudocount, and Query had a pseudocount of its own.
     if page == "explore" and old.get("view") == "circuit":
         fields.pop("pseudocount", None)
     elif page == "query" or (page != "likelihood" and any(name in old for name in _ON_QUERY)):
         fields |= {"pseudocount": old.get("query-pseudocount", "1"), "all-rows": old.get("all-rows", "false")}
         for name, new_name in ("weights", "edits"), ("query-node", "query-node"):
             with suppress(PsddError):
-                # These began with the checksum of their circuit, and counted for no other.
+                # These two fields began with the checksum of their circuit, and applied to no other.
                 written: tuple[Any, ...] = read_value(old.get(name, "[]"), ())
                 if written and written[0] == _checksum(_resolved(fields, workers).unedited):
                     fields[new_name] = write_value(written[1:])
@@ -84,11 +88,21 @@ def _from_format_1(old: Mapping[str, str], page: str, workers: RemoteCalls) -> d
     return fields
 
 
+def keep_iff_chains(text: str) -> str:
+    """Format 1 allowed A <-> B <-> C, which is now refused unless a comment in the formula allows it."""
+    try:
+        parse(text)
+    except PsddError as error:
+        return f"{text}\n{IFF_CHAINS}" if isinstance(error, IffChainError) else text
+    return text
+
+
 def _resolved(fields: Mapping[str, str], workers: RemoteCalls) -> Resolved:
     return Resolved(with_link(Workspace(), fields)[0], workers)
 
 
 def _step(fields: Mapping[str, str], resolved: Resolved) -> int:
+    """Today's number for the step of the sampler that the link showed."""
     step, place = read_value(fields["step"], 0), Place.linked(read_value(fields.get("node", "[]"), ()))
     if len(resolved.formula.variables) <= FORCED_ONE_BY_ONE:
         return step
@@ -96,6 +110,7 @@ def _step(fields: Mapping[str, str], resolved: Resolved) -> int:
 
 
 def _query_node(fields: Mapping[str, str], resolved: Resolved) -> tuple[int, ...]:
+    """Today's number for the node that the link had opened in Query's arithmetic."""
     written: tuple[Any, ...] = read_value(fields["query-node"], ())
     match written, fields.get("ask"), fields.get("given", "").strip():
         case (int(node), int(skip)), "marginals" | "entropy" | "count" as kind, str(given) if given:
@@ -106,11 +121,15 @@ def _query_node(fields: Mapping[str, str], resolved: Resolved) -> tuple[int, ...
 
 
 def _checksum(model: Psdd) -> int:
+    """The checksum by which format 1 recognised a circuit."""
     return crc32(b"".join(circuit.log_parameters.astype("<f4").tobytes() for circuit in members(model)))
 
 
 def _plain_dimacs(text: str, variables: str) -> dict[str, str]:
-    """Comments named and projected nothing, and the extra variables were all added."""
+    """A DIMACS formula as format 1 read it.
+
+    Its comments neither named variables nor projected any away, and every extra variable was added.
+    """
     plain = re.sub(r"(?m)^[ \t]*c", "#", text)
     names = declare(parse_dimacs(plain).formula, parse_names(variables)).variables
     return {"formula": plain, "variables": names_text(names) if variables else ""}
