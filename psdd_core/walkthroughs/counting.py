@@ -21,7 +21,7 @@ from psdd_core.walkthroughs.walkthrough import Card, Frame, Table, View, Walkthr
 
 def sieve(formula: Formula, rows: Rows | None = None) -> Walkthrough:
     """Every world of a few variables, with how many `rows` it has. Each constraint strikes some out."""
-    worlds = _worlds(formula)
+    worlds = all_worlds(formula)
     seen = Counter(() if rows is None else map(tuple, rows))
     tiles = []
     for number, world in enumerate(worlds):
@@ -65,7 +65,7 @@ def ways(window: Window, circuit: Circuit) -> Walkthrough:
     """Each model's way through a small circuit, and the weights that it meets."""
     formula = window.run.formula
     frames = [Frame("Step forward to follow each possible world through the circuit.")]
-    for world in _models(formula):
+    for world in models(formula):
         elements, _ = circuit.split(edge_counts(uniform(circuit), world[None]))
         probability = weight_text(circuit.log_likelihoods(world[None])[0])
         text = f"{_world(formula, world)} has probability {factors(circuit, world)} = {probability}."
@@ -103,7 +103,7 @@ def tally(window: Window, rows: Rows, pseudocount: float) -> Walkthrough:
         ),
         *_choices(window, circuit, rows, pseudocount),
     ]
-    worlds = _models(formula)
+    worlds = models(formula)
     seen = Counter(map(tuple, rows))
     lines = [
         (_world(formula, world), str(seen[tuple(world)]), f"{probability:.3f}")
@@ -149,12 +149,12 @@ def _choices(window: Window, circuit: Circuit, rows: Rows, pseudocount: float) -
             yield Frame(text, badges=badges, focus=[f"n{node}", *badges], card=card, name=f"node {node}")
 
 
-def _worlds(formula: Formula) -> Rows:
+def all_worlds(formula: Formula) -> Rows:
     return np.array(list(product((0, 1), repeat=len(formula.variables))), np.int8)
 
 
-def _models(formula: Formula) -> Rows:
-    worlds = _worlds(formula)
+def models(formula: Formula) -> Rows:
+    worlds = all_worlds(formula)
     return worlds[holds(formula.expr, formula.variables, worlds)]
 
 

@@ -11,7 +11,7 @@ import pytest
 from psdd_core.errors import PsddError
 from psdd_core.logic.syntax.parser import parse
 from psdd_core.teaching.exercises import KINDS, exercise, mark
-from psdd_core.teaching.sheet import sheet
+from psdd_core.teaching.sheet import make_sheet
 from tests.sampling.oracle import truth, worlds
 
 NAMES, WORLDS = tuple("ABCDE"), worlds(5)
@@ -101,6 +101,7 @@ def test_the_probability_is_the_sum_of_products_of_drawn_weights(seed):
     assert drawn >= {factor for each in factors for factor in each}
     right = sum(map(prod, factors))
     assert right == pytest.approx(float(question.answer))
+    assert re.fullmatch(r"0\.\d\d", question.solution) and mark("probability", seed, question.solution) == ""
     for typed in f"{right:.2f}", f"{right:.1%}", f"{right * 1000:.0f}/1000", f"{right:.3f}".replace(".", ","):
         assert mark("probability", seed, typed) == ""
     assert mark("probability", seed, f"{right + 0.02}").startswith("Too high")
@@ -124,16 +125,16 @@ def test_what_is_no_answer_is_not_marked(kind, answer, cause):
 
 
 def test_a_seed_gives_the_same_sheet_on_both_back_ends(monkeypatch):
-    usual = sheet(list(KINDS), 2, 7, key=True)
+    usual = make_sheet(list(KINDS), 2, 7).html(key=True)
     monkeypatch.setenv("PSDD_BDD", "python")
-    assert sheet(list(KINDS), 2, 7, key=True) == usual
+    assert make_sheet(list(KINDS), 2, 7).html(key=True) == usual
 
 
 def test_only_the_key_holds_the_solutions_and_the_seed():
-    handout, key = (sheet(list(KINDS), 2, 918273, key) for key in (False, True))
+    handout, key = map(make_sheet(list(KINDS), 2, 918273).html, (False, True))
     for kind in KINDS:
         question = exercise(kind, "918273/1").question
         assert escape(question.asked) in handout
         assert f"{escape(question.solution)}</b><br>{escape(question.reason)}" in key
         assert escape(question.reason) not in handout
-    assert (handout.count("<li>"), "918273" in handout, "918273" in key) == (10, False, True)
+    assert (handout.count("<li>"), "918273" in handout, "918273" in key) == (12, False, True)
