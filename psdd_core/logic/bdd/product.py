@@ -47,12 +47,16 @@ def product(factors: Sequence[NodeTable], max_states: float, splits: Splits) -> 
         return factors[0]
     work = _Product(factors, max_states, splits)
     start, stop = (0, max(end for _, end in splits)) if splits else (min(work.opening), max(work.last) + 1)
-    [root] = work.nodes(start, stop, np.ones((1, 0), np.int32), np.zeros(0, np.int32))
+    [root] = work.nodes(start, stop, np.ones((0, 1), np.int32), np.zeros(0, np.int32))
     return np.concatenate(work.rows)[: root + 1]
 
 
 class _Product:
-    """One product under construction. An array of states has a row for each, and a column for each factor."""
+    """One product under construction.
+
+    An array of states has a row for each factor and a column for each state, since NumPy is much faster with
+    a few long rows than with many short ones.
+    """
 
     def __init__(self, factors: Sequence[NodeTable], max_states: float, splits: Splits) -> None:
         self.max_states, self.states, self.splits = max_states, 0.0, splits
@@ -73,27 +77,28 @@ class _Product:
     def nodes(self, start: int, stop: int, states: _Numbers, last: _Numbers) -> _Numbers:
         """Return, for each state, the result's node over the levels from `start` to before `stop`.
 
-        `last` holds, for each column of `states`, the last level that its factor tests.
+        `last` holds, for each row of `states`, the last level that its factor tests.
         """
         # Going down. A state that does not test a level waits, and the others are replaced by their children.
         trail = []
-        while start < stop and (start, stop) not in self.splits and len(states):
+        while start < stop and (start, stop) not in self.splits and states.shape[1]:
             if start in self.opening:
                 roots, ends = np.array(self.opening[start], np.int32).T
-                states, last = np.hstack([states, np.tile(roots, (len(states), 1))]), np.append(last, ends)
-            tested = (self.level[states] == start).any(axis=1)
+                states = np.vstack([states, roots[:, None].repeat(states.shape[1], axis=1)])
+                last = np.append(last, ends)
+            tested = (self.level.take(states) == start).any(axis=0)
             unfinished = last > start
             if tested.any():
-                children, inverse = self._children(states[tested], start)
-                alive = children.all(axis=1)
-                states = np.concatenate([states[~tested], children[alive]])
+                children, inverse = self._children(states.compress(tested, axis=1), start)
+                alive = children.all(axis=0)
+                states = np.hstack([states.compress(~tested, axis=1), children.compress(alive, axis=1)])
                 trail.append((start, tested, inverse, alive))
             if not unfinished.all():
-                states, last = states[:, unfinished], last[unfinished]
+                states, last = states[unfinished], last[unfinished]
             start += 1
         # A state that survives to the end is ⊤. If the way down stopped at a split, two parts remain.
-        nodes = np.ones(len(states), np.int32)
-        if (middle := self.splits.get((start, stop))) and len(states):
+        nodes = np.ones(states.shape[1], np.int32)
+        if (middle := self.splits.get((start, stop))) and len(nodes):
             nodes = self._both(start, middle, stop, states, last)
         # Going up. Each step of the way down is undone, and the children's nodes give their parents'.
         for level, tested, inverse, alive in reversed(trail):
@@ -108,20 +113,20 @@ class _Product:
 
     def _children(self, states: _Numbers, level: int) -> tuple[_Numbers, _Numbers]:
         """Return the distinct states' low and then high children, and each state's index among them."""
-        states, inverse = _distinct_rows(states)
-        self.states += len(states) * max(1, states.shape[1] / FACTORS_PER_STATE)
+        states, inverse = _distinct_states(states)
+        self.states += states.shape[1] * max(1, len(states) / FACTORS_PER_STATE)
         if self.states > self.max_states:
             raise BddTooLargeError
         report(f"Compiling the formula: {self.states:,.0f} states")
-        tests = self.level[states] == level
-        return np.concatenate([np.where(tests, to[states], states) for to in (self.low, self.high)]), inverse
+        tests = self.level.take(states) == level
+        return np.hstack([np.where(tests, to.take(states), states) for to in (self.low, self.high)]), inverse
 
     def _both(self, start: int, middle: int, stop: int, states: _Numbers, last: _Numbers) -> _Numbers:
         """Like `nodes`, for a range that is split at `middle`."""
         early = last < middle
-        first = self.nodes(start, middle, states[:, early], last[early])
-        second = np.zeros(len(states), np.int32)
-        second[first > 0] = self.nodes(middle, stop, states[first > 0][:, ~early], last[~early])
+        first = self.nodes(start, middle, states[early], last[early])
+        second = np.zeros_like(first)
+        second[first > 0] = self.nodes(middle, stop, states[~early].compress(first > 0, axis=1), last[~early])
         # Where one part is ⊥ (0) or ⊤ (1), multiplying the two numbers gives their conjunction.
         needed = np.minimum(first, second) > 1
         return self._add_nodes(BOTH, first, second, needed, otherwise=first * second)
@@ -138,19 +143,23 @@ class _Product:
         return nodes
 
 
-def _distinct_rows(rows: _Numbers) -> tuple[_Numbers, _Numbers]:
-    """Like np.unique(axis=0, return_inverse=True), but many times as fast.
+def _distinct_states(states: _Numbers) -> tuple[_Numbers, _Numbers]:
+    """Like np.unique(axis=1, return_inverse=True), but many times as fast.
 
-    Rows are compared by a hash. If two different rows collide, the hash's weights are scrambled again.
+    States are compared by a hash. If two different states collide, the hash's weights are scrambled again.
     """
-    if len(rows) == 1:
-        return rows, np.zeros(1, np.int32)
-    weights = np.arange(1, rows.shape[1] + 1, dtype=np.uint64)
+    factors, count = states.shape
+    if count == 1:
+        return states, np.zeros(1, np.int32)
+    weights = np.arange(1, factors + 1, dtype=np.uint64)
     while True:
         weights = (weights ^ weights >> 29) * 0x9E3779B97F4A7C15
         weights = (weights ^ weights >> 32) * 0xD6E8FEB86659FD93
-        hashes, inverse = np.unique(rows.view(np.uint32) @ weights, return_inverse=True)
-        distinct = np.empty((len(hashes), rows.shape[1]), np.int32)
-        distinct[inverse] = rows
-        if np.array_equal(distinct[inverse], rows):
+        hashes, inverse = np.unique(
+            np.einsum("f,fs->s", weights, states.view(np.uint32)), return_inverse=True
+        )
+        example = np.empty(len(hashes), np.intp)
+        example[inverse] = np.arange(count)
+        distinct = states.take(example, axis=1)
+        if np.array_equal(distinct.take(inverse, axis=1), states):
             return distinct, inverse.astype(np.int32)
