@@ -1,4 +1,4 @@
-"""BDDs: step through the four operations that the sampler is built on."""
+"""The BDDs page, which steps through the four operations that the sampler is built on."""
 
 from contextlib import suppress
 
@@ -37,7 +37,7 @@ step = state.Linked("bdd-step", 0, lambda: tuple(each.value for each in _INPUTS)
 _PAIRS = [(operation, "APPLY"), (first, "(A1 ∧ B1) ∨ (A2 ∧ B2)"), (operator, "∨"), (second, "A3 ∧ B3")]
 EXAMPLES = {
     "The slides' formula": [(first, SLIDES), (order, "")],
-    "Parity, which shares much": [(operation, "REDUCE"), (first, "A ⊕ B ⊕ C ⊕ D"), (order, "")],
+    "Parity, where many paths share nodes": [(operation, "REDUCE"), (first, "A ⊕ B ⊕ C ⊕ D"), (order, "")],
     "Three pairs, in a good order": [*_PAIRS, (order, "A1, B1, A2, B2, A3, B3")],
     "Three pairs, in a bad order": [*_PAIRS, (order, "A1, A2, A3, B1, B2, B3")],
 }
@@ -59,6 +59,7 @@ def render() -> None:
 
 
 def _formulas() -> None:
+    """Draw the inputs that come before the formulas are read."""
     st.menu_button("Examples", list(EXAMPLES), key="bdd-example", on_click=_use_example)
     first.widget(st.text_input, "Formula φ", help=text.term("formula") + " Type them as `~ & | -> <->`.")
     if operation.value == "APPLY":
@@ -74,7 +75,7 @@ def _formulas() -> None:
 
 
 def _order(texts: list[str]) -> str:
-    """The order may name ψ's variables too. They are passed over while ψ is not in use."""
+    """Return the typed order. While the second formula is not in use, its own variables are left out."""
     with suppress(PsddError):
         if len(texts) == 1:
             used, unused = (work.run(parse, each.value).variables for each in (first, second))
@@ -89,6 +90,7 @@ def _use_example() -> None:
 
 
 def _walkthrough(formulas: list[Formula], row: st.delta_generator.DeltaGenerator) -> Walkthrough:
+    """Return the operation's steps. The inputs that list the formula's variables are added to `row`."""
     formula = formulas[0]
     if operation.value == "REDUCE":
         return work.run(bdd_steps.walk_reduce, formula)

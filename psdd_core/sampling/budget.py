@@ -35,6 +35,11 @@ MANY_FORMULAS = 200
 """Remembering partitions saves time only at a vtree node with at least this many formulas."""
 SMALL_EXAMPLE = 40
 """With more variables than this, decomposing without restraint is not tried."""
+MAX_COLUMN_WORK = 4_000
+"""A node gets its smallest partition if its prime side's columns, times its variables, exceed this.
+
+Each column that is decided can copy the formula's BDD, which would leave no BDD nodes for the nodes below.
+"""
 BEYOND_SHARE = 4
 """The elements that a node may take beyond its share, so that a small share still allows a choice."""
 
@@ -113,6 +118,9 @@ class BudgetShare:
         self.position = 0
         """The position of the current formula in the list that was given to `nodes`."""
         self._reserved = skeleton.reserved[v]
+        self._too_many_columns = (
+            len(self.tree.columns) * skeleton.vtree.masks[v].bit_count() > MAX_COLUMN_WORK
+        )
         self._lone: LoneVariable | None = None
         self._known: KnownPartitions | None = None
         if isinstance(budget.chooser, Chance) and self.width == 1 and not self.relaxed:
@@ -174,6 +182,8 @@ class BudgetShare:
     def largest_partition(self, f: int, allowed: float) -> Partition:
         """Run the algorithm with the cap that `allowed` should cover. Lower the cap until the result fits."""
         budget = self.budget
+        if self._too_many_columns:
+            return self.smallest_partition(f)
         cap, limit = self._cap_and_limit(f, allowed)
         while cap > 1:
             if self.width > NARROW:

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from psdd_core.logic.bdd.bdds import FALSE, TRUE, Bdds
 from psdd_core.logic.formula import Formula
 from psdd_core.sampling.settings import Settings
+from psdd_core.sampling.skeleton import OverBudgetError
 from psdd_core.vtrees.typed import indices
 
 ColumnVariables = Mapping[int, tuple[int, ...]]
@@ -57,6 +58,8 @@ class ColumnFormulas:
 
     def __init__(self, bdds: Bdds, columns: ColumnVariables) -> None:
         self._bdds, self._columns = bdds, columns
+        self.masks = {x: sum(1 << y for y in variables) for x, variables in columns.items()}
+        """The variables of each column, as a bit mask."""
         self._values: dict[int, list[int]] = {}
         self._restrictions: dict[tuple[int, int], tuple[int, ...]] = {}
 
@@ -74,12 +77,25 @@ class ColumnFormulas:
         """Return the formula that says that the column has exactly one value."""
         return self._bdds.disjoin_exclusive(self.values(column))
 
-    def restrict(self, f: int, column: int) -> tuple[int, ...]:
-        """Return what remains of f for each of the column's values."""
+    def restrict(self, f: int, column: int, max_nodes: float) -> tuple[int, ...]:
+        """Return what remains of f for each of the column's values, in one pass over f's BDD.
+
+        Raises OverBudgetError once there are more than `max_nodes` BDD nodes in all.
+        """
+        bdds, variables = self._bdds, self._columns[column]
+        if not bdds.supports[f] & self.masks[column]:
+            return (f,) * len(variables)
         if (f, column) not in self._restrictions:
-            bdds, none, remains = self._bdds, f, dict[int, int]()
-            for x in sorted(self._columns[column], key=bdds.levels.__getitem__):
-                remains = {y: bdds.cofactors(g, x)[0] for y, g in remains.items()}
-                none, remains[x] = bdds.cofactors(none, x)
-            self._restrictions[f, column] = tuple(remains[x] for x in self._columns[column])
+            x, low, high = bdds.node(f)
+            lows, highs = self.restrict(low, column, max_nodes), self.restrict(high, column, max_nodes)
+            if self.masks[column] >> x & 1:  # x is true for its own value, and false for all the others.
+                own = variables.index(x)
+                remains = (*lows[:own], highs[own], *lows[own + 1 :])
+            else:
+                pairs = list(zip(lows, highs, strict=True))
+                nodes = {pair: bdds.decision(x, *pair) for pair in dict.fromkeys(pairs)}
+                remains = tuple(map(nodes.__getitem__, pairs))
+            if len(bdds.supports) > max_nodes:
+                raise OverBudgetError
+            self._restrictions[f, column] = remains
         return self._restrictions[f, column]

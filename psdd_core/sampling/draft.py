@@ -57,7 +57,6 @@ class Draft:
     def __init__(self, skeleton: Skeleton, settings: Settings, columns: ColumnVariables) -> None:
         self.skeleton, self.vtree, self.settings = skeleton, skeleton.vtree, settings
         self.columns, self.column_formulas = columns, ColumnFormulas(skeleton.bdds, columns)
-        self._column_masks = {x: sum(1 << y for y in variables) for x, variables in columns.items()}
         self.vnodes: list[int] = []
         self.formulas: list[int] = []
         self.records: list[PartitionRecord] = []
@@ -74,13 +73,13 @@ class Draft:
 
     def columns_in(self, v: int) -> ColumnVariables:
         """Return the whole columns that have all their variables under the vtree node v."""
-        scope = self.vtree.masks[v]
-        return {x: self.columns[x] for x, mask in self._column_masks.items() if mask & scope == mask}
+        scope, masks = self.vtree.masks[v], self.column_formulas.masks
+        return {x: self.columns[x] for x, mask in masks.items() if mask & scope == mask}
 
     def is_within_a_column(self, v: int) -> bool:
         """Whether all the variables under the vtree node v belong to one whole column."""
-        scope = self.vtree.masks[v]
-        return any(mask & scope == scope for mask in self._column_masks.values())
+        scope, masks = self.vtree.masks[v], self.column_formulas.masks
+        return any(mask & scope == scope for mask in masks.values())
 
     def chance(self, rng: Random) -> Chance:
         """Return the chooser that makes this draft's random choices from `rng`."""

@@ -71,8 +71,7 @@ class TreeOfPrimes:
     def restrict(self, f: int, x: int) -> tuple[int, ...]:
         """Return f|x and f|¬x. For a column, return f restricted to each of its values."""
         if x in self.columns:
-            self._check_bdd_nodes()
-            return self._column_formulas.restrict(f, x)
+            return self._column_formulas.restrict(f, x, self.max_bdd_nodes)
         if not self._supports[f] >> x & 1:
             return f, f
         self._check_bdd_nodes()
@@ -108,6 +107,7 @@ class TreeOfPrimes:
         name, prime, _ = branch
         if x in self.columns:
             for i, value in enumerate(self._column_formulas.values(x)):
+                self._check_bdd_nodes()
                 self.queue.append(Branch(name + chr(ord("a") + i), self.bdds.conjoin(prime, value), subs[i]))
         else:
             self.queue += (

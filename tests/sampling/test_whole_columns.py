@@ -91,6 +91,11 @@ def test_each_column_is_a_subtree_of_the_vtree(shape, count):
         assert all(frozenset(column.variables) in scopes for column in formula.columns)
 
 
+def test_columns_with_a_hundred_values_are_sampled():
+    run = sample(parse("a: 1..100; b: 1..100; c: 1..100; d: 1..100; e: 1..100; a < b"))
+    assert run.models == 100 * 99 // 2 * 100**3 and run.circuit.size <= run.budget
+
+
 def test_a_column_is_branched_on_or_forgotten_in_one_step():
     run = ordered("sky, size")
     [branching] = root_steps(run, steps.ExpandedColumn)

@@ -34,12 +34,11 @@ from psdd_core.logic.syntax.tokens import (
     IFF_CHAINS,
     SPELLINGS,
     FormulaError,
-    IffChainError,
     without_iff_chains,
     words,
 )
 
-__all__ = ["FormulaError", "declare", "keep_iff_chains", "parse", "parse_ordering", "parse_over"]
+__all__ = ["FormulaError", "declare", "parse", "parse_ordering", "parse_over"]
 
 GRAMMAR = f"""
     start: _line? (_BREAK _line?)*
@@ -148,15 +147,6 @@ def declare(formula: Formula, variables: Sequence[str]) -> Formula:
     owned = {column.name: column.variables for column in formula.columns}
     named = [variable for name in variables for variable in owned.get(name, [name])]
     return replace(_declare(replace(formula, columns=()), named), columns=formula.columns)
-
-
-def keep_iff_chains(text: str) -> str:
-    """A stored formula's text, with the comment that allows chains of ↔ added if it has such a chain."""
-    try:
-        _read(text)
-    except PsddError as error:
-        return f"{text}\n{IFF_CHAINS}" if isinstance(error, IffChainError) else text
-    return text
 
 
 def _binder(variables: Sequence[str], columns: Sequence[Column], exact: bool = False) -> Binder:

@@ -15,8 +15,8 @@ from psdd_core.walkthroughs.bdd.operations import Diagram, Rule, Step, Trace
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Table, View, Walkthrough
 
 COSTS = {"REDUCE": "O(n log n)", "APPLY": "O(n₁ · n₂)", "RESTRICT": "O(n log n)", "FORGET": "O(n²)"}
-MOST_DESCRIBED = 20
-"""Variables. A formula over more would not fit in a sentence, and is slow to find."""
+MAX_DESCRIBED = 20
+"""A node with more variables gets no formula, which would be slow to find and too long for a sentence."""
 
 _MAKE: dict[Rule, str] = {
     "redundant": "  if both branches agree: skip the test",
@@ -66,7 +66,7 @@ def walk_apply(first: Formula, operator: str, second: Formula) -> Walkthrough:
     frames = [Frame(opening, major=True), *stage.frames(trace, _APPLY, operator)]
     sizes = [len(bdd.reachable()) for bdd in trace.inputs]
     moral = (
-        f"It met {len(trace.answers)} of the {sizes[0]} × {sizes[1]} possible pairs, and solved each once."
+        f"APPLY solved {len(trace.answers)} of the {sizes[0]} × {sizes[1]} pairs of nodes, each only once."
     )
     return stage.finish(frames, list(_APPLY.values()), moral)
 
@@ -129,7 +129,7 @@ class _BddViews:
                 low if bdd.is_constant(node) else self.bdds.decision(level, meanings[low], meanings[high])
             )
         for node in bdd.reachable():
-            short = self.bdds.supports[meanings[node]].bit_count() <= MOST_DESCRIBED
+            short = self.bdds.supports[meanings[node]].bit_count() <= MAX_DESCRIBED
             expr = self.describer.describe(meanings[node]) if short else None
             self.formulas[self.id(bdd, node)] = notation.text(expr) if expr else "a long formula"
         self.unbuilt |= {self.id(bdd, node) for node in bdd.reachable() if grows}
@@ -141,7 +141,7 @@ class _BddViews:
         return shorten(self.formulas[self.id(bdd, node)], 48)
 
     def build(self, bdd: Diagram, node: int) -> list[str]:
-        """The ids to show now that `node` is an answer. A constant appears with its first parent."""
+        """Return the ids to reveal now that `node` is built. A constant appears with its first parent."""
         ids = [id for part in (node, *bdd.nodes[node][1:]) if (id := self.id(bdd, part)) in self.unbuilt]
         self.unbuilt -= set(ids)
         return ids
@@ -167,7 +167,7 @@ class _BddViews:
     ) -> Walkthrough:
         *_, result = self.prefixes
         counts = [(self.views[key].title, str(len(bdd.reachable()))) for bdd, key in self.prefixes.items()]
-        note = "n counts the nodes that go in, ⊥ and ⊤ included."
+        note = "n is the number of nodes in the input, including ⊥ and ⊤."
         card = Card(
             f"{self.operation} costs {COSTS[self.operation]}", [Table(("Diagram", "Nodes"), counts), note]
         )
@@ -195,13 +195,13 @@ class _BddViews:
             "remembered": f"{subject} was solved before. Its answer, {answer}, is reused.",
             "bypass": f"This test of {x} is left out: {symbol} is known, and that branch gives {answer}.",
             "redundant": f"Both values of {x} give {answer}, so this test of {x} is skipped.",
-            "shared": f"¬{x} gives {low}, and {x} gives {high}. A node does that already, so it is shared.",
-            "new": f"¬{x} gives {low}, and {x} gives {high}. No node does that yet, so one is made.",
+            "shared": f"¬{x} gives {low}, and {x} gives {high}. Such a node exists, so it is shared.",
+            "new": f"¬{x} gives {low}, and {x} gives {high}. No such node exists, so one is made.",
         }[step.rule]
 
 
 def _shrink(stage: _BddViews, trace: Trace) -> Iterator[Frame]:
-    """A node that goes takes two frames: one gives the reason, and the next redirects the edge into it."""
+    """Yield REDUCE's frames. Removing a node takes two: one gives the reason, and one redirects its edge."""
     (tree,), stand_ins = trace.inputs, survivors(trace)
     leaves = [node for node in stand_ins if tree.is_constant(node)]
     yield Frame(
@@ -221,7 +221,7 @@ def _shrink(stage: _BddViews, trace: Trace) -> Iterator[Frame]:
             edges = [f"a{kind}{child}" for child in children for kind in ("into", "past")]
             orphans = {stand_ins[child] for child in children}.intersection(leaves) - {stand_ins[node]}
             yield Frame(
-                f"The node goes, and the marked one takes its place: both stand for {stage.say(tree, node)}.",
+                f"The node is replaced by the marked one, since both stand for {stage.say(tree, node)}.",
                 show=[f"apast{node}"],
                 hide=[f"a{node}", f"ainto{node}", *edges, *(f"a{leaf}" for leaf in sorted(orphans))],
                 focus=[f"a{stand_ins[node]}", f"apast{node}"],
