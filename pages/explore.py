@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
-from typing import get_args
 
 import streamlit as st
 
@@ -17,7 +16,6 @@ from pages.widgets.player import player
 from pages.widgets.settings import sampler_controls
 from psdd_core.circuit.mixture import members
 from psdd_core.drawing.circuit import Notation
-from psdd_core.drawing.export import Format
 from psdd_core.errors import PsddError
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.story import Story
@@ -58,7 +56,7 @@ asked = state.Linked[int | None]("effects", None, lambda: (_sample(), node.value
 
 
 def render() -> None:
-    resolved = header(sampler_controls, _views, shows="in hand" if view.value == "circuit" else "sampled")
+    resolved = header(sampler_controls, _views, shows="selected" if view.value == "circuit" else "sampled")
     if resolved is None:
         return
     if resolved.workspace.selected == "sampled" and resolved.refused_override:
@@ -123,12 +121,12 @@ def _finished(resolved: Resolved) -> None:
             with problems:
                 text.error(error)
         with st.popover("Download", icon=":material/download:"):
-            st.caption("A picture of what is shown, with the map:")
-            with st.container(horizontal=True):
-                for format in get_args(Format):
-                    download(format.upper(), f"circuit.{format}", partial(work.run, viewing.file, format))
             st.caption("The whole circuit. Keep its files together:")
             model_downloads(resolved, "explore")
+            dot_help = (
+                "The circuit's top, for Graphviz. For a picture, use the download button on the drawing."
+            )
+            download("DOT", "circuit.dot", partial(work.run, viewing.dot), help=dot_help)
     player(work.run(viewing.walkthrough), "finished", on_action=partial(_act, resolved, None))
     text.terms(*CIRCUIT_TERMS)
 

@@ -71,7 +71,7 @@ members = state.Linked("members", 30, among=COUNTS)
 
 
 def render() -> None:
-    if (resolved := header(sampler_controls, shows="in hand, on the data")) is None:
+    if (resolved := header(sampler_controls, shows="selected, on the data")) is None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = results.view_switch(view, VIEWS)

@@ -65,7 +65,7 @@ def _retype(typed: str) -> None:
     before = state.resolved()
     state.use(with_typed_formula(before.workspace, typed, work), by_a_control=True)
     if before.workspace.stored_model and before.workspace.selected != state.workspace().selected:
-        text.notice(f"This formula's sampled circuit is now in hand. {before.label} waits under Circuit.")
+        text.notice(f"This formula's circuit is now selected. {before.label} is still under Circuit.")
 
 
 def _chosen() -> None:
@@ -79,7 +79,7 @@ def _open_file() -> None:
     upload(label, "formula-upload", _open, accept_multiple_files=True)
     st.caption(
         "Its text goes into the formula box, and so into the page's link. "
-        "A .vtree on its own becomes the vtree of the formula in hand."
+        "A .vtree on its own becomes the vtree of the present formula."
     )
 
 

@@ -1,4 +1,4 @@
-"""The top of every page that uses a formula: the formula, examples, the data, and the circuit in hand."""
+"""The top of every page that uses a formula: the formula, examples, the data, and the selected circuit."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -18,11 +18,13 @@ from psdd_core.workspace.resolved import Resolved
 def header(
     controls: Callable[[], object] = lambda: None,
     views: Callable[[], object] = lambda: None,
-    shows: Literal["in hand", "in hand, on the data", "sampled", "its own"] = "in hand",
+    shows: Literal["selected", "selected, on the data", "sampled", "its own"] = "selected",
 ) -> Resolved | None:
-    """The workspace, resolved. Where it cannot be used, the header says why, and gives None.
+    """Draw the header and return the resolved workspace. If that cannot be used, say why and return None.
 
-    The page's `controls` follow the formula, and its `views` end the second line. `shows` is its circuit.
+    The page's `controls` are drawn after the formula, and its `views` at the end of the second line. `shows`
+    says which circuit the page shows: the selected one, the selected one scored on the data, the sampled one
+    whichever is selected, or circuits that the page learns itself.
     """
     with st.container(horizontal=True, vertical_alignment="bottom", key="header-first"):
         with st.container():
@@ -47,17 +49,17 @@ def header(
     elif shows == "sampled":
         resolved = state.resolved(selected="sampled")
     # A page that scores reads the table with bins that never saw the held-out rows.
-    described = resolved.scoring if shows == "in hand, on the data" else resolved
-    held = shows.startswith("in hand") and workspace.selected == "stored"
-    if held and workspace.model_is_gone:
+    described = resolved.scoring if shows == "selected, on the data" else resolved
+    stored = shows.startswith("selected") and workspace.selected == "stored"
+    if stored and workspace.model_is_gone:
         with below:
             ask_for_model()
         return None
     try:
         with echo:
-            if held and workspace.stored_model:
+            if stored and workspace.stored_model:
                 describe_stored_model(workspace.stored_model, workspace.stored_training)
-                if shows == "in hand, on the data":
+                if shows == "selected, on the data":
                     st.markdown(data_summary(described))
                 else:
                     with below, text.errors():

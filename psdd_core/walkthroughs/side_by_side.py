@@ -1,4 +1,4 @@
-"""A circuit that was kept, beside the one in hand."""
+"""A circuit that was kept, beside the present one."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass

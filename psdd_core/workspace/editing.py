@@ -1,4 +1,4 @@
-"""The changes that depend on what the formula says."""
+"""Changes to a workspace that need the formula or the table to be read first, and so need workers."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,7 +20,10 @@ from psdd_core.workspace.workspace import Workspace
 
 
 def with_typed_formula(workspace: Workspace, formula: str, workers: RemoteCalls) -> Workspace:
-    """Another formula takes a held circuit out of the hand. A typo does not, and nor does mending it."""
+    """Set the formula. A new formula deselects a stored model.
+
+    A formula with a mistake does not deselect it, and nor does a return to the earlier formula.
+    """
     changed = workspace.change(formula=formula)
     if workspace.selected == "stored" and formula.split() != workspace.formula_when_stored.split():
         with suppress(PsddError):
@@ -30,7 +33,10 @@ def with_typed_formula(workspace: Workspace, formula: str, workers: RemoteCalls)
 
 
 def with_suggestions_updated(workspace: Workspace, workers: RemoteCalls) -> Workspace:
-    """An example's variables, ordering and rows show only while they fit. What the user typed stays."""
+    """Show an example's variables, ordering and rows if they fit the formula, and hide them if they do not.
+
+    What the user typed in those boxes always stays.
+    """
     variables, ordering = workspace.suggested_variables, workspace.suggested_ordering
     changes = {"suggested_variables": variables, "suggested_ordering": ordering}
     with suppress(PsddError):
@@ -49,7 +55,7 @@ def with_suggestions_updated(workspace: Workspace, workers: RemoteCalls) -> Work
 
 
 def _rows_fit(name: str, formula: Formula) -> bool:
-    """Real rows may well break a formula. Drawn ones are of use only if none does."""
+    """Whether the example's rows suit the formula. Real rows may break it, but generated rows may not."""
     rows = EXAMPLES[name].data_over(formula)
     return rows is not None and (
         EXAMPLES[name].real or bool(holds(formula.expr, formula.variables, rows).all())
@@ -57,7 +63,11 @@ def _rows_fit(name: str, formula: Formula) -> bool:
 
 
 def with_rearrangement(before: Workspace, after: Workspace, workers: RemoteCalls) -> Workspace:
-    """The box shows the ordering as it was rearranged by hand, so that goes on into the next circuit."""
+    """Carry a prime ordering that was rearranged by hand at the root over to the changed workspace.
+
+    Other overrides are set aside with their circuit. This one is what the ordering box shows, so the user
+    expects the next circuit to follow it.
+    """
     rearranged = [each for each in before.overrides if _reorders_the_root(each)]
     same_box = after.ordering == before.ordering != ""
     if (
@@ -66,7 +76,7 @@ def with_rearrangement(before: Workspace, after: Workspace, workers: RemoteCalls
         and not after.overrides
         and before.basis("overrides") != after.basis("overrides")
     ):
-        # A ValueError is a formula that cannot be read, or that has lost one of the variables.
+        # A ValueError means that the new formula cannot be read, or has lost one of the variables.
         with suppress(ValueError):
             old, new = (Resolved(each, workers).formula.variables for each in (before, after))
             carried = after.change(
@@ -89,7 +99,7 @@ def _fits(ordering: str, formula: Formula) -> bool:
 
 
 def ordering_in_force(ordering: str, overrides: Sequence[Override], formula: Formula) -> str:
-    """The typed ordering, as the user has since rearranged it at the root by hand.
+    """The typed ordering, with any rearrangement that the user has made by hand at the root.
 
     >>> from psdd_core.logic.syntax.parser import parse
     >>> ordering_in_force("A, B, C", [Override((), "ordering", "", (1, 0))], parse("A | B | C"))
@@ -100,14 +110,14 @@ def ordering_in_force(ordering: str, overrides: Sequence[Override], formula: For
         if _reorders_the_root(override):
             moved = [formula.variables[at] for at in override.answer if at < len(formula.variables)]
             if sorted(moved) == sorted(set(moved) & set(names)):
-                places = iter(moved)
-                names = tuple(next(places) if name in moved else name for name in names)
+                in_turn = iter(moved)
+                names = tuple(next(in_turn) if name in moved else name for name in names)
                 ordering = ordering_text(names, formula.columns)
     return ordering
 
 
 def with_upload(workspace: Workspace, table: RawTable, workers: RemoteCalls) -> Workspace:
-    """Use this table, and learn a circuit from it. An example that is about something else gives way.
+    """Use this table, and learn a circuit from it. An example that is about something else is cleared.
 
     A link that was waiting for its table keeps the sampler, formula and settings that it named.
     """
@@ -124,7 +134,7 @@ def with_upload(workspace: Workspace, table: RawTable, workers: RemoteCalls) -> 
 
 
 def _example_suits(workspace: Workspace, table: RawTable, workers: RemoteCalls, named: bool) -> bool:
-    """Whether the formula may stay. One that the user wrote always may, so that a mistake in it is shown.
+    """Whether the formula may stay. The user's own formula always stays, so that a mistake is reported.
 
     The opening example is in the box before the user has chosen anything. So unless a link has `named` it
     for this table, it stays only if every row obeys it.
@@ -141,7 +151,7 @@ def _example_suits(workspace: Workspace, table: RawTable, workers: RemoteCalls, 
 
 
 def _without_example(workspace: Workspace) -> Workspace:
-    """The settings that the example brought go with it."""
+    """Clear the example's formula, and reset the settings that the example had set."""
     assert workspace.example
     brought = [
         name for name in SETTINGS if getattr(workspace, name) == getattr(workspace.example.settings, name)

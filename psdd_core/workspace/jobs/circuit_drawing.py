@@ -1,12 +1,10 @@
-"""The circuit in hand as Explore shows it: on screen, and in a picture file."""
+"""The selected circuit as Explore draws it once it is finished."""
 
 from dataclasses import dataclass
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture, Psdd, members
 from psdd_core.drawing.circuit import Notation
-from psdd_core.drawing.export import Format
-from psdd_core.drawing.faces import WHOLE
 from psdd_core.drawing.pictures import Picture
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import own_picture
@@ -32,9 +30,11 @@ IN_DOT = 390
 
 @dataclass(frozen=True)
 class CircuitDrawing:
+    """All that a worker needs to draw a finished circuit."""
+
     circuit: Circuit
     sampled: RunInputs | None
-    """The run that made it, which knows its nodes' formulas."""
+    """If the sampler made the circuit, the inputs of that run. The run knows each node's formula."""
     picture: Picture | None
     sentence: str
     place: Place | None = None
@@ -43,7 +43,7 @@ class CircuitDrawing:
 
     @classmethod
     def of(cls, resolved: Resolved, member: int = 0) -> "CircuitDrawing":
-        """Of a mixture, one member."""
+        """The drawing of the selected circuit or, if that is a mixture, of one `member`."""
         workspace, model = resolved.workspace, resolved.model
         circuit = members(model)[member]
         if workspace.selected == "sampled":
@@ -62,11 +62,10 @@ class CircuitDrawing:
             return finished_view(self.sampled.run(), self.circuit, self.place, self.notation, self.followed)
         return self._viewer().walkthrough("A PSDD", self.sentence)
 
-    def file(self, format: Format) -> bytes:
-        """What is on screen, or all of a small circuit."""
-        viewer, most = self._viewer(), IN_DOT if format == "dot" else WHOLE
-        roomy = format == "dot" or self.circuit.size <= WHOLE
-        return viewer.file(format, viewer.top_elements(most) if roomy else viewer.readable())
+    def dot(self) -> bytes:
+        """The circuit in Graphviz's language, or its top if it is large."""
+        viewer = self._viewer()
+        return viewer.file("dot", viewer.top_elements(IN_DOT))
 
     def _viewer(self) -> Viewer:
         if self.sampled:
@@ -87,7 +86,7 @@ def rows_to_follow(resolved: Resolved) -> Rows:
 
 
 def likeliest_world(model: Psdd, typed: str) -> Followed:
-    """Among those where the typed formula holds."""
+    """The likeliest of the worlds in which the typed formula holds."""
     given = parse_over(typed, model.variables, model.columns) if typed.strip() else TRUE
     world = top_worlds(Posterior(model, given), 1)[0][0]
     name = "The likeliest such world" if typed.strip() else "The likeliest world"

@@ -1,4 +1,4 @@
-"""What a workspace's choices are judged by: the effects among its steps, and a circuit to keep beside."""
+"""Explore's comparisons: of the ways that one choice could go, and of a kept circuit with the present one."""
 
 from dataclasses import replace
 
@@ -14,13 +14,13 @@ from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.workspace import Workspace
 
 MOST_VARIABLES_UNASKED = 100
-"""Over more, even making up the rows would delay the steps."""
+"""With more variables, even drawing random rows would delay the steps, so the user must ask to compare."""
 
 
 def effects_request(resolved: Resolved, asked_from: int | None) -> EffectsRequest | None:
     """How Explore compares the ways that a choice could go. None if the rows cannot be read."""
-    explored = resolved.run_inputs
-    sampler = replace(resolved.sampler, settings=explored.settings)
+    inputs = resolved.run_inputs
+    sampler = replace(resolved.sampler, settings=inputs.settings)
     if asked_from is None and len(resolved.formula.variables) > MOST_VARIABLES_UNASKED:
         return EffectsRequest(sampler, unasked_elements=0)
     try:
@@ -29,7 +29,7 @@ def effects_request(resolved: Resolved, asked_from: int | None) -> EffectsReques
         return None
     # A guide that was learned from every row has no held-out rows to be scored on.
     held_out = split.test_cases.take(slice(0 if resolved.scoring_learns_again else None))
-    return EffectsRequest(sampler, split.train_cases, held_out, asked_from, guide=explored.guide)
+    return EffectsRequest(sampler, split.train_cases, held_out, asked_from, guide=inputs.guide)
 
 
 def described(resolved: Resolved) -> DescribedCircuit:

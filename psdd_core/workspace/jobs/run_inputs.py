@@ -1,4 +1,4 @@
-"""The sampler's run that Explore steps through, as a value that can be sent to a worker."""
+"""The inputs of the sampler's run that Explore steps through, in a form that can be sent to a worker."""
 
 from __future__ import annotations
 
@@ -50,4 +50,5 @@ class RunInputs:
         return fit(self.run().circuit, rows, pseudocount, weights=counts)
 
     def story(self, place: Place, request: EffectsRequest | None = None) -> Story:
+        """The run's steps, from the node at `place` down."""
         return sampler_story(self.run(), place, request=request)

@@ -1,4 +1,4 @@
-"""The steps and nodes that links of format 1 number in another way."""
+"""Finds today's number for a step or a node that a link of format 1 names by its number at that time."""
 
 from collections import defaultdict
 from functools import cache
@@ -22,9 +22,13 @@ from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.workspace.jobs.run_inputs import RunInputs
 
 
-def sampler_step(explored: RunInputs, place: Place, step: int) -> int:
-    """Format 1 has steps for each forced variable, however many. They lead to the one that takes all."""
-    window, first = Window(explored.run(), place), 1
+def sampler_step(inputs: RunInputs, place: Place, step: int) -> int:
+    """Today's number for a step of the sampler.
+
+    Format 1 had steps for every variable that a formula forces. A long run of them is now one step, so a
+    link to any of them leads to that step, and the later steps have lower numbers.
+    """
+    window, first = Window(inputs.run(), place), 1
     for number, (_, node) in window.nodes.items():
         if window.part.get(number) and step > first:
             old, new = (len(told(replay(node, every_step)[0])) for every_step in (True, False))
@@ -35,23 +39,31 @@ def sampler_step(explored: RunInputs, place: Place, step: int) -> int:
 
 
 def query_place(question: CircuitQuestion, node: int, skip: int) -> tuple[int, ...]:
-    """A node and the elements passed over, found again by a world that takes the first element shown."""
+    """Today's number for a node of the circuit under evidence, and for how many of its elements to skip.
+
+    Format 1 built the product of the circuit and the evidence in another way, so its numbers differ. This
+    takes a world that passes through the old node's first element shown, and follows that world through
+    today's product. Empty if the numbers name no node.
+    """
     (circuit,) = members(question.model)
     drawn = drawn_circuit(circuit, question)
     if drawn is circuit:
         return node, skip
     product = _Product(circuit, question.given, weighted=question.kind != "count")
-    ways = sorted(product.context)
-    if not (0 <= node < len(ways) and 0 <= skip < len(product.elements(ways[node]))):
+    products = sorted(product.context)
+    if not (0 <= node < len(products) and 0 <= skip < len(product.elements(products[node]))):
         return ()
-    for found, element, _ in route(drawn, product.world(ways[node], skip)):
-        if drawn.vnode[found] == ways[node].vnode and element is not None:
+    for found, element, _ in route(drawn, product.world(products[node], skip)):
+        if drawn.vnode[found] == products[node].vnode and element is not None:
             return found, skip and element - drawn.elements(found).start
     return ()
 
 
-class _Way(NamedTuple):
-    """Through a node, between two states of the evidence's BDD. Sorted, these have format 1's numbers."""
+class _ProductNode(NamedTuple):
+    """A node of the circuit, with the states of the evidence's BDD before and after that node's variables.
+
+    In sorted order, these have the numbers that format 1 gave them.
+    """
 
     vnode: int
     node: int
@@ -60,62 +72,69 @@ class _Way(NamedTuple):
 
 
 class _Product:
-    """The circuit times the evidence, as format 1 has it: with one BDD, and no way of weight 0."""
+    """The product of a circuit and evidence as format 1 built it: from one BDD, without weights of 0."""
 
     def __init__(self, circuit: Circuit, given: Expr, weighted: bool) -> None:
         bdds = Bdds(circuit.variables, circuit.vtree.scope(circuit.vtree.root))
         self._circuit, self._weighted = circuit, weighted
         self._moves = transitions(bdds, bdds.compile(given))
         self._mentioned = sum(1 << x for x in self._moves)
-        self._ways = cache(self._find_ways)
-        self._elements: dict[_Way, list[tuple[_Way, _Way]]] = defaultdict(list)
-        self._values: dict[_Way, int] = {}
-        self.context: dict[_Way, tuple[_Way, _Way] | None] = dict.fromkeys(
-            self._ways(circuit.root, 0).values()
+        self._products = cache(self._find_products)
+        self._elements: dict[_ProductNode, list[tuple[_ProductNode, _ProductNode]]] = defaultdict(list)
+        self._values: dict[_ProductNode, int] = {}
+        self.context: dict[_ProductNode, tuple[_ProductNode, _ProductNode] | None] = dict.fromkeys(
+            self._products(circuit.root, 0).values()
         )
-        """For each way that the root reaches, a parent and the other side of its element."""
+        """For each node that the root reaches: one parent, and its sibling in that parent's element."""
         queue = list(self.context)
-        for way in queue:
-            for prime, sub in self.elements(way):
+        for product_node in queue:
+            for prime, sub in self.elements(product_node):
                 for child, sibling in (prime, sub), (sub, prime):
                     if child not in self.context:
-                        self.context[child] = way, sibling
+                        self.context[child] = product_node, sibling
                         queue.append(child)
 
-    def elements(self, way: _Way) -> list[tuple[_Way, _Way]]:
-        return self._elements[way]
+    def elements(self, product_node: _ProductNode) -> list[tuple[_ProductNode, _ProductNode]]:
+        return self._elements[product_node]
 
-    def world(self, way: _Way, element: int) -> Rows:
-        pending, world = [*self.elements(way)[element]], np.zeros(len(self._circuit.variables), np.int8)
-        while above := self.context[way]:
-            way, sibling = above
+    def world(self, product_node: _ProductNode, element: int) -> Rows:
+        """A world that passes through this element of this node."""
+        pending, world = (
+            [*self.elements(product_node)[element]],
+            np.zeros(len(self._circuit.variables), np.int8),
+        )
+        while above := self.context[product_node]:
+            product_node, sibling = above
             pending.append(sibling)
-        for way in pending:
-            if way in self._values:
-                world[way.vnode] = self._values[way]
+        for product_node in pending:
+            if product_node in self._values:
+                world[product_node.vnode] = self._values[product_node]
             else:
-                pending += self.elements(way)[0]
+                pending += self.elements(product_node)[0]
         return world
 
-    def _find_ways(self, node: int, entry: int) -> dict[int, _Way]:
-        """By the state on leaving. Where the evidence has no say, one way serves every state."""
+    def _find_products(self, node: int, entry: int) -> dict[int, _ProductNode]:
+        """The product's nodes for a circuit's `node` and the BDD's `entry` state, by their exit state.
+
+        If the evidence mentions none of the node's variables, one product node serves every state.
+        """
         circuit, vnode = self._circuit, int(self._circuit.vnode[node])
         tested = bool(circuit.vtree.masks[vnode] & self._mentioned)
         if entry and not tested:
-            return {entry: self._ways(node, 0)[0]}
-        ways: dict[int, _Way] = {}
+            return {entry: self._products(node, 0)[0]}
+        products: dict[int, _ProductNode] = {}
         zeros_stay = not (tested and self._weighted)
         if not circuit.elements(node):
             for value in 0, 1:
                 exit = int(self._moves[vnode][entry, value]) if tested else 0
                 likely = zeros_stay or circuit.leaf_log_weight[node, value] > -np.inf
                 if exit >= 0 and likely and circuit.kind[node] != 1 - value:
-                    self._values[ways.setdefault(exit, _Way(vnode, node, entry, exit))] = value
+                    self._values[products.setdefault(exit, _ProductNode(vnode, node, entry, exit))] = value
         for e in circuit.elements(node):
             if zeros_stay or circuit.log_weight[e] > -np.inf:
-                for middle, prime in sorted(self._ways(int(circuit.prime[e]), entry).items()):
-                    for exit, sub in self._ways(int(circuit.sub[e]), middle).items():
-                        self._elements[ways.setdefault(exit, _Way(vnode, node, entry, exit))].append(
-                            (prime, sub)
-                        )
-        return ways
+                for middle, prime in sorted(self._products(int(circuit.prime[e]), entry).items()):
+                    for exit, sub in self._products(int(circuit.sub[e]), middle).items():
+                        self._elements[
+                            products.setdefault(exit, _ProductNode(vnode, node, entry, exit))
+                        ].append((prime, sub))
+        return products
