@@ -101,7 +101,7 @@ class WorldBars:
         body = box(x, 0, slot, floor, opacity=0)  # so that the tooltip shows over a low bar too
         if self.forbidden[world]:
             body += _hatching(x + gap / 2, _LINE + 3, slot - gap, floor - _LINE - 3)
-        looks = {"class": "bar", "data_key": name, "fill": MODEL_COLOUR}
+        looks = {"data_key": name, "fill": MODEL_COLOUR}
         body += box(x + gap, floor - chance * scale, slot - 2 * gap, chance * scale, **looks)
         frequency = 0.0 if self.frequencies is None else float(self.frequencies[world])
         if frequency:

@@ -55,7 +55,7 @@ def test_frequencies_use_counts_and_leave_out_rows_with_missing_cells():
 def test_the_figure_fits_its_width(name, with_data):
     circuit, rows = fitted(name)
     figure = world_bars(circuit, rows if with_data else None, EXAMPLES[name].picture).figure(360)
-    bars = ElementTree.fromstring(figure_svg(figure)).findall(".//rect[@class='bar']")
+    bars = ElementTree.fromstring(figure_svg(figure)).findall(".//rect[@data-key]")
     assert len(bars) >= 3 and figure.width <= 360.001
 
 
