@@ -77,6 +77,11 @@ class App:
         self.page.get_by_role(role, name=name).first.click()
         self.settle()
 
+    def playback(self, name):
+        """Press a button in the player's menu, such as "Last step"."""
+        self.page.get_by_role("button", name="Playback options").first.click()
+        self.click(name)
+
     def goto(self, title):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title).filter(visible=True).first.click()
         expect(self.page).to_have_title(re.compile(title))

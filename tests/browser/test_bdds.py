@@ -9,7 +9,7 @@ def test_every_operation_steps_to_the_result_on_the_slides_formula(app):
     expect(sentence).to_contain_text("Equal leaves")
     for operation, result in ("RESTRICT", "A ∧ C"), ("FORGET", "⊤"), ("APPLY", "¬B ∧ C"):
         app.click(operation, "radio")
-        app.click("Last")
+        app.playback("Last step")
         expect(sentence).to_contain_text(f"The result is {result}.")
 
     app.fill("Variable order", "C, Q")

@@ -74,7 +74,7 @@ def test_choices_are_overridden_and_taken_back(app):
     app.click("Undo")
     expect(page.locator(".card")).to_contain_text("After: 4 primes")
 
-    app.click("First")
+    app.playback("First step")
     step_to(page, "To decompose")
     page.locator(".chip", has_text="B").click()
     app.click("Use this order")

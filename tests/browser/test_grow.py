@@ -31,7 +31,7 @@ def test_strudel_is_walked_from_the_information_to_a_query(app):
     ):
         forward_to(app, words)
     expect(app.page.get_by_role("heading", name="After:")).to_be_visible()
-    app.click("Last")
+    app.playback("Last step")
     expect(app.page.locator(".player .card")).to_contain_text("Held-out log-likelihood")
     app.click("Query the result")
     assert "/query" in app.page.url
@@ -61,7 +61,7 @@ def test_a_split_and_a_clone_by_hand_travel_in_the_link(app, new_app):
 
 def test_a_folded_part_opens_and_closes(app):
     app.open("grow", formula="exactly(4, X1..X10)")
-    app.click("Last")
+    app.playback("Last step")
     drawing = app.page.locator(".player .canvas").first
     before = drawing.text_content()
     drawing.locator(".opens", has_text="⊞").first.click()

@@ -24,7 +24,7 @@ def test_a_student_finishes_a_lesson_and_goes_on_to_an_exercise(app):
 
     app.click("Next page")
     app.click("Flip the coin over")
-    app.click("Last")
+    app.playback("Last step")
     expect(sentence(app)).to_have_text("The partition is finished, with 2 elements.")
     app.click("Practise with an exercise")
     assert "Do they form a partition?" in app.text()
@@ -36,7 +36,7 @@ def test_a_lesson_keeps_a_mistake_travels_in_a_link_and_opens_in_explore(app, ne
     assert "Q" in app.page.get_by_test_id("stAlert").inner_text()
     expect(app.field("Prime ordering")).to_have_value("C, Q")
     app.fill("Prime ordering", "C, B, A")
-    app.click("Last")
+    app.playback("Last step")
     expect(app.page).to_have_url(re.compile("lesson-step"))
 
     other = new_app()

@@ -66,7 +66,7 @@ def test_deep_in_a_large_circuit_and_on_other_pages_one_drawing_fills_the_width(
     assert_fits(phone.open(formula=EXAMPLES["rankings"].text, node="[0,1]"), 560)
     assert_fits(phone.open("grow"))
     phone.open("bdds", **{"bdd-operation": "FORGET"})
-    tap(phone, "Last")
+    phone.playback("Last step")
     assert_fits(phone)
 
 

@@ -89,7 +89,7 @@ def test_the_map_names_a_node_opens_it_and_fills_in(app):
         .filter((red, at, all) => at % 4 === 0 && Math.abs(red - all[at + 2]) > 40).length"""
     page.mouse.move(0, 0)
     whole = page.locator(".map canvas").evaluate(coloured)
-    app.click("Last")
+    app.playback("Last step")
     counts = []
     for _ in range(4):
         counts.append(page.locator(".map canvas").evaluate(coloured))

@@ -26,7 +26,7 @@ def test_a_query_is_stepped_edited_and_restored_from_its_link(app, new_app):
     app.open("query", formula="A | B", ordering="A", ask="probability", event="B", given="~A")
     expect(answer(app)).to_contain_text("Pr(B | ¬A)")
     expect(answer(app).get_by_role("heading")).to_have_text("1")
-    app.click("First")
+    app.playback("First step")
     expect(app.page.locator(".player .sentence")).to_contain_text("First the evidence: Pr(¬A)")
     app.click("Forward")
     expect(app.page.locator(".player .sentence")).to_contain_text("adds up its elements")

@@ -86,7 +86,7 @@ def test_keys_still_step_after_an_override_and_share_follows_playback(app, new_a
         app.page.keyboard.press(key)
         assert shown(app) != before
         app.click("Steps", "radio")
-    app.click("First")
+    app.playback("First step")
     app.page.get_by_role("button", name="Play").click()
     expect(app.page.locator(".player .counter")).to_contain_text("3 /")
     app.click("Share")
