@@ -7,11 +7,12 @@ from itertools import product
 import numpy as np
 
 from psdd_core.drawing.pictures import Picture, general_picture
-from psdd_core.examples import generators, pictures
+from psdd_core.examples import generators, networks, pictures
 from psdd_core.examples.generators import BLOCKS, DIGITS, RUNNERS, RowGenerator, street
 from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.syntax.parser import parse
+from psdd_core.networks.network import Network
 from psdd_core.rows import Rows
 from psdd_core.sampling.settings import Settings
 
@@ -22,16 +23,18 @@ class Example:
     story: str
     text: str
     variables: tuple[str, ...]
-    """All of them as they are typed, in order. `formula.variables` has the binary ones of the data."""
+    """The variables as they are typed, in order. `formula.variables` has the binary ones that encode them."""
     settings: Settings = field(default_factory=Settings)
     source: RowGenerator = generators.bayesian_network
     rows: int = 500
-    """How many rows its data has, unless more or fewer are asked for."""
+    """The default number of rows."""
     picture: Picture | None = None
     real: bool = False
-    """Whether its rows are published counts, and not drawn to suit the formula."""
+    """Whether the rows are published data. Otherwise they were generated to obey the formula."""
+    network: Network | None = None
+    """The Bayesian network that drew its rows, which the gallery also offers as an exact PSDD."""
     listed: bool = True
-    """Whether the gallery offers it."""
+    """Whether the gallery offers this example."""
 
     @property
     def name(self) -> str:
@@ -42,11 +45,11 @@ class Example:
         return parse(self.text, self.variables)
 
     def data(self, rows: int | None = None, seed: int = 0) -> Rows:
-        """Shuffled rows. The seed also picks the distribution: split one draw into train and test."""
+        """Shuffled rows. The seed may also change the distribution, so split one draw to get test rows."""
         return self.source(self.formula, self.rows if rows is None else rows, np.random.default_rng(seed))
 
     def data_over(self, formula: Formula) -> Rows | None:
-        """Its rows for a formula with the same columns and values, in any order. None for another."""
+        """The rows, over the variables of `formula`. None unless it has the same columns and values."""
         ours, theirs = _literals(self.formula), _literals(formula)
         if ours.keys() != theirs.keys():
             return None
@@ -89,11 +92,12 @@ def _rankings() -> str:
 
 
 def _paths() -> str:
-    """One street leaves the start, and any other junction is left, by one street, only if it is entered."""
+    """A walk leaves the start by one street, and leaves each junction that it enters by one street."""
     lines = [f"{street('E', 0, 0)} ⊕ {street('S', 0, 0)}"]
     for row, column in list(product(range(BLOCKS + 1), repeat=2))[1:-1]:
-        into = [street("E", row, column - 1)] * (column > 0) + [street("S", row - 1, column)] * (row > 0)
-        out = [street("E", row, column)] * (column < BLOCKS) + [street("S", row, column)] * (row < BLOCKS)
+        sources = ("E", row, column - 1), ("S", row - 1, column)
+        into = [street(way, *junction) for way, *junction in sources if min(junction) >= 0]
+        out = [street(way, row, column) for way, at in (("E", column), ("S", row)) if at < BLOCKS]
         lines.append(f"{' ∨ '.join(into)} ↔ {' ∨ '.join(out)}")
         if len(out) == 2:
             lines.append(f"¬({' ∧ '.join(out)})")
@@ -194,7 +198,17 @@ EXAMPLES = {
         generators.colourings,
         picture=pictures.AUSTRALIA,
     ),
-    "phi1": _phi(1, 10, _THREE_TERMS, "The slides' first experiment: at least one of three pairs holds."),
+    "asia": Example(
+        "Asia: a Bayesian network",
+        "A chest clinic's patients (Lauritzen and Spiegelhalter 1988). Dyspnoea is shortness of breath.",
+        "Either ↔ Tuberculosis ∨ Cancer",
+        tuple(variable.name for variable in networks.ASIA.variables),
+        Settings(ordering=("Tuberculosis", "Cancer", "Either")),
+        networks.asia_patients,
+        rows=5_000,
+        network=networks.ASIA,
+    ),
+    "phi1": _phi(1, 10, _THREE_TERMS, "The slides' first experiment. At least one of three pairs is true."),
     "phi2": _phi(2, 15, _FOUR_TERMS, "φ1 with a fourth term."),
     "phi3": _phi(3, 20, _FOUR_TERMS, "φ2 with five more free variables."),
     "phi4": _phi(4, 25, _FOUR_TERMS, "φ2 with ten more free variables."),
@@ -208,9 +222,9 @@ EXAMPLES = {
         6,
         100,
         "(X10 ∨ X30) ∧ (¬X1 ∨ X5) ∧ (¬X10 ∨ X14 ∨ X23) ∧ (X2 ∨ ¬X27 ∨ X35) ∧ (X98 ∨ ¬X78 ∨ ¬X27 ∨ X8)",
-        "Five clauses over 12 of the 100 variables: the size budget keeps the circuit in bounds.",
+        "Five clauses over 12 of the 100 variables. A budget limits the circuit's size.",
     ),
-    "phi7": _phi(7, 100, "⊤", "No knowledge at all: every world is possible."),
+    "phi7": _phi(7, 100, "⊤", "Nothing is known, so every world is possible."),
     "phi8": Example(
         "φ8: seven-segment display",
         "The segments S1 to S7 must form a digit. O1 to O7 are what a faulty display shows.",
@@ -224,7 +238,7 @@ EXAMPLES = {
 
 
 def own_picture(formula: Formula) -> Picture | None:
-    """That of the example which this is, or was edited from: the same variables, and a shared constraint."""
+    """The picture of the example that has the formula's variables and shares a constraint with it."""
     for example in EXAMPLES.values():
         alike = example.picture and set(formula.variables) == set(example.formula.variables)
         if alike and set(formula.constraints) & set(example.formula.constraints):

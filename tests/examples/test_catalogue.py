@@ -19,6 +19,7 @@ MODELS = {
     "paths": 20,
     "titanic": 28,
     "australia": 18,
+    "asia": 128,
     "phi1": 592,
     "phi2": 19_808,
     "phi3": 633_856,
