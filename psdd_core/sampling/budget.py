@@ -9,7 +9,7 @@ not fit, the spare elements are divided. `ElementBudget` gives each vtree node a
 its share among the formulas at that vtree node, and turns each part into a cap on a tree of primes.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from random import Random
 
 from psdd_core.limits import BDD_NODES
@@ -144,8 +144,9 @@ class BudgetShare:
             self._known = KnownPartitions(self.tree, budget.chooser)
         only = {f: only_partition(budget.draft, v, f) for f in dict.fromkeys(formulas)}
         # A single value of a column has no weights, so its node is shared, just as a literal is.
-        within_a_column = budget.draft.is_within_a_column(v)
-        always_shared = {f for f in only if within_a_column and self._has_one_model(f)}
+        always_shared: Collection[int] = ()
+        if budget.draft.columns and budget.draft.is_within_a_column(v):
+            always_shared = set(filter(self._has_one_model, only))
         # Some reserved formulas have not come after all, because a partition above was not the smallest.
         budget.elements_left += sum(len(smallest) for f, smallest in reserved.items() if f not in only)
         each = self.elements / len(formulas) if budget.divided else budget.elements_left
@@ -182,6 +183,11 @@ class BudgetShare:
     def largest_partition(self, f: int, allowed: float) -> Partition:
         """Run the algorithm with the cap that `allowed` should cover. Lower the cap until the result fits."""
         budget = self.budget
+        if self._lone and budget.divided and allowed >= 0 and budget.elements_left > 0:
+            # The commonest case adds at most one element, which is sure to fit, so it skips the checks below.
+            partition = self._lone.partition(f)
+            budget.elements_left -= len(partition[1]) - 1
+            return partition
         if self._too_many_columns:
             return self.smallest_partition(f)
         cap, limit = self._cap_and_limit(f, allowed)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from psdd_core.errors import PsddError
 
@@ -78,7 +78,7 @@ def setting(
         unset: What a default of None means, such as "automatic".
     """
     declaration = Setting(default, label, help, link, between, choices, unset)
-    return cast(T, field(default=default, metadata={"setting": declaration}))
+    return field(default=default, metadata={"setting": declaration})
 
 
 def declared_settings(options: Any) -> dict[str, Setting]:

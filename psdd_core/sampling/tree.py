@@ -26,7 +26,7 @@ class TreeOfPrimes:
 
     def __init__(self, draft: Draft, v: int, cap: int = 0) -> None:
         self.skeleton, self.bdds, self.v = draft.skeleton, draft.skeleton.bdds, v
-        self.columns = draft.columns_in(draft.vtree.children[v][0])
+        self.columns = draft.columns and draft.columns_in(draft.vtree.children[v][0])
         """The whole columns on the prime side."""
         self.prime_variables = draft.vtree.scope(draft.vtree.children[v][0])
         """The variables to order and branch on. A whole column is represented by its first variable."""
