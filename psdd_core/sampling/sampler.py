@@ -52,13 +52,17 @@ def sample(
 
 
 def _sample(formula: Formula, settings: Settings, vtree: Vtree | None, guide: Guide | None) -> Run:
+    smallest = settings.smallest and not guide
+    if smallest:
+        settings = replace(settings, marginalize=1, compress="all")
     # A guide keeps a column's variables adjacent by itself, and asks the data about one value at a time.
     columns = {} if guide else whole_columns(formula, settings)
     skeleton, f, needed = plan(formula, settings, columns, vtree, guide.order if guide else ())
     grower = guide.grow if guide else grow
     budget = settings.max_elements or max(DEFAULT_ELEMENTS, min(2 * needed, DEFAULT_LIMIT), needed)
     draft = Draft(skeleton, settings, columns)
-    [[draft.root]] = grower(draft, [(skeleton.vtree.root, [f])], budget - needed, str(settings.seed))
+    spare = 0 if smallest else budget - needed  # The budget itself stays, so that overrides have room.
+    [[draft.root]] = grower(draft, [(skeleton.vtree.root, [f])], spare, str(settings.seed))
     for override in settings.overrides:
         budget = apply_override(draft, override, budget, grower)
     return Run(formula, draft, budget)

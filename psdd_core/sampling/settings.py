@@ -95,6 +95,12 @@ class SamplerOptions:
         "Treat a variable with several values as one. Its binary variables stay together in the vtree, and "
         "the tree of primes branches on all of its values in one step.",
     )
+    smallest: bool = setting(
+        False,
+        "Smallest circuit",
+        "Make the smallest circuit that the vtree allows: marginalize, compress and share wherever that is "
+        "possible. The seed then chooses only the vtree.",
+    )
 
     overrides: tuple[Override, ...] = ()
     """Choices made by hand. They are applied in order, each to the circuit that the earlier ones left."""

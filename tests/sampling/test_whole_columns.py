@@ -57,6 +57,16 @@ def test_every_sample_has_exactly_the_models_within_any_budget(backend):
             assert [f for element in replayed for f in element[1:]] == [c.formula for c in node.children]
 
 
+def test_no_sample_on_the_same_vtree_is_smaller_than_the_smallest_circuit():
+    rng = Random(5)
+    for _ in range(20):
+        formula, table, settings = random_problem(rng)
+        circuit = sample(formula, replace(settings, smallest=True)).circuit
+        assert np.array_equal(support_of_psdd(circuit), table)
+        assert circuit.size == compile_circuit(formula, settings=settings).size
+        assert circuit.size <= sample(formula, settings).circuit.size
+
+
 def test_relaxing_loses_no_model():
     rng = Random(2)
     for _ in range(40):
