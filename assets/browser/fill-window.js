@@ -1,4 +1,5 @@
-// Keeps --rest at the height between the element and the foot of the window, unless it starts far down the page.
+// Keeps the CSS variable --rest equal to the height from the element's top to the foot of the window.
+// An element that starts far down the page gets most of a window's height instead.
 function fillWindow(element) {
   const ancestors = [];
   for (let up = element; up; up = up.parentElement ?? up.getRootNode().host) ancestors.push(up);

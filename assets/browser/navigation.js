@@ -1,5 +1,5 @@
-// What the server cannot see of moving between addresses. Streamlit calls this again whenever the data changes,
-// which is the number of entries that the server has taken from input boxes.
+// Handles the parts of navigation that the server cannot see, such as Back and Forward.
+// The data is the number of entries that the server has taken from input boxes. Streamlit calls this when it changes.
 
 const LONGEST_WAIT = 3000;
 
@@ -8,10 +8,10 @@ export default function mount({ data, setTriggerValue }) {
   const listening = new AbortController();
   const listen = (type, listener) => addEventListener(type, listener, { capture: true, signal: listening.signal });
 
-  // Back and Forward look to the server like a click that was sent just before the address changed.
+  // The server cannot tell Back or Forward from a click sent just before the address changed, so it is told.
   listen("popstate", () => setTriggerValue("visited", Object.fromEntries(new URLSearchParams(location.search))));
 
-  // A page switch drops what the same click commits, so it waits until the server has that.
+  // A page switch would drop text that the same click commits, so the switch waits until the server has the text.
   const proceed = () => {
     const { link } = typing;
     clearTimeout(typing.timer);
@@ -37,6 +37,16 @@ export default function mount({ data, setTriggerValue }) {
   // Escape closes a panel, and would drop what was typed there.
   listen("keydown", ({ key, target }) => {
     if (key === "Escape" && typing.pending && target.matches?.("input:not([role=combobox])")) target.blur();
+  });
+  // In a lesson, the player's Present button presents the whole lesson.
+  listen("present", (event) => {
+    const button = document.querySelector(".st-key-present-lesson button");
+    if (button) event.preventDefault();
+    button?.click();
+  });
+  // Whoever turns the page at the foot of a lesson wants to read the next one from its top.
+  listen("click", ({ target }) => {
+    if (target.closest?.(".st-key-lesson-foot button")) target.closest('[data-testid="stMain"]').scrollTo(0, 0);
   });
   if (typing.taken !== data) proceed();
   return () => listening.abort();

@@ -1,4 +1,4 @@
-// Saves a file, once. The data is a line of JSON that names it, and then its bytes.
+// Saves a file exactly once. The data is a line of JSON with the file's id and name, followed by its bytes.
 export default function mount({ data, setTriggerValue }) {
   const end = data.indexOf(10);
   const { id, name } = JSON.parse(new TextDecoder().decode(data.subarray(0, end)));

@@ -1,188 +1,191 @@
-"""One page of a lesson: a few sentences and a task on the left, its live scene on the right."""
+"""One moment of a lesson in the Course: its words and task on the left, and what it shows on the right."""
 
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.widgets import state, text, work
-from pages.widgets.navigation import open_page
+from pages.widgets import files, moments, state, talks, text, work
+from pages.widgets.lesson_task import Task
+from pages.widgets.navigation import PAGES, open_page
 from pages.widgets.player import player
+from pages.widgets.talk_downloads import continue_export, export_buttons, file_stem
 from psdd_core.errors import PsddError
-from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.files.link import read_overrides
-from psdd_core.sampling.settings import Compression, Override
-from psdd_core.teaching.course import course
+from psdd_core.teaching.course import MINE, course
 from psdd_core.teaching.handover import with_lesson
-from psdd_core.teaching.lessons import Moment as Page
-from psdd_core.teaching.lessons import Setup
-from psdd_core.teaching.scenes import Scene, stage
+from psdd_core.teaching.lesson_files import write_lesson
+from psdd_core.teaching.lessons import Lesson, Moment
+from psdd_core.teaching.scenes import stage
+from psdd_core.teaching.slides import Slide
 from psdd_core.walkthroughs.walkthrough import Event
-from psdd_core.workspace.editing import ordering_in_force
 
-PICTURED = ("paths", "rankings", "exactly", "phi8")
-ROWS = (10, 100, 1_000, 10_000)
-CONTROLS: dict[str, Callable[..., Any]] = {
-    "formula": partial(st.text_input, "Formula"),
-    "ordering": partial(st.text_input, "Prime ordering"),
-    "vtree": partial(st.text_input, "Vtree"),
-    "event": partial(st.text_input, "Question"),
-    "prime": partial(st.segmented_control, "Second prime", ("¬Rain", "Rain: 0.5"), required=True),
-    "sub": partial(st.segmented_control, "Second sub", ("Wet: 0.2", "nothing", "Rain: 0.2"), required=True),
-    "given": partial(st.text_input, "Given", placeholder="nothing"),
-    "p": partial(st.number_input, "Marginalize p", 0.0, 1.0, step=0.25, format="%g"),
-    "pseudocount": partial(st.number_input, "Pseudocount α", 0.0, 1000.0, step=1.0, format="%g"),
-    "seed": partial(st.number_input, "Seed", 0),
-    "compress": partial(st.segmented_control, "Compression", get_args(Compression), required=True),
-    "rows": partial(
-        st.segmented_control, "Rows to learn from", ROWS, format_func="{:,}".format, required=True
-    ),
-    "example": partial(st.selectbox, "Example", PICTURED, format_func=lambda name: EXAMPLES[name].title),
-}
-_AMONG = {"compress": get_args(Compression), "rows": ROWS, "example": PICTURED}
-_PLACES = [(n, page) for n, lesson in enumerate(course(), 1) for page in range(1, len(lesson.moments) + 1)]
-
-lesson_number = state.Linked("lesson", 1, among={n for n, _ in _PLACES})
-page_number = state.Linked("lesson-page", 1, lambda: lesson_number.value, {page for _, page in _PLACES})
-
-
-def _place() -> tuple[int, int]:
-    return lesson_number.value, min(page_number.value, len(course()[lesson_number.value - 1].moments))
-
-
-def _page() -> Page:
-    lesson, page = _place()
-    return course()[lesson - 1].moments[page - 1]
-
-
-def _controls() -> dict[str, state.Linked[Any]]:
-    page = _page()
-    return {
-        name: state.Linked(f"lesson-{name}", getattr(page.setup, name), _place, _AMONG.get(name))
-        for name in page.controls
-    }
-
-
-def _task_state() -> Hashable:
-    return _place(), *(control.value for control in _controls().values())
-
-
-step = state.Linked[int | None]("lesson-step", None, _task_state)
-overrides = state.Linked[tuple[Override, ...]]("lesson-overrides", (), _task_state, read=read_overrides)
-answered = state.Linked("lesson-answer", False, _task_state)
+_Position = tuple[str, int]
+"""A lesson's key, and the number of one of its moments."""
 
 
 def show(bar: DeltaGenerator, practise: Callable[[str], None]) -> None:
     """`practise` opens a kind of exercise."""
-    lesson, page = course()[lesson_number.value - 1], _page()
+    lessons, problems = moments.on_offer()
+    key, number = _position(lessons)
+    lesson, moment = lessons[key], lessons[key].moments[number - 1]
     with bar:
-        _turn_pages(len(lesson.moments))
-    left, right = st.container(key="lesson").columns([27, 73], gap="small")
-    with left, st.container(key="side"):
-        st.subheader(page.title, anchor=False)
-        st.markdown(page.text)
-        after_stage = st.container(key="after-stage")
-    with after_stage:
-        setup = _task(page)
-        if lesson.exercise and page is lesson.moments[-1]:
-            st.button(
-                "Practise with an exercise",
-                icon=":material/edit:",
-                on_click=practise,
-                args=(lesson.exercise,),
-            )
-    with bar:
+        _lesson_box(lessons, key)
+        _page_buttons(lessons, "top")
         st.space("stretch")
-        with st.popover("Terms"):
-            for term in page.terms:
-                st.markdown(f"**{term}**: {text.term(term)}")
-        explore = st.button("Open in Explore", icon=":material/account_tree:")
+        _present_buttons(key, number, lesson)
+    with st.container(gap="xsmall"):
+        for problem in problems:
+            text.error(PsddError(problem))
+        if talks.lesson_key.value not in lessons:
+            st.warning("This link is to a lesson that this server lacks. Open its file under My talk.")
+        continue_export()
+    left, right = st.container(key="lesson").columns([27, 73], gap="small")
+    with st.container(horizontal=True, vertical_alignment="center", key="lesson-foot"):
+        _page_buttons(lessons, "foot")
+    task = Task(moment)
+    with left:
+        st.subheader(text.literal(moment.title), anchor=False)
+        talks.words(moment.text)
+        task.show()
+        with st.container(horizontal=True, gap="xsmall"):
+            open_button(key, number, replace(moment, setup=task.setup), "lessons")
+            _terms(moment)
+            if lesson.exercise and number == len(lesson.moments):
+                start = partial(practise, lesson.exercise)
+                st.button("Practise with an exercise", icon=":material/edit:", on_click=start)
     with right, text.errors():
-        if explore:
-            state.use(with_lesson(state.workspace(), setup))
+        if moment.setup:
+            _scene(task)
+        elif moment.link:
+            show_slide(moments.slide_of(moment))
+
+
+def this_moment() -> Moment:
+    """The moment that the Course page shows, with the student's changes, for adding to a talk."""
+    if talks.course_part.value != "lessons":
+        raise PsddError("Of the Course, only a page of a lesson can be added to a talk.")
+    lessons = moments.on_offer().lessons
+    key, number = _position(lessons)
+    moment = lessons[key].moments[number - 1]
+    return replace(moment, setup=Task(moment).setup)
+
+
+def open_button(key: str, number: int, moment: Moment, came_from: str) -> None:
+    """A button that takes the moment's state to the page where it can be changed freely."""
+    if not (moment.link or moment.setup):
+        return
+    title, icon = PAGES[moment.link.page if moment.link else "explore"]
+    if st.button(f"Open in {title}", icon=f":material/{icon}:"):
+        with text.errors():
+            if moment.setup is None:
+                moments.try_on_its_page(key, number, moment, came_from)
+            state.use(with_lesson(state.workspace(), moment.setup))
             open_page("explore")
-        _scene(work.run(stage, replace(setup, at="")), setup.at)
 
 
-def _turn_pages(pages: int) -> None:
-    def title(number: int) -> str:
-        return f"{number}. {course()[number - 1].title}"
+def show_slide(slide: Slide, height: int | None = None) -> None:
+    """Show each walkthrough, plot or table that the slide stops at, from its first stop."""
+    if slide.problem:
+        text.error(PsddError(slide.problem))
+    starts = {stop.show: stop.step for stop in reversed(slide.stops) if stop.show is not None}
+    for index, step in sorted(starts.items()):
+        walkthrough = slide.shows[index].walkthrough
+        player(walkthrough, f"moment-{index}", step=step, height=height or (480 if len(starts) > 1 else None))
 
-    def go(place: int) -> None:
-        lesson_number.value, page_number.value = _PLACES[place]
 
-    here = _PLACES.index(_place())
-    numbers = range(1, len(course()) + 1)
-    lesson_number.widget(
-        st.selectbox, "Lesson", numbers, format_func=title, label_visibility="collapsed", width=300
+def _position(lessons: Mapping[str, Lesson]) -> _Position:
+    if (key := talks.lesson_key.value) not in lessons:
+        return "1", 1
+    return key, max(1, min(talks.moment_number.value, len(lessons[key].moments)))
+
+
+def _lesson_box(lessons: Mapping[str, Lesson], key: str) -> None:
+    numbered = _numbered_keys()
+    titles: dict[str, str] = {}
+    for each, lesson in lessons.items():
+        title = f"{each}. {lesson.title}" if each in numbered else lesson.title
+        # The box tells its options apart by their titles.
+        titles[each] = f"{title} ({each})" if title in titles.values() or each == MINE else title
+    state.Kept("lesson-box", key).widget(
+        st.selectbox,
+        "Lesson",
+        titles,
+        format_func=titles.get,
+        label_visibility="collapsed",
+        width=300,
+        commit=talks.lesson_key.set,
     )
-    st.button("Previous", on_click=go, args=(here - 1,), disabled=here == 0)
-    st.text(f"Page {_place()[1]} of {pages}")
-    onward = "Next page" if _place()[1] < pages else "Next lesson"
+
+
+def _numbered_keys() -> list[str]:
+    return [str(number) for number in range(1, len(course()) + 1)]
+
+
+def _page_buttons(lessons: Mapping[str, Lesson], where: str) -> None:
+    """The numbered lessons follow one another. Any other lesson or talk stands alone."""
+    key, number = _position(lessons)
+    keys = _numbered_keys() if key in _numbered_keys() else [key]
+    positions = [(each, at) for each in keys for at in range(1, len(lessons[each].moments) + 1)]
+    here, count = positions.index((key, number)), len(lessons[key].moments)
+
+    def button(label: str, index: int, **options: Any) -> None:
+        exists = 0 <= index < len(positions)
+        go = partial(talks.select_moment, *positions[index if exists else here])
+        st.button(label, on_click=go, disabled=not exists, **options)
+
+    button("Previous", here - 1, key=f"lesson-previous-{where}")
+    st.text(f"Page {number} of {count}")
+    onward = "Next lesson" if number == count and len(keys) > 1 else "Next page"
+    button(onward, here + 1, key=f"lesson-next-{where}", type="primary")
+
+
+def _present_buttons(key: str, number: int, lesson: Lesson) -> None:
+    with st.popover("Download"), st.container(width=380, gap="xsmall"):
+        export_buttons(lambda: lesson)
+        if key != MINE:
+            files.download(
+                "The lesson's file, to change under My talk",
+                f"{file_stem(lesson)}.toml",
+                partial(work.run, write_lesson, lesson, True),
+                "lesson",
+                icon=":material/download:",
+                type="tertiary",
+            )
     st.button(
-        onward,
-        key="lesson-next",
-        type="primary",
-        on_click=go,
-        args=(here + 1,),
-        disabled=here == len(_PLACES) - 1,
+        "Present",
+        icon=":material/play_arrow:",
+        on_click=talks.present,
+        args=(key, number),
+        key="present-lesson",
     )
 
 
-def _task(page: Page) -> Setup:
-    """The page's setup, with the student's changes."""
-    links = _controls()
-
-    def solve() -> None:
-        for name, link in links.items():
-            link.value = page.solution.get(name, link.default)
-        overrides.value, step.value, answered.value = page.solution.get("overrides", ()), None, True
-
-    def reorder(typed: str) -> None:
-        links["ordering"].value, overrides.value = typed, ()
-
-    at = page.solution.get("at", page.setup.at) if answered.value else page.setup.at
-    changes = {name: link.value for name, link in links.items()}
-    setup = replace(page.setup, at=at, overrides=overrides.value, **changes)
-    with st.container(border=True, gap="xsmall"):
-        st.markdown(f"**Try it.** {page.task}")
-        for name, link in links.items():
-            if name == "ordering":
-                state.Kept(link.name, _ordering(setup)).widget(CONTROLS[name], commit=reorder)
-            else:
-                link.widget(CONTROLS[name])
-        if "example" in links:
-            st.caption(EXAMPLES[links["example"].value].story)
-        if answered.value:
-            st.success(page.answer)
-        else:
-            st.button("Show the answer", on_click=solve)
-    return setup
+def _terms(moment: Moment) -> None:
+    if terms := moment.terms:
+        with st.popover("Terms"):
+            for term in terms:
+                st.markdown(f"**{term}**: {text.term(term)}")
 
 
-def _ordering(setup: Setup) -> str:
-    with suppress(PsddError):
-        if setup.overrides:
-            return ordering_in_force(setup.ordering, setup.overrides, setup.parsed())
-    return setup.ordering
+def _scene(task: Task) -> None:
+    setup = task.setup
+    assert setup
+    scene = work.run(stage, replace(setup, at=""))
 
-
-def _scene(scene: Scene, at: str) -> None:
     def override(event: Event) -> None:
         if scene.story and (made := scene.story.override(event)):
-            overrides.value, step.value = (*overrides.value, made), event.value
+            task.overrides.value, task.step.value = (*task.overrides.value, made), event.value
 
     if scene.facts:
         facts = (f"{name}: **{text.literal(value)}**" for name, value in scene.facts.items())
         st.markdown("&emsp;&emsp;".join(facts))
     if scene.walkthrough:
-        start = scene.start(at) if step.value is None else step.value
-        on_step, on_action = step.set, override if scene.story else None
-        player(scene.walkthrough, "scene", step=start, on_step=on_step, on_action=on_action)
+        start = scene.start(setup.at) if task.step.value is None else task.step.value
+        on_action = override if scene.story else None
+        player(scene.walkthrough, "scene", step=start, on_step=task.step.set, on_action=on_action)
     for title, pictures in scene.galleries.items():
         with st.container(border=True):
             st.markdown(f"**{title}**")

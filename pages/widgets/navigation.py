@@ -1,14 +1,14 @@
-"""The top bar, and what happens around every page."""
+"""The top bar, and what every page does before and after it is drawn: read and write the address."""
 
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import NoReturn
-from urllib.parse import urlencode
 
 import streamlit as st
 
-from pages.widgets import address, files, state, text, work
+from pages.widgets import address, files, manual, state, talks, text, work
+from pages.widgets.share import share_panel
 from psdd_core.assets import ASSETS, asset_text
 
 PAGES = {
@@ -28,50 +28,49 @@ def navigate() -> None:
 
     After a restart, Streamlit answers a deep link with the page's own file, so each page calls this too.
     """
-    # Unless the tab has its icon first, the browser fetches the page's own from Google.
+    # The tab's icon is set first. Otherwise the browser would fetch the page's Material icon from Google.
     st.set_page_config(page_icon=_ICON, layout="wide")
-    # A page switch clears the address. Written now, it makes one entry in the history with the new page.
+    # A page switch clears the address. Writing it now makes the switch a single entry in the history.
     address.write()
-    page = st.navigation([_page(name) for name in PAGES], position="top")
+    manual_page = st.Page(manual.show, title="Manual", url_path="manual", visibility="hidden")
+    page = st.navigation([*map(_page, PAGES), manual_page], position="top")
     st.set_page_config(f"{page.title} · PSDD Explorer")
     st.logo(_LOGO, size="large")
     st.html(ASSETS / "app.css")
-    address.follow_history()
+    st.html(ASSETS / "talks.css")
+    if page.url_path != "manual":
+        address.follow_history()
     page.run()
 
 
 def show(name: str) -> None:
-    """A page is imported on its first visit, so that start-up pays for one page only."""
-    arriving = state.visit().page != name
+    """Draw the page. Its module is imported at its first visit, so that the app starts with only one page."""
+    arriving, title = state.visit().page != name, PAGES[name][0]
     with state.on_page(name):
         address.read(name)
         address.write()
         top_bar = st.container(key="top-bar", gap=None)
         if arriving:
             with top_bar:
-                _share(name)
+                share_panel(name, title, open_page)
         with text.errors(), suppress(work.Stopped):
-            import_module(f"pages.{name}").render()
-        # The page may have taken over a step from its player. Until now, the last run's Share has stayed.
+            _render(name)
+        # The page may have taken a new step from its player, so the address and Share are updated after it.
         address.write()
         with top_bar:
             if not arriving:
-                _share(name)
+                share_panel(name, title, open_page)
             files.deliver()
 
 
-# With a timer on the page, a browser that reconnects reruns it at once, and so a restarted server reads the
-# address before a page switch can clear it.
-@st.fragment(run_every="1h")
-def _share(page: str) -> None:
-    """It reruns when opened, so the link is the one of that moment."""
-    panel = st.popover("Share", icon=":material/link:", type="tertiary", key="share", on_change="rerun")
-    with panel, text.errors():
-        url = f"{st.context.url}".rstrip("/") + "/" * (page == "explore")
-        st.code(f"{url}?{urlencode(address.link())}", language=None, wrap_lines=True)
-        st.caption("This link restores the page, formula, settings and step. It holds none of your data.")
-        if state.workspace().uses_upload or state.workspace().selected == "stored":
-            st.caption("So whoever opens it is asked for your table, or for the circuit in hand.")
+def _render(name: str) -> None:
+    if talks.presented.value and import_module("pages.widgets.presenter").show(name):
+        return
+    if name == "learn":
+        talks.trial.reset()
+    elif talks.trial_banner():
+        open_page("learn")
+    import_module(f"pages.{name}").render()
 
 
 def open_page(name: str) -> NoReturn:

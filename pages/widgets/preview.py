@@ -6,12 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import text
+from pages.widgets import exhibits, text
 from pages.widgets.corrections import KINDS, kind_of
 from psdd_core.logic.columns.column import Column
 from psdd_core.logic.names import counted, listed
 from psdd_core.tables.body import Body
 from psdd_core.tables.dataset import Dataset
+from psdd_core.walkthroughs.walkthrough import Table
 
 _ROWS, _COLUMNS, _ROW_HEIGHT = 100, 200, 28
 _NAME_LENGTH = 30
@@ -66,6 +67,10 @@ def show_rows(body: Body) -> None:
 
 def show_cells(titles: Sequence[str], columns: Sequence[Sequence[Any]], lines: int) -> None:
     """A table that scrolls after `lines` rows. Half of the next row shows, as a hint that there are more."""
+    # A talk has room for the top left corner of the table.
+    corner = zip(*(cells[:12] for cells in columns[:10]), strict=True)
+    rows = [[f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in corner]
+    exhibits.record(Table(list(map(_shortened, titles[:10])), rows))
     config: dict[str, Any] = {}
     # Columns are keyed by their index, because two of them may have the same title.
     for at, (title, cells) in enumerate(zip(titles, columns, strict=True)):

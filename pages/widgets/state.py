@@ -12,8 +12,9 @@ Streamlit's own widget state is never the source of truth. `commit_controls` cop
 into the state, and each run draws the widgets from the state.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar, cast
@@ -24,6 +25,7 @@ from pages.widgets import text, work
 from psdd_core.errors import PsddError
 from psdd_core.files.link import read_value, write_value
 from psdd_core.workspace.editing import with_rearrangement, with_suggestions_updated
+from psdd_core.workspace.links.attachment import PRIVATE
 from psdd_core.workspace.links.link import read_field
 from psdd_core.workspace.resolved import Resolved
 from psdd_core.workspace.workspace import ByHand, Workspace
@@ -50,6 +52,14 @@ class SettingValue(NamedTuple):
         return self.about is None or self.about() == self.subject
 
 
+class PrivateValue(NamedTuple):
+    """A view setting that was entered on an upload, written as a link would hold it."""
+
+    written: str
+    table: Hashable
+    """The `table_key` of the workspace at that time."""
+
+
 @dataclass
 class Control:
     """A widget as it was last drawn."""
@@ -70,6 +80,7 @@ class Visit:
     workspace: Workspace = field(default_factory=Workspace)
     kept: dict[str, SettingValue] = field(default_factory=dict)
     linked: dict[str, SettingValue] = field(default_factory=dict)
+    private: dict[str, PrivateValue] = field(default_factory=dict)
     controls: dict[str, Control] = field(default_factory=dict)
     controls_made: int = 0
     entries_taken: int = 0
@@ -83,7 +94,14 @@ class Visit:
     """Those that this run has made. They drop their large results when the run ends."""
 
 
+_borrowed: ContextVar[Visit | None] = ContextVar("borrowed", default=None)
+
+
 def visit() -> Visit:
+    return _borrowed.get() or _own_visit()
+
+
+def _own_visit() -> Visit:
     if "visit" not in st.session_state:
         st.session_state["visit"] = Visit()
     return cast(Visit, st.session_state["visit"])
@@ -143,9 +161,27 @@ def on_page(page: str) -> Iterator[None]:
         _drop_removed_uploads()
 
 
+@contextmanager
+def borrowed(other: Visit) -> Iterator[None]:
+    """Let the block run on another state than the visitor's own, as the page of a talk's moment does.
+
+    Any upload that only `other` has must also be the value of one of the visitor's `Kept` settings.
+    """
+    _drop_removed_uploads()
+    token = _borrowed.set(other)
+    try:
+        yield
+    finally:
+        _borrowed.reset(token)
+        while other.resolved:
+            other.resolved.pop().forget()
+        for control in other.controls.values():
+            st.session_state.pop(control.key, None)
+
+
 def _drop_removed_uploads() -> None:
     """Delete from the server the files that this visitor has removed or replaced."""
-    now = visit()
+    now = _own_visit()
     uploads = now.workspace.uploads, *now.workspace.earlier_uploads
     files = [file for each in uploads for file in (each.train, each.test)]
     work.keep_only([*files, now.workspace.stored_model, *(stored.value for stored in now.kept.values())])
@@ -291,14 +327,31 @@ class Linked(Kept[T]):
 class LinkedUnlessPrivate(Linked[T]):
     """A view setting that names variables or values. With an upload, it is kept out of the address."""
 
-    @property
-    def _private(self) -> Kept[T | None]:
-        return Kept(f"private-{self.name}", None)
-
     def _get(self) -> T:
-        return super()._get() if (private := self._private.value) is None else private
+        if (stored := visit().private.get(self.name)) is None:
+            return super()._get()
+        try:
+            return cast(T, read_field(self.name, stored.written, self.default, self.among, self.read))
+        except PsddError as error:
+            text.notice(str(error))
+            del visit().private[self.name]
+            return self.default
 
     def set(self, value: T) -> None:
-        private = workspace().private
-        self._private.set(value if private else None)
-        super().set(self.default if private else value)
+        visit().private.pop(self.name, None)
+        if workspace().private:
+            use_private_fields({PRIVATE + self.name: write_value(value)})
+        super().set(self.default if workspace().private else value)
+
+
+def private_fields() -> dict[str, str]:
+    """The private view settings that were entered on the present table, as the fields of a link."""
+    table = workspace().table_key
+    return {PRIVATE + name: each.written for name, each in visit().private.items() if each.table == table}
+
+
+def use_private_fields(fields: Mapping[str, str]) -> None:
+    """Set the private view settings that are among these fields of a link."""
+    for name, written in fields.items():
+        if name.startswith(PRIVATE):
+            visit().private[name.removeprefix(PRIVATE)] = PrivateValue(written, workspace().table_key)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from pages.widgets import exhibits
 from psdd_core.errors import PsddError
 from psdd_core.teaching.glossary import glossary
 
@@ -30,6 +31,7 @@ def notice(words: str) -> None:
 
 def error(cause: PsddError) -> None:
     """Lines after the first keep their columns, so that a caret points at its place."""
+    exhibits.record(cause)
     first, _, rest = str(cause).partition("\n")
     block = "".join(f"\n    {line}" for line in rest.splitlines())
     st.error(f"{literal(first)}\n{block}", icon=":material/error:")

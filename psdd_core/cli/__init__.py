@@ -45,10 +45,19 @@ MISTAKE = 2
     metavar="SIZE",
     help="The memory that the app may use, such as 2GB.  [default: the container's, or the machine's]",
 )
-def serve(host: str | None, port: int | None, memory: str | None) -> None:
+@click.option(
+    "--lessons",
+    metavar="FOLDER",
+    help="A folder of lessons and talks (.toml) that Course offers beside its own.",
+)
+def serve(host: str | None, port: int | None, memory: str | None, lessons: str | None) -> None:
     """Start the app. This is the default command."""
     from psdd_core.server.serve import serve
 
+    if lessons is not None:
+        from psdd_core.teaching.course import use_folder
+
+        use_folder(lessons)
     serve(host, port, memory)
 
 

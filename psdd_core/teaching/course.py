@@ -13,7 +13,6 @@ from psdd_core.teaching.lessons import Lesson
 
 FOLDER_SETTING = "PSDD_LESSONS"
 """The environment variable that names the host's folder of lessons."""
-TOUR = "tour"
 MINE = "mine"
 """The key of the talk that a visitor is writing. No file gets it."""
 

@@ -18,13 +18,12 @@ from psdd_core.files.link import VERSION, read_link, read_overrides, write_value
 from psdd_core.files.text import decode
 from psdd_core.logic.names import listed
 from psdd_core.teaching.exercises import KINDS
-from psdd_core.teaching.lessons import CONTROLS, LINKED_PAGES, Lesson, Link, Moment, Setup
+from psdd_core.teaching.lessons import CONTROLS, LINKED_PAGES, MOST_MOMENTS, Lesson, Link, Moment, Setup
 from psdd_core.teaching.scenes import SCENES
 from psdd_core.workspace.links.attachment import NAME, READING, TABLE, TEST, is_attached, read_options
 from psdd_core.workspace.links.link import with_link
 from psdd_core.workspace.workspace import Workspace
 
-MOST_MOMENTS = 200
 MOST_BYTES = 20_000_000
 
 _WORDS = "title", "text", "task", "answer"

@@ -14,6 +14,7 @@ from psdd_core.sampling.settings import Compression, Override, Settings
 from psdd_core.teaching.glossary import glossary
 from psdd_core.workspace.links.attachment import TABLE
 
+MOST_MOMENTS = 200
 LINKED_PAGES = "explore", "likelihood", "query", "grow", "bdds", "compare"
 """The pages of the app that a moment's link may lead to."""
 CONTROLS = (

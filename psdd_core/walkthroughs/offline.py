@@ -1,4 +1,4 @@
-"""What runs in the browser, and pages that run it with no server and no network."""
+"""The scripts and style sheets of the parts that run in the browser, and HTML files that run them offline."""
 
 from typing import NamedTuple
 
@@ -7,14 +7,14 @@ from psdd_core.walkthroughs.walkthrough import Walkthrough
 
 
 class BrowserPart(NamedTuple):
-    sheet: str
+    sheets: tuple[str, ...]
     scripts: tuple[str, ...]
     start: str
     """The script's function that takes the data of an offline page."""
 
     @property
     def style(self) -> str:
-        return asset_text("player/theme.css", self.sheet)
+        return asset_text("player/theme.css", *self.sheets)
 
     @property
     def script(self) -> str:
@@ -22,7 +22,7 @@ class BrowserPart(NamedTuple):
 
     @property
     def page_around(self) -> tuple[str, str]:
-        """What stands before and after the data, which is JSON that cannot end a script."""
+        """The HTML before and after a file's data. The data must be JSON that cannot end a script."""
         head = '<!doctype html><html lang="en"><meta charset="utf-8">'
         head += f'<meta name="viewport" content="width=device-width"><style>{self.style}</style>'
         return f'{head}<body class="offline"><script>{self.script}\n{self.start}(', ");</script></html>"
@@ -30,11 +30,14 @@ class BrowserPart(NamedTuple):
 
 _PLAYER_SCRIPTS = "panel", "drawing", "map", "stage", "keys", "player"
 PLAYER = BrowserPart(
-    "player/player.css", tuple(f"player/{name}.js" for name in _PLAYER_SCRIPTS), "playOffline"
+    ("player/player.css",), tuple(f"player/{name}.js" for name in _PLAYER_SCRIPTS), "playOffline"
+)
+PRESENTER = BrowserPart(
+    (*PLAYER.sheets, "presenter/presenter.css"), (*PLAYER.scripts, "presenter/presenter.js"), "presentOffline"
 )
 _ANSWERS_SCRIPTS = "columns", "histogram", "bars", "answers"
 ANSWERS = BrowserPart(
-    "answers/answers.css", tuple(f"answers/{name}.js" for name in _ANSWERS_SCRIPTS), "answerOffline"
+    ("answers/answers.css",), tuple(f"answers/{name}.js" for name in _ANSWERS_SCRIPTS), "answerOffline"
 )
 
 

@@ -12,7 +12,7 @@ from dataclasses import asdict, replace
 
 import msgspec
 
-from psdd_core.errors import PsddError
+from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.tables.body import Body
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.raw_table import ArffSource, RawTable, TextSource
@@ -64,8 +64,8 @@ def with_attached(
     workspace: Workspace, fields: Mapping[str, str], workers: RemoteCalls
 ) -> tuple[Workspace, dict[str, str]]:
     """Read the attached table. Returns the arguments with which `with_link` opens the link on that table."""
-    mark = fields.get("table", "")
-    if TABLE not in fields or (mark and workspace.uploads_matching(mark).train):
+    checksums = fields.get("table", "")
+    if TABLE not in fields or (checksums and workspace.uploads_matching(checksums).train):
         return workspace, dict(fields)
     reading = read_options(fields.get(READING, "{}"))
     train, test = (
@@ -78,8 +78,10 @@ def with_attached(
     if not workspace.uploads_matching(uploads.checksums).train:
         workspace = replace(workspace, earlier_uploads=(*workspace.earlier_uploads, uploads))
     # A workbook's cells have another checksum once they are text.
-    marks = [name for name in fields if is_workspace_field(name) and mark and fields[name] == mark]
-    return workspace, {**fields, "upload": "true"} | dict.fromkeys([*marks, "table"], uploads.checksums)
+    naming_it = [
+        name for name in fields if is_workspace_field(name) and checksums and fields[name] == checksums
+    ]
+    return workspace, {**fields, "upload": "true"} | dict.fromkeys([*naming_it, "table"], uploads.checksums)
 
 
 def read_options(written: str) -> TableOptions:
@@ -106,8 +108,8 @@ def _checked(table: RawTable) -> RawTable:
     return table
 
 
-def _too_large(table: RawTable) -> PsddError:
-    return PsddError(
+def _too_large(table: RawTable) -> TooLargeError:
+    return TooLargeError(
         f"{table.name} is too large to include. The limit is {MOST_CHARACTERS // 10**6} MB of text."
     )
 
