@@ -38,7 +38,7 @@ _OPTIONS: dict[str, Sequence[Any]] = {
     "rows": (10, 100, 1_000, 10_000),
     "example": ("paths", "rankings", "exactly", "phi8"),
     "prime": ("¬Rain", "Rain: 0.5"),
-    "sub": ("Wet: 0.2", "nothing", "Rain: 0.2"),
+    "sub": ("Wet: 0.2", "nothing", "Wet: 0.2 × Rain: 0.2"),
 }
 
 

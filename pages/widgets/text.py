@@ -26,7 +26,9 @@ def short(words: str) -> str:
 
 
 def notice(words: str) -> None:
-    st.toast(literal(words), icon=":material/warning:", duration="long")
+    # On a page that runs out of sight, the words belong to the talk's moment.
+    if not exhibits.record(PsddError(words)):
+        st.toast(literal(words), icon=":material/warning:", duration="long")
 
 
 def error(cause: PsddError) -> None:

@@ -4,7 +4,7 @@ from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.teaching.lessons import Setup
 from psdd_core.workspace.workspace import Workspace
 
-FITTED = "circuit", "fitting", "query"
+FITTED = "circuit", "meaning", "fitting", "query"
 """The scenes that show weights. They fit the circuit to all the example's rows, with none held out."""
 
 

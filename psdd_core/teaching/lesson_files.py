@@ -39,6 +39,7 @@ _FILE_TYPES = {
 _PAGE_TYPES = {
     **dict.fromkeys((*_WORDS, "link", "at", "until"), str),
     **dict.fromkeys((*_TABLE_KEYS, "steps"), int),
+    "only_my_words": bool,
     "setup": dict,
     "solution": dict,
     "controls": tuple[str, ...],
@@ -103,7 +104,9 @@ def write_lesson(lesson: Lesson, with_tables: bool) -> str:
 
 def _moment(page: dict[str, Any], common: Setup, tables: list[dict[str, str]]) -> Moment:
     moment = Moment(
-        **{key: page.get(key, "").strip() for key in (*_WORDS, "at", "until")}, steps=page.get("steps", 0)
+        **{key: page.get(key, "").strip() for key in (*_WORDS, "at", "until")},
+        steps=page.get("steps", 0),
+        only_my_words=page.get("only_my_words", False),
     )
     if "link" in page:
         if extra := [key for key in ("setup", "controls", "solution") if key in page]:
@@ -163,7 +166,9 @@ def _link(page: dict[str, Any], tables: list[dict[str, str]]) -> Link:
 
 def _page(moment: Moment, tables: list[dict[str, str]] | None) -> dict[str, Any]:
     """The moment's entry in the file. Its tables are added to `tables`, or left out if that is None."""
-    page = {key: getattr(moment, key) for key in (*_WORDS, "at", "until", "steps", "controls")}
+    page = {
+        key: getattr(moment, key) for key in (*_WORDS, "at", "until", "steps", "only_my_words", "controls")
+    }
     if moment.link:
         fields = dict(moment.link.fields)
         for key, field in _TABLE_KEYS.items():

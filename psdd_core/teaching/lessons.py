@@ -110,6 +110,8 @@ class Moment:
     """The name of the last frame to present."""
     steps: int = 0
     """The most steps to present, or 0 for no limit."""
+    only_my_words: bool = False
+    """Whether to present the steps without the app's own sentence for each."""
 
     @property
     def terms(self) -> list[str]:

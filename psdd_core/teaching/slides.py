@@ -92,7 +92,7 @@ def page_slide(moment: Moment, shows: Sequence[Show], problem: str = "") -> Slid
     stops = _stops(moment, shows)
     if moment.answer:
         stops.append(stops[-1]._replace(is_answered=True))
-    return Slide(moment, shows, stops, problem)
+    return Slide(moment, _as_presented(moment, shows), stops, problem)
 
 
 def scene_slide(moment: Moment) -> Slide:
@@ -111,7 +111,16 @@ def scene_slide(moment: Moment) -> Slide:
             stops.append(Stop(len(shows) - 1, step, is_answered=True))
     except PsddError as error:
         return page_slide(moment, (), str(error))
-    return Slide(moment, shows, stops)
+    return Slide(moment, _as_presented(moment, shows), stops)
+
+
+def _as_presented(moment: Moment, shows: Sequence[Show]) -> Sequence[Show]:
+    if not moment.only_my_words:
+        return shows
+    return [
+        Show(replace(walkthrough, frames=[replace(frame, text="") for frame in walkthrough.frames]), start)
+        for walkthrough, start, _ in shows
+    ]
 
 
 def _stops(moment: Moment, shows: Sequence[Show]) -> list[Stop]:
