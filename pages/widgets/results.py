@@ -9,7 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.widgets import files, state, text, work
+from pages.widgets import exhibits, files, state, text, work
 from pages.widgets.navigation import open_page
 from psdd_core.assets import ASSETS
 from psdd_core.circuit.mixture import Psdd
@@ -26,6 +26,7 @@ from psdd_core.logic.columns.column import Column
 from psdd_core.logic.names import listed
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
+from psdd_core.walkthroughs.walkthrough import Table
 
 PATIENCE = 300
 """The seconds that a sweep over many circuits may take."""
@@ -84,6 +85,11 @@ def warn_unsmoothed(affected: int, things: str) -> None:
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:
+    exhibits.record(figure)
+    return _plot(figure, key, **options)
+
+
+def _plot(figure: go.Figure, key: str, **options: Any) -> Any:
     with st.container(key=f"plot-{key}", height=400, border=False):
         config = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
         return st.plotly_chart(figure, height="stretch", key=key, config=config, **options)
@@ -91,7 +97,7 @@ def chart(figure: go.Figure, key: str, **options: Any) -> Any:
 
 def preview_chart(figure: go.Figure) -> None:
     """One of several that follow each other in a run, so it needs a key of its own."""
-    chart(figure, f"preview-{token_hex(4)}")
+    _plot(figure, f"preview-{token_hex(4)}")
 
 
 def curve_chart(split: TrainTestSplit, series: Sequence[Series]) -> None:
@@ -103,6 +109,7 @@ def curve_chart(split: TrainTestSplit, series: Sequence[Series]) -> None:
 
 def table(cells: Sequence[Sequence[str]]) -> None:
     """The first line is the header. Unlike a data frame, this is text that a screen reader can follow."""
+    exhibits.record(Table(cells[0], cells[1:]))
     header, *body = ([text.literal(cell) for cell in line] for line in cells)
     st.table(dict(zip(header, zip(*body, strict=True), strict=True)), border="horizontal", hide_index=True)
 
