@@ -42,7 +42,8 @@ def show(bar: DeltaGenerator, practise: Callable[[str], None]) -> None:
         if talks.lesson_key.value not in lessons:
             st.warning("This link is to a lesson that this server lacks. Open its file under My talk.")
         continue_export()
-    left, right = st.container(key="lesson").columns([27, 73], gap="small")
+    widths = [27, 73] if moment.setup or moment.link else [70, 30]
+    left, right = st.container(key="lesson").columns(widths, gap="small")
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-foot"):
         _page_buttons(lessons, "foot")
     task = Task(moment)

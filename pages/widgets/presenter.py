@@ -63,7 +63,10 @@ def show(page: str) -> bool:
     if exchange.preparing is not None:
         moment = lesson.moments[exchange.preparing]
         try:
-            slide = moments.slide_of(moment)
+            with st.container(
+                key="slide-awaited" if exchange.preparing == exchange.moment else "slide-ahead"
+            ):
+                slide = moments.slide_of(moment)
         except PsddError as error:
             slide = page_slide(moment, (), str(error))
         exchange.sent, exchange.slide, exchange.preparing = exchange.preparing, slide.json, None

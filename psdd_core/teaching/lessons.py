@@ -41,6 +41,7 @@ class Setup:
     compress: Compression = "none"
     vtree: str = "random"
     seed: int = 0
+    forget: bool = True
     overrides: tuple[Override, ...] = ()
     whole_columns: bool = False
     """Off unless a lesson asks for it, since a lesson's text describes the circuit that its seed gives."""
@@ -68,6 +69,7 @@ class Setup:
             compress=self.compress,
             vtree=self.vtree,
             seed=self.seed,
+            forget=self.forget,
             overrides=self.overrides,
             whole_columns=self.whole_columns,
         )
