@@ -11,7 +11,7 @@ import numpy as np
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.engine import bits
 from psdd_core.circuit.engine.bits import Bits
-from psdd_core.circuit.engine.evaluation import flow_bits, soft_flows, traces
+from psdd_core.circuit.engine.evaluation import ExpectedCounts, flow_bits, traces
 from psdd_core.errors import PsddError
 from psdd_core.progress import Progress, silent
 from psdd_core.rows import MISSING, Cases, Floats, Indices, Rows
@@ -73,6 +73,7 @@ def _em(
     most = len(rows) // max(SMALLEST_BATCH, start.schedule.columns)
     parts = max(1, min(BATCHES, most, BATCH_COUNTS // len(known)))
     batches = np.array_split(np.random.default_rng(0).permutation(len(rows)), parts)
+    counter = ExpectedCounts(start.schedule, rows, weights, len(batches[0]))
     # A pass multiplies the error by about the probability that one of two cells is missing, and so multiplies
     # the gain still to be made by the square of that. If little would remain, one pass from a guess may do.
     may_guess = parts > 1 and rows.shape[1] <= HEAD_START_VARIABLES
@@ -90,7 +91,7 @@ def _em(
             if out_of_time():
                 return circuit if done else start
             progress(1 - 0.7 ** (done + part / parts), "Fitting missing cells")
-            expected[part] = _soft_counts(circuit, rows[which], weights[which])
+            expected[part] = counter.of(circuit.log_parameters, which)
             if done or part == parts - 1:
                 counts = known + expected.sum(0)
                 circuit = estimate(circuit, counts, pseudocount)
@@ -136,7 +137,8 @@ def _guessed_counts(circuit: Circuit, rows: Rows, weights: Floats) -> Floats | N
 def edge_counts(circuit: Circuit, rows: Rows, weights: Floats | None = None) -> Floats:
     """How many rows flow through each edge. Rows with missing cells contribute their expected flow."""
     known, rest = _traced_counts(circuit, rows, weights)
-    return known + _soft_counts(circuit, rows[rest], np.ones(len(rest)) if weights is None else weights[rest])
+    counter = ExpectedCounts(circuit.schedule, rows[rest], Cases(rows, weights).weights[rest], len(rest))
+    return known + counter.of(circuit.log_parameters, np.arange(len(rest)))
 
 
 def estimate(circuit: Circuit, counts: Floats, pseudocount: float) -> Circuit:
@@ -194,11 +196,3 @@ def _traced_counts(circuit: Circuit, rows: Rows, weights: Floats | None) -> tupl
         for lines, index in bits.holders(trace.flows, schedule.by_vnode, len(mass)):
             counts[lines] += np.bincount(index.ravel(), np.tile(mass, len(index)), len(lines))
     return schedule.edges(counts), np.flatnonzero(~traced)
-
-
-def _soft_counts(circuit: Circuit, rows: Rows, weights: Floats) -> Floats:
-    """The expected number of rows that flow through each edge, under the circuit's present weights."""
-    counts = np.zeros(len(circuit.schedule.up.items))
-    for which, flow in soft_flows(circuit.schedule, circuit.log_parameters, rows):
-        counts += flow @ weights[which]
-    return circuit.schedule.edges(counts)

@@ -23,6 +23,6 @@ True
 
 With other operations in place of + and ×, the same pass finds the most probable world (max, ×), counts
 models (+, × with weights of 1), or tells which rows satisfy the circuit (∨, ∧). Start with `schedule`, which
-does the passes. `evaluation` picks the cheapest arithmetic that is exact for each row, and `bits` holds sets
-of rows.
+does the passes. `evaluation` picks the cheapest arithmetic that is exact for each row, `bits` holds sets of
+rows, and `patterns` saves repeating the work on rows that agree in some of their cells.
 """

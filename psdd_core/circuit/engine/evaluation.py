@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from psdd_core.circuit.engine import bits
 from psdd_core.circuit.engine.bits import Bits
+from psdd_core.circuit.engine.patterns import CutSchedule
 from psdd_core.circuit.engine.schedule import BITS, LOG_SUM, SUM, TABLE_CELLS, TRUTH, Schedule, Semiring
 from psdd_core.errors import PsddError
 from psdd_core.rows import MISSING, Floats, Indices, Rows
@@ -49,16 +50,28 @@ def log_likelihoods(schedule: Schedule, members: Sequence[Floats], rows: Rows) -
                 total += own[lines].take(index).sum(0)
         results[:, which], traced[which] = totals, True
     if len(rest := np.flatnonzero(~traced)):
-        results[:, rest] = [summed_out(schedule, each, rows[rest]) for each in members]
+        cut = CutSchedule.of(schedule, rows := rows[rest], len(rest))
+        results[:, rest] = [summed_out(schedule, each, rows, cut) for each in members]
     return results
 
 
-def summed_out(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Floats:
-    """The log-likelihoods of any rows by an upward pass, in which missing cells are summed out."""
+def summed_out(
+    schedule: Schedule, log_parameters: Floats, rows: Rows, cut: CutSchedule | None = None
+) -> Floats:
+    """The log-likelihoods of any rows by an upward pass, in which missing cells are summed out.
+
+    A `cut` that was made for these rows gives the same results sooner.
+    """
     weights = schedule.lines(log_parameters, 0)
     plain, result = np.exp(weights), np.zeros(len(rows))
-    for which in chunks(np.arange(len(rows)), schedule.columns):
-        result[which] = schedule.upward(SUM, inputs(SUM, rows[which]), plain)[-1]
+    if cut:
+        lower_weights, upper_weights = cut.weights(log_parameters)
+        at_border = cut.at_border(cut.lower.upward(SUM, inputs(SUM, cut.pattern_rows), lower_weights))
+        for chunk, index in cut.lookups(np.arange(len(rows))):
+            result[chunk] = cut.upper.upward(SUM, at_border.take(index), upper_weights)[-1]
+    else:
+        for which in chunks(np.arange(len(rows)), schedule.columns):
+            result[which] = schedule.upward(SUM, inputs(SUM, rows[which]), plain)[-1]
     tiny = np.flatnonzero(result <= TINY)
     np.log(result.clip(TINY), out=result)
     for which in chunks(tiny, schedule.columns):
@@ -104,14 +117,65 @@ def soft_flows(schedule: Schedule, log_parameters: Floats, rows: Rows) -> Iterat
         flows = schedule.table(literals)
         shares, values = flows[:-1], schedule.upward(SUM, literals, plain, flows)
         if values[-1].min() > TINY:
-            values += 1e-300  # avoids dividing 0 by 0
-            for _, owners, items, width in schedule.up.blocks:
-                shares[items].reshape(width, -1, len(which))[:] /= values[owners]
+            _divide_by_parents(schedule, flows, values)
         else:
             values = schedule.upward(LOG_SUM, inputs(LOG_SUM, rows[which]), weights, flows)
             np.exp(shares - values.clip(-1e300)[schedule.parent_lines], out=shares)
         schedule.downward(SUM, flows, np.ones(len(which)))
         yield which, shares
+
+
+def _divide_by_parents(schedule: Schedule, terms: Floats, values: Floats) -> None:
+    """Turn each line's term into its share of its parent's value, in place."""
+    for _, owners, items, width in schedule.up.blocks:
+        if width == 1:
+            terms[items] = 1  # No flow reaches a node whose value is 0, so its share does not matter.
+        else:
+            terms[items].reshape(width, -1, terms.shape[1])[:] /= values[owners] + 1e-300  # not 0 by 0
+
+
+class ExpectedCounts:
+    """How many of a table's rows are expected to flow through each edge, for any weights of one circuit.
+
+    Row i counts `weights[i]` times. Each call of `of` is expected to ask about `rows_at_once` rows.
+    """
+
+    def __init__(self, schedule: Schedule, rows: Rows, weights: Floats, rows_at_once: int) -> None:
+        self._schedule, self._rows, self._weights = schedule, rows, weights
+        self._cut = CutSchedule.of(schedule, rows, rows_at_once)
+
+    def of(self, log_parameters: Floats, which: Indices) -> Floats:
+        """The expected count of each edge, over the rows with the indices `which`."""
+        schedule, counts = self._schedule, np.zeros(len(log_parameters))
+        if self._cut:
+            which = self._add_by_patterns(counts, self._cut, log_parameters, which)
+        for chunk, flows in soft_flows(schedule, log_parameters, self._rows[which]) if len(which) else ():
+            counts += schedule.edges(flows @ self._weights[which[chunk]])
+        return counts
+
+    def _add_by_patterns(
+        self, counts: Floats, cut: CutSchedule, log_parameters: Floats, which: Indices
+    ) -> Indices:
+        """Add the rows' flows to `counts`. Returns the rows that were left out because they need logs."""
+        lower, upper, (lower_weights, upper_weights) = cut.lower, cut.upper, cut.weights(log_parameters)
+        lower_flows = lower.table(literals := inputs(SUM, cut.pattern_rows))
+        lower_values = lower.upward(SUM, literals, lower_weights, lower_flows)
+        at_border, is_tiny = cut.at_border(lower_values), np.zeros(len(which), bool)
+        into_border = np.zeros(len(at_border))
+        for chunk, index in cut.lookups(which):
+            flows = upper.table(border_values := at_border.take(index))
+            values = upper.upward(SUM, border_values, upper_weights, flows)
+            is_tiny[chunk] = values[-1] <= TINY
+            _divide_by_parents(upper, flows, values)
+            upper.downward(SUM, flows, self._weights[which[chunk]] * ~is_tiny[chunk])
+            counts[cut.upper_edges] += upper.edges(flows @ np.ones(flows.shape[1]))
+            into_border += np.bincount(index.ravel(), cut.into_inputs(flows).ravel(), len(at_border))
+        # The made-up root hands each border node the flow of all the rows that have each pattern.
+        _divide_by_parents(lower, lower_flows, lower_values)
+        lower_flows[cut.root_lines] = into_border.reshape(len(cut.border), -1)
+        lower.downward(SUM, lower_flows, np.ones(len(cut.pattern_rows)))
+        counts[cut.lower_edges] += lower.edges(lower_flows.sum(1))[: len(cut.lower_edges)]
+        return which[is_tiny]
 
 
 def value_probabilities(schedule: Schedule, log_parameters: Floats, row: Rows) -> Floats:
