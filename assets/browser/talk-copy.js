@@ -12,5 +12,9 @@ export default function mount({ data, setTriggerValue }) {
     // The storage is full or turned off. The warning below still protects the work.
   }
   if (!data.copy && copy?.file) setTriggerValue("copy", copy);
-  window.onbeforeunload = copy?.unsaved ? (event) => event.preventDefault() : null;
+  window.onbeforeunload = (event) => {
+    // Text that is still being typed has not reached the server. navigation.js keeps track of that.
+    const isTyping = window.typing?.pending && document.querySelector(".st-key-talk-editor");
+    if (copy?.unsaved || isTyping) event.preventDefault();
+  };
 }

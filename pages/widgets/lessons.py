@@ -14,10 +14,10 @@ from pages.widgets.navigation import PAGES, open_page
 from pages.widgets.player import player
 from pages.widgets.talk_downloads import continue_export, export_buttons, file_stem
 from psdd_core.errors import PsddError
-from psdd_core.teaching.course import MINE, course
+from psdd_core.teaching.course import course
 from psdd_core.teaching.handover import with_lesson
 from psdd_core.teaching.lesson_files import write_lesson
-from psdd_core.teaching.lessons import Lesson, Moment
+from psdd_core.teaching.lessons import MINE, Lesson, Moment
 from psdd_core.teaching.scenes import stage
 from psdd_core.teaching.slides import Slide
 from psdd_core.walkthroughs.walkthrough import Event

@@ -12,8 +12,8 @@ from cachetools import LRUCache
 from pages.widgets import address, exhibits, my_talk, state, talks, work
 from pages.widgets.navigation import open_page
 from psdd_core.errors import PsddError
-from psdd_core.teaching.course import MINE, Offered, offered
-from psdd_core.teaching.lessons import Link, Moment
+from psdd_core.teaching.course import Offered, offered
+from psdd_core.teaching.lessons import MINE, Link, Moment
 from psdd_core.teaching.slides import Show, Slide, page_slide, scene_slide, shows_of
 from psdd_core.workspace.links.attachment import with_attached
 from psdd_core.workspace.links.migration import migrated

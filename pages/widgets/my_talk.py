@@ -9,7 +9,7 @@ import streamlit as st
 from pages.widgets import state, text, work
 from psdd_core.assets import asset_text
 from psdd_core.errors import PsddError, TooLargeError
-from psdd_core.teaching.lessons import MOST_MOMENTS, Lesson, Moment
+from psdd_core.teaching.lessons import MOST_MOMENTS, Lesson, Link, Moment
 from psdd_core.workspace.links.attachment import TABLE, TEST
 
 _MOST_TABLE_BYTES = 15_000_000
@@ -59,6 +59,13 @@ def add(*moments: Moment) -> int:
     lesson = draft().lesson
     change(replace(lesson, moments=(*lesson.moments, *moments)))
     return len(draft().lesson.moments)
+
+
+def replace_link(number: int, link: Link | None) -> None:
+    """Make the moment with this number show something else."""
+    moments = list(draft().lesson.moments)
+    moments[number - 1] = replace(moments[number - 1], link=link, at="", until="")
+    change(replace(draft().lesson, moments=tuple(moments)))
 
 
 def read(content: bytes, name: str) -> Lesson:

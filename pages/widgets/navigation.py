@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -29,7 +29,7 @@ def navigate() -> None:
     After a restart, Streamlit answers a deep link with the page's own file, so each page calls this too.
     """
     # The tab's icon is set first. Otherwise the browser would fetch the page's Material icon from Google.
-    st.set_page_config(page_icon=_ICON, layout="wide")
+    st.set_page_config(page_icon=_ICON, layout="wide", menu_items=_menu_items())
     # A page switch clears the address. Writing it now makes the switch a single entry in the history.
     address.write()
     manual_page = st.Page(manual.show, title="Manual", url_path="manual", visibility="hidden")
@@ -41,6 +41,18 @@ def navigate() -> None:
     if page.url_path != "manual":
         address.follow_history()
     page.run()
+
+
+def _menu_items() -> Any:
+    """Help and About, in the menu at the top right. Streamlit takes only a whole address for Help."""
+    if not (url := st.context.url):
+        return None
+    folder, _, last = url.rstrip("/").rpartition("/")
+    manual_url = f"{folder if last in (*PAGES, 'manual') else url.rstrip('/')}/manual"
+    about = (
+        "**PSDD Explorer** is for learning, teaching and trying probabilistic sentential decision diagrams."
+    )
+    return {"Get help": manual_url, "About": f"{about} [Read the manual](manual)."}
 
 
 def show(name: str) -> None:

@@ -12,8 +12,7 @@ from pages.widgets import address, moments, state, talks, text
 from pages.widgets.navigation import open_page
 from psdd_core.assets import ASSETS, asset_text
 from psdd_core.errors import PsddError
-from psdd_core.teaching.course import MINE
-from psdd_core.teaching.lessons import Lesson
+from psdd_core.teaching.lessons import MINE, Lesson
 from psdd_core.teaching.slides import page_slide
 from psdd_core.walkthroughs.offline import PRESENTER
 

@@ -10,7 +10,7 @@ from pages.widgets import address, my_talk, state, talks, text
 from psdd_core.assets import asset_text
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.files.link import VERSION, write_link
-from psdd_core.teaching.lessons import Link, Moment
+from psdd_core.teaching.lessons import MINE, Link, Moment
 
 _COPY_STYLE = """button {
     margin-right: 0.7em; padding: 0.45em 0.8em; font: inherit; color: inherit; background: none;
@@ -77,8 +77,12 @@ def _talk_buttons(page: str, title: str, open_page: Callable[[str], object]) -> 
     if row.button("Add this moment to my talk", icon=":material/playlist_add:"):
         number = my_talk.add(_this_moment(page, title))
         st.success(f"It is moment {number} of your talk. Write its words under Edit my talk.")
+    tried = talks.trial.value
+    if tried and tried.key == MINE and row.button(f"Replace moment {tried.number} with it"):
+        my_talk.replace_link(tried.number, _this_moment(page, title).link)
+        st.success(f"Moment {tried.number} now shows this, and has kept its words.")
     if (count := len(my_talk.draft().lesson.moments)) and row.button("Edit my talk", type="tertiary"):
-        talks.select_moment("mine", count, part="talk")
+        talks.select_moment(MINE, count, part="talk")
         talks.trial.reset()
         open_page("learn")
 

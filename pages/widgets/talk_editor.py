@@ -12,9 +12,8 @@ from pages.widgets import files, moments, my_talk, state, talks, text, work
 from pages.widgets.lessons import open_button, show_slide
 from pages.widgets.talk_downloads import continue_export, export_buttons, file_stem
 from psdd_core.logic.names import counted
-from psdd_core.teaching.course import MINE
 from psdd_core.teaching.lesson_files import write_lesson
-from psdd_core.teaching.lessons import Lesson, Moment
+from psdd_core.teaching.lessons import MINE, Lesson, Moment
 
 _HOW_TO_START = """A talk is a list of moments. Each moment is something that the app showed, with your words.
 
@@ -150,7 +149,7 @@ def _list(lesson: Lesson, chosen: int) -> None:
     with st.container(horizontal=True):
         _add_words_button()
         st.button(
-            "Remove all", on_click=_after_typing(partial(_remove, 0, len(lesson.moments))), type="tertiary"
+            "Start over", on_click=_after_typing(partial(_remove, 0, len(lesson.moments))), type="tertiary"
         )
     st.caption("To add what another page shows, open Share there.")
 
@@ -196,6 +195,7 @@ def _edit(moment: Moment, index: int) -> None:
         slide = moments.slide_of(moment)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"The clicker goes through {counted(len(slide.stops), 'step')} in this moment.")
+            field("only_my_words", st.checkbox, "Hide the app's sentences")
             open_button(MINE, index + 1, moment, "talk")
         show_slide(slide, height=430)
 

@@ -8,10 +8,8 @@ from typing import NamedTuple
 import streamlit as st
 
 from pages.widgets import state, text
-from psdd_core.teaching.lessons import Moment
+from psdd_core.teaching.lessons import TOUR, Moment
 from psdd_core.teaching.markup import as_html
-
-TOUR = "tour"
 
 presented = state.Linked("present", "")
 """The key of the lesson that fills the window, in place of the page. Empty if there is none."""

@@ -9,12 +9,10 @@ from psdd_core.assets import ASSETS
 from psdd_core.errors import PsddError
 from psdd_core.files.text import read_bytes
 from psdd_core.teaching.lesson_files import read_lesson
-from psdd_core.teaching.lessons import Lesson
+from psdd_core.teaching.lessons import MINE, Lesson
 
 FOLDER_SETTING = "PSDD_LESSONS"
 """The environment variable that names the host's folder of lessons."""
-MINE = "mine"
-"""The key of the talk that a visitor is writing. No file gets it."""
 
 
 class Offered(NamedTuple):

@@ -14,6 +14,8 @@ from psdd_core.sampling.settings import Compression, Override, Settings
 from psdd_core.teaching.glossary import glossary
 from psdd_core.workspace.links.attachment import TABLE
 
+TOUR, MINE = "tour", "mine"
+"""The keys, in links, of the two-minute tour and of the talk that a visitor is writing."""
 MOST_MOMENTS = 200
 LINKED_PAGES = "explore", "likelihood", "query", "grow", "bdds", "compare"
 """The pages of the app that a moment's link may lead to."""

@@ -113,7 +113,7 @@ def test_unsaved_work_outlasts_a_reload_and_is_not_replaced_unasked(new_app):
     app.upload(("other.toml", b'title = "Other"\n[[page]]\ntitle = "Hello"'))
     app.page.keyboard.press("Escape")
     app.click("Add its moments to my talk")
-    app.click("Remove all")
+    app.click("Start over")
     app.click("Undo")
     expect(app.page.locator(".st-key-talk-moments button")).to_have_text(["1. BDDs", "2. Hello"])
 
