@@ -31,6 +31,7 @@
   else if kind == "table" {
     let rows = part.children.map(section => section.children).flatten()
     let cells = rows.map(row => row.children.map(markdown))
+    set text(size: 0.8em)
     table(columns: cells.first().len(), stroke: (x: none, y: 0.5pt + grey), inset: 0.4em, ..cells.flatten())
   } else { all }
 }
@@ -64,7 +65,7 @@
 #let view(drawing) = grid(
   rows: (auto, 1fr, auto), columns: 100%, row-gutter: 4pt,
   text(size: 11pt, weight: "bold", drawing.title),
-  layout(room => align(center + horizon, picture(drawing, room.width, room.height))),
+  layout(room => block(width: 100%, height: room.height, align(center + horizon, picture(drawing, room.width, room.height)))),
   layout(room => fitting(text(fill: grey, drawing.legend), room.width, 36pt, 10pt)),
 )
 
@@ -76,8 +77,8 @@
   )
   let side = layout(room => {
     let total = page.side.map(each => each.height).sum()
-    let height(each) = calc.min(0.8pt * each.height, (room.height - 20pt) * each.height / total)
-    stack(spacing: 10pt, ..page.side.map(each => picture(each, room.width, height(each))))
+    let height(each) = calc.min(1pt * each.height, (room.height - 20pt) * each.height / total)
+    stack(spacing: 10pt, ..page.side.map(each => align(center, picture(each, room.width, height(each)))))
   })
   let sentence = block(height: 48pt, width: 100%, stroke: (left: 3pt + orange), inset: (left: 8pt), align(
     horizon, layout(room => fitting(page.sentence, room.width, 44pt, 15pt)),
@@ -87,7 +88,7 @@
     if page.facts != "" { text(size: 12pt, fill: grey, page.facts) },
     if page.has_sentences { sentence },
     block(height: 100%, if page.side == () { main } else {
-      grid(columns: (1fr, 185pt), rows: 100%, gutter: 12pt, block(height: 100%, main), side)
+      grid(columns: (1fr, 200pt), rows: 100%, gutter: 12pt, block(height: 100%, main), side)
     }),
   )
 }
@@ -106,7 +107,7 @@
     columns: 100%, rows: (28pt, 1fr, 10pt), gutter: 6pt,
     scale(factor * 100%, origin: left + top, reflow: true, box(width: room.width / factor, title)),
     block(height: 100%, width: 100%, body),
-    text(size: 9pt, fill: grey, [#talk.title.clusters().slice(0, calc.min(120, talk.title.clusters().len())).join() #h(1fr) #page.number]),
+    text(size: 9pt, fill: grey, [#talk.title #h(1fr) #page.number]),
   ))
 })
 

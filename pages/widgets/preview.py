@@ -67,10 +67,7 @@ def show_rows(body: Body) -> None:
 
 def show_cells(titles: Sequence[str], columns: Sequence[Sequence[Any]], lines: int) -> None:
     """A table that scrolls after `lines` rows. Half of the next row shows, as a hint that there are more."""
-    # A talk has room for the top left corner of the table.
-    corner = zip(*(cells[:12] for cells in columns[:10]), strict=True)
-    rows = [[f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in corner]
-    exhibits.record(Table(list(map(_shortened, titles[:10])), rows))
+    exhibits.record(_top_left_corner(titles, columns))
     config: dict[str, Any] = {}
     # Columns are keyed by their index, because two of them may have the same title.
     for at, (title, cells) in enumerate(zip(titles, columns, strict=True)):
@@ -85,6 +82,15 @@ def show_cells(titles: Sequence[str], columns: Sequence[Sequence[Any]], lines: i
     height = round(_ROW_HEIGHT * min(lines + 0.5, len(columns[0]))) + 38
     frame = dict(zip(config, map(list, columns), strict=True))
     st.dataframe(frame, column_config=config, height=height, row_height=_ROW_HEIGHT, placeholder="")
+
+
+def _top_left_corner(titles: Sequence[str], columns: Sequence[Sequence[Any]]) -> Table:
+    """As much of a table as a talk has room for. Dots stand for the other rows and columns."""
+    width, height = 12, 10
+    corner = zip(*(cells[:height] for cells in columns[:width]), strict=True)
+    rows = [[f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in corner]
+    header = [*map(_shortened, titles[:width]), *(["…"] if len(titles) > width else [])]
+    return Table(header, [*rows, ["…"]] if len(columns[0]) > height else rows)
 
 
 def show_broken(datasets: Sequence[Dataset]) -> None:

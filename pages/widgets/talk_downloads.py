@@ -40,8 +40,8 @@ def export_buttons(lesson_now: Callable[[], Lesson]) -> None:
 
     for format, label in _LABELS.items():
         st.button(label, on_click=start, args=(format,), icon=":material/download:", type="tertiary")
-    if any(moment.has_table for moment in lesson_now().moments):
-        st.caption("These two hold what the moments show of your tables, such as their names and counts.")
+    if any(moment.link and "upload" in dict(moment.link.fields) for moment in lesson_now().moments):
+        st.caption("These two hold whatever the moments show of your tables: names, counts and any rows.")
 
 
 def continue_export() -> None:

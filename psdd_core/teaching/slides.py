@@ -90,6 +90,10 @@ def shows_of(exhibits: Sequence[Exhibit]) -> list[Show]:
 def page_slide(moment: Moment, shows: Sequence[Show], problem: str = "") -> Slide:
     """The slide of a moment that has a link, given what its page shows."""
     stops = _stops(moment, shows)
+    # What the clicker never reaches must stay out of an exported file, as it may be the rows of a table.
+    used = sorted({stop.show for stop in stops if stop.show is not None})
+    stops = [stop if stop.show is None else stop._replace(show=used.index(stop.show)) for stop in stops]
+    shows = [shows[index] for index in used]
     if moment.answer:
         stops.append(stops[-1]._replace(is_answered=True))
     return Slide(moment, _as_presented(moment, shows), stops, problem)
@@ -151,7 +155,7 @@ def _show(exhibit: Exhibit) -> Show:
         case Answers():
             return _still("bars", "Query", bars_figure(exhibit))
         case BarList():
-            return _still("bars", exhibit.title or "Bars", _bar_list(exhibit))
+            return _still("bars", "Bars", _bar_list(exhibit))
         case Table():
             return _still("table", "Table", card_figure(Card("", [exhibit]), 420))
         case Figure():
@@ -202,4 +206,5 @@ def _bar_list(bars: BarList) -> Figure:
         body += box(left + track * min(start, end), top + 6, track * abs(end - start), 18, fill=colour)
         body += text(left + track + 10, top + row / 2, figure, "start")
     right = max((text_width(each.figure) for each in bars.lines), default=0)
-    return Figure(left + track + 10 + right, len(labels) * row, body)
+    drawn = Figure(left + track + 10 + right, len(labels) * row, body)
+    return stacked([paragraph(bars.title, drawn.width, bold=True), drawn], gap=8)

@@ -6,7 +6,8 @@ from typing import Any
 
 from psdd_core.assets import asset_text
 from psdd_core.drawing.export import for_typst, svg_document, typeset
-from psdd_core.drawing.page_layout import fitted, paragraph, stacked
+from psdd_core.drawing.layout import short_name
+from psdd_core.drawing.page_layout import paragraph, stacked
 from psdd_core.drawing.shapes import Figure
 from psdd_core.errors import PsddError, TooLargeError
 from psdd_core.teaching.markup import as_tree
@@ -16,6 +17,7 @@ from psdd_core.walkthroughs.offline import PRESENTER
 from psdd_core.walkthroughs.stills import Still, stills
 
 MOST_PAGES = 500
+_SIDE_WIDTH = 250
 
 
 def talk_html(title: str, slides: Sequence[Slide]) -> str:
@@ -36,7 +38,10 @@ def talk_pdf(title: str, slides: Sequence[Slide]) -> bytes:
     pages = [
         page for number, slide in enumerate(slides, 1) for page in _pages(slide, f"{number} / {len(slides)}")
     ]
-    return typeset(asset_text("presenter/talk.typ"), {"talk": json.dumps({"title": title, "pages": pages})})
+    return typeset(
+        asset_text("presenter/talk.typ"),
+        {"talk": json.dumps({"title": short_name(title, 120), "pages": pages})},
+    )
 
 
 def _check(slides: Sequence[Slide]) -> None:
@@ -66,7 +71,7 @@ def _pages(slide: Slide, number: str) -> Iterator[dict[str, Any]]:
             "is_answered": stop.is_answered,
             "facts": "" if stop.show is None else slide.shows[stop.show].facts,
             "sentence": still.frame.text if still else "",
-            "has_sentences": any(each.frame.text for each in frames.values()),
+            "has_sentences": any(each.frame.text for (show, _), each in frames.items() if show == stop.show),
             **_drawings(still),
         }
 
@@ -84,12 +89,11 @@ def _drawings(still: Still | None) -> dict[str, list[dict[str, Any]]]:
             drawing = _drawing(still.figure(key), view.title if has_others else "", view.legend, view.width)
             places["beneath" if view.beneath else "row" if view.width else "side"].append(drawing)
     if still.frame.card:
-        card = card_figure(still.frame.card, 240)
-        places["side"].append(_drawing(fitted(card, max(card.width, 240), card.height, largest=1)))
+        places["side"].append(_drawing(card_figure(still.frame.card, _SIDE_WIDTH)))
     if still.frame.line is not None and still.walkthrough.pseudocode:
         code = still.walkthrough.pseudocode[still.frame.line].strip()
         places["side"].append(
-            _drawing(stacked([paragraph("Pseudocode", 240, bold=True), paragraph(code, 240)]))
+            _drawing(stacked([paragraph("Pseudocode", _SIDE_WIDTH, bold=True), paragraph(code, _SIDE_WIDTH)]))
         )
     return places
 

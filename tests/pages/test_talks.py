@@ -2,14 +2,16 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 from xml.etree.ElementTree import fromstring
 
 import pytest
 
 from psdd_core.teaching.course import course, offered
 from psdd_core.teaching.lessons import Moment, Setup
-from psdd_core.teaching.slides import scene_slide
-from psdd_core.teaching.talk_exports import talk_pdf
+from psdd_core.teaching.slides import page_slide, scene_slide, shows_of
+from psdd_core.teaching.talk_exports import talk_html, talk_pdf
+from psdd_core.walkthroughs.walkthrough import Table
 from tests.browser.driver import give_up
 
 
@@ -85,3 +87,20 @@ def test_the_pdf_has_a_page_for_each_step_with_its_words_on_the_page():
             and float(word.get("xMax")) <= 940
             and float(word.get("yMax")) <= 535
         )
+
+
+def test_the_manuals_lesson_opens_on_its_own_table(app_test, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/teaching.md").read_text("utf-8")
+    (tmp_path / "own.toml").write_text(manual.split("```toml")[1].split("```")[0], "utf-8")
+    monkeypatch.setenv("PSDD_LESSONS", str(tmp_path))
+    app = app_test("learn", lesson="own")
+    press(app, "Next")
+    [([bars], _)] = app.session_state["recorded"].values()
+    assert "40 of 100" in " ".join(fromstring(bars.walkthrough.views["bars"].svg).itertext())
+    assert not app.session_state["visit"].workspace.uses_upload
+
+
+def test_an_exported_talk_holds_nothing_that_the_clicker_never_reaches():
+    shows = shows_of([Table(["total"], [["seen"]]), Table(["name"], [["Unreached"]])])
+    page = talk_html("T", [page_slide(Moment("A", steps=1), shows)])
+    assert ">seen<" in page and "Unreached" not in page
