@@ -46,7 +46,7 @@ def script(student: int, length: int) -> list[Change]:
     changes: list[Change] = []
     for _ in range(length):
         typed = clauses(rng, rng.randint(4, 12), rng.randint(2, 6))
-        formulas: list[Change] = [("formula", typed), ("examples", rng.choice(list(EXAMPLES.values())).title)]
+        formulas: list[Change] = [("formula", typed), ("examples", rng.choice(list(EXAMPLES)))]
         settings: list[Change] = [("seed", rng.randrange(10**6)), ("marginalize", rng.randrange(21) / 20)]
         changes.append(rng.choice(formulas + settings))
     return changes

@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.Common_pb2 import StringTriggerValue
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
+
+from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.workspace.workspace import Workspace
 
 Change = tuple[str, str | float]
 """A widget's name, and its new value."""
@@ -35,7 +37,8 @@ class Visitor:
 
     async def ask(self, *changes: Change) -> Answer:
         """Set these widgets, and read the page that comes back."""
-        return await self._rerun([self._state(*change) for change in changes])
+        typed = [each for change in changes for each in _as_typed(change)]
+        return await self._rerun([self._state(*change) for change in typed])
 
     async def upload(self, name: str, content: bytes) -> Answer:
         request = BackMsg()
@@ -96,17 +99,24 @@ class Visitor:
                 shown["message"].append(element.alert.body)
             case "exception":
                 raise RuntimeError(element.exception.message)
-            case "text_area" | "number_input" | "menu_button" | "file_uploader":
+            case "text_area" | "text_input" | "number_input" | "selectbox" | "file_uploader":
                 widget = getattr(element, kind).id
                 self.widgets[widget.split("-", 2)[2].removeprefix("input-").rstrip("-0123456789")] = widget
 
     def _state(self, name: str, value: str | float) -> WidgetState:
         widget = self.widgets[name]
-        if name == "examples":
-            return WidgetState(id=widget, string_trigger_value=StringTriggerValue(data=str(value)))
         if isinstance(value, str):
             return WidgetState(id=widget, string_value=value)
         return WidgetState(id=widget, double_value=value)
+
+
+def _as_typed(change: Change) -> list[Change]:
+    """The gallery needs a browser, so an example is opened by setting the widgets that a click would set."""
+    if change[0] != "examples":
+        return [change]
+    opened = Workspace().with_example(EXAMPLES[str(change[1])])
+    names = "formula", "variables", "ordering", "marginalize", "compress", "seed"
+    return [(name, getattr(opened, name)) for name in names]
 
 
 @asynccontextmanager

@@ -8,41 +8,55 @@ import streamlit as st
 from pages.widgets import state, text
 from pages.widgets.circuit_panel import ask_for_model, circuit_button, describe_stored_model, offer_sampled
 from pages.widgets.data import data_buttons, explain_refusal
-from pages.widgets.formula import formula_echo, formula_input
+from pages.widgets.formula import formula_as_read, formula_input, worlds_allowed
 from pages.widgets.suggested_rules import rules_button
-from pages.widgets.summary import data_summary
+from pages.widgets.summary import data_summary, setting_badges
 from psdd_core.errors import PsddError
 from psdd_core.workspace.resolved import Resolved
+
+Shows = Literal["selected", "selected, on the data", "sampled", "its own"]
+"""The circuit that a page shows: the selected one, the selected one scored on the data, the sampled one
+whichever is selected, or circuits that the page learns itself.
+"""
 
 
 def header(
     controls: Callable[[], object] = lambda: None,
     views: Callable[[], object] = lambda: None,
-    shows: Literal["selected", "selected, on the data", "sampled", "its own"] = "selected",
+    shows: Shows = "selected",
+    tabs: Callable[[], object] = lambda: None,
 ) -> Resolved | None:
     """Draw the header and return the resolved workspace. If that cannot be used, say why and return None.
 
-    The page's `controls` are drawn after the formula, and its `views` at the end of the second line. `shows`
-    says which circuit the page shows: the selected one, the selected one scored on the data, the sampled one
-    whichever is selected, or circuits that the page learns itself.
+    The first line holds the formula, the data and the page's `controls`. The second holds the page's `tabs`,
+    a summary, and the page's `views`.
     """
-    with st.container(horizontal=True, vertical_alignment="bottom", key="header-first"):
-        with st.container():
-            formula_input()
-        controls()
+    first = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="header-first")
     second = st.container(horizontal=True, vertical_alignment="center", key="header-second")
     below = st.container(gap="xsmall", key="header-below")
     resolved, workspace = state.resolved(), state.workspace()
+    with first:
+        with st.container():
+            formula_input()
+        data_buttons(resolved, below)
+        controls()
     with second:
-        with st.container(horizontal=True, gap="xsmall", wrap=False, width="content", key="header-buttons"):
-            data_buttons(resolved, below)
+        tabs()
+        echo = st.container(gap=None, key="formula-echo")
+        with st.container(
+            horizontal=True, vertical_alignment="center", gap="xsmall", width="content", key="header-buttons"
+        ):
+            views()
             if workspace.uses_upload and workspace.train:
                 rules_button(resolved)
-            circuit_button(resolved)
-        echo = st.container(gap=None, key="formula-echo")
-        # Only a phone shows this, and the style sheet does the folding.
-        st.toggle("Settings", key="unfold", persist_state="session")
-        views()
+            # A newcomer's first screen has only the sampled circuit, so there is nothing to choose yet.
+            if (
+                shows != "sampled"
+                or workspace.uses_upload
+                or workspace.stored_model
+                or resolved.label != "Sampled"
+            ):
+                circuit_button(resolved)
 
     if shows == "its own":
         resolved = state.resolved(selected="sampled").scoring
@@ -63,10 +77,10 @@ def header(
                     st.markdown(data_summary(described))
                 else:
                     with below, text.errors():
-                        # The circuit needs no formula, but a mistake in the box is still worth a word.
+                        # The circuit needs no formula, but a mistake in the box is still reported.
                         _ = resolved.typed_formula if workspace.upload_is_gone else resolved.formula
             else:
-                formula_echo(described, _about(described, weighted=shows != "sampled"))
+                _summary(described, shows)
     except PsddError as error:
         with below:
             explain_refusal(resolved, error)
@@ -80,10 +94,19 @@ def header(
     return resolved
 
 
-def _about(resolved: Resolved, weighted: bool) -> str:
-    workspace = resolved.workspace
-    if workspace.uses_upload or (workspace.rows_of and weighted):
-        return data_summary(resolved)
-    if workspace.example:
-        return f"*{text.literal(workspace.example.story)}*"
-    return "Its rows are random." if weighted else ""
+def _summary(resolved: Resolved, shows: Shows) -> None:
+    """What the rows are, how many worlds the formula allows, and the settings that are not in sight."""
+    workspace, formula = resolved.workspace, resolved.formula
+    sentences, as_read = [worlds_allowed(formula)], None
+    if workspace.uses_upload or workspace.rows_of:
+        # A table needs no formula, and then there is nothing to say about one.
+        sentences = [data_summary(resolved), *([] if formula.says_nothing else sentences)]
+    elif workspace.example:
+        sentences.insert(0, f"*{text.literal(workspace.example.story)}*")
+    else:
+        sentences.append("The data is random rows that obey it.")
+    if not (workspace.example or formula.says_nothing):
+        as_read = formula_as_read(formula)
+    sampled = shows != "its own" and workspace.selected == "sampled"
+    badges = setting_badges(workspace, sampled, in_sight=() if shows == "selected" else ("marginalize",))
+    st.markdown(" ".join([*sentences, *badges]), help=as_read)

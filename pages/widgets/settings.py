@@ -1,53 +1,46 @@
-"""The sampler's settings: a few in sight, and the rest folded away."""
+"""The sampler's settings: a few in sight, and the rest under More."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from pages.widgets import state
+from pages.widgets import state, text, work
 from pages.widgets.state import Field
-from pages.widgets.text import literal, term
 from psdd_core.errors import PsddError
 from psdd_core.sampling.settings import SETTINGS, Settings
 from psdd_core.vtrees.typed import SHAPES
+from psdd_core.walkthroughs.many_circuits import next_seed, smallest_seed
 from psdd_core.workspace.editing import ordering_in_force
+from psdd_core.workspace.workspace import words
 
 _ORDERING = (
-    "Name **some** variables, such as `B, C, A`, and the root's primes branch on them in that order. "
-    "Name **all**, and every node follows that order. Leave it **empty**, and chance decides."
+    "The order in which the sampler branches on variables. Name **some**, such as `B, C, A`, to order the "
+    "root's primes. Name **all**, and every node follows that order. Leave it **empty**, and chance decides."
 )
-_OWN = "your own"
+_OWN_VTREE = "your own"
 _LARGEST = 2**53 - 1
 """The largest whole number that a browser holds exactly."""
 
 
-def sampler_controls() -> None:
-    help = f"{term('prime ordering')}\n\n{_ORDERING}"
-    ordering = state.Kept("ordering", _ordering_in_force())
-    ordering.widget(
-        st.text_input, "Prime ordering", placeholder="random", help=help, width=150, commit=_order
-    )
-    setting_widget("marginalize", width=130)
-    setting_widget("seed", width=70)
-    st.button("Sample again", icon=":material/casino:", on_click=_next_seed, key="sample-again")
-    if state.workspace().uses_upload:
-        _guided_toggle()
-    _folded_controls()
+def sampler_controls(last_seed_shown: int | None = None, elsewhere: Collection[str] = ()) -> None:
+    """Sample again goes on from `last_seed_shown`. The page shows the settings in `elsewhere` itself."""
+    with _hinted("ordering", _ORDERING):
+        ordering = state.Kept("ordering", _ordering_in_force())
+        ordering.widget(
+            st.text_input, "Prime ordering", placeholder="random", width=130, commit=_set_ordering
+        )
+    setting_widget("marginalize", hinted=True, width=92)
+    again = partial(_sample_again, last_seed_shown)
+    st.button("Sample again", icon=":material/casino:", on_click=again, key="sample-again")
+    with st.popover("More"):
+        _other_settings({"marginalize", *elsewhere})
 
 
-def _guided_toggle() -> None:
-    help = (
-        "**On:** the rows make the sampler's choices, so the circuit is learned from them. "
-        "**Off:** coin tosses make the choices, as in the slides, and the rows set only the weights."
-    )
-    Field("guided").widget(st.toggle, "Guided by data", help=help)
-
-
-def setting_widget(name: str, **options: Any) -> None:
-    """The widget that suits the setting's declaration in `sampling/settings.py`."""
+def setting_widget(name: str, hinted: bool = False, **options: Any) -> None:
+    """The widget that suits the setting's declaration in `sampling/settings.py`. See `_hinted`."""
     setting = SETTINGS[name]
     make: Callable[..., Any] = st.text_input
     if setting.kind is bool:
@@ -63,46 +56,68 @@ def setting_widget(name: str, **options: Any) -> None:
             options |= {"step": 0.1, "format": "%g"}
         if setting.default is None:
             options |= {"value": None, "placeholder": setting.unset}
-    Field(name).widget(make, setting.label, help=literal(setting.help), **options)
+    help = text.literal(setting.help)
+    with _hinted(name, help) if hinted else nullcontext():
+        Field(name).widget(make, setting.label, help=None if hinted else help, **options)
 
 
-def _folded_controls() -> None:
-    """Every setting that has no place of its own in the header."""
-    with st.popover("More"):
-        left, right = st.columns(2)
-        with left:
-            _vtree_controls()
-            help = "Variables that the formula need not mention. Each one left free doubles the models."
-            Field("variables").widget(
-                st.text_input, "Extra variables", placeholder="F, G or X1..X20", help=help
-            )
-            if not state.workspace().uses_upload:
-                _guided_toggle()
-        for name, setting in SETTINGS.items():
-            if name not in ("marginalize", "seed", "vtree"):
-                with left if setting.kind is bool else right:
-                    setting_widget(name)
+@contextmanager
+def _hinted(name: str, hint: str) -> Iterator[None]:
+    """Give the block's widget a hint that shows under the pointer. Unlike a help icon, it adds no control."""
+    with st.container(key=f"hinted-{name}", width="content", gap=None):
+        yield
+        st.caption(hint)
+
+
+def smallest_button() -> None:
+    if state.workspace().smallest:
+        st.button("Back to random size", on_click=partial(state.change, smallest=False))
+    else:
+        st.button("Smallest circuit", icon=":material/compress:", on_click=_make_smallest)
+
+
+def _other_settings(elsewhere: Collection[str]) -> None:
+    left, right = st.columns(2)
+    with left:
+        _vtree_controls()
+        help = "Variables that the formula does not mention. Each one doubles the number of worlds."
+        Field("variables").widget(st.text_input, "Extra variables", placeholder="F, G or X1..X20", help=help)
+        help = (
+            "**On:** the rows make the sampler's choices, so the circuit is learned from them. "
+            "**Off:** coin tosses make the choices, as in the slides, and the rows set only the weights."
+        )
+        Field("guided").widget(st.toggle, "Guided by data", help=help)
+    for name, setting in SETTINGS.items():
+        if name not in ("vtree", *elsewhere):
+            with left if setting.kind is bool else right:
+                setting_widget(name)
+    defaults = {name: setting.default for name, setting in SETTINGS.items()}
+    with right:
+        st.button("Reset the settings", on_click=partial(state.change, **defaults))
 
 
 def _vtree_controls() -> None:
     vtree = state.workspace().vtree
-    shape, own = (vtree, "") if vtree in SHAPES else (_OWN, vtree)
+    shape, own = (vtree, "") if vtree in SHAPES else (_OWN_VTREE, vtree)
     choose = Field("vtree").set
     shapes = list(dict.fromkeys([*SHAPES, shape]))
-    state.Kept("vtree-shape", shape).widget(st.selectbox, "Vtree", shapes, help=term("vtree"), commit=choose)
+    state.Kept("vtree-shape", shape).widget(
+        st.selectbox, "Vtree", shapes, help=text.term("vtree"), commit=choose
+    )
     state.Kept("own-vtree", own).widget(
         st.text_input,
         "Your own vtree",
         placeholder="((B, C), (A, D))",
-        help="Brackets over all the variables. Or open a .vtree under Examples.",
+        help="Nested pairs that name every variable once. You can also open a .vtree file under Examples.",
         commit=lambda typed: choose(typed.strip() or Settings.vtree),
     )
 
 
 def _ordering_in_force() -> str:
+    """The text for the ordering's box, which includes any rearrangement that was made by hand."""
     resolved, workspace = state.resolved(), state.workspace()
     shown = state.Kept("ordering-shown", workspace.ordering, lambda: state.workspace().ordering)
-    # While the formula has a typo, the box stays as it is.
+    # While the formula has a mistake, the box stays as it is.
     with suppress(PsddError):
         reordered = any(each.choice == "ordering" for each in workspace.overrides)
         overrides = resolved.run_inputs.settings.overrides if reordered else ()
@@ -110,11 +125,34 @@ def _ordering_in_force() -> str:
     return shown.value
 
 
-def _order(typed: str) -> None:
+def _set_ordering(typed: str) -> None:
+    if words(typed) == words(_ordering_in_force()):
+        return
     state.change(ordering=typed)
-    if _ordering_in_force() != typed:
+    # A rearrangement by hand may have come back with this ordering, and would contradict what was typed.
+    if words(typed) != words(_ordering_in_force()):
         state.change(overrides=())
 
 
-def _next_seed() -> None:
-    state.change(seed=state.workspace().seed + 1)
+def _sample_again(last_seed_shown: int | None) -> None:
+    """Go to the next seed whose circuit looks different. Many seeds give a small formula the same circuit."""
+    state.commit_controls()  # The same click may have ended the typing in a box.
+    workspace = state.workspace()
+    seed = max(workspace.seed, last_seed_shown or 0) + 1
+    if last_seed_shown is None and not workspace.guided and workspace.selected != "ensemble":
+        resolved = state.resolved(selected="sampled")
+        with suppress(PsddError):  # The page reports what is wrong.
+            found = work.run(next_seed, resolved.sampler, resolved.formula, resolved.split.train_cases)
+            if found is None:
+                text.notice("With these settings, other seeds give the same size and distribution.")
+            seed = found or seed
+    state.change(seed=seed, selected="ensemble" if workspace.selected == "ensemble" else "sampled")
+
+
+def _make_smallest() -> None:
+    state.commit_controls()
+    resolved = state.resolved(selected="sampled", guided=False)
+    seed = resolved.workspace.seed
+    with suppress(PsddError):  # The page reports what is wrong.
+        seed = work.run(smallest_seed, resolved.sampler, resolved.formula)
+    state.change(smallest=True, seed=seed, selected="sampled", guided=False)

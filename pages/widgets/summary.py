@@ -1,12 +1,15 @@
-"""The header's sentences about the table in use."""
+"""The header's sentences about the table in use, and its badges for settings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pages.widgets import text
+from psdd_core.drawing.layout import shorten
 from psdd_core.figures import amount
 from psdd_core.logic.names import counted
+from psdd_core.sampling.settings import SETTINGS
 from psdd_core.tables.dataset import Dataset
 from psdd_core.workspace.resolved import Resolved
+from psdd_core.workspace.workspace import Workspace
 
 _NOTE_CHARACTERS = 200
 """More text than this would push the page down, so further notes are only in the Data panel."""
@@ -33,6 +36,26 @@ def data_summary(resolved: Resolved) -> str:
         facts = [f"{amount(held_out, unit)} held out"]
         sentences.append(f"Test file {_about(test.name, facts, test.missing_cells, split.broken_test, unit)}")
     return " ".join([*sentences, *_first_notes(table_notes(read))])
+
+
+def setting_badges(workspace: Workspace, sampled: bool, in_sight: Collection[str] = ()) -> list[str]:
+    """A badge in Markdown for each setting that is not at its default, so that none applies unseen.
+
+    The sampler's settings matter only for the `sampled` circuit, and need no badge if they are `in_sight`.
+    """
+    shown = {}
+    if workspace.variables.strip() and not workspace.example:
+        shown["Extra variables"] = " ".join(workspace.variables.split())
+    for name, setting in SETTINGS.items() if sampled else ():
+        if (value := getattr(workspace, name)) != setting.default and name not in in_sight:
+            shown[setting.label] = setting.in_words(value)
+    if sampled and workspace.guided and not workspace.uses_upload:
+        shown["Guided by data"] = "on"
+    if sampled and workspace.pseudocount != Workspace.pseudocount:
+        shown["Pseudocount"] = f"{workspace.pseudocount:g}"
+    return [
+        f":gray-badge[{text.literal(f'{label}: {shorten(value, 30)}')}]" for label, value in shown.items()
+    ]
 
 
 def table_notes(datasets: Sequence[Dataset]) -> list[str]:

@@ -17,6 +17,7 @@ from psdd_core import figures
 from psdd_core.circuit.fitting import uniform
 from psdd_core.circuit.mixture import Psdd, by_structure
 from psdd_core.drawing.layout import short_name, shorten
+from psdd_core.drawing.listing import percent
 from psdd_core.drawing.pictures import Picture, world_chances
 from psdd_core.drawing.shapes import Figure, box, disc, line, printable, text, text_width
 from psdd_core.learners.chow_liu import column_information, pair_counts
@@ -34,6 +35,7 @@ _PICTURED_WORLDS = 8
 _COMPARED_VARIABLES, _COMPARED_ROWS = 200, 2_000
 """The columns to show are chosen from this much of a large table."""
 _LINE, _PICTURE_HEIGHT, _PICTURE_GAP = 14, 72, 12
+_FIGURE_WIDTH = text_width("50%")
 
 _Located = tuple[Column, list[int]]
 """A column, and the positions of its variables in a row."""
@@ -73,16 +75,21 @@ class WorldBars:
     def figure(self, width: float = 640, height: float = 135, tallest: float = 0) -> Figure:
         """Draw the bars over a key to their worlds. To compare figures, give them the same `tallest`."""
         labels = [] if self.pictures else [_label(column, width) for column in self.columns]
-        left = max(map(text_width, labels), default=0) + 6
+        left = max(_FIGURE_WIDTH, *map(text_width, labels)) + 6 if labels else 0
         key_height = min(_PICTURE_HEIGHT, height / 2) if self.pictures else _LINE * len(labels)
         count = len(self.values)
         if self.pictures:
             count = min(count, max(3, int(width / (0.8 * self.pictures[0].width + _PICTURE_GAP))))
         slot, floor = min((width - left) / count, 110), height - key_height - 4
-        scale = (floor - _LINE - 3) / max(tallest, self.tallest)
+        has_figures, tallest = slot >= _FIGURE_WIDTH, max(tallest, self.tallest)
+        scale = (floor - (_LINE + 3 if has_figures else _LINE / 2 + 2)) / tallest
         body = "".join(self._bar(at, left + at * slot, slot, floor, scale) for at in range(count))
         right = left + slot * count
         body += line([(left, floor), (right, floor)], 1, opacity=0.35)
+        if not has_figures:  # Narrow bars have no room for their figures, so one grid line gives the scale.
+            level = floor - tallest * scale
+            body += line([(left, level), (right, level)], 1, opacity=0.15)
+            body += text(left - 6, level, percent(tallest), "end", opacity=0.75)
         for at, label in enumerate(labels):
             y = floor + 4 + (at + 0.5) * _LINE
             body += text(left - 6, y, label, "end")
@@ -100,7 +107,7 @@ class WorldBars:
         hint = f"{name}: {'impossible' if self.forbidden[world] else figures.probability(chance)}"
         body = box(x, 0, slot, floor, opacity=0)  # so that the tooltip shows over a low bar too
         if self.forbidden[world]:
-            body += _hatching(x + gap / 2, _LINE + 3, slot - gap, floor - _LINE - 3)
+            body += _hatching(x + gap / 2, _LINE - 4, slot - gap, floor - _LINE + 4)
         looks = {"data_key": name, "fill": MODEL_COLOUR}
         body += box(x + gap, floor - chance * scale, slot - 2 * gap, chance * scale, **looks)
         frequency = 0.0 if self.frequencies is None else float(self.frequencies[world])
@@ -109,15 +116,10 @@ class WorldBars:
                 x + gap / 3, floor - frequency * scale - 1.25, slot - gap / 1.5, 2.5, fill=DATA_COLOUR
             )
             hint += f", and {figures.probability(frequency)} of the data"
-        # Narrow bars have no room for their figures, so only the tallest gets one, to give the scale.
-        roomy = slot >= text_width("50%")
-        if chance >= 0.005 and (roomy or world == self.probabilities.argmax()):
+        if chance >= 0.005 and slot >= _FIGURE_WIDTH:
             fits_under_mark = (frequency - chance) * scale > _LINE + 4
-            top = chance if fits_under_mark and roomy else max(chance, frequency)
-            middle = (
-                x + slot / 2 if roomy or world < len(self.values) - 1 else x + slot - text_width("50%") / 2
-            )
-            body += text(middle, floor - top * scale - 9, f"{chance:.0%}", fill=MODEL_COLOUR)
+            top = chance if fits_under_mark else max(chance, frequency)
+            body += text(x + slot / 2, floor - top * scale - 9, f"{chance:.0%}", fill=MODEL_COLOUR)
         return f"<g><title>{escape(printable(hint))}</title>{body}</g>"
 
 

@@ -112,7 +112,7 @@ _SLIDES = "(B ∧ C ∧ ((A ∧ D ∧ ¬E) ∨ (¬A ∧ E))) ∨ (¬A ∧ ((¬C 
 EXAMPLES = {
     "rain": Example(
         "Rain and wet grass",
-        "On 200 days: did it rain, was the hose on, was the grass wet, did you wear a coat?",
+        "200 days, each with or without rain, a hose, wet grass and a coat.",
         "Rain → Wet  # rain always wets the grass",
         ("Rain", "Hose", "Wet", "Coat"),
         Settings(seed=6),
@@ -200,7 +200,7 @@ EXAMPLES = {
     ),
     "asia": Example(
         "Asia: a Bayesian network",
-        "A chest clinic's patients (Lauritzen and Spiegelhalter 1988). Dyspnoea is shortness of breath.",
+        "Patients at a chest clinic, after Lauritzen and Spiegelhalter (1988).",
         "Either ↔ Tuberculosis ∨ Cancer",
         tuple(variable.name for variable in networks.ASIA.variables),
         Settings(ordering=("Tuberculosis", "Cancer", "Either")),

@@ -1,6 +1,8 @@
-"""The examples' own pictures. Weight of ink tells the chance, and a ring or full ink what is forced."""
+"""The examples' own pictures. Darker or thicker means likelier, and a ring or solid line means certain."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise, product
 from math import cos, sin, tau
 
@@ -14,7 +16,7 @@ _OUTLINE = {"fill": "none", "stroke": "currentColor"}
 
 
 def _stroke(chances: Chances, name: str, ends: Sequence[Point], widest: float, large: bool) -> str:
-    """A street or a segment."""
+    """A street or a display's segment, as a line whose width shows its probability."""
     chance = chances.get(name)
     if chance is None:
         drawn = line(ends, 1, stroke_dasharray="0.1 4", opacity=0.55)
@@ -69,11 +71,11 @@ def _streets(chances: Chances, large: bool) -> Figure:
     return Figure(far + (38 if large else edge), far + (12 if large else edge), "".join(body) + ends)
 
 
-def _digits(chances: Chances, large: bool) -> Figure:
+def _digits(chances: Chances, large: bool, left_caption: str = "meant") -> Figure:
     side, gap, widest = (84, 11, 13) if large else (29, 5, 6)
     corners = [(0, 0), (1, 0), (1, 1), (1, 2), (0, 2), (0, 1), (0, 0)]
     segments = [*pairwise(corners), ((0, 1), (1, 1))]
-    digits = [("S", "meant"), ("O", "shown")]
+    digits = [("S", left_caption), ("O", "shown")]
     digits = [digit for digit in digits if large or any(name[0] == digit[0] for name in chances)] or digits
     body, pitch = [], side + (60 if large else 23)
     for at, (prefix, words) in enumerate(digits):
@@ -95,7 +97,7 @@ def _digits(chances: Chances, large: bool) -> Figure:
 
 
 def _podium(chances: Chances, large: bool) -> Figure:
-    """Over each step stand the runners who may take it. A large one has room for all of them."""
+    """Over each step stand the runners who may take it. A large picture shows every runner."""
     wide, tall, radius = (58, 36, 16) if large else (23, 16, 10)
     places = range(1, len(RUNNERS) + 1)
     any_possible = any(chances.values())
@@ -125,7 +127,7 @@ def _pizza(chances: Chances, large: bool) -> Figure:
     body = disc(radius + 1, radius + 1, radius, opacity=0.6, **_OUTLINE)
     for at in range(8):
         x, y = (radius + 1 + 0.7 * radius * turn(tau * (at - 1.5) / 8) for turn in (cos, sin))
-        body += _token(chances, f"T{at + 1}", x, y, f"{'T' * large}{at + 1}", topping, large)
+        body += _token(chances, f"T{at + 1}", x, y, f"T{at + 1}" if large else str(at + 1), topping, large)
     return Figure(2 * radius + 2, 2 * radius + 2, body)
 
 
@@ -163,7 +165,7 @@ def _australia(chances: Chances, large: bool) -> Figure:
         looks |= {} if known else {"stroke_dasharray": "0.1 3"}
         body += polygon([(scale * a, scale * b) for a, b in outline], **_OUTLINE | looks, stroke_opacity=0.6)
         x, y = scale * x, scale * y + 7 * large
-        body += text(x, y - 21, region) * large
+        body += text(x, y - 21, region) if large else ""
         shown = [
             name for name in names if large or known.get(name) or (name in known and not any(known.values()))
         ]
@@ -231,6 +233,8 @@ DIGITS = Picture(
     artist=_digits,
     words=_fitting_digits,
 )
+GUESSED_DIGITS = replace(DIGITS, artist=partial(_digits, left_caption="guess"))
+"""For worlds whose segments S1 to S7 are a circuit's guess."""
 PODIUM = Picture(
     "Over each place stand the runners who may take it. Ringed: certain.", artist=_podium, words=_places
 )

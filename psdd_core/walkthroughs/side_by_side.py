@@ -10,21 +10,24 @@ from psdd_core.drawing.contrast import Contender, chart_legend, contrast_chart, 
 from psdd_core.drawing.excerpt import STAGE, Room, most_in, whole_in
 from psdd_core.drawing.layout import shorten
 from psdd_core.drawing.pictures import Picture, figure_svg
+from psdd_core.errors import PsddError
+from psdd_core.figures import fixed
 from psdd_core.logic.names import counted
+from psdd_core.queries.divergence import divergence
 from psdd_core.rows import Cases
 from psdd_core.walkthroughs.viewer import circuit_meanings
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
 HALF = Room(0.62 * STAGE.width, STAGE.height)
-"""Of a stage that has no side column."""
-UNCHANGED = "Kept. Now change the seed, the ordering or p above, or a choice under Steps."
+"""The room for each of the two drawings."""
+UNCHANGED = "This circuit is kept. Now sample again, change a setting, or override a choice under Steps."
 
 
 @dataclass(frozen=True)
 class DescribedCircuit:
     circuit: Circuit
     choices: tuple[tuple[str, str], ...]
-    """What made it, in the user's words: each setting's name and value."""
+    """What made the circuit, in the user's words: each setting's name and value."""
     by_hand: Hashable
     """The overrides and edits themselves, of which `choices` gives only the numbers."""
 
@@ -39,7 +42,7 @@ def side_by_side(
 ) -> Walkthrough:
     """A `chart` of what changed, or else both drawings. `held_out` is over the variables of `now`."""
     circuit, changes = kept.circuit, _changes(kept, now)
-    what = f"You changed {'; '.join(changes)}." if changes else UNCHANGED
+    what = f"Since the kept circuit, you changed {'; '.join(changes)}." if changes else UNCHANGED
     what = f"{what} {note}".strip()
     views: dict[str, View] = {}
     if alike := set(circuit.variables) == set(now.circuit.variables):
@@ -64,6 +67,23 @@ def side_by_side(
     return Walkthrough("Two circuits side by side", views, [Frame(what.strip())])
 
 
+def divergences(kept: Circuit, now: Circuit) -> str:
+    """A sentence on the Kullback-Leibler divergence in both directions, or on why there is none."""
+    try:
+        both = {"KL(kept ‖ now)": divergence(kept, now), "KL(now ‖ kept)": divergence(now, kept)}
+    except PsddError as error:
+        return f"There is no divergence between these circuits. {error}"
+    values = " and ".join(
+        f"{name} {'=' if each.exact else '≈'} {fixed(each.nats)}" for name, each in both.items()
+    )
+    estimate = (
+        ""
+        if all(each.exact for each in both.values())
+        else " A figure after ≈ is estimated from drawn worlds."
+    )
+    return f"The divergence between the two distributions, in nats, is {values}.{estimate}"
+
+
 def _changes(kept: DescribedCircuit, now: DescribedCircuit) -> list[str]:
     pairs = zip(kept.choices, now.choices, strict=True)
     changes = [
@@ -71,7 +91,7 @@ def _changes(kept: DescribedCircuit, now: DescribedCircuit) -> list[str]:
         for (name, old), (_, new) in pairs
         if old != new
     ]
-    return changes or ["a choice by hand"] * (kept.by_hand != now.by_hand)
+    return ["a choice by hand"] if not changes and kept.by_hand != now.by_hand else changes
 
 
 def _drawing(title: str, circuit: Circuit, picture: Picture | None) -> View:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from psdd_core.errors import PsddError
-from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.examples.catalogue import EXAMPLES, Example
+from psdd_core.logic.columns.binding import typed_names
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
 from psdd_core.logic.printing.notation import ordering_text
@@ -16,7 +18,14 @@ from psdd_core.tables.matching import covers
 from psdd_core.tables.raw_table import RawTable
 from psdd_core.workspace.remote import RemoteCalls
 from psdd_core.workspace.resolved import Resolved
-from psdd_core.workspace.workspace import Workspace
+from psdd_core.workspace.workspace import Workspace, words
+
+OPENING_EXAMPLE = EXAMPLES["rain"]
+
+
+def opening_workspace() -> Workspace:
+    """What a visitor without a link sees. It is not `Workspace()`, whose defaults stored links rely on."""
+    return Workspace().with_example(OPENING_EXAMPLE)
 
 
 def with_typed_formula(workspace: Workspace, formula: str, workers: RemoteCalls) -> Workspace:
@@ -25,7 +34,7 @@ def with_typed_formula(workspace: Workspace, formula: str, workers: RemoteCalls)
     A formula with a mistake does not deselect it, and nor does a return to the earlier formula.
     """
     changed = workspace.change(formula=formula)
-    if workspace.selected == "stored" and formula.split() != workspace.formula_when_stored.split():
+    if workspace.selected == "stored" and words(formula) != words(workspace.formula_when_stored):
         with suppress(PsddError):
             _ = Resolved(changed, workers).formula
             return changed.change(selected="sampled")
@@ -35,15 +44,19 @@ def with_typed_formula(workspace: Workspace, formula: str, workers: RemoteCalls)
 def with_suggestions_updated(workspace: Workspace, workers: RemoteCalls) -> Workspace:
     """Show an example's variables, ordering and rows if they fit the formula, and hide them if they do not.
 
-    What the user typed in those boxes always stays.
+    What the user typed in those boxes always stays. The example's settings are reset as soon as the formula
+    is about other variables.
     """
     variables, ordering = workspace.suggested_variables, workspace.suggested_ordering
-    changes = {"suggested_variables": variables, "suggested_ordering": ordering}
+    changes: dict[str, Any] = {"suggested_variables": variables, "suggested_ordering": ordering}
     with suppress(PsddError):
+        names = typed_names(Resolved(Workspace(workspace.formula), workers).typed_formula)
         if variables:
-            names = Resolved(Workspace(workspace.formula), workers).typed_formula.variables
-            related = not names or not set(names).isdisjoint(parse_names(variables, names))
-            changes["variables"] = variables if related else ""
+            changes["variables"] = variables if _mostly_among(names, parse_names(variables, names)) else ""
+        if (example := EXAMPLES.get(workspace.suggested_settings)) and not _mostly_among(
+            names, example.variables
+        ):
+            changes |= _resetting(example, workspace)
         resolved = Resolved(workspace.change(**changes), workers)
         if ordering:
             changes["ordering"] = ordering if _fits(ordering, resolved.formula) else ""
@@ -52,6 +65,17 @@ def with_suggestions_updated(workspace: Workspace, workers: RemoteCalls) -> Work
         elif (rows := workspace.suggested_rows) and not workspace.uses_upload:
             changes["rows_of"] = rows if workers.run(_rows_fit, rows, resolved.formula) else ""
     return workspace.change(**changes)
+
+
+def _mostly_among(names: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether a formula over `names` is an edit of one over `others`, and not a new problem."""
+    return not names or 2 * len(set(names) & set(others)) > len(names)
+
+
+def _resetting(example: Example, workspace: Workspace) -> dict[str, Any]:
+    """The changes that reset the settings which the example set, unless the user has since changed them."""
+    unchanged = (name for name in SETTINGS if getattr(workspace, name) == getattr(example.settings, name))
+    return {name: SETTINGS[name].default for name in unchanged} | {"suggested_settings": ""}
 
 
 def _rows_fit(name: str, formula: Formula) -> bool:
@@ -69,7 +93,7 @@ def with_rearrangement(before: Workspace, after: Workspace, workers: RemoteCalls
     expects the next circuit to follow it.
     """
     rearranged = [each for each in before.overrides if _reorders_the_root(each)]
-    same_box = after.ordering == before.ordering != ""
+    same_box = words(after.ordering) == words(before.ordering) != ()
     if (
         rearranged
         and same_box
@@ -147,16 +171,14 @@ def _example_suits(workspace: Workspace, table: RawTable, workers: RemoteCalls, 
         dataset = Resolved(workspace, workers).uploads[0]
     except PsddError:
         return named
-    return named or example.text != Workspace.formula or not len(dataset.broken_rows)
+    unchosen = example.text in (OPENING_EXAMPLE.text, Workspace.formula)
+    return named or not unchosen or not len(dataset.broken_rows)
 
 
 def _without_example(workspace: Workspace) -> Workspace:
     """Clear the example's formula, and reset the settings that the example had set."""
     assert workspace.example
-    brought = [
-        name for name in SETTINGS if getattr(workspace, name) == getattr(workspace.example.settings, name)
-    ]
-    return workspace.without_formula().change(**{name: SETTINGS[name].default for name in brought})
+    return workspace.without_formula().change(**_resetting(workspace.example, workspace))
 
 
 def without_upload(workspace: Workspace) -> Workspace:
@@ -164,8 +186,7 @@ def without_upload(workspace: Workspace) -> Workspace:
     workspace = workspace.with_table(None).change(guided=False)
     if (workspace.formula, workspace.variables) != ("true", ""):
         return workspace
-    opening = workspace.with_formula(Workspace.formula, ordering=Workspace.ordering)
-    return opening.change(selected=workspace.selected)
+    return workspace.with_example(OPENING_EXAMPLE).change(selected=workspace.selected)
 
 
 def without_unfit_upload(workspace: Workspace, workers: RemoteCalls) -> Workspace:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -52,6 +53,8 @@ class Workspace(SamplerOptions, TableChoices):
     suggested_variables: str = variables
     suggested_ordering: str = ordering
     suggested_rows: str = "slides"
+    suggested_settings: str = "slides"
+    """The name of the example whose settings are in force. They are reset when another problem is typed."""
 
     guided: bool = False
     """Whether the rows make the sampler's choices, as in `learn guided`. An upload turns this on."""
@@ -128,7 +131,14 @@ class Workspace(SamplerOptions, TableChoices):
             case "overrides":
                 settings = [getattr(self, each) for each in SETTINGS if each != "max_elements"]
                 problem = self._problem_key(rows=self.guided, split=not self._guide_sees_every_row)
-                return name, problem, self.ordering, self.guided, self.guided and self.all_rows, *settings
+                return (
+                    name,
+                    problem,
+                    words(self.ordering),
+                    self.guided,
+                    self.guided and self.all_rows,
+                    *settings,
+                )
             case "moves":
                 start = self.starts_from_sample and self.structure("sampled")
                 return name, self._problem_key(rows=True), self.grow_method, start
@@ -149,7 +159,7 @@ class Workspace(SamplerOptions, TableChoices):
 
     def _problem_key(self, rows: bool, split: bool = True) -> Hashable:
         """A key for the formula and its variables, and if asked also for the `rows` and their `split`."""
-        key = tuple(self.formula.split()), self.variables
+        key = words(self.formula), words(self.variables)
         # An upload's rows always matter, because they decide its bins, and so its variables.
         if not (rows or self.uses_upload):
             return key
@@ -172,7 +182,7 @@ class Workspace(SamplerOptions, TableChoices):
         """Equal for workspaces whose rows come from the same table, however that table is read or split."""
         if self.uses_upload:
             return self.train and self.train.digest
-        return self.rows_example.name if self.rows_example else (*self.formula.split(), self.variables)
+        return self.rows_example.name if self.rows_example else (words(self.formula), words(self.variables))
 
     @property
     def table_name(self) -> str:
@@ -268,7 +278,9 @@ class Workspace(SamplerOptions, TableChoices):
         """Take the example's formula, settings and rows."""
         ordering = ordering_text(example.settings.ordering, example.formula.columns)
         changed = self.with_formula(example.text, _extra_variables(example), ordering)
-        return changed.change(suggested_rows=example.name, **example.settings.sampler_options())
+        return changed.change(
+            suggested_rows=example.name, suggested_settings=example.name, **example.settings.sampler_options()
+        )
 
     def with_sampled(self, settings: Settings, columns: Sequence[Column] = ()) -> Workspace:
         """Select the circuit that the sampler makes with these settings, with no edited weights."""
@@ -327,3 +339,12 @@ def _extra_variables(example: Example) -> str:
 @cache
 def _variables_of(example_text: str) -> tuple[str, ...]:
     return parse(example_text).variables
+
+
+def words(typed: str) -> tuple[str, ...]:
+    """The names and signs in a box's text. Texts that differ only in their spacing have the same words.
+
+    >>> words("B,C,A") == words("B, C, A") != words("BC, A")
+    True
+    """
+    return tuple(re.findall(r'"[^"]*"|\w+|\S', typed))

@@ -69,6 +69,12 @@ class App:
         return self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
 
     def fill(self, label, value):
+        """Type in a box. The seed's box may have to be fetched from under More."""
+        if label == "Seed" and not self.field(label).is_visible():
+            self.click("More")
+            self.fill(label, value)
+            self.close_panel()
+            return
         self.field(label).fill(str(value))
         self.field(label).blur()
         self.settle()
@@ -81,6 +87,12 @@ class App:
         """Press a button in the player's menu, such as "Last step"."""
         self.page.get_by_role("button", name="Playback options").first.click()
         self.click(name)
+
+    def example(self, title):
+        self.click("Examples")
+        self.page.get_by_role("dialog").get_by_role("button", name=title).first.click()
+        self.page.get_by_role("dialog").wait_for(state="hidden")
+        self.settle()
 
     def goto(self, title):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title).filter(visible=True).first.click()
@@ -99,6 +111,8 @@ class App:
             self.page.locator("input[type=file]").nth(nth).set_input_files(file)
 
     def open_circuit(self, file):
+        if not self.page.get_by_role("button", name="Circuit:").count():
+            self.click("Finished circuit", "radio")
         self.click("Circuit:")
         self.upload(file, -1)
         self.close_panel()

@@ -21,7 +21,7 @@ def box(app, label):
 def test_it_opens_on_the_slides_example_with_nothing_in_the_address(app_test):
     app = app_test()
     assert app.session_state["visit"].workspace.example is EXAMPLES["slides"]
-    assert any("12 models" in each.value for each in app.markdown)
+    assert any("12 of 32 worlds" in each.value for each in app.markdown)
     assert not address(app)
 
 

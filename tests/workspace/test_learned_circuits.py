@@ -9,7 +9,7 @@ from psdd_core.experiments import sweeps
 from psdd_core.files.models import model_files, read_model
 from psdd_core.learners.methods import METHODS
 from psdd_core.tables.reading import table_from_bytes
-from psdd_core.workspace.editing import without_upload
+from psdd_core.workspace.editing import opening_workspace, without_upload
 from psdd_core.workspace.links.link import link_fields, with_link
 from psdd_core.workspace.on_disk import Upload
 from psdd_core.workspace.workspace import Workspace
@@ -76,7 +76,7 @@ def test_a_link_keeps_its_sampler_when_its_table_is_uploaded_again(uploaded, gui
 
 
 def test_removing_the_upload_brings_back_the_opening_example(uploaded):
-    assert link_fields(without_upload(uploaded)) == {}
+    assert link_fields(without_upload(uploaded)) == link_fields(opening_workspace())
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def test_a_link_holds_every_field_but_uploads_and_what_is_set_aside():
     changes = {"formula": "A | B", "variables": "Z", "ordering": "A"}
     changes |= {"rows_of": "slides", "marginalize": 0.1, "compress": "all", "vtree": "balanced"}
     changes |= {"max_elements": 90, "seed": 4, "merge": 0.3, "relax": 2, "guided": True, "uses_upload": True}
-    changes |= {"forget": False, "whole_columns": False}
+    changes |= {"forget": False, "whole_columns": False, "smallest": True}
     changes |= {"held_out": 30, "split_seed": 5, "pseudocount": 0.2, "all_rows": True, "selected": "grown"}
     changes |= {"grow_method": "learnpsdd", "grow_start": "sampled", "grow_operations": 2}
     changes |= {"overrides": REORDERED, "moves": (Move(0, "split", 1, (2,)),), "edits": ((0, 1, 0.5),)}
@@ -189,7 +189,7 @@ def test_a_misspelt_column_leaves_a_held_circuit_in_hand_and_a_removed_table_lea
         "Mine", sample("Rain | Wet")
     )
     assert typed(workspace, "Rian = 3", "true").selected == "stored"
-    assert resolved(without_upload(workspace)).formula.variables == tuple("ABCDE")
+    assert resolved(without_upload(workspace)).formula.variables == EXAMPLES["rain"].variables
 
 
 def test_an_examples_rows_follow_its_values_in_another_order():

@@ -144,6 +144,7 @@ def _with_suggestions(opened: Workspace, before: Workspace) -> Workspace:
         suggested_variables=opened.variables if opened.variables == source.suggested_variables else "",
         suggested_ordering=opened.ordering if opened.ordering == source.suggested_ordering else "",
         suggested_rows=example.name if example else "",
+        suggested_settings=example.name if example else "",
     )
 
 
