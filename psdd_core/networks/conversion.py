@@ -92,6 +92,8 @@ def to_circuit(network: Network) -> Circuit:
 
 def _column(variable: NetworkVariable) -> Column:
     """Two values share one binary variable, which is true for the second. So `yes` is put after `no`."""
+    if variable.values == ("0", "1"):
+        return Column.binary(variable.name)
     truths = [TRUTH_WORDS.get(value.casefold()) for value in variable.values]
     return Column.of(variable.name, variable.values[::-1] if truths == [1, 0] else variable.values)
 
