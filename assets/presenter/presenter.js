@@ -8,7 +8,7 @@ class Presenter {
     Object.assign(this, { outline, host, slides: [], moment: 0, stop: 0 });
     this.back = iconButton("back", "Back", () => this.advance(-1));
     this.forward = make("button.next", { onclick: () => this.advance(1) }, "Next");
-    const entries = outline.titles.map((title, at) => new Option(`${at + 1} / ${outline.titles.length}  ${title}`, at));
+    const entries = outline.titles.map((title, at) => new Option(`${at + 1} / ${outline.titles.length} · ${title}`, at));
     this.contents = make("select", { ariaLabel: "Moment" }, ...entries);
     this.contents.onchange = () => (this.go(this.contents.selectedIndex, 0), this.element.focus());
     this.counter = make("span.steps", { role: "status" });
