@@ -15,7 +15,7 @@ from pages.widgets.results import PATIENCE, percent_text
 from pages.widgets.why import show_explanation
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.answer_plots import calibration_plot, confusion
-from psdd_core.experiments.by_row import ChosenRows, PredictedRows, predict_rows, predicted_table, same_rows
+from psdd_core.experiments.by_row import ChosenRows, PredictedRows, predict_rows, predicted_table, rows_beyond
 from psdd_core.experiments.frequencies import unit_of
 from psdd_core.figures import amount, fixed, measured
 from psdd_core.logic.columns.column import modelled
@@ -81,8 +81,11 @@ def _trial(resolved: Resolved, name: str) -> _Trial:
         data = work.run(Dataset.for_model, resolved.model, table, None, name)
         if resolved.saw_held_out_rows is None:
             return _Trial(resolved.model, data, None, unknown)
-        seen = resolved.model_table is not None and work.run(same_rows, resolved.model_table, data)
-        return _Trial(resolved.model, data, None, is_fair=not seen)
+        new = work.run(rows_beyond, resolved.model_table, data) if resolved.model_table else None
+        if new is None or not len(new.indices):
+            return _Trial(resolved.model, data, None, is_fair=new is None)
+        remark = f"{data.name} has a copy of every training row. Those rows are only in the download."
+        return _Trial(resolved.model, data, new, remark)
     scoring = resolved.scoring
     if (held_out := held_out_rows(scoring)) is None:
         return _Trial(scoring.model, scoring.datasets[-1], None, unknown)
@@ -133,7 +136,7 @@ def _list_rows(trial: _Trial, shown: PredictedRows) -> None:
     title = "**The held-out rows**" if trial.held_out else f"**{text.literal(trial.data.name)}**"
     st.markdown(f"{title}: the first {LISTED} of {shown.total:,}" if shown.total > LISTED else title)
     show_cells(shown.listed.titles, shown.listed.columns, 8)
-    notes = [trial.remark] if shown.checked else []
+    notes = [trial.remark] if shown.checked or (trial.held_out and _other_table.value) else []
     if _other_table.value:
         notes += trial.data.notes
     if any(notes):

@@ -16,9 +16,9 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.columns.spellings import TRUTH_WORDS, folded
 from psdd_core.logic.names import numbered
 from psdd_core.rows import MISSING, Floats
-from psdd_core.tables.answers import joint_log_likelihoods
 from psdd_core.tables.body import unused
 from psdd_core.tables.cells import MISSING_MARKS
+from psdd_core.tables.prediction import joint_log_likelihoods
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin

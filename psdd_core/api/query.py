@@ -311,7 +311,7 @@ class Query:
         >>> psdd.query(model, given="sky = rain").draw_table(2).frame()["sky"].tolist()
         ['rain', 'rain']
         """
-        from psdd_core.tables.answers import drawn
+        from psdd_core.tables.writing import drawn
 
         return drawn(self.model, self.draw_rows(count, seed), seed)
 

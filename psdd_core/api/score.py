@@ -11,7 +11,8 @@ from psdd_core.progress import Progress, silent
 if TYPE_CHECKING:
     from psdd_core.circuit.model import Model
     from psdd_core.circuit.scoring import Score
-    from psdd_core.tables.answers import Prediction, RowScores
+    from psdd_core.tables.prediction import Prediction
+    from psdd_core.tables.row_scores import RowScores
 
 
 def score(model: Model, data: DataLike, **reading: Unpack[ReadingOptions]) -> Score:
@@ -60,9 +61,9 @@ def score_rows(
     >>> score_rows(psdd.learn("clt", rows), rows).frame["row"].tolist()[0]
     5
     """
-    from psdd_core.tables import answers
+    from psdd_core.tables import row_scores
 
-    return answers.score_rows(model, read_for(model, data, None, **reading), progress=progress)
+    return row_scores.score_rows(model, read_for(model, data, None, **reading), progress=progress)
 
 
 def predict(model: Model, data: DataLike, column: str, **reading: Unpack[ReadingOptions]) -> Prediction:
@@ -85,6 +86,6 @@ def predict(model: Model, data: DataLike, column: str, **reading: Unpack[Reading
     >>> predict(psdd.learn("clt", rows), {"sky": ["rain", "sun"]}, "wet").predicted
     [1, 0]
     """
-    from psdd_core.tables import answers
+    from psdd_core.tables import prediction
 
-    return answers.predict(model, read_for(model, data, str(column), **reading), str(column))
+    return prediction.predict(model, read_for(model, data, str(column), **reading), str(column))

@@ -226,13 +226,12 @@ class Report:
     def add_saved(self, model: Model, stem: str | None, *, from_table: bool = False) -> None:
         """Save the model, if there is a `stem`. If it came `from_table`, say what it holds of that table."""
         from psdd_core.api import save
-        from psdd_core.files.columns import WHAT_IS_SAVED
 
         if stem is not None:
             files = [str(path) for path in save(model, stem)]
             self.add(f"Saved {' and '.join(files)}.", files=files)
             if from_table:
-                self.add(WHAT_IS_SAVED)
+                self.add("The model holds column names and values, and its weights can reveal a rare row.")
 
     def show(self, as_json: bool) -> None:
         click.echo(json.dumps(_strict(self._fields), allow_nan=False) if as_json else "\n".join(self._lines))

@@ -11,7 +11,7 @@ from psdd_core.cli.common import Report
 from psdd_core.figures import fixed, probability
 
 if TYPE_CHECKING:
-    from psdd_core.tables.answers import Prediction
+    from psdd_core.tables.prediction import Prediction
 
 _SHOWN = 10
 """The most rows, or values of a confusion matrix, that are printed."""

@@ -12,7 +12,7 @@ from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import listed, match_names
 from psdd_core.rows import Indices, Rows
-from psdd_core.tables.answers import joint_log_likelihoods
+from psdd_core.tables.prediction import joint_log_likelihoods
 
 
 def column_named(formula: Formula, name: str) -> Column:

@@ -3,6 +3,7 @@
 Every function here reads the table with the model's own columns and bins, however the table was read before.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from math import isnan
@@ -17,10 +18,11 @@ from psdd_core.logic.columns.column import Column
 from psdd_core.progress import Progress, silent
 from psdd_core.queries.calibration import CalibrationGroup
 from psdd_core.rows import MISSING, Floats, Indices
-from psdd_core.tables.answers import Prediction, joint_log_likelihoods, predict, score_rows
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
+from psdd_core.tables.prediction import Prediction, joint_log_likelihoods, predict
 from psdd_core.tables.raw_table import Cell
+from psdd_core.tables.row_scores import score_rows
 
 MOST_COLUMNS = 50
 """How many of the table's own columns are listed beside the answers."""
@@ -150,13 +152,24 @@ def _listed_answers(prediction: Prediction, count: int) -> dict[str, Iterable[An
     }
 
 
-def same_rows(one: Dataset, other: Dataset) -> bool:
-    """Whether two tables that one model has read hold the same rows, perhaps in another order."""
+def rows_beyond(training: Dataset, other: Dataset) -> ChosenRows | None:
+    """If `other` has a copy of every training case, its remaining cases. One model must have read both.
 
-    def cases(dataset: Dataset) -> list[tuple[bytes, float]]:
-        return sorted(zip(map(np.ndarray.tobytes, dataset.rows), dataset.cases.weights.tolist(), strict=True))
-
-    return one.rows.shape == other.rows.shape and cases(one) == cases(other)
+    A file with copies of only some training cases gives None, because new rows repeat old ones by chance.
+    """
+    unmatched = defaultdict[bytes, float](float)
+    for row, cases in zip(training.rows, training.cases.weights.tolist(), strict=True):
+        unmatched[row.tobytes()] += cases
+    left = other.cases.weights.copy()
+    for index, key in enumerate(map(np.ndarray.tobytes, other.rows)):
+        copies = min(unmatched.get(key, 0), left[index])
+        if copies:
+            unmatched[key] -= copies
+            left[index] -= copies
+    if max(unmatched.values()) > 1e-9:
+        return None
+    indices = np.flatnonzero(left > 1e-9)
+    return ChosenRows(indices, None if other.counts is None else left[indices])
 
 
 def scored_table(

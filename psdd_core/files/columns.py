@@ -93,6 +93,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "quantiles": lambda bins: tuple(map(_numbers, bins)),
     "step": float,
     "declared": bool,
+    "declared_numbers": _numbers,
     "rules": _texts,
 }
 """For each field of Column, how to read it from JSON. Other entries are ignored."""

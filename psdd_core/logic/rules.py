@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +18,10 @@ from numpy.typing import NDArray
 
 from psdd_core.logic.columns.binder import MIRRORED, Binder, Comparison
 from psdd_core.logic.columns.column import Column
-from psdd_core.logic.columns.spellings import value_number
+from psdd_core.logic.columns.spellings import number_text, split_open_end, value_number
 from psdd_core.logic.columns.values import ORDERS, RELATIONS, one_of, value_keys
-from psdd_core.logic.columns.worlds import completion_counts, completions, value_cells
-from psdd_core.logic.expression import FALSE, TRUE, Expr, conjunction, literal
+from psdd_core.logic.columns.worlds import completion_counts, completions, positions, value_cells
+from psdd_core.logic.expression import FALSE, TRUE, Expr, conjunction, disjunction, literal
 from psdd_core.logic.syntax.parser import parse
 from psdd_core.logic.truth import holds
 from psdd_core.rows import Bools, Indices, Rows
@@ -61,7 +62,7 @@ class NewValues:
         """The formula's constraints as they were typed, and those that declarations imply."""
         typed = [_parsed(rule) for column in self.columns for rule in column.rules]
         declarations = [
-            Expr("compare", (literal(column.name), *(Expr("value", name=v) for v in column.values)), "∈")
+            Expr("compare", (literal(column.name), *(Expr("value", name=v) for v in column.domain)), "∈")
             for column in self.columns
             if column.declared and column.name in self.cells
         ]
@@ -84,8 +85,8 @@ class NewValues:
             cells = [*zip(*(self.cells[name][rows] for name in some), strict=True)] or [()]
             numbers = {}
             for values in dict.fromkeys(cells):
-                binder.new_values = {name: value for name, value in zip(some, values, strict=True) if value}
-                numbers[values] = numbered.setdefault(binder.bind(rule), len(numbered))
+                new = {name: value for name, value in zip(some, values, strict=True) if value}
+                numbers[values] = numbered.setdefault(binder.bind_row(rule, new), len(numbered))
             signatures[:, at] = [numbers[values] for values in cells]
         exprs, (kinds, kind_of_row) = [*numbered], np.unique(signatures, axis=0, return_inverse=True)
         return [
@@ -111,7 +112,7 @@ class NewValues:
     def allowed_values(self, variables: Sequence[str], rows: Rows, column: Column) -> Bools:
         """For each row and each of the column's values, whether the row with that value is `obeyed`."""
         allowed, cells = np.ones((len(rows), len(column.values)), bool), value_cells(column)
-        at = [variables.index(variable) for variable in column.variables]
+        at = positions(variables, [column])
         for remainder in self.remainders:
             tried = rows[remainder.rows].repeat(len(cells), axis=0)
             tried[:, at] = np.tile(cells, (len(remainder.rows), 1))
@@ -142,7 +143,7 @@ class NewValues:
         texts, text_of_row = np.unique(self.cells[column.name][rows], return_inverse=True)
         new, known = np.array([*map(value_number, texts)]), column.numbers
         disagreements = np.zeros((len(new), len(known)))
-        for relation, others in self._compared_with(column):
+        for relation, others in _RowBinder(self.columns).compared_with(column.name, conjunction(self.rules)):
             ours, theirs = (RELATIONS[relation](side[:, None], others).astype(float) for side in (new, known))
             disagreements += ours @ (1 - theirs).T + (1 - ours) @ theirs.T
         alike = disagreements == disagreements.min(axis=1, keepdims=True, initial=np.inf)
@@ -160,17 +161,6 @@ class NewValues:
                 for each in self.remainders
             ]
         )
-
-    def _compared_with(self, column: Column) -> Iterator[tuple[str, NDArray[np.float64]]]:
-        """Each relation in which the rules put the column on the left, with the numbers on the right."""
-        for left, relation, other in Binder(self.columns).comparisons(conjunction(self.rules)):
-            if left.name == column.name:
-                numbers = (
-                    other.numbers if isinstance(other, Column) else np.array([*map(value_number, other)])
-                )
-                yield relation if relation in ORDERS else "=", numbers
-            elif isinstance(other, Column) and other.name == column.name:
-                yield MIRRORED[relation], left.numbers
 
     def _holds(self, expr: Expr, variables: Sequence[str], rows: Rows) -> Bools:
         """Like `truth.holds`, given that each column has exactly one value."""
@@ -195,11 +185,39 @@ def _parsed(rule: str) -> Expr:
 
 
 class _RowBinder(Binder):
-    """Binds a rule for one row, with that row's `new_values` put in for their columns."""
+    """Binds a rule for one row, with that row's new values put in for their columns."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
         super().__init__(columns)
         self.new_values: dict[str, str] = {}
+
+    def bind_row(self, rule: Expr, new_values: Mapping[str, str]) -> Expr:
+        """What remains of the rule. An open end such as 90+ obeys it if some number on that side does."""
+        remains = []
+        for values in product(*(self._readings(rule, *item) for item in new_values.items())):
+            self.new_values = dict(zip(new_values, values, strict=True))
+            remains.append(self.bind(rule))
+        return disjunction(dict.fromkeys(remains))
+
+    def _readings(self, rule: Expr, name: str, value: str) -> list[str]:
+        """The value itself, or for an open end, a number from each stretch that the rule can tell apart."""
+        if self._columns[name].kind != "number" or not (relation := split_open_end(value)[0]):
+            return [value]
+        nearest = value_number(value)
+        marks = np.concatenate([[nearest], *(others for _, others in self.compared_with(name, rule))])
+        numbers = np.concatenate([marks, np.nextafter(marks, np.inf), np.nextafter(marks, -np.inf)])
+        return [*map(number_text, numbers[numbers <= nearest if relation in "<≤" else numbers >= nearest])]
+
+    def compared_with(self, name: str, rule: Expr) -> Iterator[tuple[str, NDArray[np.float64]]]:
+        """Each relation in which the rule puts this column on the left, with the numbers on the right."""
+        for left, relation, other in self.comparisons(rule):
+            if left.name == name:
+                numbers = (
+                    other.numbers if isinstance(other, Column) else np.array([*map(value_number, other)])
+                )
+                yield relation if relation in ORDERS else "=", numbers
+            elif isinstance(other, Column) and other.name == name:
+                yield MIRRORED[relation], left.numbers
 
     def _bind(self, expr: Expr, may_widen: bool = False) -> Expr:
         if expr.op in ("var", "compare", "different"):

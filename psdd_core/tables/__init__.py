@@ -7,8 +7,9 @@ Start with `dataset`, whose `Dataset.of` runs steps 2 to 4.
 3. `kinds` decides what each column is, with `numeric`, `bins`, `ticks`, `identifiers` and `counts`. They
    read the cells through `tally`, `cells` and `notation`, and obey the user's `options` and `requests`.
 4. `matching` and `new_values` match the columns and their cells with a formula's or a model's.
-5. `answers` and `filling` put a model's answers in an `EditedTable`. `editing` saves that in the user's own
-   format, with `splicing`, `workbook_editing` or `arff`.
+5. `breaches` finds the rows that break the formula.
+6. `prediction`, `row_scores` and `filling` put a model's answers in an `EditedTable`, spelled by `writing`.
+   `editing` saves that in the user's own format, with `splicing`, `workbook_editing` or `arff`.
 
 `suggested_rules` looks for rules that a table never breaks.
 """

@@ -24,7 +24,7 @@ from psdd_core.tables.cells import (
     unescaped,
 )
 from psdd_core.tables.data_rows import find_data_rows, is_heading
-from psdd_core.tables.header import ROW_LABEL, Header, TopRow, find_header
+from psdd_core.tables.header import COUNTS_NAME, ROW_LABEL, Header, TopRow, find_header
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.raw_table import Codes, RawTable, SheetSource, looked_up
 
@@ -96,6 +96,8 @@ class Body:
         cells = cells if len(kept) == cells.shape[1] else cells[:, kept]
         names = [stated[column] if found.names else None for column in kept]
         labels = frozenset(c for c, name in enumerate(names) if _labels_rows(table, cells[:1000, c], c, name))
+        if len(names) == 2 and not ROW_LABEL.fullmatch(names[0] or "") and _names_counts(names[1], options):
+            labels = frozenset()  # In a table of a die's throws, the faces count up but are the variable.
         unique, numbering = _numbered_repeats([name for name in names if name])
         notes = [*table.notes, *notes, *numbering]
         body = cls(table, found, (), any(names), cells, rows, np.array(kept), labels, tuple(notes))
@@ -201,6 +203,10 @@ def _numbered_repeats(names: Sequence[str]) -> tuple[list[str], list[str]]:
 
 def _column_name(label: str) -> str:
     return unescaped(unicodedata.normalize("NFC", label).strip())
+
+
+def _names_counts(name: str | None, options: TableOptions) -> bool:
+    return bool(COUNTS_NAME.fullmatch(name or "") if options.counts is None else options.counts)
 
 
 def _labels_rows(table: RawTable, codes: Codes, column: int, name: str | None) -> bool:

@@ -13,12 +13,11 @@ from psdd_core.logic.names import counted, listed, match_names
 from psdd_core.rows import Floats, cases_text
 from psdd_core.tables.body import Body
 from psdd_core.tables.cells import is_date
+from psdd_core.tables.header import COUNTS_NAME
 from psdd_core.tables.matching import spelled_as_in
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.tally import Tally
 
-COUNTS_NAME = re.compile(r"(?i)_?(counts?|freq)[._]?")
-"""The names that R, pandas and textbooks give a column of counts."""
 _POSSIBLE_NAME = re.compile(r"(?i)n|frequency|(number of )?cases|anzahl|häufigkeit|effectif|frecuencia")
 """A measured column may have these names just as well, so the table must look more plainly like counts."""
 _MOST_CASES = 10**15
@@ -114,7 +113,7 @@ def _looks_like_counts(body: Body, place: int, options: TableOptions) -> bool:
     if any(is_date(text.strip()) for other in others for text in other.texts[:3]):
         return False
     rows, sizes = len(numbers), [len(other.codes) for other in others]
-    if len(others) > 1 and max(sizes) > max(4, 0.75 * rows):
+    if len(others) > 1 and max(sizes) > max(12 if sure_name else 4, 0.75 * rows):
         return False
     sample = body.table.texts[np.stack([other.cells[:_SAMPLE] for other in others], axis=1)]
     has_repeats = len({*map(tuple, sample)}) < (0.75 if sure_name else 1) * len(sample)

@@ -5,31 +5,30 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from textwrap import shorten
 
 import numpy as np
 
 from psdd_core import limits
 from psdd_core.circuit.model import Model
+from psdd_core.circuit.scoring import breaks_logic
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns.binding import bind_formula, typed_names
 from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.logic.expression import TRUE, Expr, conjunction
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import counted, listed, match_names, numbered
-from psdd_core.logic.printing.notation import text
 from psdd_core.logic.rules import NewValues
-from psdd_core.logic.truth import broken
-from psdd_core.rows import MISSING, Bools, Cases, Floats, Indices, Rows, cases_text, split_cases
+from psdd_core.rows import MISSING, Bools, Cases, Floats, Indices, Rows, split_cases
 from psdd_core.tables.body import Body
+from psdd_core.tables.breaches import breach_sentences, broken_constraints
 from psdd_core.tables.counts import Counts, find_counts
 from psdd_core.tables.kinds import infer_columns
-from psdd_core.tables.matching import has_header, locate, named_as_one_of, named_by_formula
-from psdd_core.tables.new_values import find_places
+from psdd_core.tables.matching import all_ticked, body_for_model, locate, named_by_formula, sources
+from psdd_core.tables.new_values import encoded_rows, find_places, with_nearest_values
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.raw_table import RawTable
 from psdd_core.tables.requests import check_agrees
-from psdd_core.tables.tally import UNSEEN, Tally
+from psdd_core.tables.tally import Tally
 
 _NOTHING_KNOWN = Formula(TRUE, ())
 
@@ -59,6 +58,8 @@ class Dataset:
     """How many cases each row stands for, if the table has a column of counts."""
     new_values: NewValues = field(default_factory=NewValues)
     """The cells whose values their columns lack. The formula is judged on these, not on `places`."""
+    open_ends: Mapping[Column, Rows] = field(default_factory=dict)
+    """For a column with cells such as 90+: 1 if a row's number may lie above its place, -1 if below, or 0."""
 
     @classmethod
     def of(
@@ -91,7 +92,7 @@ class Dataset:
         columns, notes = infer_columns(
             body, formula, options, _training_cases(body, counts, held_out), counts
         )
-        if _all_ticked(columns):
+        if all_ticked(columns):
             body = named_by_formula(Body.of(table, options, names, empty_rows=True), names)
         if not (variables := sum(len(column.variables) for column in columns)):
             raise PsddError(
@@ -134,8 +135,14 @@ class Dataset:
         if counts is None and self.counts is not None:
             counts = self.counts[rows]
         body = replace(self.body, cells=self.body.cells[rows], rows_in_table=self.body.rows_in_table[rows])
-        new_values = self.new_values.take(rows)
-        return replace(self, body=body, places=self.places[rows], counts=counts, new_values=new_values)
+        return replace(
+            self,
+            body=body,
+            places=self.places[rows],
+            counts=counts,
+            new_values=self.new_values.take(rows),
+            open_ends={column: sides[rows] for column, sides in self.open_ends.items()},
+        )
 
     def without(self, column: Column) -> Dataset:
         """The same rows with every cell of this column missing."""
@@ -175,20 +182,11 @@ class Dataset:
     ) -> Dataset:
         used = modelled(formula.variables, columns)
         columns = columns or used
-        needed = [name for name in _sources(used) if name.casefold() != (optional or "").casefold()]
-        header = has_header(table, options.header, columns, optional)
-        body = Body.of(table, replace(options, header=header), needed, _all_ticked(columns))
-        # A table without a header has all the columns, or the modelled ones, or the binary variables.
-        layouts = [_sources(columns), _sources([column for column in columns if column.variables])]
-        layouts.insert(0 if all(c.kind == "binary" for c in used) else 2, list(formula.variables))
-        layouts += [
-            [n for n in names if n.casefold() != optional.casefold()] for names in layouts if optional
-        ]
-        body = named_as_one_of(body, [layout, *layouts] if layout else layouts)
+        body = body_for_model(table, options, formula.variables, columns, optional, layout)
         located = locate(body, formula.variables, columns, optional)
-        counts = find_counts(body, options, _sources(used), columns)
+        counts = find_counts(body, options, sources(used), columns)
         known = {*located.values(), *body.labels}
-        carried = match_names(body.names, [*_sources(columns), *([counts.name] if counts else [])])
+        carried = match_names(body.names, [*sources(columns), *([counts.name] if counts else [])])
         extra = [name for place, name in enumerate(body.names) if place not in known and name not in carried]
         notes = [f"Left out {listed(extra)}: the model has no such column."] if extra else []
         return cls._encoded(formula, columns, body, options, located, notes, counts)
@@ -204,32 +202,19 @@ class Dataset:
         notes: Sequence[str],
         counts: Counts | None,
     ) -> Dataset:
-        places, new_cells, unseen_notes = find_places(body, located, options)
+        places, new_cells, open_ends, unseen_notes = find_places(body, located, options)
         notes = [*body.notes, *([counts.note] if counts else []), *notes, *unseen_notes]
         if not body.has_names and (
             body.names != numbered(len(body.names)) or (body.table.is_file and not body.plain.all())
         ):
             notes.insert(0, f"There is no header, so the columns are read as {listed(body.names)}.")
-        dataset = cls(formula, columns, body, options, located, places, tuple(notes))
+        dataset = cls(formula, columns, body, options, located, places, tuple(notes), open_ends=open_ends)
         new_values = NewValues(modelled(formula.variables, columns), new_cells) if new_cells else NewValues()
         per_row = counts.per_row if counts else None
         return replace(dataset, counts=per_row, new_values=new_values)._with_nearest_values()
 
     def _with_nearest_values(self) -> Dataset:
-        """Give each new number the place of a known one, unless that would make its row break the formula."""
-        numbers = {
-            slot: self.new_values.nearest_places(column)
-            for slot, column in enumerate(self.located)
-            if column.name in self.new_values.cells and column.kind == "number" and not column.declared
-        }
-        if not numbers:
-            return self
-        places = self.places.copy()
-        for slot, (rows, nearest) in numbers.items():
-            places[rows, slot] = nearest
-        misleading = self.new_values.misleading(self.formula.variables, replace(self, places=places).rows)
-        for slot, (rows, _) in numbers.items():
-            places[np.intersect1d(rows, misleading), slot] = UNSEEN
+        places = with_nearest_values(self.places, [*self.located], self.formula.variables, self.new_values)
         return replace(self, places=places)
 
     @property
@@ -239,17 +224,7 @@ class Dataset:
     @cached_property
     def rows(self) -> Rows:
         """The `places` as rows over the formula's binary variables."""
-        slots = {v: (slot, c) for slot, c in enumerate(self.located) for v in c.variables}
-        order = [slots[variable][0] for variable in self.formula.variables]
-        # For each variable, the place of the value for which it is true.
-        values = np.array([slots[v][1].literals.index((v, True)) for v in self.formula.variables], np.int8)
-        if order == list(range(len(slots))) and (values == 1).all() and self.places.min() >= MISSING:
-            return self.places
-        rows = np.empty((len(self.places), len(order)), np.int8)
-        for start in range(0, len(rows), step := 2**20 // len(order)):
-            places = self.places[start : start + step].take(order, axis=1)
-            rows[start : start + step] = (places == values).view(np.int8) - (places < 0)
-        return rows
+        return encoded_rows(self.places, [*self.located], self.formula.variables, self.open_ends)
 
     @property
     def cases(self) -> Cases:
@@ -260,8 +235,14 @@ class Dataset:
     @property
     def obeying(self) -> Cases:
         """The cases to learn from: those that do not break the formula."""
-        cases = Cases(self.rows, self.counts)
-        return cases.take(np.delete(np.arange(len(self.places)), self.broken_rows)) if self.broken else cases
+        cases, kept = Cases(self.rows, self.counts), self.occurs
+        kept[self.broken_rows] = False
+        return cases if kept.all() else cases.take(kept)
+
+    @property
+    def occurs(self) -> Bools:
+        """For each row, False if its count is 0. Such a row says that its combination never occurs."""
+        return np.ones(len(self.places), bool) if self.counts is None else self.counts > 0
 
     @cached_property
     def obey_rules(self) -> Bools:
@@ -274,25 +255,18 @@ class Dataset:
 
     @cached_property
     def broken(self) -> dict[Expr, Indices]:
-        """Each constraint that some rows break, and those rows."""
-        # No row gives a column two values, so that constraint matters only if another names the column.
-        one_value = {column.rule for column in self.located if len(column.variables) > 1}
-        constraints = self.formula.constraints
-        named = set(conjunction(each for each in constraints if each not in one_value).names())
-        needed = [each for each in constraints if each not in one_value or named.intersection(each.names())]
-        found = broken(replace(self.formula, expr=conjunction(needed)), self.rows)
-        if not self.new_values.remainders:
-            return found
-        if any(column.rules for column in self.columns):  # The rules alone judge a row with a new value.
-            judged = self.new_values.judged_rows
-            found = {constraint: np.setdiff1d(rows, judged) for constraint, rows in found.items()}
-        for rule, rows in self.new_values.broken(self.formula.variables, self.rows).items():
-            found[rule] = np.union1d(found.get(rule, rows), rows)
-        return {constraint: rows for constraint, rows in found.items() if len(rows)}
+        """Each constraint of the formula that some rows break, and those rows."""
+        return broken_constraints(self.formula, self.located, self.new_values, Cases(self.rows, self.counts))
 
     @property
     def broken_rows(self) -> Indices:
         return np.unique(np.concatenate([np.empty(0, np.intp), *self.broken.values()]))
+
+    def broken_for(self, model: Model, log_likelihoods: Floats) -> Bools:
+        """For each row, whether it breaks the formula, or the logic of the model that gave these scores."""
+        broken = breaks_logic(model, self.rows, log_likelihoods)
+        broken[self.broken_rows] = True
+        return broken & self.occurs
 
     @cached_property
     def gaps(self) -> dict[str, int]:
@@ -318,36 +292,11 @@ class Dataset:
 
     def breaches(self, most: int = 8) -> list[str]:
         """A sentence for each broken constraint, the most broken first."""
-        # A row with a count of 0 says that a combination never occurs, which agrees with the formula.
-        cases = Cases(self.rows, self.counts)
-        occurring = ((rule, rows[cases.weights[rows] > 0]) for rule, rows in self.broken.items())
-        worst = sorted((item for item in occurring if len(item[1])), key=lambda item: -len(item[1]))
-        sentences = []
-        for constraint, rows in worst[:most]:
-            breaking = counted(len(rows), "row")
-            if self.counts is not None:
-                breaking += f", with a count of {cases_text(cases.take(rows).total)}"
-            sentences.append(
-                f"{shorten(text(constraint, self.formula.columns), 120, placeholder=' …')} is broken by "
-                f"{breaking}: {listed([str(row + 1) for row in rows], 5)}."
-            )
-        if len(worst) > most:
-            sentences.append(f"{counted(len(worst) - most, 'more constraint')} broken.")
-        return sentences
+        return breach_sentences(self.broken, self.formula, Cases(self.rows, self.counts), most)
 
     def __repr__(self) -> str:
         size = f"{counted(len(self.places), 'row')} over {counted(len(self.located), 'column')}"
         return f"<Dataset: {size}, {len(self.broken_rows):,} broken>"
-
-
-def _all_ticked(columns: Sequence[Column]) -> bool:
-    """Whether every column is a tick box. A row of blanks is then an answer, with no box ticked."""
-    return all(column.tick_box for column in columns)
-
-
-def _sources(columns: Sequence[Column]) -> list[str]:
-    """The names of the table's columns that hold these columns."""
-    return [*dict.fromkeys(column.source for column in columns)]
 
 
 def _training_cases(body: Body, counts: Counts | None, held_out: tuple[float, int] | None) -> Floats:

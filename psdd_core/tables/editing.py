@@ -109,7 +109,9 @@ class EditedTable:
             numeric = column.dtype.kind in "biuf" or not any(
                 isinstance(value, str) for value in known.values()
             )
-            values[rows] = [known.get(str(cell), typed_cell(cell) if numeric else cell) for cell in cells]
+            values[rows] = [
+                known.get(text, typed_cell(text) if numeric else text) for text in map(cell_text, cells)
+            ]
             new = pd.Series(values, frame.index, object)
             try:
                 kept = new.astype(column.dtype)

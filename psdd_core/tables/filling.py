@@ -16,17 +16,18 @@ import numpy as np
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.logic.columns.bin_contents import bin_variances, nearest_allowed
 from psdd_core.logic.columns.column import Column
-from psdd_core.logic.columns.worlds import value_cells, value_places
+from psdd_core.logic.columns.worlds import positions, value_cells, value_places
 from psdd_core.logic.names import counted, listed
 from psdd_core.progress import Progress, silent
 from psdd_core.queries.conditioning import conditioned
 from psdd_core.queries.filling import Filled, fill_missing
 from psdd_core.rows import MISSING, Bools, Floats, Indices, Rows
-from psdd_core.tables.answers import choice_cells, joint_log_likelihoods, spellings
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
+from psdd_core.tables.prediction import joint_log_likelihoods
 from psdd_core.tables.raw_table import Cell
 from psdd_core.tables.tally import Tally
+from psdd_core.tables.writing import choice_cells, spellings
 
 _FEW_NUMBERS = 12
 """A column with no more numbers than this may hold codes, such as ticket classes, whose mean is no answer."""
@@ -111,7 +112,7 @@ class Filling:
     def _sureness(self, place: int, rows: Indices) -> list[tuple[float, float | None]]:
         """The `probability` and `spread` of the cells that were filled in these rows of the body's column."""
         columns = [column for column, at in self.dataset.located.items() if at == place]
-        column, known, at = columns[0], self.dataset.take(rows), _positions(self.model, columns)
+        column, known, at = columns[0], self.dataset.take(rows), positions(self.model.variables, columns)
         if column.choice:
             completed = known.rows.copy()
             completed[:, at] = self.rows[rows][:, at]
@@ -137,9 +138,8 @@ def fill_table(model: Psdd, dataset: Dataset, progress: Progress = silent) -> Fi
     # a row with a new value can still be completed, so such a row stays complete throughout.
     for column, (gaps, _) in gaps_of.items():
         if _is_measurement(column, model):
-            rows[np.setdiff1d(gaps, dataset.new_values.judged_rows)[:, None], _positions(model, [column])] = (
-                MISSING
-            )
+            reopened = np.setdiff1d(gaps, dataset.new_values.judged_rows)
+            rows[reopened[:, None], positions(model.variables, [column])] = MISSING
     changes: dict[int, tuple[Indices, Sequence[Cell]]] = {}
     for column, (gaps, place) in gaps_of.items():
         cells: Sequence[Cell]
@@ -155,6 +155,7 @@ def fill_table(model: Psdd, dataset: Dataset, progress: Progress = silent) -> Fi
         else:
             cells = np.array(spellings(dataset, column), object)[_places(model, column, rows, gaps)].tolist()
         changes[place] = gaps, cells
+    impossible &= dataset.occurs | (dataset.places == MISSING).any(axis=1)
     return Filling(model, dataset, EditedTable(dataset.body, changes), rows, impossible, exact)
 
 
@@ -199,7 +200,7 @@ def _fill_measurements(model: Psdd, known: Dataset, column: Column, completed: R
 
     What is allowed depends on the cells that were filled in too. `completed` has them, and is updated.
     """
-    probabilities, at = _distributions(model, known, column), _positions(model, [column])
+    probabilities, at = _distributions(model, known, column), positions(model.variables, [column])
     allowed = probabilities > 0
     if ((known.places < 0).sum(axis=1) > 1).any():
         allowed = joint_log_likelihoods(model, completed, column, known.new_values) > -np.inf
@@ -214,9 +215,5 @@ def _distributions(model: Psdd, known: Dataset, column: Column) -> Floats:
     return np.asarray(np.exp(joint - np.logaddexp.reduce(joint, axis=1, keepdims=True)))
 
 
-def _positions(model: Psdd, columns: Sequence[Column]) -> list[int]:
-    return [model.variables.index(variable) for column in columns for variable in column.variables]
-
-
 def _places(model: Psdd, column: Column, rows: Rows, which: Indices) -> Indices:
-    return value_places(column, rows[which[:, None], _positions(model, [column])])
+    return value_places(column, rows[which[:, None], positions(model.variables, [column])])

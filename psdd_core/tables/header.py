@@ -24,6 +24,8 @@ from psdd_core.tables.extra_rows import (
 )
 from psdd_core.tables.raw_table import RawTable
 
+COUNTS_NAME = re.compile(r"(?i)_?(counts?|freq)[._]?")
+"""The names that R, pandas and textbooks give a column of counts."""
 ROW_LABEL = re.compile(
     r"(?i:|unnamed: ?[\d.]+|(.*[ _.])?id|index|idx|row|row.?names?|#|no\.?|nr\.?|\.\.\.1)|.*[a-z](Id|ID)"
 )

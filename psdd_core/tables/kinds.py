@@ -17,7 +17,8 @@ from psdd_core.rows import Floats
 from psdd_core.tables import ticks
 from psdd_core.tables.body import Body, unused
 from psdd_core.tables.cells import MISSING_MARKS, truth_spellings
-from psdd_core.tables.counts import COUNTS_NAME, Counts
+from psdd_core.tables.counts import Counts
+from psdd_core.tables.header import COUNTS_NAME
 from psdd_core.tables.identifiers import is_free_text, is_identifier, is_numbered_date
 from psdd_core.tables.numeric import bin_numbers, is_numeric, number_column, number_notes
 from psdd_core.tables.options import TableOptions

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.logic.names import counted, listed, match_names, nearest, numbered
 from psdd_core.tables.body import Body
+from psdd_core.tables.options import TableOptions
 from psdd_core.tables.raw_table import RawTable
 from psdd_core.tables.tally import Tally
 
@@ -46,7 +48,37 @@ def named_by_formula(body: Body, names: Sequence[str]) -> Body:
     return body.named([*names, *numbered(width)[len(names) :]])
 
 
-def named_as_one_of(body: Body, layouts: Sequence[Sequence[str]]) -> Body:
+def body_for_model(
+    table: RawTable,
+    options: TableOptions,
+    variables: Sequence[str],
+    columns: Sequence[Column],
+    optional: str | None,
+    layout: Sequence[str] = (),
+) -> Body:
+    """The data of a table for a model. If it has no header, `layout` is tried first for its names."""
+    used = modelled(variables, columns)
+    needed = [name for name in sources(used) if name.casefold() != (optional or "").casefold()]
+    header = _has_header(table, options.header, columns, optional)
+    body = Body.of(table, replace(options, header=header), needed, all_ticked(columns))
+    # A table without a header has all the columns, or the modelled ones, or the binary variables.
+    layouts = [sources(columns), sources([column for column in columns if column.variables])]
+    layouts.insert(0 if all(column.kind == "binary" for column in used) else 2, list(variables))
+    layouts += [[n for n in names if n.casefold() != optional.casefold()] for names in layouts if optional]
+    return _named_as_one_of(body, [layout, *layouts] if layout else layouts)
+
+
+def all_ticked(columns: Sequence[Column]) -> bool:
+    """Whether every column is a tick box. A row of blanks is then an answer, with no box ticked."""
+    return all(column.tick_box for column in columns)
+
+
+def sources(columns: Sequence[Column]) -> list[str]:
+    """The names of the table's columns that hold these columns."""
+    return [*dict.fromkeys(column.source for column in columns)]
+
+
+def _named_as_one_of(body: Body, layouts: Sequence[Sequence[str]]) -> Body:
     """Name the columns of a table that has no header after the first of the `layouts` that is as wide."""
     if body.has_names:
         return body
@@ -103,7 +135,7 @@ def locate(
     if optional and (target := match_names([optional], [column.name for column in rest])):
         source = next(column.source for column in rest if column.name == target[optional])
         found |= {column: None for column in rest if column.source == source}
-    if absent := [*dict.fromkeys(column.source for column in rest if column not in found)]:
+    if absent := sources([column for column in rest if column not in found]):
         raise _no_such_column(body, absent, set(body.names) - set(places))
     return found
 
@@ -124,7 +156,7 @@ def _no_such_column(
     )
 
 
-def has_header(
+def _has_header(
     table: RawTable, stated: bool | None, columns: Sequence[Column], optional: str | None = None
 ) -> bool | None:
     """False if the first row holds values that the model knows, and so is data. Otherwise what was `stated`.

@@ -75,7 +75,7 @@ def number_column(name: str, tally: Tally, request: ColumnRequest) -> Column:
         )
     column = Column(name, "number")
     asked = request.exact or request.one_hot or request.values
-    if not request.cuts and (asked or _has_few_values(different, tally.counts[known].sum())):
+    if not request.cuts and (asked or (_has_few_values(tally) and not _splits_open_end(tally, request))):
         limits.check(len(different), limits.CATEGORIES, f"The column {name}", "different values")
         spelled = _spellings_of_numbers(tally) | {value_number(value): value for value in request.values}
         numbers = sorted(map(value_number, request.values)) or different
@@ -86,8 +86,17 @@ def number_column(name: str, tally: Tally, request: ColumnRequest) -> Column:
     return replace(column, decimal=decimal, unit=tally.unit)
 
 
-def _has_few_values(different: Floats, cells: int) -> bool:
+def _splits_open_end(tally: Tally, request: ColumnRequest) -> bool:
+    """Whether a threshold of the formula lies within an open end. As one value, 3+ could not obey `> 4`."""
+    lows, highs = tally.bounds
+    starts = (np.nextafter(cut, np.inf) if in_lower else cut for cut, in_lower in request.thresholds)
+    return any(((lows < start) & (start <= highs)).any() for start in starts)
+
+
+def _has_few_values(tally: Tally) -> bool:
     """Whether the numbers are ranks or small counts, or are few and each occurs repeatedly."""
+    known = ~np.isnan(tally.numbers)
+    different, cells = np.unique(tally.numbers[known]), tally.counts[known].sum()
     small_whole = np.allclose(different, different.round(), 0, 1e-12) and np.ptp(different) < EXACT_NUMBERS
     return bool(small_whole or len(different) <= min(EXACT_NUMBERS, max(2, cells / 2)))
 
@@ -119,7 +128,7 @@ def number_notes(name: str, tally: Tally) -> list[str]:
         notes.append(f"{name} mixes {listed(symbols)}. The numbers were read as they stand, not converted.")
     if tally.open_ends:
         texts = listed([*dict.fromkeys(map(tally.spelling, tally.open_ends))], 3)
-        notes.append(f"In {name}, {texts} counts as the nearest number on that side of its bound.")
+        notes.append(f"In {name}, {texts} was read as some number on that side of its bound.")
     return notes
 
 
@@ -154,11 +163,15 @@ def bin_numbers(
         if not request.cuts:
             open_ends = sorted({*tallies[place].open_ends.values()})[:EXACT_NUMBERS]
             cuts += [(bound, relation in "≤>") for relation, bound in open_ends]
-            if np.isnan(numbers[place]).all():
+            if open_ends and _has_few_values(tallies[place]):  # Each number keeps a bin of its own.
+                cuts += [(x, False) for x in np.unique(_amounts(tallies[place]))[1:] if not np.isnan(x)]
+            elif np.isnan(numbers[place]).all():
                 cuts = choose_cuts(_amounts(tallies[place]), [], cuts, len(waiting))
             else:
                 rest = [other for at, other in others.items() if at != place]
                 cuts = choose_cuts(numbers[place], rest, cuts, len(waiting))
+        elif request.values:  # An undeclared number breaks the formula, so no bin may remember it.
+            numbers[place][~np.isin(numbers[place], [*map(value_number, request.values)])] = np.nan
         limits.check(len(set(cuts)) + 1, limits.CATEGORIES, f"The column {column.name}", "bins")
         with_bins = binned(column.name, numbers[place], cuts, request.one_hot)
         columns[place] = replace(with_bins, missing=column.missing, decimal=column.decimal, unit=column.unit)

@@ -212,6 +212,9 @@ class Tally:
             if relation := split_open_end(value)[0]:  # the value 3+ takes in a 5
                 beyond = np.less if relation in "<≤" else np.greater
                 places[(places < 0) & beyond(self.numbers, value_number(value))] = place
+        if column.declared_numbers:
+            lows, highs, declared = *self.bounds, np.array(column.declared_numbers)
+            places[declared.searchsorted(lows) == declared.searchsorted(highs, "right")] = UNSEEN
         places[places < 0] = UNSEEN
         for other in np.flatnonzero(np.isnan(self.numbers)):
             places[other] = self._place(column, self.texts[other])

@@ -16,10 +16,10 @@ from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.names import parse_names
 from psdd_core.rows import Cases, Floats, Indices, Rows, split_cases
-from psdd_core.tables.answers import drawn
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.options import TableOptions
 from psdd_core.tables.raw_table import RawTable
+from psdd_core.tables.writing import drawn
 from psdd_core.workspace.remote import RemoteCalls
 from psdd_core.workspace.workspace import Workspace
 

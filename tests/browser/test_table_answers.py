@@ -83,6 +83,11 @@ def test_another_file_is_predicted_with_its_own_figures_only(app):
         (ship(60, 40, "other.csv"), "60.0% of 200 rows of other.csv", 1),
         (("new.csv", b"sex\nmale\nfemale\n"), "cannot be checked", 0),
         (("copy.csv", predicted[::-1].to_csv().encode()), "learned from these very rows", 0),
+        (
+            ("more.csv", predicted.iloc[[*range(len(predicted)), 0, 1]].to_csv().encode()),
+            "2 held-out rows",
+            1,
+        ),
     ]:
         app.upload(file, nth=-1)
         expect(verdict).to_contain_text(words)

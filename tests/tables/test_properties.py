@@ -10,10 +10,11 @@ import pytest
 import psdd_core as psdd
 from psdd_core.errors import PsddError
 from psdd_core.files.models import model_files, read_model
-from psdd_core.tables import answers
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.filling import fill_table
+from psdd_core.tables.prediction import predict
 from psdd_core.tables.reading import table_from_bytes
+from psdd_core.tables.row_scores import score_rows
 
 CELLS = {
     "flag": lambda rng: rng.choice(["Yes", "no", "YES"]),
@@ -51,7 +52,7 @@ def test_answers_keep_every_cell_that_was_there(seed):
     filling = fill_table(model, data)
     full, filled = filling.rows, filling.table.content
     assert Dataset.for_model(model, table_from_bytes(filled)).rows.tolist() == full.tolist()
-    scored = answers.score_rows(model, data).table.content.decode("utf-8-sig")
+    scored = score_rows(model, data).table.content.decode("utf-8-sig")
     for old, new, longer in zip(cells(content), cells(filled.decode()), cells(scored), strict=True):
         assert all(before in (after, "", "NA") for before, after in zip(old, new, strict=True))
         assert longer[: len(old)] == old
@@ -72,5 +73,5 @@ def test_damage_gives_a_table_or_a_message():
             read += len(Dataset.of(table).rows) > 0
             data = Dataset.for_model(model, table)
             assert fill_table(model, data).table.content
-            assert answers.predict(model, data, "rank").table.content
+            assert predict(model, data, "rank").table.content
     assert read > 5

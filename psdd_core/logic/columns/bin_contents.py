@@ -113,7 +113,7 @@ def draw_numbers(column: Column, places: Indices, rng: np.random.Generator) -> F
         last = means[-1] if place == occupied[-1] else min(means[-1] + above, highs[place])
         centres = (np.arange(len(means)) + 0.5) / len(means)
         numbers[inside] = np.interp(shares[inside], [0, *centres, 1], [first, *means, last])
-    return _rounded(numbers, column.step).clip(lows[places], highs[places])
+    return _nearest_in_bins(column, numbers, places)
 
 
 def nearest_allowed(column: Column, targets: Floats, allowed: Bools) -> tuple[Indices, Floats]:
@@ -124,7 +124,7 @@ def nearest_allowed(column: Column, targets: Floats, allowed: Bools) -> tuple[In
     """
     candidates = np.broadcast_to(column.numbers, allowed.shape)
     if column.quantiles:
-        candidates = _rounded(targets, column.step)[:, None].clip(*bin_ranges(column))
+        candidates = _nearest_in_bins(column, targets[:, None], np.arange(len(column.values)))
         occupied = allowed & np.array([*map(bool, column.quantiles)])
         allowed = np.where(occupied.any(axis=1, keepdims=True), occupied, allowed)
     places = np.where(allowed, abs(candidates - targets[:, None]), np.inf).argmin(axis=1)
@@ -136,6 +136,19 @@ def bin_variances(column: Column) -> Floats:
     if not column.quantiles:
         return np.zeros(len(column.values))
     return np.array([np.var(means or [0]) for means in column.quantiles])
+
+
+def _nearest_in_bins(column: Column, targets: Floats, places: Indices) -> Floats:
+    """For each target, the nearest number that the column can hold in the bin at the matching place."""
+    lows, highs = bin_ranges(column)
+    numbers = _rounded(targets, column.step).clip(lows[places], highs[places])
+    if not column.declared_numbers:
+        return numbers
+    declared = np.array(column.declared_numbers)
+    distances = np.where(
+        column.places(declared) == places[..., None], abs(declared - numbers[..., None]), np.inf
+    )
+    return np.asarray(declared[distances.argmin(axis=-1)])
 
 
 def _group_means(numbers: Floats, weights: Floats, groups: int) -> Floats:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns.bin_contents import holds_one_number
 from psdd_core.logic.columns.column import Column
+from psdd_core.logic.columns.spellings import TRUTH_WORDS
 from psdd_core.logic.columns.values import (
     ORDERS,
     different,
@@ -196,13 +197,20 @@ def check_whole_bins(column: Column, values: Sequence[str]) -> None:
 
 
 def named_values(columns: Sequence[Column]) -> dict[str, tuple[Column, int]]:
-    """The column and place for each name such as sky_rain, even if the value has no variable of its own."""
+    """The column and place for each name such as sky_rain, even if the value has no variable of its own.
+
+    The name of a column with the values yes and no stands for yes, as that of a binary column does.
+    """
     named = {
         f"{column.name}_{value}": (column, place)
         for column in columns
         if column.kind != "binary"
         for place, value in enumerate(column.values)
     }
+    for column in columns:
+        truths = [TRUTH_WORDS.get(value.casefold()) for value in column.values]
+        if truths in ([0, 1], [1, 0]):
+            named[column.name] = column, truths.index(1)
     return named | {
         variable: (column, place)
         for column in columns

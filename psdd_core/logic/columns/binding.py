@@ -13,6 +13,7 @@ from psdd_core.logic.columns.binder import (
     spellings_among,
 )
 from psdd_core.logic.columns.column import Column, modelled
+from psdd_core.logic.columns.spellings import value_number
 from psdd_core.logic.columns.values import (
     ORDERS,
     TRUTHS,
@@ -90,8 +91,9 @@ def bind_formula(
             raise _needs_values(formula, *next(_open_comparisons(formula)))
         return formula
     typed = _as_typed(formula)
-    declared = match_names([c.name for c in typed.columns if c.declared], [c.name for c in columns]).values()
-    columns = [replace(c, declared=True) if c.name in declared and not c.cuts else c for c in columns]
+    spelled = match_names([c.name for c in typed.columns if c.declared], [c.name for c in columns])
+    declarations = {spelled[c.name]: c for c in typed.columns if c.name in spelled}
+    columns = [_declared(c, declarations[c.name]) if c.name in declarations else c for c in columns]
     bound = _bind_typed(typed, columns, source)
     if formula.typed or formula.needs_table or not formula.columns:
         return replace(bound, columns=_with_rules(columns, typed.constraints))
@@ -100,6 +102,12 @@ def bind_formula(
     return replace(
         bound, columns=tuple(replace(column, rules=rules.get(column.name, ())) for column in columns)
     )
+
+
+def _declared(column: Column, declaration: Column) -> Column:
+    """The table's column, which may hold only the declared values. Bins do not show which those are."""
+    numbers = sorted(map(value_number, declaration.domain)) if column.cuts else ()
+    return replace(column, declared=True, declared_numbers=tuple(numbers))
 
 
 def _with_rules(columns: Sequence[Column], constraints: Sequence[Expr]) -> tuple[Column, ...]:

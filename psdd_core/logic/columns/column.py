@@ -10,7 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.columns.spellings import TRUTH_WORDS, Choice, find_value, folded, value_number
+from psdd_core.logic.columns.spellings import (
+    TRUTH_WORDS,
+    Choice,
+    find_value,
+    folded,
+    number_text,
+    value_number,
+)
 from psdd_core.logic.expression import TRUE, Expr, literal
 from psdd_core.logic.names import listed
 from psdd_core.rows import Floats, Indices
@@ -62,6 +69,8 @@ class Column:
     """If there are `quantiles`, a round number such as 1, 0.25 or 100 that divides every training number."""
     declared: bool = False
     """Whether the formula lists the column's values, so that any other value breaks the formula."""
+    declared_numbers: tuple[float, ...] = ()
+    """If the column is declared but in bins, the numbers that the formula lists, in increasing order."""
     rules: tuple[str, ...] = ()
     """The formula's constraints that name this column first, as text. They judge values outside `values`."""
 
@@ -81,6 +90,11 @@ class Column:
     def source(self) -> str:
         """The name of the table's column that holds this column's cells."""
         return self.choice.column if self.choice else self.name
+
+    @property
+    def domain(self) -> tuple[str, ...]:
+        """The values that a cell of a declared column may hold."""
+        return tuple(map(number_text, self.declared_numbers)) or self.values
 
     @property
     def is_open(self) -> bool:

@@ -22,6 +22,11 @@ def located(variables: Sequence[str], columns: Sequence[Column]) -> Iterator[tup
         yield column, [index[name] for name in column.variables]
 
 
+def positions(variables: Sequence[str], columns: Sequence[Column]) -> list[int]:
+    """The positions of these columns' variables in a row."""
+    return [variables.index(variable) for column in columns for variable in column.variables]
+
+
 def value_places(column: Column, cells: Rows) -> Indices:
     """Each row's place among the column's values, from its variables' cells. MISSING unless just one fits."""
     if len(column.variables) < len(column.values):

@@ -20,7 +20,7 @@ from psdd_core.queries.evidence import Posterior
 from psdd_core.queries.joint import JointTable, joint_table
 from psdd_core.queries.reasons import reasons
 from psdd_core.rows import MISSING, Rows
-from psdd_core.tables.answers import joint_log_likelihoods
+from psdd_core.tables.prediction import joint_log_likelihoods
 from psdd_core.walkthroughs.walkthrough import Action, Frame, View, Walkthrough
 
 _NEGLIGIBLE_SHARE = 0.0005

@@ -17,10 +17,10 @@ from psdd_core.progress import Progress, silent
 from psdd_core.queries.basic import draw_rows
 from psdd_core.queries.evidence import Posterior
 from psdd_core.rows import MISSING, Rows
-from psdd_core.tables.answers import drawn
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
 from psdd_core.tables.filling import FilledCell, fill_table
+from psdd_core.tables.writing import drawn
 from psdd_core.walkthroughs.query.answers import Answers, answers
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence
 from psdd_core.walkthroughs.query.question import NOT_DETERMINISTIC
