@@ -8,6 +8,7 @@ a row's new values put in, what remains of it is a formula over the model's vari
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import product
@@ -16,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from psdd_core.errors import PsddError
 from psdd_core.logic.columns.binder import MIRRORED, Binder, Comparison
 from psdd_core.logic.columns.column import Column
 from psdd_core.logic.columns.spellings import number_text, split_open_end, value_number
@@ -59,40 +61,45 @@ class NewValues:
 
     @cached_property
     def rules(self) -> tuple[Expr, ...]:
-        """The formula's constraints as they were typed, and those that declarations imply."""
-        typed = [_parsed(rule) for column in self.columns for rule in column.rules]
-        declarations = [
+        """The formula's constraints as they were typed."""
+        return tuple(_parsed(rule) for column in self.columns for rule in column.rules)
+
+    @cached_property
+    def _declarations(self) -> list[Expr]:
+        """For each declared column with new values, the constraint that it has a declared value."""
+        return [
             Expr("compare", (literal(column.name), *(Expr("value", name=v) for v in column.domain)), "∈")
             for column in self.columns
             if column.declared and column.name in self.cells
         ]
-        return (*declarations, *typed)
 
     @cached_property
     def remainders(self) -> list[Remainder]:
         """The rows with a new value in a column that a rule names, grouped by what remains of the rules."""
         if not self.cells:
             return []
-        binder = _RowBinder(self.columns)
-        named = [[c.name for c in binder.columns_in(rule) if c.name in self.cells] for rule in self.rules]
-        if not (names := sorted({name for some in named for name in some})):
+        binder, rules = _RowBinder(self.columns), [*self._declarations, *self.rules]
+        named = [[c.name for c in binder.columns_in(rule) if c.name in self.cells] for rule in rules]
+        names = {name for some in named for name in some}
+        if not len(rows := np.flatnonzero(np.any([self.cells[name] != "" for name in names], axis=0))):
             return []
-        rows = np.flatnonzero(np.any([self.cells[name] != "" for name in names], axis=0))
         # Each different remainder gets a number, and each row gets one such number for each rule.
         numbered: dict[Expr, int] = {}
-        signatures = np.empty((len(rows), len(self.rules)), np.intp)
-        for at, (rule, some) in enumerate(zip(self.rules, named, strict=True)):
+        signatures = np.empty((len(rows), len(rules)), np.intp)
+        for at, (rule, some) in enumerate(zip(rules, named, strict=True)):
             cells = [*zip(*(self.cells[name][rows] for name in some), strict=True)] or [()]
             numbers = {}
             for values in dict.fromkeys(cells):
                 new = {name: value for name, value in zip(some, values, strict=True) if value}
-                numbers[values] = numbered.setdefault(binder.bind_row(rule, new), len(numbered))
+                is_met = not new and at < len(self._declarations)
+                remains = TRUE if is_met else binder.bind_row(rule, new)
+                numbers[values] = numbered.setdefault(remains, len(numbered))
             signatures[:, at] = [numbers[values] for values in cells]
         exprs, (kinds, kind_of_row) = [*numbered], np.unique(signatures, axis=0, return_inverse=True)
         return [
             Remainder(
                 rows[kind_of_row.ravel() == at],
-                dict(zip(self.rules, map(exprs.__getitem__, kind), strict=True)),
+                dict(zip(rules, map(exprs.__getitem__, kind), strict=True)),
             )
             for at, kind in enumerate(kinds.tolist())
         ]
@@ -130,8 +137,16 @@ class NewValues:
                     found.setdefault(rule, []).append(breaking)
                     unexplained = np.setdiff1d(unexplained, breaking)
             if len(unexplained):
-                found.setdefault(conjunction(self.rules), []).append(unexplained)
+                found.setdefault(conjunction(parts), []).append(unexplained)
         return {rule: np.sort(np.concatenate(parts)) for rule, parts in found.items()}
+
+    def as_typed(self) -> dict[Expr, Expr]:
+        """From each rule over the binary variables to that rule as it was typed."""
+        binder, typed = Binder(self.columns), {}
+        for rule in self.rules:
+            with suppress(PsddError):  # The rule may come from another table, which had other bins.
+                typed[binder.bind(rule)] = rule
+        return typed
 
     def nearest_places(self, column: Column) -> tuple[Indices, Indices]:
         """The rows with a new number in this column, and the known value that the model sees for each.

@@ -28,6 +28,9 @@ def broken_constraints(
     named = set(conjunction(each for each in formula.constraints if each not in one_value).names())
     needed = [e for e in formula.constraints if e not in one_value or named.intersection(e.names())]
     found = broken(replace(formula, expr=conjunction(needed)), cases.rows)
+    if found:  # Over the ages 10 and 20, `age < 18` would otherwise be shown as `age = 10`.
+        typed = NewValues(formula.columns).as_typed()
+        found = {typed.get(constraint, constraint): rows for constraint, rows in found.items()}
     if new_values.remainders:
         # The rules alone judge a row with a new value.
         if any(column.rules for column in new_values.columns):

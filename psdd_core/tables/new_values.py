@@ -41,7 +41,7 @@ def find_places(
         if (found == UNSEEN).any():
             values = np.full(len(found), "", object)
             values[found == UNSEEN] = [
-                _new_value(column, tally, at) for at in np.flatnonzero(found == UNSEEN)
+                _new_value(column, tally, at) for at in np.flatnonzero(found == UNSEEN).tolist()
             ]
             if values.any():
                 new_cells[column.name] = tally.by_row(values)

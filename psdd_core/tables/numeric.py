@@ -128,7 +128,7 @@ def number_notes(name: str, tally: Tally) -> list[str]:
         notes.append(f"{name} mixes {listed(symbols)}. The numbers were read as they stand, not converted.")
     if tally.open_ends:
         texts = listed([*dict.fromkeys(map(tally.spelling, tally.open_ends))], 3)
-        notes.append(f"In {name}, {texts} was read as some number on that side of its bound.")
+        notes.append(f"In {name}, an open end ({texts}) stands for some number on that side of its bound.")
     return notes
 
 

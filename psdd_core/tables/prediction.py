@@ -29,7 +29,7 @@ from psdd_core.queries.calibration import CalibrationGroup, calibration
 from psdd_core.rows import Bools, Floats, Indices, Rows
 from psdd_core.tables.dataset import Dataset
 from psdd_core.tables.editing import EditedTable
-from psdd_core.tables.tally import Tally
+from psdd_core.tables.tally import UNSEEN, Tally
 from psdd_core.tables.writing import spellings
 
 
@@ -89,7 +89,7 @@ class Prediction:
             return None
         tally = Tally.for_column(self.dataset.body, place, self.column, self.dataset.options)
         squares = (expected - tally.by_row(tally.numbers)) ** 2
-        mean = self._mean(squares, ~np.isnan(squares) & ~self.broken)
+        mean = self._mean(squares, ~np.isnan(squares) & tally.by_row(np.equal(*tally.bounds)) & ~self.broken)
         return None if mean is None else math.sqrt(mean)
 
     @property
@@ -151,6 +151,8 @@ def predict(model: Model, dataset: Dataset, name: str) -> Prediction:
     others = dataset.without(column)
     joint = joint_log_likelihoods(model, others.rows, column, others.new_values)
     truth = dataset.places[:, list(dataset.located).index(column)]
+    if column in dataset.open_ends:  # A cell such as 90+ does not say which of its bins is the true one.
+        truth = np.where(dataset.open_ends[column], np.int8(UNSEEN), truth)
     with np.errstate(invalid="ignore"):
         total = np.logaddexp.reduce(joint, axis=1)
         probabilities = np.exp(joint - total[:, None])

@@ -158,7 +158,7 @@ def test_yes_and_blanks_beside_a_column_with_gaps_gets_a_note_and_can_be_made_a_
         ("1 1 2 3 N/A NA -", {}, "1 1 2 3 N/A 1 1"),
         ("male male female NA", {}, "male male female male"),
         ("1 1 2 3 N/A", {"column_missing": (("x", ("N/A",)),)}, "1 1 2 3 1"),
-        ("1.200 1.200 2.500 950 ?", {}, "1.200 1.200 2.500 950 1.200"),
+        ("1.200 1.200 1.200 2.500 950 950 ?", {}, "1.200 1.200 1.200 2.500 950 950 1.200"),
         ("10² 10² 10³ 1½ ?", {}, "10² 10² 10³ 1½ 10²"),
         ("Dog|Cat Cat|Dog Dog ?", {}, "Dog|Cat Cat|Dog Dog Cat|Dog"),
     ],

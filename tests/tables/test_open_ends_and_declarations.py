@@ -59,3 +59,22 @@ def test_a_declared_column_in_bins_holds_only_the_declared_numbers(tmp_path):
     asked = psdd.query(model)
     assert set(asked.draw_table(500).frame()["coin"]) == {1, 2, 5, 10, 20, 50}
     assert asked.fill_table({"coin": [None], "x": [1]}).table.frame()["coin"][0] in (10, 20)
+
+
+def test_undeclared_values_in_some_rows_leave_the_other_rows_to_be_filled():
+    table = {"grade": [*range(1, 21)] * 2, "sky": ["rain", "sun"] * 20, "kids": [0, 1, 2, 2] * 10}
+    data = psdd.read_data(table, "grade: 1..20\nsky: rain, sun\nkids < 9", cuts={"grade": [10]})
+    rows = {"grade": [None, 40, 3, 3], "sky": ["sun", None, "fog", None], "kids": [1, 1, 1, 4]}
+    filled = psdd.query(psdd.sample(train=data)).fill_table(rows)
+    assert filled.impossible.tolist() == [False, True, True, False]
+    assert filled.table.filled_cells == 2
+
+
+def test_an_open_end_over_several_bins_is_no_true_value_to_predict():
+    model = psdd.sample(train=psdd.read_data({"x": [0, 1] * 40, "age": AGES}, cuts={"age": [40, 60]}))
+    assert psdd.predict(model, {"x": [0, 1], "age": ["40+", "60+"]}, "age").confusion.sum() == 1
+
+
+def test_a_broken_rule_is_shown_as_it_was_typed():
+    data = psdd.read_data({"big": [0, 1, 0, 0], "kids": [0, 1, 2, 2]}, "big -> kids > 4")
+    assert data.breaches() == ["big → kids > 4 is broken by 1 row: 2."]
