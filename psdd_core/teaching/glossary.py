@@ -8,7 +8,7 @@ from psdd_core.assets import ASSETS
 
 @cache
 def glossary() -> dict[str, str]:
-    """Each term with its definition in plain text.
+    """Return each term with its definition, which is plain text.
 
     >>> glossary()["size"]
     'The number of elements in a circuit.'

@@ -1,4 +1,4 @@
-"""What stands beside a lesson's text. Every scene is computed by the code that the other pages run."""
+"""The scenes that a lesson can show beside its text. They run the same code as the app's other pages."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -11,6 +11,8 @@ from psdd_core.circuit.scoring import score
 from psdd_core.drawing import plots
 from psdd_core.drawing.pictures import gallery
 from psdd_core.examples.catalogue import EXAMPLES, picture_for
+from psdd_core.examples.networks import ASIA, GARDEN
+from psdd_core.examples.pictures import GUESSED_DIGITS
 from psdd_core.experiments.curves import learning_curves, without_formula
 from psdd_core.experiments.split import TrainTestSplit
 from psdd_core.experiments.sweeps import trials
@@ -24,14 +26,17 @@ from psdd_core.logic.names import counted
 from psdd_core.logic.printing import notation
 from psdd_core.logic.syntax.parser import parse_over
 from psdd_core.logic.truth import holds
-from psdd_core.queries.basic import draw_rows, most_probable
-from psdd_core.rows import split
+from psdd_core.networks.conversion import to_circuit
+from psdd_core.queries.basic import draw_rows, model_count, most_probable
+from psdd_core.rows import Cases, split
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.steps import Compressed, Dropped
 from psdd_core.teaching.lessons import Setup
-from psdd_core.walkthroughs.counting import sieve, tally, ways
+from psdd_core.walkthroughs import properties
+from psdd_core.walkthroughs.counting import fitting, model_by_model, striking_out
 from psdd_core.walkthroughs.following import Followed
+from psdd_core.walkthroughs.networks import multiplying, posteriors
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.walkthroughs.query.story import query_story
@@ -41,43 +46,52 @@ from psdd_core.walkthroughs.sampler.story import Story, sampler_story
 from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.viewer import Viewer
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
+from psdd_core.walkthroughs.weight_meanings import weight_by_weight
 
-PICTURES = 20
+PICTURES, GUESSES = 20, 28
+"""How many drawn rows and how many faulty displays a scene shows."""
 HELD_OUT = 1_000
 
 
 @dataclass(frozen=True)
 class Scene:
-    """A walkthrough, pictures of worlds or a plot, under a line of figures."""
+    """A walkthrough, some pictures of worlds or a plot. A line of named figures, the facts, stands above it."""
 
     facts: dict[str, str]
     walkthrough: Walkthrough | None = None
     story: Story | None = None
-    """Reads the player's actions, where the student may override the sampler."""
+    """If the student may override the sampler, this turns the player's events into overrides."""
     galleries: dict[str, str] = field(default_factory=dict)
+    """Pictures of worlds as HTML, by their titles."""
     figure: Any = None
+    """A Plotly figure."""
 
     def start(self, name: str) -> int:
-        """The first step of this name, or else the first of all."""
+        """Return the number of the first frame with this name, or 0 if there is none."""
         return (self.walkthrough.find(name) or 0) if self.walkthrough and name else 0
 
 
 def stage(setup: Setup) -> Scene:
+    """Compute the scene that the setup names."""
     return SCENES[setup.scene](setup)
 
 
 def _worlds(setup: Setup) -> Scene:
-    return Scene({}, sieve(setup.parsed()))
+    """Every world, and which of them each constraint rules out."""
+    return Scene({}, striking_out(setup.parsed()))
 
 
 def _data(setup: Setup) -> Scene:
+    """Every world, with its number of rows."""
     formula, (rows, _) = setup.parsed(), setup.data()
     broken = np.count_nonzero(~holds(formula.expr, formula.variables, rows))
-    return Scene({"Rows": f"{len(rows)}", "Rows that break the formula": f"{broken}"}, sieve(formula, rows))
+    return Scene(
+        {"Rows": f"{len(rows)}", "Rows that break the formula": f"{broken}"}, striking_out(formula, rows)
+    )
 
 
 def _partition(setup: Setup) -> Scene:
-    """The root's tree of primes alone. Choices keep their frames' numbers, by which the story knows them."""
+    """The root's tree of primes alone. Its buttons keep the frame numbers that `story.override` expects."""
     run = _run(setup)
     story, steps = sampler_story(run), run.steps(run.root)
     whole, kept = story.walkthrough, len(run.root.children) // 2
@@ -90,7 +104,7 @@ def _partition(setup: Setup) -> Scene:
     facts = {"φ": notation.text(run.formula.expr), "Elements": f"{kept}"}
     if dropped := sum(isinstance(step, Dropped) for step in steps):
         facts["Dropped"] = f"{dropped}"
-    return Scene(facts, _plain(whole, whole.frames[1].views[0], frames), story)
+    return Scene(facts, _one_view(whole, whole.frames[1].views[0], frames), story)
 
 
 def _growth(setup: Setup) -> Scene:
@@ -98,31 +112,39 @@ def _growth(setup: Setup) -> Scene:
     run = _run(setup)
     whole = sampler_story(run).walkthrough
     first, *frames = whole.frames[1:]
-    start = Frame("The whole formula waits to be decomposed.", hide=first.hide, marks=first.marks)
-    return Scene(_size(run), _plain(whole, "circuit", [start, *(frame for frame in frames if frame.major)]))
+    start = Frame(
+        "At first there is only the whole formula. Step forward to divide it into cases.",
+        hide=first.hide,
+        marks=first.marks,
+    )
+    return Scene(
+        _size(run), _one_view(whole, "circuit", [start, *(frame for frame in frames if frame.major)])
+    )
 
 
-def _plain(whole: Walkthrough, view: str, frames: list[Frame]) -> Walkthrough:
-    """One view, and none of the pseudocode: it speaks of things that later lessons introduce."""
+def _one_view(whole: Walkthrough, view: str, frames: list[Frame]) -> Walkthrough:
+    """Keep one view, and drop the pseudocode, which speaks of things that later lessons introduce."""
     frames = [replace(frame, views=(), line=None, major=False) for frame in frames]
     return Walkthrough(whole.title, {view: replace(whole.views[view], width=1)}, frames, links=whole.links)
 
 
 def _circuit(setup: Setup) -> Scene:
+    """A fitted circuit, and the way of each model through it."""
     run, (rows, _) = _run(setup), setup.data()
-    return Scene(_size(run), ways(_window(run), fit(run.circuit, rows, setup.pseudocount)))
+    return Scene(_size(run), model_by_model(_window(run), fit(run.circuit, rows, setup.pseudocount)))
 
 
 def _vtree(setup: Setup) -> Scene:
+    """A circuit beside its vtree."""
     window = _window(run := _run(setup))
     seen = window.inspect()
     views = {"circuit": View("Circuit", window.drawing()), "vtree": seen.vtree_view()}
-    frame = Frame("Point at any node, in the circuit or in the vtree, to light up its counterparts.")
+    frame = Frame("Point at a node of the circuit or of the vtree to see which nodes belong together.")
     return Scene(_size(run), Walkthrough("A PSDD", views, [frame], (), seen.links()))
 
 
 def _whole(setup: Setup) -> Scene:
-    """A circuit of real size: its top in pictures, and a row's way across the map."""
+    """A large circuit: its top, and the map of the whole with one row's way through it."""
     run, (rows, _) = _run(setup), setup.data()
     followed = Followed("This row", tuple(rows[0].tolist()))
     viewer = Viewer(Window(run, Place()).fitted(fit(run.circuit, rows)), followed=followed)
@@ -132,19 +154,20 @@ def _whole(setup: Setup) -> Scene:
 
 
 def _effect(setup: Setup) -> Scene:
-    """What each way of making the root's first compression gives."""
+    """The score of each way in which the root's first compression could go."""
     train, held_out = split(setup.data()[0])
     request = EffectsRequest(Sampler(setup.settings()), train, held_out, asked_from=0)
     whole = sampler_story(_run(setup), request=request).walkthrough
     frame = whole.frames[whole.find("compressed") or 0]
-    return Scene({}, _plain(whole, frame.views[1], [Frame(frame.text)]))
+    return Scene({}, _one_view(whole, frame.views[1], [Frame(frame.text)]))
 
 
 def _fitting(setup: Setup) -> Scene:
+    """The rows that reach each node, and the weights that follow from them."""
     run, (rows, _) = _run(setup), setup.data()
     total = score(fit(run.circuit, rows, setup.pseudocount), rows).log_likelihood
     facts = {**_size(run), "Log-likelihood": fixed(total, 2)}
-    return Scene(facts, tally(_window(run), rows, setup.pseudocount))
+    return Scene(facts, fitting(_window(run), rows, setup.pseudocount))
 
 
 def _query(setup: Setup) -> Scene:
@@ -156,23 +179,28 @@ def _query(setup: Setup) -> Scene:
     )
     whole = query_story(question).walkthrough
     frames = [replace(frame, card=None) for frame in whole.frames]
-    view = replace(whole.views["circuit"], legend="Nodes are numbered. A tag is the value found so far.")
-    return Scene({}, _plain(replace(whole, views={"circuit": view}), "circuit", frames))
+    view = replace(
+        whole.views["circuit"],
+        legend="The nodes are numbered. A tag is the value that the pass has found there.",
+    )
+    return Scene({}, _one_view(replace(whole, views={"circuit": view}), "circuit", frames))
 
 
 def _guesses(setup: Setup) -> Scene:
     """For the seven-segment display: the likeliest digit behind each faulty one."""
     run, (rows, _) = _run(setup), setup.data()
     circuit, variables = fit(run.circuit, rows), run.formula.variables
-    shown = EXAMPLES[setup.example].data(2 * PICTURES, seed=1)
+    shown = EXAMPLES[setup.example].data(GUESSES, seed=1)
     answers = [most_probable(circuit, conjunction(map(literal, variables[7:], row[7:]))) for row in shown]
     guessed = np.array([[answer.assignment[name] for name in variables] for answer in answers], np.int8)
     right = (guessed == shown).all(axis=1)
     captions = [f"{a.probability:.0%} {'✓' if ok else '✗'}" for a, ok in zip(answers, right, strict=True)]
-    title = "In each pair, the guess is on the left and the display on the right. ✓ marks a correct guess."
+    title = (
+        "In each pair, the circuit's guess is on the left. ✓ marks a guess that is the digit that was meant."
+    )
     return Scene(
         {"Correct": f"{right.sum()} of {len(shown)}"},
-        galleries={title: gallery(picture_for(run.formula), variables, guessed, captions)},
+        galleries={title: gallery(GUESSED_DIGITS, variables, guessed, captions)},
     )
 
 
@@ -198,6 +226,7 @@ def _draws(setup: Setup) -> Scene:
 
 
 def _curves(setup: Setup) -> Scene:
+    """Learning curves with and without the formula."""
     sampler = Sampler(setup.settings())
     learners: dict[str, Learner] = {"With the formula": sampler, "Without it": without_formula(sampler)}
     series = learning_curves(TrainTestSplit.of(setup.parsed(), *setup.data(HELD_OUT)), learners, repeats=3)
@@ -205,7 +234,7 @@ def _curves(setup: Setup) -> Scene:
 
 
 def _samples(setup: Setup) -> Scene:
-    """Thirty circuits, from p = 0 to p = 1. More have a low p, where sizes vary most."""
+    """Thirty circuits, from p = 0 to p = 1. More of them have a low p, because sizes vary most there."""
     parts = TrainTestSplit.of(setup.parsed(), *setup.data(HELD_OUT))
     tried = trials(
         parts, [Sampler(setup.settings()).reseeded(seed, marginalize=(seed / 29) ** 2) for seed in range(30)]
@@ -218,6 +247,33 @@ def _samples(setup: Setup) -> Scene:
     star = plots.Series("The best", [best.size], [best.test])
     figure = plots.points([everything], star, notes, "Size (elements)", plots.HELD_OUT)
     return Scene({"Size of the best": f"{best.size:,} elements"}, figure=figure)
+
+
+def _meaning(setup: Setup) -> Scene:
+    """Each weight of a fitted circuit, read as a conditional probability."""
+    run, (rows, _) = _run(setup), setup.data()
+    circuit = fit(run.circuit, rows, setup.pseudocount)
+    return Scene(_size(run), weight_by_weight(_window(run), circuit, Cases(rows)))
+
+
+def _properties(setup: Setup) -> Scene:
+    """A circuit whose second element the student chooses, and the answers that then go wrong."""
+    elements = properties.elements_with(setup.prime, setup.sub)
+    event = parse_over(setup.event or "Wet", properties.VARIABLES)
+    facts = {name: "yes" if has_it else "no" for name, has_it in properties.properties(elements).items()}
+    return Scene(facts, properties.pass_against_listing(elements, event))
+
+
+def _product(setup: Setup) -> Scene:
+    """A network of three variables, whose tables are multiplied into one PSDD."""
+    return Scene({}, multiplying(GARDEN))
+
+
+def _network(setup: Setup) -> Scene:
+    """The Asia network, with the probabilities that its PSDD gives under the evidence."""
+    circuit = to_circuit(ASIA)
+    facts = {"Size of the PSDD": counted(circuit.size, "element"), "Models": f"{model_count(circuit)}"}
+    return Scene(facts, posteriors(ASIA, circuit, parse_over(setup.given, circuit.variables)))
 
 
 def _run(setup: Setup) -> Run:
@@ -250,4 +306,8 @@ SCENES: dict[str, Callable[[Setup], Scene]] = {
     "draws": _draws,
     "curves": _curves,
     "samples": _samples,
+    "meaning": _meaning,
+    "properties": _properties,
+    "product": _product,
+    "network": _network,
 }

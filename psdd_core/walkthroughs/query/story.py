@@ -111,7 +111,11 @@ def _without_dead_ends(product: Circuit, given: Expr) -> Circuit:
 def _frames(stage: DrawnPart, question: CircuitQuestion) -> list[Frame]:
     (circuit,) = members(question.model)
     if log_probability(stage.circuit, question.given) == -np.inf:
-        return [Frame("The evidence is impossible, so there is nothing to compute.")]
+        # With equal weights, only the logic can give a world probability 0.
+        if log_probability(uniform(circuit), question.given) == -np.inf:
+            return [Frame("The evidence is impossible, so there is nothing to compute.")]
+        why = "The rules allow this evidence, but a weight of 0 gives it probability 0"
+        return [Frame(f"{why}, so there is nothing to divide by. Smoothing would prevent that.")]
     if question.kind in ("best", "entropy", "count") and not is_deterministic(circuit):
         return [Frame("This circuit is not deterministic, so no single pass answers the question.")]
     return list(REASONINGS[question.kind].frames(stage, question, question.answer()))
