@@ -55,7 +55,7 @@ HELD_OUT = 1_000
 
 @dataclass(frozen=True)
 class Scene:
-    """A walkthrough, some pictures of worlds or a plot. A line of named figures, the facts, stands above it."""
+    """A walkthrough, some pictures of worlds or a plot. A line of `facts` stands above it."""
 
     facts: dict[str, str]
     walkthrough: Walkthrough | None = None
@@ -91,7 +91,7 @@ def _data(setup: Setup) -> Scene:
 
 
 def _partition(setup: Setup) -> Scene:
-    """The root's tree of primes alone. Its buttons keep the frame numbers that `story.override` expects."""
+    """The root's tree of primes alone. Its buttons keep the frame numbers that the story expects."""
     run = _run(setup)
     story, steps = sampler_story(run), run.steps(run.root)
     whole, kept = story.walkthrough, len(run.root.children) // 2
@@ -113,7 +113,7 @@ def _growth(setup: Setup) -> Scene:
     whole = sampler_story(run).walkthrough
     first, *frames = whole.frames[1:]
     start = Frame(
-        "At first there is only the whole formula. Step forward to divide it into cases.",
+        "At first there is only the whole formula.",
         hide=first.hide,
         marks=first.marks,
     )
@@ -181,7 +181,7 @@ def _query(setup: Setup) -> Scene:
     frames = [replace(frame, card=None) for frame in whole.frames]
     view = replace(
         whole.views["circuit"],
-        legend="The nodes are numbered. A tag is the value that the pass has found there.",
+        legend="A tag is the value that the pass found there.",
     )
     return Scene({}, _one_view(replace(whole, views={"circuit": view}), "circuit", frames))
 
@@ -195,9 +195,7 @@ def _guesses(setup: Setup) -> Scene:
     guessed = np.array([[answer.assignment[name] for name in variables] for answer in answers], np.int8)
     right = (guessed == shown).all(axis=1)
     captions = [f"{a.probability:.0%} {'✓' if ok else '✗'}" for a, ok in zip(answers, right, strict=True)]
-    title = (
-        "In each pair, the circuit's guess is on the left. ✓ marks a guess that is the digit that was meant."
-    )
+    title = "In each pair, the circuit's guess is on the left. ✓ marks a correct guess."
     return Scene(
         {"Correct": f"{right.sum()} of {len(shown)}"},
         galleries={title: gallery(GUESSED_DIGITS, variables, guessed, captions)},

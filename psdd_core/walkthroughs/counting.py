@@ -23,7 +23,7 @@ _MOST_VARIABLES = 8
 
 
 def striking_out(formula: Formula, rows: Rows | None = None) -> Walkthrough:
-    """Show every world, with its number of `rows`. Each step strikes out the worlds that a constraint forbids."""
+    """Show every world, with its number of `rows`. Each constraint in turn strikes some worlds out."""
     worlds = all_worlds(formula.variables)
     seen = Counter(() if rows is None else map(tuple, rows))
     tiles = []
@@ -156,9 +156,7 @@ def worlds_view(
 def all_worlds(variables: Sequence[str]) -> Rows:
     """Return every world, counting up in binary."""
     if len(variables) > _MOST_VARIABLES:
-        raise TooLargeError(
-            f"This scene lists every world, so it takes at most {_MOST_VARIABLES} variables, not {len(variables)}."
-        )
+        raise TooLargeError(f"This scene lists every world, so it takes at most {_MOST_VARIABLES} variables.")
     return np.array(list(product((0, 1), repeat=len(variables))), np.int8)
 
 

@@ -39,16 +39,19 @@ def multiplying(network: Network) -> Walkthrough:
         Frame("Each variable has a table of its probability, given its parents.", ["network"], name="network")
     ]
     for number, (variable, circuit) in enumerate(zip(network.variables, tables, strict=True), 1):
-        views[key := f"table{number}"] = _circuit_view(f"The table of {variable.name}", circuit, key)
+        key = f"table{number}"
+        views[key] = _circuit_view(f"The table of {variable.name}", circuit, key)
         text = _table_sentence(variable, names)
         frames.append(Frame(text, ["network", key], focus=[variable.name], name=f"table {number}"))
     so_far = "table1"
     for number, product in enumerate(products[1:], 2):
         title = f"The product of {'all the' if number == len(names) else f'the first {number}'} tables"
-        views[key := f"product{number}"] = _circuit_view(title, product, key)
+        key = f"product{number}"
+        views[key] = _circuit_view(title, product, key)
         text = (
             f"Multiply by the table of {names[number - 1]}. Two elements are paired if their primes can both "
-            f"hold, and their weights are multiplied and rescaled. The result has {counted(product.size, 'element')}."
+            f"hold, and their weights are multiplied and rescaled. "
+            f"The result has {counted(product.size, 'element')}."
         )
         frames.append(Frame(text, [so_far, f"table{number}", key], name=f"product {number}"))
         so_far = key
