@@ -14,10 +14,10 @@ from types import ModuleType
 from psdd_core.assets import ASSETS
 
 LETTER_FONT = "Arimo"
-STAND_INS = {"∧": "\u0245", "∨": "\u0474"}
-"""For the commonest signs that LETTER_FONT lacks, one of its rare letters that is about as wide.
+STAND_INS = {"∧": "\u0245", "∨": "\u0474", "¬": "\u0472"}
+"""For the commonest signs, a rare letter of LETTER_FONT that is as wide as any browser draws the sign.
 
-Graphviz gives any other missing character the width of a Chinese character, which is enough for all.
+Graphviz gives any character that the font lacks the width of a Chinese character.
 """
 
 

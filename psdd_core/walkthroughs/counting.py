@@ -165,8 +165,12 @@ def models(formula: Formula) -> Rows:
     return worlds[holds(formula.expr, formula.variables, worlds)]
 
 
-def world_text(variables: Sequence[str], world: Rows | Sequence[int]) -> str:
-    return "\u2002".join(name if value else f"¬{name}" for name, value in zip(variables, world, strict=True))
+def world_text(variables: Sequence[str], world: Rows | Sequence[int], separator: str = "\u2002") -> str:
+    """
+    >>> world_text(["Rain", "Wet"], [0, 1], " ∧ ")
+    '¬Rain ∧ Wet'
+    """
+    return separator.join(name if value else f"¬{name}" for name, value in zip(variables, world, strict=True))
 
 
 def _table_svg(rows: Sequence[list[str]], **attributes: str) -> str:

@@ -8,8 +8,13 @@ from typing import cast
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
+from psdd_core.drawing import shapes
 from psdd_core.drawing.circuit import circuit_graph
 from psdd_core.drawing.layout import NEUTRAL, cell, digraph, size_of, svg, table
+from psdd_core.drawing.page_layout import side_by_side, stacked
+from psdd_core.drawing.pictures import figure_svg
+from psdd_core.drawing.shapes import Figure
+from psdd_core.drawing.static import StaticDrawing
 from psdd_core.figures import probability
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.logic.names import counted
@@ -22,6 +27,7 @@ from psdd_core.rows import Rows
 from psdd_core.walkthroughs.counting import all_worlds, factors, way_of, world_text
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
+_LEGEND = "Each line of a table gives the probability that its variable is true."
 _USUAL_WIDTH = 400
 """In points. Views share the stage in proportion to the widths of their drawings."""
 
@@ -34,7 +40,7 @@ def multiplying(network: Network) -> Walkthrough:
     names = [variable.name for variable in network.variables]
     tables = table_circuits(network)
     products = list(accumulate(tables, lambda first, second: cast(Circuit, multiply(first, second))))
-    views = {"network": _network_view(network, "A line gives the probability that the variable is true.")}
+    views = {"network": _network_view(network)}
     frames = [
         Frame("Each variable has a table of its probability, given its parents.", ["network"], name="network")
     ]
@@ -43,19 +49,17 @@ def multiplying(network: Network) -> Walkthrough:
         views[key] = _circuit_view(f"The table of {variable.name}", circuit, key)
         text = _table_sentence(variable, names)
         frames.append(Frame(text, ["network", key], focus=[variable.name], name=f"table {number}"))
-    so_far = "table1"
     for number, product in enumerate(products[1:], 2):
-        title = f"The product of {'all the' if number == len(names) else f'the first {number}'} tables"
-        key = f"product{number}"
-        views[key] = _circuit_view(title, product, key)
+        key, name = f"product{number}", names[number - 1]
+        title = f"The circuit so far, times the table of {name}"
+        views[key] = View(title, _equation(products[number - 2], tables[number - 1], product))
         text = (
-            f"Multiply by the table of {names[number - 1]}. Two elements are paired if their primes can both "
-            f"hold, and their weights are multiplied and rescaled. "
-            f"The result has {counted(product.size, 'element')}."
+            f"Multiply by the table of {name}. Two elements are paired if their primes can both hold, and "
+            f"their weights are multiplied and rescaled. The result has {counted(product.size, 'element')}."
         )
-        frames.append(Frame(text, [so_far, f"table{number}", key], name=f"product {number}"))
-        so_far = key
-    frames += (_world_frame(network, products[-1], world, so_far) for world in all_worlds(names)[::-1])
+        frames.append(Frame(text, [key], name=f"product {number}"))
+    views["whole"] = _circuit_view("The product of all the tables", products[-1], "whole")
+    frames += (_world_frame(network, products[-1], world, "whole") for world in all_worlds(names)[::-1])
     return Walkthrough("From a network to a PSDD", views, frames)
 
 
@@ -75,7 +79,7 @@ def _world_frame(network: Network, circuit: Circuit, world: Rows, view: str) -> 
     entries = [
         each.table[(*case, values[each.name])] for each, case in zip(network.variables, cases, strict=True)
     ]
-    text = f"The network gives {world_text(circuit.variables, world)} the probability "
+    text = f"The network gives {world_text(circuit.variables, world, ' ∧ ')} the probability "
     text += f"{' × '.join(map(probability, entries))} = {probability(prod(entries))}. "
     focus = [_line_id(each, case) for each, case in zip(network.variables, cases, strict=True)]
     if in_circuit := float(np.exp(circuit.log_likelihoods(world[None])[0])):
@@ -94,7 +98,7 @@ def posteriors(network: Network, circuit: Circuit, given: Expr) -> Walkthrough:
         f"Each tag is the probability that its variable is true, {evidence}. The PSDD computed them all.",
         badges={name: probability(chance) for name, chance in chances},
     )
-    view = _network_view(network, "A line in a table gives the probability that the variable is true.", "LR")
+    view = _network_view(network, "LR")
     return Walkthrough("A Bayesian network", {"network": view}, [frame])
 
 
@@ -103,19 +107,29 @@ def _circuit_view(title: str, circuit: Circuit, prefix: str) -> View:
     return View(title, drawn, width=size_of(drawn)[0] / _USUAL_WIDTH)
 
 
-def _network_view(network: Network, legend: str, direction: str = "TB") -> View:
+def _equation(first: Circuit, second: Circuit, product: Circuit) -> str:
+    """Draw two circuits with × between them, and their product below."""
+    left, right, result = (
+        StaticDrawing(svg(circuit_graph(each))).figure() for each in (first, second, product)
+    )
+    times, equals = (Figure(40, 100, shapes.text(20, 70, sign, font_size=36)) for sign in "×=")
+    rows = side_by_side([left, times, right]), side_by_side([equals, result])
+    return figure_svg(stacked(rows, centred=True), "Two circuits and their product")
+
+
+def _network_view(network: Network, direction: str = "TB") -> View:
     """Draw each variable as its table. The variable's name is the id of the whole table."""
     graph = digraph(rankdir=direction, nodesep="0.35", ranksep="0.22")
     for variable in network.variables:
         rows = [[cell(variable.name, bgcolor=NEUTRAL)]]
         for case in all_worlds(variable.parents)[::-1].tolist():
             chance = probability(variable.table[(*case, 1)])
-            line = f"{world_text(variable.parents, case)}: {chance}" if case else chance
+            line = f"{chance} if {world_text(variable.parents, case, ', ')}" if case else chance
             rows.append([cell(line, _line_id(variable, case), bgcolor="white")])
-        graph.node(variable.name, table(*rows, cellpadding="2"), id=variable.name, shape="plain")
+        graph.node(variable.name, table(*rows, cellpadding="3"), id=variable.name, shape="plain")
         graph.edges((parent, variable.name) for parent in variable.parents)
     drawn = svg(graph)
-    return View("Network", drawn, legend, size_of(drawn)[0] / _USUAL_WIDTH)
+    return View("Network", drawn, _LEGEND, size_of(drawn)[0] / _USUAL_WIDTH)
 
 
 def _line_id(variable: NetworkVariable, case: Sequence[int]) -> str:

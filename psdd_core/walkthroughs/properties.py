@@ -119,9 +119,9 @@ def _likeliest_frame(elements: Sequence[Element], values: Sequence[float]) -> Fr
     winner, best = max(elements, key=lambda element: element.value(of_leaf)), int(np.argmax(values))
     found, figure = max(_WORLDS, key=winner.value_in), winner.value(of_leaf)
     text = (
-        f"Taking the largest element, one pass finds {world_text(VARIABLES, found)} "
+        f"Taking the largest element, one pass finds {world_text(VARIABLES, found, ' ∧ ')} "
         f"with {_figure(figure)}. "
-        f"The list's most probable world is {world_text(VARIABLES, _WORLDS[best])} "
+        f"The list gives {world_text(VARIABLES, _WORLDS[best], ' ∧ ')} "
         f"with {_figure(values[best])}. "
         f"{_verdict(figure, values[best])}"
     )

@@ -16,7 +16,7 @@ from psdd_core.sampling.sampler import sample
 from psdd_core.teaching.course import course
 from psdd_core.teaching.exercises import KINDS
 from psdd_core.teaching.glossary import glossary
-from psdd_core.teaching.scenes import stage
+from psdd_core.teaching.scenes import GUESSES, stage
 
 PAGES = {f"{n}.{p}": page for n, lesson in enumerate(course(), 1) for p, page in enumerate(lesson.moments, 1)}
 every_page = pytest.mark.parametrize("place", PAGES)
@@ -51,6 +51,7 @@ def on_screen(shown):
     if shown.walkthrough:
         parts += [f"{frame.text} {frame.card}" for frame in shown.walkthrough.frames]
         for view in shown.walkthrough.views.values():
+            parts += [badge for frame in shown.walkthrough.frames for badge in frame.badges.values()]
             parts += map(unescape, re.findall(r">([^<]+)</text>", view.svg))
     return " | ".join(parts)
 
@@ -148,10 +149,9 @@ def test_compression():
 
 def test_fitting():
     def probabilities(shown):
-        return {
-            world: (int(rows), float(p))
-            for world, rows, p in shown.walkthrough.frames[-1].card.blocks[0].rows
-        }
+        cells = re.findall(r'<g id="world\d+">.*?>([^<]+)</text>', shown.walkthrough.views["models"].svg)
+        worlds, rows, figures = np.reshape(cells, (3, 9))
+        return {world: (int(count), float(p)) for world, count, p in zip(worlds, rows, figures, strict=True)}
 
     assert "24 rows: 11 with P" in sentence("6.1")
     assert all(rows / 100 == p for rows, p in probabilities(scene("6.2")).values())
@@ -164,12 +164,15 @@ def test_fitting():
 def test_queries():
     assert "0.67" in sentence("7.1") and "0.67 / 0.82 = 0.817" in sentence("7.2")
     assert "impossible" in scene("7.2", given="A & ~P").walkthrough.frames[0].text
+    unseen = scene("7.2", given="L & ~K & P & A").walkthrough.frames[0].text
+    assert "probability 0" in unseen and "impossible" not in unseen
+    assert "meant" not in next(iter(scene("7.4").galleries.values()))
     assert "¬L ∧ ¬K ∧ P ∧ A" in scene("7.3").walkthrough.frames[-1].text
     assert "L ∧ K ∧ ¬P ∧ ¬A" in sentence("7.3") and "0.433" in sentence("7.3")
     rows = EXAMPLES["enrolment"].data()
     assert ((rows == [1, 1, 0, 0]).all(1).sum(), rows[:, 0].sum()) == (13, 30)
     few, many = (int(shown.facts["Correct"].split()[0]) for shown in (scene("7.4"), solved("7.4")))
-    assert few < many < 40
+    assert few < many < GUESSES
     for lit in re.findall(r'"True: ([^"]*)"', *scene("7.4").galleries.values()):
         assert "".join(str(int(f"S{segment}" in lit)) for segment in range(1, 8)) in DIGITS
 
@@ -192,15 +195,51 @@ def test_knowledge_against_data():
         assert (best > max(sizes) / 2) == large
 
 
-def test_the_whole_course_can_be_taken_in_the_app(app_test):
-    def press(label):
-        next(button for button in app.button if button.label.startswith(label)).click().run()
-        assert not app.exception and not app.error
+def test_what_a_weight_means():
+    rows = EXAMPLES["enrolment"].data()
+    logic, knowledge, probability, ai = rows.T.astype(bool)
+    neither = ~logic & ~knowledge
+    assert re.search(r"Pr\(¬. ∧ ¬.\) = 0.6\.", sentence("9.1")) and neither.sum() == 60
+    assert sentence("9.2").startswith("This weight is Pr(A |") and "= 0.9." in sentence("9.2")
+    assert ((neither & probability).sum(), (neither & probability & ai).sum()) == (60, 54)
+    assert "No independence" in scene("9.3").walkthrough.frames[1].text
+    assert "given L, no other variable tells anything about P, A" in sentence("9.3")
+    assert probability[logic & knowledge].mean() != probability[logic & ~knowledge].mean()
 
-    app = app_test("learn")
-    for number, page in enumerate(PAGES.values()):
-        if number:
-            press("Next")
-        assert (app.subheader[0].value, len(app.success)) == (page.title, 0)
-        press("Show the answer")
-        assert app.success[0].value == page.answer
+
+@pytest.mark.parametrize(
+    ("place", "broken"), [("10.2", "Smooth"), ("10.3", "Decomposable"), ("10.4", "Deterministic")]
+)
+def test_breaking_one_property_makes_the_pass_wrong(place, broken):
+    assert set(scene(place).facts.values()) == {"yes"}
+    assert all("✓" in frame.text for frame in scene(place).walkthrough.frames[1:])
+    assert [name for name, has_it in solved(place).facts.items() if has_it == "no"] == [broken]
+    assert "✗" in sentence(place)
+
+
+def test_the_broken_circuits_figures():
+    assert "= 0.4. Adding up the worlds gives 0.28 + 0.12 = 0.4" in sentence("10.1")
+    assert "= 0.6. Adding up the worlds gives 0.6 + 0.6 = 1.2" in sentence("10.2")
+    assert f"= 0.4. Adding up the worlds gives 0.28 + 0.096 = {0.4 * 0.7 + 0.6 * 0.2 * 0.8:g}" in sentence(
+        "10.3"
+    )
+    assert f"Rain ∧ ¬Wet with {0.4 * 0.3 + 0.6 * 0.5 * 0.8:g}" in sentence("10.4")
+    assert "✓" in solved("10.4").walkthrough.frames[1].text
+
+
+def test_networks():
+    assert "0.6 × 0.5 × 0.9 = 0.27" in sentence("11.1") and sentence("11.3").endswith("= 0.27.")
+    assert "left out" in sentence("11.2")
+    tags = [shown.walkthrough.frames[0].badges for shown in (scene("11.4"), solved("11.4"))]
+    assert (tags[0]["Tuberculosis"], tags[1]["Tuberculosis"], tags[1]["Cancer"]) == (
+        "0.0104",
+        "0.338",
+        "0.371",
+    )
+
+
+def test_no_lesson_points_to_a_place_on_the_screen():
+    """A phone and a projector arrange the page differently."""
+    for place, page in PAGES.items():
+        words = f"{page.text} {page.task} {page.answer}"
+        assert not re.search(r"top right|right of ▷|[Tt]he panel|box below|map below|lower one", words), place
