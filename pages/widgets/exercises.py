@@ -2,6 +2,7 @@
 
 from functools import partial
 from secrets import randbelow
+from typing import Literal
 from zlib import crc32
 
 import streamlit as st
@@ -38,19 +39,18 @@ secret = state.Kept[str | None]("sheet-number", None)
 
 def show(bar: DeltaGenerator) -> None:
     with bar:
-        options = {"format_func": _title, "label_visibility": "collapsed", "width": 220}
-        kind.widget(st.selectbox, "Kind of exercise", KINDS, **options)
-        _source_control(label_visibility="collapsed")
+        choose = partial(st.selectbox, label_visibility="collapsed", width=220)
+        kind.widget(choose, "Kind of exercise", KINDS, format_func=_title)
+        _source_control("collapsed")
         st.button("New question", icon=":material/casino:", on_click=number.set, args=(number.value + 1,))
     with text.errors():
         _exercise(_material())
     bar.text(f"Question {number.value}. Solved so far: {len(solved.value)}")
 
 
-def _source_control(**options: str) -> None:
-    source.widget(
-        st.segmented_control, "Questions about", SOURCES, format_func=SOURCES.get, required=True, **options
-    )
+def _source_control(label_visibility: Literal["visible", "collapsed"] = "visible") -> None:
+    switch = partial(st.segmented_control, required=True, label_visibility=label_visibility)
+    source.widget(switch, "Questions about", SOURCES, format_func=SOURCES.get)
 
 
 def _material() -> Material | None:
