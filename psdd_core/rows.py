@@ -22,6 +22,7 @@ Indices = NDArray[np.intp]
 _Array = TypeVar("_Array", bound=NDArray[Any])
 _HYPERGEOMETRIC_LIMIT = 10**9
 """NumPy draws without replacement only from fewer items than this."""
+_ENOUGH_CASES = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,15 @@ class Cases:
             return len(self.rows)
         total = float(self.counts.sum())
         return int(total) if total.is_integer() else total
+
+    @property
+    def surplus(self) -> float:
+        """By what factor the cases outnumber both their rows and 20,000. It is at least 1.
+
+        With huge counts the tiniest difference is significant, and a greedy learner would grow until it had
+        memorised every row. So such a learner asks this many times as much of each gain.
+        """
+        return max(1.0, self.total / max(_ENOUGH_CASES, len(self.rows)))
 
     def take(self, which: NDArray[Any] | slice) -> Cases:
         """The rows that an array of indices, a mask or a slice selects, with their counts."""

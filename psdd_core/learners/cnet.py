@@ -73,16 +73,16 @@ def learn(task: Task) -> CutsetNetwork:
     variables = task.formula.variables
     coding = ColumnCoding.of(variables, task.formula.columns)
     train = Cases(coding.whole(task.train), task.counts).occurring()
-    train = train.divided(
-        train.rows.min(axis=1) == MISSING
-    )  # a cut sends a row with a gap down a random branch
+    surplus = train.surplus
+    # A cut sends a row with a missing cell down a random branch.
+    train = train.divided(train.rows.min(axis=1) == MISSING)
     tree = ChowLiuTree.from_counts(variables, pair_counts(train.rows, train.counts), coding=coding)
     pending = deque([(Leaf({}, 0.0, np.arange(len(variables)), tree), train)])
     leaves: list[Leaf] = []
     while pending and deadline.left > 0:
         deadline.report(f"{len(leaves) + len(pending):,} Chow-Liu trees")
         leaf, cases = pending.popleft()
-        if branches := _best_cut(leaf, cases, rng, deadline):
+        if branches := _best_cut(leaf, cases, surplus, rng, deadline):
             pending.extend(branches)
         else:
             leaves.append(leaf)
@@ -90,15 +90,19 @@ def learn(task: Task) -> CutsetNetwork:
 
 
 def _best_cut(
-    leaf: Leaf, cases: Cases, rng: np.random.Generator, deadline: Deadline
+    leaf: Leaf, cases: Cases, surplus: float, rng: np.random.Generator, deadline: Deadline
 ) -> list[tuple[Leaf, Cases]]:
-    """The new leaves of the best cut, each with its cases. The list is empty if no cut raises the BIC."""
+    """The new leaves of the best cut, each with its cases. The list is empty if no cut raises the BIC.
+
+    Cuts are judged as if every count were divided by `surplus`. See `Cases.surplus`.
+    """
     coding = leaf.tree.coding
     if len(coding) < 3:  # a tree over two columns can be any distribution
         return []
     counts, places = pair_counts(cases.rows, cases.counts), coding.places(cases.rows)
     best: list[tuple[Leaf, Cases]] = []
-    best_score = _bic(leaf.tree, counts, cases.total, cases.total)
+    penalty = surplus * math.log(max(cases.total / surplus, 2)) / 2
+    best_score = _bic(leaf.tree, counts, cases.total, penalty)
     promise = column_information(counts, coding).sum(0) / (coding.sizes - 1).clip(1)  # per added tree
     for cut in np.argsort(-promise, kind="stable")[:CANDIDATES].tolist():
         values, size = places[:, cut].copy(), int(coding.sizes[cut])
@@ -118,7 +122,7 @@ def _best_cut(
             log_share = math.log((some.total + 1) / (cases.total + size))
             # Finding the centre takes time, and matters only for a tree that becomes a vtree.
             tree = ChowLiuTree.from_counts(names, some_counts, coding=others, centre=False)
-            score += some.total * log_share + _bic(tree, some_counts, some.total, cases.total)
+            score += some.total * log_share + _bic(tree, some_counts, some.total, penalty)
             path = leaf.path | dict(zip(leaf.variables[own].tolist(), cells, strict=True))
             branches.append((Leaf(path, leaf.log_weight + log_share, leaf.variables[rest], tree), some))
         if score > best_score:
@@ -126,12 +130,9 @@ def _best_cut(
     return best
 
 
-def _bic(tree: ChowLiuTree, counts: Floats, rows: float, among: float) -> float:
-    """The BIC score of a tree that has this many `rows`, within a table of `among` rows.
-
-    It is the log-likelihood minus ln(among) / 2 for each parameter.
-    """
+def _bic(tree: ChowLiuTree, counts: Floats, rows: float, penalty: float) -> float:
+    """The BIC score of a tree that has this many `rows`: its log-likelihood, less `penalty` per parameter."""
     cells = tree.families.counts(counts)
     # Shares, not counts: otherwise a pair of columns would score better for being missing more often.
     shares = cells / np.add.reduceat(cells, tree.families.offsets).clip(1e-300).repeat(tree.families.areas)
-    return rows * float((shares * tree.log_table).sum()) - tree.size * math.log(max(among, 2)) / 2
+    return rows * float((shares * tree.log_table).sum()) - tree.size * penalty

@@ -95,6 +95,12 @@ class ColumnCoding:
         """For each column, the range of its values' numbers."""
         return list(map(slice, self.starts.tolist(), self.sizes.cumsum().tolist()))
 
+    @cached_property
+    def scopes(self) -> list[list[int]]:
+        """For each column, its variables."""
+        variable = self.variable.tolist()
+        return [list(dict.fromkeys(variable[own])) for own in self.values]
+
     def totals(self, per_value: NDArray[Any], axis: int = -1) -> NDArray[Any]:
         """For each column, the sum over its values."""
         sums: NDArray[Any] = np.add.reduceat(per_value, self.starts, axis)

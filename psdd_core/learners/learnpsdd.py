@@ -37,8 +37,10 @@ class ScoreSearch:
 
     def __init__(self, data: GrowthRows, start: Circuit | None = None) -> None:
         if start is None:
-            pairs = data.information
-            start = data.chow_liu_circuit()[1] if pairs is None else balanced_circuit(data.formula, pairs)
+            if data.information is None:
+                start = data.chow_liu_circuit()[1]
+            else:
+                start = balanced_circuit(data.formula, data.information, data.coding.scopes)
         elif not isinstance(start, Circuit):
             raise PsddError("LearnPSDD starts from a single circuit, not from a mixture.")
         elif start.variables != data.formula.variables:
@@ -46,7 +48,7 @@ class ScoreSearch:
         elif not (checks := check(start, data.formula))["deterministic"] or not checks["equivalent"]:
             raise PsddError("The circuit to start from must be deterministic and equivalent to the formula.")
         self.data = data
-        self.draft = GrowingCircuit(start, data.train, data.valid)
+        self.draft = GrowingCircuit(start, data.train, data.valid, data.coding.column_of)
         self._rotation: deque[GrowingElement] = deque()
         self._scores: dict[GrowingElement, float] = {}
         self._variables: dict[GrowingElement, Indices] = {}

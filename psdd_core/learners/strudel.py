@@ -29,7 +29,7 @@ class FlowSearch:
     def __init__(self, data: GrowthRows) -> None:
         self.data = data
         self.parent, first = data.chow_liu_circuit()
-        self.draft = GrowingCircuit(first, data.train, data.valid)
+        self.draft = GrowingCircuit(first, data.train, data.valid, data.coding.column_of)
         self._heap: list[tuple[float, int, GrowingElement]] = []
         self._ticket = count()
 
@@ -51,7 +51,7 @@ class FlowSearch:
             flow, _, element = self._heap[0]
             if -flow == element.count:
                 variables, information = self.draft.information(element)
-                if len(variables) > 1:
+                if self.draft.spans_columns(variables):
                     scores = information.sum(1)
                     best = np.argsort(-scores.round(12), kind="stable")[:SHORTLIST]
                     return [

@@ -3,6 +3,7 @@
 The variables of each constraint are kept close together, so that the formula stays small on the vtree.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,27 +12,40 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from psdd_core.circuit.vtree import Nested, nest
 from psdd_core.logic.bdd.bdds import SMALL
 from psdd_core.logic.bdd.ordering import components
-from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Indices
 from psdd_core.vtrees.spanning import PairWeights, children_of, top_down
 
+Scopes = Sequence[Sequence[int]]
+"""For each column, its variables. The mutual information is between columns, and each gets a subtree."""
 
-def is_binding(formula: Formula) -> bool:
-    """Whether the formula must be considered in choosing a vtree. A formula over few variables fits any."""
-    return len(formula.expr.names()) > SMALL
+
+def column_vtrees(scopes: Scopes) -> list[Nested]:
+    """A balanced vtree for each column."""
+    return [nest(scope, lambda n: n // 2) for scope in scopes]
+
+
+def ties(formula: Formula, scopes: Scopes) -> list[Indices]:
+    """The columns of each constraint that a vtree should keep together, the longest constraints first.
+
+    There are none if the formula names so few variables that it fits any vtree.
+    """
+    if len(formula.expr.names()) <= SMALL:
+        return []
+    column_of = {formula.variables[x]: column for column, scope in enumerate(scopes) for x in scope}
+    named = [constraint.names() for constraint in formula.constraints]
+    tied = [columns for names in named if len(columns := {column_of[name] for name in names}) > 1]
+    return [np.array(sorted(columns), np.intp) for columns in sorted(tied, key=len, reverse=True)]
 
 
 class TiedInformation:
-    """Mutual information, plus a larger bonus for each pair of variables that share a constraint."""
+    """Mutual information, plus a larger bonus for each pair of columns that share a constraint."""
 
-    def __init__(self, information: PairWeights, formula: Formula) -> None:
+    def __init__(self, information: PairWeights, formula: Formula, scopes: Scopes) -> None:
         self._information = information
-        index = {name: x for x, name in enumerate(formula.variables)}
-        self._constraints: list[list[Indices]] = [[] for _ in index]
-        constraints = formula.constraints if is_binding(formula) else ()
-        for names in sorted((constraint.names() for constraint in constraints), key=len, reverse=True):
-            members = np.array([index[name] for name in names], np.intp)
+        self._bonus = max(1, math.log(max(map(len, scopes))))  # No two columns share more information.
+        self._constraints: list[list[Indices]] = [[] for _ in scopes]
+        for members in ties(formula, scopes):
             for x in members.tolist():
                 self._constraints[x].append(members)
 
@@ -41,7 +55,7 @@ class TiedInformation:
     def __getitem__(self, at: tuple[int, Indices]) -> Floats:
         (x, others), links = at, np.zeros(len(self))
         for members in self._constraints[x]:
-            links[members] = 1 + 1 / (1 + len(members))  # a short constraint binds more
+            links[members] = self._bonus * (1 + 1 / (1 + len(members)))  # a short constraint binds more
         links[x] = 0
         return links[others] + self._information[at]
 
@@ -61,16 +75,18 @@ def paired_vtree(parent: Indices, parts: Sequence[Nested] = ()) -> Nested:
     return nested[x]
 
 
-def balanced_vtree(formula: Formula, information: Floats) -> Nested:
+def balanced_vtree(formula: Formula, information: Floats, scopes: Scopes) -> Nested:
     """LearnPSDD's vtree: at each node, the two halves share little mutual information.
 
     Each independent part of the formula stays within one subtree.
     """
-    heeded = formula if is_binding(formula) else Formula(TRUE, formula.variables)
-    groups = [list(component.order) for component in components(heeded)]
-    tied, every = TiedInformation(information, formula), np.arange(len(information))
-    links = np.array([tied[x, every] for x in range(len(tied))])
-    parts = [_balanced(group, links[np.ix_(group, group)]) for group in groups]
+    column_of = {x: column for column, scope in enumerate(scopes) for x in scope}
+    groups = [[column] for column in range(len(scopes))]
+    if ties(formula, scopes):
+        groups = [list(dict.fromkeys(column_of[x] for x in part.order)) for part in components(formula)]
+    tied, every = TiedInformation(information, formula, scopes), np.arange(len(information))
+    links, leaves = np.array([tied[x, every] for x in range(len(tied))]), column_vtrees(scopes)
+    parts = [_balanced([leaves[x] for x in group], links[np.ix_(group, group)]) for group in groups]
     shares = np.zeros((len(groups), len(links)))
     for share, group in zip(shares, groups, strict=True):
         share[group] = 1 / len(group)

@@ -1,5 +1,6 @@
 """A table with counts gives what the same table gives with each row written out that many times."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -167,4 +168,16 @@ def test_grow_tells_the_same_story():
         watch("strudel", task_of(train, valid), test, steps=2).walkthrough.frames
         for train, valid, test in (parts, map(expanded, parts))
     )
-    assert ours == theirs
+    assert repr(ours).replace("case", "row").replace("Case", "Row") == repr(theirs)
+    assert not re.search(r"\brows?\b", " ".join(frame.text for frame in ours))
+
+
+@pytest.mark.parametrize("method", ["cnet", "learnpsdd", "strudel"])
+def test_huge_counts_do_not_make_a_learner_memorise_its_lines(method):
+    formula, rng = parse("true", variables=tuple("ABCDEFGH")), np.random.default_rng(0)
+    rows = worlds(8).astype(np.int8)
+    counts = 1e7 * rng.uniform(0.99, 1.01, len(rows)).round(4)
+    counts[rows[:, 0] ^ rows[:, 1] == 1] /= 10
+    model = METHODS[method](Task(formula, rows, counts=counts))
+    assert model.size < 40
+    assert np.exp(model.log_likelihoods(rows)) == pytest.approx(counts / counts.sum(), rel=0.02)

@@ -74,10 +74,14 @@ def log_likelihood(counts: Sequence[float], seen: Sequence[float]) -> float:
 class GrowingCircuit:
     """A changeable copy of a circuit, with the rows routed through it.
 
-    The circuit must be deterministic and allow every row, and no cell may be missing.
+    The circuit must be deterministic and allow every row, and no cell may be missing. `column_of` gives
+    each variable's column. By default each variable is a column of its own.
     """
 
-    def __init__(self, circuit: Circuit, train: Cases, valid: Cases) -> None:
+    def __init__(
+        self, circuit: Circuit, train: Cases, valid: Cases, column_of: Indices | None = None
+    ) -> None:
+        self.column_of = np.arange(len(circuit.variables)) if column_of is None else column_of
         rows = np.concatenate([train.rows, valid.rows])
         self.vtree = circuit.vtree
         self.size = circuit.size
@@ -163,7 +167,10 @@ class GrowingCircuit:
             node.count, node.train, node.valid = sum(counts), train, valid
 
     def information(self, element: GrowingElement) -> tuple[Indices, Floats]:
-        """The element's variables that vary among its training rows, and their mutual information."""
+        """The element's variables that vary among its training rows, and their mutual information.
+
+        Two values of one column count as sharing none, since the circuit knows that they exclude each other.
+        """
         free = members(sum(child.free for child in element.children))
         rows = members(element.rows & self.training)
         cells = self._cells.take(free, 0).take(rows, 1)
@@ -171,7 +178,16 @@ class GrowingCircuit:
         if len(varies) > limits.PAIRED_VARIABLES:  # too many pairs: keep the variables that vary most
             varies = np.sort(varies[np.argsort(-cells[varies].var(1))[: limits.PAIRED_VARIABLES // 3]])
         weights = None if self._weights is None else self._weights[rows]
-        return free[varies], mutual_information(pair_counts(cells[varies].T, weights))
+        information, columns = (
+            mutual_information(pair_counts(cells[varies].T, weights)),
+            self.column_of[free[varies]],
+        )
+        information[columns[:, None] == columns] = 0
+        return free[varies], information
+
+    def spans_columns(self, variables: Indices) -> bool:
+        """Whether these variables belong to more than one column."""
+        return bool((self.column_of[variables] != self.column_of[variables[:1]]).any())
 
     def nodes(self, *, kept: bool = False) -> dict[GrowingNode, tuple[GrowingElement, ...]]:
         """Every node with its elements, from the root down. If `kept`, as they were at the last `keep`."""

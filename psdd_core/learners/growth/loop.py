@@ -52,16 +52,16 @@ def grow(search: Search, choose: Choose = greedy) -> Circuit:
     data, draft = search.data, search.draft
     largest = MAX_BYTES / (500 + (len(data.train.rows) + len(data.valid.rows) + 4 * len(draft.columns)) / 7)
     search.add(element for elements in draft.nodes().values() for element in elements if element.children)
-    best, best_step, steps = draft.valid, 0, 0
+    best, best_size, best_step, steps = draft.valid, draft.size, 0, 0
     while steps - best_step < search.patience(best_step) and data.may_grow:
         if draft.size > largest or (operation := choose(search.rank())) is None:
             break
         search.add(operation.apply())
         steps += 1
-        if draft.valid > best + 1e-9:
-            best, best_step = draft.valid, steps
+        if draft.valid > best + data.price * max(draft.size - best_size, 0) + 1e-9:
+            best, best_size, best_step = draft.valid, draft.size, steps
             draft.keep()
         data.deadline.report(
-            f"{whole(draft.size)} elements, {fixed(best / data.valid.total)} on validation rows"
+            f"{whole(draft.size)} elements, {fixed(best / data.valid.total)} on validation {data.unit}s"
         )
     return data.fit(draft.circuit(kept=True)[0])

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 from psdd_core.circuit.builder import CircuitBuilder
-from psdd_core.circuit.circuit import BERNOULLI, Circuit
-from psdd_core.circuit.vtree import Nested, Vtree, nest
+from psdd_core.circuit.circuit import BERNOULLI, NEGATIVE, POSITIVE, Circuit
+from psdd_core.circuit.vtree import Nested, Vtree
 from psdd_core.errors import TooLargeError
 from psdd_core.learners.chow_liu import ChowLiuTree
 from psdd_core.logic.bdd.compilation import compilation
@@ -16,8 +16,8 @@ from psdd_core.rows import Floats, Indices
 from psdd_core.sampling.sampler import compile_circuit
 from psdd_core.sampling.settings import Settings
 from psdd_core.vtrees.layouts import parents_in
-from psdd_core.vtrees.learned import TiedInformation, balanced_vtree, paired_vtree
-from psdd_core.vtrees.spanning import PairWeights, centred, spanning_tree
+from psdd_core.vtrees.learned import Scopes, TiedInformation, balanced_vtree, column_vtrees, paired_vtree
+from psdd_core.vtrees.spanning import NO_PARENT, PairWeights, centred, spanning_tree
 
 ALLOWANCE = 10_000
 """If the formula would add more elements than this on a learned vtree, a vtree that suits the formula is
@@ -25,22 +25,35 @@ used instead.
 """
 
 
-def chow_liu_circuit(formula: Formula, information: PairWeights) -> tuple[Indices, Circuit]:
-    """Each variable's parent in a Chow-Liu tree, and the tree compiled with the formula."""
-    parent = centred(spanning_tree(TiedInformation(information, formula)))
+def chow_liu_tree(formula: Formula, information: PairWeights, scopes: Scopes) -> Indices:
+    """Each column's parent in a Chow-Liu tree that also keeps the columns of each constraint close."""
+    return centred(spanning_tree(TiedInformation(information, formula, scopes)))
+
+
+def chow_liu_circuit(
+    formula: Formula, information: PairWeights, scopes: Scopes | None = None
+) -> tuple[Indices | None, Circuit]:
+    """The `chow_liu_tree`, and that tree compiled with the formula. Without `scopes`, a column is a variable.
+
+    If the formula is too large on the tree's vtree, the circuit follows the formula, and the tree is None.
+    """
+    variables = [[x] for x in range(len(formula.variables))]
+    tree = chow_liu_tree(formula, information, scopes := scopes or variables)
     try:
-        logic = compile_if_small(formula, paired_vtree(parent))
+        logic = compile_if_small(formula, paired_vtree(tree, column_vtrees(scopes)))
     except TooLargeError:
         layout, _, splits = compilation(formula)
         parent = parents_in(layout.order, splits)
         logic = compile_circuit(formula, Vtree.from_nested(formula.variables, paired_vtree(parent)))
-    return parent, _unfold(parent, logic)
+        return None, _unfold(parent, logic, variables)
+    return tree, _unfold(tree, logic, scopes)
 
 
-def balanced_circuit(formula: Formula, information: Floats) -> Circuit:
+def balanced_circuit(formula: Formula, information: Floats, scopes: Scopes | None = None) -> Circuit:
     """The formula compiled on a balanced vtree. For ⊤ that is the factorized circuit."""
+    scopes = scopes or [[x] for x in range(len(formula.variables))]
     try:
-        return compile_if_small(formula, balanced_vtree(formula, information))
+        return compile_if_small(formula, balanced_vtree(formula, information, scopes))
     except TooLargeError:
         return compile_circuit(formula)
 
@@ -48,9 +61,7 @@ def balanced_circuit(formula: Formula, information: Floats) -> Circuit:
 def compile_tree(tree: ChowLiuTree) -> Circuit:
     """A circuit with exactly the Chow-Liu tree's distribution. In its models, each column has one value."""
     coding, has_children = tree.coding, set(tree.parent.tolist())
-    scopes = (dict.fromkeys(coding.variable[own].tolist()) for own in coding.values)
-    parts = [nest(list(scope), lambda n: n // 2) for scope in scopes]
-    vtree = Vtree.from_nested(tree.variables, paired_vtree(tree.parent, parts))
+    vtree = Vtree.from_nested(tree.variables, paired_vtree(tree.parent, column_vtrees(coding.scopes)))
     # For each vtree node within a column: the column, and the values that make one of its variables true.
     within = {x: (coding.column[v], [coding.place[v]]) for x, v in enumerate(coding.value_of)}
     for vnode in vtree.inner:
@@ -118,29 +129,65 @@ def compile_if_small(formula: Formula, nested: Nested) -> Circuit:
     return compile_circuit(formula, Vtree.from_nested(formula.variables, nested), ceiling)
 
 
-def _unfold(parent: Indices, logic: Circuit) -> Circuit:
-    """Copy each node of `logic` once for each value of its parent variable in the tree.
+def _unfold(parent: Indices, logic: Circuit, scopes: Scopes) -> Circuit:
+    """Copy each node of `logic` once for each value of its column's parent in the tree.
 
-    `logic` is the formula, compiled on the tree's vtree. The copies let each variable's weights depend on
-    its parent.
+    `logic` is the formula, compiled on the tree's vtree. The copies let each column's weights depend on its
+    parent. A value is named by the one variable that it makes true, or by None if it makes none true.
     """
-    builder, has_children = CircuitBuilder(logic.vtree), set(parent.tolist())
-    queue: list[tuple[int, int, int]] = []
+    vtree, builder = logic.vtree, CircuitBuilder(logic.vtree)
+    parents = {sum(1 << x for x in scopes[column]) for column in set(parent.tolist()) - {NO_PARENT}}
+    widest = max(map(len, scopes))
+    queue: list[tuple[int, int, int | None]] = []
 
     @cache
-    def given(node: int, value: int) -> int:
+    def true_variables(node: int) -> frozenset[int]:
+        """The variables that are true in some model of a node that lies within one column."""
+        if node < len(logic.kind):
+            return frozenset(() if logic.kind[node] == NEGATIVE else [int(logic.vnode[node])])
+        below = (int(side[e]) for e in logic.elements(node) for side in (logic.prime, logic.sub))
+        return frozenset().union(*map(true_variables, below))
+
+    def values(prime: int) -> list[int | None]:
+        """The values of a column that a prime allows."""
+        may_be_false = prime < len(logic.kind) and logic.kind[prime] != POSITIVE
+        return [*sorted(true_variables(prime)), *([None] if may_be_false else [])]
+
+    @cache
+    def term(vnode: int, value: int | None) -> int:
+        """The node whose only model is this value."""
+        if value is not None and not vtree.masks[vnode] >> value & 1:
+            return term(vnode, None)
+        if not vtree.children[vnode]:
+            return builder.literal(vnode, value is not None)
+        builder.element(node := builder.node(vnode), *(term(half, value) for half in vtree.children[vnode]))
+        return node
+
+    @cache
+    def has_one_model(node: int) -> bool:
+        if len(elements := logic.elements(node)) != 1:
+            return not elements and bool(logic.kind[node] != BERNOULLI)
+        within_column = vtree.masks[logic.vnode[node]].bit_count() <= widest
+        return within_column and all(
+            has_one_model(int(side[elements[0]])) for side in (logic.prime, logic.sub)
+        )
+
+    @cache
+    def given(node: int, value: int | None) -> int:
+        if value is not None and has_one_model(node):  # Such a node has no weights, so one copy serves all.
+            return given(node, None)
         if node < len(logic.kind) and logic.kind[node] != BERNOULLI:
             return builder.literal(int(logic.vnode[node]), int(logic.kind[node]))
         queue.append((copy := builder.node(int(logic.vnode[node])), node, value))
         return copy
 
-    given(logic.root, 0)
+    given(logic.root, None)
     for copy, node, value in queue:
         for e in logic.elements(node):
             prime, sub = int(logic.prime[e]), int(logic.sub[e])
-            if (x := int(logic.vnode[prime])) in has_children:
-                for v in (1, 0) if logic.kind[prime] == BERNOULLI else (int(logic.kind[prime]),):
-                    builder.element(copy, builder.literal(x, v), given(sub, v))
+            if vtree.masks[vnode := int(logic.vnode[prime])] in parents:
+                for own in values(prime):
+                    builder.element(copy, term(vnode, own), given(sub, own))
             else:
                 builder.element(copy, given(prime, value), given(sub, value))
     return builder.finish()[0]

@@ -27,6 +27,7 @@ class MovesOnOffer:
 
     def __init__(self, now: Snapshot, names: NodeNames, part: Part, key: str) -> None:
         self.now, self.names, self.part, self.key = now, names, part, key
+        self.unit = now.search.data.unit
         self.drawn = [e for e, number in now.elements.items() if number in part.get(now.nodes[e.node], ())]
 
     def frames(self, ranking: Ranking, line: int) -> list[Frame]:
@@ -36,7 +37,9 @@ class MovesOnOffer:
         if not ranking:
             return [
                 Frame(
-                    "The learner finds nothing more to try. You can still pick a move.", [self.key], line=line
+                    "The learner finds nothing more to try. You can still choose an operation yourself.",
+                    [self.key],
+                    line=line,
                 )
             ]
         strudel = isinstance(self.now.search, FlowSearch)
@@ -52,22 +55,22 @@ class MovesOnOffer:
     def _flows(self, ranking: Ranking) -> Frame:
         best, draft = ranking[0][1].elements[0], self.now.search.draft
         by_flow = sorted(self.now.elements, key=lambda element: (element is not best, -element.count))
-        busiest = islice((e for e in by_flow if len(draft.information(e)[0]) > 1), SHORTLIST)
+        busiest = islice((e for e in by_flow if draft.spans_columns(draft.information(e)[0])), SHORTLIST)
         rows = [(self.names.element(element), f"{element.count:,.0f}") for element in busiest]
         return Frame(
-            f"eFLOW: each tag counts the training rows that flow through an element. The busiest one in "
-            f"which two variables still vary is {rows[0][0]}, with {rows[0][1]}.",
+            f"Choose the element that the most training {self.unit}s flow through, among those in which two "
+            f"variables still vary (the eFLOW rule). It is {rows[0][0]}, with {rows[0][1]} {self.unit}s.",
             badges={self._id(element): f"{element.count:,.0f}" for element in self.drawn},
-            card=Card("The busiest elements", [Table(("Element", "Rows"), rows, [0])]),
+            card=Card("The busiest elements", [Table(("Element", f"{self.unit.capitalize()}s"), rows, [0])]),
         )
 
     def _variables(self, ranking: Ranking) -> Frame:
         rows = [(self.names.variables[o.variable], fixed(s)) for s, o in ranking if isinstance(o, Split)]
         return Frame(
-            f"vMI: on those rows, {rows[0][0]} tells the most about the element's other variables. Its "
-            f"mutual information with them sums to {rows[0][1]}.",
+            f"Split on whatever tells the most about the element's other variables, among those {self.unit}s "
+            f"(the vMI rule). That is {rows[0][0]}, whose mutual information with them sums to {rows[0][1]}.",
             badges={self._id(element): "" for element in self.drawn},
-            card=Card("The most informative variables", [Table(("Variable", "Information"), rows, [0])]),
+            card=Card("The most informative splits", [Table(("Split on", "Information"), rows, [0])]),
         )
 
     def _scores(self, ranking: Ranking) -> Frame:
@@ -76,8 +79,8 @@ class MovesOnOffer:
         added = best.size_change()
         cost = f"for {counted(added, 'more element')}" if added > 0 else "and no element is added"
         return Frame(
-            f"The best is to {best.verb} {self.names.operation(best)}: the log-likelihood of the training "
-            f"rows rises by {fixed(best.gain(), 2)} {cost}. Its score is {rows[0][1]}.",
+            f"The best operation is to {best.verb} {self.names.operation(best)}. The log-likelihood of the "
+            f"training {self.unit}s rises by {fixed(best.gain(), 2)} {cost}. Its score is {rows[0][1]}.",
             card=Card("Score: gain per element added", [Table((), rows, [0])]),
         )
 
@@ -100,20 +103,19 @@ class MovesOnOffer:
             actions = [
                 action(f"{words} (score {fixed(o.score(), 2)})", o) for words, o in self._offers(element)
             ]
-            flow = f"Training rows that flow through it: {element.count:,.0f}."
+            flow = f"Training {self.unit}s that flow through this element: {element.count:,.0f}."
             if not actions:
                 flow += " It has no variable to split on, and no shared node to clone."
             cards[self._id(element)] = Card(f"Element {names.element(element)}", [flow, *actions])
         for node, number in now.nodes.items():
             if self.part.get(number) and node.free and len(parents := list(node.parents)) > 1:
                 options = [
-                    f"{names.element(parent)}: {counted(round(parent.count), 'row')}" for parent in parents
+                    f"{names.element(parent)}: {counted(round(parent.count), self.unit)}"
+                    for parent in parents
                 ]
                 clone = action("Clone", Clone(search.draft, node, parents, search.depth))
-                hint, clone = (
-                    "Tick the parents that get their own copy of this node.",
-                    replace(clone, options=options, ticked=[0]),
-                )
+                clone = replace(clone, options=options, ticked=[0])
+                hint = "Tick the parents that get their own copy of this node."
                 cards[f"{self.key}n{number}"] = Card(f"Node {names.node(node)}", [hint, clone])
         return cards
 

@@ -6,17 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from psdd_core.drawing import vtree
-from psdd_core.drawing.layout import MUTED, cell, digraph, label, svg, table
-from psdd_core.drawing.names import literal_text
+from psdd_core.drawing.layout import MUTED, cell, digraph, label, short_name, svg, table
 from psdd_core.errors import TooLargeError
 from psdd_core.figures import fixed
 from psdd_core.learners.growth.loop import SHORTLIST, Search
+from psdd_core.learners.growth.starts import chow_liu_tree
 from psdd_core.learners.strudel import FlowSearch
 from psdd_core.limits import PAIRED_VARIABLES
-from psdd_core.logic.expression import TRUE
 from psdd_core.logic.names import counted
 from psdd_core.rows import Floats, Indices
-from psdd_core.vtrees.learned import is_binding
+from psdd_core.vtrees.learned import ties
 from psdd_core.vtrees.spanning import top_down
 from psdd_core.walkthroughs.walkthrough import Card, Frame, Table, View
 
@@ -25,24 +24,28 @@ MATRIX, TREE = 10, 30
 
 
 def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]]:
-    """The views and frames before the first circuit. `sampled` says that growth starts from a sampled one."""
-    data, shape = search.data, search.draft.vtree
-    columns, information = data.formula.columns, data.information
+    """The views and frames before the first circuit. `sampled` says that growth starts from a sampled one.
+
+    A column with several values is one variable here, as it is for the learners.
+    """
+    data, information = search.data, search.data.information
     if information is None:
-        raise TooLargeError(f"Grow shows up to {PAIRED_VARIABLES:,} variables. Compare learns from more.")
-    names = [literal_text(name, True, columns) for name in shape.variables]
+        raise TooLargeError(
+            f"Grow can show up to {PAIRED_VARIABLES:,} variables. To learn from more, use the Compare page."
+        )
+    formula, scopes = data.formula, data.coding.scopes
+    owners = {variable: column.name for column in formula.columns for variable in column.variables}
+    firsts = (formula.variables[scope[0]] for scope in scopes)
+    names = [short_name(owners.get(variable, variable)) for variable in firsts]
     x, y = divmod(int(information.argmax()), len(names))
-    validation = counted(round(data.valid.total), "row")
-    rows = f"{validation} aside for validation. On the other {data.train.total:,.0f}"
-    strongest = f" {names[x]} and {names[y]} share the most." if x != y else ""
-    views = {
-        "information": _matrix(names, information),
-        "vtree": View("Vtree", svg(vtree.vtree_graph(shape, limit=TREE, columns=columns)), vtree.LEGEND),
-    }
+    strongest = f" The strongest pair is {names[x]} and {names[y]}." if x != y else ""
+    shape = vtree.vtree_graph(search.draft.vtree, limit=TREE, columns=formula.columns)
+    views = {"information": _matrix(names, information), "vtree": View("Vtree", svg(shape), vtree.LEGEND)}
     frames = [
         Frame(
-            f"Set {rows}, measure the mutual information of each pair of variables: how much one tells "
-            f"about the other.{strongest}",
+            f"Set {counted(round(data.valid.total), data.unit)} aside for validation. On the other "
+            f"{data.train.total:,.0f}, measure the mutual information of each pair of variables, which is "
+            f"how much one tells about the other.{strongest}",
             ["information"],
             focus=[_pair(x, y)] if x != y else [],
             line=0,
@@ -50,29 +53,35 @@ def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]
         )
     ]
     tied = ""
-    if is_binding(data.formula):
-        tied = " To keep the circuit small, the variables of each constraint also stay close."
+    if ties(formula, scopes):
+        tied = " To keep the circuit small, the variables of each constraint also stay close together."
     if isinstance(search, FlowSearch):
-        views["tree"] = _tree(names, information, search.parent)
-        root = int(search.parent.argmin())
+        parent = chow_liu_tree(formula, information, scopes)
+        views["tree"], root = _tree(names, information, parent), int(parent.argmin())
+        words = (
+            f"Hang the tree from its centre, {names[root]}. Then make a vtree, in which each variable is "
+            "paired with the vtree of its children."
+        )
+        if search.parent is None:
+            words = (
+                "The formula would be too large on this tree's vtree, so Strudel takes a vtree and a tree "
+            )
+            words += "that follow the formula instead."
         frames += [
             Frame(
-                f"Link all the variables by the pairs with the most information, making no cycle. This is "
-                f"the Chow-Liu tree.{tied}",
+                "Link the pairs that have the most information, without making a cycle, until all the "
+                f"variables are connected. The result is the Chow-Liu tree.{tied}",
                 ["information", "tree"],
-                marks={_pair(x, y): "chosen" for x, y in enumerate(search.parent.tolist()) if y >= 0},
+                marks={_pair(x, y): "chosen" for x, y in enumerate(parent.tolist()) if y >= 0},
                 line=1,
             ),
-            Frame(
-                f"The tree hangs from its centre, {names[root]}. In the vtree, each variable is paired with "
-                "the vtree of its children.",
-                ["tree", "vtree"],
-                focus=[f"v{root}"],
-                line=2,
-            ),
+            Frame(words, ["tree", "vtree"], focus=[f"t{root}"], line=2),
         ]
     else:
-        words = f"Halve the variables again and again, cutting as little information as possible.{tied}"
+        words = (
+            "Make a vtree by dividing the variables in two, again and again, so that the two sides share as "
+            f"little information as possible.{tied}"
+        )
         words = "A sampled circuit brings its own vtree, so none is learned." if sampled else words
         frames.append(Frame(words, ["information", "vtree"], line=1))
     card = _strongest(names, information)
@@ -81,10 +90,10 @@ def opening(search: Search, sampled: bool) -> tuple[dict[str, View], list[Frame]
 
 def first_sentence(search: Search, sampled: bool) -> str:
     """The sentence that says where the first circuit comes from."""
-    free = search.data.formula.expr == TRUE
+    free = search.data.formula.says_nothing
     if isinstance(search, FlowSearch):
-        cut = "" if free else ", cut down to what the formula allows"
-        return f"Compile the tree: a node for each variable and each value of its parent{cut}."
+        cut = "" if free else " Whatever the formula forbids is left out."
+        return f"Compile the tree into a circuit, with a node for each variable and value of its parent.{cut}"
     if sampled:
         return "Start from the circuit that the sampler draws with Explore's settings."
     if free:
@@ -118,24 +127,26 @@ def _matrix(names: Sequence[str], information: Floats) -> View:
     # A long name would widen its column, so columns are headed by numbers instead.
     numbered = any(len(names[x]) > 6 for x in shown)
     heads = {x: str(at) if numbered else names[x] for at, x in enumerate(shown, 1)}
-    sides = {x: f"{names[x]}  ({head})" if numbered else head for x, head in heads.items()}
+    sides = {x: f"{names[x]} ({head})\u2002" if numbered else head for x, head in heads.items()}
     rows = [[cell(sides[x], border="0", align="right"), *(entry(x, y) for y in shown)] for x in shown]
     header = [cell(text, border="0") for text in ("", *heads.values())]
     graph = digraph()
     graph.node("matrix", table(header, *rows, cellspacing="3"), shape="plain")
     some = ""
     if len(names) > MATRIX:
-        some = f" Shown: the {MATRIX} of {len(names):,} variables with the strongest links."
-    return View("Mutual information", svg(graph), f"In nats. 0 means independent.{some}")
+        some = f" Of {len(names):,} variables, the {MATRIX} with the strongest links are shown."
+    return View(
+        "Mutual information", svg(graph), f"In nats, with 1 added to each count. 0 means independent.{some}"
+    )
 
 
 def _tree(names: Sequence[str], information: Floats, parent: Indices) -> View:
     graph = digraph(ordering="out")
     root, *others = top_down(parent)
     for x in (root, *others[: TREE - 1]):
-        graph.node(f"v{x}", label(names[x]), id=f"v{x}", shape="box", style="filled,rounded")
+        graph.node(f"t{x}", label(names[x]), id=f"t{x}", shape="box", style="filled,rounded")
         if x != root:
             weight = f" {fixed(information[x, parent[x]])}"
-            graph.edge(f"v{parent[x]}", f"v{x}", weight, id=_pair(x, int(parent[x])), fontcolor=MUTED)
-    some = f" Shown: the top {TREE} of {len(names):,}." if len(names) > TREE else ""
+            graph.edge(f"t{parent[x]}", f"t{x}", weight, id=_pair(x, int(parent[x])), fontcolor=MUTED)
+    some = f" The top {TREE} of {len(names):,} variables are shown." if len(names) > TREE else ""
     return View("Chow-Liu tree", svg(graph), f"Each variable depends on its parent alone.{some}")
