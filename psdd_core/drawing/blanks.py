@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element
 from psdd_core.drawing.layout import PRIME, SUB
 from psdd_core.drawing.static import StaticDrawing, has_class, own_elements
 
-_LINE_TO_FILL = "___"
+_LINE_TO_FILL = "__"
 _WEIGHT = r"\d[\d.e+-]*$"
 _EDGE_WEIGHT, _LEAF_WEIGHT = re.compile(_WEIGHT), re.compile(f"(?<=: ){_WEIGHT}")
 _PERCENTAGE = re.compile(r"^[<>]?\d+%$")

@@ -52,9 +52,9 @@ def _heading(evidence: Sequence[str], probability: str) -> str:
 
 def _key(columns: Sequence[ColumnBars], shows_prior: bool) -> Iterator[str]:
     if any(bar.rows for column in columns for bar in column.bars):
-        yield "An orange triangle marks the value's frequency in the table."
+        yield "An orange triangle marks a value's frequency in the table."
     if shows_prior:
-        yield "A black tick marks its probability without the evidence."
+        yield "A black tick marks a value's probability without the evidence."
     if any(column.is_guess for column in columns):
         yield "A pale bar has too few rows behind it."
 
