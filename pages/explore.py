@@ -47,7 +47,7 @@ def _tabs() -> None:
 def _actions() -> None:
     undo_button()
     with suppress(PsddError):
-        if len(state.resolved().formula.variables) > _FEW_VARIABLES:
+        if not state.workspace().guided and len(state.resolved().formula.variables) > _FEW_VARIABLES:
             smallest_button()
     if view.value == "steps":
         setting_widget("forget", hinted=True)

@@ -73,7 +73,7 @@ def _group_card() -> Card:
 
 
 def _open(example: Example) -> None:
-    state.use(without_unfit_upload(state.workspace().with_example(example), work))
+    state.use(without_unfit_upload(state.workspace().with_example(example).change(beside=None), work))
 
 
 def _open_network(example: Example) -> None:

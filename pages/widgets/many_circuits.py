@@ -11,6 +11,7 @@ from pages.widgets.cards import Button, Card, card_grid
 from pages.widgets.circuit_views import view
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.examples.catalogue import own_picture
+from psdd_core.logic.names import counted
 from psdd_core.walkthroughs.many_circuits import Portrait, as_one_figure, other_circuits, portraits
 from psdd_core.workspace.jobs.two_circuits import LEARNED_AGAIN
 from psdd_core.workspace.resolved import Resolved
@@ -98,10 +99,10 @@ def _best(drawn: list[Portrait]) -> Portrait | None:
 
 
 def _lead(drawn: list[Portrait], scores_differ: bool, learned: bool) -> str:
-    if len(drawn) == 1:
+    if len(drawn) < _COUNT and not learned:
         return (
-            "With this formula and these settings, every seed that was tried gives the same size and "
-            "distribution. An empty prime ordering and a p near 0.5 leave more to chance."
+            f"Only {counted(len(drawn), 'distinct circuit')} turned up for this formula and these settings. "
+            "More variables, an empty prime ordering and a p near 0.5 leave more to chance."
         )
     start = f"One formula, {len(drawn)} random circuits."
     if learned:

@@ -151,8 +151,8 @@ def _sample_again(last_seed_shown: int | None) -> None:
 
 def _make_smallest() -> None:
     state.commit_controls()
-    resolved = state.resolved(selected="sampled", guided=False)
+    resolved = state.resolved(selected="sampled")
     seed = resolved.workspace.seed
     with suppress(PsddError):  # The page reports what is wrong.
         seed = work.run(smallest_seed, resolved.sampler, resolved.formula)
-    state.change(smallest=True, seed=seed, selected="sampled", guided=False)
+    state.change(smallest=True, seed=seed, selected="sampled")

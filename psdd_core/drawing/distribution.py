@@ -165,8 +165,8 @@ def _most_dependent(every: Sequence[_Located], cases: Cases | None) -> list[_Loc
 
 
 def _over_columns(model: Psdd, cases: Cases | None, chosen: Sequence[_Located], subject: str) -> WorldBars:
-    # The first column's value changes least often along the bars, which leaves room for its values' names.
-    chosen = sorted(chosen, key=lambda each: (-len(each[0].values), each[0].kind == "binary"))
+    # The first column's value changes least often along the bars, so columns with names to print go first.
+    chosen = sorted(chosen, key=lambda each: (len(each[0].values) == 2, each[0].kind == "number"))
     values = np.array(list(product(*(range(len(column.values)) for column, _ in chosen))))
     worlds = np.full((len(values), len(model.variables)), MISSING, np.int8)
     for (column, at), own in zip(chosen, values.T, strict=True):
@@ -227,21 +227,30 @@ def _label(column: Column, width: float) -> str:
 
 
 def _key_line(column: Column, values: Sequence[int], left: float, slot: float, y: float) -> Iterator[str]:
-    """Dots that are filled where the label is true, or else the values' names over the worlds they span."""
+    """Show the column's value in each world.
+
+    Two values are shown as dots, which are dark where the label is true. More values are named, except that
+    numbers with no room for their names become steps that rise with the number.
+    """
     if len(column.values) == 2:
         for at, value in enumerate(values):
             yield disc(left + (at + 0.5) * slot, y, min(4, slot / 2.6), opacity=0.85 if value else 0.14)
         return
-    for value, run in groupby(values):
-        span, name = slot * len(list(run)), column.values[value]
-        yield box(left + 1, y - _LINE / 2 + 0.5, span - 2, _LINE - 1, rx=3, opacity=0.1)
-        shorter = (
-            name,
-            *(shorten(name, length) for length in range(min(len(name), 30) - 1, 2, -1)),
-            name[:1],
-        )
-        yield text(left + span / 2, y, next((each for each in shorter if text_width(each) <= span - 2), ""))
+    runs = [(value, slot * len(list(run))) for value, run in groupby(values)]
+    as_steps = column.kind == "number" and max(map(text_width, column.values)) > runs[0][1] - 2
+    for value, span in runs:
+        if as_steps:
+            rise = (_LINE - 2) * (value + 1) / len(column.values)
+            yield box(left + 0.5, y + _LINE / 2 - 1 - rise, span - 1, rise, opacity=0.45)
+        else:
+            yield box(left + 1, y - _LINE / 2 + 0.5, span - 2, _LINE - 1, rx=3, opacity=0.1)
+            yield text(left + span / 2, y, _cut_to(column.values[value], span - 1))
         left += span
+
+
+def _cut_to(name: str, width: float) -> str:
+    shorter = [shorten(name, length) for length in range(30, 2, -1)]
+    return next((each for each in [*shorter, name[:1]] if text_width(each) <= width), "")
 
 
 def _hatching(x: float, y: float, width: float, height: float) -> str:

@@ -12,9 +12,11 @@ from psdd_core.drawing.shapes import Figure, Point, box, disc, line, text, text_
 
 _PRIME, _SUB = "#4d9bff", "#ffa826"
 """These are drawn translucent, so they suit both themes."""
-_WIDEST, _DEEPEST = 48, 6
+_WIDEST, _DEEPEST = 40, 4
 """The most elements side by side, and the most levels of elements."""
-_TYPE_SIZE, _CELL_WIDTH, _CELL_HEIGHT = 12, 27, 15
+_CELL_WIDTH, _CELL_HEIGHT = 27, 15
+_SMALLEST_TYPE, _LARGEST_TYPE = 10, 12
+"""If a leaf's label would have to be smaller, no leaf is labelled."""
 
 
 def thumbnail(circuit: Circuit, width: float, height: float) -> Figure:
@@ -39,6 +41,8 @@ def thumbnail(circuit: Circuit, width: float, height: float) -> Figure:
     count = columns(circuit.root, levels)
     slot, pitch = min(width / count, 2 * _CELL_WIDTH + 24), min(height / levels, 56)
     cell_width, cell_height = min(_CELL_WIDTH, 0.46 * slot), min(_CELL_HEIGHT, 0.55 * pitch)
+    labels = [_leaf_label(circuit, leaf) for leaf in range(len(circuit.kind))]
+    type_size = min(_LARGEST_TYPE, (cell_width + 2) / max(text_width(label, 1) for label in labels))
 
     def draw(node: int, left: float, top: float, levels: int, origin: Point) -> str:
         """Draw the node's elements in the room that starts at (left, top), with edges from `origin`."""
@@ -55,9 +59,8 @@ def thumbnail(circuit: Circuit, width: float, height: float) -> Figure:
                 centre = cell_left + cell_width / 2, box_top + cell_height / 2
                 body += box(cell_left, box_top, cell_width, cell_height, fill=colour, fill_opacity=0.35)
                 if not circuit.elements(child):
-                    label = _leaf_label(circuit, child)
-                    if cell_height >= _TYPE_SIZE and text_width(label, _TYPE_SIZE) <= cell_width + 2:
-                        body += text(centre[0], centre[1] - 0.7, label, font_size=_TYPE_SIZE)
+                    if type_size >= _SMALLEST_TYPE:
+                        body += text(centre[0], centre[1] - 1, labels[child], font_size=type_size)
                     continue
                 body += disc(*centre, min(2, cell_width / 4))
                 if levels > 1:
@@ -77,6 +80,6 @@ def thumbnail(circuit: Circuit, width: float, height: float) -> Figure:
 def _leaf_label(circuit: Circuit, leaf: int) -> str:
     """X, ¬X, or X? for a leaf that allows both values. A name is cut to its initial if no other has that."""
     name = circuit.variables[circuit.vnode[leaf]]
-    if sum(other[0] == name[0] for other in circuit.variables) == 1:
+    if len(circuit.variables) <= _WIDEST and [other[0] for other in circuit.variables].count(name[0]) == 1:
         name = name[0]
     return {NEGATIVE: f"¬{name}", BERNOULLI: f"{name}?"}.get(int(circuit.kind[leaf]), name)

@@ -23,7 +23,7 @@ from psdd_core.progress import report
 from psdd_core.rows import Cases, Floats
 from psdd_core.sampling.sampler import compile_circuit
 
-_WIDTH, _CIRCUIT_HEIGHT, _BARS_HEIGHT = 420, 90, 128
+_WIDTH, _CIRCUIT_HEIGHT, _BARS_HEIGHT = 420, 88, 126
 _MOST_SEEDS, _ELEMENTS_TRIED = 40, 4_000
 """A search through seeds ends after this many seeds, or once its circuits add up to this many elements."""
 _ROWS_COMPARED = 200
@@ -71,7 +71,7 @@ def portraits(
     drawn = []
     for circuit, own, score in zip(circuits, bars, scores, strict=True):
         parts = thumbnail(circuit, _WIDTH, _CIRCUIT_HEIGHT), own.figure(_WIDTH, _BARS_HEIGHT, tallest)
-        figure = stacked(parts, centred=True)
+        figure = stacked(parts, gap=4, centred=True)
         drawn.append(Portrait(figure, circuit.size, score, own.legend, bool(own.forbidden.any())))
     return drawn
 

@@ -59,7 +59,7 @@ def compress_by_hand(app):
 
 def test_from_a_typed_formula_to_plots_of_an_upload(app, new_app):
     app.open().fill("Formula", "(Rain <-> Wind) -> Wet & Cold")
-    assert "10 models" in app.text()
+    assert "10 of 16 worlds" in app.text()
     app.fill("Prime ordering", "Wind, Rain")
     app.fill("Marginalize p", 0.25)
     first = shown(app)
@@ -79,7 +79,7 @@ def test_from_a_typed_formula_to_plots_of_an_upload(app, new_app):
     neighbour.visit(app.page.url)
     assert "The table is gone" in neighbour.text()
     neighbour.click("Go on without it")
-    assert "10 models" in neighbour.text() and "weather.csv" not in neighbour.text()
+    assert "10 of 16 worlds" in neighbour.text() and "weather.csv" not in neighbour.text()
 
     app.goto("Explore")
     assert app.field("Prime ordering").input_value() == "Wind, Rain"
@@ -114,11 +114,10 @@ def test_a_link_and_an_open_tab_outlive_a_restart_on_the_other_back_end(new_app)
 
 def test_back_undoes_a_change_and_a_file_fills_the_formula(app):
     app.open().click("Examples")
-    app.click("Open a file", "menuitem")
     app.upload(("three.cnf", b"p cnf 4 1\n1 -2\n\n3 0\n"), nth=-1)
-    expect(app.page.get_by_text("14 models")).to_be_visible()
+    expect(app.page.get_by_text("14 of 16 worlds")).to_be_visible()
     app.page.go_back()
-    expect(app.page.get_by_text("12 models")).to_be_visible()
+    expect(app.page.get_by_text("12 of 32 worlds")).to_be_visible()
     app.settle()
     expect(app.field("Prime ordering")).to_have_value("B, C, A")
 
@@ -164,7 +163,7 @@ def test_the_keyboard_alone_edits_steps_and_changes_page(app):
     keyboard.press("ControlOrMeta+a")
     keyboard.type("A | B | C")
     keyboard.press("ControlOrMeta+Enter")
-    expect(app.page.get_by_text("7 models")).to_be_visible()
+    expect(app.page.get_by_text("7 of 8 worlds")).to_be_visible()
     app.settle()
     tab_to(app, app.page.get_by_role("button", name="Forward"))
     keyboard.press("Enter")

@@ -86,14 +86,14 @@ def test_how_a_table_is_read_can_be_changed_and_undone(app):
     assert "cannot be forty" in app.text()
     assert app.field("Cut points").input_value() == "30, forty"
     app.fill("Cut points", "30, 40")
-    assert "12 models over 5 variables" in app.text()
+    assert "12 of 16 worlds over 4 variables" in app.text()
     link = app.page.url
     choose(app, "Kind", "Carried along")
     choose(app, "Kind", "Number")
     app.fill("Cut points", "30, 40")
     assert app.page.url == link
     choose(app, "Kind", "Carried along")
-    assert "4 models over 2 variables" in app.text()
+    assert "all 4 worlds over 2 variables" in app.text()
     choose(app, "Kind", "Binary")
     assert "is not binary" in app.text()
     choose(app, "Header rows", "0")

@@ -12,7 +12,7 @@ def test_explore_in_firefox(server, tmp_path):
         tab.click("textarea")
         tab.evaluate("document.activeElement.select()")
         tab.press(f"A | B | C | D{TAB}")
-        tab.text(".st-key-formula-echo", "15 models")
+        tab.text(".st-key-formula-echo", "15 of 16 worlds")
         tab.click("[role=radio]", "Steps")
         tab.press(RIGHT * 2)
         tab.until("location.search.includes('step=')")

@@ -48,7 +48,7 @@ def test_an_install_from_git_has_the_apps_files(tmp_path):
 def test_the_installed_command_serves_the_app(tmp_path, new_app):
     with serving([installed(wheel(tmp_path), tmp_path)], cwd=tmp_path, PYTHONPATH="") as url:
         app = new_app(url).open(**QUICK)
-        assert "12 models" in app.text()
+        assert "allows 12 of" in app.text()
         for title, _ in PAGES.values():
             app.goto(title)
             drawn = app.page.locator(".player svg, .js-plotly-plot, .answers, [data-testid=stButton]")

@@ -24,7 +24,7 @@ def drawings(phone):
     return phone.page.locator(".player .canvas").filter(visible=True)
 
 
-def assert_fits(phone, lowest=520):
+def assert_fits(phone, lowest=620):
     """One drawing, as wide as the screen, that starts in sight."""
     assert phone.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     expect(drawings(phone)).to_have_count(1)
@@ -49,7 +49,7 @@ def test_explore_is_stepped_reordered_and_pinched(phone):
     tap(phone, "Use this order")
     expect(phone.page).to_have_url(re.compile("overrides="))
     expect(phone.field("Prime ordering")).not_to_have_value("B, C, A")
-    assert_fits(phone, 560)
+    assert_fits(phone, 660)
     assert phone.page.locator(".st-key-formula-echo").bounding_box()["height"] < 60
 
     label = drawings(phone).locator("text").first
@@ -57,14 +57,14 @@ def test_explore_is_stepped_reordered_and_pinched(phone):
     pinch_open(phone, drawings(phone).bounding_box())
     assert label.bounding_box()["width"] > 1.5 * before
     tap(phone, "Undo")
-    phone.page.get_by_text("Settings", exact=True).tap()
-    expect(phone.field("Prime ordering")).to_be_visible()
+    expect(phone.page.get_by_role("button", name="Upload").last).to_be_visible()
     expect(phone.field("Prime ordering")).to_have_value("B, C, A")
 
 
 def test_deep_in_a_large_circuit_and_on_other_pages_one_drawing_fills_the_width(phone):
-    assert_fits(phone.open(formula=EXAMPLES["rankings"].text, node="[0,1]"), 560)
+    assert_fits(phone.open(formula=EXAMPLES["rankings"].text, node="[0,1]"), 700)
     assert_fits(phone.open("grow"))
+    expect(phone.page.get_by_role("radio", name="LearnPSDD")).to_be_in_viewport()
     phone.open("bdds", **{"bdd-operation": "FORGET"})
     phone.playback("Last step")
     assert_fits(phone)

@@ -19,7 +19,7 @@ PARTS = (
     ".player text",
     ".js-plotly-plot text",
 )
-PARTS += "[data-testid=stAlert]", ".st-key-query-answer p", ".answers li", "h3:not(.popup *)"
+PARTS += ".card header", "[data-testid=stAlert]", ".st-key-query-answer p", ".answers li", "h3:not(.popup *)"
 
 
 def screen(app):

@@ -16,12 +16,14 @@ from tests.browser.linked import boxes, link_fields, page_of
 # These belong to one circuit, and come and go with it.
 IN_HAND = {"edits", "node", "query-step", "query-node", "query-edge"}
 ATTACHED = IN_HAND | {"overrides", "grow-moves", "step", "effects", "grow-step", "grow-look"}
+ATTACHED |= {"first-seed"}
 SUGGESTED = {"ordering", "variables", "rows-of"}
 PROBLEM = SUGGESTED | {"formula", "upload", "table", "guided"}
 KEPT = {BESIDE, *(BESIDE + name for name in FIELDS)}
 LESSON = {f"lesson-{name}" for name in ("step", "overrides", "answer", *CONTROLS)}
 SAMPLER = {"ordering", "p", "compress", "vtree", "budget", "seed", "merge", "relax"}
-SAMPLER |= {"forget", "whole-columns"}
+SAMPLER |= {"forget", "whole-columns", "smallest"}
+FROM_EXAMPLE = {"p", "compress", "seed"}
 TYPED = {
     "Formula": [
         "A | B",
@@ -42,12 +44,12 @@ TYPED = {
     "Operations": ["1", "3"],
 }
 PANELS = {
-    "More": ["Extra variables", "Budget (elements)", "Merge probability"],
+    "More": ["Seed", "Extra variables", "Budget (elements)", "Merge probability"],
     "Circuit:": ["Pseudocount α"],
     "Data:": ["Seed of the split"],
 }
 VIEWS = {
-    "explore": ["Steps", "Finished circuit", "Two circuits"],
+    "explore": ["Steps", "Finished circuit", "Many circuits"],
     "likelihood": ["Many circuits", "Against p", "Row by row", "Predict a column"],
     "query": [
         "Answers",
@@ -84,7 +86,7 @@ class Walker:
         actions += [self.interrupt, self.interrupt, self.paste, self.ask_about_upload, self.ask_about_upload]
         # Few pages offer these.
         actions += [self.override, self.open_node, self.edit, self.ask, self.move, self.hand_over] * 3
-        actions += [self.turn_page, self.operate, self.tick] * 3
+        actions += [self.turn_page, self.operate, self.tick, self.pick_a_card] * 3
         while (outcome := (action := self.rng.choice(actions))()) is None:
             pass
         self.log.append((action.__name__, outcome[0]))
@@ -95,7 +97,7 @@ class Walker:
         return self.page.get_by_role(role, name=name).filter(visible=True).count() > 0
 
     def _lets_go(self):
-        """Another formula takes an opened circuit out of the hand."""
+        """Changing the formula deselects a circuit that was opened from a file."""
         return {"in-hand"} if link_fields(self.app).get("in-hand") == "held" else set()
 
     def _type(self, labels):
@@ -103,12 +105,14 @@ class Walker:
             return None
         label = self.rng.choice(labels)
         self.app.field(label).fill(value := self.rng.choice(TYPED[label]))
-        # An example's ordering, variables and rows go when they no longer fit.
-        free = {"Formula": SUGGESTED | self._lets_go(), "Extra variables": SUGGESTED}.get(label, set())
+        # An example's ordering, variables, rows and settings go when they no longer fit.
+        free = {"Formula": SUGGESTED | FROM_EXAMPLE | self._lets_go(), "Extra variables": SUGGESTED}.get(
+            label, set()
+        )
         return {label: value}, ATTACHED | free
 
     def type(self):
-        if outcome := self._type(["Formula", "Prime ordering", "Marginalize p", "Seed", "Operations"]):
+        if outcome := self._type(["Formula", "Prime ordering", "Marginalize p", "Operations"]):
             self.page.keyboard.press("Tab")
         return outcome
 
@@ -130,25 +134,23 @@ class Walker:
     def type_and_click(self):
         if not self._offers("Sample again"):
             return None
-        seed = int(self.app.field("Seed").input_value())
-        typed, free = self._type(["Formula", "Marginalize p", "Seed"])
+        typed, free = self._type(["Formula", "Marginalize p"])
         self.page.get_by_role("button", name="Sample again").click()
-        return typed | {"Seed": str(int(typed.get("Seed", seed)) + 1)}, free
+        return typed, free | {"seed", "in-hand"}
 
     def type_and_switch(self):
-        if outcome := self._type(["Formula", "Seed"]):
+        if outcome := self._type(["Formula", "Marginalize p"]):
             self.switch()
         return outcome
 
     def example(self):
         if not self._offers("Examples") or not self.app.field("Formula").count():
             return None
-        example = EXAMPLES[self.rng.choice(["slides", "enrolment", "exactly", "phi1", "rankings"])]
-        free = ATTACHED | SAMPLER | PROBLEM | self._lets_go()
-        self.app.click("Examples")
-        self.app.click(example.title, "menuitem")
-        typed = {"Formula": example.text, "Prime ordering": ", ".join(example.settings.ordering), "Seed": "0"}
-        return typed | {"Budget (elements)": ""}, free
+        example = EXAMPLES[self.rng.choice(["rain", "worked", "enrolment", "exactly", "phi1", "rankings"])]
+        free = ATTACHED | SAMPLER | PROBLEM | KEPT | self._lets_go()
+        self.app.example(example.title.partition(":")[0])
+        typed = {"Formula": example.text, "Prime ordering": ", ".join(example.settings.ordering)}
+        return typed | {"Seed": str(example.settings.seed), "Budget (elements)": ""}, free
 
     def switch(self):
         others = "Grow", "BDDs", "Compare", "Course"
@@ -203,14 +205,14 @@ class Walker:
             self.app.start_upload(TABLE)
             self.page.get_by_role("button", name="Data: private").wait_for()
         else:
-            typed, free = self._type(["Formula", "Seed"])
+            typed, free = self._type(["Formula", "Marginalize p"])
             self.page.keyboard.press("Tab")
         self.page.wait_for_timeout(self.rng.choice([0, 50, 300]))
         if self.rng.random() < 0.5:
             self.switch()
-        elif seed := self._type(["Seed"]):
+        elif more := self._type(["Marginalize p"]):
             self.page.keyboard.press("Tab")
-            typed |= seed[0]
+            typed |= more[0]
         else:
             self.app.click("Share")
             self.app.close_panel()
@@ -261,6 +263,12 @@ class Walker:
             "learn",
             "predict-detail",
         }
+
+    def pick_a_card(self):
+        if not (cards := self.page.locator(".circuits .card[data-choice^=Seed]").all()):
+            return None
+        self.rng.choice(cards).locator("svg").click()
+        return {}, ATTACHED | {"seed", "view", "guided"}
 
     def ask(self):
         if page_of(self.app) != "query" or not self.app.field("Given").count() or self._is_private():
@@ -321,10 +329,7 @@ class Walker:
         label, field = self.rng.choice(
             [("Guided by data", "guided"), ("Vtree", "vtree"), ("Compression", "compress")]
         )
-        if not (
-            field == "guided" and "upload" in link_fields(self.app)
-        ):  # an upload has this switch in sight
-            self.app.click("More")
+        self.app.click("More")
         if field == "guided":
             self.page.get_by_text(label, exact=True).click()
         else:
@@ -337,9 +342,8 @@ class Walker:
     def open_formula(self):
         if not self._offers("Data:"):
             return None
-        free = ATTACHED | SUGGESTED | self._lets_go()
+        free = ATTACHED | SUGGESTED | FROM_EXAMPLE | self._lets_go()
         self.app.click("Examples")
-        self.app.click("Open a file", "menuitem")
         self.app.upload(("f.cnf", CNF.encode()), -1)
         return {"Formula": "X1 ∨ ¬X2\nX2 ∨ X3 ∨ ¬X4"}, free
 
@@ -380,7 +384,8 @@ class Walker:
             "Open in Explore": SAMPLER | {"in-hand", "all-rows", "view", "guided"},
             "Query the result": {"in-hand"},
             "Take the sampled circuit": {"in-hand"},
-            "Keep this": KEPT,
+            "Keep": KEPT,
+            "All circuits": KEPT,
         }
         if page_of(self.app) == "learn":
             fields["Open in Explore"] |= PROBLEM | {"pseudocount"}
