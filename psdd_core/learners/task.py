@@ -80,8 +80,6 @@ class Task:
         valid = self.valid_cases
         return self.with_cases(train, None if valid is None else kept(valid))
 
-    lawful = obeying
-
     def split_cases(self) -> tuple[Cases, Cases]:
         """Cases to learn from and cases to validate on: as given, or else a seeded split of `cases`.
 

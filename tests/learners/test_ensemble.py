@@ -59,7 +59,7 @@ def test_em_on_mixture_weights_never_lowers_its_objective():
 
 def test_em_on_copies_finds_the_hidden_classes():
     prepared, rng = prepared_for(TASK), np.random.default_rng(0)
-    chain, (rows, counts) = Chain(guided_run(prepared, Recipe(2), rng)), prepared.train
+    chain, (rows, counts) = Chain(guided_run(prepared, Recipe(2), rng).run), prepared.train
     batch = Batch(chain.matrix(chain.moves(rows)), counts[:, None])
     *_, (_, copies) = steps(
         [batch], around_random_rows(rows, 12, rng), CopyFitter(chain, chain.uniform, 32), 20

@@ -4,12 +4,12 @@ from random import Random
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import fcluster, ward
 
 from psdd_core.circuit.fitting import edge_counts
 from psdd_core.errors import TooLargeError
-from psdd_core.learners.guided.forecast import cluster, regressions
+from psdd_core.learners.guided.clustering import cluster
 from psdd_core.learners.guided.learner import sample_guided
+from psdd_core.learners.guided.regression import nested_regressions
 from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.formula import Formula
@@ -129,20 +129,29 @@ def test_below_an_override_the_rows_that_get_there_decide():
     assert "400 rows" in run.evidence(run.root.children[1])
 
 
-def test_a_forecast_is_the_least_squares_regression_in_its_own_deviations():
+def test_nested_regressions_are_least_squares():
     rng = np.random.default_rng(0)
     rows = rng.normal(size=(200_000, 3)) @ rng.normal(size=(3, 3))
     rows -= rows.mean(axis=0)
     slopes, [squares], *_ = np.linalg.lstsq(rows[:, :2], rows[:, 2])
-    found = regressions(rows.T @ rows, len(rows))[2, :2]
-    assert -found == pytest.approx(slopes / np.sqrt(squares / len(rows)), rel=0.01)
+    found, variances = nested_regressions(rows.T @ rows, len(rows))
+    assert found[2, :2] == pytest.approx(slopes, rel=0.01)
+    assert variances[2] == pytest.approx(squares / len(rows), rel=0.01)
 
 
-def test_clusters_at_a_price_are_those_of_scipys_ward():
-    points = np.random.default_rng(1).normal(size=(60, 3))
-    ours = cluster(points, np.ones(60), np.zeros(60, int), 60, price=2.0)
-    theirs = fcluster(ward(points), np.sqrt(8), "distance")  # a merge at height h costs h²/4
-    assert ((ours[:, None] == ours) == (theirs[:, None] == theirs)).all()
+@pytest.mark.parametrize(("price", "groups"), [(2.9, 2), (3.1, 1)])
+def test_two_points_merge_if_wards_cost_is_below_the_price(price, groups):
+    """Weights 2 and 6 at distance 2 cost 2 × 6 / 8 × 2² / 2 = 3."""
+    labels = cluster(np.array([[0.0], [2.0]]), np.array([2.0, 6.0]), np.zeros(2, int), 2, price)
+    assert len(set(labels)) == groups
+
+
+def test_clustering_recovers_separate_clouds():
+    rng = np.random.default_rng(1)
+    cloud = rng.integers(5, size=60)
+    points = 20 * np.eye(5)[cloud] + rng.normal(size=(60, 5))
+    labels = cluster(points, rng.uniform(1, 3, 60), np.zeros(60, int), 5, price=0)
+    assert ((labels[:, None] == labels) == (cloud[:, None] == cloud)).all()
 
 
 @pytest.mark.parametrize("most", [1, 3, 17])

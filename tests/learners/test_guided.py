@@ -14,10 +14,10 @@ from psdd_core.learners.ensemble import learner as ensemble
 from psdd_core.learners.ensemble import portfolio
 from psdd_core.learners.ensemble.rounds import RoundRecipe, guided_round
 from psdd_core.learners.growth.starts import compile_tree
-from psdd_core.learners.guided import forecast, ordering, shrinkage, statistics
 from psdd_core.learners.guided import learner as guided
+from psdd_core.learners.guided import ordering, recipes, regression, statistics
 from psdd_core.learners.guided.blurring import blurred
-from psdd_core.learners.guided.circuits import guided_circuit
+from psdd_core.learners.guided.circuits import guided_run
 from psdd_core.learners.guided.preparation import prepare
 from psdd_core.learners.guided.recipes import Recipe, changes
 from psdd_core.learners.task import Deadline, Task
@@ -35,6 +35,10 @@ AMPLE = 600
 
 def prepared_for(task):
     return prepare(task, Deadline(task, AMPLE))
+
+
+def guided_circuit(prepared, recipe, rng):
+    return guided_run(prepared, recipe, rng).validated()
 
 
 def free(count):
@@ -55,9 +59,10 @@ def test_any_recipe_gives_a_psdd_of_exactly_the_formula_that_scores_as_the_engin
         every = worlds(len(formula.variables))
         rows = np.vstack([skewed_rows(rng, table, rng.choice([1, 5, 200])), every[~table][:3]])
         prepared = prepared_for(Task(formula, rows, skewed_rows(rng, table, 20)))
+        recipe = Recipe(8, penalty=rng.choice([None, 1.0]))
         made = guided_round(
             prepared,
-            RoundRecipe(rng.choice(changes(Recipe(8)))(Recipe(8)), rng.choice([1, 3])),
+            RoundRecipe(rng.choice(changes(recipe, prepared))(recipe), rng.choice([1, 3])),
             np.random.default_rng(seed),
         )
         assert made.mixture.log_likelihoods(prepared.valid.rows) == pytest.approx(made.valid, abs=1e-4)
@@ -98,8 +103,8 @@ def test_a_table_too_wide_to_pair_is_learned(learn, monkeypatch):
         (limits, "PAIRED_VARIABLES", 30),
         (statistics, "KEPT_PAIRS", 20),
         (ordering, "GROUP", 20),
-        (forecast, "STRETCH", 8),
-        (shrinkage, "STRETCH", 8),
+        (regression, "BLOCK", 8),
+        (recipes, "LOGISTIC_VARIABLES", 20),
         (guided, "PATIENCE", 8),
         (portfolio, "PATIENCE", 1),
     ]:
@@ -145,7 +150,7 @@ def test_a_guided_circuit_sees_one_hot_columns(known):
     cells = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]).repeat([81, 233, 468, 109], axis=0)
     formula, rows = one_hot(cells, [2, 2], known)
     prepared = prepared_for(Task(formula, rows))
-    circuit = guided_circuit(prepared, Recipe.first(prepared), np.random.default_rng(0)).circuit
+    circuit = guided_circuit(prepared, Recipe.quick(prepared), np.random.default_rng(0)).circuit
     joint = np.exp(circuit.log_likelihoods(np.unique(rows, axis=0)[::-1])).reshape(2, 2)
     assert joint[:, 1] / joint.sum(axis=1) == pytest.approx([0.74, 0.19], abs=0.01)
 
@@ -201,7 +206,7 @@ def test_few_rows_leave_it_close_to_what_the_formula_alone_says(count):
     assert circuit.log_likelihoods(rows[count:]).mean() > -1.05 * 10 * np.log(4)
 
 
-def test_blurring_moves_numbers_one_bin_and_keeps_codes_shares_and_the_formula():
+def test_blurring_moves_numbers_to_nearby_bins_and_keeps_codes_shares_and_the_formula():
     rng = np.random.default_rng(0)
     code, size = rng.integers(5, size=400), rng.integers(5, size=400)
     cells = np.column_stack(
@@ -212,10 +217,13 @@ def test_blurring_moves_numbers_one_bin_and_keeps_codes_shares_and_the_formula()
     rule = parse("c1_0 -> ~c2_2", formula.variables).expr
     formula = Formula(conjunction([formula.expr, rule]), formula.variables, columns)
     prepared = prepared_for(Task(formula, rows, rows[:10]))
-    after = blurred(prepared, 0.5, rng).rows
-    moves = after.reshape(-1, 400, 4, 5).argmax(axis=3) - cells
-    assert abs(moves).max(axis=(0, 1)).tolist() == [0, 1, 1, 0]
-    assert after.mean(axis=0) == pytest.approx(rows.mean(axis=0), abs=0.03)
+    after, counts = blurred(prepared, 0.2, rng).train
+    codes, sizes, _, other_codes = after.reshape(-1, 4, 5).argmax(axis=2).T
+    assert (other_codes == np.array([0, 3, 1, 4, 2])[codes]).all()
+    spread = np.average(abs(sizes - after[:, 10:15].argmax(axis=1)), weights=counts)
+    assert 0.1 < spread - abs(cells[:, 1] - cells[:, 2]).mean() < 0.4
+    assert counts.sum() == pytest.approx(400)
+    assert counts @ after / 400 == pytest.approx(rows.mean(axis=0), abs=0.03)
     assert not (after[:, 5] & after[:, 12]).any()
 
 

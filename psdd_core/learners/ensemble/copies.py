@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from psdd_core.learners.guided.chain import Chain
-from psdd_core.learners.guided.forecast import Singles
+from psdd_core.learners.guided.regression import Singles
 from psdd_core.rows import Floats
 
 FORGETTING = 0.7
@@ -63,7 +63,7 @@ class CopyFitter:
 
     def __init__(self, chain: Chain, pooled: Floats, strength: float) -> None:
         self._chain, self._strength, self._free = chain, strength, np.flatnonzero(chain.free)
-        self._place, count = chain.place[self._free], len(self._free)
+        self._place, count = chain.position[self._free], len(self._free)
         self._by_variable = csr_array(
             (np.ones(count, np.float32), (self._place, np.arange(count))), (len(chain.order), count)
         )

@@ -17,6 +17,7 @@ from psdd_core.rows import Floats
 FIRST_COPIES, MOST_COPIES = 32, 128
 BULK, BULK_A_SECOND = 500_000, 10_000
 """How large a timed ensemble may grow, in elements, so that it stays quick to save and score."""
+THOROUGH_NODES = 5_000
 FEWEST_ROUNDS = 5
 """Several modest rounds mix better than one that takes all the room."""
 ALIKE = 0.01
@@ -28,7 +29,7 @@ PATIENCE = 100
 RoundChange = Callable[[RoundRecipe], RoundRecipe]
 
 
-def _changes(first: Recipe) -> list[RoundChange]:
+def _changes(first: Recipe, prepared: PreparedRows) -> list[RoundChange]:
     """They are tried in turn."""
 
     def of_circuit(change: Change) -> RoundChange:
@@ -38,11 +39,11 @@ def _changes(first: Recipe) -> list[RoundChange]:
         lambda r: replace(r, strength=max(r.strength / 4, 0.5)),
         lambda r: r,
         lambda r: replace(r, copies=min(2 * r.copies, MOST_COPIES)),
-        *map(of_circuit, changes(first)[:3]),
+        *map(of_circuit, changes(first, prepared)[:3]),
         lambda r: replace(r, strength=min(4 * r.strength, 2048)),
         lambda r: replace(r, passes=min(2 * r.passes, 24)),
         lambda r: replace(r, copies=max(r.copies // 2, 1)),
-        *map(of_circuit, changes(first)[3:]),
+        *map(of_circuit, changes(first, prepared)[3:]),
     ]
 
 
@@ -65,6 +66,7 @@ class Portfolio:
         """The rounds' mixture weights that suit the validation rows."""
         self._prepared, self._seed, self._rng = prepared, seed, np.random.default_rng(seed)
         self._make: RoundMaker = guided_round if guided else blind_round
+        self._guided, self._tried_thorough = guided, False
         self._members = members or inf
         self._most_copies = max(1, self._members / FEWEST_ROUNDS) if guided else 1
         self._most_bulk = inf if members else BULK + BULK_A_SECOND * seconds
@@ -72,11 +74,11 @@ class Portfolio:
         self._started, self._without_gain, self._best = 0, 0, -inf
 
         copies = min(max(int(prepared.train.total) // 10, 2), FIRST_COPIES)
-        circuit = Recipe.first(prepared)
+        circuit = Recipe.quick(prepared)
         if circuit.blur:  # on a small table, many narrow members predict a column better than a few wide ones
             circuit = replace(circuit, width=circuit.width // 4)
         self.first_recipe = RoundRecipe(circuit, copies, room=self._most_bulk / FEWEST_ROUNDS)
-        self._changes = _changes(circuit)
+        self._changes = _changes(circuit, prepared)
 
     @property
     def members(self) -> int:
@@ -127,6 +129,10 @@ class Portfolio:
         chances = earned * [made.recipe is not None for made in self.rounds]
         if not chances.any():  # a guided round takes at least twice as long as the Chow-Liu circuit
             return self.first_recipe, 2 * sum(made.seconds for made in self.rounds)
+        if self._guided and not self._tried_thorough:
+            self._tried_thorough = True
+            circuit = replace(self.first_recipe.circuit.thorough(self._prepared), nodes=THOROUGH_NODES)
+            return replace(self.first_recipe, circuit=circuit), 8 * self.rounds[-1].seconds
         parent = self.rounds[self._rng.choice(len(chances), p=chances / chances.sum())]
         change = self._changes[(self._started - 1) % len(self._changes)]
         return change(parent.recipe or self.first_recipe), 1.2 * parent.seconds + 1e-3

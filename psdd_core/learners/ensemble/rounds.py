@@ -11,12 +11,10 @@ import numpy as np
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.learners.ensemble.copies import Batch, CopyFitter, FittedCopies, around_random_rows, steps
-from psdd_core.learners.guided.blurring import blurred
 from psdd_core.learners.guided.chain import Chain, Moves
-from psdd_core.learners.guided.circuits import Validated, counted, guided_run, validated
-from psdd_core.learners.guided.forecast import Singles
+from psdd_core.learners.guided.circuits import Validated, fitted_by_counting, guided_run, validated
 from psdd_core.learners.guided.recipes import Recipe
-from psdd_core.learners.guided.shrinkage import shrunk
+from psdd_core.learners.guided.regression import Singles
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.rows import Floats
 from psdd_core.sampling.sampler import sample
@@ -51,7 +49,7 @@ class Round(NamedTuple):
 
     @classmethod
     def of(cls, member: Validated, recipe: RoundRecipe | None = None) -> "Round":
-        return cls(Mixture((member.circuit,), np.ones(1)), member.valid, recipe)
+        return cls(Mixture((member.circuit,), np.ones(1)), member.scores, recipe)
 
 
 RoundMaker = Callable[[PreparedRows, RoundRecipe, np.random.Generator, float], Round]
@@ -68,14 +66,11 @@ def guided_round(
 ) -> Round:
     """The copies are the members, unless the circuit alone suits the validation rows better."""
     last = time.time() + 0.85 * (until - time.time())
-    smoothed = blurred(prepared, recipe.circuit.blur, rng)
-    run = guided_run(smoothed, recipe.circuit, rng, until)
-    if not Chain.fits(run):
-        return Round.of(counted(run.circuit, prepared), recipe)
-    chain = Chain(run)
-    train, valid = chain.moves(smoothed.train.rows), chain.moves(prepared.valid.rows)
-    tuned, final = shrunk(chain, smoothed, train, valid)
-    scores = np.log(tuned.take(valid)).sum(axis=0)
+    guided = guided_run(prepared, recipe.circuit, rng, until)
+    if not (fitted := guided.fitted_chain):
+        return Round.of(guided.validated(), recipe)
+    run, smoothed, scores = guided.run, guided.prepared, fitted.scores
+    chain, train, valid, (tuned, final) = fitted
     recipe = replace(recipe, copies=max(1, int(min(recipe.copies, recipe.room / bulk(run.circuit)))))
     if recipe.copies > 1 and time.time() < last:
         copies, mixed = _copies(chain, smoothed, recipe, (train, valid), tuned, rng, last)
@@ -101,7 +96,7 @@ def _copies(
     held = Batch(chain.matrix(valid), prepared.valid.counts.astype(np.float32)[:, None])
     emphasis = _emphasis(prepared)
     start = around_random_rows(prepared.train.rows[::parts] * emphasis, recipe.copies, rng)
-    of_moves = emphasis[chain.order[chain.place]].repeat(2)[:, None]
+    of_moves = emphasis[chain.order[chain.position]].repeat(2)[:, None]
     fitter, tried = CopyFitter(chain, pooled, recipe.strength), []
     passes = recipe.passes * (2 if parts == 1 else 1)  # one batch has only the steps that it gets from passes
     for step, (counts, copies) in enumerate(steps(batches, start, fitter, passes, of_moves), 1):
@@ -133,7 +128,7 @@ def blind_round(
 ) -> Round:
     """The slides' sampler, which never sees the rows, and plain smoothed counts. It cannot be hurried."""
     circuit = sample(prepared.formula, Settings(seed=int(rng.integers(2**31)))).circuit
-    return Round.of(counted(circuit, prepared), recipe)
+    return Round.of(fitted_by_counting(circuit, prepared), recipe)
 
 
 def tree_round(

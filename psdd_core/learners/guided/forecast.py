@@ -1,157 +1,144 @@
-"""When rows look alike: when what is known of them forecasts the same values for the variables to come."""
+"""What each node of a circuit knows about the variables still to come, according to a regression.
 
-from collections.abc import Sequence
+Two nodes with nearly the same forecast can be merged with little loss. A forecast is updated from the
+values that a node has read, not from its rows, so a node that no training row reaches has a forecast too.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import cholesky, get_lapack_funcs
-from scipy.sparse import csc_array
+from scipy.special import expit
 
-from psdd_core.learners.guided.statistics import PreparedRows
-from psdd_core.rows import Floats, Indices, Rows
+from psdd_core.learners.guided.regression import Regression, Singles
+from psdd_core.rows import Floats, Indices
 
 Mask = NDArray[np.bool_]
-Singles = NDArray[np.float32]
 
-RIDGE = 1.0
-"""Rows' worth of doubt about every coefficient."""
-HORIZON, TABLE_HORIZON = 5, 20
-"""A column this many places ahead counts half: what is remembered for it may be forgotten on the way. The
-second holds where columns have many values, and so tell more about each other."""
-TARGETS = 32
-"""How many of the variables to come are forecast at a time."""
-FEW_GROUPS = 32
-"""Up to this many groups of rows are summed quicker by a dense product than by a sparse one."""
-STRETCH = 128
-"""A forecast looks at least this many variables back and ahead, and at most twice as many."""
+HORIZON = 20
+"""A column this many columns ahead counts half, since what is remembered for it may be lost on the way."""
+MOST_COORDINATES = 48
 
 
-def regressions(scatter: Floats, rows: float) -> Singles:
-    """In line j, minus the slopes of variable j on those before it, in deviations of what they leave of it.
+class Forecasts(NamedTuple):
+    """The forecasts of several nodes that have all read the variables before one position."""
 
-    `scatter` is the covariance matrix times the number of `rows`. A slope within one standard error of 0 is
-    dropped, and the others shrink.
-    """
-    # The lines of the inverse Cholesky factor hold all those regressions at once.
-    factor = cholesky(scatter + RIDGE * np.eye(len(scatter)), lower=True, check_finite=False)
-    squares = (inverse := get_lapack_funcs("trtri", (factor,))(factor, lower=True)[0]) ** 2
-    # Each further variable adds to the errors of the slopes, but not for the share of it that is only ridge:
-    # one that those before it determine would otherwise drown them all.
-    from_rows = np.maximum(1 - RIDGE * squares.sum(axis=1, keepdims=True), 0)
-    errors = np.cumsum(squares * from_rows, axis=0)
-    slopes: Singles = (inverse * np.maximum(1 - errors / (rows * squares + 1e-30), 0) * np.sqrt(rows)).astype(
-        np.float32
-    )
-    return slopes
+    position: int
+    cases: Floats
+    """About how many cases reach each node. It is above 0 even for a node that no training row reaches."""
+    values: Singles
+    """For each node, the regression's factors so far, and then the shifts in log-odds from `position` on."""
+
+    def take(self, nodes: Indices, cases: Floats) -> Forecasts:
+        """Copies of the given nodes' forecasts, with new numbers of cases."""
+        return Forecasts(self.position, cases, self.values[nodes])
+
+    def merged(self, groups: Indices) -> Forecasts:
+        """The mean forecast of each group of nodes. The groups are numbered from 0, and none is empty."""
+        cases, by_group = np.bincount(groups, self.cases), groups.argsort(kind="stable")
+        weighted = self.values[by_group] * (self.cases / cases[groups])[by_group, None].astype(np.float32)
+        starts = groups[by_group].searchsorted(np.arange(len(cases)))
+        return Forecasts(self.position, cases, np.add.reduceat(weighted, starts))
 
 
-class Forecast:
-    """What the variables so far say of those to come. Variables are named by their place among the `leaves`.
+class Forecaster:
+    """Updates and compares forecasts. `columns` has the column of each variable."""
 
-    A forecast is measured in standard deviations of what its regression leaves unexplained. Treating n rows
-    as if their forecasts were d further along therefore costs about n·d²/2 nats of likelihood. It costs
-    nothing for a variable that the formula has `fixed`; those are given as the bits of an integer.
-    """
+    def __init__(self, regression: Regression, columns: Indices) -> None:
+        self.regression = regression
+        self._count, self._reach = regression.slopes.shape
+        self._factors = regression.factors.shape[1]
+        self._column_rank = np.append(0, np.diff(columns[regression.order]) != 0).cumsum()
+        ends = [np.flatnonzero(weights)[-1] for weights in regression.factors.T]
+        self._product_ends = np.array([max(ends[f] for f in product) for product in regression.products])
+        """The position at which each product's value becomes known."""
+        # A padded factor has the value 1, so that products of any length fit one array.
+        longest = max(map(len, regression.products), default=0)
+        self._members = np.array([p + (-1,) * (longest - len(p)) for p in regression.products], np.intp)
 
-    def __init__(self, prepared: PreparedRows, leaves: Indices, rows: Rows) -> None:
-        self._prepared, self._leaves, self._rows = prepared, leaves, rows
-        self._window, self._horizon = (
-            range(0),
-            HORIZON if len(prepared.columns) == len(leaves) else TABLE_HORIZON,
-        )
+    def start(self, cases: float) -> Forecasts:
+        """The forecast of the root, which knows nothing yet."""
+        return Forecasts(0, np.array([cases]), np.zeros((1, self._factors + self._reach), np.float32))
 
-    def influence(self, place: int, ahead: range, fixed: int) -> tuple[float, int]:
-        """How far, squared, one variable moves the forecast of those `ahead`, and which moves most."""
-        targets, nearness = self._look(ahead)
-        if place not in self._window:
-            return 0.0, ahead.start
-        moves = self._slopes[targets, place - self._window.start] ** 2 * nearness
-        if fixed:
-            moves[self._masks([fixed])[0, targets]] = 0
-        return float(moves.sum()), ahead[moves.argmax()]
+    def shifts(self, forecasts: Forecasts) -> Singles:
+        """For each node, how far the log-odds of each variable to come lie from that variable's intercept."""
+        return forecasts.values[:, self._factors :]
 
-    def sums(self, group_of: Indices, groups: Indices, ahead: range, fixed: Sequence[int]) -> Floats:
-        """For each of the `groups`, the sum over its rows of their forecasts of the variables `ahead`.
+    def chances(self, forecasts: Forecasts, position: int) -> Floats:
+        """For each node, the probability that the variable at `position` is true."""
+        shifts, ahead = self.shifts(forecasts), position - forecasts.position
+        shift = shifts[:, ahead] if ahead < shifts.shape[1] else np.zeros(len(shifts))
+        chances: Floats = expit((shift + self.regression.intercepts[position]).clip(-12, 12), dtype=float)
+        return chances
 
-        `group_of` has an entry for each row, and `fixed` one for each of the `groups`.
+    def after(self, forecasts: Forecasts, read: Floats) -> Forecasts:
+        """The forecasts once each node has read the next variable, whose mean at each node is in `read`."""
+        regression, position, factors = self.regression, forecasts.position, self._factors
+        centred = (read - regression.means[position]).astype(np.float32)[:, None]
+        ahead, known = min(self._reach, self._count - position - 1), self.shifts(forecasts)[:, 1:]
+        values = np.empty((len(read), factors + ahead), np.float32)
+        shifts = np.multiply(centred, regression.slopes[position, :ahead], out=values[:, factors:])
+        shifts[:, : known.shape[1]] += known
+        if factors:
+            values[:, :factors] = forecasts.values[:, :factors] + centred * regression.factors[position]
+            if len(complete := np.flatnonzero(self._product_ends == position)):
+                members = self._members[complete]
+                products = np.where(members < 0, 1, values[:, members]).prod(axis=2)
+                shifts += products @ regression.product_slopes[complete, position + 1 :]
+        return Forecasts(position + 1, forecasts.cases, values)
+
+    def points(self, forecasts: Forecasts, stop: int, fixed: Mask | None) -> Singles:
+        """Coordinates in which merging n cases with a node at distance d loses about n × d² / 2 nats.
+
+        Only the variables before position `stop` count. `fixed` marks, for each node, the variables that its
+        formula leaves only one value, which cannot be predicted wrongly.
         """
-        span, nearness = self._look(ahead)
-        known, targets = span.start, np.arange(len(nearness))
-        if len(targets) > TARGETS:
-            targets = (self._explained[known - 1, span] * nearness).argpartition(-TARGETS)[-TARGETS:]
-        if len(groups) <= FEW_GROUPS:
-            sums = (groups[:, None] == group_of).astype(np.float32) @ self._table[:, :known]
-        else:
-            one_each = np.ones(len(group_of), np.float32), group_of, np.arange(len(group_of) + 1)
-            members = csc_array(one_each, shape=(max(group_of.max(), groups.max()) + 1, len(group_of)))
-            sums = (members @ self._table)[groups, :known]
-        forecasts: Floats = sums @ self._slopes[known + targets, :known].T * np.sqrt(nearness[targets])
-        if any(fixed):
-            kinds = {bits: kind for kind, bits in enumerate(dict.fromkeys(fixed))}
-            forecasts[self._masks(list(kinds))[:, known + targets][[kinds[bits] for bits in fixed]]] = 0
-        return forecasts
+        weights = self._weights(forecasts.position, stop)
+        points = self.shifts(forecasts)[:, : len(weights)] * np.sqrt(weights)
+        if fixed is not None:
+            points *= ~fixed[:, : len(weights)]
+        if self._factors:
+            # A factor whose product is incomplete shifts nothing yet, but it must be remembered.
+            worth = self._factor_worth(forecasts.position, forecasts.position, weights).sum(axis=1)
+            points = np.hstack([points, forecasts.values[:, : self._factors] * np.sqrt(worth)])
+        shares = (forecasts.cases / forecasts.cases.sum()).astype(np.float32)
+        points -= shares @ points
+        if points.shape[1] > MOST_COORDINATES:
+            points = points[:, (shares @ points**2).argpartition(-MOST_COORDINATES)[-MOST_COORDINATES:]]
+        return points
 
-    def _look(self, ahead: range) -> tuple[slice, Floats]:
-        """Regress in a window around the start of `ahead`. Returns the part ahead, and how near each is."""
-        count = len(self._leaves)
-        start = max(0, min((ahead.start // STRETCH - 1) * STRETCH, count - 3 * STRETCH))
-        if (window := range(start, min(count, start + 3 * STRETCH))) != self._window:
-            variables = self._leaves[start : window.stop]
-            scatter = self._prepared.pairs(variables).scatter
-            self._window, self._slopes = window, regressions(scatter, self._prepared.train.total)
-            self._explained = np.cumsum(self._slopes.T**2 * scatter.diagonal()[:, None], axis=0)
-            self._table = self._rows.take(variables, axis=1).astype(np.float32)
-            self._columns = np.append(0, np.diff(self._prepared.column_of[variables]) != 0).cumsum()
-        columns = self._columns[span := slice(ahead.start - start, min(ahead.stop, window.stop) - start)]
-        return span, self._horizon / (self._horizon + columns - columns[0])
+    def influence(self, position: int, targets: range) -> Singles:
+        """How far the variable at `position` moves the point of each of the `targets`, squared."""
+        weights = self._weights(targets.start, targets.stop)
+        slopes = self.regression.slopes[position, targets.start - position - 1 :][: len(weights)]
+        moves = np.zeros_like(weights)
+        moves[: len(slopes)] = slopes**2 * weights[: len(slopes)]
+        if self._factors:
+            moves += self.regression.factors[position] ** 2 @ self._factor_worth(
+                position, targets.start, weights
+            )
+        return moves
 
-    def _masks(self, sets: Sequence[int]) -> Mask:
-        """Each set of places, over the window."""
-        start, length = self._window.start, len(self._window) // 8 + 1
-        octets = b"".join((bits >> start & (1 << 8 * length) - 1).to_bytes(length, "little") for bits in sets)
-        return (
-            np.unpackbits(np.frombuffer(octets, np.uint8), bitorder="little")
-            .view(bool)
-            .reshape(len(sets), -1)
+    def _weights(self, start: int, stop: int) -> Singles:
+        """How much a squared shift matters, for each variable from `start` on that is within reach."""
+        span = slice(start, min(stop, start + self._reach))
+        nearness = HORIZON / (HORIZON + self._column_rank[span] - self._column_rank[start])
+        return self.regression.scales[span] ** 2 * nearness.astype(np.float32)
+
+    def _factor_worth(self, position: int, start: int, weights: Singles) -> Singles:
+        """For each factor and each variable from `start` on, the mean squared move per unit of the factor.
+
+        It counts the products that are still incomplete before `position`.
+        """
+        incomplete = np.flatnonzero(self._product_ends >= position)
+        members = self._members[incomplete]
+        variances = np.append(self.regression.factor_variances + 1e-6, 1)[members]
+        partners = np.zeros((self._factors + 1, len(incomplete)), np.float32)
+        partners[members, np.arange(len(incomplete))[:, None]] = (
+            variances.prod(axis=1, keepdims=True) / variances
         )
-
-
-def cluster(points: Floats, sizes: Floats, kinds: Indices, most: int, price: float) -> Indices:
-    """Ward's clustering of weighted points, in which different `kinds` never meet. Returns their clusters.
-
-    Merging goes on while it costs under `price` nats, and further if there are more than `most` clusters.
-    SciPy's takes no weights, and this one merges many mutually nearest pairs at once.
-
-    >>> cluster(np.array([[0.0], [5.0], [0.1], [0.0]]), np.ones(4), np.array([7, 7, 7, 8]), 4, 1.0).tolist()
-    [0, 1, 0, 2]
-    """
-    labels = np.arange(len(points))
-    # Exact ties would leave one mutual pair a round.
-    points = np.concatenate([points, 1e-4 * np.sin(labels)[:, None]], axis=1)
-    sizes, mixed = sizes.copy(), kinds.any()
-    while (count := len(points)) > 1:
-        costs = points @ points.T
-        halves, inverses = costs.diagonal() / 2, 1 / sizes
-        costs = (np.add.outer(halves, halves) - costs) / np.add.outer(inverses, inverses)
-        if mixed:
-            costs[kinds[:, None] != kinds] = np.inf
-        costs.ravel()[:: count + 1] = np.inf
-        nearest, own = costs.argmin(axis=1), np.arange(count)
-        cost = costs[own, nearest]
-        kept = ((nearest[nearest] == own) & (own < nearest)).nonzero()[0]
-        kept = kept[cost[kept].argsort()]
-        cheap = int(cost[kept].searchsorted(price))
-        if count - most > cheap:  # a pair dearer than the next `count - most` merges may never be needed
-            bar = min(np.sort(cost)[count - most - 1], 1e300)
-            cheap = max(cheap, min(count - most, int(cost[kept].searchsorted(bar * 1.001 + 1e-9))))
-        if not cheap:
-            break
-        gone = nearest[kept := kept[:cheap]]
-        sizes[kept] += sizes[gone]
-        points[kept] += (points[gone] - points[kept]) * (sizes[gone] / sizes[kept])[:, None]
-        stays = np.ones(count, bool)
-        stays[gone] = False
-        number = stays.cumsum() - 1
-        number[gone] = number[kept]
-        labels, points, sizes, kinds = number[labels], points[stays], sizes[stays], kinds[stays]
-    return labels
+        return partners[:-1] @ (
+            self.regression.product_slopes[incomplete, start : start + len(weights)] ** 2 * weights
+        )

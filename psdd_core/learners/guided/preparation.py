@@ -9,7 +9,7 @@ import numpy as np
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.descent import drawn_paths
 from psdd_core.circuit.fitting import fit
-from psdd_core.learners.guided.circuits import guided_circuit
+from psdd_core.learners.guided.circuits import guided_run
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.statistics import DistinctRows, PreparedRows
 from psdd_core.learners.task import Deadline, Task
@@ -18,6 +18,8 @@ from psdd_core.sampling.sampler import compile_circuit
 
 FEW_CELLS, MOST_CELLS = 2_000_000, 40_000_000
 """A table of few cells is always used whole. If time or memory is short for a larger one, it is sampled."""
+SMALL_CELLS, DRAWS = 200_000, 4
+"""In a table of at most this many cells, each missing cell is drawn this many times."""
 MOST_REDRAWS = 6
 FEW_ROWS, MANY_ROWS = 2_000, 10_000
 """Missing cells are redrawn in few rows first, and then in more and more rows while time allows."""
@@ -25,7 +27,7 @@ FEW_ROWS, MANY_ROWS = 2_000, 10_000
 
 def prepare(task: Task, deadline: Deadline) -> PreparedRows:
     """Drop the rows that break the formula, set validation rows aside, and draw the missing cells."""
-    rng, task = np.random.default_rng(task.seed), task.lawful()
+    rng, task = np.random.default_rng(task.seed), task.obeying()
     most = _most_rows(task.train, deadline.seconds)
     train = task.cases.at_most(most, rng)
     valid = (task.valid_cases or train.take(slice(0))).at_most(most, rng)
@@ -35,14 +37,22 @@ def prepare(task: Task, deadline: Deadline) -> PreparedRows:
     if min(train.rows.min(initial=0), valid.rows.min(initial=0)) > MISSING:
         return PreparedRows.of(task.formula, train, valid, refit, rng)
 
+    # A small table is cheap to learn well, and each of its rows matters more.
+    is_small = len(train.rows) <= FEW_ROWS and train.rows.size <= SMALL_CELLS
+
     def completed(circuit: Circuit, most_rows: int) -> PreparedRows:
-        parts = [_with_drawn_cells(cases.at_most(most_rows, rng), circuit, rng) for cases in (train, valid)]
+        draws = DRAWS if is_small else 1
+        parts = [
+            _with_drawn_cells(each.at_most(most_rows, rng), circuit, draws, rng) for each in (train, valid)
+        ]
         return PreparedRows.of(task.formula, parts[0], parts[1], refit, rng)
 
-    def learned_from(prepared: PreparedRows) -> Circuit:
+    def learned_from(prepared: PreparedRows, thorough: bool) -> Circuit:
         deadline.report("Filling in missing cells")
-        until = time.time() + deadline.left / 2
-        return guided_circuit(replace(prepared, refit=False), Recipe.first(prepared), rng, until).circuit
+        until, recipe = time.time() + deadline.left / 2, Recipe.quick(prepared)
+        if thorough:
+            recipe = replace(recipe.thorough(prepared), width=64)
+        return guided_run(replace(prepared, refit=False), recipe, rng, until).validated().circuit
 
     def is_late(share: float = 0.15) -> bool:
         return deadline.spent > share * deadline.seconds
@@ -51,22 +61,23 @@ def prepare(task: Task, deadline: Deadline) -> PreparedRows:
     # from a circuit that was learned from the previous draw.
     first = train.at_most(FEW_ROWS // 2, rng)
     circuit = fit(compile_circuit(task.formula), first.rows, weights=first.counts, out_of_time=is_late)
-    for _ in range(_redraws(first)):
+    for remaining in reversed(range(_redraws(first) + is_small)):
         if not is_late():
-            circuit = learned_from(completed(circuit, FEW_ROWS))
-    prepared = completed(circuit, most_rows := MANY_ROWS)
-    while most_rows < len(train.rows) + MANY_ROWS and not is_late(0.3):
-        prepared = completed(learned_from(prepared), most_rows := 5 * most_rows)
-    return prepared
+            circuit = learned_from(completed(circuit, FEW_ROWS), thorough=is_small and remaining < 2)
+    most_rows = MANY_ROWS
+    while not is_small and most_rows < len(train.rows) + MANY_ROWS and not is_late(0.3):
+        circuit = learned_from(completed(circuit, most_rows), thorough=False)
+        most_rows *= 5
+    return completed(circuit, most_rows)
 
 
-def _with_drawn_cells(cases: Cases, circuit: Circuit, rng: np.random.Generator) -> Cases:
-    """Draw each row's missing cells from the circuit, given the row's other cells."""
-    cases = cases.divided(cases.rows.min(axis=1) == MISSING)
+def _with_drawn_cells(cases: Cases, circuit: Circuit, draws: int, rng: np.random.Generator) -> Cases:
+    """Draw each case's missing cells from the circuit, given its other cells. The `draws` share its count."""
+    cases = Cases(cases.rows, draws * cases.weights).divided(cases.rows.min(axis=1) == MISSING, FEW_ROWS)
     rows = cases.rows.copy()
     incomplete = rows.min(axis=1) == MISSING
     rows[incomplete] = drawn_paths(circuit, rows[incomplete], rng)
-    return Cases(rows, cases.counts)
+    return Cases(rows, cases.weights / draws)
 
 
 def _redraws(cases: Cases) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -89,6 +89,13 @@ class PreparedRows:
     def final_cases(self) -> Cases:
         """All the cases that count in the final weights."""
         return self.train.cases + self.valid.cases if self.refit else self.train.cases
+
+    @cached_property
+    def unsplit(self) -> PreparedRows:
+        """These rows, with all the cases that count in the final weights as training cases."""
+        if not self.refit:
+            return self
+        return replace(self, train=DistinctRows.of(self.final_cases, np.random.default_rng(0)), refit=False)
 
     @cached_property
     def means(self) -> Floats:
