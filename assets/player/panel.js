@@ -14,7 +14,9 @@ class Panel {
       iconButton("plus", "Zoom in", () => this.zoom(1.3)),
       iconButton("fit", "Fit the whole drawing", () => this.fit()),
       iconButton("enlarge", "Show only this drawing, or all drawings again", () => stage.enlarge(this)));
-    const tools = make("span.tools", {}, zoom, ...(send ? view.actions : []).map(actionButton));
+    const other = stage.walkthrough.views[view.alternative];
+    const swap = other && make("button.way.swap", { onclick: () => stage.swap() }, other.title);
+    const tools = make("span.tools", {}, zoom, swap, ...(send ? view.actions : []).map(actionButton));
     this.legend = [view.legend, send && view.hint].filter(Boolean).join(" ");
     this.caption = make("figcaption", {}, this.legend);
     this.element = make("figure.view", { style: `flex-grow: ${10 * (view.width || 1)}` },

@@ -42,14 +42,15 @@ class Stage {
     this.state = state;
     this.popup?.remove();
     this.card?.remove();
-    for (const key of state.views.filter((key) => !this.panels.has(key))) {
+    const keys = state.views.map((key) => (this.swapped && views[views[key].alternative] ? views[key].alternative : key));
+    for (const key of keys.filter((key) => !this.panels.has(key))) {
       const panel = new (views[key].map ? MapPanel : Drawing)(views[key], this);
       const earlier = this.earlierPanels?.get(key);
       if (earlier?.svg) panel.moveBarsFrom?.(earlier);
       this.panels.set(key, panel);
     }
     this.earlierPanels = null;
-    this.staged = state.views.map((key) => this.panels.get(key));
+    this.staged = keys.map((key) => this.panels.get(key));
     this.element.classList.toggle("phone", (this.phone = this.narrow));
     if (this.phone) this.showOne();
     else this.showAll();
@@ -110,6 +111,13 @@ class Stage {
       for (const child of [...parent.children]) if (!elements.includes(child)) child.remove();
       elements.forEach((each, at) => parent.children[at] === each || parent.insertBefore(each, parent.children[at]));
     }
+  }
+
+  // Show each view's alternative in its place, or the views themselves again.
+  swap() {
+    this.swapped = !this.swapped;
+    this.show(this.state);
+    this.element.querySelector(".swap")?.focus();
   }
 
   enlarge(panel) {

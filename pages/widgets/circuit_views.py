@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
-from typing import get_args
 
 import streamlit as st
 
@@ -13,12 +12,12 @@ from pages.widgets.files import download
 from pages.widgets.player import player
 from psdd_core.circuit.mixture import members
 from psdd_core.drawing.circuit import Notation
-from psdd_core.drawing.export import Format
 from psdd_core.errors import PsddError
+from psdd_core.sampling.settings import Override
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.story import Story
 from psdd_core.walkthroughs.walkthrough import Event
-from psdd_core.workspace.jobs.circuit_drawing import CircuitDrawing
+from psdd_core.workspace.jobs.circuit_drawing import CircuitDrawing, table_cases
 from psdd_core.workspace.jobs.comparing import effects_request
 from psdd_core.workspace.resolved import Resolved
 
@@ -31,108 +30,141 @@ _switch = partial(st.segmented_control, required=True, label_visibility="collaps
 
 
 def _sample() -> Hashable:
+    """Changes whenever the sampler starts from other settings."""
     return state.workspace().basis("overrides")
 
 
-def _shown() -> Hashable:
+def _shown_circuit() -> Hashable:
     workspace = state.workspace()
-    return (
-        workspace.basis("edits") if view.value == "circuit" and workspace.selected != "sampled" else _sample()
-    )
+    if view.value == "circuit" and workspace.selected != "sampled":
+        return workspace.basis("edits")
+    return _sample()
+
+
+def _shown_member() -> Hashable:
+    return _shown_circuit(), member.value
 
 
 view = state.Linked("view", "steps", among=VIEWS)
 notation = state.Linked[Notation]("notation", "boxes", among=NOTATIONS)
 step = state.Linked[int | None]("step", None, _sample)
-member = state.Kept("member", 0, _shown)
-node = state.Linked[tuple[int, ...]]("node", (), lambda: (_shown(), member.value))
-"""Where to look in a large circuit: the elements passed over, then the node's address."""
-overridden = state.Kept[tuple[tuple[int, ...], int] | None]("overridden", None, _sample)
-"""The node and step of the latest override, until the player has been sent back there."""
-asked = state.Linked[int | None]("effects", None, lambda: (_sample(), node.value))
-"""The step at which the user asked for effects that are too dear to work out unasked."""
+member = state.Kept("member", 0, _shown_circuit)
+node = state.Linked[tuple[int, ...]]("node", (), _shown_member)
+"""Where to look in a large circuit: how many of the node's elements to skip, and then the node's address."""
+_pages_left = state.Kept[tuple[Place, ...]]("pages-left", (), _shown_member)
+"""The places that the user has left, so that Up returns to the same page of a node's elements."""
+_changed_choice = state.Kept[Override | None]("changed-choice", None, _sample)
+"""The override that was just made or undone, until the player has been sent to the step of its choice."""
+_asked = state.Linked[int | None]("effects", None, lambda: (_sample(), node.value))
+"""The step at which the user asked for effects that take long to compute."""
+_weight = state.Kept[int | None](
+    "weight", None, lambda: (_shown_member(), state.workspace().overrides, node.value)
+)
+"""The drawn element whose weight the user has clicked."""
 
 
 def steps_view(resolved: Resolved) -> None:
     story = _story(resolved)
-    if overridden.value:
-        # A large circuit shows other nodes after an override, so the step may have moved, or left the window.
-        address, position = overridden.value
-        if story.frame(address, position) is None and not resolved.refused_override:
-            node.value = 0, *address
+    if override := _changed_choice.value:
+        # The choice may have been made in another part of a large circuit, or that part may have moved.
+        if story.frame_of(override) is None and not resolved.refused_override:
+            _open(work.run(resolved.run_inputs.drawn_place, override.address))
             story = _story(resolved)
-        step.value, overridden.value = story.frame(address, position), None
-    on_step, on_action = step.set, partial(_act, resolved, story)
-    player(story.walkthrough, "sampler", step=step.value or 0, on_step=on_step, on_action=on_action)
+        step.value, _changed_choice.value = story.frame_of(override), None
+    on_action = partial(_act, resolved, story)
+    player(story.walkthrough, "sampler", step=step.value or 0, on_step=step.set, on_action=on_action)
     text.terms(*STEP_TERMS)
 
 
-def _story(resolved: Resolved) -> Story:
-    try:
-        return work.run(
-            resolved.run_inputs.story, Place.linked(node.value), effects_request(resolved, asked.value)
-        )
-    except PsddError as error:
-        if asked.value is None:
-            raise
-        asked.reset()
-        text.notice(f"The other ways could not be compared. {error}")
-        return _story(resolved)
-
-
 def finished_view(resolved: Resolved) -> None:
+    _changed_choice.reset()
     toolbar, problems = st.container(horizontal=True, vertical_alignment="center"), st.container()
     with toolbar:
         notation.widget(_switch, "Notation", NOTATIONS, format_func=NOTATIONS.get)
         if (count := len(members(resolved.model))) > 1:
             choose = partial(st.selectbox, label_visibility="collapsed", width=150)
             member.widget(choose, "Member", range(count), format_func=lambda at: f"Member {at + 1}")
-        viewing = CircuitDrawing.of(resolved, min(member.value, count - 1))
-        viewing = replace(
-            viewing, place=Place.linked(node.value) if node.value else None, notation=notation.value
-        )
+        drawing = CircuitDrawing.of(resolved, min(member.value, count - 1))
+        drawing = replace(drawing, place=Place.linked(node.value), notation=notation.value)
         try:
-            viewing = replace(
-                viewing, followed=following.follow_controls(resolved, viewing.circuit, node.reset)
-            )
+            followed = following.follow_controls(resolved, drawing.circuit, node.reset)
+            drawing = replace(drawing, followed=followed)
         except PsddError as error:
             with problems:
                 text.error(error)
         with st.popover("Download", icon=":material/download:"):
-            st.caption("A picture of what is shown, with the map:")
-            with st.container(horizontal=True):
-                for format in get_args(Format):
-                    download(format.upper(), f"circuit.{format}", partial(work.run, viewing.file, format))
             st.caption("The whole circuit. Keep its files together:")
             model_downloads(resolved, "explore")
-    player(work.run(viewing.walkthrough), "finished", on_action=partial(_act, resolved, None))
+            dot_help = (
+                "The top of the circuit, for Graphviz. For a picture, use the drawing's download button."
+            )
+            download("DOT", "circuit.dot", partial(work.run, drawing.dot), help=dot_help)
+    rows = table_cases(resolved)
+    walkthrough = work.run(drawing.walkthrough, rows)
+    if (element := _weight.value) is not None and f"w{element}" in walkthrough.clicks:
+        card = work.run_long("Reading the weight", 60, drawing.weight_card, element, rows)
+        walkthrough = replace(
+            walkthrough, frames=[replace(walkthrough.frames[0], card=card, focus=[f"w{element}"])]
+        )
+    player(walkthrough, "finished", on_action=partial(_act, resolved, drawing))
     text.terms(*CIRCUIT_TERMS)
 
 
 def undo_button() -> None:
     if made := state.workspace().overrides:
-        undo = partial(state.change, overrides=made[:-1])
-        label = f"Undo ({len(made)})"
-        st.button(label, icon=":material/undo:", on_click=undo, help="Take back your last choice by hand.")
+        help = "Take back your last choice, and go to its step."
+        st.button(f"Undo ({len(made)})", icon=":material/undo:", on_click=_undo, help=help)
 
 
-def _act(resolved: Resolved, story: Story | None, event: Event) -> None:
-    shown = resolved.workspace.selected
-    if resolved.workspace.structure(shown) != state.workspace().structure(shown):
-        return  # the click came together with a change that has replaced its circuit
-    if event.name == "open":
-        _go(Place(*event.value))
-    elif event.name == "jump":
-        _go(work.run(Place.of, members(resolved.model)[member.value], *event.value))
-    elif event.name == "effects":
-        asked.value = step.value = event.value
-    elif event.name == "finish":
-        view.value = "circuit"
-    elif story and (override := story.override(event)):
-        state.change(overrides=(*resolved.run_inputs.settings.overrides, override))
-        overridden.value = story.moments[event.value][:2]
+def _undo() -> None:
+    if made := state.workspace().overrides:
+        state.change(overrides=made[:-1])
+        _changed_choice.value = made[-1]
 
 
-def _go(place: Place) -> None:
-    node.value = (place.skip, *place.address) if place != Place() or following.what.value else ()
+def _story(resolved: Resolved) -> Story:
+    request = effects_request(resolved, _asked.value)
+    try:
+        return work.run(resolved.run_inputs.story, Place.linked(node.value), request)
+    except PsddError as error:
+        if _asked.value is None:
+            raise
+        _asked.reset()
+        text.notice(f"The other ways could not be compared. {error}")
+        return _story(resolved)
+
+
+def _act(resolved: Resolved, shown: Story | CircuitDrawing, event: Event) -> None:
+    selected = resolved.workspace.selected
+    if resolved.workspace.structure(selected) != state.workspace().structure(selected):
+        return  # The click arrived together with a change that has replaced its circuit.
+    match event.name, shown:
+        case "open", _:
+            _open(_place(event))
+        case "up", _:
+            above = _place(event)
+            _open(next((page for page in _pages_left.value if page.address == above.address), above))
+        case "jump", _:
+            drawing = shown if isinstance(shown, CircuitDrawing) else CircuitDrawing.of(resolved)
+            _open(work.run(drawing.place_of, *event.value))
+        case "weight", _:
+            _weight.value = None if _weight.value == event.value else event.value
+        case "effects", _:
+            _asked.value = step.value = event.value
+        case "finish", _:
+            view.value = "circuit"
+        case "override", Story() as story if override := story.override(event):
+            state.change(overrides=(*resolved.run_inputs.settings.overrides, override))
+            _changed_choice.value = override
+
+
+def _place(event: Event) -> Place:
+    address, skip = event.value
+    return Place(tuple(address), skip)
+
+
+def _open(place: Place) -> None:
+    left = Place.linked(node.value)
+    _pages_left.value = left, *(page for page in _pages_left.value if page.address != left.address)
+    node.value = () if place == Place() else (place.skip, *place.address)
     step.reset()

@@ -1,6 +1,6 @@
-"""Which world's way through the circuit is lit."""
+"""The controls that choose a world or a row, whose path through the circuit is then highlighted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
@@ -13,15 +13,23 @@ from psdd_core.walkthroughs.following import Followed
 from psdd_core.workspace.jobs.circuit_drawing import likeliest_world, rows_to_follow
 from psdd_core.workspace.resolved import Resolved
 
-WHAT = {"": "Follow nothing", "world": "Follow a world", "row": "Follow a row"}
+WHAT = {"": "Follow a path…", "world": "Follow the likeliest world", "row": "Follow a row"}
+
+
+def _problem() -> Hashable:
+    """A row's number and a world's condition mean nothing for another formula, table or uploaded circuit."""
+    workspace = state.workspace()
+    stored = workspace.selected == "stored" and workspace.structure("stored")
+    return workspace.table_key, tuple(workspace.formula.split()), workspace.variables, stored
+
 
 what = state.Linked("follow", "", among=WHAT)
-_row = state.Linked("follow-row", 1, among=range(1, 10**9))
-_world = state.LinkedUnlessPrivate("follow-world", "")
+_row = state.Linked("follow-row", 1, _problem, among=range(1, 10**9))
+_world = state.LinkedUnlessPrivate("follow-world", "", _problem)
 
 
 def follow_controls(resolved: Resolved, circuit: Circuit, on_change: Callable[[], None]) -> Followed | None:
-    """May raise PsddError, after its controls are drawn."""
+    """Draw the controls, and return what they choose. A bad row or condition then raises PsddError."""
 
     def control(setting: state.Kept[Any], make: Callable[..., Any], *args: Any, **options: Any) -> Any:
         def commit(value: Any) -> None:
@@ -30,10 +38,12 @@ def follow_controls(resolved: Resolved, circuit: Circuit, on_change: Callable[[]
 
         return setting.widget(partial(make, label_visibility="collapsed", **options), *args, commit=commit)
 
-    match control(what, st.selectbox, "Follow", list(WHAT), format_func=WHAT.get, width=165):
+    match control(what, st.selectbox, "Follow", list(WHAT), format_func=WHAT.get, width=230):
         case "world":
-            hint = "The likeliest, or the likeliest in which…"
-            given = control(_world, st.text_input, "A formula that holds there", placeholder=hint, width=300)
+            hint = "A condition (optional)"
+            given = control(
+                _world, st.text_input, "A formula that the world must satisfy", placeholder=hint, width=300
+            )
             return work.run(likeliest_world, circuit, given)
         case "row":
             rows = rows_to_follow(resolved)

@@ -1,4 +1,4 @@
-"""The one player. It steps in the browser, and calls back only for actions and a step that has settled."""
+"""The one player. It steps in the browser, and calls back only for actions and when stepping pauses."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,13 +1,17 @@
-"""A bounded part of a circuit as a graph, in either notation.
+"""Draws a part of a circuit as a graph, with paired boxes or with AND and OR gates.
 
-Ids: node n is `n{n}`, and a leaf is repeated wherever it is used. Element e is `e{e}`, the weighted edge into
-it `w{e}`, and the edges to its prime and sub `p{e}` and `s{e}`. The elements left out of n are `b{n}`,
-before those drawn, and `m{n}`, after them.
+These are the ids by which a walkthrough highlights the parts of the drawing:
+
+    n{n}        node n. A leaf is drawn again wherever it is used.
+    e{e}        element e
+    w{e}        the edge into element e, which carries its weight
+    p{e}, s{e}  the edges from element e to its prime and to its sub
+    b{n}, m{n}  the boxes that stand for the elements of node n before, and after, those that are drawn
 """
 
 import math
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from psdd_core.circuit.circuit import NEGATIVE, POSITIVE, Circuit
@@ -24,34 +28,33 @@ from psdd_core.drawing.layout import (
     table,
 )
 from psdd_core.drawing.names import literal_text
+from psdd_core.drawing.shapes import text_width
 from psdd_core.figures import from_log
 
 Notation = Literal["boxes", "gates"]
 Part = Mapping[int, Sequence[int]]
-"""The nodes to draw, top first, each with the elements to draw. A decision node with none is folded."""
+"""The nodes to draw, top first, each with its elements to draw. A node with none is folded, and marked ⊞."""
 
 LEGENDS: dict[Notation, str] = {
-    "boxes": "A round node picks one of its elements. An element is a pair of boxes: prime, then sub.",
-    "gates": "∨ picks one of its elements, by the weights. ∧ is an element: prime left, sub right.",
+    "boxes": "A rounded node chooses one of its elements. An element is a blue prime and an orange sub.",
+    "gates": "∨ chooses one of its elements. ∧ is an element, with a blue prime and an orange sub.",
 }
 
 
 def visible_part(
-    circuit: Circuit,
-    root: int | None = None,
-    limit: int = 60,
-    widest: int = 12,
-    skip: int = 0,
-    levels: float = math.inf,
+    circuit: Circuit, root: int | None = None, limit: int = 60, widest: int = 12, skip: int = 0
 ) -> Part:
-    """Breadth first from `root`: at most `limit` elements, `widest` a node, after the root's first `skip`."""
+    """Open nodes breadth first from `root`, until `limit` elements are drawn.
+
+    At most `widest` elements of each node are drawn. The first `skip` elements of `root` are left out.
+    """
     top = circuit.root if root is None else root
     part: dict[int, Sequence[int]] = {top: ()}
-    queue = deque([(top, 1)])
+    queue = deque([top])
     while queue:
-        node, level = queue.popleft()
+        node = queue.popleft()
         elements = circuit.elements(node)[skip if node == top else 0 :][:widest]
-        if node != top and (len(elements) > limit or level > levels):
+        if node != top and len(elements) > limit:
             continue
         limit -= len(elements)
         part[node] = elements
@@ -59,12 +62,12 @@ def visible_part(
             for child in (int(circuit.prime[element]), int(circuit.sub[element])):
                 if child not in part and circuit.elements(child):
                     part[child] = ()
-                    queue.append((child, level + 1))
+                    queue.append(child)
     return part
 
 
 def ways_on(circuit: Circuit, part: Part) -> dict[str, tuple[int, int]]:
-    """For the id of each ⊞, the `root` and `skip` of the part behind it."""
+    """For the id of each ⊞, the `root` and `skip` for `visible_part` that show what it hides."""
     ways = {}
     for node, shown in part.items():
         elements = circuit.elements(node)
@@ -93,7 +96,7 @@ def position_text(elements: range, some: Sequence[int]) -> str:
 
 
 def leaf_text(circuit: Circuit, leaf: int, weights: bool = True) -> str:
-    """X, ¬X, or for a Bernoulli leaf the probability of X."""
+    """X or ¬X. A Bernoulli leaf shows the probability of X, or ⊤ if weights are not shown."""
     variable, kind = circuit.variables[circuit.vnode[leaf]], circuit.kind[leaf]
     if kind in (NEGATIVE, POSITIVE):
         return literal_text(variable, kind == POSITIVE, circuit.columns)
@@ -103,6 +106,12 @@ def leaf_text(circuit: Circuit, leaf: int, weights: bool = True) -> str:
 
 def weight_text(log_weight: float) -> str:
     return from_log(log_weight, 2)
+
+
+def cell_width(texts: Iterable[str]) -> str:
+    """A width that holds any of these texts, in whichever of the fonts the browser picks."""
+    widths = (text_width(line, 16) + 8 for text in texts for line in text.split("\n"))
+    return str(round(max([22, *widths])))
 
 
 def circuit_graph(
@@ -115,33 +124,61 @@ def circuit_graph(
     prefix: str = "",
     inline: bool = False,
     notes: Mapping[int, str] | None = None,
+    sideways: bool = False,
 ) -> DotGraph:
-    """`captions` stand in decision nodes. `prefix` starts every id, to tell two drawings apart.
-
-    With `inline`, a folded node is drawn in its element's box, as a leaf is. `notes` go beside elements.
+    """
+    Args:
+        circuit: The circuit.
+        part: What to draw of it. By default, as much as `visible_part` gives.
+        notation: Paired boxes, or gates.
+        captions: The label of each node that has one. A leaf without one shows its literal.
+        weights: Whether to draw the weights.
+        prefix: Starts every id, to tell two drawings apart.
+        inline: Whether a folded node is drawn inside its element's box, as a leaf is.
+        notes: A few words for the edges into some elements.
+        sideways: Whether the circuit grows to the right, so that a node's elements are the rows of a table.
     """
     graph = digraph(ordering="out", nodesep="0.1", ranksep="0.28" if weights else "0.48")
-    part, faces = visible_part(circuit) if part is None else part, captions or {}
+    part, labels = visible_part(circuit) if part is None else part, captions or {}
     inline = inline and notation == "boxes"
     colours: dict[int, str] = {}
+    entry, exits = ("w", {"p": "n", "s": "e"}) if sideways else ("n", {"p": "s", "s": "s"})
+    if sideways:
+        graph.graph_attr.update(rankdir="LR", nodesep="0.06")
+
+    def leaf_label(node: int) -> str:
+        caption = labels.get(node)
+        return caption if isinstance(caption, str) else leaf_text(circuit, node, weights)
 
     def leaf(name: str, node: int, colour: str) -> None:
-        text = label(leaf_text(circuit, node, weights))
+        text = label(leaf_label(node))
         graph.node(name, text, id=f"{prefix}n{node}", shape="box", fillcolor=colour)
 
-    def element(number: int) -> None:
+    def cell_label(child: int) -> Face:
+        if not circuit.elements(child):
+            return leaf_label(child)
+        return labels.get(child, "") if inline and not part[child] else "•"
+
+    def width_for(children: Iterable[int]) -> str:
+        texts = {child: content for child in children if isinstance(content := cell_label(child), str)}
+        return cell_width(
+            f"{text} ⊞" if child in part and not part[child] else text for child, text in texts.items()
+        )
+
+    def element(number: int, siblings: Sequence[int]) -> None:
         name, boxes = f"e{number}", []
         for port, side, colour in ("p", circuit.prime, PRIME), ("s", circuit.sub, SUB):
             edge, child = f"{prefix}{port}{number}", int(side[number])
+            looks = {"bgcolor": colour, "width": width_for(side[list(siblings)].tolist())}
             if circuit.elements(child) and inline and not part[child]:
-                boxes.append(graph.face_cell(faces.get(child, ""), f"{prefix}n{child}", "⊞", bgcolor=colour))
+                boxes.append(graph.face_cell(cell_label(child), f"{prefix}n{child}", "⊞", **looks))
             elif circuit.elements(child):
                 colours.setdefault(child, colour)
-                boxes.append(cell("•", port=port, bgcolor=colour, width="22"))
-                graph.edge(f"{name}:{port}:s" if notation == "boxes" else name, f"n{child}", id=edge)
+                boxes.append(cell("•", port=port, **looks))
+                start = f"{name}:{port}:{exits[port]}" if notation == "boxes" else name
+                graph.edge(start, f"n{child}", id=edge)
             elif notation == "boxes":
-                text = leaf_text(circuit, child, weights)
-                boxes.append(cell(text, id=f"{prefix}n{child}", bgcolor=colour, width="22"))
+                boxes.append(cell(leaf_label(child), id=f"{prefix}n{child}", **looks))
             else:
                 leaf(f"{port}{number}", child, colour)
                 graph.edge(name, f"{port}{number}", id=edge)
@@ -153,31 +190,33 @@ def circuit_graph(
     def paging(node: int, side: str) -> None:
         if left_out := _left_out(circuit.elements(node), part[node]).get(side):
             name, words = f"{side}{node}", f"{len(left_out):,}\n{'before' if side == 'b' else 'more'}\n⊞"
+            if sideways:
+                words = words.replace("\n", " ")
             graph.node(name, label(words), id=prefix + name, shape="box", color=MUTED, fontsize="14")
-            graph.edge(f"n{node}", f"{name}:n", id=prefix + name, style="dotted", arrowhead="none")
+            graph.edge(f"n{node}", f"{name}:{entry}", id=prefix + name, style="dotted", arrowhead="none")
 
     for at, (node, elements) in enumerate(part.items()):
         name = f"n{node}"
         if not circuit.elements(node):
             leaf(name, node, "white")
         elif elements or not inline or not at:
-            shape = {"shape": "box", "style": "filled,rounded"} if node in faces else {"shape": "circle"}
-            face, mark = faces.get(node, "∨" if notation == "gates" else ""), "" if elements else "⊞"
-            graph.face_node(name, face, prefix + name, mark, fillcolor=colours.get(node, "white"), **shape)
+            shape = {"shape": "box", "style": "filled,rounded"} if labels.get(node) else {"shape": "circle"}
+            content, mark = labels.get(node, "∨" if notation == "gates" else ""), "" if elements else "⊞"
+            graph.face_node(name, content, prefix + name, mark, fillcolor=colours.get(node, "white"), **shape)
         paging(node, "b")
         for number in elements:
-            looks = _weighted(circuit.log_weight[number]) if weights else {}
-            words = [
-                weight_text(circuit.log_weight[number]) if weights else "",
-                (notes or {}).get(number, ""),
-            ]
-            text = label(f"  {': '.join(filter(None, words[::-1]))}") if any(words) else None
-            graph.edge(name, f"e{number}:n", text, id=f"{prefix}w{number}", arrowhead="none", **looks)
-            element(number)
+            words, looks = [notes[number]] if notes and number in notes else [], {}
+            # A node's only element always has the weight 1.
+            if weights and len(circuit.elements(node)) > 1:
+                words.append(weight_text(circuit.log_weight[number]))
+                looks = _weighted(circuit.log_weight[number], 3.5 if sideways else 7)
+            text = label(f"  {': '.join(words)}") if words else None
+            graph.edge(name, f"e{number}:{entry}", text, id=f"{prefix}w{number}", arrowhead="none", **looks)
+            element(number, elements if sideways else [number])
         paging(node, "m")
     return graph
 
 
-def _weighted(log_weight: float) -> dict[str, str]:
-    width = f"{0.7 + 7 * math.exp(log_weight):.2f}"
+def _weighted(log_weight: float, widest: float) -> dict[str, str]:
+    width = f"{0.7 + widest * math.exp(log_weight):.2f}"
     return {"penwidth": width, "color": "#9aa5b1", "class": "weighted"}

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.paths import reach
 from psdd_core.circuit.vtree import Vtree
-from psdd_core.drawing.meaning import reach
-from psdd_core.drawing.names import literal_text
+from psdd_core.drawing.names import scope_text
 from psdd_core.rows import Floats, Indices
 
 MOST_PIECES = 20_000
@@ -21,6 +21,8 @@ _EVEN_SHARE = 0.08
 
 
 class MapBar(NamedTuple):
+    """The bar of one vtree node. It spans the map's columns from `start` to before `stop`, in one row."""
+
     start: int
     stop: int
     row: int
@@ -28,8 +30,9 @@ class MapBar(NamedTuple):
     """0 for the root, 1 for the primes' side, 2 for the subs'."""
     first_name: int
     names: int
+    """The vtree node's scope: so many of the map's names, from `first_name` on."""
     fullness: float
-    """How much of its row it fills. An upright bar is the taller, the more nodes it has."""
+    """The share of its row that the bar fills. An upright bar with more nodes is taller."""
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,14 @@ class CircuitMap:
     ends: list[float]
     """Where each piece lies on its bar."""
     sizes: list[int]
+    """For each piece, the number of its node's elements."""
     merged: dict[int, int]
-    """The pieces that stand for many rare nodes, and how many. Their node is the likeliest of them."""
+    """For each piece that stands for several rare nodes, how many. `nodes` lists the likeliest of them."""
 
 
 def circuit_map(circuit: Circuit, keep: Collection[int] = (), most: int = MOST_PIECES) -> CircuitMap:
-    """Past `most` pieces the rarest nodes of each bar become one, apart from those in `keep`."""
-    vtree, vnode, shares = circuit.vtree, circuit.vnode, reach(circuit, [circuit.root])[:, 0]
+    """If there are more than `most` nodes, the rarest of each bar share one piece. Those in `keep` do not."""
+    vtree, vnode, shares = circuit.vtree, circuit.vnode, reach(circuit, circuit.root)
     upright, bars = _bars(vtree, np.bincount(vnode))
     area = shares * np.array([bar.stop - bar.start for bar in bars])[vnode]
     rare = np.ones(len(vnode), bool)
@@ -71,7 +75,7 @@ def circuit_map(circuit: Circuit, keep: Collection[int] = (), most: int = MOST_P
         upright,
         bars[-1].stop if not upright else len(bars),
         1 + max(bar.row for bar in bars),
-        [literal_text(vtree.variables[x], True, circuit.columns) for x in vtree.scope(vtree.root)],
+        [scope_text(vtree, x, 1, circuit.columns) for x in vtree.scope(vtree.root)],
         bars,
         first.tolist(),
         order[leads].tolist(),

@@ -1,21 +1,21 @@
-"""As much of a circuit as can be read in a given room."""
+"""Fits a circuit to the screen: the whole of it if that is legible, and otherwise as much as is."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from psdd_core.drawing.circuit import Notation, Part, circuit_graph, position_text, visible_part
-from psdd_core.drawing.faces import WHOLE, Meanings
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.drawing.circuit import Part, position_text, visible_part
 from psdd_core.drawing.layout import DotGraph, size_of, svg
-from psdd_core.drawing.shapes import Figure
-from psdd_core.logic.names import counted
 
-_PAGE, _LEVEL = 12, 105
-"""The most elements of one node that are tried, and the least height that a further level takes."""
+MOST_ELEMENTS = 60
+"""No larger circuit is drawn whole."""
+_MOST_ON_A_PAGE = 12
+_LEVEL_HEIGHT = 90
+"""The least height, in points, that another level of nodes adds to a drawing."""
 
 
 class Room(NamedTuple):
-    """In points. A laptop's player shows this much with the smallest type at 11 pixels."""
+    """The size of a drawing, in points, that a laptop shows with its smallest type at 11 pixels."""
 
     width: float
     height: float
@@ -25,88 +25,97 @@ class Room(NamedTuple):
         return width <= self.width and height <= self.height
 
 
-STAGE, OVER_MAP, CORNER = Room(1290, 450), Room(1290, 300), Room(365, 200)
+STAGE = Room(1290, 450)
+ABOVE_STRIP = Room(1290, 340)
+"""What is left of the stage above the map or the bars."""
+
+
+class CircuitStyle(Protocol):
+    """A circuit, and a way to draw any part of it."""
+
+    @property
+    def circuit(self) -> Circuit: ...
+
+    def graph(self, part: Part, /) -> DotGraph: ...
 
 
 class Excerpt:
-    def __init__(self, meanings: Meanings, part: Part, notation: Notation = "boxes") -> None:
-        self.meanings, self.circuit, self.part, self.notation = meanings, meanings.circuit, part, notation
+    """A part of a circuit, laid out."""
+
+    def __init__(self, style: CircuitStyle, part: Part) -> None:
+        self.style, self.circuit, self.part = style, style.circuit, part
         self.top = next(iter(part))
         self.drawn = sum(map(len, part.values()))
+        """The number of elements that are drawn."""
         self.whole = self.drawn == self.circuit.size
 
-    def graph(self, pictures: bool = True) -> DotGraph:
-        faces = self.meanings.faces(self.part)
-        if self.notation == "gates":
-            faces = {node: face for node, face in faces.items() if not self.part[node]}
-        if not pictures:
-            faces = {
-                n: self.meanings.say(n, 130) or "" if isinstance(f, Figure) else f for n, f in faces.items()
-            }
-        notes = {} if self.whole else self.meanings.cases(self.part[self.top])
-        graph = circuit_graph(
-            self.circuit,
-            self.part,
-            self.notation,
-            captions=faces,
-            weights=self.meanings.fitted,
-            inline=True,
-            notes=notes,
-        )
-        graph.graph_attr.update(pad="0.06", ranksep="0.2" if self.meanings.fitted or notes else "0.38")
-        return graph
+    @cached_property
+    def graph(self) -> DotGraph:
+        return self.style.graph(self.part)
 
     @cached_property
     def svg(self) -> str:
-        return svg(self.graph())
+        return svg(self.graph)
+
+    @property
+    def sideways(self) -> bool:
+        return bool(self.graph.graph_attr.get("rankdir") == "LR")
 
     @property
     def pictured(self) -> bool:
+        """Whether any node shows a picture."""
         return 'class="figure"' in self.svg
 
     @property
     def title(self) -> str:
-        """Says what is left out."""
         if self.whole:
             return "Circuit"
         which = "Circuit, the top" if self.top == self.circuit.root else "Circuit, a part"
         elements = self.circuit.elements(self.top)
         if len(self.part[self.top]) < len(elements):
             return f"{which}: {position_text(elements, self.part[self.top])} at this node"
-        return f"{which}: {self.drawn} of its {counted(self.circuit.size, 'element')}"
+        return which
 
 
-def whole_in(room: Room, meanings: Meanings, notation: Notation = "boxes") -> Excerpt | None:
-    circuit = meanings.circuit
-    if circuit.size > WHOLE:
+def whole_in(room: Room, style: CircuitStyle) -> Excerpt | None:
+    """The whole circuit, or None if it does not fit."""
+    circuit = style.circuit
+    if circuit.size > MOST_ELEMENTS:
         return None
-    whole = Excerpt(meanings, visible_part(circuit, None, WHOLE, WHOLE), notation)
+    whole = Excerpt(style, visible_part(circuit, None, MOST_ELEMENTS, MOST_ELEMENTS))
     return whole if room.holds(whole.svg) or not circuit.size else None
 
 
-def page_in(room: Room, meanings: Meanings, top: int, skip: int = 0, notation: Notation = "boxes") -> Excerpt:
-    """The node `top`, and as many of its elements after the first `skip` as stand side by side."""
-    count = min(_PAGE, len(meanings.circuit.elements(top)) - skip)
+def page_in(room: Room, style: CircuitStyle, top: int, skip: int = 0) -> Excerpt:
+    """The node `top`, with as many of its elements after the first `skip` as fit."""
+    count = min(_MOST_ON_A_PAGE, len(style.circuit.elements(top)) - skip)
     while True:
-        page = Excerpt(meanings, visible_part(meanings.circuit, top, count, count, skip), notation)
-        width = size_of(page.svg)[0]
-        if width <= room.width or count <= 1:
+        page = Excerpt(style, visible_part(style.circuit, top, count, count, skip))
+        width, height = size_of(page.svg)
+        # Fewer elements make a drawing lower only if they are stacked.
+        share = min(room.width / width, room.height / height if page.sideways else 1)
+        if share >= 1 or count <= 1:
             return page
-        count = max(1, min(count - 1, round(count * room.width / width)))
+        count = max(1, min(count - 1, int(count * share)))
 
 
-def most_in(room: Room, meanings: Meanings, top: int, skip: int = 0, notation: Notation = "boxes") -> Excerpt:
-    """A page, and where it leaves room, some of what lies below."""
-    page = page_in(room, meanings, top, skip, notation)
-    return next((deeper for deeper in _deeper(page, room) if room.holds(deeper.svg)), page)
+def page_before(room: Room, style: CircuitStyle, top: int, skip: int) -> int:
+    """The `skip` of a page that reaches up to the page at `skip`. Pages differ in how many elements fit."""
+    start = max(0, skip - _MOST_ON_A_PAGE)
+    while start + (count := page_in(room, style, top, start).drawn) < skip:
+        start = skip - count
+    return start
 
 
-def _deeper(page: Excerpt, room: Room) -> Iterator[Excerpt]:
-    half = Room(0.5 * room.width, room.height - _LEVEL)
-    if page.drawn == len(page.circuit.elements(page.top)) and half.holds(page.svg):
+def most_in(room: Room, style: CircuitStyle, top: int, skip: int = 0) -> Excerpt:
+    """A page of the node `top` and, if that leaves space, some of the nodes below it."""
+    page = page_in(room, style, top, skip)
+    leaves_space = Room(0.6 * room.width, room.height - _LEVEL_HEIGHT).holds(page.svg)
+    if leaves_space and page.drawn == len(page.circuit.elements(top)):
         tried = [page.part]
-        for more in 12, 8, 4:
-            part = visible_part(page.circuit, page.top, page.drawn + more, _PAGE)
-            if part not in tried:
+        for more in 16, 12, 8, 4:
+            if (part := visible_part(page.circuit, top, page.drawn + more, _MOST_ON_A_PAGE)) not in tried:
                 tried.append(part)
-                yield Excerpt(page.meanings, part, page.notation)
+                if room.holds((deeper := Excerpt(style, part)).svg):
+                    return deeper
+    return page

@@ -1,11 +1,11 @@
-"""What a node, a world or an answer means, as a picture: each variable forced, free, or how likely."""
+"""Pictures of a world, or of the distribution at a node: an example's own, or a list of the columns."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
 from psdd_core.drawing import listing
-from psdd_core.drawing.listing import Chances
+from psdd_core.drawing.chances import Chances
 from psdd_core.drawing.shapes import Figure, printable
 from psdd_core.logic.columns.column import Column, modelled
 from psdd_core.rows import MISSING, Rows
@@ -18,16 +18,16 @@ class Picture:
     legend: str
     columns: tuple[Column, ...] = ()
     artist: Callable[[Chances, bool], Figure] | None = None
-    """Takes the chances, and whether the picture is large."""
+    """Draws an example's own picture. Its second argument says whether the picture is large."""
     words: Callable[[Chances], str] | None = None
     """A few words for what is forced, such as "A first"."""
 
     def large(self, chances: Chances) -> Figure:
-        """With every name, and with parts that can be clicked."""
+        """A picture that names every variable, and whose parts can be clicked."""
         return self.artist(chances, True) if self.artist else listing.in_full(self.columns, chances)
 
     def small(self, alike: Sequence[Chances], lines: int = listing.LINES) -> list[Figure]:
-        """For boxes over one scope, which a reader will compare. A list has room for so many `lines`."""
+        """Pictures over one scope that a reader will compare. A list of columns has at most `lines` lines."""
         if self.artist:
             return [self.artist(chances, False) for chances in alike]
         return listing.in_brief(self.columns, alike, lines)

@@ -1,4 +1,4 @@
-"""Small drawings in SVG, in the colour of the text around them. Users' text gets in by `text` or `part`."""
+"""Shapes for small SVG drawings. Users' text must go through `text` or `part`, which escape it."""
 
 import re
 import unicodedata
@@ -32,16 +32,18 @@ class Figure(NamedTuple):
 
 
 def printable(words: str) -> str:
-    """A control character would break the SVG."""
+    """Replace control characters, which would break the SVG."""
     return _UNPRINTABLE.sub("\ufffd", words)
 
 
 @lru_cache(_REMEMBERED)
 def text_width(words: str, size: float = SMALLEST) -> float:
-    """Enough for the widest of the fonts. The reader's browser picks one, so it cannot be measured here."""
+    """An estimate that suffices for the widest of the fonts, since the reader's browser picks the font."""
 
     def ems(letter: str) -> float:
-        if letter in "mwMW%@¬∧∨=≠<>≤≥…" or unicodedata.east_asian_width(letter) in "WF":
+        if letter in "¬∧∨=≠<>≤≥→↔⊕⊤⊥":
+            return 0.84
+        if letter in "mwMW%@…⊞" or unicodedata.east_asian_width(letter) in "WF":
             return 0.95
         return 0.36 if letter in " fijlrtI.,:;'()-" else 0.72 if letter.isupper() else 0.63
 
@@ -74,7 +76,7 @@ def disc(x: float, y: float, radius: float, **looks: object) -> str:
 
 
 def part(variable: str, value: bool, title: str, body: str) -> str:
-    """What a pointer can pick: a click on it means that the variable has this value."""
+    """A clickable part of a picture. A click on it means that the variable has this value."""
     hint = _tag("title", escape(printable(title)))
     return _tag("g", hint + body, data_variable=variable, data_value=int(value), pointer_events="all")
 

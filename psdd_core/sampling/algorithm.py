@@ -82,9 +82,9 @@ def expand(φ: int, ordering: tuple[int, ...], tree: TreeOfPrimes, choose: Choic
     for branch, x in tree.grow(φ, ordering):  # on each branch, for each x in turn:
         subs = tree.restrict(branch.sub, x)  # φ|x and φ|¬x on this branch
         if free and choose.marginalize(branch, x):
-            tree.marginalize(branch, x)  # none matters? maybe marginalize x
+            tree.marginalize(branch, x)  # if all are free, maybe marginalize x
         elif not free and len(set(subs)) == 1 and tree.may_forget(branch):
-            tree.forget(branch, x)  # φ|x = φ|¬x? forget x
+            tree.forget(branch, x)  # if φ|x = φ|¬x, forget x
         else:
             tree.branch_on(branch, x, subs)  # otherwise branch on x and ¬x
     return [element for element in tree.leaves() if element.sub != FALSE]  # drop the elements whose sub is ⊥

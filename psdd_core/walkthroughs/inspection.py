@@ -1,4 +1,4 @@
-"""An excerpt of a circuit on stage: its view, its vtree, and what its nodes do when pointed at or clicked."""
+"""An excerpt of a circuit in the player: its view, its vtree, and what pointing and clicking do."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -7,7 +7,8 @@ from itertools import chain
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing import vtree
 from psdd_core.drawing.circuit import LEGENDS, ways_on
-from psdd_core.drawing.excerpt import CORNER, Excerpt
+from psdd_core.drawing.excerpt import ABOVE_STRIP, Excerpt, Room, page_before
+from psdd_core.drawing.labels import NodeLabels
 from psdd_core.drawing.layout import svg
 from psdd_core.drawing.names import scope_text
 from psdd_core.drawing.pictures import picture_svg
@@ -17,35 +18,40 @@ from psdd_core.walkthroughs.place import Place, addresses
 from psdd_core.walkthroughs.walkthrough import Action, Card, Table, View, Worlds
 
 Facts = Callable[[int, Address], Sequence[tuple[str, str]]]
-"""The lines of a node's card that only the caller knows, such as its formula."""
+"""Gives the lines of a node's card that only the caller knows, such as the number of its models."""
+_CORNER = Room(365, 200)
+_WHOLE_VTREE = 12
+"""A vtree with more variables is never drawn whole in the corner."""
 
 
 class Inspection:
-    """Its actions are named "open", and hold the Place to go to."""
+    """Its actions hold the Place to go to. They are named "open", or "up" if they lead to an ancestor."""
 
-    def __init__(self, excerpt: Excerpt, place: Place, facts: Facts) -> None:
-        self.excerpt, self.place, self.facts = excerpt, place, facts
+    def __init__(self, labels: NodeLabels, excerpt: Excerpt, place: Place, facts: Facts) -> None:
+        self.labels, self.excerpt, self.place, self.facts = labels, excerpt, place, facts
         self.circuit, self.part = excerpt.circuit, excerpt.part
         self.addresses = addresses(self.circuit, self.part, place.address)
 
-    def view(self, legend: str = "", width: float = 1) -> View:
-        excerpt, meanings = self.excerpt, self.excerpt.meanings
+    def view(self, legend: str = "") -> View:
+        labels, excerpt, address = self.labels, self.excerpt, self.place.address
+        legend = legend or LEGENDS[labels.notation]
         if excerpt.pictured:
-            legend = meanings.picture.legend + " A wider edge weighs more." * meanings.fitted
-        up = [("↑ Up", self.place.address[:-1]), ("Top", ())][: len(self.place.address)]
-        return View(
-            excerpt.title,
-            excerpt.svg,
-            legend or LEGENDS[excerpt.notation],
-            width,
-            hint="Click a ⊞ to look inside." if ways_on(self.circuit, self.part) else "",
-            actions=[Action(label, "open", Place(address)) for label, address in up],
-        )
+            legend = labels.picture.legend
+            if not labels.fitted:
+                legend += " Here every model counts as equally likely."
+        elif "ψ" in excerpt.svg:
+            legend += " Each ψ names a formula that is too long to write."
+        ways_up = [Action("↑ Up", "up", Place.above(address))] if address else []
+        if address[1:]:
+            ways_up.append(Action("Top", "up", Place.above(address[:1])))
+        hint = "Click a ⊞ to look inside." if ways_on(self.circuit, self.part) else ""
+        return View(excerpt.title, excerpt.svg, legend, hint=hint, actions=ways_up)
 
     def vtree_view(self) -> View:
         return corner_vtree(self.circuit, self.excerpt.top)
 
     def links(self) -> defaultdict[str, list[str]]:
+        """A node lights up its vtree node, and an element lights up its prime and sub."""
         circuit, links = self.circuit, defaultdict[str, list[str]](list)
         for node in self.addresses:
             vnode = circuit.vnode[node]
@@ -62,42 +68,60 @@ class Inspection:
         return links
 
     def clicks(self) -> dict[str, Action]:
-        """Those of the paging boxes. A folded node opens from its card."""
+        """The actions of the boxes that lead to a node's other elements. A node opens from its card."""
+        ways = ways_on(self.circuit, self.part)
+        if self.place.skip and (before := f"b{self.excerpt.top}") in ways:
+            ways[before] = (
+                self.excerpt.top,
+                page_before(ABOVE_STRIP, self.labels, self.excerpt.top, self.place.skip),
+            )
         return {
             id: Action("More", "open", Place(self.addresses[node], skip))
-            for id, (node, skip) in ways_on(self.circuit, self.part).items()
+            for id, (node, skip) in ways.items()
             if self.part[node]
         }
 
     def details(self) -> dict[str, Card]:
-        meanings = self.excerpt.meanings
-        if pictured := self.excerpt.pictured or meanings.fitted:
-            meanings.chances(list(self.part))  # one pass serves them all
+        """The card of each node and element."""
+        pictured = self.excerpt.pictured or self.labels.fitted
+        if pictured:
+            self.labels.chances(
+                [*self.part, *(self.addresses.keys() & self.labels.drawn.leaves)]
+            )  # In one pass.
         cards = {f"n{node}": self._card(node, pictured) for node in self.addresses}
         for e in chain(*self.part.values()):
             sides = ("Prime", int(self.circuit.prime[e])), ("Sub", int(self.circuit.sub[e]))
-            if lines := [(name, said) for name, node in sides if (said := meanings.say(node, 400))]:
+            if lines := [
+                (name, formula) for name, node in sides if (formula := self.labels.formula(node, 400))
+            ]:
                 cards[f"e{e}"] = Card("Element", [Table((), lines)])
         return cards
 
     def _card(self, node: int, pictured: bool) -> Card:
-        circuit, meanings, address = self.circuit, self.excerpt.meanings, self.addresses[node]
+        circuit, labels, address = self.circuit, self.labels, self.addresses[node]
         scope = scope_text(circuit.vtree, circuit.vnode[node], 24, circuit.columns)
-        table = Table((), [*self.facts(node, address), ("Scope", scope)])
-        if not (elements := circuit.elements(node)):
-            return Card("Leaf", [table])
-        opens = [Action("Open this node", "open", Place(address))] * (address != self.place.address)
-        found = meanings.chances([node]) if pictured else []
-        pictures = [Worlds([(picture_svg(meanings.picture, chances, large=True), "")]) for chances in found]
-        return Card(f"Decision node with {counted(len(elements), 'element')}", [*opens, table, *pictures])
+        blocks: list[str | Table | Worlds | Action] = [
+            Table((), [*self.facts(node, address), ("Scope", scope)])
+        ]
+        elements = circuit.elements(node)
+        if elements and address != self.place.address:
+            blocks.insert(0, Action("Open this node", "open", Place(address)))
+        if pictured and (elements or node in labels.drawn.leaves):
+            if labels.fitted:
+                blocks.append("Probabilities among the worlds that pass through this node:")
+            blocks.append(Worlds([(picture_svg(labels.picture, *labels.chances([node]), large=True), "")]))
+        return Card(f"Decision node with {counted(len(elements), 'element')}" if elements else "Leaf", blocks)
 
 
 def corner_vtree(circuit: Circuit, node: int) -> View:
-    """Whole if it can be read so, and otherwise from this node's vtree node down."""
+    """The whole vtree if it is legible in the corner, and otherwise the top of the part under this node."""
     tree, top = circuit.vtree, int(circuit.vnode[node])
-    tries = [(tree.root, 12)] * (len(tree.variables) <= 12) + [(top, limit) for limit in (7, 5, 3, 2, 1)]
+    tries = [(top, limit) for limit in (5, 3, 2, 1)]
+    if len(tree.variables) <= _WHOLE_VTREE:
+        tries.insert(0, (tree.root, _WHOLE_VTREE))
     for root, limit in tries:
-        if CORNER.holds(drawn := svg(vtree.vtree_graph(tree, root, limit, circuit.columns))):
+        if _CORNER.holds(drawn := svg(vtree.vtree_graph(tree, root, limit, circuit.columns))):
             break
-    whole = root == tree.root and limit >= len(tree.inner)
-    return View("Vtree" if whole else "Vtree, in part", drawn, vtree.LEGEND, width=0)
+    title = "Vtree" if root == tree.root and limit >= len(tree.inner) else "Vtree, in part"
+    description = vtree.vtree_description(tree, root, limit, circuit.columns)
+    return View(title, drawn, vtree.LEGEND, width=0, description=description)

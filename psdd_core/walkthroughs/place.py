@@ -10,39 +10,46 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing.circuit import Part
 from psdd_core.sampling.draft import Address
 
+_ON_THE_FIRST_PAGE = 2
+"""So many elements fit on a page even if their formulas are long."""
+
 
 class Place(NamedTuple):
-    """The way to the node at the top of the picture, and how many of its elements are passed over.
-
-    Each turn of the way is 2i for the prime of element i, or 2i + 1 for its sub.
-    """
+    """A node to draw at the top, and a page of its elements."""
 
     address: Address = ()
+    """The path from the root to the node: 2i leads to the prime of element i, and 2i + 1 to its sub."""
     skip: int = 0
+    """How many of the node's elements come before the page."""
+
+    @classmethod
+    def above(cls, address: Address) -> Place:
+        """The parent of the node at `address`, at a page that shows the element which leads to that node."""
+        element = address[-1] // 2
+        return cls(address[:-1], element if element >= _ON_THE_FIRST_PAGE else 0)
 
     @classmethod
     def of(cls, circuit: Circuit, node: int, skip: int = 0) -> Place:
-        """A leaf has nothing to open, so its place is that of the page which shows it."""
+        """Find a node from the root. A leaf cannot be opened, so its place is the page that shows it."""
         children = np.column_stack([circuit.prime, circuit.sub]).ravel()
         first_use = np.empty_like(circuit.vnode)
         first_use[children[::-1]] = np.arange(len(children))[::-1]
-        way, below = [], node
+        slots, below = [], node
         while below != circuit.root:
             slot = int(first_use[below])
             below = int(circuit.parent[slot // 2])
-            way.append(slot - 2 * int(circuit.first[below]))
-        if circuit.elements(node) or not way:
-            return cls(tuple(way[::-1]), skip)
-        return cls(tuple(way[:0:-1]), way[0] // 2 if way[0] >= 6 else 0)
+            slots.append(slot - 2 * int(circuit.first[below]))
+        address = tuple(reversed(slots))
+        return cls(address, skip) if circuit.elements(node) or not address else cls.above(address)
 
     @classmethod
     def linked(cls, numbers: tuple[object, ...]) -> Place:
-        """A link holds the elements passed over, and then the address."""
+        """Read a link's numbers: `skip`, and then the address."""
         skip, *address = [number for number in numbers if isinstance(number, int)] or [0]
         return cls(tuple(address), skip)
 
     def find(self, circuit: Circuit) -> tuple[int, Place]:
-        """The node, and this place; or the root, if the circuit has no such place any more."""
+        """Return the node with this place, or the root with its place if the circuit has no such node."""
         node = circuit.root
         for slot in self.address:
             if not 0 <= slot < 2 * len(elements := circuit.elements(node)):
@@ -54,7 +61,7 @@ class Place(NamedTuple):
 
 
 def addresses(circuit: Circuit, part: Part, top: Address) -> dict[int, Address]:
-    """Of all that `part` draws, leaves too, in the order of the slides' recursion."""
+    """The address of each node and leaf of `part`, whose top is at `top`, in the order of the recursion."""
     found: dict[int, Address] = {}
 
     def visit(node: int, address: Address) -> None:

@@ -16,7 +16,7 @@ from psdd_core.drawing.circuit_map import CircuitMap
 from psdd_core.drawing.shapes import Figure
 
 Mark = Literal["", "pending", "faded", "chosen"]
-"""Lasting looks: as drawn, dashed, pale, and bold."""
+"""How a part looks until a later frame changes it: as drawn, dashed, pale, or with a bold outline."""
 
 
 @dataclass(frozen=True)
@@ -35,22 +35,29 @@ class Overview:
 
 @dataclass(frozen=True)
 class View:
+    """One titled drawing."""
+
     title: str
     svg: str
     legend: str = ""
     """A line under the drawing that says how to read it."""
     width: float = 1.0
-    """Its share of the stage. 0 puts it in the narrow side column."""
+    """The view's width, relative to those beside it. 0 puts it in the narrow side column."""
     hint: str = ""
     """What a click does. It follows the legend, except offline, where no page answers."""
     actions: Sequence[Action] = ()
     """Buttons beside the title."""
     figures: Mapping[str, Figure] = field(default_factory=dict)
-    """A badge with one of these texts is drawn as that figure."""
     map: Overview | None = None
     """Shown in place of `svg`."""
     beneath: bool = False
-    """Whether it lies under the others, as a strip."""
+    """Whether the view lies in a strip under the others."""
+    tall: bool = False
+    """Whether the view stands at the left, beside both the others and their strip."""
+    alternative: str = ""
+    """The key of another view, which a button beside the title shows in place of this one."""
+    description: str = ""
+    """What a screen reader says in place of the drawing's labels."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,8 @@ class Action:
 
 @dataclass(frozen=True)
 class Event:
+    """What the page receives when the user triggers an Action."""
+
     name: str
     value: Any
     chosen: tuple[int, ...] = ()
@@ -115,15 +124,15 @@ class Frame:
     hide: Sequence[str] = ()
     marks: Mapping[str, Mark] = field(default_factory=dict)
     badges: Mapping[str, str] = field(default_factory=dict)
-    """Short texts pinned to a corner of what they name; "" removes one."""
+    """Short texts that are pinned to the parts with these ids. An empty text removes a badge."""
     focus: Sequence[str] = ()
-    """Highlighted in this frame. A view too large to read whole pans to these, the first ones first."""
+    """The ids to highlight. A view that is too large for its panel pans to as many as fit, in this order."""
     line: int | None = None
     """The line of pseudocode, from 0."""
     major: bool = False
-    """Coarse stepping stops here."""
+    """Whether the player stops here when the user steps by whole stages, such as partitions."""
     minor: bool = False
-    """Passed over, unless the user asks for fine steps or arrives here."""
+    """Whether the player skips this frame, unless the user asks for every step or a link leads here."""
     card: Card | None = None
     """Shown in the side column."""
     actions: Sequence[Action] = ()
@@ -131,7 +140,7 @@ class Frame:
     hint: str = ""
     """What a click does. It follows the text, except offline."""
     name: str = ""
-    """What a lesson calls it: its kind and then, where there are several of a kind, which one."""
+    """What a lesson calls the frame: its kind, and which one if there are several, as in "expanded 10"."""
 
 
 @dataclass(frozen=True)
@@ -163,6 +172,6 @@ class Walkthrough:
 
 
 def _fields(part: object) -> dict[str, Any]:
-    # Frames are many and mostly empty, so they leave their defaults to the script.
+    # Frames are many and mostly empty, so their empty fields are left out. The script has defaults for them.
     sparse = isinstance(part, Frame)
     return {name: value for name, value in vars(part).items() if not sparse or value or name == "line"}

@@ -17,16 +17,3 @@ def test_a_dear_effect_comes_when_asked_for_and_is_what_the_choice_then_gives(ap
     expect(chart).to_contain_text("Marginalizing X3 would save")
     after = chart.locator("text").all_text_contents()
     assert after[after.index("Elements") + 1] == figures[figures.index("Elements") + 1]
-
-
-def test_a_kept_circuit_stays_beside_the_next(app):
-    page = app.open().page
-    app.click("Two circuits", "radio")
-    app.click("Keep this circuit")
-    app.fill("Seed", 3)
-    expect(sentence(page)).to_contain_text("You changed “Seed” from 0 to 3.")
-    expect(page.locator(".view")).to_contain_text("The change saves 1 element")
-    app.click("Both drawings", "radio")
-    expect(page.locator(".view h3")).to_contain_text(["Kept: 16 elements", "Now: 15 elements"])
-    app.fill("Formula", "A | B | C | Z")
-    expect(sentence(page)).to_contain_text("Their variables differ")

@@ -39,4 +39,4 @@ def test_a_part_is_bounded_and_folds_all_that_it_leaves_out():
 def test_a_folded_vtree_accounts_for_every_variable():
     vtree = sample(parse("true", [f"X{i}" for i in range(200)])).vtree
     labels = " ".join(texts(vtree_graph(vtree, limit=10)))
-    assert labels.count("X") + sum(map(int, re.findall(r"\+(\d+)", labels))) == 200
+    assert labels.count("X") + sum(map(int, re.findall(r"and (\d+)", labels))) == 200

@@ -75,7 +75,7 @@ def test_each_way_shows_the_figures_of_the_circuit_that_choosing_it_gives():
         rows = skewed_rows(rng, table, 80)
         train, held_out, models = rows[:60], rows[60:], worlds(len(formula.variables))[table]
         run, story = story_of(formula, Settings(seed=seed), train, held_out, asked_from=0)
-        for at, (address, _, step) in story.moments.items():
+        for at, (address, step) in story.moments.items():
             if not isinstance(step, steps.Tossed | steps.Compressed):
                 continue
             words = written(story.walkthrough.views[f"effect{at}"])
@@ -157,7 +157,7 @@ def test_the_offline_walkthrough_has_the_effects():
     rows = {"variables": "A, B", "train": B_FOLLOWS_A, "test": B_FOLLOWS_A}
     page = psdd.steps(**rows, ordering="A", marginalize=1, compress="none").html
     assert "Marginalizing A saves 1 element" in page and "Held-out log-likelihood" in page
-    assert "end up compressed" in psdd.steps(**rows, ordering="A", marginalize=1, compress="all").html
+    assert "are compressed again" in psdd.steps(**rows, ordering="A", marginalize=1, compress="all").html
 
 
 def test_two_circuits_are_compared_on_the_held_out_rows():
@@ -168,5 +168,5 @@ def test_two_circuits_are_compared_on_the_held_out_rows():
         return DescribedCircuit(circuit, (("p", f"{p}"),), ())
 
     view = side_by_side(described(0), described(1), Cases(B_FOLLOWS_A), None, chart=True)
-    assert view.frames[0].text.startswith("You changed p from 0 to 1.")
+    assert view.frames[0].text.startswith("Since the kept circuit, you changed p from 0 to 1.")
     assert f"{probability(0.5 * 46 / 52, 2)} " in written(view.views["chart"])

@@ -12,8 +12,8 @@ from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling import algorithm, overrides, replay, steps
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
+from psdd_core.walkthroughs.sampler.sentences import LINES, PSEUDOCODE
 from psdd_core.walkthroughs.sampler.story import sampler_story
-from psdd_core.walkthroughs.sampler.wording import LINES, PSEUDOCODE
 from tests.sampling.oracle import random_formula
 from tests.sampling.test_overrides import overridden
 
@@ -98,11 +98,11 @@ def test_sharing_is_put_down_to_its_cause(settings, cause):
     assert partition.endswith(f"because of {cause}.")
 
 
-def test_a_node_with_nothing_to_choose_takes_one_step_and_keeps_its_fine_ones():
+def test_a_node_with_nothing_to_choose_is_skipped_and_keeps_its_frames():
     frames = sampler_story(sample(SLIDES.formula, SLIDES.settings)).walkthrough.frames
-    assert len(frames) == 59 and sum(not frame.minor for frame in frames) == 27
-    assert [frame.minor for frame in frames[16:20]] == [True, True, True, False]
-    assert frames[19].text.startswith("C ∧ A leaves nothing to choose: its one element has the prime C and")
+    assert len(frames) == 59 and sum(not frame.minor for frame in frames) == 17
+    assert [frame.minor for frame in frames[16:20]] == [True] * 4
+    assert frames[19].text.startswith("C ∧ A is decomposed without any random choice. Its one element")
 
 
 def test_no_choice_is_a_minor_step_and_no_ordering_changes_a_node_with_nothing_to_choose():
@@ -111,7 +111,7 @@ def test_no_choice_is_a_minor_step_and_no_ordering_changes_a_node_with_nothing_t
         run = sample(random_formula(rng, 5)[0], Settings(seed=seed))
         assert not any(frame.minor for frame, *_ in told(run, steps.Tossed | steps.Compressed))
         for frame, node, moment in told(run, steps.Partitioned):
-            if "nothing to choose" in frame.text:
+            if "without any random choice" in frame.text:
                 for ordering in permutations(run.steps(node)[0].ordering):
                     other = overridden(run, overrides.reorder(moment.address, ordering))
                     assert set(other.at(moment.address).children) == {

@@ -260,15 +260,19 @@ class Schedule:
         table[-1] = 0
         return table
 
-    def downward(self, ring: Semiring, shares: Lines, at_root: Lines) -> None:
+    def downward(self, ring: Semiring, shares: Lines, at_root: Lines, tops: Sequence[int] = ()) -> None:
         """Compute flows from the root down, in place.
 
         On entry, `shares` holds each line's share of its parent's value. On return, it holds each line's
-        flow: the part of `at_root` that passes through that edge.
+        flow: the part of `at_root` that passes through that edge. If `tops` are given, a whole flow starts
+        at the node `tops[c]` in column c, and `at_root` should be zero.
         """
         down, parents, layers = self._down
         flows = np.empty((len(self.height), shares.shape[1]), shares.dtype)
         flows[-1] = at_root
+        starts = (down.place[self.up.place[list(tops)]], range(len(tops))) if len(tops) else None
+        if starts:
+            flows[starts] = ring.one
         level = down.blocks[-1].level
         for below, owners, items, width in down.blocks[-2::-1]:
             if below < level:
@@ -279,5 +283,7 @@ class Schedule:
             else:
                 arriving = shares.take(down.items[items], 0)
                 ring.total(arriving.reshape(width, -1, shares.shape[1]), out=flows[owners])
+            if starts:
+                flows[starts] = ring.one
         layer = shares[layers[0]]
         ring.times(layer, flows.take(parents[layers[0]], 0), layer)

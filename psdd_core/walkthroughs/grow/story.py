@@ -7,7 +7,7 @@ from typing import NamedTuple
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.scoring import score
 from psdd_core.drawing.circuit import Part, position_text, ways_on
-from psdd_core.drawing.excerpt import OVER_MAP, STAGE, Room, most_in, whole_in
+from psdd_core.drawing.excerpt import ABOVE_STRIP, STAGE, Room, most_in, whole_in
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import picture_for
 from psdd_core.figures import fixed
@@ -298,8 +298,11 @@ class _Watcher:
 
     def _learned(self, circuit: Circuit) -> list[str]:
         """Add the views of the final circuit, and return their keys. Its nodes show what they mean."""
-        key, meanings = "result-", circuit_meanings(circuit, picture_for(self.search.data.formula))
-        whole, over_map = (Room(_BESIDE_CURVE * room.width, room.height) for room in (STAGE, OVER_MAP))
+        key, meanings = (
+            "result-",
+            circuit_meanings(circuit, picture_for(self.search.data.formula), column_leaves=False),
+        )
+        whole, over_map = (Room(_BESIDE_CURVE * room.width, room.height) for room in (STAGE, ABOVE_STRIP))
         if self.look and self.look.key == key:
             excerpt = most_in(over_map, meanings, *self._looked_at(circuit))
         else:

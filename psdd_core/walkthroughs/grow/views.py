@@ -1,12 +1,13 @@
 """Pictures of a growing circuit, in which each node keeps its name from step to step."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.drawing.circuit import Part, circuit_graph, visible_part
-from psdd_core.drawing.excerpt import OVER_MAP, STAGE, Room
+from psdd_core.drawing.circuit import Part, circuit_graph
+from psdd_core.drawing.excerpt import ABOVE_STRIP, STAGE, most_in, whole_in
 from psdd_core.drawing.layout import DotGraph, svg
 from psdd_core.drawing.names import literal_text
 from psdd_core.figures import fixed
@@ -16,10 +17,8 @@ from psdd_core.learners.growth.snapshot import Snapshot
 from psdd_core.logic.formula import Formula
 from psdd_core.walkthroughs.walkthrough import View
 
-WHOLE = 30
-"""No larger circuit is tried whole."""
-WIDEST, CHANGE = 8, 12
-"""The most elements drawn: of one node, and below a change."""
+_BELOW_A_CHANGE = 12
+"""The most elements that are drawn below a change."""
 
 CurvePoint = tuple[int, float, float]
 """A size, with its training and validation log-likelihood."""
@@ -65,29 +64,22 @@ class NodeNames:
         return svg(_graph(snapshot.circuit.with_columns(self.columns), part, captions, prefix))
 
 
+@dataclass(frozen=True)
+class _NumberedStyle:
+    """Measures a drawing before its nodes have their names."""
+
+    circuit: Circuit
+
+    def graph(self, part: Part) -> DotGraph:
+        return _graph(self.circuit, part, {node: "N00" for node in part if self.circuit.elements(node)}, "")
+
+
 def readable_part(circuit: Circuit, top: int | None = None, skip: int = 0) -> Part:
     """All of a small circuit, and otherwise as much under `top` as can be read above the map."""
-
-    def fits(part: Part, room: Room) -> bool:
-        return room.holds(svg(_graph(circuit, part, dict.fromkeys(part, "N00"), "")))
-
-    if (
-        top is None
-        and circuit.size <= WHOLE
-        and fits(part := visible_part(circuit, None, WHOLE, WHOLE), STAGE)
-    ):
-        return part
-    top = circuit.root if top is None else top
-    count = min(WIDEST, len(circuit.elements(top)) - skip)
-    page = visible_part(circuit, top, count, count, skip)
-    while count > 1 and not fits(page, OVER_MAP):
-        count -= 1
-        page = visible_part(circuit, top, count, count, skip)
-    for more in 8, 4, 2:
-        deeper = visible_part(circuit, top, count + more, max(count, 4), skip, levels=2)
-        if deeper == page or (deeper[top] == page[top] and fits(deeper, OVER_MAP)):
-            return deeper
-    return page
+    style = _NumberedStyle(circuit)
+    if top is None and (whole := whole_in(STAGE, style)):
+        return whole.part
+    return most_in(ABOVE_STRIP, style, circuit.root if top is None else top, skip).part
 
 
 def part_around(snapshot: Snapshot, element: GrowingElement) -> Part:
@@ -100,7 +92,7 @@ def part_around(snapshot: Snapshot, element: GrowingElement) -> Part:
 
 def _graph(circuit: Circuit, part: Part, captions: Mapping[int, str], prefix: str) -> DotGraph:
     graph = circuit_graph(circuit, part, captions=captions, prefix=prefix)
-    graph.graph_attr.update(pad="0.1,0.16", ranksep="0.2")
+    graph.graph_attr.update(pad="0.1,0.26", ranksep="0.2")
     return graph
 
 
@@ -112,7 +104,7 @@ def changed_part(
     for element in elements:
         number = snapshot.nodes[element.node]
         part[number] = [*part.get(number, ()), snapshot.elements[element]]
-    circuit, numbers, room = snapshot.circuit, {snapshot.nodes[node] for node in opened}, CHANGE
+    circuit, numbers, room = snapshot.circuit, {snapshot.nodes[node] for node in opened}, _BELOW_A_CHANGE
     queue = [snapshot.elements[element] for element in elements]
     for number in queue:
         for child in (int(circuit.prime[number]), int(circuit.sub[number])):

@@ -1,11 +1,12 @@
 """The drawings in a query's walkthrough: the whole circuit if it fits, or else one node at a time."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
-from psdd_core.drawing.circuit import LEGENDS, circuit_graph, position_text, ways_on
-from psdd_core.drawing.excerpt import Room
-from psdd_core.drawing.layout import Face, short_name, size_of, svg
+from psdd_core.circuit.circuit import Circuit
+from psdd_core.drawing.circuit import LEGENDS, Part, circuit_graph, position_text, ways_on
+from psdd_core.drawing.excerpt import Excerpt, Room
+from psdd_core.drawing.layout import DotGraph, Face, short_name, size_of, svg
 from psdd_core.drawing.pictures import Picture, picture_svg, world_chances
 from psdd_core.drawing.shapes import Figure, text
 from psdd_core.figures import from_log, share
@@ -22,15 +23,24 @@ COLUMNS_SHOWN, WORLDS_SHOWN = 24, 4
 _BARS_PER_LINE = 4
 
 
+@dataclass(frozen=True)
+class _NumberedStyle:
+    circuit: Circuit
+    numbers: Mapping[int, str]
+    weighted: bool
+
+    def graph(self, part: Part) -> DotGraph:
+        graph = circuit_graph(self.circuit, part, captions=self.numbers, weights=self.weighted)
+        graph.graph_attr["ranksep"] = "0.45"  # Leaves space for the badges under the elements.
+        return graph
+
+
 def whole_view(stage: DrawnPart, weighted: bool) -> View | None:
     """The whole circuit in one drawing, or None if that would be too large to read."""
-    if sum(map(len, stage.part.values())) < stage.circuit.size:
-        return None
-    graph = circuit_graph(stage.circuit, stage.part, captions=stage.numbers, weights=weighted)
-    graph.graph_attr["ranksep"] = "0.45"  # room for the numbers between an element and its nodes
-    width, height = size_of(drawing := svg(graph))
-    fits = width <= BESIDE_QUESTION.width and height <= BESIDE_QUESTION.height
-    return View("Circuit", drawing, LEGENDS["boxes"]) if fits or len(stage.opened) < 2 else None
+    excerpt = Excerpt(_NumberedStyle(stage.circuit, stage.numbers, weighted), stage.part)
+    if excerpt.whole and (BESIDE_QUESTION.holds(excerpt.svg) or len(stage.opened) < 2):
+        return View("Circuit", excerpt.svg, LEGENDS["boxes"])
+    return None
 
 
 def node_views(
@@ -41,12 +51,12 @@ def node_views(
     Yields the view's key, the view, and for the id of each ⊞ button the node and first element that it opens.
     """
     circuit = stage.circuit
-    meanings = replace(circuit_meanings(circuit, picture), fitted=weighted)
+    labels = replace(circuit_meanings(circuit, picture, column_leaves=False), fitted=weighted, sideways=False)
     for node in stage.opened:
         shown = stage.part[node]
         part = {node: shown} | {side: () for e in shown for side in stage.sides(e) if side in stage.numbers}
         faces = {
-            n: _numbered(face, stage.numbers[n]) for n, face in meanings.faces(part).items() if n != node
+            n: _numbered(face, stage.numbers[n]) for n, face in labels.contents(part).items() if n != node
         }
         # If the drawing is too wide, leave out the formulas of the subs, and then those of the primes too.
         for described in list(faces), faces.keys() & circuit.prime[list(shown)].tolist(), ():
@@ -61,7 +71,7 @@ def node_views(
         if len(shown) < len(circuit.elements(node)):
             title += f": {position_text(circuit.elements(node), shown)}"
         targets = ways_on(circuit, part)
-        legend = meanings.picture.legend if 'class="figure"' in drawing else LEGENDS["boxes"]
+        legend = labels.picture.legend if 'class="figure"' in drawing else LEGENDS["boxes"]
         hint = "Click ⊞ to see more of the circuit." if targets else ""
         yield stage.view(node), View(title, drawing, legend, hint=hint), targets
 

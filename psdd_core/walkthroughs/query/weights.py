@@ -11,6 +11,7 @@ Some deterministic circuits, such as Strudel's, tell their elements apart by the
 with "prime and sub" in place of "prime".
 """
 
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -19,7 +20,8 @@ import numpy as np
 from psdd_core.circuit.checks import node_formulas
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import edge_counts
-from psdd_core.drawing.names import scope_text
+from psdd_core.drawing.column_leaves import DrawnCircuit
+from psdd_core.drawing.names import scope_text, values_text
 from psdd_core.errors import TooLargeError
 from psdd_core.experiments.frequencies import unit_of
 from psdd_core.figures import amount, fixed, from_log
@@ -67,6 +69,21 @@ def weight_card(circuit: Circuit, edge: int, cases: Cases | None = None) -> Card
     meaning, remark = _sentences(circuit, edge)
     rows = [] if cases is None else [_rows_sentence(circuit, edge, cases)]
     return Card("What this weight means", [meaning, *rows, remark])
+
+
+def chain_weight_card(drawn: DrawnCircuit, element: int) -> Card:
+    """The weight of a drawn element that stands for a chain of tests of one column's binary variables."""
+    circuit, prime = drawn.original, int(drawn.circuit.prime[element])
+    column, probabilities = drawn.leaves[prime]
+    value, given = values_text(column, [int(probabilities.argmax())]), "the elements on a path to this node"
+    first = circuit.elements(int(drawn.source[drawn.circuit.parent[element]])).start
+    with suppress(TooLargeError):
+        if conditional := as_conditional(circuit, 2 * len(circuit.kind) + first):
+            describer = Describer(conditional.bdds, columns=circuit.columns)
+            given = _words(describer, circuit, conditional.context, TRUE) or given
+    asked = value if given == "⊤" else f"{value} | {given}"
+    weight = from_log(drawn.circuit.log_weight[element])
+    return Card("What this weight means", [f"This weight is Pr({asked}) = {weight}."])
 
 
 def _conditions(circuit: Circuit, nodes: list[int], with_subs: bool) -> tuple[Bdds, dict[int, int]] | None:

@@ -23,44 +23,48 @@ from psdd_core.sampling import overrides, steps
 from psdd_core.sampling.draft import Address
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import Override
+from psdd_core.walkthroughs.overview import distribution_view
 from psdd_core.walkthroughs.walkthrough import View
 
 if TYPE_CHECKING:
     from psdd_core.learners.guided.guide import LearnedGuide
 
 ASKED_ELEMENTS = 60_000
-"""The elements that may be sampled for other ways, from the frame where the user has asked on."""
+"""How many elements may be sampled for the other ways of choices, once the user has asked for them."""
 STAGE_PIXELS = 1_020
+"""The width that a laptop has for the tree of primes and the chart together."""
 LARGEST_GROUP_IN_FULL = 3
-"""It has five ways. One of four has twelve."""
+"""Every way to compress a group of this size is compared: five ways. A group of four would have twelve."""
 
 
 @dataclass(frozen=True)
 class EffectsRequest:
-    """How each way is made and judged. Without training rows weights are uniform."""
+    """How to sample, fit and score a circuit for each way. Without training rows, weights are uniform."""
 
     sampler: Sampler
     train: Rows | Cases | None = None
     held_out: Rows | Cases | None = None
-    """None of them breaks the formula."""
+    """The rows on which the ways are scored. None of them may break the formula."""
     asked_from: int | None = None
-    """The frame from which the user has asked for effects, however dear."""
-    unasked_elements: int = 3_000
-    """Those that may be sampled before that, and so delay every redrawing."""
+    """The frame at which the user asked for effects that take long to compute."""
+    unasked_elements: int = 2_000
+    """How many elements may be sampled for the frames before that one. They delay every new drawing."""
     guide: LearnedGuide | None = None
     """If it is given, it samples and fits each way in place of `sampler`."""
 
 
 class Way(NamedTuple):
+    """One way in which a coin or a compression could go."""
+
     title: str
     doing: str
-    """The subject of a sentence about it."""
+    """The subject of a sentence about this way, such as "Branching on A"."""
     override: Override | None
     """None for the way that the run took."""
 
 
 def ways(address: Address, step: steps.Tossed | steps.Compressed, variable: str = "") -> list[Way]:
-    """The first keeps most apart, and the others are measured against it."""
+    """The ways to compare. The first keeps the most elements apart, and is the baseline for the others."""
     if isinstance(step, steps.Tossed):
         flipped, branched = overrides.flip(address, step), len(step.results) == 2
         return [
@@ -86,19 +90,24 @@ def ways(address: Address, step: steps.Tossed | steps.Compressed, variable: str 
 
 
 def _headline(contrast: Contrast, options: list[Way], elements: list[int]) -> str:
-    """Of the way taken or, if that is the first, of the last. `elements` are the node's, in each way."""
+    """A sentence on the way that was taken or, if that is the first way, on the last.
+
+    `elements` has the number of the node's elements in each way.
+    """
     taken = [way.override for way in options].index(None)
     told = taken or len(options) - 1
     if elements[told] == elements[0] and contrast.sizes[told] == contrast.sizes[0]:
-        return f"{options[told].doing} makes no difference to the size: branches here end up compressed."
-    said = verdict(contrast, told, options[told].doing, real=told == taken)
-    return said + " It can grow, since new primes and subs are sampled anew." * (
-        contrast.sizes[told] > contrast.sizes[0]
-    )
+        return (
+            f"{options[told].doing} leaves the size as it is, because the branches here are compressed again."
+        )
+    sentence = verdict(contrast, told, options[told].doing, real=told == taken)
+    if contrast.sizes[told] > contrast.sizes[0]:
+        sentence += " The circuit can grow, because new primes and subs are sampled afresh."
+    return sentence
 
 
 class Effects:
-    """For the choices of one run, in the order of their frames."""
+    """Computes the effects of one run's choices. Call `view` in the order of the frames."""
 
     def __init__(self, run: Run, request: EffectsRequest) -> None:
         self.run, self.request, formula = run, request, run.formula
@@ -107,10 +116,15 @@ class Effects:
         self._held_out = Cases.of(no_rows if request.held_out is None else request.held_out)
         self._elements_left, self._asked = request.unasked_elements, False
 
-    def view(self, at: int, options: list[Way], variables: Sequence[int], beside: float) -> View | None:
-        """The effect of the choice in frame `at`, unless it is too dear to work out unasked.
+    def distribution(self) -> View:
+        """The distribution of the run's own circuit, which moves when the user overrides a choice."""
+        view = distribution_view(self._taken, self._train, own_picture(self.run.formula))
+        return view if self._train else replace(view, legend=f"{view.legend} The weights here are uniform.")
 
-        It is about these prime `variables`, and will share the stage with a view of the width `beside`.
+    def view(self, at: int, options: list[Way], variables: Sequence[int], beside: float) -> View | None:
+        """The effect of the choice in frame `at`, or None if it would take long and nobody has asked.
+
+        The choice is about these prime `variables`. The view beside this one has the width `beside`.
         """
         cost = (len(options) - 1) * self._cost_of_a_way()
         if not self._asked and self.request.asked_from is not None and at >= self.request.asked_from:
@@ -131,13 +145,14 @@ class Effects:
             contrast, contenders, headline, self.run.circuit, own_picture(self.run.formula)
         )
         legend = chart_legend(contenders[0].title, contrast)
-        legend += " With no data, weights are uniform." * (self.request.train is None)
+        if self._train is None:
+            legend += " With no data, weights are uniform."
         pixels = min(chart.width, 0.66 * STAGE_PIXELS)  # enough, on a laptop, for the chart to keep its size
         width = beside * pixels / (STAGE_PIXELS - pixels)
         return View("What each way gives", figure_svg(chart, headline), legend, width)
 
     def _run(self, way: Way) -> Run | None:
-        """The very one that the user gets by choosing this way; None if that is refused."""
+        """The run that the user would get by choosing this way. None if it exceeds the budget."""
         if way.override is None:
             return self.run
         settings = replace(self.run.settings, overrides=(*self.run.settings.overrides, way.override))
@@ -162,7 +177,7 @@ class Effects:
         return fit(run.circuit, self._train.rows, request.sampler.pseudocount, weights=self._train.counts)
 
     def _cost_of_a_way(self) -> int:
-        """In elements sampled. Rows are counted many at a time, but not by EM or by the data's choices."""
+        """The time that one way takes, measured in sampled elements. EM and guidance make rows far slower."""
         run, train = self.run, self._train
         start, elements = 200, run.circuit.size + len(run.bdds.supports) // 4
         if train is None:

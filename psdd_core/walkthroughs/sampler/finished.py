@@ -4,6 +4,7 @@ from psdd_core.circuit.checks import check, path_counts
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing.circuit import Notation
 from psdd_core.logic.names import counted
+from psdd_core.rows import Cases
 from psdd_core.sampling.run import Run
 from psdd_core.walkthroughs.following import Followed
 from psdd_core.walkthroughs.place import Place
@@ -18,18 +19,19 @@ def finished_view(
     place: Place | None = None,
     notation: Notation = "boxes",
     followed: Followed | None = None,
+    rows: Cases | None = None,
 ) -> Walkthrough:
-    """`circuit` is the run's, with any weights."""
-    window = Window(run, Place())
+    """`circuit` is the run's circuit with any weights, and `rows` are marked in its distribution."""
+    window = Window(run, Place(), column_leaves=run.settings.whole_columns)
     viewer = Viewer(window.fitted(circuit), place, notation, followed)
-    return viewer.walkthrough("A sampled PSDD", "" if followed else _verdict(run), window.facts)
+    return viewer.walkthrough("A sampled PSDD", "" if followed else _verdict(run), window.facts, rows)
 
 
 def _verdict(run: Run) -> str:
     results = check(run.circuit, run.formula)
     results["equivalent to the formula"] = results.pop("equivalent")
     checks = "\u2003".join(f"✓\xa0{name}" if holds else f"✗\xa0not {name}" for name, holds in results.items())
-    verdict = f"{counted(run.circuit.size, 'element')}, checked:\u2003{checks}"
+    verdict = f"The circuit has {counted(run.circuit.size, 'element')}. Checks:\u2003{checks}"
     if gained := path_counts(run.circuit)[-1] - run.models:
-        verdict += f": relaxation gained {counted(gained, 'model')}."
+        verdict += f". Relaxation gained {counted(gained, 'model')}."
     return verdict

@@ -1,200 +1,200 @@
 """The tree of primes of one partition, and what each step changes in it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 
-from psdd_core.drawing.faces import faces
-from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, Face, digraph, label, svg, table
-from psdd_core.drawing.listing import Chances
-from psdd_core.drawing.meaning import formula_chances
-from psdd_core.drawing.shapes import Figure, text_width
+from psdd_core.drawing.chances import formula_chances
+from psdd_core.drawing.formulas import told_apart, wrap
+from psdd_core.drawing.labels import LONGEST_FORMULA, SHORT_FORMULA
+from psdd_core.drawing.layout import Face
+from psdd_core.drawing.prime_tree import TreeNode, prime_tree_svg
 from psdd_core.logic.bdd.bdds import FALSE
 from psdd_core.logic.names import counted
 from psdd_core.sampling import steps
 from psdd_core.sampling.steps import Branch, SamplerStep
 from psdd_core.walkthroughs.sampler.window import Window
-from psdd_core.walkthroughs.walkthrough import Card, Frame, Mark, View
+from psdd_core.walkthroughs.walkthrough import Card, Frame, Mark, Table, View
 
-FEW_STEPS = 16
-"""A tree with more is drawn tighter, and its dropped elements as a bare ⊥."""
-MOST_NODES = 200
-_LINES = 3
-"""Of a picture that lists variables."""
-LEGEND = "Paths spell primes. Dotted: not tested. Pale: dropped. Bold: compressed."
+_FEW_STEPS = 20
+"""A tree with more steps draws a dropped element as a bare ⊥."""
+_MOST_NODES = 200
+_LINE_LENGTH = 34
+_DESCRIBED_ELEMENTS = 12
+LEGEND = "A path is a prime. Yellow is the formula that remains. Dotted means skipped."
 
 
 class PrimeTree:
-    """Every id starts with `key`. Branches past the limit are not drawn; their nearest ancestor stands in."""
+    """Every id starts with `key`. A branch past the limit is not drawn, and an ancestor stands in."""
 
     def __init__(self, window: Window, number: int, made: Sequence[SamplerStep]) -> None:
         assert isinstance(made[0], steps.Ordered)
-        self.key, self.window, self.words, self.ordering = (
-            f"t{number}",
-            window,
-            window.words,
-            made[0].ordering,
-        )
-        self.columns = made[0].columns
-        self.vnode = window.nodes[number][1].vnode
-        self.roomy = len(made) <= FEW_STEPS
-        self.graph = digraph(
-            rankdir="LR", ordering="out", nodesep="0.22" if self.roomy else "0.1", ranksep="0.17"
-        )
-        self.graph.edge_attr.update(arrowhead="none")
-        self.ids: dict[str, str] = {}
-        """For each branch's name, the last thing drawn on its path."""
-        self.parts: list[str] = []
+        self.key, self.window, self.names, self.first = f"t{number}", window, window.names, made[0]
+        self.number, self._vnode = number, window.run.circuit.vnode[window.drawn.source[number]]
+        self._draws_dropped = len(made) <= _FEW_STEPS and not window.large
+        self.root = TreeNode(f"{self.key}_0", "test", "φ" if number == window.circuit.root else "")
         self.links: dict[str, list[str]] = {}
+        """For each test, the vtree's leaves that it tests."""
         self.details: dict[str, Card] = {}
-        self._boxes: dict[str, Branch] = {}
-        self._figures: dict[str, Figure] = {}
-        self._too_hard = False
+        self.tags: set[str] = set()
+        """The ids of the tags, each of which shows only while its branch is unfinished."""
+        self._count = 1
+        self._tips = {"": self.root}
+        """For each branch's name, the last node that is drawn on its path."""
+        self._elements: dict[TreeNode, Branch] = {}
+        self._compressed: dict[str, TreeNode] = {}
         self.changes = [self._change(step) for step in made]
-        """A frame without words for each step."""
+        """For each step, a frame without its sentence."""
 
     def view(self, formula: str | None) -> View:
-        # Boxes of one width, in one column, read as a table of primes and subs.
-        boxes, (left, right) = list(self._boxes.values()), self.window.run.vtree.children[self.vnode]
-        primes = self._faces([box.prime for box in boxes], left, 60 if self.roomy else 44)
-        subs = self._faces([box.sub for box in boxes], right, 40)
-        widths = [str(round(12 + max(map(_width, column), default=0))) for column in (primes, subs)]
-        with self.graph.subgraph(graph_attr={"rank": "sink"}) as column:
-            for name, prime, sub in zip(self._boxes, primes, subs, strict=True):
-                looks = zip("ps", (prime, sub), (PRIME, "white" if sub == "⊥" else SUB), widths, strict=True)
-                cells = [
-                    self.graph.face_cell(face, name + side, bgcolor=fill, width=wide)
-                    for side, face, fill, wide in looks
-                ]
-                column.node(name, table(cells))
-        figures = {name: figure._replace(body=figure.placed(0, 0)) for name, figure in self._figures.items()}
+        """`formula` names the formula in the title."""
+        left, right = self.window.run.vtree.children[self._vnode]
+        if column := self.window.drawn.chained_column(self.number):
+            for _ in column.variables[1:]:
+                right = self.window.run.vtree.children[right][1]
+        primes = self._contents([branch.prime for branch in self._elements.values()], left)
+        subs = self._contents([branch.sub for branch in self._elements.values()], right)
+        for node, *sides in zip(self._elements, primes, subs, strict=True):
+            node.sides = sides
         title = f"Tree of primes for {formula}" if formula else "Tree of primes"
-        return View(title, svg(self.graph), LEGEND, figures=figures)
-
-    def _faces(self, formulas: Sequence[int], vnode: int, length: int) -> list[Face]:
-        window, live = self.window, [f for f in dict.fromkeys(formulas) if f != FALSE]
-        said = [None if window.picture.artist and window.large else window.short(f, length) for f in live]
-        chances = [] if all(said) else self._chances(live, window.run.vtree.scope(vnode))
-        if chances is None:
-            said = [self.words.formula(f, length) for f in live]
-        found = dict(zip(live, faces(window.picture, said, lambda: chances or [], 22, _LINES), strict=True))
-        return [found.get(f, "⊥") for f in formulas]
-
-    def _rest(self, branch: Branch) -> str:
-        """The badge for what remains of the formula on an unfinished branch."""
-        said = self.words.rest(branch, 34)
-        if not said.endswith("…") and said != self.words.nicknames.get(branch.sub):
-            return said
-        decided = {y for x in self.ordering[: len(branch.name)] for y in self.columns.get(x, [x])}
-        name = f"\0{branch.sub} {len(decided)}"
-        if name not in self._figures:
-            scope = [x for x in self.window.run.vtree.scope(self.vnode) if x not in decided]
-            if (chances := self._chances([branch.sub], scope)) is None:
-                return said
-            [self._figures[name]] = self.window.picture.small(chances, _LINES)
-        return name
-
-    def _chances(self, formulas: Sequence[int], scope: Sequence[int]) -> list[Chances] | None:
-        """None from the first formula whose models are too hard to count, to the end of this tree."""
-        found: list[Chances] = []
-        for formula in formulas:
-            chances = None if self._too_hard else formula_chances(self.window.run.bdds, formula, scope)
-            if chances is None:
-                self._too_hard = True
-                return None
-            found.append(chances)
-        return found
+        drawing = prime_tree_svg(self.root, list(self._compressed.values()))
+        return View(title, drawing, LEGEND, tall=True, description=self._description())
 
     def tips(self, branches: Sequence[Branch]) -> list[str]:
-        return list(dict.fromkeys(self.ids[branch.name] for branch in branches))
+        """The ids of the nodes at which these branches end."""
+        return list(dict.fromkeys(self._tips[branch.name].id for branch in branches))
+
+    def element_ids(self, element: Branch) -> list[str]:
+        """The ids of an element of the finished partition, and of those that were compressed into it."""
+        if joined := self._compressed.get(element.name):
+            return [node.id for node in (joined, *joined.joins)]
+        return self.tips([element])
+
+    def _description(self) -> str:
+        say, elements = self.names.formula, list(self._elements.values())[:_DESCRIBED_ELEMENTS]
+        listed = "; ".join(f"prime {say(prime)} with sub {say(sub)}" for _, prime, sub in elements)
+        tested = self.names.variables(self.first.ordering, self.first.columns)
+        return f"A tree that branches on {tested}. When it is finished, its paths end in: {listed}."
+
+    def _contents(self, formulas: Sequence[int], vnode: int) -> list[Face]:
+        """What the boxes of these primes, or subs, show: an example's pictures if the formulas are long."""
+        window, live = self.window, [f for f in dict.fromkeys(formulas) if f != FALSE]
+        written = told_apart([self.names.expr(f) for f in live], LONGEST_FORMULA)
+        contents: Sequence[Face] = [wrap(each, _LINE_LENGTH) for each in written]
+        long = any(len(each) > SHORT_FORMULA for each in written) or self.names.nicknames.keys() & live
+        if window.picture.artist and (window.large or long) and not self.first.columns.keys() & {vnode}:
+            scope = window.run.vtree.scope(vnode)
+            found = [chances for f in live if (chances := formula_chances(window.run.bdds, f, scope))]
+            if len(found) == len(live):
+                contents = window.picture.small(found)
+        by_formula = dict(zip(live, contents, strict=True))
+        return [by_formula.get(f, "⊥") for f in formulas]
 
     def _change(self, step: SamplerStep) -> Frame:
+        columns = self.first.columns
         if isinstance(step, steps.Expanded):
-            self.words.follow(step)
+            self.names.substitute(step)
         match step:
             case steps.Ordered(root=root):
-                return self._grow("", [root], ["φ"], ())
+                shown = [self.root.id, self._tag(self.root, [root], 0)]
+                return Frame("", show=shown, focus=shown)
             case steps.ExpandedColumn(branch, x, results) | steps.Tossed(branch, x, results) if (
-                x in self.columns and len(results) > 1
+                x in columns and results[1:]
             ):
-                tests = [self.words.literal(y, True) for y in self.columns[x]]
-                return self._grow(self.ids[branch.name], results, tests, self.columns[x])
+                return self._grow(branch, results, [self.names.literal(y, True) for y in columns[x]], [x])
             case steps.Expanded(branch, x, high, low) | steps.Tossed(branch, x, (high, low)):
-                tests = [self._test(x, value) for value in (True, False)]
-                return self._grow(self.ids[branch.name], [high, low], tests, [x])
+                return self._grow(branch, [high, low], [self._test(x, True), self._test(x, False)], [x])
             case steps.Tossed(branch, x, results):
-                return self._grow(
-                    self.ids[branch.name], results, [self.words.names([x], columns=self.columns)], [x]
-                )
+                return self._grow(branch, results, [self.names.variable(x, columns)], [x])
             case steps.Forgot(branch, xs, result):
-                name = self.words.names(xs[:1], columns=self.columns) + (f" +{len(xs) - 1}" if xs[1:] else "")
-                return self._grow(self.ids[branch.name], [result], [name], xs)
+                skipped = counted(len(xs), "variable") if xs[1:] else self.names.variable(xs[0], columns)
+                return self._grow(branch, [result], [skipped], xs)
             case steps.Cut(branch, _, results):
-                return self._grow(self.ids[branch.name], results, [], ())
+                return self._grow(branch, results, [], ())
             case steps.Dropped(branch):
-                tip = self.ids[branch.name]
-                marks: dict[str, Mark] = {tip: "faded"} if tip not in self.links else {}
-                return Frame("", marks=marks, focus=[tip])
-            case steps.Compressed(group, chosen):
-                joined = self.tips([group[at] for at in chosen] if chosen[1:] else [])
-                marks = {tip: "chosen" for tip in joined if tip in self._boxes}
-                badges = dict.fromkeys(marks if self.roomy else (), "compressed")
-                return Frame("", marks=marks, badges=badges, focus=self.tips(group))
+                tip = self._tips[branch.name]
+                return Frame("", marks={} if tip.kind == "test" else {tip.id: "faded"}, focus=[tip.id])
+            case steps.Compressed():
+                return self._compress(step)
             case _:
                 return Frame("")
 
     def _test(self, x: int, value: bool) -> str:
-        """A path that goes on through one column's values names the column once."""
-        formula, at, said = self.window.run.formula, self.ordering.index(x), self.words.literal(x, value)
-        pair = {formula.variables[y] for y in self.ordering[at - 1 : at + 1]} if at else set()
-        same = (column.name for column in formula.columns if pair and pair <= set(column.variables))
-        return next((said.removeprefix(f"{name} ") for name in same), said)
+        """A path that tests a column's binary variables one after another names the column only once."""
+        formula, ordering, test = self.window.run.formula, self.first.ordering, self.names.literal(x, value)
+        if at := ordering.index(x):
+            pair = {formula.variables[y] for y in ordering[at - 1 : at + 1]}
+            for column in formula.columns:
+                if pair <= set(column.variables):
+                    return test.removeprefix(f"{column.name} ")
+        return test
 
-    def _grow(self, above: str, results: Sequence[Branch], tests: Sequence[str], xs: Sequence[int]) -> Frame:
-        """Each result gets a node for its test and, once finished, a box. A cut has no tests."""
-        leaves, badges, start = [f"v{x}" for x in xs], {above: ""} if above else {}, len(self.parts)
-        frame = Frame("", badges=badges, focus=[above, *leaves])
-        self.ids |= {result.name: above for result in results}
-        if start >= MOST_NODES:
-            return frame
+    def _grow(
+        self, branch: Branch, results: Sequence[Branch], tests: Sequence[str], xs: Sequence[int]
+    ) -> Frame:
+        """Give each result a node for its test, and then a tag or its element. A cut has no tests."""
+        above, leaves, new = self._tips[branch.name], self._vtree_leaves(xs), list[str]()
+        self._tips |= {result.name: above for result in results}
+        if self._count >= _MOST_NODES:
+            return Frame("", focus=[above.id, *leaves])
         if not tests and len(results) == 1:
-            self._box(above, results[0])
+            new.append(self._finish(above, results[0]))
         elif not tests:
-            stack = self._add(above, counted(len(results), "element"), shape="box3d", fillcolor=PRIME)
-            self.ids |= {result.name: stack for result in results}
-        for result, test in zip(results, tests, strict=False):
-            skipped = {"style": "filled,rounded,dotted", "fontcolor": MUTED} if xs and not results[1:] else {}
-            look = {"class": "aside", "style": "filled,rounded", "fillcolor": NEUTRAL} | skipped
-            self.ids[result.name] = tip = self._add(above, test, shape="box", height="0.36", **look)
-            self.links[tip] = leaves
-            if len(result.name) < len(self.ordering):
-                badges[tip] = self._rest(result)
-            else:
-                self._box(tip, result)
-        new = self.parts[start:]
-        return replace(frame, show=new, focus=[*new, *leaves])
+            note = self._add(above, TreeNode(self._new_id(), "note", counted(len(results), "element")))
+            self._tips |= {result.name: note for result in results}
+            new.append(note.id)
+        for at, (result, test) in enumerate(zip(results, tests, strict=False)):
+            tip = self._add(above, TreeNode(self._new_id(), "test" if results[1:] else "skipped", test))
+            self._tips[result.name], self.links[tip.id] = tip, leaves
+            unfinished = len(result.name) < len(self.first.ordering)
+            new += tip.id, self._tag(tip, results, at) if unfinished else self._finish(tip, result)
+        return Frame("", show=new, hide=[f"{above.id}t"], focus=[*new, *leaves])
 
-    def _box(self, above: str, branch: Branch) -> None:
-        if branch.sub == FALSE and (not self.roomy or self.window.large):
-            self.ids[branch.name] = self._add(above, "⊥", shape="box", height="0.36")
-        else:
-            self.ids[branch.name] = name = self._add(above, "", shape="plain")
-            self.words.prime(branch.prime, self.ordering)  # from here on it reads like its path
-            self._boxes[name] = branch
-            self.details[name] = self.words.element(branch.prime, branch.sub)
+    def _compress(self, step: steps.Compressed) -> Frame:
+        chosen = [step.group[at] for at in step.chosen]
+        if len(chosen) == 1:
+            return Frame("", focus=self.tips(step.group))
+        boxes = [tip for branch in chosen if (tip := self._tips[branch.name]) in self._elements]
+        if not boxes:
+            return Frame("", focus=self.tips(chosen))
+        joined = self._compressed[step.result.name] = self._element(step.result)
+        joined.joins = boxes
+        marks: dict[str, Mark] = {joined.id: "chosen", **{box.id: "faded" for box in boxes}}
+        return Frame("", show=[joined.id], marks=marks, focus=[joined.id, *self.tips(chosen)])
 
-    def _add(self, above: str, text: str, **look: str) -> str:
-        name = f"{self.key}_{len(self.parts)}"
-        self.graph.node(name, label(text), id=name, **look)
-        if above:
-            # The edge shares the node's id, and so comes and goes with it.
-            self.graph.edge(above, name if text else f"{name}:w", id=name)
-        self.parts.append(name)
-        return name
+    def _tag(self, node: TreeNode, siblings: Sequence[Branch], at: int) -> str:
+        """Give the node of the branch `siblings[at]` a tag, and return the tag's id."""
+        node.tag = partial(self._tag_text, siblings, at)
+        self.tags.add(f"{node.id}t")
+        return f"{node.id}t"
 
+    def _tag_text(self, siblings: Sequence[Branch], at: int, length: int) -> str:
+        # Its neighbour is enough to tell what is particular to a branch, even among a column's many values.
+        return self.names.remainders([siblings[at], siblings[at - 1]], self.first, length)[0]
 
-def _width(face: Face) -> float:
-    return (
-        face.width
-        if isinstance(face, Figure)
-        else 0.9 * max(text_width(line, 16) for line in face.split("\n"))
-    )
+    def _finish(self, above: TreeNode, branch: Branch) -> str:
+        """End a path in its element, and return the element's id."""
+        bare = branch.sub == FALSE and not self._draws_dropped
+        node = TreeNode(self._new_id(), "note", "⊥") if bare else self._element(branch)
+        self._tips[branch.name] = self._add(above, node)
+        return node.id
+
+    def _element(self, branch: Branch) -> TreeNode:
+        node = TreeNode(self._new_id(), "element")
+        self._elements[node] = branch
+        prime, sub = (
+            self.names.prime(branch.prime, self.first.ordering, 400),
+            self.names.formula(branch.sub, 400),
+        )
+        self.details[node.id] = Card("Element", [Table((), [("Prime", prime), ("Sub", sub)])])
+        return node
+
+    def _vtree_leaves(self, xs: Sequence[int]) -> list[str]:
+        return [f"v{leaf}" for leaf in dict.fromkeys(self.window.drawn.variable_leaves[x] for x in xs)]
+
+    def _add(self, above: TreeNode, node: TreeNode) -> TreeNode:
+        above.children.append(node)
+        return node
+
+    def _new_id(self) -> str:
+        self._count += 1
+        return f"{self.key}_{self._count - 1}"

@@ -1,13 +1,13 @@
-"""The circuit's views in a sampler's story. A large one is shown a node at a time, with its map."""
+"""Adds the circuit's views to a sampler's story. A large circuit is shown a node at a time, with its map."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from psdd_core.drawing.excerpt import OVER_MAP, STAGE, most_in, page_in, whole_in
+from psdd_core.circuit.paths import reach
+from psdd_core.drawing.excerpt import ABOVE_STRIP, Room, most_in, page_in, whole_in
 from psdd_core.drawing.layout import size_of
-from psdd_core.drawing.meaning import reach
 from psdd_core.logic.names import counted
 from psdd_core.rows import Indices
 from psdd_core.walkthroughs.inspection import Inspection
@@ -17,117 +17,126 @@ from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.viewer import JUMP
 from psdd_core.walkthroughs.walkthrough import Frame, Mark, Walkthrough
 
-LEGEND = "Each pair of boxes is an element: prime, then sub. Dashed: still to be decomposed."
-WAVES = 5
+_LEGEND = "An element is a blue prime and an orange sub. A dashed formula is not decomposed yet."
+_WHOLE = Room(ABOVE_STRIP.width, 1.14 * ABOVE_STRIP.height)
+"""The steps draw no weights, whose type is the smallest, so a taller drawing is still legible."""
+_FILLING_FRAMES = 5
 """The nodes whose steps are not told fill the map in at most so many frames."""
-_PIECES = 5_000
+_MAP_PIECES = 5_000
 _OVERVIEW = "circuit", "map", "vtree"
 
 
-def staged(story: Walkthrough, window: Window, joins: Mapping[int, int]) -> Walkthrough:
-    """`story` names the views "circuit" and "vtree". `joins` has the frame that finishes each node."""
-    whole = whole_in(STAGE, window.meanings) if window.place == Place() else None
+def staged(story: Walkthrough, window: Window, finished_at: Mapping[int, int]) -> Walkthrough:
+    """Supply the views "circuit" and "vtree". `finished_at` has the frame that finishes each told node."""
+    whole = whole_in(_WHOLE, window.labels) if window.place == Place() else None
     if whole is None:
-        return _with_map(story, window, joins)
-    seen = window.inspect(whole)
-    views = {**story.views, "circuit": seen.view(LEGEND), "vtree": seen.vtree_view()}
+        return _with_map(story, window, finished_at)
+    drawn = window.inspect(whole)
+    views = {**story.views, "circuit": drawn.view(_LEGEND), "vtree": drawn.vtree_view()}
     first, *frames = story.frames
     if frames:
-        # Each gets its share of the stage. If they are too wide together, the circuit opens alone.
-        tree, circuit = (size_of(views[key].svg)[0] for key in (frames[0].views[0], "circuit"))
-        together = tree + circuit <= 1.1 * STAGE.width
-        first = replace(first, views=frames[0].views if together else ("circuit", "vtree"))
-        views["circuit"] = replace(views["circuit"], width=np.clip(circuit / tree, 0.9, 1.6).item())
-    return _inspected(replace(story, views=views, frames=[first, *frames]), [seen])
+        tree_width, circuit_width = (size_of(views[key].svg)[0] for key in (frames[0].views[0], "circuit"))
+        side_by_side = tree_width + circuit_width <= 1.1 * _WHOLE.width
+        first = replace(first, views=frames[0].views if side_by_side else ("circuit", "vtree"))
+        # The views that take the circuit's place are as wide, so that the tree and the bars stay still.
+        width = np.clip(circuit_width / tree_width, 1.4, 1.7).item()
+        for key in {frame.views[1] for frame in frames[:-1]} | {view.alternative for view in views.values()}:
+            if key:
+                views[key] = replace(views[key], width=max(width, views[key].width))
+    return _with_cards(replace(story, views=views, frames=[first, *frames]), [drawn])
 
 
-def _with_map(story: Walkthrough, window: Window, joins: Mapping[int, int]) -> Walkthrough:
-    circuit, top = window.run.circuit, next(iter(window.part))
-    opening = window.inspect(most_in(OVER_MAP, window.meanings, top, window.place.skip))
-    first = opening.view(LEGEND)
-    trees = {f"t{number}": replace(story.views[f"t{number}"], actions=first.actions) for number in joins}
+def _with_map(story: Walkthrough, window: Window, finished_at: Mapping[int, int]) -> Walkthrough:
+    """While a tree of primes grows, the map stands beside it. Then the finished node is drawn on its own."""
+    opening = window.inspect(most_in(ABOVE_STRIP, window.labels, window.top, window.place.skip))
+    first = opening.view(_LEGEND)
+    trees = {
+        f"t{number}": replace(story.views[f"t{number}"], actions=first.actions) for number in finished_at
+    }
     views = {**story.views, **trees, "circuit": first, "vtree": opening.vtree_view()}
-    frames, seen, start, pending = list(story.frames), [opening], 1, set[str]()
-    for number, at in joins.items():
-        place = window.place if number == top else Place(window.nodes[number][0])
-        page = window.inspect(page_in(OVER_MAP, window.meanings, number, place.skip), place)
-        seen.insert(0, page)
-        node, vtree = f"node{number}", f"vtree{circuit.vnode[number]}"
-        views[node] = replace(page.view(LEGEND), actions=first.actions)
+    frames, drawings, start, pending = list(story.frames), [opening], 1, set[str]()
+    for number, at in finished_at.items():
+        place = window.place if number == window.top else Place(window.nodes[number])
+        if number == window.top and opening.excerpt.drawn == len(opening.part[number]):
+            page = opening
+        else:
+            page = window.inspect(page_in(ABOVE_STRIP, window.labels, number, place.skip), place)
+        drawings.insert(0, page)
+        node, vtree = f"node{number}", f"vtree{window.circuit.vnode[number]}"
+        views[node] = replace(page.view(_LEGEND), actions=first.actions)
         views[vtree] = views.get(vtree) or page.vtree_view()
+        swaps = {"circuit": "tall map", "vtree": vtree}
         for step in range(start, at):
-            swaps = {"circuit": "tall map", "vtree": vtree}
             frames[step] = replace(frames[step], views=[swaps.get(key, key) for key in frames[step].views])
-        below = {f"n{child}" for child in page.part if child != number and joins.get(child, at + 1) > at}
-        show = [*frames[at].show, *({f"n{child}" for child in page.part} & set(frames[1].hide))]
-        marks: dict[str, Mark] = {**frames[at].marks, **dict.fromkeys(sorted(below), "pending")}
-        frames[at] = replace(frames[at], views=(node, "map", vtree), show=sorted(set(show)), marks=marks)
-        start, pending = at + 1, pending | below
-    made, ending = _ending(window, joins, frames[-1], len(frames) - 1)
+        unfinished = {f"n{child}" for child in page.part if finished_at.get(child, at + 1) > at}
+        show = {*frames[at].show, *({f"n{child}" for child in page.part} & set(frames[1].hide))}
+        marks: dict[str, Mark] = {**frames[at].marks, **dict.fromkeys(sorted(unfinished), "pending")}
+        frames[at] = replace(frames[at], views=(node, "map", vtree), show=sorted(show), marks=marks)
+        start, pending = at + 1, pending | unfinished
+    made_at, ending = _ending(window, finished_at, frames[-1], len(frames) - 1)
     ending[0] = replace(ending[0], marks={**ending[0].marks, **dict.fromkeys(sorted(pending), "")})
     frames[-1:] = ending
-    frames[0] = _opening(frames[0], opening)
-    strip = map_view(circuit, {node for each in seen for node in each.addresses}, JUMP, most=_PIECES)
+    frames[0] = _opening(frames[0], window)
+    strip = map_view(
+        window.circuit, {node for each in drawings for node in each.addresses}, JUMP, most=_MAP_PIECES
+    )
     assert strip.map
-    views["map"] = replace(strip, map=replace(strip.map, made=made[strip.map.layout.nodes].tolist()))
-    legend = "A piece is a node, as large as it is likely. Grey: not made yet."
-    views["tall map"] = replace(views["map"], legend=legend, hint="", beneath=False, width=0.62)
-    return _inspected(replace(story, views=views, frames=frames), seen)
+    views["map"] = replace(strip, map=replace(strip.map, made=made_at[strip.map.layout.nodes].tolist()))
+    legend = "Each piece is a node. The outlined one is being decomposed, and grey ones are not made yet."
+    views["tall map"] = replace(views["map"], legend=legend, hint="", beneath=False, width=0.8)
+    return _with_cards(replace(story, views=views, frames=frames), drawings)
 
 
-def _opening(frame: Frame, seen: Inspection) -> Frame:
-    circuit, top = seen.circuit, seen.excerpt.top
-    if not (cases := len(circuit.elements(top))):
+def _opening(frame: Frame, window: Window) -> Frame:
+    if not (elements := len(window.circuit.elements(window.top))):
         return replace(frame, text="This node is a leaf, and needs no decomposing.", views=_OVERVIEW)
-    which = "The root of this PSDD" if top == circuit.root else "The node at the top of this part"
+    which = (
+        "The root of this PSDD" if window.top == window.circuit.root else "The node at the top of this part"
+    )
     text = (
-        f"{which} has {counted(cases, 'element')}: each pairs a case (the prime, on the left) with what "
-        "then holds (the sub). Press play or → to watch it being sampled."
+        f"{which} has {counted(elements, 'element')}. Each element pairs a case (the prime, blue) with what "
+        "holds in that case (the sub, orange). Press play to watch it being sampled."
     )
     return replace(frame, text=text, views=_OVERVIEW)
 
 
-def _ending(window: Window, joins: Mapping[int, int], last: Frame, at: int) -> tuple[Indices, list[Frame]]:
-    """The frame that makes each node, and the frames from `at` on, in which the untold ones are made."""
-    circuit, tree = window.run.circuit, window.run.vtree
-    depths = np.zeros(len(tree.children), int)
-    for vnode in reversed(tree.inner):
-        depths[list(tree.children[vnode])] = [
-            depths[vnode] + bool(tree.children[c]) for c in tree.children[vnode]
-        ]
-    made = np.where(reach(circuit, [next(iter(window.part))])[:, 0] > 0, -1, 0)
-    for number, frame in reversed(list(joins.items())):
+def _ending(
+    window: Window, finished_at: Mapping[int, int], last: Frame, at: int
+) -> tuple[Indices, list[Frame]]:
+    """The frame in which each node is made, and the frames from `at` on, which make the untold nodes."""
+    circuit, vtree = window.circuit, window.circuit.vtree
+    depths = np.zeros(len(vtree.children), int)
+    for vnode in reversed(vtree.inner):
+        for child in vtree.children[vnode]:
+            depths[child] = depths[vnode] + 1 if vtree.children[child] else depths[vnode]
+    # -1 marks a node that is still to be made. The nodes outside this part exist from the start.
+    made_at = np.where(reach(circuit, window.top) > 0, -1, 0)
+    for number, frame in reversed(list(finished_at.items())):
         elements = list(circuit.elements(number))
         children = np.r_[circuit.prime[elements], circuit.sub[elements]]
-        made[[number, *children[children < len(circuit.kind)]]] = frame
+        made_at[[number, *children[children < len(circuit.kind)]]] = frame
     sizes, depth = np.diff(circuit.first), depths[circuit.vnode]
-    levels = np.unique(depth[made < 0])
     if window.place.address:
-        last = replace(
-            last, text="Only leaves remain below this node, so this part of the circuit is finished."
-        )
-    if not sizes[made < 0].any():
-        return made.clip(0), [replace(last, views=_OVERVIEW)]
-    text = (
-        f"So far {sizes[made > 0].sum():,} elements are made. Every other node is decomposed in the same way."
-    )
-    frames = [Frame(text, _OVERVIEW, marks=last.marks, major=True, hint="Open any node for its steps.")]
-    for wave in np.array_split(levels, min(WAVES, len(levels))):
-        new = (made < 0) & (depth <= wave[-1])
-        made[new] = at + len(frames)
+        last = replace(last, text="Nothing is left to choose, and this part of the circuit is finished.")
+    if not sizes[made_at < 0].any():
+        return made_at.clip(0), [replace(last, views=_OVERVIEW)]
+    text = "Every other node is decomposed in the same way. The map shows them being made."
+    frames = [Frame(text, _OVERVIEW, marks=last.marks, major=True, hint="Open any node to see its steps.")]
+    levels = np.unique(depth[made_at < 0])
+    for some_levels in np.array_split(levels, min(_FILLING_FRAMES, len(levels))):
+        new = (made_at < 0) & (depth <= some_levels[-1])
+        made_at[new] = at + len(frames)
         nodes = counted(int(np.count_nonzero(sizes[new])), "more node")
-        frames.append(
-            Frame(f"The map fills in downwards: {nodes}, with {counted(int(sizes[new].sum()), 'element')}.")
-        )
+        frames.append(Frame(f"Further down the vtree, the sampler makes {nodes}."))
     frames[-1] = replace(last, views=_OVERVIEW)
-    return made, frames
+    return made_at, frames
 
 
-def _inspected(story: Walkthrough, seen: list[Inspection]) -> Walkthrough:
-    """Where two of them draw one node, the later has its way."""
+def _with_cards(story: Walkthrough, drawings: list[Inspection]) -> Walkthrough:
+    """Add what the drawings' nodes do when pointed at or clicked. If two draw one node, the later counts."""
     links = {id: list(others) for id, others in story.links.items()}
     details, clicks = dict(story.details), dict(story.clicks)
-    for each in seen:
+    for each in drawings:
         for id, others in each.links().items():
             links[id] = list(dict.fromkeys([*links.get(id, ()), *others]))
         details |= each.details()

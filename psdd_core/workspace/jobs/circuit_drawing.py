@@ -1,10 +1,14 @@
 """The selected circuit as Explore draws it once it is finished."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+
+import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture, Psdd, members
 from psdd_core.drawing.circuit import Notation
+from psdd_core.drawing.column_leaves import DrawnCircuit, with_column_leaves
 from psdd_core.drawing.pictures import Picture
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import own_picture
@@ -14,13 +18,14 @@ from psdd_core.logic.names import counted
 from psdd_core.logic.syntax.parser import parse_over
 from psdd_core.queries.evidence import Posterior
 from psdd_core.queries.likeliest import top_worlds
-from psdd_core.rows import Rows
+from psdd_core.rows import Cases, Rows
 from psdd_core.walkthroughs.following import Followed
 from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.query.weights import chain_weight_card, weight_card
 from psdd_core.walkthroughs.sampler.finished import finished_view
 from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.viewer import Viewer, circuit_meanings
-from psdd_core.walkthroughs.walkthrough import Walkthrough
+from psdd_core.walkthroughs.walkthrough import Card, Walkthrough
 from psdd_core.workspace.jobs.run_inputs import RunInputs
 from psdd_core.workspace.resolved import Resolved
 
@@ -57,22 +62,53 @@ class CircuitDrawing:
             sentence = f"Member {member + 1} of {len(model.members)} has weight {weight}, and {size}."
         return cls(circuit, None, own_picture(example.formula) if example and alike else None, sentence)
 
-    def walkthrough(self) -> Walkthrough:
+    def walkthrough(self, rows: Cases | None = None) -> Walkthrough:
+        """The distribution is drawn if there are `rows` to mark in it, even if they are empty."""
         if self.sampled:
-            return finished_view(self.sampled.run(), self.circuit, self.place, self.notation, self.followed)
-        return self._viewer().walkthrough("A PSDD", self.sentence)
+            run = self.sampled.run()
+            return finished_view(run, self.circuit, self.place, self.notation, self.followed, rows)
+        return self._viewer().walkthrough("A PSDD", self.sentence, rows=rows)
 
     def dot(self) -> bytes:
         """The circuit in Graphviz's language, or its top if it is large."""
         viewer = self._viewer()
         return viewer.file("dot", viewer.top_elements(IN_DOT))
 
+    def place_of(self, node: int, skip: int = 0) -> Place:
+        """The place of a drawn node, such as one that was clicked on the map."""
+        return Place.of(self._drawn().circuit, node, skip)
+
+    def weight_card(self, element: int, rows: Cases) -> Card:
+        """What the weight of a drawn element means."""
+        drawn = self._drawn()
+        node = int(drawn.circuit.parent[element])
+        if drawn.chained_column(node):
+            return chain_weight_card(drawn, element)
+        edge = 2 * len(self.circuit.kind) + int(drawn.element_source[element])
+        return weight_card(self.circuit, edge, rows if rows.total else None)
+
+    def _drawn(self) -> DrawnCircuit:
+        if self.sampled and not self.sampled.settings.whole_columns:
+            return DrawnCircuit.unchanged(self.circuit)
+        return with_column_leaves(self.circuit)
+
     def _viewer(self) -> Viewer:
         if self.sampled:
-            meanings = Window(self.sampled.run(), Place()).fitted(self.circuit)
+            labels = Window(self.sampled.run(), Place()).fitted(self.circuit)
         else:
-            meanings = circuit_meanings(self.circuit, self.picture)
-        return Viewer(meanings, self.place, self.notation, self.followed)
+            labels = circuit_meanings(self.circuit, self.picture)
+        return Viewer(labels, self.place, self.notation, self.followed)
+
+
+def table_cases(resolved: Resolved) -> Cases:
+    """The rows to compare the selected circuit with. They are empty if there are none over its variables."""
+    variables = resolved.model.variables
+    with suppress(PsddError):
+        if resolved.workspace.selected != "stored":
+            return resolved.training_cases
+        if (table := resolved.model_table) and table.formula.variables == variables:
+            return table.obeying
+    return Cases.of(np.empty((0, len(variables)), np.int8))
 
 
 def rows_to_follow(resolved: Resolved) -> Rows:

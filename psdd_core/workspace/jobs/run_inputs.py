@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
+from psdd_core.drawing.column_leaves import NO_SOURCE, with_column_leaves
 from psdd_core.errors import PsddError
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Floats, Rows
+from psdd_core.sampling.draft import Address
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
@@ -48,6 +50,14 @@ class RunInputs:
     def fitted(self, rows: Rows, pseudocount: float, counts: Floats | None = None) -> Circuit:
         """The run's circuit, with weights from smoothed counts of these rows."""
         return fit(self.run().circuit, rows, pseudocount, weights=counts)
+
+    def drawn_place(self, address: Address) -> Place:
+        """Where the steps draw the run's node at `address`. The two differ only in a learned circuit."""
+        run = self.run()
+        drawn, number = with_column_leaves(run.circuit), run.number(run.at(address))
+        if self.settings.whole_columns and NO_SOURCE in drawn.source:
+            return Place.of(drawn.circuit, drawn.number.get(number, drawn.circuit.root))
+        return Place(address)
 
     def story(self, place: Place, request: EffectsRequest | None = None) -> Story:
         """The run's steps, from the node at `place` down."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import members
-from psdd_core.drawing.meaning import route
+from psdd_core.circuit.paths import world_path
 from psdd_core.logic.bdd.bdds import Bdds
 from psdd_core.logic.expression import Expr
 from psdd_core.queries.automaton import transitions
@@ -29,9 +29,11 @@ def sampler_step(inputs: RunInputs, place: Place, step: int) -> int:
     link to any of them leads to that step, and the later steps have lower numbers.
     """
     window, first = Window(inputs.run(), place), 1
-    for number, (_, node) in window.nodes.items():
+    for number in window.nodes:
         if window.part.get(number) and step > first:
-            old, new = (len(told(replay(node, every_step)[0])) for every_step in (True, False))
+            old, new = (
+                len(told(replay(window.draft_node(number), every_step)[0])) for every_step in (True, False)
+            )
             if old != new:
                 step = step - old + new if step >= first + old - 1 else first + 1
             first += new
@@ -53,7 +55,7 @@ def query_place(question: CircuitQuestion, node: int, skip: int) -> tuple[int, .
     products = sorted(product.context)
     if not (0 <= node < len(products) and 0 <= skip < len(product.elements(products[node]))):
         return ()
-    for found, element, _ in route(drawn, product.world(products[node], skip)):
+    for found, element, _ in world_path(drawn, product.world(products[node], skip)):
         if drawn.vnode[found] == products[node].vnode and element is not None:
             return found, skip and element - drawn.elements(found).start
     return ()

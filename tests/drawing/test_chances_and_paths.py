@@ -5,9 +5,10 @@ from random import Random
 import numpy as np
 import pytest
 
+from psdd_core.circuit.paths import world_path
+from psdd_core.drawing.chances import formula_chances, node_chances
 from psdd_core.drawing.circuit_map import circuit_map
 from psdd_core.drawing.listing import in_brief
-from psdd_core.drawing.meaning import formula_chances, node_chances, route
 from psdd_core.logic.bdd.bdds import Bdds
 from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.syntax.parser import parse
@@ -95,7 +96,7 @@ def test_a_worlds_factors_multiply_to_its_probability(seed):
     circuit = random_circuit(seed, zeros=seed % 2)
     table = worlds(len(circuit.variables))
     for world, probability in zip(table, values(circuit, table)[-1], strict=True):
-        turns = route(circuit, world)
+        turns = world_path(circuit, world)
         product = np.exp(sum(turn.log_factor for turn in turns)) if turns else 0
         assert product == pytest.approx(probability)
         assert sorted(circuit.vnode[[turn.node for turn in turns]]) in (
