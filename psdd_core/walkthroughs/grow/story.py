@@ -45,9 +45,9 @@ PSEUDOCODE = {
         "turn it into a vtree",
         "compile it, then repeat:",
         "  take the busiest element",
-        "  take its most telling variable",
-        "  split",
-        "keep the best on validation",
+        "  find its most informative split",
+        "  split the element",
+        "keep the best circuit",
     ],
     "learnpsdd": [
         "measure mutual information",
@@ -55,7 +55,7 @@ PSEUDOCODE = {
         "make a circuit, then repeat:",
         "  score splits and clones",
         "  apply the best",
-        "keep the best on validation",
+        "keep the best circuit",
     ],
 }
 _NOTATION = "An element is a pair of boxes: [prime, sub]. A leaf X: 0.3 holds Pr(X)."
@@ -122,7 +122,8 @@ class _Watcher:
         self.names = NodeNames(search.data.formula)
         self.details: dict[str, Card] = {}
         self.clicks: dict[str, Action] = {}
-        self.now = Snapshot(search)
+        self.unit = search.data.unit
+        self.now = self._snapshot()
         self.points: list[CurvePoint] = [(self.now.circuit.size, self.now.train, self.now.valid)]
         self.pending: Split | Clone | None = None
         """The operation that has been chosen, and whose result has no frame yet."""
@@ -131,7 +132,7 @@ class _Watcher:
         part = self._opened("first-", self.circuit, readable_part(self.circuit))
         stage = self._stage("first-", part, _NOTATION)
         self.views["small vtree"] = corner_vtree(self.circuit, next(iter(part)))
-        fitted = f"Fitted to the rows, its log-likelihood is {fixed(self.now.train)} per row."
+        fitted = f"With fitted weights, the log-likelihood is {fixed(self.now.train)} per {self.unit}."
         words, line = f"{first_sentence(search, sampled)} {fitted}", len(self.frames)
         self.frames.append(Frame(words, [*stage, "small vtree"], line=line, major=True))
         self.first_line, self.last_line = line + 1, len(PSEUDOCODE[method]) - 1
@@ -144,6 +145,13 @@ class _Watcher:
     @property
     def circuit(self) -> Circuit:
         return self.now.circuit.with_columns(self.names.columns)
+
+    def _snapshot(self) -> Snapshot:
+        """The circuit as it is now. Its new nodes are named at once, so no name depends on what is drawn."""
+        snapshot = Snapshot(self.search)
+        for node in snapshot.nodes:
+            self.names.node(node)
+        return snapshot
 
     def run(self, test: Cases) -> Growth:
         circuit = grow(self.search, self._choose).with_columns(self.names.columns)
@@ -186,7 +194,7 @@ class _Watcher:
         """Add the frame for the operation that has just been applied, if there is one."""
         if (operation := self.pending) is None:
             return
-        before, after, step = self.now, Snapshot(self.search), self.step
+        before, after, step = self.now, self._snapshot(), self.step
         self.now, self.pending = after, None
         self.points.append((after.circuit.size, after.train, after.valid))
 
@@ -208,7 +216,7 @@ class _Watcher:
             focus += [f"{key}e{snapshot.elements[element]}" for element in elements]
             part = self._opened(key, snapshot.circuit, changed_part(snapshot, [*elements, *others], opened))
             drawing = self.names.drawn(snapshot, part, key)
-            legend = f"Training {fixed(snapshot.train)}, validation {fixed(snapshot.valid)}."
+            legend = f"Log-likelihood: training {fixed(snapshot.train)}, validation {fixed(snapshot.valid)}."
             if snapshot is after:
                 legend += " New nodes have a heavy outline."
             self.views[key] = View(
@@ -217,17 +225,17 @@ class _Watcher:
 
         if isinstance(operation, Split):
             x, not_x = self.names.variables[operation.variable], self.names.negations[operation.variable]
-            effect = f"one copy takes the rows with {x}, the other those with {not_x}"
-            effect += ", and each fits its own weights"
+            effect = f"One copy takes the {self.unit}s with {x}, and the other those with {not_x}"
+            effect += ". Each copy gets its own weights"
         else:
-            effect = "the copy fits its own weights to the rows that come that way"
+            effect = f"The copy gets its own weights, fitted to the {self.unit}s that reach it"
         verb = f"You {operation.verb}" if step in self.made else operation.verb.capitalize()
         gain = round(after.valid - before.valid, 9)
         verdict = "better" if gain > 0 else "worse" if gain < 0 else "no better"
         self.frames.append(
             Frame(
-                f"{verb} {self.names.operation(operation)}: {effect}. "
-                f"The validation rows are predicted {verdict}.",
+                f"{verb} {self.names.operation(operation)}. {effect}. "
+                f"The validation {self.unit}s are now predicted {verdict}.",
                 [*keys, "curve"],
                 show=[f"point{step + 1}"],
                 marks={
@@ -249,15 +257,17 @@ class _Watcher:
             ("Elements", f"{circuit.size:,}"),
             ("Held-out log-likelihood", fixed(held_out.mean_log_likelihood)),
         ]
-        note = "That is the mean over rows that played no part in learning."
+        note = f"The log-likelihood is the mean over {self.unit}s that played no part in learning."
         if held_out.impossible_rows:
-            note += f" Left out, as breaking the formula: {counted(round(held_out.impossible_rows), 'row')}."
+            broken = counted(round(held_out.impossible_rows), self.unit)
+            note += f" It leaves out {broken} that the formula forbids."
         stage = self._learned(circuit)
         self.views["curve"], self.views["whole curve"] = curve(self.points), curve(self.points, kept=best)
         self.frames.append(
             Frame(
-                f"{ending} after {counted(self.step, 'operation')}. The validation rows did best with "
-                f"{which}, so it is kept, and fitted to the training and validation rows together.",
+                f"{ending} after {counted(self.step, 'operation')}. The validation {self.unit}s were "
+                f"predicted best by {which}. That circuit is kept, and fitted to the training and validation "
+                f"{self.unit}s together.",
                 [*stage, "whole curve"],
                 line=self.last_line,
                 major=True,
