@@ -12,6 +12,7 @@ from pages.widgets import exhibits, state, text, work
 from psdd_core.assets import asset_text
 from psdd_core.errors import PsddError
 from psdd_core.files.link import read_link, write_link
+from psdd_core.workspace.editing import opening_workspace
 from psdd_core.workspace.links.attachment import TABLE, is_attached, table_fields, with_attached
 from psdd_core.workspace.links.link import is_workspace_field, link_fields, with_link
 from psdd_core.workspace.links.migration import migrated
@@ -103,6 +104,9 @@ def _parameters() -> dict[str, str]:
 
 
 def _fields_of(parameters: dict[str, str], page: str) -> dict[str, str]:
+    # Every link names its format, so an address without one is a first visit.
+    if parameters.keys() <= {"present"}:
+        return link_fields(opening_workspace()) | parameters
     if _TOO_LONG in parameters:
         if _TOO_LONG not in st.session_state:
             raise PsddError("The formula was too long to fit in this link. Ask for it as a file.")

@@ -78,7 +78,7 @@ def commands() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     words = list(sys.argv[1:] if arguments is None else arguments)
-    if not words or words[0].startswith(("--host", "--port", "--memory")):
+    if not words or words[0].startswith(("--host", "--port", "--memory", "--lessons")):
         words.insert(0, "serve")
     elif words[0] == "--json":
         words[:2] = words[1::-1]

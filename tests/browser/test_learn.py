@@ -27,7 +27,7 @@ def test_a_student_finishes_a_lesson_and_goes_on_to_an_exercise(app):
     app.playback("Last step")
     expect(sentence(app)).to_have_text("The partition is finished, with 2 elements.")
     app.click("Practise with an exercise")
-    assert "Do they form a partition?" in app.text()
+    assert "Do these primes form a partition?" in app.text()
 
 
 def test_a_lesson_keeps_a_mistake_travels_in_a_link_and_opens_in_explore(app, new_app):
@@ -50,7 +50,7 @@ def test_a_lesson_keeps_a_mistake_travels_in_a_link_and_opens_in_explore(app, ne
 def test_an_exercise_is_answered_wrongly_then_rightly_from_the_keyboard(app):
     app.open("learn", learn="exercises")
     right = exercise("sub", 1).question.answer
-    for typed, verdict in ("true", "Not yet. Where A = "), ("C &", "column"), (f"~~({right})", "Right."):
+    for typed, verdict in ("true", "Not yet. If A = "), ("C &", "column"), (f"~~({right})", "Right."):
         app.field("Your answer").fill(typed)
         app.field("Your answer").press("Enter")
         expect(app.page.get_by_test_id("stAlert")).to_contain_text(verdict)

@@ -87,7 +87,7 @@ def test_a_talk_on_an_upload_outlasts_the_server_as_a_file_and_offline(new_app, 
     [(words, bars)] = [stop[1:] for stop in seen if stop[0] == "Rainy days"]
     assert HOSTILE.replace("**", "").replace("[](x.png)", "") in words
     # 30 of the table's 40 rainy days have an umbrella.
-    assert "40 of 100 rows match" in bars
+    assert "Given weather = rain" in bars and "40 of 100" in bars
     assert float(re.search(r"umbrella.*?yes\D*(0\.\d+)", bars)[1]) == pytest.approx(0.75, abs=0.03)
     assert "Held-out" in seen[-1][2]
 
