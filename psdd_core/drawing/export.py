@@ -1,6 +1,7 @@
 """Turns figures into the contents of SVG, PNG and PDF files. Typst makes the PNG and PDF from the SVG."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal, cast
@@ -27,6 +28,10 @@ _KEEP_FONT = '<tspan font-size="0.01" fill="none">\ua788</tspan>'
 If a line has a sign that its font lacks, and another font has every character of the line, then Typst sets
 the whole line in that other font, and it no longer fits its box. With this added, only the sign is replaced.
 """
+_TEXT = re.compile(r"(?<=>)[^<>]+(?=</text>)")
+_LIGATURE = re.compile(r"f(?=[bfhijklt])|T(?=h)|t(?=t)|Q(?=u)")
+_FIRST_UNCERTAIN = "\u0530"
+"""Arimo has the Latin, Greek and Cyrillic letters, which all come before this character."""
 
 
 def render(graph: DotGraph, format: Format, below: Sequence[Figure] = ()) -> bytes:
@@ -63,7 +68,18 @@ def svg_document(figure: Figure, margin: float = 0) -> str:
 def for_typst(document: str) -> str:
     """Return an SVG file whose text Typst will set in our own font."""
     document = document.replace(f'font-family="{FONT}"', f'font-family="{LETTER_FONT}"')
+    document = _TEXT.sub(_without_ligatures, document)
     return document.replace("</text>", f"{_KEEP_FONT}</text>")
+
+
+def _without_ligatures(line: re.Match[str]) -> str:
+    """If a line may need a second font, put a zero-width non-joiner wherever a font might join two letters.
+
+    Typst sets the whole line in both fonts, and gives up on the second if their numbers of glyphs differ.
+    """
+    if all(character < _FIRST_UNCERTAIN for character in line[0]):
+        return line[0]
+    return _LIGATURE.sub("\\g<0>\u200c", line[0])
 
 
 def typeset(

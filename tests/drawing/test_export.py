@@ -52,6 +52,13 @@ def test_a_formula_stays_inside_its_box_in_a_png(text):
     assert ink[-1] - ink[0] > 0.7 * (box[-1] - box[0])
 
 
+@pytest.mark.parametrize("sign", "∧∨⊤⊥⊕⊞→↔≠≤✓✗▲ⁿ…")
+def test_letters_that_a_font_would_join_can_stand_beside_any_sign(sign):
+    graph = digraph()
+    graph.node("a", f"Coffee first flu office waffle left fjord The attic Queen {sign} st ct")
+    assert export.render(graph, "pdf").startswith(b"%PDF")
+
+
 def test_a_pdf_uses_no_font_of_the_system():
     graph = digraph()
     graph.node("a", "¬Rain ∧ Wet")

@@ -33,7 +33,7 @@ from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 from tests.browser.driver import give_up
 
 SVG = "{http://www.w3.org/2000/svg}"
-LONG_NAMES = '"Wärme (°C) ≥ 20" & WWWMMM_width -> дождь ^ illicit_little | ~"a < b & c"'
+LONG_NAMES = '"Wärme (°C) ≥ 20" & WWWMMM_coffee -> дождь ^ illicit_little | ~"a < b & c"'
 
 
 def steps(formula, settings=None):
