@@ -8,7 +8,7 @@ import streamlit as st
 from pages.widgets import state, talks, text
 from pages.widgets.circuit_views import VIEWS, finished_view, steps_view, undo_button, view
 from pages.widgets.header import header
-from pages.widgets.many_circuits import last_seed, many_circuits_view
+from pages.widgets.many_circuits import last_seed_shown, many_circuits_view
 from pages.widgets.navigation import navigate
 from pages.widgets.settings import sampler_controls, setting_widget, smallest_button
 from psdd_core.errors import PsddError
@@ -27,10 +27,8 @@ def render() -> None:
         st.button(
             "The idea in two minutes", icon=":material/play_arrow:", type="primary", on_click=talks.start_tour
         )
-    shown, workspace = view.value, state.workspace()
-    # In the view of many circuits, Sample again replaces them all.
-    after = last_seed.value if shown == "beside" and not workspace.beside else None
-    controls = partial(sampler_controls, after, elsewhere=("forget",) if shown == "steps" else ())
+    shown = view.value
+    controls = partial(sampler_controls, last_seed_shown, elsewhere=("forget",) if shown == "steps" else ())
     resolved = header(controls, _actions, "selected" if shown == "circuit" else "sampled", tabs=_tabs)
     if resolved is None:
         return

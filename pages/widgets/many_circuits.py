@@ -37,6 +37,11 @@ first_seed = state.Linked[int | None]("first-seed", None, _seed)
 last_seed = state.Kept[int | None]("last-seed", None, _seed)
 
 
+def last_seed_shown() -> int | None:
+    """The last card's seed, if the cards are on screen. Sample again then replaces them all."""
+    return last_seed.value if view.value == "beside" and not state.workspace().beside else None
+
+
 def many_circuits_view(resolved: Resolved) -> None:
     if kept := resolved.workspace.kept:
         beside_view(resolved, kept)

@@ -25,7 +25,9 @@ _LARGEST = 2**53 - 1
 """The largest whole number that a browser holds exactly."""
 
 
-def sampler_controls(last_seed_shown: int | None = None, elsewhere: Collection[str] = ()) -> None:
+def sampler_controls(
+    last_seed_shown: Callable[[], int | None] = lambda: None, elsewhere: Collection[str] = ()
+) -> None:
     """Sample again goes on from `last_seed_shown`. The page shows the settings in `elsewhere` itself."""
     with _hinted("ordering", _ORDERING):
         ordering = state.Kept("ordering", _ordering_in_force())
@@ -33,8 +35,12 @@ def sampler_controls(last_seed_shown: int | None = None, elsewhere: Collection[s
             st.text_input, "Prime ordering", placeholder="random", width=130, commit=_set_ordering
         )
     setting_widget("marginalize", hinted=True, width=92)
-    again = partial(_sample_again, last_seed_shown)
-    st.button("Sample again", icon=":material/casino:", on_click=again, key="sample-again")
+    st.button(
+        "Sample again",
+        icon=":material/casino:",
+        on_click=lambda: _sample_again(last_seed_shown()),
+        key="sample-again",
+    )
     with st.popover("More"):
         _other_settings({"marginalize", *elsewhere})
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +25,8 @@ from psdd_core.sampling.sampler import compile_circuit
 _WIDTH, _CIRCUIT_HEIGHT, _BARS_HEIGHT = 420, 88, 126
 _MOST_SEEDS, _ELEMENTS_TRIED = 40, 4_000
 """A search through seeds ends after this many seeds, or once its circuits add up to this many elements."""
-_ROWS_COMPARED = 200
+_ROWS_COMPARED, _SAME_LOG_PROBABILITY = 200, 0.05
+"""Two distributions count as the same if they agree this closely on this many rows."""
 
 
 class Portrait(NamedTuple):
@@ -88,34 +88,46 @@ def as_one_figure(titled: Sequence[tuple[str, Portrait]]) -> Figure:
 def other_circuits(sampler: Sampler, formula: Formula, train: Cases, count: int) -> dict[int, Circuit]:
     """Up to `count` fitted circuits by their seeds, starting with the sampler's own seed.
 
-    A seed is skipped if its circuit has the size and the distribution of an earlier one.
+    Each has another distribution. If too few such are found, circuits that differ only in size are added.
     """
-    return dict(islice(_distinct(sampler, formula, train, count), count))
+    distinct, resized = dict[int, Circuit](), dict[int, Circuit]()
+    seen: list[tuple[int, Floats]] = []
+    for seed, circuit in _fitted_circuits(sampler, formula, train, at_least=count):
+        logs = circuit.log_likelihoods(train.rows[:_ROWS_COMPARED])
+        sizes_alike = [size for size, other in seen if np.allclose(logs, other, atol=_SAME_LOG_PROBABILITY)]
+        seen.append((circuit.size, logs))
+        if not sizes_alike:
+            distinct[seed] = circuit
+        elif circuit.size not in sizes_alike:
+            resized[seed] = circuit
+        if len(distinct) == count:
+            break
+    return dict(sorted([*distinct.items(), *resized.items()][:count]))
 
 
 def next_seed(sampler: Sampler, formula: Formula, train: Cases) -> int | None:
-    """The first later seed that gives another size or distribution. None if none was found."""
-    return next((seed for seed, _ in islice(_distinct(sampler, formula, train, 2), 1, None)), None)
+    """A later seed that gives another distribution, or at least another size. None if none was found."""
+    _, *others = other_circuits(sampler, formula, train, 2)
+    return others[0] if others else None
 
 
-def _distinct(sampler: Sampler, formula: Formula, train: Cases, wanted: int) -> Iterator[tuple[int, Circuit]]:
-    seen, first, elements = list[tuple[int, Floats]](), sampler.settings.seed, 0
+def _fitted_circuits(
+    sampler: Sampler, formula: Formula, train: Cases, at_least: int
+) -> Iterator[tuple[int, Circuit]]:
+    """Yield each seed from the sampler's own on, with its circuit, until the search has been long enough."""
+    first, elements = sampler.settings.seed, 0
     for seed in range(first, first + _MOST_SEEDS):
-        if elements > _ELEMENTS_TRIED and seed - first >= 2 * wanted:
+        if elements > _ELEMENTS_TRIED and seed - first >= at_least:
             return
         report(f"seed {seed}")
         try:
-            structure = sampler.reseeded(seed).run(formula).circuit
+            circuit = sampler.reseeded(seed).run(formula).circuit
         except TooLargeError:
             if seed == first:
                 raise
             continue  # This seed's vtree does not fit the budget.
-        circuit = fit(structure, train.rows, sampler.pseudocount, train.counts)
         elements += circuit.size
-        logs = circuit.log_likelihoods(train.rows[:_ROWS_COMPARED])
-        if not any(size == circuit.size and np.allclose(logs, other, atol=0.05) for size, other in seen):
-            seen.append((circuit.size, logs))
-            yield seed, circuit
+        yield seed, fit(circuit, train.rows, sampler.pseudocount, train.counts)
 
 
 def smallest_seed(sampler: Sampler, formula: Formula) -> int:

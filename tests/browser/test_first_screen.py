@@ -43,7 +43,7 @@ def test_an_examples_settings_are_shown_and_leave_with_it(app):
 def test_one_of_many_circuits_is_stepped_through_compared_and_multiplied(app):
     app.open().example("Rain")
     app.click("Many circuits", "radio")
-    assert (first := titles(app)) == [f"Seed {seed}" for seed in range(6, 12)]
+    assert len(first := titles(app)) == 6 and first[0] == "Seed 6"
     app.click("Seed 8")
     expect(app.page.get_by_role("radio", name="Steps")).to_be_checked()
     assert link_fields(app)["seed"] == "8"

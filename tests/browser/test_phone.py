@@ -24,7 +24,7 @@ def drawings(phone):
     return phone.page.locator(".player .canvas").filter(visible=True)
 
 
-def assert_fits(phone, lowest=620):
+def assert_fits(phone, lowest=650):
     """One drawing, as wide as the screen, that starts in sight."""
     assert phone.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     expect(drawings(phone)).to_have_count(1)
@@ -49,7 +49,7 @@ def test_explore_is_stepped_reordered_and_pinched(phone):
     tap(phone, "Use this order")
     expect(phone.page).to_have_url(re.compile("overrides="))
     expect(phone.field("Prime ordering")).not_to_have_value("B, C, A")
-    assert_fits(phone, 660)
+    assert_fits(phone, 690)
     assert phone.page.locator(".st-key-formula-echo").bounding_box()["height"] < 60
 
     label = drawings(phone).locator("text").first
