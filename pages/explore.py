@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -38,7 +39,7 @@ def render() -> None:
 
 
 def _tabs() -> None:
-    options = {"format_func": VIEWS.get, "required": True, "label_visibility": "collapsed"}
+    options: dict[str, Any] = {"format_func": VIEWS.get, "required": True, "label_visibility": "collapsed"}
     view.widget(st.segmented_control, "View", VIEWS, **options)
 
 

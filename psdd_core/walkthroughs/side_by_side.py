@@ -96,7 +96,7 @@ def _changes(kept: DescribedCircuit, now: DescribedCircuit) -> list[str]:
 
 def _drawing(title: str, circuit: Circuit, picture: Picture | None) -> View:
     meanings = circuit_meanings(circuit, picture)
-    drawn = whole_in(HALF, meanings) or most_in(HALF, meanings, circuit.root)
+    drawn = whole_in(HALF, meanings) or most_in(HALF, meanings, meanings.circuit.root)
     size = counted(circuit.size, "element")
     return View(
         f"{title}: {size if drawn.whole else f'the top {drawn.drawn} of {size}'}", drawn.svg, LEGENDS["boxes"]
