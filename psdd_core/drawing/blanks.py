@@ -61,6 +61,13 @@ def blank_subs(drawing: StaticDrawing) -> None:
             outline.set("fill", SUB)
 
 
+def remove_tags(drawing: StaticDrawing) -> None:
+    """Remove the tags of a tree of primes. They show the remaining formula, and so give the subs away."""
+    for id, parts in list(drawing.parts.items()):
+        if has_class(parts[0], "tag"):
+            drawing.hide(id)
+
+
 def _blank(element: Element, pattern: re.Pattern[str]) -> None:
     if element.tag == "text":
         element.text = pattern.sub(_LINE_TO_FILL, element.text or "")

@@ -6,7 +6,6 @@ pass through `label` or `cell`, which make it appear as typed.
 
 import html
 import re
-import textwrap
 from math import ceil
 from typing import Any
 
@@ -100,20 +99,6 @@ def short_name(name: str, length: int = 24) -> str:
     """
     start = (length - 1) // 2
     return name if len(name) <= length else f"{name[:start]}…{name[start + 1 - length :]}"
-
-
-def wrap(formula: str, width: int) -> str:
-    r"""Break lines after operators and commas, outside brackets where that is enough.
-
-    >>> wrap("(A ∧ B) ∨ (C ∧ D) ∨ E", 12)
-    '(A ∧ B) ∨\n(C ∧ D) ∨ E'
-    """
-    # A space where no break is wanted is replaced by a null character while the lines are filled.
-    glued = re.sub(
-        r"\([^()]*\)", lambda m: m[0].replace(" ", "\0") if len(m[0]) <= width + 4 else m[0], formula
-    )
-    glued = re.sub(r" (?=[∧∨⊕→↔])", "\0", glued)
-    return textwrap.fill(glued, width, break_long_words=False, break_on_hyphens=False).replace("\0", " ")
 
 
 def label(text: str) -> str:

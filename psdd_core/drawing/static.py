@@ -60,7 +60,7 @@ class StaticDrawing:
         for part in self.parts.get(id, ()):
             _apply_looks(part, looks)
 
-    def pin(self, id: str, content: str | Figure, looks: Collection[str] = ()) -> None:
+    def pin(self, id: str, content: str, looks: Collection[str] = ()) -> None:
         """Put a badge on top of a part, or beside or below it if its class is "aside" or "beneath"."""
         parts = self.parts.get(id, [])
         # An edge that shares its id with a node leaves the badge to the node.
@@ -91,15 +91,9 @@ class StaticDrawing:
             f'<g transform="translate({x:.1f} {y:.1f})" stroke-linecap="butt">{body}</g>',
         )
 
-    def _pin(self, part: Element, bounds: Bounds, content: str | Figure, looks: Collection[str]) -> None:
-        if isinstance(content, Figure):
-            # A picture is taller than its row, so it stands clear of its neighbours' badges.
-            width, height, gap = content.width + 8, content.height + 6, 48
-            leader = f'<path d="M{-gap} {height / 2}H0" stroke="{_BADGE_LINE}"/>'
-            inside = leader + content.placed(4, 3)
-        else:
-            width, height, gap = text_width(content) + 14, 18, 6
-            inside = Figure(0, 0, text(width / 2, 9, content, font_weight="bold")).placed(0, 0)
+    def _pin(self, part: Element, bounds: Bounds, content: str, looks: Collection[str]) -> None:
+        width, height, gap = text_width(content) + 14, 18, 6
+        inside = Figure(0, 0, text(width / 2, 9, content, font_weight="bold")).placed(0, 0)
         aside = has_class(part, "aside")
         x = bounds.right + gap if aside else (bounds.left + bounds.right - width) / 2
         if aside or has_class(part, "edge"):

@@ -1,6 +1,6 @@
 """The scenes that a lesson can show beside its text. They run the same code as the app's other pages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from psdd_core.circuit.fitting import fit
 from psdd_core.circuit.scoring import score
 from psdd_core.drawing import plots
 from psdd_core.drawing.pictures import gallery
+from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES, picture_for
 from psdd_core.examples.networks import ASIA, GARDEN
 from psdd_core.examples.pictures import GUESSED_DIGITS
@@ -35,7 +36,6 @@ from psdd_core.sampling.steps import Compressed, Dropped
 from psdd_core.teaching.lessons import Setup
 from psdd_core.walkthroughs import properties
 from psdd_core.walkthroughs.counting import fitting, model_by_model, striking_out
-from psdd_core.walkthroughs.following import Followed
 from psdd_core.walkthroughs.networks import multiplying, posteriors
 from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.query.question import CircuitQuestion
@@ -104,28 +104,38 @@ def _partition(setup: Setup) -> Scene:
     facts = {"φ": notation.text(run.formula.expr), "Elements": f"{kept}"}
     if dropped := sum(isinstance(step, Dropped) for step in steps):
         facts["Dropped"] = f"{dropped}"
-    return Scene(facts, _one_view(whole, whole.frames[1].views[0], frames), story)
+    # Pascal's triangle stands beside the tree at the steps that have one.
+    tree = whole.frames[1].views[0]
+    stages = [[tree, *(key for key in frame.views if key.startswith("pascal"))] for frame in frames]
+    return Scene(facts, _simplified(whole, frames, stages), story)
 
 
 def _growth(setup: Setup) -> Scene:
     """The circuit, one partition at a time."""
     run = _run(setup)
     whole = sampler_story(run).walkthrough
-    first, *frames = whole.frames[1:]
-    start = Frame(
-        "At first there is only the whole formula.",
-        hide=first.hide,
-        marks=first.marks,
-    )
-    return Scene(
-        _size(run), _one_view(whole, "circuit", [start, *(frame for frame in frames if frame.major)])
-    )
+    first, *rest = whole.frames[1:]
+    start = Frame("At first there is only the whole formula.", hide=first.hide, marks=first.marks)
+    frames = [start, *(replace(frame, minor=False) for frame in rest if frame.major)]
+    return Scene(_size(run), _one_view(whole, "circuit", frames))
 
 
-def _one_view(whole: Walkthrough, view: str, frames: list[Frame]) -> Walkthrough:
-    """Keep one view, and drop the pseudocode, which speaks of things that later lessons introduce."""
-    frames = [replace(frame, views=(), line=None, major=False) for frame in frames]
-    return Walkthrough(whole.title, {view: replace(whole.views[view], width=1)}, frames, links=whole.links)
+def _simplified(whole: Walkthrough, frames: Sequence[Frame], stages: Sequence[Sequence[str]]) -> Walkthrough:
+    """Show only the views in `stages`, which has their keys for each frame.
+
+    The pseudocode is dropped too, because it speaks of things that later lessons introduce.
+    """
+    views = {
+        key: replace(whole.views[key], width=1, tall=False, alternative="") for keys in stages for key in keys
+    }
+    frames = [
+        replace(frame, views=keys, line=None, major=False) for frame, keys in zip(frames, stages, strict=True)
+    ]
+    return Walkthrough(whole.title, views, frames, links=whole.links)
+
+
+def _one_view(whole: Walkthrough, view: str, frames: Sequence[Frame]) -> Walkthrough:
+    return _simplified(whole, frames, [[view]] * len(frames))
 
 
 def _circuit(setup: Setup) -> Scene:
@@ -144,13 +154,11 @@ def _vtree(setup: Setup) -> Scene:
 
 
 def _whole(setup: Setup) -> Scene:
-    """A large circuit: its top, and the map of the whole with one row's way through it."""
+    """A large circuit: its top, and the map of the whole."""
     run, (rows, _) = _run(setup), setup.data()
-    followed = Followed("This row", tuple(rows[0].tolist()))
-    viewer = Viewer(Window(run, Place()).fitted(fit(run.circuit, rows)), followed=followed)
-    whole = viewer.walkthrough("A large circuit", "")
-    views = {name: whole.views[name] for name in ("circuit", "map")}
-    return Scene(_size(run), replace(whole, views=views, frames=[replace(whole.frames[0], card=None)]))
+    whole = Viewer(Window(run, Place()).fitted(fit(run.circuit, rows))).walkthrough("A large circuit", "")
+    views = {key: view for key, view in whole.views.items() if key in ("circuit", "map")}
+    return Scene(_size(run), replace(whole, views=views, frames=[Frame("")]))
 
 
 def _effect(setup: Setup) -> Scene:
@@ -158,8 +166,10 @@ def _effect(setup: Setup) -> Scene:
     train, held_out = split(setup.data()[0])
     request = EffectsRequest(Sampler(setup.settings()), train, held_out, asked_from=0)
     whole = sampler_story(_run(setup), request=request).walkthrough
-    frame = whole.frames[whole.find("compressed") or 0]
-    return Scene({}, _one_view(whole, frame.views[1], [Frame(frame.text)]))
+    at = whole.find("compressed")
+    if at is None or f"effect{at}" not in whole.views:
+        raise PsddError("This scene compares compressions, but no elements here have equal subs.")
+    return Scene({}, _one_view(whole, f"effect{at}", [Frame(whole.frames[at].text)]))
 
 
 def _fitting(setup: Setup) -> Scene:

@@ -9,7 +9,7 @@ from psdd_core.drawing.export import PictureFormat, picture_file
 from psdd_core.drawing.shapes import Figure
 from psdd_core.walkthroughs.card_figure import card_figure
 from psdd_core.walkthroughs.stills import Blank, Still
-from psdd_core.walkthroughs.walkthrough import Walkthrough
+from psdd_core.walkthroughs.walkthrough import Action, Walkthrough
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,16 @@ class Printout:
 
 
 def printouts(walkthrough: Walkthrough, step: int) -> list[Printout]:
-    """Return a printout for each view on stage at this step, and one for the step's card if it has one."""
+    """Return a printout for each view of this step, and one for its card unless that holds only buttons."""
     still = Still.at(walkthrough, step)
+    keys = [each for key in still.views for each in (key, walkthrough.views[key].alternative) if each]
     found = [
         Printout(
             walkthrough.views[key].title, partial(still.figure, key, cropped=True), still.possible_blanks(key)
         )
-        for key in still.views
+        for key in keys
     ]
-    if card := still.frame.card:
+    card = still.frame.card
+    if card and not all(isinstance(block, Action) for block in card.blocks):
         found.append(Printout(card.title, partial(card_figure, card)))
     return found

@@ -56,10 +56,12 @@ class Still:
             blanks.blank_weights(drawing)
         if "subs" in blank:
             blanks.blank_subs(drawing)
+        if "highlights" in blank or "subs" in blank:
+            blanks.remove_tags(drawing)
         for id in () if "highlights" in blank else drawing.parts:
             looks = [self.marks.get(id, ""), "focus" if id in self.frame.focus else ""]
             if badge := self.badges.get(id):
-                drawing.pin(id, view.figures.get(badge, badge), looks)
+                drawing.pin(id, badge, looks)
             drawing.style(id, looks)
         return drawing.figure()
 

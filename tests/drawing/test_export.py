@@ -35,7 +35,7 @@ def test_draw_speaks_of_a_saved_models_values_and_takes_a_folder(tmp_path):
     titanic = EXAMPLES["titanic"]
     circuit = RunInputs(titanic.formula, titanic.settings).fitted(titanic.data(), 0.0)
     said = words(psdd.draw(circuit, f"{tmp_path}/new/", elements=10).read_bytes())
-    assert "class = crew 40%" in said and "class_" not in said  # 885 of the 2,201
+    assert "class = first" in said and "0.15" in said and "class_" not in said  # 325 of 2,201 in first class
     assert (tmp_path / "new" / "circuit.svg").exists()
 
 

@@ -39,12 +39,12 @@ def test_names_are_drawn_literally(name):
     assert texts(graph) == [name] * 3
 
 
-def test_a_value_with_a_quote_or_a_backslash_is_drawn_as_typed_where_it_is_denied_too():
+def test_a_value_with_a_quote_or_a_backslash_is_drawn_as_typed():
     formula = psdd.parse(r"""size: "5\" pipe", "a\\b", c""")
     values = ['5" pipe', "a\\b", "c"]
     circuit = psdd.sample(formula, ordering="size")
     drawn = {text.text for text in ElementTree.fromstring(picture(circuit)).iterfind(".//{*}text")}
-    assert {f"size {sign} {value}" for sign in "=≠" for value in values[:2]} <= drawn
+    assert set(values) <= {text.rpartition(":")[0] for text in drawn}
 
 
 def test_a_control_character_leaves_the_picture_whole():

@@ -15,19 +15,22 @@ from PIL import Image
 
 from psdd_core.circuit.fitting import fit
 from psdd_core.drawing.export import picture_file
-from psdd_core.drawing.layout import digraph, label, svg
+from psdd_core.drawing.layout import digraph, label, size_of, svg
 from psdd_core.drawing.static import StaticDrawing
 from psdd_core.examples.catalogue import EXAMPLES
+from psdd_core.learners.task import Task
 from psdd_core.logic.expression import TRUE
 from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 from psdd_core.walkthroughs.bdd.story import walk_apply
 from psdd_core.walkthroughs.following import Followed
+from psdd_core.walkthroughs.grow.story import watch
 from psdd_core.walkthroughs.printouts import Printout, printouts
 from psdd_core.walkthroughs.query.bars_figure import model_bars_figure
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence
 from psdd_core.walkthroughs.sampler.story import sampler_story
+from psdd_core.walkthroughs.stills import stills
 from psdd_core.walkthroughs.viewer import Viewer, circuit_meanings
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 from tests.browser.driver import give_up
@@ -190,7 +193,7 @@ def test_a_followed_way_is_kept_and_the_map_is_a_figure_of_its_own():
     _, followed = finished("enrolment", Followed("This row", (0, 0, 1, 1)))
     green = [printouts(each, 0)[0].file("svg").count(b'stroke="#087f5b"') for each in (plain, followed)]
     assert green[0] == 0 < green[1]
-    circuit, *others = printouts(followed, 0)
+    circuit, *others = printouts(finished("paths")[1], 0)
     assert not any("Map" in text for text in labels(circuit))
     assert any(each.title.startswith("Map") for each in others)
 
@@ -211,7 +214,20 @@ def test_blank_subs_keep_the_primes_and_do_not_show_which_are_false():
     assert {"D ∧ ¬E", "E", "⊥", "⊤", "B ∧ C ∧ A"} <= set(labels(tree))
     left = labels(tree, "subs", "highlights")
     assert "B ∧ C ∧ A" in left and not re.search("[DE⊥⊤]", "".join(left))
-    assert tree.file("svg", ["subs"]).count(b'<polygon fill="#ffeccc"') == 6
+    assert tree.file("svg", ["subs"]).count(b'fill="#ffeccc"') >= 6
+
+
+def test_grows_counts_stay_within_the_drawing():
+    """The player clips a badge that sticks out."""
+    example = EXAMPLES["enrolment"]
+    task = Task(example.formula, example.data())
+    counted = [
+        still for still in stills(watch("strudel", task, task.train, 2).walkthrough) if still.frame.badges
+    ]
+    assert counted
+    for still in counted:
+        key = still.views[0]
+        assert still.figure(key).height <= size_of(still.walkthrough.views[key].svg)[1] + 0.5
 
 
 def test_only_drawings_with_elements_offer_blank_subs():

@@ -52,6 +52,7 @@ def on_screen(shown):
         parts += [f"{frame.text} {frame.card}" for frame in shown.walkthrough.frames]
         for view in shown.walkthrough.views.values():
             parts += [badge for frame in shown.walkthrough.frames for badge in frame.badges.values()]
+            parts.append(view.legend)
             parts += map(unescape, re.findall(r">([^<]+)</text>", view.svg))
     return " | ".join(parts)
 
@@ -108,8 +109,8 @@ def test_constraints():
 
 
 def test_elements_and_vtrees():
-    assert "¬L leaves P ∧ A" in sentence("2.1")
-    assert "under ¬K" in sentence("2.2") and " L leaves A → P" in sentence("2.2")
+    assert "With ¬L, it becomes P ∧ A" in sentence("2.1")
+    assert "under ¬K" in sentence("2.2") and "With L, the formula becomes A → P" in sentence("2.2")
     assert "14 elements" in sentence("2.3")
     assert sentence("2.4").split()[:4] == ["¬L", "¬K", "P", "A"] and "0.6 × 0.9 = 0.54" in sentence("2.4")
     assert scene("2.5").facts == {"Size": "14 elements", "Models": "9"}
@@ -142,7 +143,7 @@ def test_marginalization():
 
 def test_compression():
     assert (elements("5.1"), solved("5.1").facts["Elements"]) == (4, "3")
-    assert "2 elements share the sub D ∧ ¬E" in sentence("5.1")
+    assert "2 elements have the same sub, D ∧ ¬E" in sentence("5.1")
     assert elements("5.2") > 1 and solved("5.2").facts["Elements"] == "1" and "⊤" in sentence("5.2")
     assert (scene("5.3").facts["Size"], solved("5.3").facts["Size"]) == ("14 elements", "10 elements")
 
