@@ -14,8 +14,8 @@ FEW_VALUES = 12
 """A column with no more different values than this is not taken for an identifier by its name alone."""
 
 _PERSONAL_NAME = re.compile(
-    r"(?i)(.*[ _.])?(e-?mail( address)?|(tele|cell)?phone|tel|mobile|fax|ssn|iban|passport|mrn|user|login)"
-    r"([ _]?(number|no|nr))?\.?|(.*[ _.])?(card|account)[ _]?(number|no|nr)\.?"
+    r"(?i)(.*[ _.])?((e-?mail|ip)([ _]?address)?|(tele|cell)?phone|tel|mobile|fax|ssn|iban|passport|mrn"
+    r"|user|login)([ _]?(number|no|nr))?\.?|(.*[ _.])?(card|account)[ _]?(number|no|nr)\.?"
     r"|(full|first|last|sur|user|patient|customer|student|employee)?[ _]?name"
 )
 _SERIAL_NAME = re.compile(r"(?i).*[ _](no|nr|#)\.?")
