@@ -11,7 +11,10 @@ from tests.workspace.direct import resolved
 def another_value(setting):
     if setting.choices:
         return next(choice for choice in setting.choices if choice != setting.default)
-    return {bool: not setting.default, int: 77, float: 0.25, str: "balanced"}[setting.kind]
+    least, most = setting.between or (0, 100)
+    candidates = {bool: [True, False], int: [77, most, least], float: [0.25, most, least], str: ["balanced"]}
+    allowed = filter(setting.allows, candidates[setting.kind])
+    return setting.kind(next(value for value in allowed if value != setting.default))
 
 
 def test_a_link_sets_every_setting_and_a_widget_shows_it(app_test):
