@@ -73,6 +73,8 @@ class SamplerKeywords(TypedDict, total=False):
     """Whether to skip a variable if both of its values leave the same sub. The default is True."""
     whole_columns: bool
     """Whether the binary variables of a column with several values stay together. The default is True."""
+    smallest: bool
+    """Whether to make the smallest circuit that the vtree allows. The default is False."""
     overrides: tuple[Override, ...]
     """Choices that are made by hand, in place of the sampler's random ones."""
 

@@ -50,7 +50,8 @@ def sample(
         pseudocount: The number that is added to every count in fitting.
         guided: Whether the training rows also inform the sampler's choices.
         **settings: The sampler's `ordering`, `marginalize`, `compress`, `vtree`, `max_elements`, `seed`,
-            `merge` and `relax`. `psdd_core.api.options.SamplerKeywords` describes each of them.
+            `merge`, `relax`, `forget`, `whole_columns` and `smallest`. They mean the same as the options of
+            the command `psdd-explorer sample`.
 
     >>> sample("A | B", ordering="A", seed=1)
     <Circuit: 2 elements over 2 variables>

@@ -21,8 +21,9 @@ from psdd_core.cli.common import Report
 )
 @common.json_option
 def draw(model: str, vtree: str | None, out: str, as_json: bool, **options: Any) -> None:
-    """Draw a circuit into a file. // A large circuit shows its top, above a map of the whole. For a
-    mixture, the heaviest member is drawn.
+    """Draw a circuit into a file.
+
+    A large circuit shows its top, above a map of the whole. For a mixture, the heaviest member is drawn.
     """
     from psdd_core import api
 

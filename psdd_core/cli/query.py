@@ -52,9 +52,10 @@ def query(
     as_json: bool,
     **questions: Any,
 ) -> None:
-    """Ask a model for probabilities and other answers. // EVENT is a formula whose probability is wanted.
-    In it, | means "or": for a conditional probability, put the evidence in --given. With no question, the
-    probability of every value is printed.
+    """Ask a model for probabilities and other answers.
+
+    EVENT is a formula whose probability is wanted. In it, | means "or": for a conditional probability, put
+    the evidence in --given. With no question, the probability of every value is printed.
     """
     from psdd_core import api
 

@@ -43,8 +43,9 @@ def sample(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Sample a random circuit for a formula. // The circuit allows exactly the worlds that satisfy the
-    formula.
+    """Sample a random circuit for a formula.
+
+    The circuit allows exactly the worlds that satisfy the formula.
     """
     from psdd_core import api
     from psdd_core.logic.names import counted
