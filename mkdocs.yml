@@ -11,6 +11,9 @@ markdown_extensions:
 nav:
   - Start here:
       - What is a PSDD?: index.md
+      - From a formula to a circuit: formula-to-circuit.md
+      - From your table to answers: table-to-answers.md
+      - Preparing a class: preparing-a-class.md
   - The app:
       - Using the app: using.md
       - Queries: queries.md

@@ -24,6 +24,7 @@ def page_markdown(name: str) -> str:
     text = re.sub(
         r"\]\(([\w-]+)\.md(#[\w-]+)?\)", lambda link: f"](manual?page={link[1]}{link[2] or ''})", text
     )
+    text = re.sub(r"\[([^]]+)\]\([\w-]+\.ipynb\)", r"`\1`", text)  # The app serves no notebook.
     return re.sub(r"(?<=\]\()[\w/-]+\.(?:svg|png)(?=\))", lambda file: _data_address(file[0]), text)
 
 
