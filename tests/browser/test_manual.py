@@ -88,7 +88,7 @@ def test_from_your_table_to_answers(app):
     app.settle()
     reader.bar("weather", "rain").click()
     app.settle()
-    reader.fill("Given", "late & transport = bus")
+    reader.fill("Given", "weather = sun & transport = bike")
     reader.click("Why", "radio")
     reader.click("Fill in", "radio")
     assert reader.download("Download CSV").split()[-2:] == [b"sun,bike,no,1", b"snow,bus,yes,1"]
