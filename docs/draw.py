@@ -48,7 +48,7 @@ def introduction() -> Iterator[tuple[str, Figure]]:
         Window(run, Place()).fitted(fitted), followed=Followed("A day with the hose", (0, 1, 1, 0))
     )
     drawing = StaticDrawing(viewer.top_elements(fitted.size).svg)
-    for id, mark in viewer.way.marks.items():
+    for id, mark in viewer.path.marks.items():
         drawing.style(id, [mark])
     yield "weights", drawing.figure()
 

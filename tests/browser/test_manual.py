@@ -1,4 +1,4 @@
-"""The manual's three walk-throughs, followed in the app. Whatever they print in bold is a label on the screen."""
+"""Follows the manual's three walk-throughs in the app. Whatever they print in bold must be on the screen."""
 
 import io
 import re
