@@ -1,4 +1,4 @@
-"""Grow: step through LearnPSDD or Strudel, and take their turn."""
+"""The Grow page: step through LearnPSDD or Strudel, and choose splits and clones in the learner's place."""
 
 from collections.abc import Hashable
 from functools import partial
@@ -16,21 +16,23 @@ from psdd_core.walkthroughs.grow.choices import move_of
 from psdd_core.walkthroughs.grow.story import PSEUDOCODE, Look
 from psdd_core.walkthroughs.walkthrough import Event
 
-STARTS = {"compiled": "The formula, compiled", "sampled": "The circuit in Explore"}
+STARTS = {"compiled": "The formula, compiled", "sampled": "The sampled circuit"}
 
 
 def _run() -> Hashable:
+    """What identifies the learner's run. The step and a pending move are forgotten if this changes."""
     return state.workspace().basis("moves")
 
 
 step = state.Linked("grow-step", 0, _run)
 look = state.Linked[tuple[object, ...]]("grow-look", (), lambda: state.workspace().structure("grown"))
-wish = state.Kept[tuple[Move, int] | None]("grow-wish", None, _run)
+"""The part of a circuit that the user has opened, as the fields of a `Look`."""
+pending_move = state.Kept[tuple[Move, int] | None]("grow-pending-move", None, _run)
 """A move that has not been tried yet, and the step that will show it."""
 
 
 def render() -> None:
-    _try_wish()
+    _try_pending_move()
     if (resolved := header(_controls, _buttons, shows="its own")) is None:
         return
     growth = resolved.growth(_look())
@@ -60,7 +62,7 @@ def _controls() -> None:
     )
     if method == "learnpsdd":
         Field("grow_start").widget(st.selectbox, "Start from", STARTS, format_func=STARTS.get, width=200)
-    help = "How many splits and clones to replay. Compare runs a learner to its end."
+    help = "How many splits and clones to step through. The Compare page runs a learner until it stops."
     Field("grow_operations").widget(st.number_input, "Operations", 1, 30, width=125, help=help)
 
 
@@ -68,7 +70,9 @@ def _buttons() -> None:
     with st.container(horizontal=True, gap="xsmall", width="content"):
         if look.value:
             st.button(
-                "Show the first part", on_click=look.reset, help="Go back to the part that the step drew."
+                "Reset the view",
+                on_click=look.reset,
+                help="Show the part of the circuit that this step is about.",
             )
         if moves := state.workspace().moves:
             st.button(
@@ -86,11 +90,11 @@ def _look() -> Look | None:
     return None
 
 
-def _try_wish() -> None:
-    """A move replaces the later ones, whose circuits it changes. A refused one changes nothing."""
-    if wish.value is None:
+def _try_pending_move() -> None:
+    """Make the move and drop all later moves, whose circuits it changes. If it is refused, keep them all."""
+    if pending_move.value is None:
         return
-    move, shown_at = wish.value
+    move, shown_at = pending_move.value
     earlier = (each for each in state.workspace().moves if each.step < move.step)
     tried = state.resolved().changed(moves=(*earlier, move))
     if refusal := tried.growth().refusal:
@@ -98,7 +102,7 @@ def _try_wish() -> None:
     else:
         state.use(tried.workspace)
         step.value = shown_at
-    wish.reset()
+    pending_move.reset()
 
 
 def _act(event: Event) -> None:
@@ -106,7 +110,7 @@ def _act(event: Event) -> None:
         look.value = opened = Look(*event.value)
         step.value = opened.frame
     else:
-        wish.value = move_of(event)
+        pending_move.value = move_of(event)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What Likelihood and Compare share: the rows, the plots, and the figures behind them."""
+"""The plots, tables, downloads and captions that the Likelihood and Compare pages share."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePath
@@ -42,9 +42,10 @@ def view_switch(view: state.Linked[str], views: Mapping[str, str]) -> str:
 
 
 def rows_used(split: TrainTestSplit) -> str:
-    unit = "rows" if split.train_counts is None else "cases"
+    """A caption that says what the models were fitted to and scored on."""
+    unit = f"{split.unit}s"
     train, held_out = amount(split.train_cases.total), amount(split.test_cases.total)
-    used = f"Every figure is over the same {train} training and {held_out} held-out {unit}."
+    used = f"Every model uses the same {train} training and {held_out} held-out {unit}."
     if binned := [column.name for column in split.formula.columns if column.cuts]:
         used += (
             f" Likelihoods are over the bins of {text.literal(listed(binned, 4))}, not their exact numbers, "
@@ -55,12 +56,12 @@ def rows_used(split: TrainTestSplit) -> str:
     return (
         f"{used} Another {amount(split.broken_train)} training and {amount(split.broken_test)} "
         f"held-out {unit} break the formula, so they have probability 0 and are left out. "
-        "Row by row, on Likelihood, lists them."
+        "Likelihood lists them under Row by row."
     )
 
 
 def column_box(label: str, columns: tuple[Column, ...]) -> Column:
-    """The column to predict, which is the same on both pages."""
+    """A box for choosing the column to predict. The choice carries over to the other pages."""
     named = {column.name: column for column in columns}
     name = chosen_column.value if chosen_column.value in named else likely_target(columns).name
     shown = state.Kept("column-shown", name)
@@ -68,20 +69,16 @@ def column_box(label: str, columns: tuple[Column, ...]) -> Column:
 
 
 def warn_unsmoothed(affected: int, things: str) -> None:
+    """If `affected` of the plotted `things` have a log-likelihood of −∞, say why and what to do."""
     if not affected:
         return
-    cause, cure = (
-        "With no smoothing, a held-out row unlike the training rows",
-        "Raise the pseudocount under Options",
-    )
     if state.workspace().pseudocount:
-        cause, cure = (
-            "Where your circuit has a weight of 0, a row",
-            "Undo your edits, or take another, under Circuit",
-        )
-    st.warning(
-        f"{cause} has probability 0. That puts {affected:,} of the {things} at −∞, off the plot. {cure}."
-    )
+        cause = "Your circuit has a weight of 0, which gives some rows probability 0."
+        cure = "Under Circuit, undo your edits or choose another circuit."
+    else:
+        cause = "With a pseudocount of 0, a held-out row that is unlike all training rows has probability 0."
+        cure = "Raise the pseudocount under Options."
+    st.warning(f"{cause} That puts {affected:,} of the {things} at −∞, which cannot be plotted. {cure}")
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:
@@ -90,25 +87,27 @@ def chart(figure: go.Figure, key: str, **options: Any) -> Any:
 
 
 def _plot(figure: go.Figure, key: str, **options: Any) -> Any:
+    # A drag would zoom, and so would keep a swipe from scrolling the page. The toolbar still offers zooming.
+    figure.update_layout(dragmode=False)
     with st.container(key=f"plot-{key}", height=400, border=False):
         config = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
         return st.plotly_chart(figure, height="stretch", key=key, config=config, **options)
 
 
 def preview_chart(figure: go.Figure) -> None:
-    """One of several that follow each other in a run, so it needs a key of its own."""
+    """Draw unfinished results. One run of the page draws several previews, so each needs a key of its own."""
     _plot(figure, f"preview-{token_hex(4)}")
 
 
 def curve_chart(split: TrainTestSplit, series: Sequence[Series]) -> None:
     alone = work.run(formula_alone, split)
     levels = {"The formula alone, with no data": alone} if alone and not split.formula.says_nothing else {}
-    chart(plots.lines(series, "Training rows", plots.HELD_OUT, log_x=True, levels=levels), "curve")
+    chart(plots.lines(series, f"Training {split.unit}s", plots.HELD_OUT, log_x=True, levels=levels), "curve")
     download_series("learning-curves", "training_rows", series)
 
 
 def table(cells: Sequence[Sequence[str]]) -> None:
-    """The first line is the header. Unlike a data frame, this is text that a screen reader can follow."""
+    """Show a table whose first line is its header. A screen reader can follow it, unlike a data frame."""
     exhibits.record(Table(cells[0], cells[1:]))
     header, *body = ([text.literal(cell) for cell in line] for line in cells)
     st.table(dict(zip(header, zip(*body, strict=True), strict=True)), border="horizontal", hide_index=True)
@@ -123,11 +122,9 @@ def percent_text(share: float) -> str:
 
 
 def download_table(ending: str, data: Dataset, label: str, make: Callable[..., bytes], *args: Any) -> None:
-    """The user's own file, with columns added."""
+    """A button that downloads the user's own file, with the columns that `make` adds."""
     name = f"{PurePath(data.name).stem}-{ending}{EditedTable(data.body).suffix}"
-    help = (
-        "Every row of the table as it came, with these columns added, and one that marks the held-out rows."
-    )
+    help = "Your table with these columns added to every row. One more column marks the held-out rows."
     files.download(
         "Download the table", name, lambda: work.run_long(label, PATIENCE, make, *args), ending,
         icon=":material/download:", help=help,

@@ -26,11 +26,13 @@ SYMBOLS = (
 DASHES = ("solid", "dash", "dot", "dashdot", "4px,9px", "longdash", "longdashdot", "2px,7px")
 GREY = "#8a8f98"
 FONT_SIZE = 15
-LIKELIHOOD = "Log-likelihood per row (higher is better)"
-HELD_OUT = "Held-out log-likelihood per row"
+LIKELIHOOD = "Mean log-likelihood (higher is better)"
+HELD_OUT = "Mean held-out log-likelihood"
 
 
 class Series(NamedTuple):
+    """One labelled line or set of points. `low` and `high` give a band around a line."""
+
     label: str
     x: ArrayLike
     y: ArrayLike
@@ -50,7 +52,7 @@ def lines(
     log_x: bool = False,
     levels: Mapping[str, float] | None = None,
 ) -> go.Figure:
-    """`levels` are horizontal lines to read the series against."""
+    """A line for each series. Each of the `levels` is a labelled horizontal line to compare them with."""
     figure = new_figure(x_title, y_title)
     for number, (label, x, y, low, high) in enumerate(series):
         colour, symbol, dash = (each[number % len(each)] for each in (COLOURS, SYMBOLS, DASHES))
@@ -90,7 +92,7 @@ def points(
     y_title: str,
     levels: Mapping[str, float] | None = None,
 ) -> go.Figure:
-    """Point i of each series stands for what `notes[i]` names. `stars` outline some of the points."""
+    """A scatter plot. Hovering over point i of any series shows `notes[i]`. `stars` mark chosen points."""
     figure = new_figure(x_title, y_title)
     for number, (label, x, y, _, _) in enumerate(series):
         figure.add_scatter(
@@ -114,7 +116,7 @@ def points(
 
 
 def intervals(labels: Sequence[str], values: ArrayLike, margins: ArrayLike, x_title: str) -> go.Figure:
-    """One line for each label, the first on top."""
+    """A value with its error bar for each label, with the first label at the top."""
     figure = new_figure(x_title, "")
     figure.add_scatter(
         x=_finite(values),
@@ -128,11 +130,24 @@ def intervals(labels: Sequence[str], values: ArrayLike, margins: ArrayLike, x_ti
     return figure.update_yaxes(type="category", autorange="reversed").update_layout(showlegend=False)
 
 
+def bars(series: Sequence[Series], x_title: str, y_title: str, y_range: tuple[float, float]) -> go.Figure:
+    """Groups of bars that rise or fall from 0. The x values are the labels of the groups."""
+    figure = new_figure(x_title, y_title)
+    for number, (label, x, y, _, _) in enumerate(series):
+        pattern = {"shape": ("", "/", ".")[number % 3], "fillmode": "overlay"}
+        marker = {"color": COLOURS[number], "pattern": pattern}
+        figure.add_bar(
+            x=x, y=_finite(y), name=plain_text(label), marker=marker, hovertemplate="%{x}: %{y:.1f}"
+        )
+    return figure.update_yaxes(range=y_range, zeroline=True, zerolinecolor=GREY)
+
+
 def histogram(
     samples: Mapping[str, Floats], x_title: str, counts: Mapping[str, Floats | None] | None = None
 ) -> go.Figure:
-    """The bars are shares, so that samples of different sizes compare. `counts` weigh a sample's values."""
-    figure = new_figure(x_title, "Share of the rows")
+    """The bars show shares, so samples of different sizes can be compared. `counts` weigh the values."""
+    has_counts = any(each is not None for each in (counts or {}).values())
+    figure = new_figure(x_title, "Share of the cases" if has_counts else "Share of the rows")
     pooled = np.concatenate(list(samples.values()))
     edges = np.histogram_bin_edges(pooled[np.isfinite(pooled)].round(9), 24)
     for number, (label, values) in enumerate(samples.items()):
@@ -149,11 +164,13 @@ def histogram(
 
 
 def new_figure(x_title: str, y_title: str) -> go.Figure:
+    """An empty figure, with text that is large enough for a projector."""
+
     def axis(title: str) -> dict[str, Any]:
         font = {"size": FONT_SIZE}
         return {"title": {"text": plain_text(title), "font": font}, "tickfont": font, "zeroline": False}
 
-    figure = go.Figure(
+    return go.Figure(
         layout={
             "xaxis": axis(x_title),
             "yaxis": axis(y_title),
@@ -163,7 +180,6 @@ def new_figure(x_title: str, y_title: str) -> go.Figure:
             "hoverlabel": {"namelength": -1, "font": {"size": FONT_SIZE}},
         }
     )
-    return figure
 
 
 def _with_levels(
@@ -178,9 +194,10 @@ def _with_levels(
 
 
 def _finite(values: ArrayLike) -> list[float | None]:
+    """The values with None, which Plotly leaves out, in place of each infinity or NaN."""
     return [value if np.isfinite(value) else None for value in np.asarray(values, float).tolist()]
 
 
 def plain_text(words: str) -> str:
-    """Plotly reads tags and entities in every label, and a pair of dollar signs as LaTeX."""
+    """Escape a label. Plotly would read tags and entities as HTML, and a pair of dollar signs as LaTeX."""
     return html.escape(words, quote=False).replace("$", "&#36;")

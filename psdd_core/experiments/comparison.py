@@ -4,21 +4,24 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from psdd_core.circuit.mixture import Psdd
 from psdd_core.circuit.model import Model
 from psdd_core.experiments.accuracy import accuracy, most_common
 from psdd_core.experiments.estimates import Estimate, mean_of
 from psdd_core.experiments.forbidden import forbidden_probability
 from psdd_core.experiments.split import TrainTestSplit
+from psdd_core.figures import fixed
 from psdd_core.learners.methods import Method, method_named
 from psdd_core.learners.task import Learner
 from psdd_core.logic.bdd.manager import new_manager
 from psdd_core.logic.columns.column import Column
 from psdd_core.parallel import parallel_map
 from psdd_core.progress import Progress, silent
+from psdd_core.queries.divergence import divergence
 from psdd_core.rows import Cases, Floats
 
 
@@ -111,6 +114,24 @@ class Accuracies(NamedTuple):
             "most_common_value": self.most_common,
             "most_common_accuracy": self.baseline.value,
         }
+
+
+def divergence_cells(entries: Sequence[Entry], progress: Progress = silent) -> list[list[str]]:
+    """A table of the KL divergences, both ways, between the first entry and each other. All must be PSDDs.
+
+    "≈" marks an estimate from drawn worlds.
+    """
+
+    def cell(first: Entry, second: Entry) -> str:
+        nats, exact = divergence(cast(Psdd, first.model), cast(Psdd, second.model))
+        return fixed(nats) if exact else f"≈ {fixed(nats)}"
+
+    best, *others = entries
+    cells = [["Learner Q", f"KL({best.label} ‖ Q)", f"KL(Q ‖ {best.label})"]]
+    for done, other in enumerate(others):
+        progress(done / len(others), other.label)
+        cells.append([other.label, cell(best, other), cell(other, best)])
+    return cells
 
 
 def standings(entries: Sequence[Entry], accuracies: Accuracies | None = None) -> list[dict[str, object]]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from psdd_core.drawing.plots import Series
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.examples.generators import FAULT
@@ -50,17 +51,19 @@ RANKINGS = (
     ("CLT", "CNet"),
 )
 """The comparisons to check. Each pair claims that its first column beats its second."""
+RIVALS = {"LSPN-CV": "LearnSPN", "CLT": "Chow-Liu tree", "CNet": "CNet"}
+"""The columns that the slides' "Average" beats on every formula, with their full names."""
 PATTERNED_DATA = (
-    "For φ1 to φ7 it comes from a random Bayesian network with two parents a variable, less the rows that "
-    f"break the formula. For φ8 it is random digits whose segments each show wrongly {FAULT:.0%} of the "
-    "time. Such patterns reward learners that take their structure from the data; the sampler does not."
+    "For φ1 to φ7, the rows come from a random Bayesian network with two parents for each variable, and rows "
+    "that break the formula are dropped. For φ8, they are random digits on a display whose segments are each "
+    f"wrong {FAULT:.0%} of the time."
 )
 UNIFORM_DATA = "Every model of the formula is equally likely, so the formula is all that there is to know."
 
 
 class Verdict(NamedTuple):
-    """The formulas on which one column beats another: in the slides, here, the other way round, or
-    unclear.
+    """For one claim that a column beats another, the formulas on which it is true in the slides, and those
+    on which it holds here, is reversed here, or is unclear here.
     """
 
     ranking: str
@@ -91,10 +94,40 @@ class Results:
             verdicts.append(verdict)
         return verdicts
 
+    def headline(self) -> str:
+        """What the table shows, in a few sentences."""
+        verdicts = [
+            each
+            for pair, each in zip(RANKINGS, self.verdicts(), strict=True)
+            if pair[1] in RIVALS and pair[0] == "Average"
+        ]
+        won, lost = sum(len(each.holds) for each in verdicts), sum(len(each.reversed) for each in verdicts)
+        total = len(RIVALS) * len(FORMULAS)
+        rows = "uniform rows" if self.uniform else "rows with patterns"
+        reason = (
+            "Uniform rows hold nothing to learn but the formula, which only the sampler is given."
+            if self.uniform
+            else "The sampler knows the formula, but only its rivals learn their structure from the rows."
+        )
+        return (
+            "In the slides, sampled circuits beat cross-validated LearnSPN, a Chow-Liu tree and CNet on all "
+            f"eight formulas. Run again here on generated {rows}, they clearly win {won} of those {total} "
+            f"comparisons and clearly lose {lost}. {reason}"
+        )
+
+    def leads(self, published: bool = False) -> list[Series]:
+        """For each rival, the lead of "Average" on each formula, in percent of the rival's log-likelihood."""
+        totals = PUBLISHED if published else self.totals.mean(2)
+        average = totals[:, COLUMNS.index("Average")]
+        return [
+            Series(f"Over {name}", list(FORMULAS), 100 * (1 - average / totals[:, COLUMNS.index(column)]))
+            for column, name in RIVALS.items()
+        ]
+
     def notes(self) -> list[str]:
         return [
-            "The slides' data was never published, so their figures cannot be reproduced: compare the order "
-            "of the columns, not the digits.",
+            "The slides' data was never published, so their figures cannot be reproduced. Only the order of "
+            "the columns can be compared.",
             f"Each seed draws new data: {self.train_rows:,} training rows and {TEST_ROWS} held-out rows. "
             f"{UNIFORM_DATA if self.uniform else PATTERNED_DATA} The published totals suggest {TEST_ROWS} "
             "rows of nearly uniform data; the slides do not say how many rows they trained on.",
@@ -103,8 +136,8 @@ class Results:
             f"more than ln {CIRCUITS} below Best. So both gain from seeing the held-out rows. Mean of logs "
             "is what to expect of one sampled circuit.",
             "We read LSPN-Opt as LearnSPN tuned on the held-out rows, and LSPN-CV as LearnSPN tuned by "
-            "cross-validation. CLT is a Chow-Liu tree. These and CNet ignore the formula. CNet equals "
-            "CLT if no cut improves its score.",
+            "cross-validation. CLT is a Chow-Liu tree, and CNet is a cutset network. All four ignore the "
+            "formula. CNet equals CLT if no cut improves its score.",
             "± gives a 95% interval over the seeds. A ranking counts as holding, or as reversed, only where "
             "the interval of the difference leaves out 0, which takes at least two seeds.",
         ]
@@ -134,7 +167,8 @@ class Results:
             "Which of the slides' rankings hold": self.verdict_cells(),
         }
         parts = [f"{title}\n\n{_aligned(cells)}" for title, cells in tables.items()]
-        return "\n\n".join(parts + [textwrap.fill(note, 110) for note in self.notes()])
+        headline, *notes = (textwrap.fill(words, 110) for words in (self.headline(), *self.notes()))
+        return "\n\n".join([headline, *parts, *notes])
 
     def records(self) -> list[list[object]]:
         """One record for each formula and seed: the formula's name, the seed, and each column's total."""

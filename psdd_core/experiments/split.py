@@ -45,6 +45,11 @@ class TrainTestSplit:
         return cls(formula, kept[0].rows, kept[1].rows, broken[0], broken[1], kept[0].counts, kept[1].counts)
 
     @property
+    def unit(self) -> str:
+        """What messages call one observation: a "case" if the table has counts, and otherwise a "row"."""
+        return "row" if self.train_counts is None else "case"
+
+    @property
     def train_cases(self) -> Cases:
         return Cases(self.train, self.train_counts)
 

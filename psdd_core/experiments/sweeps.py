@@ -1,5 +1,6 @@
 """Many sampled circuits, each fitted and scored on the same rows."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from operator import attrgetter
@@ -62,13 +63,20 @@ def trials(split: TrainTestSplit, samplers: Sequence[Sampler], progress: Progres
 def ranking(mine: Trial, others: Sequence[Trial]) -> tuple[list[Trial], int]:
     """All the circuits with the best held-out likelihood first, and the rank of the user's, `mine`.
 
-    Ties share a rank. If `mine` is also among the `others`, it is listed once.
+    `mine` comes first among the circuits that it ties with, so its rank is also its position in the list. If
+    it is among the `others` too, it is listed once.
     """
     rivals = [
         each for each in others if each.settings != mine.settings or not np.allclose(each[1:], mine[1:])
     ]
-    circuits = sorted([mine, *rivals], key=attrgetter("test"), reverse=True)
-    return circuits, 1 + sum(each.test > mine.test + 1e-9 for each in rivals)
+    rivals.sort(key=attrgetter("test"), reverse=True)
+    better = sum(each.test > mine.test and not is_tied(each, mine) for each in rivals)
+    return [*rivals[:better], mine, *rivals[better:]], better + 1
+
+
+def is_tied(first: Trial, second: Trial) -> bool:
+    """Whether two circuits' held-out likelihoods differ by no more than rounding errors."""
+    return math.isclose(first.test, second.test, rel_tol=0, abs_tol=1e-9)
 
 
 def summary(circuits: Sequence[Trial], split: TrainTestSplit) -> dict[str, tuple[float, float]]:
@@ -110,8 +118,8 @@ def trial_by_row(split: TrainTestSplit, settings: Settings, model: Model) -> tup
     if differing := sorted(set(model.variables) ^ set(variables)):
         names = [column.name for column in modelled(differing, model.columns + split.formula.columns)]
         raise PsddError(
-            f"The circuit in hand and the data differ in {listed(names, 5)}, or in their values or bins. "
-            "Take another circuit under Circuit, or upload a table like the one that it was learned from."
+            f"The selected circuit and the data differ in {listed(names, 5)}, or in their values or bins. "
+            "Choose another under Circuit, or upload a table like the one that the circuit was learned from."
         )
     order = [variables.index(name) for name in model.variables]
     train, test = (model.log_likelihoods(rows[:, order]) for rows in (split.train, split.test))

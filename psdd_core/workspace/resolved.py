@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from psdd_core.circuit.circuit import Circuit
@@ -95,8 +95,13 @@ class Resolved(ResolvedTables):
 
     @cached_property
     def _guide(self) -> "LearnedGuide":
-        task = self._task(None, self.workspace.seed)
-        return self.workers.run_long("Learning from the rows", _LONG_SECONDS, learned_guide, task)
+        search = self.guide_search
+        return self.workers.run_long("Learning from the rows", _LONG_SECONDS, search.func, *search.args)
+
+    @property
+    def guide_search(self) -> "partial[LearnedGuide]":
+        """The slow call behind a learned circuit. A page may run it early, beside its other work."""
+        return partial(learned_guide, self._task(None, self.workspace.seed))
 
     @cached_property
     def learned_circuit(self) -> Circuit:

@@ -12,6 +12,8 @@ def test_learners_are_ranked_and_a_psdd_opens_in_query(app):
     assert float(records["Strudel"]["waste"]) == 0 < float(records["Chow-Liu tree"]["waste"])
     assert float(records["Ensemble"]["accuracy"]) >= float(records["Ensemble"]["most_common_accuracy"]) > 0.4
     assert "Chow-Liu tree *" in app.text()
+    app.page.get_by_text("KL divergence", exact=True).click()
+    expect(app.page.get_by_test_id("stTable").last).to_contain_text("KL(Q ‖ ")
     app.click("Open in Query")
     app.click("Strudel", role="menuitem")
     assert "/query" in app.page.url
@@ -39,4 +41,6 @@ def test_the_curves_and_the_slides_table(app):
     assert {record["series"] for record in downloaded(app)} == {"Chow-Liu tree *", "CNet *", "LearnSPN *"}
     app.click("The slides' table", role="radio")
     assert all(words in app.text() for words in ("never published", "Average beats CLT", "-10326.73"))
+    assert "of those 24 comparisons" in app.text()
+    expect(plots(app)).to_have_count(2)
     assert len(downloaded(app)) == 8 * 2

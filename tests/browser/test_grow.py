@@ -67,7 +67,7 @@ def test_a_folded_part_opens_and_closes(app):
     drawing.locator(".opens", has_text="⊞").first.click()
     expect(drawing).not_to_have_text(before)
     expect(app.page.locator(".player .card")).to_contain_text("The result")
-    app.click("Show the first part")
+    app.click("Reset the view")
     expect(drawing).to_have_text(before)
 
 

@@ -2,6 +2,7 @@ import csv
 import re
 from urllib.parse import parse_qs, urlparse
 
+import pytest
 from playwright.sync_api import expect
 
 TABLE = "A,B,<b>c</b>\n" + "1,0,1\n0,1,1\n1,1,0\n1,?,0\n" * 10 + "0,0,1\n" * 3
@@ -33,7 +34,7 @@ def test_a_point_opens_its_circuit_in_explore(app):
 def test_every_view_plots_an_upload_and_counts_its_broken_rows(app):
     app.open("likelihood", formula="A | B", ordering="")
     app.upload(("table.csv", TABLE.encode()))
-    views = {"Many circuits": 2, "Against p": 2, "Learning curve": 1, "Row by row": 1, "Ensemble": 2}
+    views = {"Many circuits": 2, "Effect of p": 2, "Learning curve": 1, "Row by row": 1, "Ensemble": 2}
     for view, count in views.items():
         app.click(view, role="radio")
         expect(plots(app)).to_have_count(count)
@@ -43,3 +44,21 @@ def test_every_view_plots_an_upload_and_counts_its_broken_rows(app):
     app.click("Open in Query")
     assert "/query" in app.page.url
     assert "Ensemble" in app.text()
+
+
+@pytest.mark.parametrize("view", ["circuits", "rows"])
+def test_on_a_phone_a_swipe_over_a_plot_scrolls_the_page(new_app, view):
+    phone = new_app(width=390, height=740, has_touch=True, is_mobile=True)
+    phone.open("likelihood", circuits=10, **{"likelihood-view": view})
+    area = plots(phone).first.locator(".nsewdrag")
+    area.evaluate("area => area.scrollIntoView({block: 'end'})")
+    before = area.bounding_box()
+    x, y = before["x"] + before["width"] / 2, before["y"] + before["height"] - 20
+    touch = phone.page.context.new_cdp_session(phone.page)
+    for step in range(10):
+        finger = {"x": x, "y": y - 15 * step}
+        kind = "touchMove" if step else "touchStart"
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    phone.settle()
+    assert area.bounding_box()["y"] < before["y"] - 50

@@ -108,3 +108,10 @@ def test_all_learners_of_a_curve_see_the_same_rows():
     first, second = learning_curves(split_of("phi1"), {"a": METHODS["clt"], "b": METHODS["clt"]}, repeats=3)
     assert np.array_equal(first.y, second.y)
     assert first.low[0] < first.high[0]
+
+
+def test_a_circuit_is_listed_at_its_rank_even_among_ties():
+    tests = [-1, -2 + 1e-12, -2, -2 - 1e-12, -3]
+    others = [Trial(Settings(seed=seed), 5, -1, test) for seed, test in enumerate(tests, 1)]
+    circuits, rank = sweeps.ranking(mine := Trial(Settings(), 7, -1, -2), others)
+    assert (rank, circuits.index(mine) + 1, len(circuits)) == (2, 2, 6)

@@ -40,3 +40,13 @@ def test_a_rerun_fills_every_column():
     assert best - average == pytest.approx(np.minimum(best - average, math.log(10)))
     assert "never published" in results.report()
     assert json.loads(json.dumps(results.as_dict(), allow_nan=False))["published"]["φ8"]["CNet"] == -601.31
+
+
+def test_the_headline_and_the_leads_follow_the_totals():
+    totals = np.full((8, len(COLUMNS), 2), -100.0)
+    totals[:3, COLUMNS.index("CLT")], totals[3:5, COLUMNS.index("CNet")] = -125, -80
+    results = Results(160, False, totals)
+    assert "clearly win 3 of those 24 comparisons and clearly lose 2." in results.headline()
+    _, tree, cnet = results.leads()
+    assert (tree.y[0], cnet.y[3], cnet.y[0]) == pytest.approx((20, -25, 0))
+    assert all((series.y > 0).all() for series in results.leads(published=True))
