@@ -25,7 +25,7 @@ from psdd_core.walkthroughs.card_figure import card_figure
 from psdd_core.walkthroughs.query.answers import Answers
 from psdd_core.walkthroughs.query.bars_figure import bars_figure
 from psdd_core.walkthroughs.query.why import BarList
-from psdd_core.walkthroughs.walkthrough import Card, Frame, Table, View, Walkthrough
+from psdd_core.walkthroughs.walkthrough import Action, Card, Frame, Table, View, Walkthrough
 
 Exhibit = tuple[Walkthrough, int] | Answers | BarList | Table | go.Figure | Figure
 """What a page can show in a talk. A walkthrough comes with the step that the page is at."""
@@ -119,11 +119,20 @@ def scene_slide(moment: Moment) -> Slide:
 
 
 def _as_presented(moment: Moment, shows: Sequence[Show]) -> Sequence[Show]:
-    if not moment.only_my_words:
-        return shows
+    """Without the cards that only ask for a choice, as a slide takes none, and perhaps without sentences."""
+
+    def presented(frame: Frame) -> Frame:
+        kinds = {type(block) for block in frame.card.blocks} - {str} if frame.card else set()
+        card = None if kinds == {Action} else frame.card
+        return replace(frame, card=card, text="" if moment.only_my_words else frame.text)
+
     return [
-        Show(replace(walkthrough, frames=[replace(frame, text="") for frame in walkthrough.frames]), start)
-        for walkthrough, start, _ in shows
+        Show(
+            replace(walkthrough, frames=list(map(presented, walkthrough.frames))),
+            start,
+            "" if moment.only_my_words else facts,
+        )
+        for walkthrough, start, facts in shows
     ]
 
 

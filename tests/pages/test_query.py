@@ -77,11 +77,15 @@ def test_a_long_given_formula_moves_to_a_box_that_shows_it_whole(app_test):
     assert app.text_area[-1].set_value("A").run().text_input[0].value == app.query_params["given"] == "A"
 
 
+def played(app):
+    return "".join(each.proto.json for each in app.get("bidi_component"))
+
+
 def test_a_chosen_weight_is_read_as_a_probability(app_test):
     app = app_test("query", formula="A | B", ordering="A", ask="probability")
-    assert "This weight is" not in app.get("bidi_component")[0].proto.json
+    assert "This weight is" not in played(app)
     weight_box(app).select(weight_box(app).value + 1).run()
-    assert re.search(r"This weight is Pr\((A|.u00acA)\)", app.get("bidi_component")[0].proto.json)
+    assert re.search(r"This weight is Pr\((A|.u00acA)\)", played(app))
 
 
 def test_an_opened_model_predicts_all_of_a_table_and_fills_its_gaps(app_test):

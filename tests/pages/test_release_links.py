@@ -69,6 +69,8 @@ def test_it_opens_as_it_did(opened, then):
 
     widgets = [*app.text_area, *app.text_input, *app.number_input, *app.selectbox, *app.checkbox, *app.toggle]
     boxes = {each.label: each.value for each in widgets}
+    if "Lesson" in boxes:
+        boxes["Lesson"] = int(boxes["Lesson"])  # A lesson's key is now text.
     # The box now shows an ordering that was rearranged by hand.
     rearranged = {"Prime ordering": "C, B, A"} if "%22ordering%22" in then["query"] else {}
     for label, value in (then["boxes"] | rearranged).items():

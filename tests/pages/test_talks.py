@@ -1,5 +1,6 @@
 """Every shipped lesson and talk can be taken in the app, and a talk's PDF has every step."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -104,3 +105,21 @@ def test_an_exported_talk_holds_nothing_that_the_clicker_never_reaches():
     shows = shows_of([Table(["total"], [["seen"]]), Table(["name"], [["Unreached"]])])
     page = talk_html("T", [page_slide(Moment("A", steps=1), shows)])
     assert ">seen<" in page and "Unreached" not in page
+
+
+def test_the_tour_says_what_its_moments_show(app_test):
+    def drawn(number):
+        app = app_test("learn", lesson="tour", **{"lesson-page": number})
+        [([show], _)] = app.session_state["recorded"].values()
+        [view] = show.walkthrough.views.values()
+        return " ".join(fromstring(view.svg).itertext())
+
+    def probability(name, bars):
+        return float(re.search(rf"{name} true (0\.\d+)", bars)[1])
+
+    wet, without_coat = drawn(4), drawn(5)
+    assert probability("Rain", wet) > 0.5 > probability("Hose", wet)
+    assert probability("Rain", without_coat) < 0.25 and probability("Hose", without_coat) > 0.75
+    # Of the six circuits, the third is at the top right.
+    losses = [float(loss) for loss in re.findall(r"log-likelihood −([\d.]+)", drawn(7))]
+    assert len(losses) == 6 and losses[2] < sorted(losses)[1] - 0.3
