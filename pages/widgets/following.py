@@ -23,9 +23,17 @@ def _problem() -> Hashable:
     return workspace.table_key, tuple(workspace.formula.split()), workspace.variables, stored
 
 
+class _Condition(state.LinkedUnlessPrivate[str]):
+    def _get(self) -> str:
+        private = state.visit().private
+        if self.name in private and private[self.name].table != state.workspace().table_key:
+            del private[self.name]
+        return super()._get()
+
+
 what = state.Linked("follow", "", among=WHAT)
 _row = state.Linked("follow-row", 1, _problem, among=range(1, 10**9))
-_world = state.LinkedUnlessPrivate("follow-world", "", _problem)
+_world = _Condition("follow-world", "", _problem)
 
 
 def follow_controls(resolved: Resolved, circuit: Circuit, on_change: Callable[[], None]) -> Followed | None:

@@ -42,19 +42,24 @@ LEGENDS: dict[Notation, str] = {
 
 
 def visible_part(
-    circuit: Circuit, root: int | None = None, limit: int = 60, widest: int = 12, skip: int = 0
+    circuit: Circuit,
+    root: int | None = None,
+    limit: int = 60,
+    widest: int = 12,
+    skip: int = 0,
+    levels: float = math.inf,
 ) -> Part:
-    """Open nodes breadth first from `root`, until `limit` elements are drawn.
+    """Open nodes breadth first from `root`, until `limit` elements or so many `levels` are drawn.
 
     At most `widest` elements of each node are drawn. The first `skip` elements of `root` are left out.
     """
     top = circuit.root if root is None else root
     part: dict[int, Sequence[int]] = {top: ()}
-    queue = deque([top])
+    queue = deque([(top, 1)])
     while queue:
-        node = queue.popleft()
+        node, level = queue.popleft()
         elements = circuit.elements(node)[skip if node == top else 0 :][:widest]
-        if node != top and len(elements) > limit:
+        if node != top and (len(elements) > limit or level > levels):
             continue
         limit -= len(elements)
         part[node] = elements
@@ -62,7 +67,7 @@ def visible_part(
             for child in (int(circuit.prime[element]), int(circuit.sub[element])):
                 if child not in part and circuit.elements(child):
                     part[child] = ()
-                    queue.append(child)
+                    queue.append((child, level + 1))
     return part
 
 

@@ -1,6 +1,7 @@
 """Fits a circuit to the screen: the whole of it if that is legible, and otherwise as much as is."""
 
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple, Protocol
 
 from psdd_core.circuit.circuit import Circuit
@@ -110,12 +111,15 @@ def page_before(room: Room, style: CircuitStyle, top: int, skip: int) -> int:
 def most_in(room: Room, style: CircuitStyle, top: int, skip: int = 0) -> Excerpt:
     """A page of the node `top` and, if that leaves space, some of the nodes below it."""
     page = page_in(room, style, top, skip)
-    leaves_space = Room(0.6 * room.width, room.height - _LEVEL_HEIGHT).holds(page.svg)
-    if leaves_space and page.drawn == len(page.circuit.elements(top)):
-        tried = [page.part]
-        for more in 16, 12, 8, 4:
-            if (part := visible_part(page.circuit, top, page.drawn + more, _MOST_ON_A_PAGE)) not in tried:
-                tried.append(part)
-                if room.holds((deeper := Excerpt(style, part)).svg):
-                    return deeper
+    width, height = size_of(page.svg)
+    if width > 0.65 * room.width or page.drawn < len(page.circuit.elements(top)):
+        return page
+    most_levels = 3 if page.sideways else 1 + int((room.height - height) // _LEVEL_HEIGHT)
+    tried = [page.part]
+    for levels, more in product(range(min(3, most_levels), 1, -1), (16, 8, 4)):
+        part = visible_part(page.circuit, top, page.drawn + more, _MOST_ON_A_PAGE, levels=levels)
+        if part not in tried:
+            tried.append(part)
+            if room.holds((deeper := Excerpt(style, part)).svg):
+                return deeper
     return page

@@ -13,7 +13,6 @@ from functools import cached_property
 from typing import Any, Literal
 
 from psdd_core.drawing.circuit_map import CircuitMap
-from psdd_core.drawing.shapes import Figure
 
 Mark = Literal["", "pending", "faded", "chosen"]
 """How a part looks until a later frame changes it: as drawn, dashed, pale, or with a bold outline."""
@@ -47,7 +46,6 @@ class View:
     """What a click does. It follows the legend, except offline, where no page answers."""
     actions: Sequence[Action] = ()
     """Buttons beside the title."""
-    figures: Mapping[str, Figure] = field(default_factory=dict)
     map: Overview | None = None
     """Shown in place of `svg`."""
     beneath: bool = False

@@ -92,7 +92,7 @@ def part_around(snapshot: Snapshot, element: GrowingElement) -> Part:
 
 def _graph(circuit: Circuit, part: Part, captions: Mapping[int, str], prefix: str) -> DotGraph:
     graph = circuit_graph(circuit, part, captions=captions, prefix=prefix)
-    graph.graph_attr.update(pad="0.1,0.26", ranksep="0.2")
+    graph.graph_attr.update(pad="0.1,0.225", ranksep="0.2")  # The padding holds a row of badges.
     return graph
 
 
