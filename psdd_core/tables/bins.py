@@ -29,6 +29,8 @@ _BINS_IN_A_TABLE = 160
 _CANDIDATES = 100
 _WEIGHT_OF_SIZES = 0.3
 """How much the numbers' sizes count beside their ranks, where a column is divided evenly."""
+_FEWEST_IN_A_BIN = 3
+"""A smaller bin could not store its mean, which would give away a single row's number."""
 _FEWEST_ROWS = 5
 """A cut that is made for the sake of other columns leaves at least this many rows on each side."""
 
@@ -111,12 +113,17 @@ def _with_even_cuts(edges: list[int], slices: Indices, numbers: Floats, bins: in
     sizes = numbers / (np.abs(numbers).max() or 1)  # so that squaring cannot overflow
     spread = _spread_between_edges(slices, ranks, edges[-1])
     spread += _WEIGHT_OF_SIZES * _spread_between_edges(slices, sizes, edges[-1])
+    rows_before = np.append(0, np.bincount(slices, minlength=edges[-1]).cumsum())
+    # Every spread is below 2, so a bin of too few rows is made only where a given edge forces it.
+    spread += 2 * (rows_before - rows_before[:, None] < _FEWEST_IN_A_BIN)
     for edge in edges:
         spread[:edge, edge + 1 :] = np.inf  # No bin may reach across an edge that is already there.
     # Each round adds a bin. `least[j]` is then the least spread of bins that cover the slices before edge j.
-    least, starts = spread[0], []
+    least, starts = spread[0], list[Indices]()
     for _ in range(min(max(bins, len(edges) - 1), edges[-1]) - 1):
         extended = least[:, None] + spread
+        if extended[:, -1].min() > least[-1] + 1 and starts:
+            break  # One more bin would have too few rows.
         starts.append(extended.argmin(axis=0))
         least = extended.min(axis=0)
     chosen = [edges[-1]]

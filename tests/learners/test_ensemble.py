@@ -95,8 +95,8 @@ def test_the_history_improves_and_guided_members_beat_blind_ones():
     assert all(a.members < b.members and a.seconds <= b.seconds for a, b in pairwise(ensemble.history))
 
 
-def test_a_timed_ensemble_stays_within_its_bulk(monkeypatch):
-    for name, value in ("BULK", 3_000), ("BULK_A_SECOND", 0), ("PATIENCE", 10):
+def test_a_timed_ensemble_stays_within_its_size(monkeypatch):
+    for name, value in ("ELEMENTS", 3_000), ("ELEMENTS_PER_SECOND", 0), ("PATIENCE", 10):
         monkeypatch.setattr(portfolio, name, value)
     with workers(1):
         ensemble = grow_ensemble(Task(TASK.formula, TASK.train, seconds=AMPLE))

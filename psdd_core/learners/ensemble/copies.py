@@ -1,8 +1,9 @@
-"""EM on copies of one chain: each copy's weights come to fit a share of the rows.
+"""Fit a mixture of copies of one chain by EM, so that each copy's weights suit one kind of row.
 
-A copy has too few rows to fill all its states. So at each state its odds start as a product of two factors:
-one for the state, which all copies share, and one for the copy and the variable, which all its states
-share. The copy's own rows at the state then count beside that.
+A copy gets too few rows to estimate every state by itself. So its odds at a state have a prior, which is the
+product of two factors. One factor belongs to the state and is shared by all copies. The other belongs to the
+copy and the variable, and is shared by all of that variable's states. The copy's own counts are then
+added to this prior.
 """
 
 from collections.abc import Iterator
@@ -16,38 +17,48 @@ from psdd_core.learners.guided.regression import Singles
 from psdd_core.rows import Floats
 
 FORGETTING = 0.7
-"""The share of the counts that each batch replaces."""
+"""The share of the running counts that each batch replaces."""
 STATE_STRENGTH = 8.0
-"""How many rows' worth the chain's own weights count in a state's factor."""
+"""The chain's own weights count for this many rows in a state's factor."""
 COPY_PRIOR = 0.5
-"""Times the root of the strength: the rows' worth that draws a copy's factor toward 1."""
+"""A copy's factor is drawn toward 1 by this many rows, times the square root of the prior's strength."""
 TINY = 1e-6
 
 
 class CopyCounts(NamedTuple):
+    """The expected counts from which an M step estimates the copies."""
+
     moves: Singles
-    """Each copy's expected count of each move: moves by copies."""
+    """An array of moves by copies."""
     rows: Singles
     """Each copy's expected number of rows."""
 
     def blend(self, own: float, other: "CopyCounts", others: float) -> "CopyCounts":
+        """These counts times `own`, plus the `other` counts times `others`."""
         return CopyCounts(own * self.moves + others * other.moves, own * self.rows + others * other.rows)
 
 
 class Batch(NamedTuple):
+    """Some of the rows."""
+
     moves: csr_array
+    """A matrix of rows by moves, with a 1 where a row takes a move."""
     counts: Singles
-    """A column."""
+    """Each row's number of cases, as a column vector."""
 
     def expected(self, shares: Singles) -> CopyCounts:
+        """The copies' counts, if each row is divided among the copies in these `shares`."""
         rows = shares * self.counts
         return CopyCounts(self.moves.T @ rows, rows.sum(axis=0))
 
 
 class FittedCopies(NamedTuple):
+    """The parameters of a mixture of copies."""
+
     probabilities: Singles
-    """States by moves by copies."""
+    """An array of states by moves by copies."""
     weights: Floats
+    """Each copy's weight in the mixture."""
 
     def explain(self, moves: csr_array, emphasis: Singles | float = 1.0) -> tuple[Singles, Singles]:
         """The E step: each row's shares among the copies, and its log-likelihood.
@@ -59,13 +70,13 @@ class FittedCopies(NamedTuple):
 
 
 class CopyFitter:
-    """The M step. `pooled` has the chain's own weights, and `strength` is the factors' worth in rows."""
+    """The M step. `pooled` has the chain's own probabilities, and the prior counts for `strength` rows."""
 
     def __init__(self, chain: Chain, pooled: Floats, strength: float) -> None:
         self._chain, self._strength, self._free = chain, strength, np.flatnonzero(chain.free)
-        self._place, count = chain.position[self._free], len(self._free)
+        self._position, count = chain.position[self._free], len(self._free)
         self._by_variable = csr_array(
-            (np.ones(count, np.float32), (self._place, np.arange(count))), (len(chain.order), count)
+            (np.ones(count, np.float32), (self._position, np.arange(count))), (len(chain.order), count)
         )
         self._pooled = pooled[self._free, 1:].astype(np.float32).clip(TINY, 1 - TINY)
         self._of_state = self._pooled / (1 - self._pooled)
@@ -75,29 +86,30 @@ class CopyFitter:
         seen = counts.moves.reshape(len(self._chain.free), 2, -1)[self._free]
         ones, rows = seen[:, 1], seen[:, 0] + seen[:, 1]
         self._scale(ones, rows)
-        chances = ((ones + self._strength * self._product()) / (rows + self._strength)).clip(TINY, 1 - TINY)
+        chances = ((ones + self._strength * self._prior()) / (rows + self._strength)).clip(TINY, 1 - TINY)
         probabilities = self._chain.allowed[:, :, None].astype(np.float32).repeat(len(counts.rows), axis=2)
         probabilities[self._free, 0], probabilities[self._free, 1] = 1 - chances, chances
         weights = counts.rows.astype(float) + 1
         return FittedCopies(probabilities, weights / weights.sum())
 
-    def _product(self) -> Singles:
-        return _chance(self._of_state * self._of_copy[self._place])
+    def _prior(self) -> Singles:
+        """For each free state and each copy, the prior probability of the value 1."""
+        return _chance(self._of_state * self._of_copy[self._position])
 
     def _scale(self, ones: Singles, rows: Singles) -> None:
-        """Iterative scaling: each factor in turn makes its expected 1s match those seen, and its prior's."""
+        """Iterative proportional fitting: scale each factor until it expects as many 1s as were seen."""
         prior = COPY_PRIOR * self._strength**0.5
         copy_ones, copy_rows = self._by_variable @ ones, self._by_variable @ rows
         overall = (copy_ones.sum(axis=1, keepdims=True) + 0.1) / (copy_rows.sum(axis=1, keepdims=True) + 0.2)
         overall = overall.clip(TINY, 1 - TINY)
         state_ones, state_rows = ones.sum(axis=1, keepdims=True), rows.sum(axis=1, keepdims=True)
         for _ in range(2):
-            expected = self._by_variable @ (rows * self._product())
+            expected = self._by_variable @ (rows * self._prior())
             expected += prior * _chance(overall / (1 - overall) * self._of_copy)
             self._of_copy = self._of_copy * _odds_ratio(
                 copy_ones + prior * overall, expected, copy_rows + prior
             )
-            expected = (rows * self._product()).sum(axis=1, keepdims=True)
+            expected = (rows * self._prior()).sum(axis=1, keepdims=True)
             expected += STATE_STRENGTH * _chance(self._of_state)
             self._of_state = self._of_state * _odds_ratio(
                 state_ones + STATE_STRENGTH * self._pooled, expected, state_rows + STATE_STRENGTH
@@ -107,7 +119,10 @@ class CopyFitter:
 def steps(
     batches: list[Batch], shares: Singles, fitter: CopyFitter, passes: int, emphasis: Singles | float = 1.0
 ) -> Iterator[tuple[CopyCounts, FittedCopies]]:
-    """Stepwise EM, from the first batch's `shares`. With one batch it is plain EM."""
+    """Yield the counts and the copies after each step of stepwise EM (Liang and Klein, 2009).
+
+    It starts from the `shares` of the first batch's rows. With a single batch, it is plain EM.
+    """
     parts, counts = len(batches), batches[0].expected(shares)
     copies = fitter(counts := counts.blend(parts, counts, 0))
     for remaining in reversed(range(passes)):
@@ -120,7 +135,7 @@ def steps(
 
 
 def around_random_rows(rows: Singles, count: int, rng: np.random.Generator) -> Singles:
-    """Each row's shares: all of it goes to the most alike of `count` of the rows, by their correlation."""
+    """Starting shares: draw `count` rows as centres, and give each row to the centre most like it."""
     table = rows - rows.mean(axis=0)
     centres = table[rng.choice(len(rows), count, replace=len(rows) < count)]
     centres /= np.linalg.norm(centres, axis=1, keepdims=True) + TINY
@@ -133,7 +148,7 @@ def _chance(odds: Singles) -> Singles:
 
 
 def _odds_ratio(seen: Singles, expected: Singles, rows: Singles) -> Singles:
-    """Of the 1s seen to those expected. It is bounded, so that rounding cannot make a factor run away."""
+    """The odds of a 1 as seen, over those expected. Bounds keep rounding from making a factor diverge."""
     ratio: Singles = (seen + TINY) / (expected + TINY)
     ratio *= (rows - expected).clip(1e-4) / (rows - seen).clip(1e-4)
     return ratio.clip(0.01, 100)

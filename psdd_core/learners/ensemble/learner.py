@@ -25,8 +25,8 @@ from psdd_core.parallel import parallel_map
 from psdd_core.rows import Cases, Floats, Rows
 
 SECONDS = 30.0
-WORKERS_PAY = 4.0
-"""The seconds of work from which it pays to start other processes."""
+PARALLEL_SECONDS = 4.0
+"""Other processes are started only if at least this many seconds of work remain."""
 BY_TRAINING_ROWS = ("likelihood", "em", "bmc")
 
 
@@ -40,6 +40,8 @@ class EnsembleStage(NamedTuple):
 
 @dataclass(frozen=True)
 class Ensemble:
+    """A mixture together with the stages through which it grew."""
+
     history: tuple[EnsembleStage, ...]
 
     @property
@@ -47,7 +49,7 @@ class Ensemble:
         return self.history[-1].mixture
 
     def curve(self, rows: Rows, counts: Floats | None = None) -> Floats:
-        """Each stage's mean log-likelihood. A member is scored only once."""
+        """Each stage's mean log-likelihood of the rows. A member of several stages is scored only once."""
         scores: dict[Circuit, Floats] = {}
         means = []
         for mixture in (stage.mixture for stage in self.history):
@@ -64,21 +66,27 @@ class Ensemble:
 def learn(
     task: Task, members: int | None = None, weighting: Weighting = "stacking", guided: bool = True
 ) -> Mixture:
-    """The last stage. The others are let go, with the members that it has dropped."""
+    """Learn a mixture of PSDDs, each of exactly the task's formula.
+
+    It grows until it has `members` members, or else until the time limit. `weighting` chooses the weights
+    between rounds. If `guided` is false, the members come from the slides' sampler, which ignores the rows.
+    """
+    # Only the last stage is kept, so that members which were dropped can be freed.
     return deque(_stages(task, members, weighting, guided), maxlen=1)[0].mixture
 
 
 def grow_ensemble(
     task: Task, members: int | None = None, weighting: Weighting = "stacking", guided: bool = True
 ) -> Ensemble:
+    """Like `learn`, but keep every stage."""
     return Ensemble(tuple(_stages(task, members, weighting, guided)))
 
 
 def _stages(task: Task, members: int | None, weighting: Weighting, guided: bool) -> Iterator[EnsembleStage]:
     """Add rounds until the time is up, or until there are `members` members.
 
-    Each round varies the settings of an earlier one, drawn by its weight on the validation rows. With a
-    number of members and no time limit, the result depends on no machine or worker.
+    Each round varies the recipe of an earlier round. With a number of members and no time limit, the result
+    does not depend on the machine or on the number of workers.
     """
     if weighting not in WEIGHTINGS:
         raise PsddError(f"The weighting is one of {', '.join(WEIGHTINGS)}, but not {weighting}.")
@@ -94,7 +102,7 @@ def _stages(task: Task, members: int | None, weighting: Weighting, guided: bool)
         yield tree
         parallel = False
         while jobs := portfolio.next_jobs(deadline.left):
-            parallel = parallel or min(deadline.left, portfolio.seconds_to_fill()) > WORKERS_PAY
+            parallel = parallel or min(deadline.left, portfolio.seconds_to_fill()) > PARALLEL_SECONDS
             yield from parallel_map(work, jobs, worthwhile=parallel)
 
     for number, made in enumerate(filter(None, rounds()), 1):
@@ -107,7 +115,7 @@ def _stages(task: Task, members: int | None, weighting: Weighting, guided: bool)
 
 
 def _work(prepared: PreparedRows, weighting: Weighting, until: float, job: RoundJob) -> Round | None:
-    """The job's round, unless its turn has come too late."""
+    """Make the job's round, or return None if the round would not end by the time.time() `until`."""
     if job.seconds and time.time() + job.seconds > until:
         return None
     start = time.time()
@@ -119,14 +127,19 @@ def _work(prepared: PreparedRows, weighting: Weighting, until: float, job: Round
 def _mixed(
     portfolio: Portfolio, prepared: PreparedRows, weighting: Weighting, seed: int, tree: Round | None
 ) -> Mixture:
-    """The weighting is between rounds. The copies within one keep the shares that EM gave them."""
+    """Mix the rounds by the `weighting`. Within a round, the copies keep the weights that EM gave them."""
     rounds, weights = portfolio.rounds, portfolio.weights
     if weighting != "stacking":
         weights = weigh(weighting, np.array([made.train for made in rounds]), prepared.train.counts, seed)
     members = tuple(member for made in rounds for member in made.mixture.members)
-    # Stacking leaves every round some weight, which could lose to the tree on the validation rows given.
-    judged = weighting == "stacking" and not prepared.refit
-    if tree and judged and np.average(tree.valid, weights=prepared.valid.counts) > portfolio.score(weights):
+    # Stacking leaves every round some weight, so the Chow-Liu circuit alone may do better on validation rows
+    # that the user gave.
+    may_fall_back = weighting == "stacking" and not prepared.refit
+    if (
+        tree
+        and may_fall_back
+        and np.average(tree.valid, weights=prepared.valid.counts) > portfolio.score(weights)
+    ):
         return Mixture((*tree.mixture.members, *members[1:]), np.eye(1, len(members))[0])
     shares = [weight * made.mixture.weights for weight, made in zip(weights, rounds, strict=True)]
     return Mixture(members, np.concatenate(shares))

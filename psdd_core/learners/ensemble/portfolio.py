@@ -8,20 +8,29 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from psdd_core.learners.ensemble.rounds import Round, RoundMaker, RoundRecipe, blind_round, bulk, guided_round
+from psdd_core.learners.ensemble.rounds import (
+    Round,
+    RoundMaker,
+    RoundRecipe,
+    charged_size,
+    guided_round,
+    unguided_round,
+)
 from psdd_core.learners.ensemble.weighting import weigh
 from psdd_core.learners.guided.recipes import Change, Recipe, changes
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.rows import Floats
 
 FIRST_COPIES, MOST_COPIES = 32, 128
-BULK, BULK_A_SECOND = 500_000, 10_000
-"""How large a timed ensemble may grow, in elements, so that it stays quick to save and score."""
+ELEMENTS, ELEMENTS_PER_SECOND = 500_000, 10_000
+"""A timed ensemble may have the first number of elements, plus the second for each second of its limit.
+That keeps it quick to save and to score."""
 THOROUGH_NODES = 5_000
+"""The nodes of the one round that starts from a thorough recipe, and so can see interactions."""
 FEWEST_ROUNDS = 5
-"""Several modest rounds mix better than one that takes all the room."""
+"""No round may take more than its share among this many, since several modest rounds mix better."""
 ALIKE = 0.01
-"""A timed ensemble keeps only the first of rounds whose rows' log-likelihoods differ by less."""
+"""Rounds whose log-likelihoods differ by less than this per row are alike. A timed ensemble keeps one."""
 LARGEST_BATCH = 32
 PATIENCE = 100
 """A timed ensemble stops early after this many rounds in a row that gain nothing."""
@@ -30,7 +39,7 @@ RoundChange = Callable[[RoundRecipe], RoundRecipe]
 
 
 def _changes(first: Recipe, prepared: PreparedRows) -> list[RoundChange]:
-    """They are tried in turn."""
+    """The changes to a round's recipe, in the order in which they are tried."""
 
     def of_circuit(change: Change) -> RoundChange:
         return lambda r: replace(r, circuit=change(r.circuit))
@@ -48,15 +57,20 @@ def _changes(first: Recipe, prepared: PreparedRows) -> list[RoundChange]:
 
 
 class RoundJob(NamedTuple):
+    """A round that a worker is to make."""
+
     make: RoundMaker
     recipe: RoundRecipe
     seed: tuple[int, int]
     seconds: float
-    """How long it is likely to take; 0 for one that has to run."""
+    """How long the round is likely to take, or 0 if it must run however little time is left."""
 
 
 class Portfolio:
-    """It is full at `members` members, if given. A round that is not `guided` makes one."""
+    """The rounds kept so far. It is full at `members` members, if that is given.
+
+    If the rounds are not `guided`, each has a single member.
+    """
 
     def __init__(
         self, prepared: PreparedRows, seed: int, seconds: float, members: int | None, *, guided: bool
@@ -65,19 +79,19 @@ class Portfolio:
         self.weights = np.ones(0)
         """The rounds' mixture weights that suit the validation rows."""
         self._prepared, self._seed, self._rng = prepared, seed, np.random.default_rng(seed)
-        self._make: RoundMaker = guided_round if guided else blind_round
+        self._make: RoundMaker = guided_round if guided else unguided_round
         self._guided, self._tried_thorough = guided, False
         self._members = members or inf
         self._most_copies = max(1, self._members / FEWEST_ROUNDS) if guided else 1
-        self._most_bulk = inf if members else BULK + BULK_A_SECOND * seconds
+        self._most_elements = inf if members else ELEMENTS + ELEMENTS_PER_SECOND * seconds
         self._patience = inf if members else PATIENCE
         self._started, self._without_gain, self._best = 0, 0, -inf
 
         copies = min(max(int(prepared.train.total) // 10, 2), FIRST_COPIES)
         circuit = Recipe.quick(prepared)
-        if circuit.blur:  # on a small table, many narrow members predict a column better than a few wide ones
+        if circuit.blur:  # On a small table, many narrow members predict better than a few wide ones.
             circuit = replace(circuit, width=circuit.width // 4)
-        self.first_recipe = RoundRecipe(circuit, copies, room=self._most_bulk / FEWEST_ROUNDS)
+        self.first_recipe = RoundRecipe(circuit, copies, most_elements=self._most_elements / FEWEST_ROUNDS)
         self._changes = _changes(circuit, prepared)
 
     @property
@@ -85,14 +99,22 @@ class Portfolio:
         return sum(len(made.mixture.members) for made in self.rounds)
 
     def seconds_to_fill(self) -> float:
+        """About how much more work it takes to reach the number of members that was asked for."""
         spent = sum(made.seconds for made in self.rounds)
         return spent * (self._members / self.members - 1) if spent else 0
 
     def next_jobs(self, seconds: float) -> list[RoundJob]:
-        """A batch whose size depends on no machine. It is empty once the ensemble is finished."""
-        room, jobs = max(self._members - self.members, not self._started), []
+        """The next rounds, given the `seconds` left, or none if the ensemble is finished.
+
+        Their number does not depend on the number of workers, so that the result does not either.
+        """
+        room, jobs = self._members - self.members, []
+        if not self._started:
+            room = max(room, 1)
         batch = min(max(self._started // 2, 2), LARGEST_BATCH) if self._started else 1
-        for _ in range(batch if self._without_gain < self._patience else 0):
+        if self._without_gain >= self._patience:
+            return []
+        for _ in range(batch):
             recipe, expected = self._next_recipe()
             if room and (expected < seconds or not self.rounds):
                 recipe = replace(recipe, copies=int(min(recipe.copies, self._most_copies, room)))
@@ -101,17 +123,17 @@ class Portfolio:
         return jobs
 
     def add(self, made: Round) -> None:
-        """Weigh all rounds again, and while there is too much, drop the lightest for its bulk."""
+        """Add a round and weigh all rounds again. While the ensemble is too large, drop the least useful."""
         # A tight formula leaves the rows little to choose, and many rounds then come out alike.
         if self._members < inf or all(abs(made.valid - kept.valid).mean() > ALIKE for kept in self.rounds):
             self.rounds.append(made)
         while True:
             valid = np.array([made.valid for made in self.rounds])
             self.weights = weigh("stacking", valid, self._prepared.valid.counts)
-            bulks = np.array([sum(map(bulk, made.mixture.members)) for made in self.rounds])
-            if (bulks.sum() <= self._most_bulk and self.members <= self._members) or len(bulks) == 1:
+            sizes = np.array([sum(map(charged_size, made.mixture.members)) for made in self.rounds])
+            if (sizes.sum() <= self._most_elements and self.members <= self._members) or len(sizes) == 1:
                 break
-            del self.rounds[(self.weights / (bulks if self._members == inf else 1)).argmin()]
+            del self.rounds[(self.weights / (sizes if self._members == inf else 1)).argmin()]
         if (score := self.score(self.weights)) > self._best + 1e-4:
             self._best, self._without_gain = score, 0
         else:
@@ -123,11 +145,11 @@ class Portfolio:
         return float(np.average(mixed, weights=self._prepared.valid.counts))
 
     def _next_recipe(self) -> tuple[RoundRecipe, float]:
-        """One change to the recipe of a round drawn by its weight, and the seconds that it may take."""
-        # Without the weight that every round gets for free, which would swamp a few validation rows.
+        """Draw a round by its weight and change its recipe once. Also estimate the new round's seconds."""
+        # Every round has some weight from the pseudocount, which would hide what few validation rows say.
         earned = self.weights - 0.99 * self.weights.min(initial=1)
         chances = earned * [made.recipe is not None for made in self.rounds]
-        if not chances.any():  # a guided round takes at least twice as long as the Chow-Liu circuit
+        if not chances.any():  # A guided round takes at least twice as long as the Chow-Liu circuit.
             return self.first_recipe, 2 * sum(made.seconds for made in self.rounds)
         if self._guided and not self._tried_thorough:
             self._tried_thorough = True

@@ -11,8 +11,13 @@ import numpy as np
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.mixture import Mixture
 from psdd_core.learners.ensemble.copies import Batch, CopyFitter, FittedCopies, around_random_rows, steps
-from psdd_core.learners.guided.chain import Chain, Moves
-from psdd_core.learners.guided.circuits import Validated, fitted_by_counting, guided_run, validated
+from psdd_core.learners.guided.circuits import (
+    FittedChain,
+    Validated,
+    fitted_by_counting,
+    guided_run,
+    validated,
+)
 from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.regression import Singles
 from psdd_core.learners.guided.statistics import PreparedRows
@@ -21,31 +26,37 @@ from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
 
 BATCH = 2_000
-"""Rows for one step of EM. Several steps a pass get further than one step on all the rows."""
+"""The rows for one step of EM. Several small steps in a pass get further than one step on all the rows."""
 MOST_EMPHASIS = 8
+"""See `_emphasis`."""
 
 
 @dataclass(frozen=True)
 class RoundRecipe:
+    """The settings of one round."""
+
     circuit: Recipe
     copies: int
-    """How many members share the circuit, with weights that EM draws apart."""
+    """How many members share the circuit. EM gives each its own weights."""
     strength: float = 32.0
-    """How many rows' worth the shared factors count at each state of a copy."""
+    """How many rows the prior counts for at each state of a copy."""
     passes: int = 3
-    room: float = inf
-    """The most `bulk` for all the copies together."""
+    """How often EM goes through the rows."""
+    most_elements: float = inf
+    """The most that the copies' `charged_size` may add up to."""
 
 
 class Round(NamedTuple):
+    """The members that one round made."""
+
     mixture: Mixture
     valid: Floats
-    """Its log-likelihood of each distinct validation row, before any such row counted in its weights."""
+    """The log-likelihood of each distinct validation row, from before those rows counted in the weights."""
     recipe: RoundRecipe | None = None
-    """None where later rounds cannot vary it."""
+    """None for the Chow-Liu circuit, which later rounds cannot vary."""
     seconds: float = 0.0
     train: Floats | None = None
-    """Its log-likelihood of each distinct training row, where the weighting needs that."""
+    """The log-likelihood of each distinct training row, if the weighting needs that."""
 
     @classmethod
     def of(cls, member: Validated, recipe: RoundRecipe | None = None) -> "Round":
@@ -53,44 +64,44 @@ class Round(NamedTuple):
 
 
 RoundMaker = Callable[[PreparedRows, RoundRecipe, np.random.Generator, float], Round]
-"""The float is the time.time() by which it should end, with less if need be."""
+"""The float is the time.time() by which the round should end, with a smaller result if necessary."""
 
 
-def bulk(member: Circuit) -> int:
-    """Its elements, and a charge for its vtree and leaves, since many tiny members are slow too."""
+def charged_size(member: Circuit) -> int:
+    """A member's elements, plus a charge for its vtree and leaves, since many tiny members are slow too."""
     return member.size + 4 * len(member.variables)
 
 
 def guided_round(
     prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
 ) -> Round:
-    """The copies are the members, unless the circuit alone suits the validation rows better."""
+    """Sample a guided circuit and fit its copies. The circuit stays alone if it predicts better that way."""
     last = time.time() + 0.85 * (until - time.time())
     guided = guided_run(prepared, recipe.circuit, rng, until)
     if not (fitted := guided.fitted_chain):
         return Round.of(guided.validated(), recipe)
-    run, smoothed, scores = guided.run, guided.prepared, fitted.scores
-    chain, train, valid, (tuned, final) = fitted
-    recipe = replace(recipe, copies=max(1, int(min(recipe.copies, recipe.room / bulk(run.circuit)))))
+    recipe = replace(
+        recipe,
+        copies=max(1, int(min(recipe.copies, recipe.most_elements / charged_size(guided.run.circuit)))),
+    )
     if recipe.copies > 1 and time.time() < last:
-        copies, mixed = _copies(chain, smoothed, recipe, (train, valid), tuned, rng, last)
-        if (mixed - scores) @ prepared.valid.counts > 0:
-            members = tuple(map(chain.weighted, copies.probabilities.transpose(2, 0, 1)))
+        copies, mixed = _copies(fitted, guided.prepared, recipe, rng, last)
+        if (mixed - fitted.scores) @ prepared.valid.counts > 0:
+            members = tuple(map(fitted.chain.weighted, copies.probabilities.transpose(2, 0, 1)))
             return Round(Mixture(members, copies.weights), mixed, recipe)
-    return Round.of(Validated(chain.weighted(final), scores), recipe)
+    return Round.of(fitted.validated(), recipe)
 
 
 def _copies(
-    chain: Chain,
+    fitted: FittedChain,
     prepared: PreparedRows,
     recipe: RoundRecipe,
-    moves: tuple[Moves, Moves],
-    pooled: Floats,
     rng: np.random.Generator,
     until: float,
 ) -> tuple[FittedCopies, Floats]:
-    """The copies after the pass that suits the validation rows best, and those rows' log-likelihoods."""
-    (train, valid), weights = moves, prepared.train.counts.astype(np.float32)[:, None]
+    """Run EM. Returns the copies of the pass that is best on the validation rows, and those rows' scores."""
+    chain, train, valid, (pooled, _) = fitted
+    weights = prepared.train.counts.astype(np.float32)[:, None]
     parts = max(1, round(len(weights) / max(BATCH, 64 * recipe.copies)))
     batches = [Batch(chain.matrix(train[:, i::parts]), weights[i::parts]) for i in range(parts)]
     held = Batch(chain.matrix(valid), prepared.valid.counts.astype(np.float32)[:, None])
@@ -98,7 +109,7 @@ def _copies(
     start = around_random_rows(prepared.train.rows[::parts] * emphasis, recipe.copies, rng)
     of_moves = emphasis[chain.order[chain.position]].repeat(2)[:, None]
     fitter, tried = CopyFitter(chain, pooled, recipe.strength), []
-    passes = recipe.passes * (2 if parts == 1 else 1)  # one batch has only the steps that it gets from passes
+    passes = recipe.passes * (2 if parts == 1 else 1)  # A single batch makes only one step in each pass.
     for step, (counts, copies) in enumerate(steps(batches, start, fitter, passes, of_moves), 1):
         if (late := time.time() > until) or step % parts == 0:
             shares, scores = copies.explain(held.moves)
@@ -113,20 +124,20 @@ def _copies(
 
 
 def _emphasis(prepared: PreparedRows) -> Singles:
-    """How many times each variable counts in sharing out the rows among the copies.
+    """How many times each variable counts when the E step divides the rows among the copies.
 
-    A few categories among many numbers count as much as those together. A copy then seldom mixes their
-    values, which costs next to no likelihood and predicts them better.
+    In a table of many numbers and few categories, the categories together count as much as the numbers. A
+    copy then seldom mixes a category's values, which predicts the category better at almost no cost.
     """
     numbers = prepared.is_ordered
     times = np.clip(numbers.sum() / max((~numbers).sum(), 1), 1, MOST_EMPHASIS)
     return np.where(numbers, 1, times).astype(np.float32)[prepared.column_of]
 
 
-def blind_round(
+def unguided_round(
     prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
 ) -> Round:
-    """The slides' sampler, which never sees the rows, and plain smoothed counts. It cannot be hurried."""
+    """One circuit from the slides' sampler, fitted by smoothed counts. This round cannot be hurried."""
     circuit = sample(prepared.formula, Settings(seed=int(rng.integers(2**31)))).circuit
     return Round.of(fitted_by_counting(circuit, prepared), recipe)
 
@@ -134,4 +145,5 @@ def blind_round(
 def tree_round(
     prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
 ) -> Round:
+    """The Chow-Liu circuit, which is a guided ensemble's first member."""
     return Round.of(validated(prepared.chow_liu, prepared))

@@ -12,16 +12,17 @@ Weighting = Literal["uniform", "likelihood", "em", "stacking", "bmc"]
 WEIGHTINGS: tuple[Weighting, ...] = get_args(Weighting)
 
 PSEUDOCOUNT = 0.5
-"""Rows that each component is given for free, so that a few rows cannot rule it out."""
+"""This many rows are added to each component, so that a few rows cannot rule a component out."""
 EM_STEPS = 40
 BMC_ROUNDS, BMC_DRAWS = 20, 10
 
 
 def weigh(weighting: Weighting, scores: Floats, counts: Floats, seed: int = 0) -> Floats:
-    """`scores` is components by rows. Stacking is EM on rows that the components were not fitted to.
+    """The mixture weights, from log-likelihoods `scores` that have a line for each component.
 
-    A likelihood weight is in proportion to the geometric mean over the rows: by their product, the best
-    component would take all.
+    Stacking is the same as EM, but its caller passes rows that the components were not fitted to. Likelihood
+    weights follow the geometric mean over the rows, because the product would give the best component all
+    the weight.
 
     >>> weigh("likelihood", np.log([[0.3, 0.3], [0.1, 0.1]]), np.ones(2)).round(2)
     array([0.75, 0.25])
@@ -40,7 +41,7 @@ def weigh(weighting: Weighting, scores: Floats, counts: Floats, seed: int = 0) -
 
 
 def em_steps(scores: Floats, counts: Floats) -> Iterator[Floats]:
-    """No step lowers the log-likelihood plus PSEUDOCOUNT times the sum of the log weights."""
+    """The weights after each step. No step lowers the likelihood plus PSEUDOCOUNT × Σ log weight."""
     likelihoods, weights = _relative(scores), weigh("uniform", scores, counts)
     for _ in range(EM_STEPS):
         rows = weights * (likelihoods @ (counts / (weights @ likelihoods))) + PSEUDOCOUNT
@@ -49,7 +50,10 @@ def em_steps(scores: Floats, counts: Floats) -> Iterator[Floats]:
 
 
 def _combination(likelihoods: Floats, counts: Floats, rng: np.random.Generator) -> Floats:
-    """Bayesian model combination: the posterior mean of weights drawn ever closer to the best so far."""
+    """Bayesian model combination (Monteith et al., 2011): the posterior mean of many drawn weight vectors.
+
+    Each batch of vectors is drawn from a Dirichlet distribution that has moved toward the best so far.
+    """
     concentration, draws, evidence = np.ones(len(likelihoods)), [], []
     for _ in range(BMC_ROUNDS):
         draws.append(rng.dirichlet(concentration, BMC_DRAWS))

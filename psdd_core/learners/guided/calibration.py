@@ -76,7 +76,7 @@ def calibrated(chain: Chain, probabilities: Floats, prepared: PreparedRows, unti
     def objective(change: Floats) -> tuple[float, Floats]:
         loss, gradient = tables.discrepancy(current := moved(change))
         by_log_odds = (gradient[:, 1] - gradient[:, 0]) * current.prod(axis=1)
-        return loss + change @ change / 2, by_log_odds[chain.free] * units + change
+        return loss + float(change @ change) / 2, by_log_odds[chain.free] * units + change
 
     def check(intermediate_result: OptimizeResult) -> None:
         if intermediate_result.x @ intermediate_result.x / 2 > affordable or time.time() > until:

@@ -31,6 +31,6 @@ def cluster(points: Singles, weights: Floats, kinds: Indices, most: int, price: 
     starts_group = costs >= price
     starts_group[np.argsort(-costs, kind="stable")[most:]] = False
     starts_group |= costs == np.inf
-    groups = starts_group.cumsum() - 1
+    groups: Indices = starts_group.cumsum() - 1
     groups[~starts_group] = distances[~starts_group].compress(starts_group, axis=1).argmin(axis=1)
     return groups[by_weight.argsort()]

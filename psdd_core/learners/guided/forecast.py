@@ -37,7 +37,7 @@ class Forecasts(NamedTuple):
 
     def merged(self, groups: Indices) -> Forecasts:
         """The mean forecast of each group of nodes. The groups are numbered from 0, and none is empty."""
-        cases, by_group = np.bincount(groups, self.cases), groups.argsort(kind="stable")
+        cases, by_group = np.bincount(groups, self.cases).astype(float), groups.argsort(kind="stable")
         weighted = self.values[by_group] * (self.cases / cases[groups])[by_group, None].astype(np.float32)
         starts = groups[by_group].searchsorted(np.arange(len(cases)))
         return Forecasts(self.position, cases, np.add.reduceat(weighted, starts))
@@ -125,7 +125,8 @@ class Forecaster:
         """How much a squared shift matters, for each variable from `start` on that is within reach."""
         span = slice(start, min(stop, start + self._reach))
         nearness = HORIZON / (HORIZON + self._column_rank[span] - self._column_rank[start])
-        return self.regression.scales[span] ** 2 * nearness.astype(np.float32)
+        weights: Singles = self.regression.scales[span] ** 2 * nearness.astype(np.float32)
+        return weights
 
     def _factor_worth(self, position: int, start: int, weights: Singles) -> Singles:
         """For each factor and each variable from `start` on, the mean squared move per unit of the factor.
@@ -139,6 +140,6 @@ class Forecaster:
         partners[members, np.arange(len(incomplete))[:, None]] = (
             variances.prod(axis=1, keepdims=True) / variances
         )
-        return partners[:-1] @ (
-            self.regression.product_slopes[incomplete, start : start + len(weights)] ** 2 * weights
-        )
+        slopes = self.regression.product_slopes[incomplete, start : start + len(weights)]
+        worth: Singles = partners[:-1] @ (slopes**2 * weights)
+        return worth

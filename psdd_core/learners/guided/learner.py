@@ -22,6 +22,9 @@ from psdd_core.sampling.settings import DEFAULT_ELEMENTS, Settings
 QUICK_WORK = 40_000
 """Without a time limit, quick circuits are tried in further orders while their work stays below this. The
 unit is the time that sampling one element takes."""
+WIDE = 400
+MOST_VARIABLES = 2_500
+"""Without a time limit, a wider table gets the Chow-Liu circuit, since one guided circuit would take long."""
 PATIENCE = 24
 """With a time limit, a search stops early after this many trials in a row that bring no gain."""
 
@@ -34,11 +37,13 @@ def learn(task: Task, vtree: str = "random") -> Circuit:
     """
     deadline = Deadline(task, inf)
     prepared, tree = prepare(task, deadline), None
-    if task.seconds and vtree == "random":
+    is_too_wide = task.seconds is None and len(prepared.column_of) > MOST_VARIABLES
+    if vtree == "random" and (task.seconds or is_too_wide):
         deadline.report("Learning the Chow-Liu circuit")
         before = deadline.spent
         tree = validated(prepared.chow_liu, prepared)
-        if deadline.left < 2 * (deadline.spent - before):  # A guided circuit takes at least this long.
+        # A guided circuit takes at least twice as long.
+        if is_too_wide or deadline.left < 2 * (deadline.spent - before):
             return tree.circuit
     settings, until = Settings(seed=task.seed, vtree=vtree), time.time() + deadline.left
     guide, best = _Search(task, prepared, deadline, settings).result()
@@ -98,7 +103,11 @@ class _Search:
         rows = prepared.train.rows
         work = quick.guided.run.circuit.size + 40 * rows.shape[1] + rows.size / 500
         for change in ORDER_CHANGES[:-1]:
-            if self._has_time(5 * quick.seconds) if is_timed else (self._trials + 1) * work < QUICK_WORK:
+            # A wide table always gets a second order, since its circuit can remember little.
+            has_work_left = (self._trials == 1 and rows.shape[1] > WIDE) or (
+                self._trials + 1
+            ) * work < QUICK_WORK
+            if self._has_time(5 * quick.seconds) if is_timed else has_work_left:
                 quick = self._better(quick, self._try(change(quick.guide.recipe), self._trials))
         if not self._has_time(3 * quick.seconds):
             return quick.guide, quick

@@ -21,6 +21,8 @@ MOST_CELLS = 8_000_000
 BATCH = 384
 STEPS = 60, 60, 120
 """The gradient steps before any products, after products of two factors, and after products of three."""
+MANY_VARIABLES = 900
+"""With more variables than this, steps are slow, so only the first stage is fitted."""
 RATE = 0.3
 RIDGE = 0.04
 PRODUCT_PENALTY = 1.8
@@ -38,7 +40,9 @@ def logistic(
     """
     fit = _Fit(prepared, order, penalty, rng, until)
     fit.descend(STEPS[0])
-    newest = [(feature,) for feature in np.flatnonzero(fit.features.may_interact).tolist()]
+    if len(order) > MANY_VARIABLES:
+        return fit.result()
+    newest: list[Product] = [(feature,) for feature in np.flatnonzero(fit.features.may_interact).tolist()]
     for steps in STEPS[1:]:
         if newest and time.time() < until:
             newest = find_products(fit.features, newest, fit.inputs, *fit.residuals(), fit.counts)

@@ -43,17 +43,17 @@ def smoothed(chain: Chain, forecaster: Forecaster, seen: Floats, held: Floats, r
     variable = np.unique(chain.position[free], return_inverse=True)[1]
     formula = np.unique(chain.position[free] * len(chain.free) + chain.formula[free], return_inverse=True)[1]
     seen, held = seen[free], held[free]
+    contexts = variable, formula, np.arange(len(free))
+    by_variable, by_formula, by_state = (_ContextSmoother(seen, held, context) for context in contexts)
+    # The training counts come first, because only they can be judged by the validation rows. Each smoother
+    # keeps that verdict for the final counts.
     for result, counts in zip(results, (seen, seen + held) if refit else (seen,), strict=False):
-        # Only the training counts can be judged by the validation rows, so the final fit reuses that verdict.
-        if counts is seen:
-            judges = [_Judge(seen, held, context) for context in (variable, formula, np.arange(len(free)))]
-        by_variable, by_formula, by_state = judges
         uniform = chain.uniform[free, 1]
         target = by_variable.estimate(by_variable.mean(uniform, counts), counts)
         chances = _recalibrated(logit(uniform), shifts, counts, variable, target)
         before = by_formula.mean(chances, counts)
         offsets = logit(by_formula.estimate(before, counts)) - logit(before)
-        chances = by_state.estimate(expit(logit(chances) + offsets[formula]).clip(TINY, 1 - TINY), counts)
+        chances = by_state.estimate(_inside(expit(logit(chances) + offsets[formula])), counts)
         result[free] = np.column_stack([1 - chances, chances])
     return Smoothed(results[0], results[1 if refit else 0])
 
@@ -104,10 +104,15 @@ def _recalibrated(
         slope += step
         intercept += (total(errors) / weight - centre * step).clip(-1.5, 1.5)
     chances = expit(log_odds + intercept[variable] + slope[variable] * shifts)
-    return np.clip(chances, TINY, 1 - TINY)
+    return _inside(chances)
 
 
-class _Judge:
+def _inside(chances: Floats) -> Floats:
+    """Keep probabilities away from 0 and 1, so that every model of the formula stays possible."""
+    return chances.clip(TINY, 1 - TINY)
+
+
+class _ContextSmoother:
     """Smooths the counts of one kind of context toward a prior. `context` numbers each state's context."""
 
     def __init__(self, seen: Floats, held: Floats, context: Indices) -> None:
@@ -119,7 +124,7 @@ class _Judge:
         """For each context, the mean of its states' chances over their cases."""
         rows = counts.sum(axis=1) + TINY
         means = np.bincount(self._context, rows * chances) / np.bincount(self._context, rows)
-        return np.clip(means, TINY, 1 - TINY)
+        return _inside(means)
 
     def estimate(self, prior: Floats, counts: Floats) -> Floats:
         """Each context's chance of the value 1, averaged over the strengths that the prior might have."""
@@ -135,7 +140,7 @@ class _Judge:
         likelihoods = np.exp(-np.minimum(deviance[outliers, None] / spread, 50)) / np.sqrt(spread)
         trust[outliers] = (trust[outliers] + OUTLIER_FLOOR) * likelihoods
         estimates = (counts[:, 1:] + STRENGTHS * priors[:, 1:]) / (rows + STRENGTHS)
-        return np.clip((trust * estimates).sum(axis=1) / trust.sum(axis=1), TINY, 1 - TINY)
+        return _inside((trust * estimates).sum(axis=1) / trust.sum(axis=1))
 
     def _trust_in_strengths(self, priors: Floats) -> Floats:
         """The posterior of each strength, given the validation rows."""

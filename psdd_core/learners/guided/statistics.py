@@ -130,12 +130,13 @@ class PreparedRows:
     def is_ordered(self) -> NDArray[np.bool_]:
         """For each column, whether it holds bins, or numbers that are more than codes for categories."""
         described = zip(modelled(self.formula.variables, self.formula.columns), self.columns, strict=True)
-        return self.is_binned | np.array(
+        has_order: NDArray[np.bool_] = np.array(
             [
                 column.kind == "number" and not column.cuts and self._neighbours_are_alike(variables)
                 for column, variables in described
             ]
         )
+        return self.is_binned | has_order
 
     def _neighbours_are_alike(self, variables: Indices) -> bool:
         """Whether neighbouring values of this column shift the other columns in the same direction."""
