@@ -87,8 +87,6 @@ def chart(figure: go.Figure, key: str, **options: Any) -> Any:
 
 
 def _plot(figure: go.Figure, key: str, **options: Any) -> Any:
-    # A drag would zoom, and so would keep a swipe from scrolling the page. The toolbar still offers zooming.
-    figure.update_layout(dragmode=False)
     with st.container(key=f"plot-{key}", height=400, border=False):
         config = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
         return st.plotly_chart(figure, height="stretch", key=key, config=config, **options)

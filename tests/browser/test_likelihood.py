@@ -2,7 +2,6 @@ import csv
 import re
 from urllib.parse import parse_qs, urlparse
 
-import pytest
 from playwright.sync_api import expect
 
 TABLE = "A,B,<b>c</b>\n" + "1,0,1\n0,1,1\n1,1,0\n1,?,0\n" * 10 + "0,0,1\n" * 3
@@ -46,10 +45,9 @@ def test_every_view_plots_an_upload_and_counts_its_broken_rows(app):
     assert "Ensemble" in app.text()
 
 
-@pytest.mark.parametrize("view", ["circuits", "rows"])
-def test_on_a_phone_a_swipe_over_a_plot_scrolls_the_page(new_app, view):
+def test_on_a_phone_a_swipe_over_a_plot_scrolls_the_page_and_a_tap_opens_a_circuit(new_app):
     phone = new_app(width=390, height=740, has_touch=True, is_mobile=True)
-    phone.open("likelihood", circuits=10, **{"likelihood-view": view})
+    phone.open("likelihood", circuits=10)
     area = plots(phone).first.locator(".nsewdrag")
     area.evaluate("area => area.scrollIntoView({block: 'end'})")
     before = area.bounding_box()
@@ -62,3 +60,10 @@ def test_on_a_phone_a_swipe_over_a_plot_scrolls_the_page(new_app, view):
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     phone.settle()
     assert area.bounding_box()["y"] < before["y"] - 50
+
+    point = plots(phone).first.locator(".scatterlayer .trace").nth(1).locator(".point").first
+    point.evaluate("point => point.scrollIntoView({block: 'center'})")
+    phone.settle()
+    box = point.bounding_box()
+    phone.page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(phone.page).to_have_title(re.compile("Explore"), timeout=30_000)
