@@ -109,7 +109,7 @@ def _sum_frame(elements: Sequence[Element], values: Sequence[float], event: Expr
         f"Adding up the worlds gives {_sum_text(listed)}. {_verdict(sum(terms), sum(listed))}"
     )
     badges = _badges(elements, of_leaf, sum(terms))
-    return Frame(text, badges=badges, focus=[f"world{at}" for at in fits], name="sum")
+    return Frame(text, badges=badges, focus=["root", *(f"world{at}" for at in fits)], name="sum")
 
 
 def _likeliest_frame(elements: Sequence[Element], values: Sequence[float]) -> Frame:
