@@ -14,6 +14,7 @@ from psdd_core.learners.ensemble.rounds import (
     RoundRecipe,
     charged_size,
     guided_round,
+    thorough_round,
     unguided_round,
 )
 from psdd_core.learners.ensemble.weighting import weigh
@@ -25,8 +26,6 @@ FIRST_COPIES, MOST_COPIES = 32, 128
 ELEMENTS, ELEMENTS_PER_SECOND = 500_000, 10_000
 """A timed ensemble may have the first number of elements, plus the second for each second of its limit.
 That keeps it quick to save and to score."""
-THOROUGH_NODES = 5_000
-"""The nodes of the one round that starts from a thorough recipe, and so can see interactions."""
 FEWEST_ROUNDS = 5
 """No round may take more than its share among this many, since several modest rounds mix better."""
 ALIKE = 0.01
@@ -80,7 +79,7 @@ class Portfolio:
         """The rounds' mixture weights that suit the validation rows."""
         self._prepared, self._seed, self._rng = prepared, seed, np.random.default_rng(seed)
         self._make: RoundMaker = guided_round if guided else unguided_round
-        self._guided, self._tried_thorough = guided, False
+        self._guided = guided
         self._members = members or inf
         self._most_copies = max(1, self._members / FEWEST_ROUNDS) if guided else 1
         self._most_elements = inf if members else ELEMENTS + ELEMENTS_PER_SECOND * seconds
@@ -115,10 +114,13 @@ class Portfolio:
         if self._without_gain >= self._patience:
             return []
         for _ in range(batch):
-            recipe, expected = self._next_recipe()
+            make, (recipe, expected) = self._make, self._next_recipe()
+            # The thorough round comes once two others have shown how long rounds take.
+            if self._guided and self._started == 2 and 8 * expected < seconds:
+                make, recipe, expected = thorough_round, replace(recipe, copies=1), 8 * expected
             if room and (expected < seconds or not self.rounds):
                 recipe = replace(recipe, copies=int(min(recipe.copies, self._most_copies, room)))
-                jobs.append(RoundJob(self._make, recipe, (self._seed, self._started), expected))
+                jobs.append(RoundJob(make, recipe, (self._seed, self._started), expected))
                 room, self._started = room - recipe.copies, self._started + 1
         return jobs
 
@@ -151,10 +153,6 @@ class Portfolio:
         chances = earned * [made.recipe is not None for made in self.rounds]
         if not chances.any():  # A guided round takes at least twice as long as the Chow-Liu circuit.
             return self.first_recipe, 2 * sum(made.seconds for made in self.rounds)
-        if self._guided and not self._tried_thorough:
-            self._tried_thorough = True
-            circuit = replace(self.first_recipe.circuit.thorough(self._prepared), nodes=THOROUGH_NODES)
-            return replace(self.first_recipe, circuit=circuit), 8 * self.rounds[-1].seconds
         parent = self.rounds[self._rng.choice(len(chances), p=chances / chances.sum())]
         change = self._changes[(self._started - 1) % len(self._changes)]
         return change(parent.recipe or self.first_recipe), 1.2 * parent.seconds + 1e-3

@@ -27,6 +27,7 @@ from psdd_core.sampling.settings import Settings
 
 BATCH = 2_000
 """The rows for one step of EM. Several small steps in a pass get further than one step on all the rows."""
+THOROUGH_NODES = 10_000
 MOST_EMPHASIS = 8
 """See `_emphasis`."""
 
@@ -53,7 +54,7 @@ class Round(NamedTuple):
     valid: Floats
     """The log-likelihood of each distinct validation row, from before those rows counted in the weights."""
     recipe: RoundRecipe | None = None
-    """None for the Chow-Liu circuit, which later rounds cannot vary."""
+    """None if later rounds are not to vary this one."""
     seconds: float = 0.0
     train: Floats | None = None
     """The log-likelihood of each distinct training row, if the weighting needs that."""
@@ -90,6 +91,14 @@ def guided_round(
             members = tuple(map(fitted.chain.weighted, copies.probabilities.transpose(2, 0, 1)))
             return Round(Mixture(members, copies.weights), mixed, recipe)
     return Round.of(fitted.validated(), recipe)
+
+
+def thorough_round(
+    prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
+) -> Round:
+    """One circuit as `learn guided` makes it, which sees interactions. It is too slow to repeat."""
+    circuit = replace(recipe.circuit.thorough(prepared), nodes=THOROUGH_NODES, categories_first=True)
+    return Round.of(guided_run(prepared, circuit, rng, until).validated())
 
 
 def _copies(

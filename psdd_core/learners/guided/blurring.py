@@ -13,14 +13,17 @@ from psdd_core.learners.guided.statistics import DistinctRows, PreparedRows
 from psdd_core.logic.truth import holds
 from psdd_core.rows import Cases, Indices
 
-BLURRED_ROWS, BLURRED_CELLS = 6_000, 4_000_000
-"""The most that all copies hold together. A table too large for two copies has little need of them."""
+BLURRED_ROWS, FEWEST_COPIES = 6_000, 4
+"""A table is copied until it has about this many rows, and at least this many times if there is room."""
+MOST_ROWS, MOST_CELLS = 24_000, 4_000_000
+"""The room for all copies together. A table that is too large for two copies has little need of them."""
 
 
 def copies_to_blur(prepared: PreparedRows) -> int:
     """How many blurred copies each case gets, or 0 if the table is large or has no ordered columns."""
-    most_rows = min(BLURRED_ROWS, BLURRED_CELLS // len(prepared.column_of))
-    copies = int(most_rows // np.ceil(prepared.train.counts).sum())
+    cases = np.ceil(prepared.train.counts).sum()
+    most_rows = min(MOST_ROWS, MOST_CELLS // len(prepared.column_of))
+    copies = int(min(max(BLURRED_ROWS // cases, FEWEST_COPIES), most_rows // cases))
     return copies if copies > 1 and _ordered_columns(prepared) else 0
 
 
