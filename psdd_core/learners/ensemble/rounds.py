@@ -97,7 +97,8 @@ def thorough_round(
     prepared: PreparedRows, recipe: RoundRecipe, rng: np.random.Generator, until: float = inf
 ) -> Round:
     """One circuit as `learn guided` makes it, which sees interactions. It is too slow to repeat."""
-    circuit = replace(recipe.circuit.thorough(prepared), nodes=THOROUGH_NODES, categories_first=True)
+    nodes = min(THOROUGH_NODES, recipe.most_elements / 2)
+    circuit = replace(recipe.circuit.thorough(prepared), nodes=nodes, categories_first=True)
     return Round.of(guided_run(prepared, circuit, rng, until).validated())
 
 
