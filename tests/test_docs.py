@@ -164,6 +164,4 @@ def test_the_app_and_the_site_list_every_page():
 def test_the_app_shows_a_page_without_any_other_file(name):
     shown = manual.page_markdown(name)
     assert "<img" not in shown
-    assert all(
-        link.startswith(("manual?", "data:", "#", "https:")) for link in re.findall(r"\]\((\S+?)\)", shown)
-    )
+    assert all(link.startswith(("data:", "#", "https:")) for link in re.findall(r"\]\((\S+?)\)", shown))

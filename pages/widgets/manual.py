@@ -11,4 +11,4 @@ def show() -> None:
         opened = list(titles).index(asked if asked in titles else FIRST_PAGE)
         name = st.selectbox("Page of the manual", list(titles), opened, titles.__getitem__)
         st.query_params.from_dict({"page": name})
-        st.markdown(page_markdown(name))
+        st.markdown(page_markdown(name), unsafe_allow_html=True)  # No user's text is in it.

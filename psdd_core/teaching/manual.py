@@ -19,13 +19,17 @@ def page_titles() -> dict[str, str]:
 
 
 def page_markdown(name: str) -> str:
-    """A page with its links turned into the app's addresses and its pictures included."""
+    """A page as Markdown with some HTML. Its links lead to the app's addresses, and it holds its pictures."""
     text = re.sub(r"<!--.*?-->", "", _source(name))
-    text = re.sub(
-        r"\]\(([\w-]+)\.md(#[\w-]+)?\)", lambda link: f"](manual?page={link[1]}{link[2] or ''})", text
-    )
+    text = re.sub(r"\[([^][]+)\]\(([\w-]+)\.md(#[\w-]+)?\)", _link_in_the_same_tab, text)
     text = re.sub(r"\[([^]]+)\]\([\w-]+\.ipynb\)", r"`\1`", text)  # The app serves no notebook.
     return re.sub(r"(?<=\]\()[\w/-]+\.(?:svg|png)(?=\))", lambda file: _data_address(file[0]), text)
+
+
+def _link_in_the_same_tab(link: re.Match[str]) -> str:
+    """Streamlit would open a Markdown link in a new tab. In a heading's anchor, it writes - for _."""
+    label, name, anchor = link.groups("")
+    return f'<a href="manual?page={name}{anchor.replace("_", "-")}" target="_self">{label}</a>'
 
 
 def _source(name: str) -> str:

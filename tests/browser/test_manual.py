@@ -6,6 +6,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from benchmarks.server import serving
 from psdd_core.teaching.manual import DOCS
 
 
@@ -126,9 +127,16 @@ def test_preparing_a_class(new_app):
     assert not reader.unseen
 
 
-def test_the_app_shows_the_manual_with_its_pictures_on_a_phone(new_app):
-    app = new_app(width=390, height=800)
-    app.visit(f"{app.url}/manual")
-    pictures = app.page.get_by_test_id("stMarkdown").locator("img")
-    expect(pictures).to_have_count((DOCS / "index.md").read_text("utf-8").count("!["))
-    assert pictures.evaluate_all("all => all.every(each => each.naturalWidth && each.width <= innerWidth)")
+def test_the_manual_is_the_first_page_that_a_new_server_shows_to_a_phone(new_app):
+    with serving() as url:
+        app = new_app(url, width=390, height=800)
+        app.visit(f"{url}/manual")
+        assert "Page not found" not in app.text()
+        pictures = app.page.get_by_test_id("stMarkdown").locator("img")
+        expect(pictures).to_have_count((DOCS / "index.md").read_text("utf-8").count("!["))
+        assert pictures.evaluate_all(
+            "all => all.every(each => each.naturalWidth && each.width <= innerWidth)"
+        )
+        app.page.get_by_role("link", name="Formulas").click()
+        expect(app.page.get_by_role("heading", name="Operators")).to_be_visible()
+        assert "<code>" not in app.text()
