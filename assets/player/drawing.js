@@ -114,16 +114,16 @@ class Drawing extends Panel {
     const ratio = (scale * this.width) / frame.width; // Not 1 while the camera is still moving.
     const boxes = targets.map((target) => target.getBoundingClientRect());
     // The offset along one axis that shows the first target, and as many others as fit beside it.
-    const shift = (offset, near, far, room) => {
+    const shift = (offset, near, far, extent) => {
       let [start, end] = [];
       for (const box of boxes) {
         const [from, to] = [near, far].map((side) => (box[side] - frame[near]) * ratio);
         const wider = [Math.min(start ?? from, from), Math.max(end ?? to, to)];
-        if (start === undefined || wider[1] - wider[0] < room) [start, end] = wider;
+        if (start === undefined || wider[1] - wider[0] < extent) [start, end] = wider;
       }
-      const margin = Math.min(room / 4, (room - end + start) / 2);
-      const inSight = offset + start >= margin && offset + end <= room - margin;
-      return inSight && !fresh ? offset : (room - start - end) / 2;
+      const margin = Math.min(extent / 4, (extent - end + start) / 2);
+      const inSight = offset + start >= margin && offset + end <= extent - margin;
+      return inSight && !fresh ? offset : (extent - start - end) / 2;
     };
     this.move(scale, shift(x, "left", "right", width), shift(y, "top", "bottom", height), !fresh);
   }

@@ -1,6 +1,8 @@
 // The map of a whole circuit: a bar for each vtree node, cut into its nodes by how likely a world is to pass them.
-// It is painted rather than built, since it may have more pieces than the screen has pixels.
+// It is painted on a canvas and not built as SVG, since it may have more pieces than the screen has pixels.
+// psdd_core/drawing/circuit_map.py computes its layout.
 
+// The colours of the root, the primes and the subs: plain, and for the nodes that a drawing shows.
 const [PLAIN, ON_STAGE] = [["#dfe3e8", "#b4d0fa", "#ffd999"], ["#8793a1", "#4b8fea", "#eb9a1c"]];
 const [UNMADE, FOCUS, ROUTE, LIT] = ["#e9ecef", "#e8590c", "#087f5b", "#7038e8"];
 
@@ -18,7 +20,8 @@ class MapPanel extends Panel {
   }
 
   paint(state) {
-    [this.state, this.lit] = [state, []];
+    this.state = state;
+    this.lit = [];
     this.draw();
   }
 
@@ -57,7 +60,7 @@ class MapPanel extends Panel {
     Object.assign(this, { along, across, type, row, step: (along * this.camera.scale) / length });
   }
 
-  // As [along, across, length, breadth]: the part of a bar between two shares of it.
+  // The part of a bar between two fractions of it, as [along, across, length, breadth].
   span(bar, from = 0, to = 1) {
     const [start, stop, row, , , , fullness] = this.map.layout.bars[bar];
     const gap = this.step < 3 ? 0 : Math.min(3, this.step / 5);
@@ -91,7 +94,7 @@ class MapPanel extends Panel {
       [this.key, this.labels, this.groundOf] = [key, placeNames(this), null];
     }
     const { pen } = this;
-    // The ground changes only when more of the circuit has been made.
+    // The pieces are painted again only if more of the circuit has been made. The marks go on top.
     const made = state.step ? this.map.made.filter((step) => step <= state.step).length : this.map.made.length;
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     if (made === this.groundOf) pen.putImageData(this.ground, 0, 0);
@@ -109,14 +112,14 @@ class MapPanel extends Panel {
     pen.clearRect(0, 0, canvas.width, canvas.height);
     bars.forEach(([, , , side], bar) => {
       const [at, , length, breadth] = this.span(bar);
-      const room = upright ? breadth : length;
+      const extent = upright ? breadth : length;
       if (at > this.along || at + length < 0) return;
-      // Columns that share a pixel show the last of them, a parent rather than its leaf.
+      // If several upright bars share a pixel, only the last shows, which is a parent and not its leaf.
       if (upright && this.step < 1) pen.clearRect(...this.onScreen(this.span(bar)));
       for (let piece = first[bar]; piece < first[bar + 1]; piece++) {
-        // The likeliest come first, so once one is too thin to see, all the rest are: they are shaded as one.
-        const thin = (ends[piece] - starts[piece]) * room < 2.5 && piece + 1 < first[bar + 1];
-        const end = thin ? 1 : ends[piece] - (piece + 1 < first[bar + 1] ? 1 / room : 0);
+        // The likeliest pieces come first. So after one that is too thin to see, the rest are shaded as one.
+        const thin = (ends[piece] - starts[piece]) * extent < 2.5 && piece + 1 < first[bar + 1];
+        const end = thin ? 1 : ends[piece] - (piece + 1 < first[bar + 1] ? 1 / extent : 0);
         pen.fillStyle = this.isMade(piece) ? PLAIN[side] : UNMADE;
         pen.globalAlpha = thin || merged[piece] ? 0.7 : 1;
         pen.fillRect(...this.onScreen(this.span(bar, starts[piece], end)));
@@ -145,7 +148,7 @@ class MapPanel extends Panel {
     const pending = Object.keys(state.marks).filter((id) => state.marks[id] === "pending");
     for (const piece of piecesOf(pending)) if (!this.isMade(piece)) mark(piece, null, "#495057", 1, [3, 2]);
     for (const piece of piecesOf(drawn.filter((id) => !state.hidden.has(id)))) {
-      // Beside a world's way, only that is dark.
+      // If a world's path is shown, no other piece is dark.
       const fill = !route.length && ON_STAGE[map.layout.bars[this.barOf[piece]][3]];
       if (this.isMade(piece)) mark(piece, fill, "#212529", 1);
     }
@@ -206,7 +209,7 @@ class MapPanel extends Panel {
     this.stage.pop(card, this, this.canvas.getBoundingClientRect().x + this.box(piece)[0]);
   }
 
-  // From the root down, a bar at a time.
+  // The keyboard picks the pieces from the root down, one bar at a time.
   pick(direction) {
     const { first } = this.map.layout;
     this.reading ??= this.map.layout.bars.map((_, bar) => this.ids.slice(first[bar], first[bar + 1])).reverse().flat();
@@ -217,7 +220,7 @@ class MapPanel extends Panel {
   }
 }
 
-// Each variable's name goes beyond its leaf, where it covers no bar and no other name, or else is left out.
+// Put each variable's name next to its leaf. A name that would cover a bar or another name is left out.
 function placeNames(panel) {
   const { pen, type, tall, step, row, camera } = panel;
   const { bars, names, length } = panel.map.layout;

@@ -118,10 +118,18 @@ def with_column_leaves(circuit: Circuit) -> DrawnCircuit:
     return _redrawn(circuit, subtrees, chains) if subtrees or chains else DrawnCircuit.unchanged(circuit)
 
 
-_Subtree = tuple[Column, dict[int, Floats]]
-"""A column, and for each node at the root of its subtree the probabilities of its values."""
-_Chain = tuple[Column, int, dict[int, list[_Outcome]]]
-"""A column, the vtree node after its chain, and for each node that starts the chain its outcomes."""
+class _Subtree(NamedTuple):
+    column: Column
+    nodes: dict[int, Floats]
+    """For each node at the root of the column's subtree, the probabilities of the column's values."""
+
+
+class _Chain(NamedTuple):
+    column: Column
+    end: int
+    """The vtree node after the chain."""
+    nodes: dict[int, list[_Outcome]]
+    """For each node that starts the chain, its outcomes."""
 
 
 def _positions(circuit: Circuit, column: Column) -> list[int]:
@@ -149,7 +157,7 @@ def _subtrees(circuit: Circuit, columns: Sequence[Column]) -> Iterator[tuple[int
         nodes = _nodes_at(circuit, root)
         probabilities = values[schedule.up.place[nodes], : len(column.values)]
         if np.allclose(probabilities.sum(1), 1):
-            yield root, (column, dict(zip(nodes, probabilities, strict=True)))
+            yield root, _Subtree(column, dict(zip(nodes, probabilities, strict=True)))
 
 
 def _chains(circuit: Circuit, columns: Sequence[Column]) -> Iterator[tuple[int, _Chain]]:
@@ -165,7 +173,7 @@ def _chains(circuit: Circuit, columns: Sequence[Column]) -> Iterator[tuple[int, 
             end = children[end][1]
         else:
             try:
-                yield start, (column, end, _outcomes(circuit, positions, start, end))
+                yield start, _Chain(column, end, _outcomes(circuit, positions, start, end))
             except _NotOneValueError:
                 continue
 
@@ -204,9 +212,8 @@ def _column_vtree(
     vtree: Vtree, subtrees: Mapping[int, _Subtree], chains: Mapping[int, _Chain]
 ) -> tuple[Vtree, dict[int, int]]:
     """The vtree with a leaf for each of these columns, and the new number of each vtree node that stays."""
-    owners = {
-        name: each[0].name for each in (*subtrees.values(), *chains.values()) for name in each[0].variables
-    }
+    columns = [each.column for each in subtrees.values()] + [each.column for each in chains.values()]
+    owners = {name: column.name for column in columns for name in column.variables}
     names = list(dict.fromkeys(owners.get(name, name) for name in vtree.variables))
     leaf = {name: x for x, name in enumerate(names)}
     nested: list[Nested] = []
@@ -224,7 +231,7 @@ def _column_vtree(
     while stack:
         old, numbers[old] = stack.pop()
         if old in chains:
-            stack.append((chains[old][1], new.children[numbers[old]][1]))
+            stack.append((chains[old].end, new.children[numbers[old]][1]))
         else:
             stack += zip(vtree.children[old], new.children[numbers[old]], strict=False)
     return new, numbers

@@ -1,4 +1,4 @@
-"""A contrast of circuits as one chart: a column for each, with its size, its likelihood and its worlds."""
+"""A chart that compares circuits. Each has a column with its size, its likelihood and its worlds."""
 
 import math
 import textwrap
@@ -28,13 +28,15 @@ _MARKS = {1: ("▲", "#1971c2"), 0: ("", "#868e96"), -1: ("▼", "#d9480f")}
 
 
 class Contender(NamedTuple):
+    """The heading of one circuit's column."""
+
     title: str
     note: str = ""
     """A second line. The column that has one is highlighted."""
 
 
 def verdict(contrast: Contrast, which: int, subject: str, *, real: bool = True) -> str:
-    """What `subject` does, or if not `real` would do, in going from the first circuit to this one."""
+    """A sentence on how circuit `which` differs from the first. If it is not `real`, it says "would"."""
 
     def does(verb: str) -> str:
         return f"{verb}s" if real else f"would {verb}"
@@ -61,7 +63,7 @@ def contrast_chart(
     first: Circuit,
     picture: Picture | None,
 ) -> Figure:
-    """Worlds are named by the `first` circuit's variables or, where that is long, drawn as the `picture`."""
+    """Worlds are named by the `first` circuit's variables. If that is long, they are drawn as a `picture`."""
     listed, header, labels = _worlds_to_list(contrast, first, picture)
     figures = _figures(contrast)
     left = 18 + max([text_width(name) for name in figures] + [label.width for label in labels])
@@ -99,7 +101,7 @@ def contrast_chart(
             parts.append(
                 _bar(x, y + label.height / 2, lengths[i, at], lengths[0, at], logs[i, at], moved[i, at])
             )
-        y = bottom = y + label.height + 4 * (label.height > LINE)
+        y = bottom = y + label.height + (4 if label.height > LINE else 0)
     taken = [x for x, contender in zip(starts, contenders, strict=True) if contender.note]
     behind = [
         box(x - 7, top, column - 2, bottom - top, rx=6, fill="#fff3bf", fill_opacity=0.6) for x in taken
@@ -108,15 +110,15 @@ def contrast_chart(
 
 
 def chart_legend(first: str, contrast: Contrast) -> str:
-    marks = f"▲ ▼: over {NOTICEABLE:.0%} more or less likely than in “{first}”."
+    marks = f"▲ and ▼ mark a change of over {NOTICEABLE:.0%} from “{first}”."
     rows = counted(round(contrast.held_out.total), "held-out row")
-    return marks + f" The log-likelihood is the mean of {rows}; higher is better." * bool(
-        contrast.row_logs.size
-    )
+    if not contrast.row_logs.size:
+        return marks
+    return f"{marks} The log-likelihood is the mean over {rows}, and higher is better."
 
 
 def _figures(contrast: Contrast) -> dict[str, list[str]]:
-    """Each row of numbers under its name."""
+    """The chart's rows of numbers, by their names."""
     others, sizes = range(1, len(contrast.sizes)), contrast.sizes
     rows = {
         "Elements": [whole(sizes[0]), *(_beside(whole(sizes[i]), sizes[i] - sizes[0], 0) for i in others)]
@@ -139,13 +141,13 @@ def _compared(contrast: Contrast) -> tuple[str, Floats]:
 def _beside(value: str, change: float, places: int) -> str:
     if not math.isfinite(change) or not round(change, places):
         return value
-    return f"{value} ({'+' * (change > 0)}{fixed(change, places)})"
+    return f"{value} ({'+' if change > 0 else ''}{fixed(change, places)})"
 
 
 def _worlds_to_list(
     contrast: Contrast, first: Circuit, picture: Picture | None
 ) -> tuple[list[int], Figure, list[Figure]]:
-    """All worlds if there is room, or else those that change most. Then a header, and a label for each."""
+    """Choose all the worlds if they fit, or else those that change most. Return them, a header and labels."""
     shift = np.ptp(np.exp(contrast.case_logs), axis=0) * changes(contrast.case_logs).any(axis=0)
     order = np.argsort(-shift.round(12), kind="stable")[: WORLDS_HEIGHT // LINE].tolist()
     rows = contrast.cases[order]
@@ -161,7 +163,7 @@ def _worlds_to_list(
 
 
 def _labels(worlds: Rows, first: Circuit, picture: Picture | None) -> list[Figure]:
-    """A header, and then each world: as a row of 0s and 1s, a picture or a formula, whichever fits first."""
+    """A header and a label for each world: 0s and 1s if they fit, and otherwise a picture or a formula."""
     names = [notation.label(name, first.columns) for name in first.variables]
     edges = [0, *accumulate(max(20, text_width(name) + 4) for name in names)]
     if edges[-1] <= WIDEST_GRID and names == list(first.variables):
@@ -199,7 +201,7 @@ def _pair_labels(pairs: Rows, first: Circuit) -> list[Figure]:
 
 
 def _broken(world: str) -> list[str]:
-    """Into lines, between its values."""
+    """Break a world's formula into lines, between its values."""
     glued = ", ".join(value.replace(" ", "\u00a0") for value in world.split(" ∧ "))
     return textwrap.wrap(glued, LABEL_LETTERS, break_on_hyphens=False)
 

@@ -1,4 +1,4 @@
-"""The map of a circuit for a file. On screen the player paints it, at whatever size it is given."""
+"""The map of a circuit as a figure for a file. On screen, assets/player/map.js paints the map."""
 
 from collections.abc import Collection, Mapping
 from itertools import pairwise
@@ -46,7 +46,7 @@ def map_figure(
 
 
 def _names(layout: CircuitMap, step: float, row: float) -> Figure:
-    """Under each leaf; turned on end if they are too wide, and thinned out if they are too many."""
+    """The variables' names under their leaves. Wide names are turned, and crowded ones are left out."""
     body, free, longest = "", 0.0, max(map(text_width, layout.names))
     turned = longest > step * layout.length / len(layout.names)
     for bar in sorted(layout.bars[: len(layout.names)]):

@@ -18,12 +18,12 @@ def literal_text(variable: str, value: bool, columns: Sequence[Column]) -> str:
     >>> literal_text("sky_light rain", False, sky), literal_text("Wet", False, sky)
     ('sky ≠ light rain', '¬Wet')
     """
-    if (said := notation.label(variable, columns)) == variable:
-        return "¬" * (not value) + short_name(variable)
+    if (written := notation.label(variable, columns)) == variable:
+        return short_name(variable) if value else f"¬{short_name(variable)}"
     if not value:
         negation = notation.text(literal(variable, False), columns)
-        said = re.sub(QUOTED, lambda quoted: read_name(quoted[0]), negation)
-    return short_name(said, 44)
+        written = re.sub(QUOTED, lambda quoted: read_name(quoted[0]), negation)
+    return short_name(written, 44)
 
 
 def values_text(column: Column, places: Sequence[int]) -> str:

@@ -1,1 +1,6 @@
-"""What the player plays: drawings laid out once, and frames that say what to show in them."""
+"""Builds what the browser's player plays: drawings that are laid out once, and a frame for each step.
+
+Start with `walkthrough.py`, which defines that format. The packages `sampler`, `query`, `grow` and `bdd` each
+tell one algorithm. `viewer.py` shows a finished circuit, and `offline.py` and `stills.py` turn any
+walkthrough into a page or into figures.
+"""

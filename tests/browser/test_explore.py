@@ -40,14 +40,16 @@ def test_the_player_fits_the_screen_steps_in_place_and_links_its_views(app):
     expect(page.locator(".cropped")).to_have_count(0)
     places = page.locator(".player").evaluate(PLACES)
 
-    step_to(page, "C is forgotten under ¬B: both of its values leave ¬A.")
+    step_to(page, "C is forgotten under ¬B.")
     expect(page.locator(".code [aria-current]")).to_contain_text("forget x")
     expect(circuit(page).locator(".node:visible")).to_have_count(1)
     assert page.locator(".player").evaluate(PLACES) == places
     page.keyboard.press("ArrowLeft")
     expect(sentence(page)).to_contain_text("Branch on C")
 
-    page.get_by_label("Size of a step").select_option("coarse")
+    app.click("Playback options")
+    page.get_by_label("Steps to show").select_option("coarse")
+    page.get_by_label("Speed").select_option("10")
     page.get_by_role("button", name="Forward").click()
     expect(sentence(page)).to_contain_text("joins the circuit")
     page.locator(".view").first.get_by_text("B ∧ C ∧ ¬A", exact=True).hover()
@@ -56,32 +58,30 @@ def test_the_player_fits_the_screen_steps_in_place_and_links_its_views(app):
     page.emulate_media(color_scheme="dark")
     expect(page.locator(".player.dark")).to_be_visible()
 
-    page.get_by_label("Speed").select_option("10")
-    page.get_by_role("button", name="Play").click()
+    page.get_by_role("button", name="Play", exact=True).click()
     expect(sentence(page)).to_contain_text("the circuit is finished")
-    app.click("See its weights and checks")
+    app.click("See its weights")
     expect(sentence(page)).to_contain_text("✓ equivalent to the formula")
 
 
 def test_choices_are_overridden_and_taken_back(app):
     page = app.open(formula="C | D", variables="A, B", ordering="A, B", p=0, compress="none").page
-    step_to(page, "share the sub")
+    step_to(page, "have the same sub")
     for prime in "1: A ∧ B", "3: ¬A ∧ B":
         page.get_by_label(prime, exact=True).check()
     app.click("Compress those ticked")
-    expect(sentence(page)).to_contain_text("your choice compresses 2 of them")
-    expect(page.locator(".card")).to_contain_text("After: 3 primes")
+    expect(sentence(page)).to_contain_text("By your choice, 2 of them are compressed")
     app.click("Undo")
-    expect(page.locator(".card")).to_contain_text("After: 4 primes")
+    expect(sentence(page)).to_contain_text("they stay apart")
 
     app.playback("First step")
     step_to(page, "To decompose")
     page.locator(".chip", has_text="B").click()
     app.click("Use this order")
-    expect(sentence(page)).to_contain_text("test B, A in that order")
-    step_to(page, "asks nothing of B")
+    expect(sentence(page)).to_contain_text("test B and A.")
+    step_to(page, "says nothing about B")
     app.click("Flip the coin")
-    expect(sentence(page)).to_contain_text("you say: skip it")
+    expect(sentence(page)).to_contain_text("You chose to skip")
 
 
 def test_a_step_just_before_a_click_is_not_carried_into_the_new_sample(app):

@@ -74,11 +74,16 @@ def test_a_weight_is_explained_and_a_followed_condition_ends_with_its_example(ap
 def test_a_swipe_over_a_drawing_scrolls_the_page(new_app):
     phone = new_app(width=390, height=640, has_touch=True, is_mobile=True).open(**link("phi6"))
     expect(phone.page.locator(".player .cropped")).to_have_count(1)
-    drawing = phone.page.locator(".player .canvas").filter(visible=True).bounding_box()
-    x, y = 200, min(620, drawing["y"] + drawing["height"] - 5)
-    assert y > drawing["y"]
+    canvas, main = (
+        phone.page.locator(".player .canvas").filter(visible=True),
+        phone.page.get_by_test_id("stMain"),
+    )
+    canvas.scroll_into_view_if_needed()
+    before, drawing = main.evaluate("main => main.scrollTop"), canvas.bounding_box()
+    x, y = 200, drawing["y"] + 20
+    assert before > 60
     touch = phone.page.context.new_cdp_session(phone.page)
     for kind, travelled in ("touchStart", 0), *(("touchMove", 20 * at) for at in range(1, 8)):
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - travelled}]})
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y + travelled}]})
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    phone.page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 50")
+    phone.page.wait_for_function(f"document.querySelector('[data-testid=stMain]').scrollTop < {before - 50}")

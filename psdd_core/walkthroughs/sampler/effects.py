@@ -140,7 +140,7 @@ class Effects:
         else:
             address = next(way.override.address for way in options if way.override)
             headline = _headline(contrast, options, [len(run.at(address).elements) for run in runs.values()])
-        contenders = [Contender(way.title, "this circuit" * (way.override is None)) for way in runs]
+        contenders = [Contender(way.title, "" if way.override else "this circuit") for way in runs]
         chart = contrast_chart(
             contrast, contenders, headline, self.run.circuit, own_picture(self.run.formula)
         )

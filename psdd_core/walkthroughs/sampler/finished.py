@@ -24,14 +24,14 @@ def finished_view(
     """`circuit` is the run's circuit with any weights, and `rows` are marked in its distribution."""
     window = Window(run, Place(), column_leaves=run.settings.whole_columns)
     viewer = Viewer(window.fitted(circuit), place, notation, followed)
-    return viewer.walkthrough("A sampled PSDD", "" if followed else _verdict(run), window.facts, rows)
+    return viewer.walkthrough("A sampled PSDD", "" if followed else _checks(run), window.facts, rows)
 
 
-def _verdict(run: Run) -> str:
+def _checks(run: Run) -> str:
     results = check(run.circuit, run.formula)
     results["equivalent to the formula"] = results.pop("equivalent")
     checks = "\u2003".join(f"✓\xa0{name}" if holds else f"✗\xa0not {name}" for name, holds in results.items())
-    verdict = f"The circuit has {counted(run.circuit.size, 'element')}. Checks:\u2003{checks}"
+    sentence = f"The circuit has {counted(run.circuit.size, 'element')}. Checks:\u2003{checks}"
     if gained := path_counts(run.circuit)[-1] - run.models:
-        verdict += f". Relaxation gained {counted(gained, 'model')}."
-    return verdict
+        sentence += f". Relaxation gained {counted(gained, 'model')}."
+    return sentence

@@ -18,9 +18,12 @@ from psdd_core.walkthroughs.walkthrough import Card, Frame, Mark, Table, View
 _FEW_STEPS = 20
 """A tree with more steps draws a dropped element as a bare ⊥."""
 _MOST_NODES = 200
-_LINE_LENGTH = 34
+_LINE_LENGTH, _NAMES_LISTED = 34, 2
 _DESCRIBED_ELEMENTS = 12
-LEGEND = "A path is a prime. Yellow is the formula that remains. Dotted means skipped."
+LEGEND = (
+    "Each path is a prime. A dotted variable is skipped, a pale element is dropped or compressed, and a "
+    "yellow tag is the formula that remains."
+)
 
 
 class PrimeTree:
@@ -106,7 +109,9 @@ class PrimeTree:
             case steps.Tossed(branch, x, results):
                 return self._grow(branch, results, [self.names.variable(x, columns)], [x])
             case steps.Forgot(branch, xs, result):
-                skipped = counted(len(xs), "variable") if xs[1:] else self.names.variable(xs[0], columns)
+                skipped = ", ".join(self.names.variable(x, columns) for x in xs[:_NAMES_LISTED])
+                if len(xs) > _NAMES_LISTED:
+                    skipped = counted(len(xs), "variable")
                 return self._grow(branch, [result], [skipped], xs)
             case steps.Cut(branch, _, results):
                 return self._grow(branch, results, [], ())

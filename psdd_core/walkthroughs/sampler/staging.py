@@ -17,7 +17,7 @@ from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.viewer import JUMP
 from psdd_core.walkthroughs.walkthrough import Frame, Mark, Walkthrough
 
-_LEGEND = "An element is a blue prime and an orange sub. A dashed formula is not decomposed yet."
+_LEGEND = "An element is a blue prime and an orange sub. ⊤ allows anything. A dashed formula is still to do."
 _WHOLE = Room(ABOVE_STRIP.width, 1.14 * ABOVE_STRIP.height)
 """The steps draw no weights, whose type is the smallest, so a taller drawing is still legible."""
 _FILLING_FRAMES = 5

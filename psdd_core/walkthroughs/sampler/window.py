@@ -1,5 +1,6 @@
 """The part of a sampled circuit whose steps are told, and what the run knows about its nodes."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property, partial
 
@@ -105,7 +106,7 @@ class Window:
         variables = tuple(map(self.run.formula.variables.index, column.variables))
         x, root = variables[0], steps.Branch("", TRUE, formula)
         values = ColumnFormulas(self.run.bdds, {x: variables})
-        sides = zip(values.values(x), values.restrict(formula, x), strict=True)
+        sides = zip(values.values(x), values.restrict(formula, x, math.inf), strict=True)
         results = tuple(steps.Branch(chr(ord("a") + at), prime, sub) for at, (prime, sub) in enumerate(sides))
         return [
             steps.Ordered((x,), root, "settings", columns={x: variables}),
