@@ -24,7 +24,7 @@ class Answers:
 
     def __init__(self, query: Query, given: str) -> None:
         self.query, self.report, self._given = query, Report(), ""
-        self.report.add(probability=1.0)  # of the event, which is "true" unless one is asked about
+        self.report.add(event="true", probability=1.0)  # These are replaced if an event is asked about.
         if given.strip():
             self.report.add(given=(evidence := query.describe(given)))
             self._given = f" given {evidence}"

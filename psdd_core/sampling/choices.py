@@ -119,15 +119,7 @@ class Chance:
         """Return a function that makes this choice at any node with these prime variables."""
         if key != ORDERING:
             return self.coin if key[0] == COIN else partial(self._subset, group_size(key))
-        if variables[1:] or self._given_ordering(variables):
-            return partial(self.ordering, variables)
-        only, random = MadeChoice(variables, "chance"), self._rng.random
-
-        def order_one_variable() -> MadeChoice:
-            random()  # Shuffling would use up one number, and later choices must get the same numbers.
-            return only
-
-        return order_one_variable
+        return partial(self.ordering, variables)
 
     def _given_ordering(self, variables: tuple[int, ...]) -> MadeChoice | None:
         if self._all_given:  # Then the vtree's leaves are in the given order already.

@@ -29,7 +29,7 @@ class Run:
 
     @cached_property
     def models(self) -> int:
-        """The formula's exact model count. Only a relaxed circuit can have more."""
+        """The formula's model count. The circuit has the same count unless it is relaxed."""
         return self.bdds.count(self.root.formula)
 
     def is_within_a_column(self, node: DraftNode) -> bool:
@@ -64,7 +64,8 @@ class Run:
 
     def was_forced(self, node: DraftNode) -> bool:
         """Whether the formula or the budget left the node no choice."""
-        return not self._draft.records[node.index][1]
+        _, choices = self._draft.records[node.index]
+        return not choices
 
     def at(self, address: Address) -> DraftNode:
         return self._draft.at(address)

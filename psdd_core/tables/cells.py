@@ -101,7 +101,7 @@ def read_numbers(texts: Texts, decimal_comma: bool, unit: Unit = NO_UNIT) -> Flo
 def bare_number(text: str, unit: Unit = NO_UNIT) -> str:
     """The text without its unit, and with a plain minus sign in front if it is negative."""
     text = " ".join(normalized(text).split()).replace("−", "-").replace("’", "'")
-    if match := re.fullmatch(r"\((.*\d.*)\)|(.*\d)-", text):  # accountants write negative amounts so
+    if match := re.fullmatch(r"\((.*\d.*)\)|(.*\d)-", text):  # In accounts, (5) and 5- both mean -5.
         text = f"-{match[1] or match[2]}"
     text = unescaped(text)
     if unit != NO_UNIT and (own := unit_of(text)) and same_unit(own, unit):
@@ -127,7 +127,7 @@ def same_unit(one: Unit, other: Unit) -> bool:
 
 
 def spell_number(number: float, unit: Unit = NO_UNIT, decimal: str = "", thousands: str = "") -> str:
-    """A number as its column writes it. The unit matters: a spreadsheet takes 80 among percents for 8000%.
+    """A number as its column writes it. Without its unit, 80 in a column of percents would mean 8000%.
 
     >>> spell_number(-5.5, ("$", "")), spell_number(1200.5, ("", " %"), ",", ".")
     ('-$5.5', '1.200,5 %')
@@ -191,7 +191,7 @@ def typed_cell(cell: Cell, decimal_comma: bool = False) -> Cell:
 
 
 def sheet_cell(cell: Cell, decimal_comma: bool = False) -> Cell:
-    """Like `typed_cell`, but 27%, $5 and (1) stay text, as the bare number would show as another."""
+    """Like `typed_cell`, but 27%, $5 and (1) stay text, because 27% would otherwise be shown as 27."""
     has_symbol = isinstance(cell, str) and re.search(rf"{_CURRENCY}|[%(]|-\s*$", cell)
     return cell if has_symbol else typed_cell(cell, decimal_comma)
 

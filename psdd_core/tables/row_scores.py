@@ -34,8 +34,9 @@ class RowScores:
     filled: Indices
     """How many of each row's cells the model could read."""
     broken: Bools
+    """Whether each row breaks the formula or the model's logic."""
     surprising: Indices
-    """For each row, the located column whose cell is the least likely given the others, or -1."""
+    """For each row, the index in `dataset.located` of the least likely cell given the others, or -1."""
     chances: Floats
     """The probability of that cell, given the others."""
 
@@ -81,9 +82,9 @@ class RowScores:
             words = text(constraint, dataset.formula.columns)[:120]
             for row in rows.tolist():
                 breaks[row] = words if breaks[row] == "the formula" else breaks[row]
-        empty = np.where(self.filled, 0, np.nan)
+        nan_if_empty = np.where(self.filled, 0, np.nan)
         return {
-            "log_likelihood": (self.log_likelihoods + empty).tolist(),
+            "log_likelihood": (self.log_likelihoods + nan_if_empty).tolist(),
             "log_likelihood_per_cell": self.per_cell.tolist(),
             "most_surprising_cell": cells,
             "its_probability": self.chances.tolist(),
@@ -96,7 +97,7 @@ def score_rows(
 ) -> RowScores:
     """Score each row, and find its most surprising cell.
 
-    That search takes a pass for each column, so `most` may limit it to that many least likely rows.
+    That search takes a pass for each column, so it can be limited to the `most` least likely rows.
     """
     each, filled = dataset.log_likelihoods(model), np.count_nonzero(dataset.places >= 0, axis=1)
     chosen = np.argsort(each / np.where(filled * dataset.occurs, filled, np.nan), kind="stable")[:most]

@@ -30,7 +30,7 @@ _FORMULA = re.compile(
 _SUMMARY = (
     rb"(?:SUM|AVERAGE|MEDIAN|COUNT\w*|MIN|MAX|SUBTOTAL)\((?:\d+,)?(?:\$?%b\$?\d+:\$?%b\$?\d+|\w*\[[^@\]]+\])"
 )
-"""A formula over a range of its own column, whose letters are to be put in, or over a named table column."""
+"""A formula over a range of its own column, or over a named column. Each %b takes the column's letters."""
 
 
 class _Sheet(NamedTuple):
@@ -71,7 +71,7 @@ def table_from_workbook(data: bytes, name: str) -> RawTable:
     merged = [cells for cells in merged if sheet.has_value(cells.top, cells.left)]
     height = 1 + max([*sheet.rows, *summary_rows])
     width = max(map(len, sheet.rows.values()))
-    limits.check(height * width, limits.WORKBOOK_CELLS, _up_to(name, height, width), "cells")
+    limits.check(height * width, limits.WORKBOOK_CELLS, _name_with_extent(name, height, width), "cells")
     grid = np.full((height, width), None, object)
     for number, row in sheet.rows.items():
         grid[number, : len(row)] = [*map(_without_midnight, row)]
@@ -139,7 +139,7 @@ def _without_trailing_blanks(row: tuple[object, ...]) -> tuple[object, ...]:
 
 
 def _summary_rows(formulas: list[re.Match[bytes]], sheet: _Sheet) -> tuple[int, ...]:
-    """The rows at the sheet's end in which a formula sums up its own column."""
+    """The rows at the sheet's end in which a formula, such as SUM or AVERAGE, aggregates its own column."""
     last_rows = sorted(sheet.rows)[-20:]
     summaries = {
         int(formula["row"]) - 1
@@ -168,7 +168,7 @@ def _check_results(formulas: list[re.Match[bytes]], recalculates: bool, name: st
         )
 
 
-def _up_to(name: str, height: int, width: int) -> str:
+def _name_with_extent(name: str, height: int, width: int) -> str:
     from openpyxl.utils import get_column_letter
 
     return f"{name}, whose values reach to cell {get_column_letter(width)}{height},"

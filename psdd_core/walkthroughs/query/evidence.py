@@ -14,7 +14,10 @@ Click = tuple[str, int]
 
 @dataclass(frozen=True)
 class EnteredEvidence:
-    """A range of a number column is entered as clicks that make the bins outside the range false."""
+    """A typed formula and the clicked values.
+
+    A range of a number column is entered as clicks that make the bins outside the range false.
+    """
 
     typed: Expr = TRUE
     clicks: tuple[Click, ...] = ()
