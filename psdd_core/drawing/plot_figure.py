@@ -47,6 +47,10 @@ class _Axis:
         share = (self._number(value) - self.low) / (self.high - self.low)
         return self.length * (1 - share if self.runs_back else share)
 
+    def within(self, value: Any) -> float:
+        """The position of the value, or the nearer end of the axis if the value lies beyond it."""
+        return min(max(self.position(value), 0), self.length)
+
     def ticks(self) -> list[tuple[float, str]]:
         if self.categories or self.layout.tickvals:
             values, labels = self.layout.tickvals or self.categories, self.layout.ticktext or self.categories
@@ -184,7 +188,7 @@ def _bars(trace: Any, x: _Axis, y: _Axis, colour: str, index: int, count: int) -
         if length is not None:
             start, (base, end) = (
                 centre + (index - count / 2) * width,
-                sorted(map(along.position, (0, length))),
+                sorted(along.within(x) for x in (0, length)),
             )
             sides = (base, start, end - base, width) if is_horizontal else (start, base, width, end - base)
             yield box(*sides, fill=colour)

@@ -20,7 +20,7 @@ def test_a_student_finishes_a_lesson_and_goes_on_to_an_exercise(app):
     app.click("Next page")
     app.click("Show the answer")
     expect(app.field("Seed")).to_have_value("1")
-    assert "Elements: 1" in app.text() and "all three coins say skip" in app.text()
+    assert "Elements: 1" in app.text() and "one time in eight" in app.text()
 
     app.click("Next page")
     app.click("Flip the coin over")

@@ -33,7 +33,10 @@ def click_through(page):
         expect(presenter).to_have_attribute("aria-busy", "false")
         expect(presenter.locator(".problem")).to_have_count(0)
         expect(presenter.locator(".words h2")).to_be_in_viewport()
-        parts = (presenter.locator(part).all_text_contents() for part in (".words h2", ".words", ".show"))
+        parts = (
+            presenter.locator(part).all_text_contents()
+            for part in (".words h2", ".words", ".show :is(.sentence, text)")
+        )
         seen.append(tuple(" ".join(texts) for texts in parts))
         if presenter.locator("button.next").inner_text() == "Done":
             return seen
@@ -46,7 +49,7 @@ def titles(seen):
 
 def test_a_talk_on_an_upload_outlasts_the_server_as_a_file_and_offline(new_app, tmp_path):
     with serving() as url:
-        app = new_app(url).open("query", formula="true")
+        app = new_app(url).open("query", formula="true", circuits=10)
         app.upload(("days.csv", TABLE.encode()))
         app.fill("Given", "weather = rain")
         add_moment(app)
@@ -87,7 +90,7 @@ def test_a_talk_on_an_upload_outlasts_the_server_as_a_file_and_offline(new_app, 
     [(words, bars)] = [stop[1:] for stop in seen if stop[0] == "Rainy days"]
     assert HOSTILE.replace("**", "").replace("[](x.png)", "") in words
     # 30 of the table's 40 rainy days have an umbrella.
-    assert "Given weather = rain" in bars and "40 of 100" in bars
+    assert "Given weather = rain" in bars and "40 of 100 rows match" in bars
     assert float(re.search(r"umbrella.*?yes\D*(0\.\d+)", bars)[1]) == pytest.approx(0.75, abs=0.03)
     assert "Held-out" in seen[-1][2]
 

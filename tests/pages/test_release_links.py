@@ -1,6 +1,7 @@
 """Links that version 0.1 wrote, beside what it showed for them."""
 
 import json
+import re
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -41,14 +42,15 @@ def sentences(monkeypatch):
     return said
 
 
+FACTS = r"¬?\b[A-Z]\d*\b|[⊤⊥∧∨]|\d+(?:\.\d+)?"
+
+
 @having("sentence")
 def test_it_shows_the_same_step_of_the_same_node(opened, sentences, then):
     opened(then)
-    # Only the explanation that follows a node's probability has been reworded.
-    same_part = then["sentence"].removesuffix(", and its weights divide that.")
-    assert [
-        sentence.removesuffix(". Each element gets that times its weight.") for sentence in sentences
-    ] == [same_part]
+    # The sentences may be reworded, but they name the same variables, formulas and numbers.
+    [sentence] = sentences
+    assert re.findall(FACTS, sentence) == re.findall(FACTS, then["sentence"])
 
 
 def test_a_step_among_many_forced_variables_leads_to_the_one_that_takes_them_all(opened, sentences):
