@@ -34,6 +34,8 @@ export default function mount({ data, setTriggerValue }) {
     if (defaultPrevented || !target.closest?.('[data-testid="stSidebarNavLink"]')) return;
     setTimeout(() => document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click());
   });
+  // Plotly would take a swipe for a drag, and the page would not scroll. A tap still reaches it as a click.
+  listen("touchstart", (event) => event.target.closest?.(".js-plotly-plot .draglayer") && event.stopPropagation());
   // Escape closes a panel, and would drop what was typed there.
   listen("keydown", ({ key, target }) => {
     if (key === "Escape" && typing.pending && target.matches?.("input:not([role=combobox])")) target.blur();
