@@ -16,7 +16,6 @@ const ICONS = {
   forward: "M9 5l7 7-7 7",
   more: "M5 11.5v1M12 11.5v1M19 11.5v1",
   present: "M4 9V4h5M20 9V4h-5M4 15v5h5M20 15v5h-5",
-  download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   plus: "M12 6v12M6 12h12",
   minus: "M6 12h12",
   fit: "M5 7h14v10H5z",

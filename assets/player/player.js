@@ -23,9 +23,9 @@ class Player {
           iconButton("back", "Back", () => this.seek(this.next(-1))),
           this.toggle,
           iconButton("forward", "Forward", () => this.seek(this.next(1))),
-          this.scrubber, this.counter, ...this.makeMenu()),
+          this.scrubber, this.counter),
         iconButton("present", "Present", () => this.present()),
-        host.download && iconButton("download", "Download a figure or this walkthrough", host.download)),
+        ...this.makeMenu()),
       make("div.caption", {}, this.sentence, this.actions),
       this.stage.element);
     parent.append(this.element);
@@ -46,15 +46,17 @@ class Player {
     };
     this.speed = select(SPEEDS.map((speed) => [speed, `${speed}×`]), 1);
     this.speed.ariaLabel = "Speed";
-    const jump = (name, step) => make("button", { onclick: () => (menu.hidePopover(), this.seek(step)) }, name);
+    const item = (name, act) => make("button", { onclick: () => (menu.hidePopover(), act()) }, name);
     const menu = make("div.menu", { popover: "auto" },
-      make("div", {}, jump("First step", 0), jump("Last step", Infinity)),
-      make("label", {}, this.stride.ariaLabel, this.stride),
-      make("label", {}, this.speed.ariaLabel, this.speed));
+      make("div.stepping", {}, item("First step", () => this.seek(0)), item("Last step", () => this.seek(Infinity))),
+      make("label.stepping", {}, this.stride.ariaLabel, this.stride),
+      make("label.stepping", {}, this.speed.ariaLabel, this.speed),
+      this.host.download && make("div.download", {}, item("Download a figure…", this.host.download)));
     const button = iconButton("more", "Playback options", () => {
       const { bottom, right } = button.getBoundingClientRect();
       Object.assign(menu.style, { top: `${bottom + 4}px`, right: `${Math.max(4, innerWidth - right)}px` });
     });
+    button.classList.add("opens-menu");
     button.popoverTargetElement = menu;
     return [button, menu];
   }

@@ -1,4 +1,4 @@
-"""Explore's two views of one circuit: the sampler's steps, and the finished circuit."""
+"""Explore's Steps and Finished circuit views, and the view settings that say what Explore shows."""
 
 from collections.abc import Hashable
 from dataclasses import replace
@@ -29,36 +29,36 @@ CIRCUIT_TERMS = "decision node", "weight", "Bernoulli", "scope", "smooth", "stru
 _switch = partial(st.segmented_control, required=True, label_visibility="collapsed")
 
 
-def _sample() -> Hashable:
-    """Changes whenever the sampler starts from other settings."""
+def _sampler_key() -> Hashable:
+    """A value that changes with the sampler's settings. View settings that depend on it are then reset."""
     return state.workspace().basis("overrides")
 
 
-def _shown_circuit() -> Hashable:
+def _circuit_key() -> Hashable:
     workspace = state.workspace()
     if view.value == "circuit" and workspace.selected != "sampled":
         return workspace.basis("edits")
-    return _sample()
+    return _sampler_key()
 
 
-def _shown_member() -> Hashable:
-    return _shown_circuit(), member.value
+def _member_key() -> Hashable:
+    return _circuit_key(), member.value
 
 
 view = state.Linked("view", "steps", among=VIEWS)
 notation = state.Linked[Notation]("notation", "boxes", among=NOTATIONS)
-step = state.Linked[int | None]("step", None, _sample)
-member = state.Kept("member", 0, _shown_circuit)
-node = state.Linked[tuple[int, ...]]("node", (), _shown_member)
+step = state.Linked[int | None]("step", None, _sampler_key)
+member = state.Kept("member", 0, _circuit_key)
+node = state.Linked[tuple[int, ...]]("node", (), _member_key)
 """Where to look in a large circuit: how many of the node's elements to skip, and then the node's address."""
-_pages_left = state.Kept[tuple[Place, ...]]("pages-left", (), _shown_member)
-"""The places that the user has left, so that Up returns to the same page of a node's elements."""
-_changed_choice = state.Kept[Override | None]("changed-choice", None, _sample)
+_visited_places = state.Kept[tuple[Place, ...]]("visited-places", (), _member_key)
+"""The places that the user has visited, so that Up returns to the same page of a node's elements."""
+_changed_choice = state.Kept[Override | None]("changed-choice", None, _sampler_key)
 """The override that was just made or undone, until the player has been sent to the step of its choice."""
-_asked = state.Linked[int | None]("effects", None, lambda: (_sample(), node.value))
+_effects_asked_at = state.Linked[int | None]("effects", None, lambda: (_sampler_key(), node.value))
 """The step at which the user asked for effects that take long to compute."""
-_weight = state.Kept[int | None](
-    "weight", None, lambda: (_shown_member(), state.workspace().overrides, node.value)
+_clicked_weight = state.Kept[int | None](
+    "weight", None, lambda: (_member_key(), state.workspace().overrides, node.value)
 )
 """The drawn element whose weight the user has clicked."""
 
@@ -95,13 +95,11 @@ def finished_view(resolved: Resolved) -> None:
         with st.popover("Download", icon=":material/download:"):
             st.caption("The whole circuit. Keep its files together:")
             model_downloads(resolved, "explore")
-            dot_help = (
-                "The top of the circuit, for Graphviz. For a picture, use the drawing's download button."
-            )
+            dot_help = "The top of the circuit, for Graphviz. For a picture, use the player's … menu."
             download("DOT", "circuit.dot", partial(work.run, drawing.dot), help=dot_help)
     rows = table_cases(resolved)
     walkthrough = work.run(drawing.walkthrough, rows)
-    if (element := _weight.value) is not None and f"w{element}" in walkthrough.clicks:
+    if (element := _clicked_weight.value) is not None and f"w{element}" in walkthrough.clicks:
         card = work.run_long("Reading the weight", 60, drawing.weight_card, element, rows)
         walkthrough = replace(
             walkthrough, frames=[replace(walkthrough.frames[0], card=card, focus=[f"w{element}"])]
@@ -123,13 +121,13 @@ def _undo() -> None:
 
 
 def _story(resolved: Resolved) -> Story:
-    request = effects_request(resolved, _asked.value)
+    request = effects_request(resolved, _effects_asked_at.value)
     try:
         return work.run(resolved.run_inputs.story, Place.linked(node.value), request)
     except PsddError as error:
-        if _asked.value is None:
+        if _effects_asked_at.value is None:
             raise
-        _asked.reset()
+        _effects_asked_at.reset()
         text.notice(f"The other ways could not be compared. {error}")
         return _story(resolved)
 
@@ -143,14 +141,14 @@ def _act(resolved: Resolved, shown: Story | CircuitDrawing, event: Event) -> Non
             _open(_place(event))
         case "up", _:
             above = _place(event)
-            _open(next((page for page in _pages_left.value if page.address == above.address), above))
+            _open(next((page for page in _visited_places.value if page.address == above.address), above))
         case "jump", _:
             drawing = shown if isinstance(shown, CircuitDrawing) else CircuitDrawing.of(resolved)
             _open(work.run(drawing.place_of, *event.value))
         case "weight", _:
-            _weight.value = None if _weight.value == event.value else event.value
+            _clicked_weight.value = None if _clicked_weight.value == event.value else event.value
         case "effects", _:
-            _asked.value = step.value = event.value
+            _effects_asked_at.value = step.value = event.value
         case "finish", _:
             view.value = "circuit"
         case "override", Story() as story if override := story.override(event):
@@ -165,6 +163,6 @@ def _place(event: Event) -> Place:
 
 def _open(place: Place) -> None:
     left = Place.linked(node.value)
-    _pages_left.value = left, *(page for page in _pages_left.value if page.address != left.address)
+    _visited_places.value = left, *(page for page in _visited_places.value if page.address != left.address)
     node.value = () if place == Place() else (place.skip, *place.address)
     step.reset()

@@ -20,6 +20,7 @@ from psdd_core.logic.expression import TRUE, Expr
 SHORT_FORMULA, LONGEST_FORMULA = 44, 110
 """In characters. An example's picture replaces a formula that is not short. Other formulas are cut."""
 _SHORT_LINE, _LONG_LINE = 18, 58
+"""The characters in one line of a box: in a drawing that grows downwards, and in one that grows sideways."""
 _VALUES_LISTED = 4
 
 

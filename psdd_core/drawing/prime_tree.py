@@ -15,10 +15,12 @@ from psdd_core.drawing.formulas import wrap
 from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, Face
 from psdd_core.drawing.shapes import FONT, Figure, box, line, polygon, text, text_width
 
-_TYPE, _LINE = 15, 18
-_HEIGHT, _ROW_GAP, _EDGE, _PADDING, _MARGIN, _LANE = 26, 7, 15, 5, 6, 14
-_TAG_WIDTH, _TAG_LINES, _LETTER = 380, 5, 8.6
-"""The drawing is widened until a tag has this width, if it needs it. `_LETTER` is a typical letter's."""
+# All sizes are in points.
+_FONT_SIZE, _LINE_HEIGHT, _LETTER_WIDTH = 15, 18, 8.6
+_BOX_HEIGHT, _PADDING, _MARGIN = 26, 5, 6
+_ROW_GAP, _COLUMN_GAP, _BRACKET_GAP = 7, 15, 14
+_TAG_WIDTH, _TAG_LINES = 380, 5
+"""The greatest width of a tag, and its greatest number of lines."""
 _FEW_ROWS = 6
 _TAG_FILL, _TAG_OUTLINE = "#fff9db", "#8a6d00"
 
@@ -33,7 +35,7 @@ class TreeNode:
     sides: Sequence[Face] = ()
     """An element's prime and sub. Their cells have the ids `{id}p` and `{id}s`."""
     tag: Callable[[int], str] | None = None
-    """Writes the remaining formula in so many characters. The tag has the id `{id}t`."""
+    """Given a number of characters, returns the remaining formula cut to that length. Its id is `{id}t`."""
     children: list[TreeNode] = field(default_factory=list)
     joins: Sequence[TreeNode] = ()
     """For the result of a compression, which is on no path: the elements that it replaces."""
@@ -62,7 +64,7 @@ class _Layout:
         long_tags = len(rows) <= _FEW_ROWS and any(
             n.tag and len(n.tag(80)) > 44 for n in self.depth if self.depth[n]
         )
-        least = 3 * _LINE + 4 if long_tags else _HEIGHT
+        least = 3 * _LINE_HEIGHT + 4 if long_tags else _BOX_HEIGHT
         for node in rows:
             height = max(least, _box_height(node))
             self.band[node], self.y[node] = (top, top + height), top + height / 2
@@ -81,9 +83,9 @@ class _Layout:
             widths[self.depth[node]] = max(widths[self.depth[node]], _width(node))
         starts: list[float] = [_MARGIN]
         for width in widths:
-            starts.append(starts[-1] + width + _EDGE)
+            starts.append(starts[-1] + width + _COLUMN_GAP)
         self.x = {node: starts[self.depth[node]] for node in tests}
-        self.column_end = {node: starts[self.depth[node] + 1] - _EDGE for node in tests}
+        self.column_end = {node: starts[self.depth[node] + 1] - _COLUMN_GAP for node in tests}
         elements = [node for node in (*self.depth, *self.compressed) if node.kind == "element"]
         # A bare ⊥ may stand in the elements' column, since its row holds no element.
         left = max((starts[self.depth[node]] for node in elements if node in self.depth), default=0)
@@ -93,7 +95,10 @@ class _Layout:
         self.lanes = _lanes(
             {each: (min(self.y[e] for e in each.joins), self.y[each]) for each in self.compressed}
         )
-        ends = [starts[-1] - _EDGE, self.right + _LANE * (2 + max(self.lanes.values(), default=-2))]
+        ends = [
+            starts[-1] - _COLUMN_GAP,
+            self.right + _BRACKET_GAP * (2 + max(self.lanes.values(), default=-2)),
+        ]
         for node in tests:
             if node.tag:
                 ends.append(self._tag_start(node) + min(_TAG_WIDTH, _size(node.tag(60))[0]))
@@ -104,7 +109,7 @@ class _Layout:
         edges += map(self._bracket, self.compressed)
         nodes = [self._node(node) for node in (*self.depth, *self.compressed)]
         tags = [self._tag(node, node.tag) for node in self.depth if node.tag]
-        looks = f'color="black" font-family="{FONT}" font-size="{_TYPE}"'
+        looks = f'color="black" font-family="{FONT}" font-size="{_FONT_SIZE}"'
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width:.0f} {self.height:.0f}">'
             f'<g class="graph" {looks}>{"".join(edges + nodes + tags)}</g></svg>'
@@ -113,12 +118,12 @@ class _Layout:
     def _edge(self, parent: TreeNode, child: TreeNode) -> str:
         """The edge bends between the columns, so that it crosses no other node."""
         start, y = (self.x[parent] + _width(parent), self.y[parent]), self.y[child]
-        bend = self.column_end[parent] + _EDGE / 2
+        bend = self.column_end[parent] + _COLUMN_GAP / 2
         return _group(child.id, "edge", line([start, (bend, start[1]), (bend, y), (self.x[child], y)], 1))
 
     def _bracket(self, joined: TreeNode) -> str:
         """Lines from the compressed elements meet, and lead to their result."""
-        lane, y = self.right + _LANE * (1.5 + self.lanes[joined]), self.y[joined]
+        lane, y = self.right + _BRACKET_GAP * (1.5 + self.lanes[joined]), self.y[joined]
         ys = sorted(self.y[each] for each in joined.joins)
         body = line([(self.right, ys[0]), (lane, ys[0]), (lane, y), (self.right + 8, y)], 1.5)
         body += "".join(line([(self.right, each), (lane, each)], 1.5) for each in ys[1:])
@@ -138,7 +143,7 @@ class _Layout:
                 cells += f'<g id="{node.id}{name}">{frame}{_centred(content, x + width / 2, y)}</g>'
                 x += width
             return _group(node.id, "node", cells)
-        width, height = _width(node), _HEIGHT if node.label else 12
+        width, height = _width(node), _BOX_HEIGHT if node.label else 12
         looks: dict[str, object] = {"fill": "white"} if node.kind == "note" else {"fill": NEUTRAL, "rx": 9}
         colour = MUTED if node.kind == "skipped" else "black"
         if node.kind == "skipped":
@@ -151,16 +156,16 @@ class _Layout:
 
     def _tag(self, node: TreeNode, write: Callable[[int], str]) -> str:
         left, (top, bottom) = self._tag_start(node), self.band[node]
-        room = min(_TAG_WIDTH, self.width - _MARGIN - left)
-        lines = min(_TAG_LINES, int((bottom - top - 4) // _LINE))
-        letters = max(4, int(room / _LETTER))
+        available = min(_TAG_WIDTH, self.width - _MARGIN - left)
+        lines = min(_TAG_LINES, int((bottom - top - 4) // _LINE_HEIGHT))
+        letters = max(4, int(available / _LETTER_WIDTH))
         length = max(letters * lines, 4)
         while True:
             formula = wrap(write(length), letters) if lines > 1 else write(length)
             width, height = _size(formula)
-            if (width <= room + 1 and formula.count("\n") < lines) or length <= 4:
+            if (width <= available + 1 and formula.count("\n") < lines) or length <= 4:
                 break
-            length, letters = int(0.9 * length), letters - (1 if width > room else 0)
+            length, letters = int(0.9 * length), letters - (1 if width > available else 0)
         y = min(max(self.y[node], top + height / 2), bottom - height / 2)
         frame = box(left, y - height / 2, width, height, rx=4, fill=_TAG_FILL, stroke=_TAG_OUTLINE)
         return _group(f"{node.id}t", "tag", frame + _centred(formula, left + width / 2, y))
@@ -185,11 +190,11 @@ def _lanes(spans: dict[TreeNode, tuple[float, float]]) -> dict[TreeNode, int]:
 
 
 def _box_height(node: TreeNode) -> float:
-    return max([_HEIGHT, *(_size(side)[1] for side in node.sides)])
+    return max([_BOX_HEIGHT, *(_size(side)[1] for side in node.sides)])
 
 
 def _width(node: TreeNode) -> float:
-    return max(_HEIGHT, _size(node.label)[0]) if node.label else 12
+    return max(_BOX_HEIGHT, _size(node.label)[0]) if node.label else 12
 
 
 def _size(content: Face) -> tuple[float, float]:
@@ -197,14 +202,16 @@ def _size(content: Face) -> tuple[float, float]:
     if isinstance(content, Figure):
         return content.width + 2 * _PADDING, content.height + 2 * _PADDING
     lines = content.split("\n")
-    return max(text_width(each, _TYPE) for each in lines) + 2 * _PADDING, len(lines) * _LINE + 4
+    return max(text_width(each, _FONT_SIZE) for each in lines) + 2 * _PADDING, len(lines) * _LINE_HEIGHT + 4
 
 
 def _centred(content: Face, x: float, y: float) -> str:
     if isinstance(content, Figure):
         return content.placed(x - content.width / 2, y - content.height / 2)
     lines = content.split("\n")
-    return "".join(text(x, y + (at - (len(lines) - 1) / 2) * _LINE, each) for at, each in enumerate(lines))
+    return "".join(
+        text(x, y + (at - (len(lines) - 1) / 2) * _LINE_HEIGHT, each) for at, each in enumerate(lines)
+    )
 
 
 def _group(id: str, kind: str, body: str) -> str:

@@ -49,7 +49,7 @@ class Place(NamedTuple):
         return cls(tuple(address), skip)
 
     def find(self, circuit: Circuit) -> tuple[int, Place]:
-        """Return the node with this place, or the root with its place if the circuit has no such node."""
+        """Return the node and this place. If the circuit has no such node, return the root instead."""
         node = circuit.root
         for slot in self.address:
             if not 0 <= slot < 2 * len(elements := circuit.elements(node)):

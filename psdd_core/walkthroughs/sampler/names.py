@@ -20,7 +20,7 @@ _READABLE_PARTS = 400
 
 
 class FormulaNames:
-    """Formulas are numbers in the run's `Bdds`."""
+    """Turns a run's formulas into text. A formula is given as the number of its BDD in `run.bdds`."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -40,14 +40,15 @@ class FormulaNames:
         return cut_short(self.expr(f), length)
 
     def prime(self, f: int, ordering: Sequence[int], length: int = 48) -> str:
-        """Write a prime in the order of its path. It then reads so in the circuit too."""
+        """Write a prime with its variables in this ordering. Later calls of `formula` keep that order."""
         if f not in self._primes or self._primes[f][0] != ordering:
             self._primes[f] = ordering, self._describer.describe(f, ordering)
         return self.formula(f, length)
 
     def remainder(self, branch: Branch, first: steps.Ordered) -> Expr:
         """What remains of the formula on a branch of the tree that starts with the step `first`."""
-        # Midway through a column's binary variables, the sub holds the rest of them and misleads on its own.
+        # If the branch has tested only some of a column's binary variables, its sub mentions the others. Such
+        # a sub makes sense only together with the prime, so it is described under the prime.
         midway = len(branch.name) < len(first.ordering) and branch.prime != TRUE and not first.columns
         if midway and self.run.formula.columns:
             expr = self._describer.describe_under(branch.sub, branch.prime)
@@ -57,8 +58,11 @@ class FormulaNames:
     def remainders(self, branches: Sequence[Branch], first: steps.Ordered, length: int) -> list[str]:
         return told_apart([self.remainder(branch, first) for branch in branches], length)
 
-    def substitute(self, step: steps.Expanded) -> None:
-        """Write both results as the branch's own formula with the value put in, which a reader can check."""
+    def remember_substitution(self, step: steps.Expanded) -> None:
+        """From now on, write the step's two subs as the branch's formula with the value substituted.
+
+        A reader can check that form, whereas the shortest equivalent formula may look unrelated.
+        """
         if self.run.bdds.supports[step.branch.sub].bit_count() > _READABLE_PARTS:
             return
         expr, name = self._described(step.branch.sub), self.run.formula.variables[step.variable]

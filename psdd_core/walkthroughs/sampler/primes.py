@@ -20,10 +20,7 @@ _FEW_STEPS = 20
 _MOST_NODES = 200
 _LINE_LENGTH, _NAMES_LISTED = 34, 2
 _DESCRIBED_ELEMENTS = 12
-LEGEND = (
-    "Each path is a prime. A dotted variable is skipped, a pale element is dropped or compressed, and a "
-    "yellow tag is the formula that remains."
-)
+LEGEND = "Each path is a prime. A dotted variable is skipped, and a pale element is dropped or compressed."
 
 
 class PrimeTree:
@@ -95,7 +92,7 @@ class PrimeTree:
     def _change(self, step: SamplerStep) -> Frame:
         columns = self.first.columns
         if isinstance(step, steps.Expanded):
-            self.names.substitute(step)
+            self.names.remember_substitution(step)
         match step:
             case steps.Ordered(root=root):
                 shown = [self.root.id, self._tag(self.root, [root], 0)]

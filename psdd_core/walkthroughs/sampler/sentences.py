@@ -113,7 +113,7 @@ class Sentences:
         if len(step.ordering) == 1:
             return f"{start}, the only variable on the left of this vtree node."
         how = {"chance": "drawn at random", "data": "chosen from the data"}.get(step.by, "set by you")
-        return f"{start}. This prime ordering was {how}."
+        return f"{start}. This prime ordering was {how}. A yellow tag shows the formula that remains."
 
     def _expanded(self, step: steps.Expanded) -> str:
         on = f"on {self._variables([step.variable])}{self._under(step.branch)}"
