@@ -218,7 +218,7 @@ def test_blank_subs_keep_the_primes_and_do_not_show_which_are_false():
 
 
 def test_grows_counts_stay_within_the_drawing():
-    """The player clips a badge that sticks out."""
+    """The player clips a badge that sticks out. A figure grows to leave 2 points around each badge."""
     example = EXAMPLES["enrolment"]
     task = Task(example.formula, example.data())
     counted = [
@@ -227,7 +227,7 @@ def test_grows_counts_stay_within_the_drawing():
     assert counted
     for still in counted:
         key = still.views[0]
-        assert still.figure(key).height <= size_of(still.walkthrough.views[key].svg)[1] + 0.5
+        assert still.figure(key).height <= size_of(still.walkthrough.views[key].svg)[1] + 2.5
 
 
 def test_only_drawings_with_elements_offer_blank_subs():
