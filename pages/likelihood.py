@@ -1,5 +1,6 @@
 """The Likelihood page: how well the selected circuit, and others like it, predict held-out rows."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -73,7 +74,7 @@ def render() -> None:
     else:
         scoring = resolved.scoring
         scoring.split.checked()
-        views = {
+        views: dict[str, Callable[[Resolved], None]] = {
             "circuits": partial(ranking, count=count.value, open_circuit=_explore),
             "p": _against_p,
             "curve": _curve,
@@ -131,9 +132,10 @@ def _against_p(resolved: Resolved) -> None:
     def preview(done: list[Trial]) -> None:
         results.preview_chart(plots.lines(sweeps.against_p(done)[:2], P_TITLE, LIKELIHOOD))
 
-    trials = scored.trials(resolved, sweeps.across_p(scored.coin_tosser(resolved), REPEATS), REPEATS, preview)
+    samplers = sweeps.across_p(scored.coin_tosser(resolved), REPEATS)
+    with scored.trials(resolved, samplers, REPEATS, preview) as trials:
+        levels = {scored.LEARNED_LEVEL: learned.test} if (learned := scored.learned(resolved)) else {}
     *likelihoods, size = sweeps.against_p(trials)
-    levels = {scored.LEARNED_LEVEL: learned.test} if (learned := scored.learned(resolved)) else {}
     st.markdown(
         "Where the formula leaves a variable free, the sampler skips it with probability p. A low p gives "
         "large circuits that can capture more dependence, and may overfit. A high p gives small circuits. "
@@ -156,8 +158,8 @@ def _curve_learners(resolved: Resolved) -> tuple[dict[str, Learner], str]:
     if not scored.shows_both_kinds(resolved.workspace):
         if not has_formula:
             return {"With no formula": sampler}, "Type a formula, and a second curve will show its worth."
-        learners = {"With the formula": sampler, "Without the formula": unconstrained}
-        return learners, f"The gap between the curves {worth}"
+        gap = f"The gap between the curves {worth}"
+        return {"With the formula": sampler, "Without the formula": unconstrained}, gap
     own, other = (
         KINDS[sampler.guided],
         {KINDS[not sampler.guided]: replace(sampler, guided=not sampler.guided)},
@@ -167,8 +169,8 @@ def _curve_learners(resolved: Resolved) -> tuple[dict[str, Learner], str]:
             "The gap between the curves shows what is gained by letting the data make the sampler's choices."
         )
         return {own: sampler, **other}, gap
-    learners = {own: sampler, f"{own}, without the formula": unconstrained, **other}
-    return learners, f"The gap between the first two curves {worth}"
+    gap = f"The gap between the first two curves {worth}"
+    return {own: sampler, f"{own}, without the formula": unconstrained, **other}, gap
 
 
 def _curve(resolved: Resolved) -> None:

@@ -23,8 +23,9 @@ OpenCircuit = Callable[[Trial | None], None]
 def ranking(resolved: Resolved, count: int, open_circuit: OpenCircuit) -> None:
     split, workspace = resolved.split, resolved.workspace
     samplers = [scored.coin_tosser(resolved).reseeded(seed) for seed in range(count)]
-    tossed = scored.trials(resolved, samplers, max(3, count // 10), _preview)
-    mine, _, held_out = scored.yours(resolved)
+    with scored.trials(resolved, samplers, max(3, count // 10), _preview) as tossed:
+        mine, _, held_out = scored.yours(resolved)
+        learned = None if scored.is_learned(workspace) else scored.learned(resolved)
     circuits, rank = sweeps.ranking(mine, tossed)
     summary = sweeps.summary(circuits if scored.tosses_coins(workspace) else tossed, split)
     best, average, worst = (fixed(summary[name][1]) for name in ("Best", "Average", "Worst"))
@@ -40,7 +41,7 @@ def ranking(resolved: Resolved, count: int, open_circuit: OpenCircuit) -> None:
         f"**{results.interval_text(mean_of(held_out, split.test_counts))}**.",
         f"The circuits made by coin tosses range from {worst} to {best}, with an average of {average}.",
     ]
-    if not scored.is_learned(workspace) and (learned := scored.learned(resolved)):
+    if learned:
         levels[scored.LEARNED_LEVEL] = learned.test
         lines["Learned from the data"] = learned.train, learned.test
         sentences.append(f"The circuit learned from the data gets **{fixed(learned.test)}**.")

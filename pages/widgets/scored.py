@@ -3,10 +3,13 @@
 Each `Resolved` here is a workspace's `scoring`, so no circuit has seen the held-out rows.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import chain
+
+import streamlit as st
 
 from pages.widgets import state, work
 from pages.widgets.results import PATIENCE
@@ -44,27 +47,32 @@ def coin_tosser(resolved: Resolved) -> Sampler:
     return sampler if same_ordering.value else sampler.reseeded(0, ordering=())
 
 
+@contextmanager
 def trials(
     resolved: Resolved, samplers: list[Sampler], batch: int, preview: Callable[[list[Trial]], None]
-) -> list[Trial]:
-    """Sample, fit and score a circuit for each sampler. `preview` draws those that have finished so far.
+) -> Iterator[list[Trial]]:
+    """Give a trial for each sampler. They run in batches, and `preview` draws those that have finished.
 
-    The batches share the cores. If the page also needs the learned circuit, its search starts first and
-    keeps one core, so that `learned` later finds the result in the cache.
+    The block should wait for `yours` and `learned`. The search for a learned circuit is the slowest part,
+    so it starts first, on a core of its own, and the preview stays until the block ends.
     """
     starts = range(0, len(samplers), batch)
     batches = [partial(sweeps.trials, resolved.split, samplers[at : at + batch]) for at in starts]
-    search: list[partial[Any]] = [resolved.guide_search] if shows_both_kinds(resolved.workspace) else []
 
-    def joined(results: list[Any]) -> list[Trial]:
-        return [trial for result in results if isinstance(result, list) for trial in result]
+    def preview_batches(finished: list[list[Trial]]) -> None:
+        if finished:
+            preview([*chain(*finished)])
 
-    def preview_any(results: list[Any]) -> None:
-        if finished := joined(results):
-            preview(finished)
-
-    label = "Learning one circuit and sampling others" if search else "Sampling and fitting circuits"
-    return joined(work.run_each(label, PATIENCE, [*search, *batches], preview_any))
+    needs_search = shows_both_kinds(resolved.workspace)
+    with work.in_background(PATIENCE, resolved.guide_search) if needs_search else nullcontext() as searching:
+        done = [*chain(*work.run_each("Sampling and fitting circuits", PATIENCE, batches, preview_batches))]
+        progress, drawing = st.container(), st.empty()
+        if searching:
+            with drawing.container():
+                preview(done)
+        with progress:
+            yield done
+        drawing.empty()
 
 
 def shows_both_kinds(workspace: Workspace) -> bool:

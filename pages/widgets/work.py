@@ -85,6 +85,16 @@ def run_each(
         return [job.result() for job in jobs]
 
 
+@contextmanager
+def in_background(seconds: float, call: partial[Any]) -> Iterator[bool]:
+    """Keep a long call running during this block, so that a later `run_long` of it has less to wait for.
+
+    Gives whether the call is still to be done, which it is not if its result was in the cache.
+    """
+    with _submit(call, 2 * seconds + 30, long=True) as job:
+        yield not job.done.is_set()
+
+
 def keep_only(values: Iterable[object]) -> None:
     """Delete the uploads that this visitor had before but no longer has, and the results cached with them.
 

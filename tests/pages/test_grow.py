@@ -1,4 +1,4 @@
-from pages.widgets.state import Stored
+from pages.widgets.state import SettingValue
 from psdd_core.learners.growth.snapshot import Move
 from tests.pages.test_state import address
 
@@ -8,6 +8,6 @@ LINK = {"formula": "exactly(2, A, B, C, D, E, F)", "grow-method": "learnpsdd", "
 
 def test_a_refused_clone_keeps_the_accepted_moves(app_test):
     app = app_test("grow", **LINK)
-    app.session_state["visit"].kept["grow-pending-move"] = Stored((Move(0, "clone", 0, ()), 5))
+    app.session_state["visit"].kept["grow-pending-move"] = SettingValue((Move(0, "clone", 0, ()), 5))
     assert app.run().toast and not app.warning
     assert address(app) == LINK
