@@ -46,7 +46,7 @@ def screenshot(app: App) -> Image.Image:
     """The screen once tooltips and transitions have ended, in few colours so that the files stay small."""
     app.page.mouse.move(0, 0)
     app.page.wait_for_timeout(500)
-    return Image.open(BytesIO(app.page.screenshot())).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE)
+    return Image.open(BytesIO(app.page.screenshot())).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
 
 
 if __name__ == "__main__":

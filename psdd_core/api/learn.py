@@ -106,7 +106,7 @@ def learner(method: str, **options: Any) -> Method:
     """Load the learner, after checking that these options suit it."""
     from psdd_core.learners.methods import method_named
 
-    check_options(options, _OWNERS)
+    check_options(options, _OWNERS, learn)
     chosen = method_named(method)
     for name in options:
         if method != _OWNERS[name]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from inspect import signature
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict
 
 from psdd_core.errors import PsddError
-from psdd_core.logic.names import listed, nearest
+from psdd_core.logic.names import listed
 
 if TYPE_CHECKING:
     from psdd_core.circuit.circuit import Circuit
@@ -94,14 +96,19 @@ class LearnerOptions(TypedDict, total=False):
     """For "ensemble": whether the rows inform how the members are sampled. The default is True."""
 
 
-def check_options(given: Iterable[str], known: Collection[str]) -> None:
-    """Refuse the first keyword that is not among the `known` ones, and say what may have been meant."""
+def check_options(
+    given: Iterable[str], known: Collection[str], function: Callable[..., object] | None = None
+) -> None:
+    """Refuse the first keyword that is not among the `known` ones, and say what may have been meant.
+
+    The message also offers the named parameters of the `function` that the user called.
+    """
     for name in given:
         if name in known:
             continue
         if name in ReadingOptions.__annotations__:
             raise PsddError(f"{name} is an option of read_data. Call that first, and pass what it returns.")
-        raise PsddError(
-            f"There is no option {name}. The nearest is {nearest(name, known)}. "
-            f"The options are {listed([*known], len(known))}."
-        )
+        parameters = signature(function).parameters.values() if function else ()
+        offered = [*(each.name for each in parameters if each.kind is not each.VAR_KEYWORD), *known]
+        hint = "".join(f" The nearest is {close}." for close in get_close_matches(name, offered, n=1))
+        raise PsddError(f"There is no option {name}.{hint} The options are {listed(offered, len(offered))}.")

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from psdd_core.tables.dataset import Dataset
     from psdd_core.walkthroughs.notebook import Playable
 
+_SETTING_NAMES = [setting.name for setting in fields(Settings)]
+
 
 def sample(
     formula: FormulaLike = None,
@@ -56,6 +58,7 @@ def sample(
     >>> sample("A | B", ordering="A", seed=1)
     <Circuit: 2 elements over 2 variables>
     """
+    check_options(settings, _SETTING_NAMES, sample)
     known, data = _problem(formula, variables, train)
     circuit = decompose(known, train=data, guided=guided, **settings).circuit
     return circuit if data is None else fit(circuit, data, pseudocount)
@@ -91,6 +94,7 @@ def steps(
     from psdd_core.walkthroughs.sampler.effects import EffectsRequest
     from psdd_core.walkthroughs.sampler.story import sampler_story
 
+    check_options(settings, _SETTING_NAMES, steps)
     known, data = _problem(formula, variables, train)
     run, held_out = decompose(known, train=data, guided=guided, **settings), None
     if test is not None:
@@ -150,7 +154,7 @@ def decompose(
     from psdd_core.logic.syntax.parser import parse_ordering
     from psdd_core.sampling import sampler
 
-    check_options(settings, [setting.name for setting in fields(Settings)])
+    check_options(settings, _SETTING_NAMES, decompose)
     known, data = _problem(formula, variables, train)
     ordering = settings.get("ordering", ())
     converted: dict[str, Any] = {
