@@ -15,7 +15,7 @@ from psdd_core.learners.ensemble import portfolio
 from psdd_core.learners.ensemble.rounds import RoundRecipe, guided_round
 from psdd_core.learners.growth.starts import compile_tree
 from psdd_core.learners.guided import learner as guided
-from psdd_core.learners.guided import ordering, recipes, regression, statistics
+from psdd_core.learners.guided import ordering, recipes, regression, search, statistics
 from psdd_core.learners.guided.blurring import blurred
 from psdd_core.learners.guided.circuits import guided_run
 from psdd_core.learners.guided.preparation import prepare
@@ -105,7 +105,7 @@ def test_a_table_too_wide_to_pair_is_learned(learn, monkeypatch):
         (ordering, "GROUP", 20),
         (regression, "BLOCK", 8),
         (recipes, "LOGISTIC_VARIABLES", 20),
-        (guided, "PATIENCE", 8),
+        (search, "PATIENCE", 8),
         (portfolio, "PATIENCE", 1),
     ]:
         monkeypatch.setattr(module, name, value)
@@ -127,7 +127,7 @@ def test_a_table_too_wide_to_pair_is_learned(learn, monkeypatch):
 @pytest.mark.parametrize("width", [3, 31])
 def test_it_is_never_worse_than_the_chow_liu_circuit(learn, width, monkeypatch):
     """The rows come from a bushy tree, which suits a chain least."""
-    monkeypatch.setattr(guided, "PATIENCE", 2)
+    monkeypatch.setattr(search, "PATIENCE", 2)
     rows = (np.random.default_rng(0).random((4000, width)) < 0.2).astype(np.int8)
     for x in range(1, width):
         rows[:, x] ^= rows[:, (x - 1) // 3]
@@ -156,7 +156,7 @@ def test_a_guided_circuit_sees_one_hot_columns(known):
 
 
 def test_on_categories_it_is_never_worse_than_the_tree_over_whole_columns(monkeypatch):
-    monkeypatch.setattr(guided, "PATIENCE", 0)
+    monkeypatch.setattr(search, "PATIENCE", 0)
     cells = np.random.default_rng(0).integers(6, size=(3000, 10))
     for x in range(1, 10):
         cells[:, x] = (cells[:, (x - 1) // 3] + (cells[:, x] == 0)) % 6

@@ -30,6 +30,8 @@ FEWEST_ROUNDS = 5
 """No round may take more than its share among this many, since several modest rounds mix better."""
 ALIKE = 0.01
 """Rounds whose log-likelihoods differ by less than this per row are alike. A timed ensemble keeps one."""
+FEW_CASES, NUMBER_PASSES = 1_000, 12
+"""From this many cases on, a table of numbers starts with more passes, since EM finds its clusters slowly."""
 LARGEST_BATCH = 32
 PATIENCE = 100
 """A timed ensemble stops early after this many rounds in a row that gain nothing."""
@@ -87,10 +89,14 @@ class Portfolio:
         self._started, self._without_gain, self._best = 0, 0, -inf
 
         copies = min(max(int(prepared.train.total) // 10, 2), FIRST_COPIES)
-        circuit = Recipe.quick(prepared)
-        if circuit.blur:  # On a small table, many narrow members predict better than a few wide ones.
+        circuit, passes = Recipe.quick(prepared), RoundRecipe.passes
+        if circuit.blur and prepared.train.total < FEW_CASES:
+            # On a small table, many narrow members predict better than a few wide ones.
             circuit = replace(circuit, width=circuit.width // 4)
-        self.first_recipe = RoundRecipe(circuit, copies, most_elements=self._most_elements / FEWEST_ROUNDS)
+        elif circuit.blur:
+            passes = NUMBER_PASSES
+        share = self._most_elements / FEWEST_ROUNDS
+        self.first_recipe = RoundRecipe(circuit, copies, passes=passes, most_elements=share)
         self._changes = _changes(circuit, prepared)
 
     @property

@@ -1,6 +1,7 @@
 """Guided sampling: the slides' sampler, with the training rows making its choices. Start at `learner`.
 
-One guided circuit is made in these steps, which `circuits` and `guide` put together:
+`search` compares several circuits. Each guided circuit is made in the following steps, which `circuits`
+and `guide` put together:
 
 1. `preparation` cleans the rows, and `statistics` holds them. `blurring` may smooth their numbers.
 2. `ordering` orders the variables. A `recipes.Recipe` has the settings for this step and the next two.

@@ -37,7 +37,7 @@ DISCREPANCY_NATS = 1.0
 """What it is worth to bring one cell nearer to the table by its own tolerance."""
 MOST_LOSS = 0.1
 """Calibration stops before it costs the training cases more than this many nats each."""
-WORK, FEWEST_STEPS, MOST_STEPS = 1.6e8, 8, 40
+WORK, FEWEST_STEPS, MOST_STEPS = 1.2e8, 8, 40
 """A step's work is about the states times the category values. A very large chain is not calibrated."""
 
 
@@ -106,7 +106,9 @@ class CrossTables:
 
     def __init__(self, chain: Chain, prepared: PreparedRows) -> None:
         cases, (positions, truths) = prepared.final_cases, _checked_values(chain, prepared)
-        self._chain, self.total = chain, float(cases.total)
+        self.total = float(cases.total)
+        self._layers = chain.layers[: positions.max() + 1]
+        """The states after the last value that is checked make no difference to any cell."""
         holds = np.pad(
             cases.rows[:, chain.order[positions]] == truths, ((0, 0), (1, 1)), constant_values=True
         )
@@ -132,7 +134,8 @@ class CrossTables:
             tolerances = _tolerances(cells, pairs[earlier, later], errors.astype(np.float32))
             self._slices[position].append(_Slice(truth, earlier, later, cells, tolerances))
 
-        self._next = [(chain.next[states].T - states.stop).clip(0) for states in chain.layers]
+        self._next = [(chain.next[states].T - states.stop).clip(0) for states in self._layers]
+        self._next[-1][:] = 0
         self._gather = [
             csr_array((np.ones(n.size, np.float32), (n.ravel(), np.arange(n.size)))) for n in self._next
         ]
@@ -143,7 +146,7 @@ class CrossTables:
         visits = [np.array([self.total])]
         for gather, moves in zip(self._gather[:-1], self._by_position(probabilities), strict=False):
             visits.append(gather @ (moves[..., 0] * visits[-1]).ravel())
-        return np.concatenate(visits)
+        return _padded(np.concatenate(visits), len(probabilities))
 
     def discrepancy(self, probabilities: Floats) -> tuple[float, Floats]:
         """The loss for the cells that are out of tolerance, and its gradient by each move's probability."""
@@ -183,12 +186,19 @@ class CrossTables:
                 by_move[value, :, earlier] += gradient
             gradients[position] += np.einsum("sk,msk->ms", past, by_move)
             by_past = moves[position][0] * by_move[0] + moves[position][1] * by_move[1]
-        return loss, np.concatenate(gradients, axis=1, dtype=float).T
+        return loss, _padded(np.concatenate(gradients, axis=1).T, len(probabilities))
 
     def _by_position(self, probabilities: Floats) -> Iterator[Singles]:
         """Each position's probabilities, as an array of moves by states by 1."""
         singles = probabilities.T.astype(np.float32)[..., None]
-        return (singles[:, states] for states in self._chain.layers)
+        return (singles[:, states] for states in self._layers)
+
+
+def _padded(values: Floats, lines: int) -> Floats:
+    """The values, followed by lines of zeros."""
+    padded = np.zeros((lines, *values.shape[1:]))
+    padded[: len(values)] = values
+    return padded
 
 
 def _interacts(inside: Singles, overall: Singles) -> Bools:

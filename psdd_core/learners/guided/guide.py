@@ -21,8 +21,9 @@ class LearnedGuide:
 
     prepared: PreparedRows
     recipe: Recipe
-    seed: tuple[int, int]
-    """The seed of the leaves' order, of the blur and of the regression's batches."""
+    seed: int
+    draw: int
+    """Which of the search's random draws this is. With the `seed`, it decides the leaves' order."""
     regression: Regression | None = None
     """The search's regression, which saves fitting it again while the settings keep the leaves' order."""
 
@@ -36,7 +37,7 @@ class LearnedGuide:
 
     def sample(self, settings: Settings, until: float = inf) -> GuidedRun:
         """The sampler's run, which is hurried if it would not end by the time.time() `until`."""
-        rng = np.random.default_rng(self.seed)
+        rng = np.random.default_rng((self.seed, self.draw))
         # The recipe's width bounds the circuit, so the default budget is lifted.
         settings = replace(settings, max_elements=settings.max_elements or MAX_ELEMENTS)
         return guided_run(self.prepared, self.recipe, rng, until, settings, self.regression)

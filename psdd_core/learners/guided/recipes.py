@@ -65,16 +65,17 @@ class Recipe:
 
 Change = Callable[[Recipe], Recipe]
 
-ORDER_CHANGES: tuple[Change, ...] = (
+OTHER_ORDERS: tuple[Change, ...] = (
     lambda r: replace(r, order="tree", noise=0.1, width=max(r.width, 16)),
     lambda r: replace(r, order="direct"),
     lambda r: replace(r, order="columns"),
-    lambda r: replace(r, order="clusters"),
 )
+"""The kinds of order besides the default one."""
 
 
 def changes(first: Recipe, prepared: PreparedRows) -> list[Change]:
     """The changes that suit recipes like the `first`. Those that help most often come first."""
+    of_order: list[Change] = [*OTHER_ORDERS, lambda r: replace(r, order=Recipe.order)]
     of_blur: list[Change] = []
     if copies_to_blur(prepared):
         of_blur += [
@@ -86,14 +87,14 @@ def changes(first: Recipe, prepared: PreparedRows) -> list[Change]:
             *of_blur,
             lambda r: replace(r, width=min(2 * r.width, WIDEST)),
             lambda r: replace(r, price=min(2.5 * r.price, 100)),
-            *ORDER_CHANGES,
+            *of_order,
             lambda r: replace(r, width=max(r.width // 2, 1)),
             lambda r: replace(r, price=max(r.price / 2.5, 0.1)),
             lambda r: replace(r, noise=0.1 if r.noise > 0.1 else 0.5),
         ]
     return [
         lambda r: replace(r, penalty=r.penalty and r.penalty / 2),
-        *ORDER_CHANGES,
+        *of_order,
         lambda r: replace(r, penalty=r.penalty and r.penalty * 2),
         lambda r: replace(r, price=min(4 * r.price, 100)),
         lambda r: replace(r, nodes=min(2 * r.nodes, 4 * NODES)),
