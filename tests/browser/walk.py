@@ -4,12 +4,12 @@ import random
 import re
 from urllib.parse import urlsplit
 
-from pages.widgets.lessons import CONTROLS
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.files.models import model_files
 from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
+from psdd_core.teaching.lessons import CONTROLS
 from psdd_core.workspace.links.link import BESIDE, FIELDS
 from tests.browser.linked import boxes, link_fields, page_of
 
