@@ -13,6 +13,7 @@ from pages.widgets.many_circuits import last_seed_shown, many_circuits_view
 from pages.widgets.navigation import navigate
 from pages.widgets.settings import sampler_controls, setting_widget, smallest_button
 from psdd_core.errors import PsddError
+from psdd_core.workspace.editing import is_opening
 
 _PURPOSE = (
     "A **probabilistic sentential decision diagram** (PSDD) learns from data what is likely, "
@@ -29,7 +30,9 @@ def render() -> None:
             "The idea in two minutes", icon=":material/play_arrow:", type="primary", on_click=talks.start_tour
         )
     shown = view.value
-    controls = partial(sampler_controls, last_seed_shown, elsewhere=("forget",) if shown == "steps" else ())
+    controls = partial(
+        sampler_controls, last_seed_shown, elsewhere=("forget",) if _shows_forgetting() else ()
+    )
     resolved = header(controls, _actions, "selected" if shown == "circuit" else "sampled", tabs=_tabs)
     if resolved is None:
         return
@@ -43,12 +46,17 @@ def _tabs() -> None:
     view.widget(st.segmented_control, "View", VIEWS, **options)
 
 
+def _shows_forgetting() -> bool:
+    """Whether the switch for forgetting stands beside the steps. Otherwise it is under More."""
+    return view.value == "steps" and not is_opening(state.workspace())
+
+
 def _actions() -> None:
     undo_button()
     with suppress(PsddError):
         if not state.workspace().guided and len(state.resolved().formula.variables) > _FEW_VARIABLES:
             smallest_button()
-    if view.value == "steps":
+    if _shows_forgetting():
         setting_widget("forget", hinted=True)
 
 

@@ -36,19 +36,27 @@ _TYPED_EXAMPLE = "rain, wet, count\nyes, yes, 36\nyes, no, 4\nno, yes, 6\nno, no
 _typed_table = state.Kept("typed-table", "")
 
 
-def data_buttons(resolved: Resolved, messages: DeltaGenerator) -> None:
-    """Draw the button and the panel. An upload's progress and errors go in `messages`."""
+def data_buttons(resolved: Resolved, messages: DeltaGenerator, as_one: bool = False) -> None:
+    """Draw Upload and the Data panel, or both `as_one` button. Progress and errors go in `messages`."""
     workspace = resolved.workspace
-    with st.container(key="data-train-upload", width="content"):
-        upload("Upload a table", "train-upload", _use_table, messages, label_visibility="collapsed", width=96)
     label = "Example" if workspace.rows_example else "Random" if _is_readable(resolved) else "None"
     if workspace.uses_upload:
         label = text.short(workspace.train.name) if workspace.train else "Gone"
-    panel = st.popover(f"Data: {label}", key="data-panel", on_change="rerun")
+    if as_one:
+        panel = st.popover("Upload or view data", key="data-and-upload-panel", on_change="rerun")
+        _upload_button(panel, messages)
+    else:
+        _upload_button(st.container(width="content"), messages)
+        panel = st.popover(f"Data: {label}", key="data-panel", on_change="rerun")
     if panel.open:
         with panel.container(width=720, gap="xsmall"):
             _held_out_controls(resolved.workspace)
             _preview(resolved)
+
+
+def _upload_button(parent: DeltaGenerator, messages: DeltaGenerator) -> None:
+    with parent.container(key="data-train-upload", width="content"):
+        upload("Upload a table", "train-upload", _use_table, messages, label_visibility="collapsed", width=96)
 
 
 def explain_refusal(resolved: Resolved, error: PsddError) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from pages.widgets import state, text, work
 from pages.widgets.gallery import examples_button
+from pages.widgets.settings import with_hint
 from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.formula import Formula
@@ -42,14 +43,10 @@ def formula_input() -> None:
     with st.container(
         horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall", key="formula-input"
     ):
-        state.Field("formula").widget(
-            st.text_area,
-            "Formula",
-            height="content",
-            help=_SYNTAX,
-            placeholder="(A | B) & ~C",
-            commit=_retype,
-        )
+        with with_hint("formula", _SYNTAX, stretch=True):
+            state.Field("formula").widget(
+                st.text_area, "Formula", height="content", placeholder="(A | B) & ~C", commit=_retype
+            )
         examples_button()
 
 

@@ -12,6 +12,7 @@ from pages.widgets.formula import formula_as_read, formula_input, worlds_allowed
 from pages.widgets.suggested_rules import rules_button
 from pages.widgets.summary import data_summary, setting_badges
 from psdd_core.errors import PsddError
+from psdd_core.workspace.editing import is_opening
 from psdd_core.workspace.resolved import Resolved
 
 Shows = Literal["selected", "selected, on the data", "sampled", "its own"]
@@ -38,7 +39,7 @@ def header(
     with first:
         with st.container():
             formula_input()
-        data_buttons(resolved, below)
+        data_buttons(resolved, below, as_one=shows == "sampled" and is_opening(workspace))
         controls()
     with second:
         tabs()
@@ -109,4 +110,7 @@ def _summary(resolved: Resolved, shows: Shows) -> None:
         as_read = formula_as_read(formula)
     sampled = shows != "its own" and workspace.selected == "sampled"
     badges = setting_badges(workspace, sampled, in_sight=() if shows == "selected" else ("marginalize",))
-    st.markdown(" ".join([*sentences, *badges]), help=as_read)
+    # The style sheet sees this key, and keeps the formula box low so that the page has room.
+    is_long = workspace.example is not None and workspace.formula.count("\n") > 3
+    with st.container(key="long-example" if is_long else None):
+        st.markdown(" ".join([*sentences, *badges]), help=as_read)

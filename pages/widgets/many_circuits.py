@@ -22,9 +22,9 @@ _LEARNED: Final = None
 _SAME_SCORE = 0.005
 """Log-likelihoods that are closer than this are not worth telling apart."""
 _LEGEND = (
-    "Each pair of boxes is an element, with its prime in blue and its sub in orange. X? is a leaf that gives "
-    "X a probability, and thick edges have large weights. Of a large circuit only the top is drawn. Under "
-    "the bars, a dark dot means true. The log-likelihood is a mean over held-out rows, and higher is better."
+    "A pair of boxes is an element. Letters are the variables' initials, and X? is a leaf where X may be "
+    "true or false. Under the bars, a dark dot means true. A higher log-likelihood is better, and is "
+    "measured on held-out rows. Thick edges have large weights. Of a large circuit, only the top is drawn."
 )
 
 
@@ -75,7 +75,7 @@ def many_circuits_view(resolved: Resolved) -> None:
         )
     card_grid(cards, "circuits", "many-circuits")
     note = LEARNED_AGAIN if resolved.scoring_learns_again else ""
-    st.caption(text.literal(f"{drawn[0].legend} {_LEGEND} {note}"))
+    st.caption(text.literal(f"{_LEGEND} {drawn[0].legend} {note}"))
 
 
 def _circuits(scoring: Resolved) -> dict[int | None, Circuit]:

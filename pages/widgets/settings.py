@@ -29,7 +29,7 @@ def sampler_controls(
     last_seed_shown: Callable[[], int | None] = lambda: None, elsewhere: Collection[str] = ()
 ) -> None:
     """Sample again goes on from `last_seed_shown`. The page shows the settings in `elsewhere` itself."""
-    with _hinted("ordering", _ORDERING):
+    with with_hint("ordering", _ORDERING):
         ordering = state.Kept("ordering", _ordering_in_force())
         ordering.widget(
             st.text_input, "Prime ordering", placeholder="random", width=130, commit=_set_ordering
@@ -46,7 +46,7 @@ def sampler_controls(
 
 
 def setting_widget(name: str, hinted: bool = False, **options: Any) -> None:
-    """The widget that suits the setting's declaration in `sampling/settings.py`. See `_hinted`."""
+    """The widget that suits the setting's declaration in `sampling/settings.py`. See `with_hint`."""
     setting = SETTINGS[name]
     make: Callable[..., Any] = st.text_input
     if setting.kind is bool:
@@ -63,14 +63,14 @@ def setting_widget(name: str, hinted: bool = False, **options: Any) -> None:
         if setting.default is None:
             options |= {"value": None, "placeholder": setting.unset}
     help = text.literal(setting.help)
-    with _hinted(name, help) if hinted else nullcontext():
+    with with_hint(name, help) if hinted else nullcontext():
         Field(name).widget(make, setting.label, help=None if hinted else help, **options)
 
 
 @contextmanager
-def _hinted(name: str, hint: str) -> Iterator[None]:
+def with_hint(name: str, hint: str, stretch: bool = False) -> Iterator[None]:
     """Give the block's widget a hint that shows under the pointer. Unlike a help icon, it adds no control."""
-    with st.container(key=f"hinted-{name}", width="content", gap=None):
+    with st.container(key=f"hinted-{name}", width="stretch" if stretch else "content", gap=None):
         yield
         st.caption(hint)
 

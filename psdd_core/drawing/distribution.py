@@ -67,9 +67,9 @@ class WorldBars:
     def legend(self) -> str:
         sentences = [self.subject]
         if self.frequencies is not None:
-            sentences.append("Orange lines mark the data.")
+            sentences.append("Orange marks the data.")
         if self.forbidden.any():
-            sentences.append("Hatching means impossible.")
+            sentences.append("Hatched is impossible.")
         return " ".join(sentences)
 
     def figure(self, width: float = 640, height: float = 135, tallest: float = 0) -> Figure:
@@ -131,7 +131,7 @@ def world_bars(model: Psdd, data: Rows | Cases | None = None, picture: Picture |
     cases = None if data is None or not Cases.of(data).total else Cases.of(data)
     every = list(located(model.variables, model.columns))
     if _fit(every):
-        return _over_columns(model, cases, every, "Each bar is the probability of one world.")
+        return _over_columns(model, cases, every, "A bar is a world's probability.")
     if picture and picture.artist and (pictured := _pictured(model, cases, every, picture)):
         return pictured
     chosen = _most_dependent(every, cases)
@@ -210,7 +210,7 @@ def _measured(
             frequencies = np.array([cases.sum((seen == world).all(1)) / known for world in values])
     # A weight of 0 does not make a world impossible, so the logic is read with equal weights.
     logics = [uniform(group[0][0]).log_likelihoods(worlds) for group in by_structure(model)]
-    forbidden, probabilities = np.isneginf(logics).all(0), np.exp(model.log_likelihoods(worlds))
+    forbidden, probabilities = np.asarray(np.isneginf(logics).all(0)), np.exp(model.log_likelihoods(worlds))
     shown = tuple(column for column, _ in columns)
     return WorldBars(shown, values, probabilities, forbidden, frequencies, subject, pictures)
 

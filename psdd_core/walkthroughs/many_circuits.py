@@ -22,7 +22,7 @@ from psdd_core.progress import report
 from psdd_core.rows import Cases, Floats
 from psdd_core.sampling.sampler import compile_circuit
 
-_WIDTH, _CIRCUIT_HEIGHT, _BARS_HEIGHT = 420, 88, 126
+_WIDTH, _CIRCUIT_HEIGHT, _BARS_HEIGHT = 420, 82, 120
 _MOST_SEEDS, _ELEMENTS_TRIED = 40, 4_000
 """A search through seeds ends after this many seeds, or once its circuits add up to this many elements."""
 _ROWS_COMPARED, _SAME_LOG_PROBABILITY = 200, 0.05

@@ -28,6 +28,11 @@ def opening_workspace() -> Workspace:
     return Workspace().with_example(OPENING_EXAMPLE)
 
 
+def is_opening(workspace: Workspace) -> bool:
+    """Whether the visitor still has the opening example, for which Explore keeps fewer controls in sight."""
+    return workspace.example is OPENING_EXAMPLE and not workspace.uses_upload
+
+
 def with_typed_formula(workspace: Workspace, formula: str, workers: RemoteCalls) -> Workspace:
     """Set the formula. A new formula deselects a stored model.
 

@@ -54,7 +54,7 @@ def test_a_table_of_values_from_upload_to_prediction_and_filling(app):
     app.click("Row by row", role="radio")
     scored = saved(app, "Download the table")
     assert [line[:6] for line in scored] == lines
-    assert [(line[0], line[-2]) for line in scored[1:] if line[-2]] == [("P007", "Age < 17 → Travel ≠ drive")]
+    assert [(line[0], line[-2]) for line in scored[1:] if line[-2]] == [("P007", "age < 17 → travel ≠ drive")]
 
     app.click("Predict a column", role="radio")
     app.page.get_by_role("radio", name="Ensemble").last.click()
@@ -86,7 +86,7 @@ def test_how_a_table_is_read_can_be_changed_and_undone(app):
     assert "cannot be forty" in app.text()
     assert app.field("Cut points").input_value() == "30, forty"
     app.fill("Cut points", "30, 40")
-    assert "12 of 16 worlds over 4 variables" in app.text()
+    assert "all 12 worlds over 3 variables" in app.text()
     link = app.page.url
     choose(app, "Kind", "Carried along")
     choose(app, "Kind", "Number")

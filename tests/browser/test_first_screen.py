@@ -4,10 +4,13 @@ from playwright.sync_api import expect
 
 from tests.browser.linked import link_fields
 
-CONTROLS = "button, input:not([type=file]), textarea, select, summary, [role=slider], [role=tab]"
+CONTROLS = (
+    "button, input:not([type=file]), textarea, select, summary, [role=slider], [data-testid=stTopNavLink]"
+)
 IN_SIGHT = """controls => controls.filter((control) => {
     const box = (control.closest("label") ?? control).getBoundingClientRect();
-    return control.checkVisibility({ visibilityProperty: true }) && box.width > 1 && box.top < innerHeight;
+    const shown = control.checkVisibility({ visibilityProperty: true }) && box.width > 1;
+    return shown && box.top + 5 < innerHeight;
 }).map((control) => control.ariaLabel ?? control.innerText)"""
 
 
@@ -21,6 +24,10 @@ def test_the_first_screen_says_what_a_psdd_is_for_and_has_few_controls(app):
     assert app.field("Formula").input_value().startswith("Rain → Wet")
     controls = app.page.locator(CONTROLS).evaluate_all(IN_SIGHT)
     assert "Forward" in controls and len(controls) <= 25, controls
+
+    app.click("Upload or view data")
+    app.upload(("mine.csv", b"X,Y\n" + b"1,0\n0,1\n" * 10))
+    expect(app.page.get_by_role("button", name="Data: mine.csv")).to_be_visible()
 
     one_line = app.field("Formula").bounding_box()["height"]
     app.field("Formula").fill("\n".join(f"A{n} | B" for n in range(6)))

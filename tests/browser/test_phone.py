@@ -85,4 +85,5 @@ def test_the_menu_closes_and_controls_leave_the_drawing_in_sight(phone):
     menu.get_by_role("link", name="Course").tap()
     expect(menu).to_have_attribute("data-collapsed", "true")
     phone.settle()
-    assert drawings(phone).bounding_box()["y"] < phone.page.get_by_text("Try it.").bounding_box()["y"]
+    expect(phone.page.get_by_text("Try it.")).to_be_visible()
+    assert drawings(phone).bounding_box()["width"] > 0.85 * WIDTH

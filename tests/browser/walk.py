@@ -50,7 +50,7 @@ PANELS = {
 }
 VIEWS = {
     "explore": ["Steps", "Finished circuit", "Many circuits"],
-    "likelihood": ["Many circuits", "Against p", "Row by row", "Predict a column"],
+    "likelihood": ["Many circuits", "Effect of p", "Row by row", "Predict a column"],
     "query": [
         "Answers",
         "Arithmetic",
