@@ -16,7 +16,7 @@ from psdd_core.drawing.shapes import Figure
 from psdd_core.drawing.static import StaticDrawing
 from psdd_core.examples.catalogue import EXAMPLES
 from psdd_core.walkthroughs.following import Followed
-from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.sampler.story import sampler_story
 from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.stills import Still
@@ -45,7 +45,7 @@ def introduction() -> Iterator[tuple[str, Figure]]:
     yield "logic", logic.figure("circuit", ["highlights"])
     yield "vtree", logic.figure("vtree", ["highlights"])
     viewer = Viewer(
-        Window(run, Place()).fitted(fitted), followed=Followed("A day with the hose", (0, 1, 1, 0))
+        Window(run, Location()).fitted(fitted), followed=Followed("A day with the hose", (0, 1, 1, 0))
     )
     drawing = StaticDrawing(viewer.top_elements(fitted.size).svg)
     for id, mark in viewer.path.marks.items():

@@ -16,7 +16,7 @@ from psdd_core.learners.sampled import Sampler
 from psdd_core.logic.bdd.compilation import count_models
 from psdd_core.logic.truth import holds
 from psdd_core.sampling.settings import Settings
-from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.sampler.story import sampler_story
 
 TYPED = {
@@ -30,7 +30,7 @@ def assert_explored(formula, models):
     """What Explore computes: the count in its header, the run, and the first steps."""
     run = Sampler(Settings()).run(formula, None)
     assert count_models(formula) == run.models == psdd.query(run.circuit).model_count() == models
-    assert sampler_story(run, Place()).walkthrough.frames
+    assert sampler_story(run, Location()).walkthrough.frames
     assert all(check(run.circuit, formula).values())
     return run.circuit
 

@@ -14,7 +14,7 @@ from psdd_core.circuit.mixture import members
 from psdd_core.drawing.circuit import Notation
 from psdd_core.errors import PsddError
 from psdd_core.sampling.settings import Override
-from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.sampler.story import Story
 from psdd_core.walkthroughs.walkthrough import Event
 from psdd_core.workspace.jobs.circuit_drawing import CircuitDrawing, table_cases
@@ -51,8 +51,8 @@ step = state.Linked[int | None]("step", None, _sampler_key)
 member = state.Kept("member", 0, _circuit_key)
 node = state.Linked[tuple[int, ...]]("node", (), _member_key)
 """Where to look in a large circuit: how many of the node's elements to skip, and then the node's address."""
-_visited_places = state.Kept[tuple[Place, ...]]("visited-places", (), _member_key)
-"""The places that the user has visited, so that Up returns to the same page of a node's elements."""
+_visited_locations = state.Kept[tuple[Location, ...]]("visited-locations", (), _member_key)
+"""The locations that the user has visited, so that Up returns to the same page of a node's elements."""
 _changed_choice = state.Kept[Override | None]("changed-choice", None, _sampler_key)
 """The override that was just made or undone, until the player has been sent to the step of its choice."""
 _effects_asked_at = state.Linked[int | None]("effects", None, lambda: (_sampler_key(), node.value))
@@ -68,7 +68,7 @@ def steps_view(resolved: Resolved) -> None:
     if override := _changed_choice.value:
         # The choice may have been made in another part of a large circuit, or that part may have moved.
         if story.frame_of(override) is None and not resolved.refused_override:
-            _open(work.run(resolved.run_inputs.drawn_place, override.address))
+            _open(work.run(resolved.run_inputs.drawn_location, override.address))
             story = _story(resolved)
         step.value, _changed_choice.value = story.frame_of(override), None
     on_action = partial(_act, resolved, story)
@@ -85,7 +85,7 @@ def finished_view(resolved: Resolved) -> None:
             choose = partial(st.selectbox, label_visibility="collapsed", width=150)
             member.widget(choose, "Member", range(count), format_func=lambda at: f"Member {at + 1}")
         drawing = CircuitDrawing.of(resolved, min(member.value, count - 1))
-        drawing = replace(drawing, place=Place.linked(node.value), notation=notation.value)
+        drawing = replace(drawing, location=Location.linked(node.value), notation=notation.value)
         try:
             followed = following.follow_controls(resolved, drawing.circuit, node.reset)
             drawing = replace(drawing, followed=followed)
@@ -123,7 +123,7 @@ def _undo() -> None:
 def _story(resolved: Resolved) -> Story:
     request = effects_request(resolved, _effects_asked_at.value)
     try:
-        return work.run(resolved.run_inputs.story, Place.linked(node.value), request)
+        return work.run(resolved.run_inputs.story, Location.linked(node.value), request)
     except PsddError as error:
         if _effects_asked_at.value is None:
             raise
@@ -138,13 +138,13 @@ def _act(resolved: Resolved, shown: Story | CircuitDrawing, event: Event) -> Non
         return  # The click arrived together with a change that has replaced its circuit.
     match event.name, shown:
         case "open", _:
-            _open(_place(event))
+            _open(_location(event))
         case "up", _:
-            above = _place(event)
-            _open(next((page for page in _visited_places.value if page.address == above.address), above))
+            above = _location(event)
+            _open(next((page for page in _visited_locations.value if page.address == above.address), above))
         case "jump", _:
             drawing = shown if isinstance(shown, CircuitDrawing) else CircuitDrawing.of(resolved)
-            _open(work.run(drawing.place_of, *event.value))
+            _open(work.run(drawing.location_of, *event.value))
         case "weight", _:
             _clicked_weight.value = None if _clicked_weight.value == event.value else event.value
         case "effects", _:
@@ -156,13 +156,13 @@ def _act(resolved: Resolved, shown: Story | CircuitDrawing, event: Event) -> Non
             _changed_choice.value = override
 
 
-def _place(event: Event) -> Place:
+def _location(event: Event) -> Location:
     address, skip = event.value
-    return Place(tuple(address), skip)
+    return Location(tuple(address), skip)
 
 
-def _open(place: Place) -> None:
-    left = Place.linked(node.value)
-    _visited_places.value = left, *(page for page in _visited_places.value if page.address != left.address)
-    node.value = () if place == Place() else (place.skip, *place.address)
+def _open(location: Location) -> None:
+    left = Location.linked(node.value)
+    _visited_locations.value = left, *(page for page in _visited_locations.value if page.address != left.address)
+    node.value = () if location == Location() else (location.skip, *location.address)
     step.reset()

@@ -56,14 +56,14 @@ def picture(
     """The contents of the file that `draw` writes."""
     from psdd_core.drawing.export import Format, render
     from psdd_core.drawing.vtree import vtree_graph
-    from psdd_core.walkthroughs.viewer import Viewer, circuit_meanings
+    from psdd_core.walkthroughs.viewer import Viewer, circuit_labels
 
     limits.check(elements, limits.DRAWN_ELEMENTS, "The picture", "elements")
     if isinstance(model, Vtree):
         return render(vtree_graph(model, limit=elements), cast(Format, format))
     members = parts(as_psdd(model, "drawn"))
     circuit, weight = max(members, key=lambda member: member[1])
-    viewer = Viewer(circuit_meanings(circuit), notation=notation)
+    viewer = Viewer(circuit_labels(circuit), notation=notation)
     if len(members) > 1:
         log.warning("Drawing the main member of %d, which has weight %.3g.", len(members), weight)
     if not (excerpt := viewer.top_elements(elements)).whole:

@@ -20,8 +20,8 @@ from psdd_core.drawing.layout import (
     NEUTRAL,
     PRIME,
     SUB,
+    BoxContent,
     DotGraph,
-    Face,
     cell,
     digraph,
     label,
@@ -71,7 +71,7 @@ def visible_part(
     return part
 
 
-def ways_on(circuit: Circuit, part: Part) -> dict[str, tuple[int, int]]:
+def parts_behind_marks(circuit: Circuit, part: Part) -> dict[str, tuple[int, int]]:
     """For the id of each ⊞, the `root` and `skip` for `visible_part` that show what it hides."""
     ways = {}
     for node, shown in part.items():
@@ -124,7 +124,7 @@ def circuit_graph(
     part: Part | None = None,
     notation: Notation = "boxes",
     *,
-    captions: Mapping[int, Face] | None = None,
+    captions: Mapping[int, BoxContent] | None = None,
     weights: bool = True,
     prefix: str = "",
     inline: bool = False,
@@ -159,7 +159,7 @@ def circuit_graph(
         text = label(leaf_label(node))
         graph.node(name, text, id=f"{prefix}n{node}", shape="box", fillcolor=colour)
 
-    def cell_label(child: int) -> Face:
+    def cell_label(child: int) -> BoxContent:
         if not circuit.elements(child):
             return leaf_label(child)
         return labels.get(child, "") if inline and not part[child] else "•"
@@ -176,7 +176,7 @@ def circuit_graph(
             edge, child = f"{prefix}{port}{number}", int(side[number])
             looks = {"bgcolor": colour, "width": width_for(side[list(siblings)].tolist())}
             if circuit.elements(child) and inline and not part[child]:
-                boxes.append(graph.face_cell(cell_label(child), f"{prefix}n{child}", "⊞", **looks))
+                boxes.append(graph.content_cell(cell_label(child), f"{prefix}n{child}", "⊞", **looks))
             elif circuit.elements(child):
                 colours.setdefault(child, colour)
                 boxes.append(cell("•", port=port, **looks))
@@ -207,7 +207,7 @@ def circuit_graph(
         elif elements or not inline or not at:
             shape = {"shape": "box", "style": "filled,rounded"} if labels.get(node) else {"shape": "circle"}
             content, mark = labels.get(node, "∨" if notation == "gates" else ""), "" if elements else "⊞"
-            graph.face_node(name, content, prefix + name, mark, fillcolor=colours.get(node, "white"), **shape)
+            graph.content_node(name, content, prefix + name, mark, fillcolor=colours.get(node, "white"), **shape)
         paging(node, "b")
         for number in elements:
             words, looks = [notes[number]] if notes and number in notes else [], {}

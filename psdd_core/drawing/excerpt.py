@@ -15,7 +15,7 @@ _LEVEL_HEIGHT = 90
 """The least height, in points, that another level of nodes adds to a drawing."""
 
 
-class Room(NamedTuple):
+class Space(NamedTuple):
     """The size of a drawing, in points, that a laptop shows with its smallest type at 11 pixels."""
 
     width: float
@@ -26,8 +26,8 @@ class Room(NamedTuple):
         return width <= self.width and height <= self.height
 
 
-STAGE = Room(1290, 450)
-ABOVE_STRIP = Room(1290, 340)
+STAGE = Space(1290, 450)
+ABOVE_STRIP = Space(1290, 340)
 """What is left of the stage above the map or the bars."""
 
 
@@ -78,48 +78,48 @@ class Excerpt:
         return which
 
 
-def whole_in(room: Room, style: CircuitStyle) -> Excerpt | None:
+def whole_in(space: Space, style: CircuitStyle) -> Excerpt | None:
     """The whole circuit, or None if it does not fit."""
     circuit = style.circuit
     if circuit.size > MOST_ELEMENTS:
         return None
     whole = Excerpt(style, visible_part(circuit, None, MOST_ELEMENTS, MOST_ELEMENTS))
-    return whole if room.holds(whole.svg) or not circuit.size else None
+    return whole if space.holds(whole.svg) or not circuit.size else None
 
 
-def page_in(room: Room, style: CircuitStyle, top: int, skip: int = 0) -> Excerpt:
+def page_in(space: Space, style: CircuitStyle, top: int, skip: int = 0) -> Excerpt:
     """The node `top`, with as many of its elements after the first `skip` as fit."""
     count = min(_MOST_ON_A_PAGE, len(style.circuit.elements(top)) - skip)
     while True:
         page = Excerpt(style, visible_part(style.circuit, top, count, count, skip))
         width, height = size_of(page.svg)
         # Fewer elements make a drawing lower only if they are stacked.
-        share = min(room.width / width, room.height / height if page.sideways else 1)
+        share = min(space.width / width, space.height / height if page.sideways else 1)
         if share >= 1 or count <= 1:
             return page
         count = max(1, min(count - 1, int(count * share)))
 
 
-def page_before(room: Room, style: CircuitStyle, top: int, skip: int) -> int:
+def page_before(space: Space, style: CircuitStyle, top: int, skip: int) -> int:
     """The `skip` of a page that reaches up to the page at `skip`. Pages differ in how many elements fit."""
     start = max(0, skip - _MOST_ON_A_PAGE)
-    while start + (count := page_in(room, style, top, start).drawn) < skip:
+    while start + (count := page_in(space, style, top, start).drawn) < skip:
         start = skip - count
     return start
 
 
-def most_in(room: Room, style: CircuitStyle, top: int, skip: int = 0) -> Excerpt:
+def most_in(space: Space, style: CircuitStyle, top: int, skip: int = 0) -> Excerpt:
     """A page of the node `top` and, if that leaves space, some of the nodes below it."""
-    page = page_in(room, style, top, skip)
+    page = page_in(space, style, top, skip)
     width, height = size_of(page.svg)
-    if width > 0.65 * room.width or page.drawn < len(page.circuit.elements(top)):
+    if width > 0.65 * space.width or page.drawn < len(page.circuit.elements(top)):
         return page
-    most_levels = 3 if page.sideways else 1 + int((room.height - height) // _LEVEL_HEIGHT)
+    most_levels = 3 if page.sideways else 1 + int((space.height - height) // _LEVEL_HEIGHT)
     tried = [page.part]
     for levels, more in product(range(min(3, most_levels), 1, -1), (16, 8, 4)):
         part = visible_part(page.circuit, top, page.drawn + more, _MOST_ON_A_PAGE, levels=levels)
         if part not in tried:
             tried.append(part)
-            if room.holds((deeper := Excerpt(style, part)).svg):
+            if space.holds((deeper := Excerpt(style, part)).svg):
                 return deeper
     return page

@@ -10,7 +10,7 @@ from psdd_core.drawing.chances import Chances
 from psdd_core.drawing.circuit import Notation, Part, circuit_graph, leaf_text
 from psdd_core.drawing.column_leaves import NO_SOURCE, ColumnLeaf, DrawnCircuit
 from psdd_core.drawing.formulas import cut_short, told_apart, wrap
-from psdd_core.drawing.layout import DotGraph, Face, short_name
+from psdd_core.drawing.layout import BoxContent, DotGraph, short_name
 from psdd_core.drawing.names import scope_text, values_text
 from psdd_core.drawing.pictures import Picture
 from psdd_core.drawing.shapes import Figure
@@ -67,7 +67,7 @@ class NodeLabels:
             for node, source in zip(nodes, sources, strict=True)
         ]
 
-    def contents(self, part: Part, pictures: bool = True) -> Mapping[int, Face]:
+    def contents(self, part: Part, pictures: bool = True) -> Mapping[int, BoxContent]:
         """The label of each decision node in the part, and of each column's leaf."""
         circuit, top = self.circuit, next(iter(part))
         # If little of the circuit is drawn, an example's pictures tell more than formulas do.
@@ -75,7 +75,7 @@ class NodeLabels:
         pictures = pictures and self.picture.artist is not None
         if pictures and partial:
             self.chances(list(part))  # One pass serves all the nodes.
-        found: dict[int, Face] = {}
+        found: dict[int, BoxContent] = {}
         line = _LONG_LINE if self._is_sideways(part) else _SHORT_LINE
         for node, elements in part.items():
             for side in circuit.prime, circuit.sub:
@@ -114,7 +114,7 @@ class NodeLabels:
     def _expr(self, node: int) -> Expr | None:
         return self.find_formula(int(self.drawn.source[node]))
 
-    def _top_label(self, node: int, pictured: bool, line: int) -> Face:
+    def _top_label(self, node: int, pictured: bool, line: int) -> BoxContent:
         if node in self.drawn.leaves:
             return self._leaf_label(node)
         if not self.circuit.elements(node):
@@ -130,7 +130,7 @@ class NodeLabels:
 
     def _siblings(
         self, nodes: list[int], part: Part, pictures: bool, always: bool, line: int
-    ) -> dict[int, Face]:
+    ) -> dict[int, BoxContent]:
         """Label the primes, or the subs, of one node. Either all of them get a picture or none does."""
         if pictures and (always or not all(self.formula(node, SHORT_FORMULA) for node in nodes)):
             figures: Sequence[Figure] = self.picture.small(self.chances(nodes))

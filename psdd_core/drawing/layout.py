@@ -14,7 +14,7 @@ import graphviz
 from psdd_core.drawing.fonts import STAND_INS, graphviz_with_fonts
 from psdd_core.drawing.shapes import FONT, Figure, printable
 
-Face = str | Figure
+BoxContent = str | Figure
 """What a node or a table cell shows: a text, or a small picture."""
 
 # Drawings are dark on light. The player inverts their lightness for a dark theme.
@@ -42,24 +42,24 @@ class DotGraph(graphviz.Digraph):  # type: ignore[misc]
         self.figures: dict[str, tuple[Figure, bool]] = {}
         """For the id of each such box: its figure, and whether a mark stands beside the figure."""
 
-    def face_node(self, name: str, face: Face, id: str, mark: str = "", **attributes: str) -> None:
-        """Add a node that shows `face`. `mark` is a short sign that follows the text or the figure."""
-        if isinstance(face, str):
+    def content_node(self, name: str, content: BoxContent, id: str, mark: str = "", **attributes: str) -> None:
+        """Add a node that shows `content`. `mark` is a short sign that follows the text or the figure."""
+        if isinstance(content, str):
             # Browsers set a long line a little wider than Graphviz measures it.
-            margin = f"{0.1 + max(map(len, face.split(chr(10)))) / 600:.2f},0.03"
-            self.node(name, label(f"{face} {mark}".strip()), id=id, margin=margin, **attributes)
+            margin = f"{0.1 + max(map(len, content.split(chr(10)))) / 600:.2f},0.03"
+            self.node(name, label(f"{content} {mark}".strip()), id=id, margin=margin, **attributes)
             return
-        width, height = self._reserve(face, id, mark)
+        width, height = self._reserve(content, id, mark)
         corner = table([self._blank(width, height, mark, border="0")])
         self.node(
             name, corner, id=id, **attributes | {"shape": "box", "style": "filled,rounded", "margin": "0.02"}
         )
 
-    def face_cell(self, face: Face, id: str, mark: str = "", **attributes: str) -> str:
-        """Return a table cell that shows `face`. Give a `bgcolor`, or Graphviz draws no outline to fill."""
-        if isinstance(face, str):
-            return cell(f"{face} {mark}".strip(), id, **attributes)
-        return self._blank(*self._reserve(face, id, mark), mark, id=id, **attributes)
+    def content_cell(self, content: BoxContent, id: str, mark: str = "", **attributes: str) -> str:
+        """Return a table cell that shows `content`. Without a `bgcolor`, a picture is not drawn."""
+        if isinstance(content, str):
+            return cell(f"{content} {mark}".strip(), id, **attributes)
+        return self._blank(*self._reserve(content, id, mark), mark, id=id, **attributes)
 
     def _reserve(self, figure: Figure, id: str, mark: str) -> tuple[int, int]:
         """Note the figure for `svg`, and return the width and height of the box that it needs."""

@@ -51,7 +51,7 @@ class PathStyle:
                     content = self._content(child, part)
                     width = cell_width([content])
                     rows.append(
-                        [graph.face_cell(content, f"n{child}", port=port, bgcolor=colour, width=width)]
+                        [graph.content_cell(content, f"n{child}", port=port, bgcolor=colour, width=width)]
                     )
                 graph.node(f"e{element}", table(*rows), id=f"e{element}", shape="plain")
                 weight = label(weight_text(factor)) if (factor := self.turns[node].log_factor) else None

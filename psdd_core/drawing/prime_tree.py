@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from psdd_core.drawing.formulas import wrap
-from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, Face
+from psdd_core.drawing.layout import MUTED, NEUTRAL, PRIME, SUB, BoxContent
 from psdd_core.drawing.shapes import FONT, Figure, box, line, polygon, text, text_width
 
 # All sizes are in points.
@@ -32,7 +32,7 @@ class TreeNode:
     id: str
     kind: Literal["test", "skipped", "note", "element"]
     label: str = ""
-    sides: Sequence[Face] = ()
+    sides: Sequence[BoxContent] = ()
     """An element's prime and sub. Their cells have the ids `{id}p` and `{id}s`."""
     tag: Callable[[int], str] | None = None
     """Given a number of characters, returns the remaining formula cut to that length. Its id is `{id}t`."""
@@ -197,7 +197,7 @@ def _width(node: TreeNode) -> float:
     return max(_BOX_HEIGHT, _size(node.label)[0]) if node.label else 12
 
 
-def _size(content: Face) -> tuple[float, float]:
+def _size(content: BoxContent) -> tuple[float, float]:
     """The width and height of a box around a text or a picture."""
     if isinstance(content, Figure):
         return content.width + 2 * _PADDING, content.height + 2 * _PADDING
@@ -205,7 +205,7 @@ def _size(content: Face) -> tuple[float, float]:
     return max(text_width(each, _FONT_SIZE) for each in lines) + 2 * _PADDING, len(lines) * _LINE_HEIGHT + 4
 
 
-def _centred(content: Face, x: float, y: float) -> str:
+def _centred(content: BoxContent, x: float, y: float) -> str:
     if isinstance(content, Figure):
         return content.placed(x - content.width / 2, y - content.height / 2)
     lines = content.split("\n")

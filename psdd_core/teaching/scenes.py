@@ -36,8 +36,8 @@ from psdd_core.sampling.steps import Compressed, Dropped
 from psdd_core.teaching.lessons import Setup
 from psdd_core.walkthroughs import properties
 from psdd_core.walkthroughs.counting import fitting, model_by_model, striking_out
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.networks import multiplying, posteriors
-from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.walkthroughs.query.story import query_story
 from psdd_core.walkthroughs.sampler.effects import EffectsRequest
@@ -156,7 +156,7 @@ def _vtree(setup: Setup) -> Scene:
 def _whole(setup: Setup) -> Scene:
     """A large circuit: its top, and the map of the whole."""
     run, (rows, _) = _run(setup), setup.data()
-    whole = Viewer(Window(run, Place()).fitted(fit(run.circuit, rows))).walkthrough("A large circuit", "")
+    whole = Viewer(Window(run, Location()).fitted(fit(run.circuit, rows))).walkthrough("A large circuit", "")
     views = {key: view for key, view in whole.views.items() if key in ("circuit", "map")}
     return Scene(_size(run), replace(whole, views=views, frames=[Frame("")]))
 
@@ -290,7 +290,7 @@ def _run(setup: Setup) -> Run:
 
 def _window(run: Run) -> Window:
     """The whole circuit, with its formulas worded as in the tree of primes."""
-    window = Window(run, Place())
+    window = Window(run, Location())
     PrimeTree(window, run.circuit.root, run.steps(run.root))
     return window
 

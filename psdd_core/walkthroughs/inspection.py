@@ -6,34 +6,34 @@ from itertools import chain
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.drawing import vtree
-from psdd_core.drawing.circuit import LEGENDS, ways_on
-from psdd_core.drawing.excerpt import ABOVE_STRIP, Excerpt, Room, page_before
+from psdd_core.drawing.circuit import LEGENDS, parts_behind_marks
+from psdd_core.drawing.excerpt import ABOVE_STRIP, Excerpt, Space, page_before
 from psdd_core.drawing.labels import NodeLabels
 from psdd_core.drawing.layout import svg
 from psdd_core.drawing.names import scope_text
 from psdd_core.drawing.pictures import picture_svg
 from psdd_core.logic.names import counted
 from psdd_core.sampling.draft import Address
-from psdd_core.walkthroughs.place import Place, addresses
+from psdd_core.walkthroughs.location import Location, addresses
 from psdd_core.walkthroughs.walkthrough import Action, Card, Table, View, Worlds
 
 Facts = Callable[[int, Address], Sequence[tuple[str, str]]]
 """Gives the lines of a node's card that only the caller knows, such as the number of its models."""
-_CORNER = Room(365, 200)
+_CORNER = Space(365, 200)
 _WHOLE_VTREE = 12
 """A vtree with more variables is never drawn whole in the corner."""
 
 
 class Inspection:
-    """Its actions hold the Place to go to. They are named "open", or "up" if they lead to an ancestor."""
+    """Its actions hold the Location to go to. They are named "open", or "up" if they lead to an ancestor."""
 
-    def __init__(self, labels: NodeLabels, excerpt: Excerpt, place: Place, facts: Facts) -> None:
-        self.labels, self.excerpt, self.place, self.facts = labels, excerpt, place, facts
+    def __init__(self, labels: NodeLabels, excerpt: Excerpt, location: Location, facts: Facts) -> None:
+        self.labels, self.excerpt, self.location, self.facts = labels, excerpt, location, facts
         self.circuit, self.part = excerpt.circuit, excerpt.part
-        self.addresses = addresses(self.circuit, self.part, place.address)
+        self.addresses = addresses(self.circuit, self.part, location.address)
 
     def view(self, legend: str = "") -> View:
-        labels, excerpt, address = self.labels, self.excerpt, self.place.address
+        labels, excerpt, address = self.labels, self.excerpt, self.location.address
         legend = legend or LEGENDS[labels.notation]
         if excerpt.pictured:
             legend = labels.picture.legend
@@ -41,10 +41,10 @@ class Inspection:
                 legend += " Here every model counts as equally likely."
         elif "ψ" in excerpt.svg:
             legend += " Each ψ names a formula that is too long to write."
-        ways_up = [Action("↑ Up", "up", Place.above(address))] if address else []
+        ways_up = [Action("↑ Up", "up", Location.above(address))] if address else []
         if address[1:]:
-            ways_up.append(Action("Top", "up", Place.above(address[:1])))
-        hint = "Click a ⊞ to look inside." if ways_on(self.circuit, self.part) else ""
+            ways_up.append(Action("Top", "up", Location.above(address[:1])))
+        hint = "Click a ⊞ to look inside." if parts_behind_marks(self.circuit, self.part) else ""
         return View(excerpt.title, excerpt.svg, legend, hint=hint, actions=ways_up)
 
     def vtree_view(self) -> View:
@@ -69,14 +69,14 @@ class Inspection:
 
     def clicks(self) -> dict[str, Action]:
         """The actions of the boxes that lead to a node's other elements. A node opens from its card."""
-        ways = ways_on(self.circuit, self.part)
-        if self.place.skip and (before := f"b{self.excerpt.top}") in ways:
+        ways = parts_behind_marks(self.circuit, self.part)
+        if self.location.skip and (before := f"b{self.excerpt.top}") in ways:
             ways[before] = (
                 self.excerpt.top,
-                page_before(ABOVE_STRIP, self.labels, self.excerpt.top, self.place.skip),
+                page_before(ABOVE_STRIP, self.labels, self.excerpt.top, self.location.skip),
             )
         return {
-            id: Action("More", "open", Place(self.addresses[node], skip))
+            id: Action("More", "open", Location(self.addresses[node], skip))
             for id, (node, skip) in ways.items()
             if self.part[node]
         }
@@ -104,8 +104,8 @@ class Inspection:
             Table((), [*self.facts(node, address), ("Scope", scope)])
         ]
         elements = circuit.elements(node)
-        if elements and address != self.place.address:
-            blocks.insert(0, Action("Open this node", "open", Place(address)))
+        if elements and address != self.location.address:
+            blocks.insert(0, Action("Open this node", "open", Location(address)))
         if pictured and (elements or node in labels.drawn.leaves):
             if labels.fitted:
                 blocks.append("Probabilities among the worlds that pass through this node:")

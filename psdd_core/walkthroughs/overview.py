@@ -58,7 +58,3 @@ def with_strip(walkthrough: Walkthrough, key: str, view: View) -> Walkthrough:
         replace(frame, views=[*frame.views, key]) if frame.views else frame for frame in walkthrough.frames
     ]
     return replace(walkthrough, views={**walkthrough.views, key: view}, frames=frames)
-
-
-def with_map(walkthrough: Walkthrough, view: View) -> Walkthrough:
-    return with_strip(walkthrough, "map", view)

@@ -7,7 +7,7 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.contrast import Contrast
 from psdd_core.drawing.circuit import LEGENDS
 from psdd_core.drawing.contrast import Contender, chart_legend, contrast_chart, verdict
-from psdd_core.drawing.excerpt import STAGE, Room, most_in, whole_in
+from psdd_core.drawing.excerpt import STAGE, Space, most_in, whole_in
 from psdd_core.drawing.layout import shorten
 from psdd_core.drawing.pictures import Picture, figure_svg
 from psdd_core.errors import PsddError
@@ -15,10 +15,10 @@ from psdd_core.figures import fixed
 from psdd_core.logic.names import counted
 from psdd_core.queries.divergence import divergence
 from psdd_core.rows import Cases
-from psdd_core.walkthroughs.viewer import circuit_meanings
+from psdd_core.walkthroughs.viewer import circuit_labels
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
-HALF = Room(0.62 * STAGE.width, STAGE.height)
+HALF = Space(0.62 * STAGE.width, STAGE.height)
 """The room for each of the two drawings."""
 UNCHANGED = "This circuit is kept. Now sample again, change a setting, or override a choice under Steps."
 
@@ -95,8 +95,8 @@ def _changes(kept: DescribedCircuit, now: DescribedCircuit) -> list[str]:
 
 
 def _drawing(title: str, circuit: Circuit, picture: Picture | None) -> View:
-    meanings = circuit_meanings(circuit, picture)
-    drawn = whole_in(HALF, meanings) or most_in(HALF, meanings, meanings.circuit.root)
+    labels = circuit_labels(circuit, picture)
+    drawn = whole_in(HALF, labels) or most_in(HALF, labels, labels.circuit.root)
     size = counted(circuit.size, "element")
     return View(
         f"{title}: {size if drawn.whole else f'the top {drawn.drawn} of {size}'}", drawn.svg, LEGENDS["boxes"]

@@ -28,12 +28,12 @@ from psdd_core.rows import Cases
 from psdd_core.sampling.draft import Address
 from psdd_core.walkthroughs.following import Followed, FollowedPath
 from psdd_core.walkthroughs.inspection import Facts, Inspection
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.overview import distribution_view, map_view
-from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.walkthrough import Action, Frame, View, Walkthrough
 
 JUMP = Action("Open", "jump", ())
-"""A click on the map. Its value is the drawn node and 0, which `Place.of` takes."""
+"""A click on the map. Its value is the drawn node and 0, which `Location.of` takes."""
 _MOST_WITH_FORMULAS = 2_000
 """The formulas of a circuit with more elements are not worked out from its structure."""
 _MOST_ON_A_PATH = 40
@@ -45,20 +45,20 @@ class Viewer:
     def __init__(
         self,
         labels: NodeLabels,
-        place: Place | None = None,
+        location: Location | None = None,
         notation: Notation = "boxes",
         followed: Followed | None = None,
     ) -> None:
         self.labels, self.circuit = replace(labels, notation=notation), labels.circuit
         self.path = FollowedPath(self.labels, followed) if followed else None
-        self.top, self.place = (place or Place()).find(self.circuit)
+        self.top, self.location = (location or Location()).find(self.circuit)
 
     def walkthrough(
         self, title: str, sentence: str, facts: Facts | None = None, rows: Cases | None = None
     ) -> Walkthrough:
         """One frame. If `rows` are given, the distribution is drawn too, with their frequencies marked."""
         excerpt, path = self.readable(), self.path
-        drawn = Inspection(self.labels, excerpt, self.place, facts or self._formula)
+        drawn = Inspection(self.labels, excerpt, self.location, facts or self._formula)
         views = {"circuit": self._view(drawn), "vtree": drawn.vtree_view()}
         if not excerpt.whole:
             views["map"] = map_view(self.circuit, drawn.addresses, JUMP, route=path.factors if path else None)
@@ -78,16 +78,16 @@ class Viewer:
 
     def readable(self) -> Excerpt:
         """The whole circuit if it fits. Otherwise a followed world's path, or else a page of the top node."""
-        room = STAGE if self.path else ABOVE_STRIP
-        if self.place == Place() and (whole := whole_in(room, self.labels)):
+        space = STAGE if self.path else ABOVE_STRIP
+        if self.location == Location() and (whole := whole_in(space, self.labels)):
             return whole
         if self.path and self.top in self.path.turns:
             return Excerpt(style := self.path.style, style.part(self.top, _MOST_ON_A_PATH))
-        return most_in(ABOVE_STRIP, self.labels, self.top, self.place.skip)
+        return most_in(ABOVE_STRIP, self.labels, self.top, self.location.skip)
 
     def top_elements(self, most: int) -> Excerpt:
         widest = most if self.circuit.size <= most else max(1, most // 5)
-        return Excerpt(self.labels, visible_part(self.circuit, self.top, most, widest, self.place.skip))
+        return Excerpt(self.labels, visible_part(self.circuit, self.top, most, widest, self.location.skip))
 
     def file(self, format: Format, excerpt: Excerpt) -> bytes:
         """A picture file. If it leaves anything out, it says so, and has the map beneath it."""
@@ -120,7 +120,7 @@ class Viewer:
         return [("Formula", formula)] if formula else []
 
 
-def circuit_meanings(
+def circuit_labels(
     circuit: Circuit, picture: Picture | None = None, column_leaves: bool = True
 ) -> NodeLabels:
     """The labels of a circuit that comes without its formulas, such as a learned or an uploaded one."""

@@ -128,7 +128,7 @@ def test_a_walkthrough_is_presented_and_replays_offline(app, browser, tmp_path):
     page.keyboard.press("PageDown")
     expect(sentence(page)).to_contain_text("To decompose")
     page.keyboard.press("f")
-    app.click("Download a figure")
+    app.playback("Download a figure")
     (file := tmp_path / "walkthrough.html").write_bytes(app.download("as an offline page"))
 
     with browser.new_context(offline=True) as context:

@@ -23,7 +23,7 @@ def test_the_figure_has_the_very_labels_that_the_screen_shows_at_that_step(app):
     for _ in range(5):
         page.get_by_role("button", name="Forward").click()
     shown = page.locator(".player .view .canvas").first.evaluate(SHOWN)
-    app.click("Download a figure")
+    app.playback("Download a figure")
     assert sorted(labels(app.download("SVG"))) == sorted(shown) and len(shown) > 4
     page.get_by_role("dialog").get_by_text("Subs", exact=True).click()
     app.settle()

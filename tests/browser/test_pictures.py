@@ -110,7 +110,7 @@ def test_an_uploaded_circuit_on_a_deep_vtree_is_mapped_and_opened(app):
 def test_offline_the_map_answers_and_no_click_is_promised(app, browser, tmp_path):
     app.open(**link("rankings"))
     expect(app.page.locator(".player")).to_contain_text("Click a ⊞")
-    app.click("Download a figure")
+    app.playback("Download a figure")
     (file := tmp_path / "walkthrough.html").write_bytes(app.download("as an offline page"))
     with browser.new_context(offline=True) as context:
         page = context.new_page()

@@ -48,7 +48,7 @@ def test_what_was_typed_outlasts_a_click_on_another_page(app):
 
 def test_what_was_typed_reaches_the_walkthroughs_file_and_outlasts_escape(app):
     app.open().field("Formula").fill("P | Q | R")
-    app.click("Download a figure")
+    app.playback("Download a figure")
     assert "PSDD for P ∨ Q ∨ R" in app.download("as an offline page").decode()
     app.page.keyboard.press("Escape")
     app.click("More")

@@ -12,7 +12,7 @@ from psdd_core.drawing.listing import in_brief
 from psdd_core.logic.bdd.bdds import Bdds
 from psdd_core.logic.columns.column import modelled
 from psdd_core.logic.syntax.parser import parse
-from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.location import Location
 from tests.circuit.brute import chain, random_circuit, worlds
 from tests.sampling import oracle
 
@@ -109,8 +109,8 @@ def test_a_worlds_factors_multiply_to_its_probability(seed):
 def test_a_click_on_the_map_leads_to_that_node_or_to_a_page_with_that_leaf(seed):
     circuit = random_circuit(seed, variables=5)
     for node in range(len(circuit.vnode)):
-        top, place = Place.of(circuit, node).find(circuit)
-        page = list(circuit.elements(top)[place.skip :][:6])
+        top, location = Location.of(circuit, node).find(circuit)
+        page = list(circuit.elements(top)[location.skip :][:6])
         assert top == node if circuit.elements(node) else node in {*circuit.prime[page], *circuit.sub[page]}
 
 

@@ -31,7 +31,7 @@ from psdd_core.walkthroughs.query.bars_figure import model_bars_figure
 from psdd_core.walkthroughs.query.evidence import EnteredEvidence
 from psdd_core.walkthroughs.sampler.story import sampler_story
 from psdd_core.walkthroughs.stills import stills
-from psdd_core.walkthroughs.viewer import Viewer, circuit_meanings
+from psdd_core.walkthroughs.viewer import Viewer, circuit_labels
 from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 from tests.browser.driver import give_up
 
@@ -46,7 +46,7 @@ def steps(formula, settings=None):
 def finished(name, followed=None):
     example = EXAMPLES[name]
     circuit = fit(sample(example.formula, example.settings).circuit, example.data())
-    return circuit, Viewer(circuit_meanings(circuit), followed=followed).walkthrough("A PSDD", "")
+    return circuit, Viewer(circuit_labels(circuit), followed=followed).walkthrough("A PSDD", "")
 
 
 @cache

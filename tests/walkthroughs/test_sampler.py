@@ -13,7 +13,7 @@ from psdd_core.logic.syntax.parser import parse
 from psdd_core.sampling import overrides, steps
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
-from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.sampler.finished import finished_view
 from psdd_core.walkthroughs.sampler.story import sampler_story
 from psdd_core.walkthroughs.walkthrough import Event
@@ -140,7 +140,7 @@ def test_each_action_overrides_its_own_step(kind, chosen):
 
 def test_paging_says_where_it_is_and_reaches_every_element_both_ways():
     run = sample(parse("exactly(4, X1..X14)"), Settings(ordering=tuple(f"X{i}" for i in range(1, 7))))
-    elements, place = run.circuit.elements(run.circuit.root), Place()
+    elements, place = run.circuit.elements(run.circuit.root), Location()
     for side in "mb":
         seen = set()
         while True:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.scoring import score
-from psdd_core.drawing.circuit import Part, position_text, ways_on
-from psdd_core.drawing.excerpt import ABOVE_STRIP, STAGE, Room, most_in, whole_in
+from psdd_core.drawing.circuit import Part, parts_behind_marks, position_text
+from psdd_core.drawing.excerpt import ABOVE_STRIP, STAGE, Space, most_in, whole_in
 from psdd_core.errors import PsddError
 from psdd_core.examples.catalogue import picture_for
 from psdd_core.figures import fixed
@@ -33,9 +33,9 @@ from psdd_core.walkthroughs.grow.views import (
     readable_part,
 )
 from psdd_core.walkthroughs.inspection import corner_vtree
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.overview import map_view
-from psdd_core.walkthroughs.place import Place
-from psdd_core.walkthroughs.viewer import circuit_meanings
+from psdd_core.walkthroughs.viewer import circuit_labels
 from psdd_core.walkthroughs.walkthrough import Action, Card, Frame, Table, View, Walkthrough
 
 PSEUDOCODE = {
@@ -279,7 +279,7 @@ class _Watcher:
         """The part of the circuit to draw in the view `key`: `part`, unless the user has opened a node."""
         if self.look and self.look.key == key:
             part = readable_part(circuit, *self._looked_at(circuit))
-        for id, way in ways_on(circuit, part).items():
+        for id, way in parts_behind_marks(circuit, part).items():
             self.clicks[key + id] = Action("Open", "open", Look(key, len(self.frames), *way))
         return part
 
@@ -290,8 +290,8 @@ class _Watcher:
         """
         assert self.look
         node = self.look.node if 0 <= self.look.node < circuit.root else circuit.root
-        top, place = Place.of(circuit, node, self.look.skip).find(circuit)
-        return top, place.skip
+        top, location = Location.of(circuit, node, self.look.skip).find(circuit)
+        return top, location.skip
 
     def _stage(self, key: str, part: Part, legend: str, hint: str = "") -> list[str]:
         """Add the views of the circuit as it is now, and return their keys."""
@@ -301,28 +301,28 @@ class _Watcher:
             title += f". At the top, {position_text(circuit.elements(top), part[top])}"
         elif (drawn := sum(map(len, part.values()))) < circuit.size:
             title += f", {drawn} of them drawn"
-        if ways_on(circuit, part):
+        if parts_behind_marks(circuit, part):
             hint += " ⊞ opens more."
         self.views[key] = View(title, self.names.drawn(self.now, part, key), legend, hint=hint.strip())
         return [key, *self._map(key, circuit, part, key)]
 
     def _learned(self, circuit: Circuit) -> list[str]:
         """Add the views of the final circuit, and return their keys. Its nodes show what they mean."""
-        key, meanings = (
+        key, labels = (
             "result-",
-            circuit_meanings(circuit, picture_for(self.search.data.formula), column_leaves=False),
+            circuit_labels(circuit, picture_for(self.search.data.formula), column_leaves=False),
         )
-        whole, over_map = (Room(_BESIDE_CURVE * room.width, room.height) for room in (STAGE, ABOVE_STRIP))
+        whole, over_map = (Space(_BESIDE_CURVE * space.width, space.height) for space in (STAGE, ABOVE_STRIP))
         if self.look and self.look.key == key:
-            excerpt = most_in(over_map, meanings, *self._looked_at(circuit))
+            excerpt = most_in(over_map, labels, *self._looked_at(circuit))
         else:
-            excerpt = whole_in(whole, meanings) or most_in(over_map, meanings, circuit.root)
-        ways = ways_on(circuit, excerpt.part)
+            excerpt = whole_in(whole, labels) or most_in(over_map, labels, circuit.root)
+        ways = parts_behind_marks(circuit, excerpt.part)
         self.clicks |= {
             id: Action("Open", "open", Look(key, len(self.frames), *way)) for id, way in ways.items()
         }
         title = "The learned circuit" if excerpt.whole else excerpt.title
-        legend = meanings.picture.legend if excerpt.pictured else _NOTATION
+        legend = labels.picture.legend if excerpt.pictured else _NOTATION
         width = _BESIDE_CURVE / (1 - _BESIDE_CURVE)
         self.views[key] = View(title, excerpt.svg, legend, width, hint="⊞ opens more." if ways else "")
         return [key, *self._map(key, circuit, excerpt.part, "")]

@@ -14,7 +14,7 @@ from psdd_core.drawing.pictures import Picture
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.queries.conditioning import conditioned, log_probability
 from psdd_core.queries.evidence import Posterior
-from psdd_core.walkthroughs.overview import map_view, with_map
+from psdd_core.walkthroughs.overview import map_view, with_strip
 from psdd_core.walkthroughs.query.passes import DrawnPart
 from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.walkthroughs.query.reasoning import REASONINGS
@@ -81,7 +81,7 @@ def query_story(
             clicks |= {id: Action("Open", "open", target) for id, target in targets.items()}
         frames[0] = replace(frames[0], views=["circuit"])
         walkthrough = Walkthrough("Query", views, frames, pseudocode, clicks=clicks, coarse="pass")
-        walkthrough = with_map(walkthrough, map_view(drawn, stage.part))
+        walkthrough = with_strip(walkthrough, "map", map_view(drawn, stage.part))
     return QueryStory(walkthrough, {edge: name for edge, name, _ in editable})
 
 

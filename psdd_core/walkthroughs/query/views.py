@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.drawing.circuit import LEGENDS, Part, circuit_graph, position_text, ways_on
-from psdd_core.drawing.excerpt import Excerpt, Room
-from psdd_core.drawing.layout import DotGraph, Face, short_name, size_of, svg
+from psdd_core.drawing.circuit import LEGENDS, Part, circuit_graph, parts_behind_marks, position_text
+from psdd_core.drawing.excerpt import Excerpt, Space
+from psdd_core.drawing.layout import BoxContent, DotGraph, short_name, size_of, svg
 from psdd_core.drawing.pictures import Picture, picture_svg, world_chances
 from psdd_core.drawing.shapes import Figure, text
 from psdd_core.figures import from_log, share
@@ -14,10 +14,10 @@ from psdd_core.queries.evidence import Posterior
 from psdd_core.queries.likeliest import top_worlds
 from psdd_core.walkthroughs.query.passes import DrawnPart
 from psdd_core.walkthroughs.query.worlds import world_words
-from psdd_core.walkthroughs.viewer import circuit_meanings
+from psdd_core.walkthroughs.viewer import circuit_labels
 from psdd_core.walkthroughs.walkthrough import Bars, Card, Table, View, Worlds
 
-BESIDE_QUESTION = Room(930, 470)
+BESIDE_QUESTION = Space(930, 470)
 """The pixels that a laptop's screen has left beside the question's controls."""
 COLUMNS_SHOWN, WORLDS_SHOWN = 24, 4
 _BARS_PER_LINE = 4
@@ -51,16 +51,16 @@ def node_views(
     Yields the view's key, the view, and for the id of each ⊞ button the node and first element that it opens.
     """
     circuit = stage.circuit
-    labels = replace(circuit_meanings(circuit, picture, column_leaves=False), fitted=weighted, sideways=False)
+    labels = replace(circuit_labels(circuit, picture, column_leaves=False), fitted=weighted, sideways=False)
     for node in stage.opened:
         shown = stage.part[node]
         part = {node: shown} | {side: () for e in shown for side in stage.sides(e) if side in stage.numbers}
-        faces = {
-            n: _numbered(face, stage.numbers[n]) for n, face in labels.contents(part).items() if n != node
+        contents = {
+            n: _numbered(content, stage.numbers[n]) for n, content in labels.contents(part).items() if n != node
         }
         # If the drawing is too wide, leave out the formulas of the subs, and then those of the primes too.
-        for described in list(faces), faces.keys() & circuit.prime[list(shown)].tolist(), ():
-            captions = stage.numbers | {n: faces[n] for n in described}
+        for described in list(contents), contents.keys() & circuit.prime[list(shown)].tolist(), ():
+            captions = stage.numbers | {n: contents[n] for n in described}
             graph = circuit_graph(circuit, part, captions=captions, weights=weighted, inline=True)
             graph.graph_attr.update(ranksep="0.35", nodesep="0.2")
             if size_of(drawing := svg(graph))[0] <= BESIDE_QUESTION.width:
@@ -70,7 +70,7 @@ def node_views(
             title += ", the root"
         if len(shown) < len(circuit.elements(node)):
             title += f": {position_text(circuit.elements(node), shown)}"
-        targets = ways_on(circuit, part)
+        targets = parts_behind_marks(circuit, part)
         legend = labels.picture.legend if 'class="figure"' in drawing else LEGENDS["boxes"]
         hint = "Click ⊞ to see more of the circuit." if targets else ""
         yield stage.view(node), View(title, drawing, legend, hint=hint), targets
@@ -107,9 +107,9 @@ def _in_lines(bars: list[tuple[str, float, str]]) -> Iterator[Bars]:
     return (Bars(bars[start : start + _BARS_PER_LINE]) for start in range(0, len(bars), _BARS_PER_LINE))
 
 
-def _numbered(face: Face, number: str) -> Face:
+def _numbered(content: BoxContent, number: str) -> BoxContent:
     """A node's formula or picture, with the node's name above it."""
-    if isinstance(face, str):
-        return f"{number}\n{face}"
+    if isinstance(content, str):
+        return f"{number}\n{content}"
     heading = text(0, 8, number, "start", font_weight="bold")
-    return Figure(max(face.width, 30), face.height + 18, heading + face.placed(0, 18))
+    return Figure(max(content.width, 30), content.height + 18, heading + content.placed(0, 18))

@@ -7,7 +7,7 @@ from psdd_core.logic.names import counted
 from psdd_core.rows import Cases
 from psdd_core.sampling.run import Run
 from psdd_core.walkthroughs.following import Followed
-from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.viewer import Viewer
 from psdd_core.walkthroughs.walkthrough import Walkthrough
@@ -16,14 +16,14 @@ from psdd_core.walkthroughs.walkthrough import Walkthrough
 def finished_view(
     run: Run,
     circuit: Circuit,
-    place: Place | None = None,
+    location: Location | None = None,
     notation: Notation = "boxes",
     followed: Followed | None = None,
     rows: Cases | None = None,
 ) -> Walkthrough:
     """`circuit` is the run's circuit with any weights, and `rows` are marked in its distribution."""
-    window = Window(run, Place(), column_leaves=run.settings.whole_columns)
-    viewer = Viewer(window.fitted(circuit), place, notation, followed)
+    window = Window(run, Location(), column_leaves=run.settings.whole_columns)
+    viewer = Viewer(window.fitted(circuit), location, notation, followed)
     return viewer.walkthrough("A sampled PSDD", "" if followed else _checks(run), window.facts, rows)
 
 

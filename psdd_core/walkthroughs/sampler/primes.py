@@ -6,7 +6,7 @@ from functools import partial
 from psdd_core.drawing.chances import formula_chances
 from psdd_core.drawing.formulas import told_apart, wrap
 from psdd_core.drawing.labels import LONGEST_FORMULA, SHORT_FORMULA
-from psdd_core.drawing.layout import Face
+from psdd_core.drawing.layout import BoxContent
 from psdd_core.drawing.prime_tree import TreeNode, prime_tree_svg
 from psdd_core.logic.bdd.bdds import FALSE
 from psdd_core.logic.names import counted
@@ -75,11 +75,11 @@ class PrimeTree:
         tested = self.names.variables(self.first.ordering, self.first.columns)
         return f"A tree that branches on {tested}. When it is finished, its paths end in: {listed}."
 
-    def _contents(self, formulas: Sequence[int], vnode: int) -> list[Face]:
+    def _contents(self, formulas: Sequence[int], vnode: int) -> list[BoxContent]:
         """What the boxes of these primes, or subs, show: an example's pictures if the formulas are long."""
         window, live = self.window, [f for f in dict.fromkeys(formulas) if f != FALSE]
         written = told_apart([self.names.expr(f) for f in live], LONGEST_FORMULA)
-        contents: Sequence[Face] = [wrap(each, _LINE_LENGTH) for each in written]
+        contents: Sequence[BoxContent] = [wrap(each, _LINE_LENGTH) for each in written]
         long = any(len(each) > SHORT_FORMULA for each in written) or self.names.nicknames.keys() & live
         if window.picture.artist and (window.large or long) and not self.first.columns.keys() & {vnode}:
             scope = window.run.vtree.scope(vnode)

@@ -6,19 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from psdd_core.circuit.paths import reach
-from psdd_core.drawing.excerpt import ABOVE_STRIP, Room, most_in, page_in, whole_in
+from psdd_core.drawing.excerpt import ABOVE_STRIP, Space, most_in, page_in, whole_in
 from psdd_core.drawing.layout import size_of
 from psdd_core.logic.names import counted
 from psdd_core.rows import Indices
 from psdd_core.walkthroughs.inspection import Inspection
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.overview import map_view
-from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.walkthroughs.viewer import JUMP
 from psdd_core.walkthroughs.walkthrough import Frame, Mark, Walkthrough
 
 _LEGEND = "An element is a blue prime and an orange sub. ⊤ allows anything. A dashed formula is still to do."
-_WHOLE = Room(ABOVE_STRIP.width, 1.14 * ABOVE_STRIP.height)
+_WHOLE = Space(ABOVE_STRIP.width, 1.14 * ABOVE_STRIP.height)
 """The steps draw no weights, whose type is the smallest, so a taller drawing is still legible."""
 _FILLING_FRAMES = 5
 """The nodes whose steps are not told fill the map in at most so many frames."""
@@ -28,7 +28,7 @@ _OVERVIEW = "circuit", "map", "vtree"
 
 def staged(story: Walkthrough, window: Window, finished_at: Mapping[int, int]) -> Walkthrough:
     """Supply the views "circuit" and "vtree". `finished_at` has the frame that finishes each told node."""
-    whole = whole_in(_WHOLE, window.labels) if window.place == Place() else None
+    whole = whole_in(_WHOLE, window.labels) if window.location == Location() else None
     if whole is None:
         return _with_map(story, window, finished_at)
     drawn = window.inspect(whole)
@@ -48,7 +48,7 @@ def staged(story: Walkthrough, window: Window, finished_at: Mapping[int, int]) -
 
 def _with_map(story: Walkthrough, window: Window, finished_at: Mapping[int, int]) -> Walkthrough:
     """While a tree of primes grows, the map stands beside it. Then the finished node is drawn on its own."""
-    opening = window.inspect(most_in(ABOVE_STRIP, window.labels, window.top, window.place.skip))
+    opening = window.inspect(most_in(ABOVE_STRIP, window.labels, window.top, window.location.skip))
     first = opening.view(_LEGEND)
     trees = {
         f"t{number}": replace(story.views[f"t{number}"], actions=first.actions) for number in finished_at
@@ -56,11 +56,11 @@ def _with_map(story: Walkthrough, window: Window, finished_at: Mapping[int, int]
     views = {**story.views, **trees, "circuit": first, "vtree": opening.vtree_view()}
     frames, drawings, start, pending = list(story.frames), [opening], 1, set[str]()
     for number, at in finished_at.items():
-        place = window.place if number == window.top else Place(window.nodes[number])
+        location = window.location if number == window.top else Location(window.nodes[number])
         if number == window.top and opening.excerpt.drawn == len(opening.part[number]):
             page = opening
         else:
-            page = window.inspect(page_in(ABOVE_STRIP, window.labels, number, place.skip), place)
+            page = window.inspect(page_in(ABOVE_STRIP, window.labels, number, location.skip), location)
         drawings.insert(0, page)
         node, vtree = f"node{number}", f"vtree{window.circuit.vnode[number]}"
         views[node] = replace(page.view(_LEGEND), actions=first.actions)
@@ -116,7 +116,7 @@ def _ending(
         children = np.r_[circuit.prime[elements], circuit.sub[elements]]
         made_at[[number, *children[children < len(circuit.kind)]]] = frame
     sizes, depth = np.diff(circuit.first), depths[circuit.vnode]
-    if window.place.address:
+    if window.location.address:
         last = replace(last, text="Nothing is left to choose, and this part of the circuit is finished.")
     if not sizes[made_at < 0].any():
         return made_at.clip(0), [replace(last, views=_OVERVIEW)]

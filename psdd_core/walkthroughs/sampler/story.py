@@ -16,8 +16,8 @@ from psdd_core.sampling.choices import group_key
 from psdd_core.sampling.draft import Address
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.settings import Override
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.overview import with_strip
-from psdd_core.walkthroughs.place import Place
 from psdd_core.walkthroughs.sampler.compression import compression_card, pascal_view
 from psdd_core.walkthroughs.sampler.effects import Effects, EffectsRequest, ways
 from psdd_core.walkthroughs.sampler.primes import PrimeTree
@@ -68,13 +68,13 @@ class Story:
         )
 
 
-def sampler_story(run: Run, place: Place | None = None, request: EffectsRequest | None = None) -> Story:
-    """The first frame shows the result. The others make it, from the node at `place` down.
+def sampler_story(run: Run, location: Location | None = None, request: EffectsRequest | None = None) -> Story:
+    """The first frame shows the result. The others make it, from the node at `location` down.
 
     With a `request`, the circuit's distribution is in every frame. Coins and compressions then also show
     their effect, or have an action named "effects" that asks for it.
     """
-    window = Window(run, place or Place(), column_leaves=run.settings.whole_columns)
+    window = Window(run, location or Location(), column_leaves=run.settings.whole_columns)
     return _StoryBuilder(window, Effects(run, request) if request else None).story()
 
 

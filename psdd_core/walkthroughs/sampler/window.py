@@ -22,7 +22,7 @@ from psdd_core.sampling.columns import ColumnFormulas
 from psdd_core.sampling.draft import Address, DraftNode
 from psdd_core.sampling.run import Run
 from psdd_core.walkthroughs.inspection import Inspection
-from psdd_core.walkthroughs.place import Place, addresses
+from psdd_core.walkthroughs.location import Location, addresses
 from psdd_core.walkthroughs.sampler.names import FormulaNames
 
 _TOLD, _TOLD_OF_A_NODE = 12, 4
@@ -35,15 +35,15 @@ _ROOT_NAME = "the formula φ"
 class Window:
     """Nodes have the numbers of the drawn circuit, which are the run's own without `column_leaves`."""
 
-    def __init__(self, run: Run, place: Place, column_leaves: bool = False) -> None:
+    def __init__(self, run: Run, location: Location, column_leaves: bool = False) -> None:
         self.run, self.names, self.picture = run, FormulaNames(run), picture_for(run.formula)
         self.drawn = with_column_leaves(run.circuit) if column_leaves else DrawnCircuit.unchanged(run.circuit)
         self.circuit = circuit = self.drawn.circuit
         self.large = circuit.size > _FITS_BESIDE_A_TREE
-        self.top, self.place = place.find(circuit)
+        self.top, self.location = location.find(circuit)
         limit, widest = (MOST_ELEMENTS,) * 2 if circuit.size <= MOST_ELEMENTS else (_TOLD, _TOLD_OF_A_NODE)
-        self.part = visible_part(circuit, self.top, limit, widest, self.place.skip)
-        self.nodes = addresses(circuit, self.part, self.place.address)
+        self.part = visible_part(circuit, self.top, limit, widest, self.location.skip)
+        self.nodes = addresses(circuit, self.part, self.location.address)
         """The address of every node that is told, and of their leaves, in the order of the recursion."""
         self.labels = NodeLabels(
             self.drawn, self.picture, self._expr, self._model_shares, fitted=False, root_name=_ROOT_NAME
@@ -63,7 +63,7 @@ class Window:
         """The address in the run of a decision node that has this `address` in the drawn circuit."""
         if NO_SOURCE not in self.drawn.source:
             return address
-        return Place.of(self.run.circuit, int(self.drawn.source[number])).address
+        return Location.of(self.run.circuit, int(self.drawn.source[number])).address
 
     def draft_node(self, number: int) -> DraftNode:
         """The run's node for a decision node that is told."""
@@ -84,9 +84,9 @@ class Window:
             circuit_graph(weighted or self.circuit, self.part, captions=labels, weights=bool(weighted))
         )
 
-    def inspect(self, excerpt: Excerpt | None = None, place: Place | None = None) -> Inspection:
+    def inspect(self, excerpt: Excerpt | None = None, location: Location | None = None) -> Inspection:
         return Inspection(
-            self.labels, excerpt or Excerpt(self.labels, self.part), place or self.place, self.facts
+            self.labels, excerpt or Excerpt(self.labels, self.part), location or self.location, self.facts
         )
 
     def facts(self, number: int, address: Address) -> list[tuple[str, str]]:

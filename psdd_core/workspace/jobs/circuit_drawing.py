@@ -20,11 +20,11 @@ from psdd_core.queries.evidence import Posterior
 from psdd_core.queries.likeliest import top_worlds
 from psdd_core.rows import Cases, Rows
 from psdd_core.walkthroughs.following import Followed
-from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.query.weights import chain_weight_card, weight_card
 from psdd_core.walkthroughs.sampler.finished import finished_view
 from psdd_core.walkthroughs.sampler.window import Window
-from psdd_core.walkthroughs.viewer import Viewer, circuit_meanings
+from psdd_core.walkthroughs.viewer import Viewer, circuit_labels
 from psdd_core.walkthroughs.walkthrough import Card, Walkthrough
 from psdd_core.workspace.jobs.run_inputs import RunInputs
 from psdd_core.workspace.resolved import Resolved
@@ -42,7 +42,7 @@ class CircuitDrawing:
     """If the sampler made the circuit, the inputs of that run. The run knows each node's formula."""
     picture: Picture | None
     sentence: str
-    place: Place | None = None
+    location: Location | None = None
     notation: Notation = "boxes"
     followed: Followed | None = None
 
@@ -66,7 +66,7 @@ class CircuitDrawing:
         """The distribution is drawn if there are `rows` to mark in it, even if they are empty."""
         if self.sampled:
             run = self.sampled.run()
-            return finished_view(run, self.circuit, self.place, self.notation, self.followed, rows)
+            return finished_view(run, self.circuit, self.location, self.notation, self.followed, rows)
         return self._viewer().walkthrough("A PSDD", self.sentence, rows=rows)
 
     def dot(self) -> bytes:
@@ -74,9 +74,9 @@ class CircuitDrawing:
         viewer = self._viewer()
         return viewer.file("dot", viewer.top_elements(IN_DOT))
 
-    def place_of(self, node: int, skip: int = 0) -> Place:
-        """The place of a drawn node, such as one that was clicked on the map."""
-        return Place.of(self._drawn().circuit, node, skip)
+    def location_of(self, node: int, skip: int = 0) -> Location:
+        """The location of a drawn node, such as one that was clicked on the map."""
+        return Location.of(self._drawn().circuit, node, skip)
 
     def weight_card(self, element: int, rows: Cases) -> Card:
         """What the weight of a drawn element means."""
@@ -94,10 +94,10 @@ class CircuitDrawing:
 
     def _viewer(self) -> Viewer:
         if self.sampled:
-            labels = Window(self.sampled.run(), Place()).fitted(self.circuit)
+            labels = Window(self.sampled.run(), Location()).fitted(self.circuit)
         else:
-            labels = circuit_meanings(self.circuit, self.picture)
-        return Viewer(labels, self.place, self.notation, self.followed)
+            labels = circuit_labels(self.circuit, self.picture)
+        return Viewer(labels, self.location, self.notation, self.followed)
 
 
 def table_cases(resolved: Resolved) -> Cases:

@@ -15,7 +15,7 @@ from psdd_core.sampling.draft import Address
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import Settings
-from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.sampler.effects import EffectsRequest
 from psdd_core.walkthroughs.sampler.story import Story, sampler_story
 
@@ -51,14 +51,14 @@ class RunInputs:
         """The run's circuit, with weights from smoothed counts of these rows."""
         return fit(self.run().circuit, rows, pseudocount, weights=counts)
 
-    def drawn_place(self, address: Address) -> Place:
+    def drawn_location(self, address: Address) -> Location:
         """Where the steps draw the run's node at `address`. The two differ only in a learned circuit."""
         run = self.run()
         drawn, number = with_column_leaves(run.circuit), run.number(run.at(address))
         if self.settings.whole_columns and NO_SOURCE in drawn.source:
-            return Place.of(drawn.circuit, drawn.number.get(number, drawn.circuit.root))
-        return Place(address)
+            return Location.of(drawn.circuit, drawn.number.get(number, drawn.circuit.root))
+        return Location(address)
 
-    def story(self, place: Place, request: EffectsRequest | None = None) -> Story:
-        """The run's steps, from the node at `place` down."""
-        return sampler_story(self.run(), place, request=request)
+    def story(self, location: Location, request: EffectsRequest | None = None) -> Story:
+        """The run's steps, from the node at `location` down."""
+        return sampler_story(self.run(), location, request=request)

@@ -21,7 +21,7 @@ from psdd_core.logic.syntax.parser import declare, parse, parse_over
 from psdd_core.logic.syntax.tokens import IFF_CHAINS, IffChainError
 from psdd_core.sampling.replay import FORCED_ONE_BY_ONE
 from psdd_core.sampling.settings import SETTINGS
-from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.workspace.links.link import BESIDE, with_link
 from psdd_core.workspace.links.renumbering import query_place, sampler_step
@@ -103,7 +103,7 @@ def _resolved(fields: Mapping[str, str], workers: RemoteCalls) -> Resolved:
 
 def _step(fields: Mapping[str, str], resolved: Resolved) -> int:
     """Today's number for the step of the sampler that the link showed."""
-    step, place = read_value(fields["step"], 0), Place.linked(read_value(fields.get("node", "[]"), ()))
+    step, place = read_value(fields["step"], 0), Location.linked(read_value(fields.get("node", "[]"), ()))
     if len(resolved.formula.variables) <= FORCED_ONE_BY_ONE:
         return step
     return resolved.workers.run(sampler_step, resolved.run_inputs, place, step)

@@ -14,7 +14,7 @@ from psdd_core.logic.expression import Expr
 from psdd_core.queries.automaton import transitions
 from psdd_core.rows import Rows
 from psdd_core.sampling.replay import replay
-from psdd_core.walkthroughs.place import Place
+from psdd_core.walkthroughs.location import Location
 from psdd_core.walkthroughs.query.question import CircuitQuestion
 from psdd_core.walkthroughs.query.story import drawn_circuit
 from psdd_core.walkthroughs.sampler.story import told
@@ -22,13 +22,13 @@ from psdd_core.walkthroughs.sampler.window import Window
 from psdd_core.workspace.jobs.run_inputs import RunInputs
 
 
-def sampler_step(inputs: RunInputs, place: Place, step: int) -> int:
+def sampler_step(inputs: RunInputs, location: Location, step: int) -> int:
     """Today's number for a step of the sampler.
 
     Format 1 had steps for every variable that a formula forces. A long run of them is now one step, so a
     link to any of them leads to that step, and the later steps have lower numbers.
     """
-    window, first = Window(inputs.run(), place), 1
+    window, first = Window(inputs.run(), location), 1
     for number in window.nodes:
         if window.part.get(number) and step > first:
             old, new = (

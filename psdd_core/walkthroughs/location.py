@@ -14,7 +14,7 @@ _ON_THE_FIRST_PAGE = 2
 """So many elements fit on a page even if their formulas are long."""
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """A node to draw at the top, and a page of its elements."""
 
     address: Address = ()
@@ -23,14 +23,14 @@ class Place(NamedTuple):
     """How many of the node's elements come before the page."""
 
     @classmethod
-    def above(cls, address: Address) -> Place:
+    def above(cls, address: Address) -> Location:
         """The parent of the node at `address`, at a page that shows the element which leads to that node."""
         element = address[-1] // 2
         return cls(address[:-1], element if element >= _ON_THE_FIRST_PAGE else 0)
 
     @classmethod
-    def of(cls, circuit: Circuit, node: int, skip: int = 0) -> Place:
-        """Find a node from the root. A leaf cannot be opened, so its place is the page that shows it."""
+    def of(cls, circuit: Circuit, node: int, skip: int = 0) -> Location:
+        """Find a node from the root. A leaf cannot be opened, so its location is the page that shows it."""
         children = np.column_stack([circuit.prime, circuit.sub]).ravel()
         first_use = np.empty_like(circuit.vnode)
         first_use[children[::-1]] = np.arange(len(children))[::-1]
@@ -43,19 +43,19 @@ class Place(NamedTuple):
         return cls(address, skip) if circuit.elements(node) or not address else cls.above(address)
 
     @classmethod
-    def linked(cls, numbers: tuple[object, ...]) -> Place:
+    def linked(cls, numbers: tuple[object, ...]) -> Location:
         """Read a link's numbers: `skip`, and then the address."""
         skip, *address = [number for number in numbers if isinstance(number, int)] or [0]
         return cls(tuple(address), skip)
 
-    def find(self, circuit: Circuit) -> tuple[int, Place]:
-        """Return the node and this place. If the circuit has no such node, return the root instead."""
+    def find(self, circuit: Circuit) -> tuple[int, Location]:
+        """Return the node and this location. If the circuit has no such node, return the root instead."""
         node = circuit.root
         for slot in self.address:
             if not 0 <= slot < 2 * len(elements := circuit.elements(node)):
-                return circuit.root, Place()
+                return circuit.root, Location()
             node = int((circuit.sub if slot % 2 else circuit.prime)[elements[slot // 2]])
-        return node, Place(
+        return node, Location(
             tuple(self.address), self.skip if 0 <= self.skip < len(circuit.elements(node)) else 0
         )
 
