@@ -163,6 +163,9 @@ def _location(event: Event) -> Location:
 
 def _open(location: Location) -> None:
     left = Location.linked(node.value)
-    _visited_locations.value = left, *(page for page in _visited_locations.value if page.address != left.address)
+    _visited_locations.value = (
+        left,
+        *(page for page in _visited_locations.value if page.address != left.address),
+    )
     node.value = () if location == Location() else (location.skip, *location.address)
     step.reset()

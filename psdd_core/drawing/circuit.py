@@ -207,7 +207,9 @@ def circuit_graph(
         elif elements or not inline or not at:
             shape = {"shape": "box", "style": "filled,rounded"} if labels.get(node) else {"shape": "circle"}
             content, mark = labels.get(node, "∨" if notation == "gates" else ""), "" if elements else "⊞"
-            graph.content_node(name, content, prefix + name, mark, fillcolor=colours.get(node, "white"), **shape)
+            graph.content_node(
+                name, content, prefix + name, mark, fillcolor=colours.get(node, "white"), **shape
+            )
         paging(node, "b")
         for number in elements:
             words, looks = [notes[number]] if notes and number in notes else [], {}

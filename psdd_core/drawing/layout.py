@@ -42,7 +42,9 @@ class DotGraph(graphviz.Digraph):  # type: ignore[misc]
         self.figures: dict[str, tuple[Figure, bool]] = {}
         """For the id of each such box: its figure, and whether a mark stands beside the figure."""
 
-    def content_node(self, name: str, content: BoxContent, id: str, mark: str = "", **attributes: str) -> None:
+    def content_node(
+        self, name: str, content: BoxContent, id: str, mark: str = "", **attributes: str
+    ) -> None:
         """Add a node that shows `content`. `mark` is a short sign that follows the text or the figure."""
         if isinstance(content, str):
             # Browsers set a long line a little wider than Graphviz measures it.

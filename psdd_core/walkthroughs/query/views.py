@@ -56,7 +56,9 @@ def node_views(
         shown = stage.part[node]
         part = {node: shown} | {side: () for e in shown for side in stage.sides(e) if side in stage.numbers}
         contents = {
-            n: _numbered(content, stage.numbers[n]) for n, content in labels.contents(part).items() if n != node
+            n: _numbered(content, stage.numbers[n])
+            for n, content in labels.contents(part).items()
+            if n != node
         }
         # If the drawing is too wide, leave out the formulas of the subs, and then those of the primes too.
         for described in list(contents), contents.keys() & circuit.prime[list(shown)].tolist(), ():
