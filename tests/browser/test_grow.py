@@ -23,7 +23,7 @@ def test_strudel_is_walked_from_the_information_to_a_query(app):
     for words in (
         "mutual information",
         "Chow-Liu tree",
-        "In the vtree",
+        "make a vtree",
         "Compile",
         "eFLOW",
         "vMI",
@@ -40,11 +40,11 @@ def test_strudel_is_walked_from_the_information_to_a_query(app):
 
 def test_a_split_and_a_clone_by_hand_travel_in_the_link(app, new_app):
     app.open("grow", formula="exactly(2, A, B, C, D, E, F)", **{"grow-method": "learnpsdd"})
-    forward_to(app, "The best is to")
+    forward_to(app, "The best operation is to")
     take(app, "step0-n", "Clone")
     sentence = app.page.locator(".player .sentence")
     expect(sentence).to_contain_text("You clone")
-    forward_to(app, "The best is to")
+    forward_to(app, "The best operation is to")
     take(app, "step1-e", "Split on")
     expect(sentence).to_contain_text("You split")
 
@@ -77,7 +77,7 @@ def test_learnpsdd_starts_from_the_circuit_in_explore(app):
         app.open("explore", guided=guided)
         size = re.search(r"\d+ elements", app.page.locator(".player .sentence").inner_text())[0]
         app.open("grow", guided=guided, **{"grow-method": "learnpsdd", "grow-start": "sampled"})
-        forward_to(app, "Fitted to the rows")
+        forward_to(app, "With fitted weights")
         expect(app.page.get_by_role("heading", name=f"Circuit: {size}")).to_be_visible()
         sizes.add(size)
     assert len(sizes) == 2
