@@ -112,6 +112,8 @@ class Visitor:
 
 def _as_typed(change: Change) -> list[Change]:
     """The gallery needs a browser, so an example is opened by setting the widgets that a click would set."""
+    if change[0] == "formula":  # The app would clear these, had the gallery filled them.
+        return [change, ("variables", ""), ("ordering", "")]
     if change[0] != "examples":
         return [change]
     opened = Workspace().with_example(EXAMPLES[str(change[1])])
