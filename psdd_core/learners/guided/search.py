@@ -19,7 +19,8 @@ ORDER_WORK = 40_000
 WORK_PER_VARIABLE, WORK_PER_CELL = 40, 1 / 500
 """The work that a circuit takes besides its elements, for each variable and each training cell."""
 WIDE = 400
-"""A table with more variables always gets a second order, since its circuit can remember very little."""
+"""A table with more variables always gets a second order, since its circuit can remember very little. Its
+thorough circuit is also checked against its quick one."""
 PATIENCE = 24
 """With a time limit, the search stops early after this many trials in a row that bring no gain."""
 SMALLEST_ERROR = 2.0
@@ -59,6 +60,10 @@ class Search:
             recipe, draw = best.guide.recipe, best.guide.draw
             if not prepared.refit or self._deadline.left < 2 * best.seconds:
                 return best.guide, best
+        elif len(prepared.column_of) > WIDE:
+            # With so many slopes, the logistic regression may fit more noise than the quick circuit does.
+            best = self._better(self._try(recipe, draw), quick, standard_errors=2)
+            return best.guide, best
         return LearnedGuide(prepared, replace(recipe, all_rows=True), self._task.seed, draw), best
 
     def _best_order(self) -> Trial:
