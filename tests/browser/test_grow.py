@@ -14,6 +14,8 @@ def forward_to(app, words):
 
 def take(app, part, action):
     app.page.locator(f'.opens[data-id^="{part}"]').first.click()
+    if action == "Clone":
+        app.page.locator(".player .popup").get_by_role("checkbox").first.check()
     app.page.locator(".player .popup").get_by_role("button", name=action).first.click()
     app.settle()
 

@@ -45,10 +45,10 @@ def assert_frames_name_what_is_on_stage(walkthrough):
 
 
 def offered(walkthrough):
-    """Every action, as the player would send it."""
+    """Every action, as the player would send it with the first option ticked."""
     blocks = [block for card in walkthrough.details.values() for block in card.blocks]
     actions = [block for block in blocks if isinstance(block, Action)]
-    return [Event(a.name, json.loads(json.dumps(a.value)), tuple(a.ticked or ())) for a in actions]
+    return [Event(a.name, json.loads(json.dumps(a.value)), (0,) if a.options else ()) for a in actions]
 
 
 @both

@@ -114,7 +114,7 @@ class MovesOnOffer:
                     for parent in parents
                 ]
                 clone = action("Clone", Clone(search.draft, node, parents, search.depth))
-                clone = replace(clone, options=options, ticked=[0])
+                clone = replace(clone, options=options, ticked=[])
                 hint = "Tick the parents that get their own copy of this node."
                 cards[f"{self.key}n{number}"] = Card(f"Node {names.node(node)}", [hint, clone])
         return cards
