@@ -147,7 +147,7 @@ def test_every_view_opens_its_folded_parts_and_learns_the_same():
 
 
 def test_the_map_and_paging_reach_every_element_for_a_move():
-    task = example_task("exactly")
+    task = example_task("phi2")
     plain = watch("learnpsdd", task, task.train, 1).walkthrough
     overview = plain.views["step0-map"].map
     nodes = [node for node, size in zip(overview.layout.nodes, overview.layout.sizes, strict=True) if size]
