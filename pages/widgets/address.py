@@ -42,7 +42,7 @@ def read(page: str) -> None:
         return
     with text.errors():
         fields = _fields_of(parameters, page)
-        # An address without a table cannot hold the evidence on an upload, so Back leaves it alone.
+        # An address without a table cannot hold the evidence on an upload, so Back keeps that evidence.
         is_new = not state.workspace().uploads_matching(fields.get("table", "")).train
         open_fields(fields, keeps_private=TABLE not in fields)
         if TABLE in fields and is_new:

@@ -31,7 +31,7 @@ _MOUNT = asset_text("browser/fill-window.js", "answers/streamlit.js")
 _component = st.components.v2.component("answers", css=ANSWERS.style, js=ANSWERS.script + _MOUNT)
 
 _SMALL_MODEL = 2_000
-"""With at most this many elements, the worlds come so quickly that the bars wait for them."""
+"""Up to this many elements, the most probable worlds are quick to find, so they are sent with the bars."""
 
 _world_count = state.Linked("top", 10, among=(5, 10, 20, 50))
 

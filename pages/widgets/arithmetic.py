@@ -128,7 +128,7 @@ def _meaning(resolved: Resolved, edge: int | None) -> Card | None:
 
 
 def _answer_before_edits(resolved: Resolved, question: CircuitQuestion) -> str:
-    """The answer without the edits."""
+    """The answer that the model gave before its weights were edited."""
     try:
         return work.run(replace(question, model=resolved.unedited).answer).value
     except PsddError:
@@ -152,7 +152,7 @@ def _weight_editor(question: CircuitQuestion, index: int, story: QueryStory) -> 
 
 
 def _choose_weight(edge: int) -> None:
-    """Go to the last step too, which is the one that says what the weight means."""
+    """Choose the weight, and go to the last step, which says what the weight means."""
     chosen_edge.value = edge
     step.reset()
 

@@ -17,6 +17,7 @@ from psdd_core.tables.dataset import Dataset
 from psdd_core.workspace.resolved import Resolved
 
 LISTED, PICTURED = 100, 5
+"""How many of the least likely rows are listed, and how many of those are also drawn as pictures."""
 
 
 def row_by_row(scoring: Resolved, train: Floats, test: Floats) -> None:

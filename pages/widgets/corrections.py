@@ -1,4 +1,4 @@
-"""The Data panel's controls that correct how a table is read: one row for a column, one for the table."""
+"""The Data panel's controls that correct how a table is read, for one column or for the whole table."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -80,7 +80,7 @@ def forget_reading() -> None:
 
 
 def _rows_box(label: str, chosen: int | None, read: int | None, commit: Callable[[int | None], None]) -> None:
-    """A choice of a number of rows, or of a guess, which then shows how many were `read`."""
+    """A box that chooses a number of rows, or "Guess". While it guesses, it shows the guess, `read`."""
     guess = _GUESS if read is None or chosen is not None else f"{_GUESS}: {read}"
     state.Kept(f"data-{label}", _GUESS if chosen is None else str(chosen)).widget(
         partial(st.selectbox, format_func=lambda choice: guess if choice == _GUESS else choice, width=130),
@@ -135,7 +135,10 @@ def _set_footer_rows(rows: int | None) -> None:
 
 
 def _use_simplest(chosen: TableOptions, simpler: TableOptions) -> None:
-    """Use the `simpler` options if they read the table alike, so that a link asks for no needless change."""
+    """Use the `chosen` options, or the `simpler` ones if they read the table in the same way.
+
+    Whoever opens a link is asked to repeat the corrections, so a correction that changes nothing is left out.
+    """
     with suppress(PsddError):
         one, other = (state.resolved(reading=each).uploads[0] for each in (chosen, simpler))
         if one.columns == other.columns and len(one.places) == len(other.places):
@@ -144,7 +147,7 @@ def _use_simplest(chosen: TableOptions, simpler: TableOptions) -> None:
 
 
 def _cuts_box(name: str, column: Column | None, options: TableOptions) -> None:
-    """A box for cut points. Text that is no list of numbers stays in the box, and changes nothing."""
+    """A box for cut points. Text that is not a list of numbers stays in the box, and changes nothing."""
     chosen = ", ".join(map(number_text, dict(options.cuts).get(name, ())))
     typed = state.Kept(f"data-cuts-{name}", chosen, about=lambda: state.workspace().reading)
     current = ", ".join(dict.fromkeys(number_text(cut) for cut, _ in column.cuts)) if column else ""

@@ -22,8 +22,8 @@ clicked = state.LinkedUnlessPrivate[tuple[Any, ...]]("seen", ())
 def given_box(disabled: bool) -> None:
     """The box for typed evidence.
 
-    A one-line box takes its text at the Enter key. Once the text is too long for a line, a box that grows
-    takes its place, so that the whole formula can be read.
+    A one-line box submits its text when Enter is pressed. Once the text is too long for one line, a text area
+    replaces that box, so that the whole formula can be read.
     """
     about = f"{text.term('evidence')} Any formula will do, such as `A | ~B` or `sky = rain`."
     options: dict[str, Any] = {"help": about, "disabled": disabled, "width": 300}

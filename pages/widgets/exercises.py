@@ -71,7 +71,7 @@ def _exercise(material: Material | None) -> None:
         left, right = st.container(key="exercise").columns(2, gap="medium")
     else:
         left = right = st.container(key="exercise", width=900)
-    # Under a table the drawing would be off the screen, so there the drawing takes the other side.
+    # Below a table the drawing would be off the screen, so with a table it goes in the right column.
     is_crowded = bool(question.table and question.picture)
     with left, st.container(border=True):
         _given(question)
@@ -82,7 +82,7 @@ def _exercise(material: Material | None) -> None:
         _answer(question, material)
         if is_crowded:
             _picture(question)
-        # Opening a part of the user's own formula would replace the whole of it.
+        # Opening a part of the user's own formula would overwrite the whole formula.
         help = "Watch the sampler work on this formula."
         if not material and st.button("Open in Explore", icon=":material/account_tree:", help=help):
             workspace = state.workspace().change(uses_upload=False, guided=False)
@@ -108,7 +108,7 @@ def _picture(question: Question) -> None:
 
 
 def _key(question: Question) -> str:
-    """Tell questions apart. The same kind and number give another question for another formula."""
+    """A key for this question. It has a checksum, as the kind and number alone ignore the user's formula."""
     return f"answer-{kind.value}-{number.value}-{crc32(repr(question).encode())}"
 
 
@@ -159,7 +159,7 @@ def homework() -> None:
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             _source_control()
-            # A number box would keep an invalid entry to itself, and go on reporting the last valid one.
+            # A number box would show an invalid entry while it went on returning the last valid one.
             each.widget(st.selectbox, "Questions of each kind", range(1, MOST_OF_A_KIND + 1), width=200)
             help = "Keep this number to yourself, because anyone who knows it can make the key."
             secret.widget(st.text_input, "Sheet number", help=help, width=200)

@@ -1,4 +1,4 @@
-"""How a talk learns what a page shows.
+"""Records the drawings, plots and tables that a page shows, so that a talk can present them.
 
 To present or export a moment, the app runs that moment's page out of sight. Each widget that draws something
 worth showing, such as the player or a plot, hands it to `record`.
@@ -13,7 +13,7 @@ _recorded: ContextVar[list[Any] | None] = ContextVar("recorded", default=None)
 
 
 def record(exhibit: object) -> bool:
-    """Offer a talk one of the things in `teaching.slides.Exhibit`, or an error.
+    """If the page is being recorded, note a `teaching.slides.Exhibit` or an error.
 
     Returns True if the page is running out of sight, in which case the caller need not draw anything.
     """

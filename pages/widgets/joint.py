@@ -25,7 +25,7 @@ _MAP_HELP = (
 
 _names = state.LinkedUnlessPrivate[tuple[str, ...]]("joint", ())
 _CLEARED = ("",)
-"""The value of `_names` once the user has removed every column. No names at all mean the first choice."""
+"""The value of `_names` once the user has removed every column. An empty tuple means the default columns."""
 
 
 def joint_view(model: Psdd, given: Expr) -> None:
@@ -59,14 +59,14 @@ def _columns_box(columns: tuple[Column, ...], given: Expr) -> list[str]:
     known = [column.name for column in columns]
     names = [name for name in dict.fromkeys(map(str, _names.value)) if name in known]
     if not names and _names.value != _CLEARED:
-        names = _first_choice(columns, given)
+        names = _default_columns(columns, given)
     shown = state.Kept("joint-shown", names)
     return shown.widget(
         st.multiselect, "Columns", known, width=420, commit=lambda new: _names.set(tuple(new) or _CLEARED)
     )
 
 
-def _first_choice(columns: tuple[Column, ...], given: Expr) -> list[str]:
+def _default_columns(columns: tuple[Column, ...], given: Expr) -> list[str]:
     """The likely target, and the first other column that the evidence does not mention."""
     mentioned = set(given.names())
     unobserved = tuple(column for column in columns if mentioned.isdisjoint(column.variables)) or columns

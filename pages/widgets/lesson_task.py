@@ -94,6 +94,7 @@ class Task:
                 st.button("Show the answer", on_click=self._solve)
 
     def _entries(self) -> Hashable:
+        """The moment and its controls' values. When they change, the step and the answer are reset."""
         return _position(), *(control.value for control in self.controls.values())
 
     def _options(self, name: str) -> Sequence[Any] | None:
@@ -114,7 +115,7 @@ class Task:
         self.controls["ordering"].value, self.overrides.value = typed, ()
 
     def _ordering(self) -> str:
-        """The box follows an ordering that the student has made in the player."""
+        """The text for the box Prime ordering, including any rearrangement made in the player."""
         setup = self.setup
         assert setup
         with suppress(PsddError):

@@ -27,7 +27,7 @@ _Position = tuple[str, int]
 
 
 def show(bar: DeltaGenerator, practise: Callable[[str], None]) -> None:
-    """`practise` opens a kind of exercise."""
+    """Show the current moment, with its navigation in `bar`. `practise` opens a kind of exercise."""
     lessons, problems = moments.on_offer()
     key, number = _position(lessons)
     lesson, moment = lessons[key], lessons[key].moments[number - 1]
@@ -88,7 +88,7 @@ def open_button(key: str, number: int, moment: Moment, came_from: str) -> None:
 
 
 def show_slide(slide: Slide, height: int | None = None) -> None:
-    """Show each walkthrough, plot or table that the slide stops at, from its first stop."""
+    """Show each walkthrough, plot or table of the slide, at the first step that the slide presents."""
     if slide.problem:
         text.error(PsddError(slide.problem))
     starts = {stop.show: stop.step for stop in reversed(slide.stops) if stop.show is not None}
@@ -126,7 +126,7 @@ def _numbered_keys() -> list[str]:
 
 
 def _page_buttons(lessons: Mapping[str, Lesson], where: str) -> None:
-    """The numbered lessons follow one another. Any other lesson or talk stands alone."""
+    """Previous and Next. They lead from one numbered lesson into the next, but never out of another talk."""
     key, number = _position(lessons)
     keys = _numbered_keys() if key in _numbered_keys() else [key]
     positions = [(each, at) for each in keys for at in range(1, len(lessons[each].moments) + 1)]

@@ -30,7 +30,7 @@ _attached = state.Kept("moment-uploads", Uploads())
 
 
 def on_offer() -> Offered:
-    """The visitor's own talk comes last."""
+    """The server's lessons and talks, followed by the visitor's own talk if it has any moments."""
     lessons, problems = offered()
     if (own := my_talk.draft().lesson).moments:
         lessons[MINE] = own
@@ -38,7 +38,7 @@ def on_offer() -> Offered:
 
 
 def slide_of(moment: Moment) -> Slide:
-    """If the moment's page has to be run for this, the app reruns, and the next call returns the slide."""
+    """The moment's slide. If its page must be recorded first, the app reruns, and the next call has it."""
     if moment.link is None:
         return work.run_long("Preparing the scene", 60, scene_slide, moment)
     recorded: LRUCache[Hashable, tuple[list[Show], str]] = st.session_state.setdefault(
@@ -72,7 +72,7 @@ def _record(link: Link) -> tuple[list[Show], str]:
         try:
             fields = _fields(link)
             workspace, fields = _with_tables(fields)
-            # Widgets' keys are numbered, and these must not meet the visitor's own.
+            # Widgets' keys are numbered. A high first number keeps these apart from the visitor's own keys.
             with state.borrowed(state.Visit(workspace, controls_made=10**9 + randbelow(10**12))):
                 address.open_fields(fields)
                 if state.workspace().upload_is_gone:
@@ -94,7 +94,7 @@ def _with_tables(fields: dict[str, str]) -> tuple[Workspace, dict[str, str]]:
         workspace, fields = with_attached(known, fields, work)
     if (uploads := workspace.uploads_matching(fields.get("table", ""))).train and uploads not in own:
         _attached.value = uploads
-        # An upload that is no part of the visitor's workspace stays on the server only as a kept value.
+        # The server deletes an upload unless the visitor's workspace or a `Kept` setting holds it.
         state.Kept[object]("moment-table", None).value = uploads.train
         state.Kept[object]("moment-test", None).value = uploads.test
     return workspace, fields

@@ -13,7 +13,7 @@ from psdd_core.teaching.lessons import MOST_MOMENTS, Lesson, Link, Moment
 from psdd_core.workspace.links.attachment import TABLE, TEST
 
 _MOST_TABLE_BYTES = 15_000_000
-"""For all the tables of one talk, which leaves room for the words in a file that can be opened again."""
+"""The limit for all the tables of a talk. With its words, the file must fit in `lesson_files.MOST_BYTES`."""
 _MOST_COPIED_BYTES = 1_000_000
 """A browser keeps only a few megabytes for a tab, so the tab's copy leaves larger tables out."""
 
@@ -32,7 +32,7 @@ class Draft:
     @cached_property
     def copy(self) -> str:
         """The file that the browser's tab keeps."""
-        # The reader loads every scene, which a visitor without a talk should not wait for.
+        # This import loads every scene, which a visitor without a talk should not have to wait for.
         from psdd_core.teaching.lesson_files import write_lesson
 
         fits = sum(_tables(self.lesson).values()) <= _MOST_COPIED_BYTES
@@ -76,7 +76,7 @@ def read(content: bytes, name: str) -> Lesson:
 
 
 def keep_copy_in_browser() -> None:
-    """Give the tab its copy, or take the copy back if this visit is new."""
+    """Send the talk to the browser's tab. At the start of a visit, restore the talk from the tab's copy."""
     match st.session_state.pop("talk-copy-returned", None):
         case {"file": str(file), "unsaved": bool(unsaved)} if _draft.value is None:
             try:

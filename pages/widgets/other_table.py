@@ -24,7 +24,10 @@ class OtherTable(state.Kept[Upload | None]):
         self.view = view
 
     def controls(self, invitation: str, way_back: str, messages: DeltaGenerator) -> None:
-        """An upload button after the words `invitation`, or a button `way_back` that removes the table."""
+        """Show an upload button after the words `invitation`.
+
+        Once there is a table, show a button that removes it instead, with the label `way_back`.
+        """
         if self.value:
             st.button(way_back, on_click=self.reset)
             return

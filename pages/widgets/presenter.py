@@ -31,9 +31,12 @@ class _Exchange:
     jumps: int = 0
     """How often the address, and not the clicker, has moved the talk."""
     preparing: int | None = None
+    """The moment whose slide the browser is waiting for."""
     sent: int = -1
     slide: str = ""
+    """The JSON of the slide that was sent last, which belongs to the moment `sent`."""
     action: str = ""
+    """Not empty once the user has left the presentation. "try" asks for the moment on its own page."""
 
 
 def show(page: str) -> bool:

@@ -45,7 +45,7 @@ def _kind(column: Column) -> str:
 
 
 def _values(columns: Sequence[Column]) -> str:
-    """The values of one of the table's columns, which makes several columns if its cells list choices."""
+    """The values of one column of the file. If its cells list choices, `columns` has one for each choice."""
     if choices := [column.choice.text for column in columns if column.choice]:
         return f"any of {listed(choices, 30)}"
     [column] = columns

@@ -103,7 +103,7 @@ def _show_report(report: FillReport, name: str) -> None:
 
 
 def _show(preview: TablePreview, rows: int, lines: int, legend: str) -> None:
-    """`rows` is the number of rows that the preview is a part of. Past `lines` of them, the table scrolls."""
+    """Show the preview of a table that has `rows` rows in all. The preview scrolls after `lines` rows."""
     names = preview.names[:COLUMNS_SHOWN]
     show_cells(["Row", *names], [preview.numbers, *zip(*preview.cells, strict=True)], lines)
     sizes = (len(preview.numbers), rows, "rows"), (len(names), len(preview.names), "columns")

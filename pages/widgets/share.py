@@ -23,13 +23,13 @@ _copy_button = st.components.v2.component(
     js=asset_text("browser/copy-link.js"),
 )
 _COURSE_FIELDS = "learn", "lesson", "exercise", "present"
-"""The names of the fields that say where in the Course the visitor is start with one of these."""
+"""The prefixes of the link fields that say where in the Course the visitor is."""
 
 _includes_table = state.Kept("share-table", False)
 
 
-# With a timer on the page, a browser that reconnects reruns it at once, and so a restarted server reads the
-# address before a page switch can clear it.
+# The timer's interval does not matter. A browser that reconnects reruns a page at once if the page has a
+# timer, and so a restarted server reads the address before a page switch can clear it.
 @st.fragment(run_every="1h")
 def share_panel(page: str, title: str, open_page: Callable[[str], object]) -> None:
     """The fragment reruns when the panel opens, so the link is always the current one."""

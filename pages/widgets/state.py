@@ -91,7 +91,7 @@ class Visit:
     """The `workspace` and `entries_taken` that the page on screen was drawn for. None during a run."""
     page: str = ""
     resolved: list[Resolved] = field(default_factory=list)
-    """Those that this run has made. They drop their large results when the run ends."""
+    """The `Resolved` objects that this run has made. They drop their large results when the run ends."""
 
 
 _borrowed: ContextVar[Visit | None] = ContextVar("borrowed", default=None)
@@ -200,7 +200,7 @@ def catch_up() -> None:
 
 
 def commit_controls() -> None:
-    """Copy the user's entries from the widgets into the state. If a run is cut short, the next goes on."""
+    """Copy the user's entries from the widgets into the state. An interrupted run loses no entry."""
     for control in list(visit().controls.values()):
         if (entered := st.session_state.get(control.key, control.widget_value)) != control.widget_value:
             control.commit(entered)
@@ -245,7 +245,7 @@ class Shown(Generic[T]):
             control = now.controls[self.name] = Control(key, now.page, value, value, self.set)
 
         def entered(new: T) -> None:
-            # A cleared widget gives None, which only an optional number can hold.
+            # A cleared widget gives None. Only an optional number, made with a `value` option, may hold that.
             if new is not None or "value" in (getattr(make, "keywords", {}) | options):
                 (commit or self.set)(new)
 

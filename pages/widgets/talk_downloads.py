@@ -32,7 +32,7 @@ def file_stem(lesson: Lesson) -> str:
 
 
 def export_buttons(lesson_now: Callable[[], Lesson]) -> None:
-    """`lesson_now` gives the lesson at the time of the click, which may also commit some typing."""
+    """A button for each format. `lesson_now` is called at the click, so it includes any text just typed."""
 
     def start(format: str) -> None:
         state.commit_controls()

@@ -201,7 +201,10 @@ def _edit(moment: Moment, index: int) -> None:
 
 
 def _after_typing(action: Callable[[], object]) -> Callable[[], None]:
-    """A click can arrive together with typed text, which belongs to the moment that was chosen before it."""
+    """A callback that first stores any typed text, and then runs `action`.
+
+    A click can arrive together with typed text, which belongs to the moment that was chosen before the click.
+    """
 
     def run() -> None:
         state.commit_controls()

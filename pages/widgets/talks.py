@@ -50,7 +50,7 @@ def select_moment(key: str, number: int, part: str = "lessons") -> None:
 
 
 def words(markdown: str, is_answer: bool = False) -> None:
-    """Show a moment's Markdown. Streamlit's renderer would fetch any image that a stranger's file names."""
+    """Show a moment's Markdown. `st.markdown` is avoided, as it would fetch any image that the text names."""
     if markdown:
         st.html(f'<div class="moment-words{" answer" if is_answer else ""}">{as_html(markdown)}</div>')
 

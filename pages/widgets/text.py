@@ -1,4 +1,4 @@
-"""Users' words stay words, and ours are explained."""
+"""Shows errors, notices and glossary terms, and escapes users' text so that it is never read as Markdown."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,8 @@ from psdd_core.errors import PsddError
 from psdd_core.teaching.glossary import glossary
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-# Streamlit spots addresses, emoji and arrows even when they are escaped, unless an empty span divides them.
+# Streamlit turns addresses, emoji codes and arrows into links and symbols even when they are escaped. An
+# empty span at each of these positions prevents that.
 _SPOTTED = re.compile(r"(?<=:)(?=//|[\w+-]+:)|(?<=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
 
 
@@ -26,13 +27,13 @@ def short(words: str) -> str:
 
 
 def notice(words: str) -> None:
-    # On a page that runs out of sight, the words belong to the talk's moment.
+    """Show a warning in a toast. If the page is being recorded for a talk, the talk shows it instead."""
     if not exhibits.record(PsddError(words)):
         st.toast(literal(words), icon=":material/warning:", duration="long")
 
 
 def error(cause: PsddError) -> None:
-    """Lines after the first keep their columns, so that a caret points at its place."""
+    """Show an error. Lines after the first are set as code, so that a caret stands under the mistake."""
     exhibits.record(cause)
     first, _, rest = str(cause).partition("\n")
     block = "".join(f"\n    {line}" for line in rest.splitlines())
@@ -49,7 +50,7 @@ def errors() -> Iterator[None]:
 
 
 def term(name: str) -> str:
-    """The definition, for a widget's `help`."""
+    """The glossary's definition of a term, for a widget's `help`."""
     return literal(glossary()[name])
 
 
