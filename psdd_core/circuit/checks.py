@@ -1,4 +1,4 @@
-"""What a circuit means as logic, and whether it has a PSDD's properties. Weights play no part."""
+"""The formula that a circuit stands for, and checks of a PSDD's properties. Weights play no part."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -41,8 +41,7 @@ class Contrast:
     ) -> "Contrast":
         """Compare circuits over the same variables. Rows have the first circuit's order of variables.
 
-        If pairs are compared, each pair includes one of the variables `paired`, which by default are all of
-        them.
+        If pairs are compared, each pair includes one of the variables `paired`, or any variable by default.
         """
         variables, held_out = circuits[0].variables, Cases.of(held_out)
         of_worlds = all(path_counts(circuit)[-1] <= FEW_WORLDS for circuit in circuits)
@@ -77,8 +76,8 @@ def changes(logs: Floats, share: float = NOTICEABLE) -> Floats:
 def _pairs(variables: int, paired: Sequence[int]) -> Rows:
     """A row for each pair of variables, with both true and all the others missing.
 
-    Each pair includes one of the variables `paired`. Only the first of those are used, to stay within
-    FEW_PAIRS.
+    Each pair includes one of the variables `paired`. If that would give more than FEW_PAIRS pairs, only the
+    first few of those variables are used.
     """
     firsts = paired[: FEW_PAIRS // variables]
     pairs = sorted({(min(x, y), max(x, y)) for x in firsts for y in range(variables) if x != y})

@@ -1,4 +1,4 @@
-"""Worlds from the top down: choose an edge at the root, then at its prime and its sub, and so on."""
+"""Drawn and most probable worlds, found by choosing an edge at the root and then in its prime and sub."""
 
 from collections.abc import Callable
 from functools import partial
@@ -71,7 +71,7 @@ def _paths(circuit: Circuit, rows: Rows, ring: Semiring, noise: Callable[[int], 
 
 
 def _edges(circuit: Circuit) -> tuple[Indices, Indices]:
-    """The edges that have any weight, and for each node the position of its first edge among them."""
+    """The edges whose weight is above 0, and for each node the position of its first edge among them."""
     edges = np.flatnonzero(circuit.log_parameters > -np.inf)
     return edges, np.searchsorted(circuit.schedule.parent[edges], np.arange(len(circuit.vnode) + 1))
 

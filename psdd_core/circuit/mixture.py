@@ -65,7 +65,7 @@ class Mixture(DrawnInNotebooks):
 
     @cached_property
     def schedule(self) -> Schedule:
-        """The whole mixture as one schedule for `log_parameters`, which is much quicker for a single row."""
+        """One schedule for the whole mixture. For a single row it is much quicker than a pass per member."""
         shared = {group[0][0].structure: group[0][0].schedule for group in by_structure(self)}
         return Schedule.joined([shared[circuit.structure] for circuit, _ in parts(self)])
 

@@ -15,7 +15,7 @@ class Model(Protocol):
 
     @property
     def size(self) -> int:
-        """Elements for a PSDD, parameters for anything else."""
+        """The number of elements of a PSDD, or the number of parameters of any other model."""
 
     def log_likelihoods(self, rows: Rows) -> Floats:
         """The natural log of each row's probability, with missing cells summed out; -inf if impossible."""

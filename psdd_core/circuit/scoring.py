@@ -26,7 +26,7 @@ class Score:
     broken_rows: float
     """The rows that break the formula, or the circuit's own logic. Only these rows are left out."""
     log_likelihood: float
-    """The total over the other rows, in nats. It is -inf if the model rules out one of them."""
+    """The total over the rows that are not broken, in nats. It is -inf if one of them has probability 0."""
 
     @property
     def mean_log_likelihood(self) -> float:
