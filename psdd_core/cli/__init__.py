@@ -81,7 +81,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or words[0].startswith(("--host", "--port", "--memory", "--lessons")):
         words.insert(0, "serve")
     elif words[0] == "--json":
-        words[:2] = words[1::-1]
+        words[:2] = reversed(words[:2])  # --json is an option of each command, so it must follow the command.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows cannot encode symbols such as ∧.
             stream.reconfigure(errors="backslashreplace")

@@ -178,7 +178,9 @@ class Report:
         self._fields: dict[str, object] = {}
 
     def add(self, line: str = "", **fields: object) -> None:
-        self._lines += [line] if line else []
+        """Add a line for people, unless it is empty, and some fields for the JSON."""
+        if line:
+            self._lines.append(line)
         self._fields |= fields
 
     @contextmanager
