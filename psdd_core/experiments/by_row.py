@@ -153,9 +153,10 @@ def _listed_answers(prediction: Prediction, count: int) -> dict[str, Iterable[An
 
 
 def rows_beyond(training: Dataset, other: Dataset) -> ChosenRows | None:
-    """If `other` has a copy of every training case, its remaining cases. One model must have read both.
+    """The cases of `other` that remain once a copy of every training case is taken out of it.
 
-    A file with copies of only some training cases gives None, because new rows repeat old ones by chance.
+    Both tables must have been read with one model's columns. If `other` has copies of only some training
+    cases, this returns None, because new rows repeat old ones by chance.
     """
     unmatched = defaultdict[bytes, float](float)
     for row, cases in zip(training.rows, training.cases.weights.tolist(), strict=True):

@@ -23,7 +23,9 @@ from psdd_core.queries.basic import probability
 from psdd_core.rows import MISSING
 
 MOST_PATHS = 2_000
+"""With fewer paths to false than this in the formula's BDD, the probability is summed exactly."""
 DRAWS = 20_000
+"""How many rows are drawn for an estimate."""
 
 
 def forbidden_probability(model: Model, formula: Formula) -> Estimate:

@@ -11,7 +11,7 @@ from psdd_core.tables.suggested_rules import RuleWorth, SuggestedRule, suggest_r
 def tried_rules(
     model: Psdd, datasets: list[Dataset], held_out: ChosenRows
 ) -> list[tuple[SuggestedRule, RuleWorth]]:
-    """Suggested rules with their worth. Those that no held-out row breaks come first.
+    """Suggested rules, each with its effect on the held-out rows. Rules that those rows obey come first.
 
     `datasets` are the table and perhaps its test file, and `held_out` are rows of the last of them. Neither
     `model` nor the search for rules may see those rows.
