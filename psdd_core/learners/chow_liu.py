@@ -189,8 +189,8 @@ class ColumnInformation:
 def _block_information(joint: Floats, starts: Indices, coding: ColumnCoding) -> Floats:
     """The mutual information of some columns with every column.
 
-    `joint[a, b]` counts the rows with the values a and b. Along its first axis, the columns begin at
-    `starts`.
+    `joint[a, b]` counts the rows with the values a and b. `starts` has the position of each column's first
+    value along the first axis.
     """
     first, second = coding.totals(joint), np.add.reduceat(joint, starts)
     total = coding.totals(second)
@@ -271,8 +271,8 @@ class ChowLiuTree(Baseline):
     ) -> ChowLiuTree:
         """The most likely tree for these `pair_counts`. Without a `coding`, each variable is a column.
 
-        If `centre` is true, the root is the tree's Jordan centre: the column whose farthest column is
-        nearest.
+        If `centre` is true, the root is the tree's Jordan centre: the column with the smallest greatest
+        distance to any other column.
         """
         coding = coding or ColumnCoding.binary(len(variables))
         parent = spanning_tree(column_information(counts, coding, pseudocount))
@@ -322,8 +322,7 @@ class ChowLiuTree(Baseline):
     def _sum_out(self, rows: Rows) -> Floats:
         """The log-likelihoods of rows with missing cells, by passing messages from the leaves to the root.
 
-        For each value of a column, `below` holds the log-probability of the evidence in that column's
-        subtree.
+        For each value of a column, `below` holds the log-probability of the evidence in the column's subtree.
         """
         below = np.where(np.ascontiguousarray(self.coding.allowed(rows).T), 0.0, -np.inf)
         values, least = self.coding.values, np.finfo(float).min

@@ -31,19 +31,20 @@ THRESHOLDS = (19.51, 3.84)
 are the significance levels 1e-5 and 0.05.
 """
 PSEUDOCOUNTS = (0.25, 1.0, 4.0)
+"""The pseudocounts that are tried."""
 FOLDS = 5
 ENOUGH_ROWS = 1_000
 """With this many cases or more, a single validation split replaces cross-validation."""
 PATIENCE = 2
 """Growth stops after this many stages without a better validation score."""
 EM_ROUNDS = 12
+"""The rounds of expectation-maximisation that divide the rows into two clusters."""
 CHUNK = 1_024
+"""How many rows are scored at once."""
 
 
 class Slice(NamedTuple):
-    """A node of the network, which covers some rows and some columns. A leaf treats its columns as
-    independent.
-    """
+    """A node of the network. It covers some rows and columns, and a leaf takes its columns as independent."""
 
     parent: int
     share: float | None
@@ -110,9 +111,7 @@ class SumProductNetwork(Baseline):
         return rows
 
     def _shares(self) -> Floats:
-        """At [leaf, truth, variable], the leaf's probability of that value, or 1 if the leaf lacks the
-        column.
-        """
+        """At [leaf, truth, variable], the leaf's probability of that value. 1 if it lacks the variable."""
         counts = np.zeros((len(self._leaves), 2, len(self.variables)))
         for table, leaf in zip(counts, self._leaves, strict=True):
             table[:, self.slices[leaf].variables] = self.slices[leaf].counts + self.pseudocount

@@ -27,9 +27,7 @@ class Method:
         return learn
 
     def __call__(self, task: Task, **options: object) -> Model:
-        """Learn a model that knows the task's columns. `options` go to the learner, as LearnPSDD's `start`
-        does.
-        """
+        """Learn a model, and give it the task's columns. `options`, such as `start`, go to the learner."""
         model: Any = self.load()(task, **options)
         if isinstance(model, Mixture):
             return model.with_columns(task.formula.columns)

@@ -103,9 +103,9 @@ class Operation(ABC):
 
 
 class Split(Operation):
-    """Replace an element by two, conditioned on a variable and on its negation. It must allow both.
+    """Replace an element by two, one conditioned on a variable and one on its negation.
 
-    Below `depth`, only the nodes that conditioning changes are copied.
+    The element must allow both values. Below `depth`, only the nodes that conditioning changes are copied.
     """
 
     verb = "split"
@@ -148,9 +148,8 @@ class Clone(Operation):
 def _copies(level: Sequence[GrowingNode], depth: int, variable: int = 0, literal: int = 0) -> Copies:
     """The nodes to copy, from the nodes `level` down to `depth` levels.
 
-    For a split, `variable` and `literal` are the sets that hold its variable and the branch's literal.
-    Elements that rule out the literal are dropped, and nodes that leave the variable free are copied at
-    any depth.
+    For a split, `variable` and `literal` are bit masks of its variable and of the branch's literal. Elements
+    that rule out the literal are dropped, and nodes that leave the variable free are copied at any depth.
     """
     copies: Copies = {}
     while level:
@@ -169,9 +168,7 @@ def _copies(level: Sequence[GrowingNode], depth: int, variable: int = 0, literal
 
 
 def _version(element: GrowingElement, twins: dict[GrowingNode, GrowingNode], rows: int) -> Parts:
-    """The element's version in one branch: its children are the branch's `twins`, and it keeps only
-    `rows`.
-    """
+    """The element's version in one branch. Its children are their copies in `twins`, and it keeps `rows`."""
     if not element.children:
         return (), element.bans, element.rows & rows
     prime, sub = element.children

@@ -10,9 +10,7 @@ from psdd_core.learners.growth.operations import Clone, Split
 
 
 class Move(NamedTuple):
-    """An operation that the user makes in place of the learner's. It uses the numbers of that step's
-    snapshot.
-    """
+    """An operation that the user chooses instead of the learner. Its numbers refer to the step's snapshot."""
 
     step: int
     kind: str
@@ -32,9 +30,8 @@ class Snapshot:
         self.circuit = fit(structure, data.train.rows, weights=data.train.counts)
         in_order = sorted(self.nodes, key=self.nodes.__getitem__)
         elements = [element for node in in_order for element in node.elements if element.children]
-        """Each element's number in `circuit`. `nodes` has the same for the nodes."""
         self.elements = {element: number for number, element in enumerate(elements)}
-        """With `nodes`, each part's number in `circuit`."""
+        """Each element's number in `circuit`. `nodes` has the same for the nodes."""
         self.train, self.valid = draft.train / data.train.total, draft.valid / data.valid.total
         """The mean log-likelihoods of the training cases and of the validation cases."""
 
