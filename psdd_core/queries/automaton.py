@@ -24,7 +24,7 @@ FEW_BITS = 10
 STATE_BITS = 58
 """The groups' states must fit side by side in this many bits of an integer."""
 FEW_NODES = 2_000
-"""Groups that share variables can have far fewer states together, so one BDD this small replaces them."""
+"""If one BDD for all the groups has at most this many nodes, it is used, as it can have far fewer states."""
 FAILED = -(2**59)
 """Added to a state when a group fails. The state stays negative even if every group adds it."""
 MOST_GROUPS = 12

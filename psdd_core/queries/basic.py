@@ -19,6 +19,7 @@ from psdd_core.queries.likeliest import every_world, top_worlds
 from psdd_core.rows import MISSING, Floats, Rows
 
 ENTROPY_DRAWS = 20_000
+"""How many worlds are drawn to estimate an entropy that cannot be computed exactly."""
 
 
 class World(NamedTuple):
@@ -78,8 +79,11 @@ def likeliest_worlds(posterior: Posterior, count: int) -> list[World]:
 
 
 def draw_rows(model: Psdd, count: int, given: Expr = TRUE, seed: int = 0) -> Rows:
-    """Independent worlds, drawn from the model given the evidence."""
-    """Independent rows given the evidence. A bin with no training number is drawn only if it must be."""
+    """Independent rows to show as data, drawn from the model given the evidence.
+
+    A bin that holds no training number is avoided, unless the evidence requires it. So the rows do not follow
+    the model's distribution exactly.
+    """
     check_names(model, given)
     for occupied in in_occupied_bins(model.columns):
         if log_probability(model, narrower := conjunction([given, occupied])) > -np.inf:

@@ -125,7 +125,7 @@ class Product:
         parent, element, prime, sub = self._elements
         log_masses = log_masses.copy()  # Indexing is quicker in a contiguous array.
         terms = self._circuit.split(log_parameters)[0][element] + log_masses[prime] + log_masses[sub]
-        if (unreached := log_masses[parent] == -np.inf).any():  # Any weights do where no world comes.
+        if (unreached := log_masses[parent] == -np.inf).any():  # These nodes get uniform weights.
             terms[unreached], log_masses[parent[unreached]] = (
                 -np.log(np.bincount(parent)[parent[unreached]]),
                 0,

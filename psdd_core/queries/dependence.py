@@ -20,7 +20,7 @@ class Dependence(NamedTuple):
     nats: float
     """The mutual information of the two columns."""
     share: float
-    """The share of the entropy of `column` that goes, on average, once `other` is known."""
+    """The share of the entropy of `column` that knowing `other` removes, on average."""
 
 
 def most_telling(posterior: Posterior, name: str) -> list[Dependence]:

@@ -16,15 +16,16 @@ from psdd_core.queries.likeliest import every_world, top_worlds
 from psdd_core.queries.multiplication import check_comparable, normalised, pair, same_vtree
 
 DRAWN_WORLDS = 20_000
+"""How many worlds are drawn to estimate a divergence that cannot be computed exactly."""
 LISTED_WORLDS = 10_000
-"""A model that gives probability to no more worlds than this has them all listed."""
+"""If at most this many worlds have a probability above 0, the divergence is summed over all of them."""
 
 
 class Divergence(NamedTuple):
     nats: float
     """Infinite if the other model gives probability 0 to a world that the model can draw."""
     exact: bool
-    """If not, it is estimated from drawn worlds."""
+    """False if the divergence is estimated from drawn worlds."""
 
 
 def divergence(model: Psdd, other: Psdd) -> Divergence:
@@ -51,7 +52,7 @@ def divergence(model: Psdd, other: Psdd) -> Divergence:
 
 
 def _on_one_vtree(model: Psdd, other: Psdd) -> float | None:
-    """None unless both models are deterministic circuits on one vtree, whose product is not too large.
+    """The exact divergence of two deterministic circuits on one vtree, if their product fits; else None.
 
     A world then takes one path through each circuit, so its log ratio is a sum over the paired edges.
     """
@@ -78,7 +79,7 @@ def _on_one_vtree(model: Psdd, other: Psdd) -> float | None:
 
 
 def _path_count(circuit: Circuit) -> int:
-    """How many paths have any probability. In a deterministic circuit, each is a different world."""
+    """How many paths have a probability above 0. In a deterministic circuit, each is a different world."""
     schedule = circuit.schedule
     has_weight = schedule.lines((circuit.log_parameters > -np.inf).astype(int), 0).astype(object)
     return int(schedule.upward(SUM, np.ones((len(circuit.variables), 2, 1), object), has_weight)[-1, 0])

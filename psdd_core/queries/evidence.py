@@ -1,4 +1,4 @@
-"""A model under evidence, and the distribution of each of its variables there."""
+"""A model under evidence, and the distribution of each of its variables given that evidence."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from psdd_core.queries.conditioning import conditioned
 from psdd_core.rows import MISSING, Floats, Rows
 
 WIDE_LAYER = 500
-"""Members with more elements than this at each height gain nothing from sharing one pass."""
+"""A mixture is evaluated in one pass, unless its members average more elements than this per vtree level."""
 
 
 class ImpossibleEvidenceError(PsddError):

@@ -33,8 +33,9 @@ from psdd_core.rows import Floats, Rows
 WORLDS_TRIED = 2**16
 """Without determinism, all the worlds are tried if there are no more than this."""
 PROPOSED_CELLS = 2**15
-"""This number divided by the number of variables is how many extra paths propose worlds."""
+"""Extra paths propose worlds until those worlds have this many cells in all."""
 ROUNDING = 1e-9
+"""Differences smaller than this are taken to be rounding errors."""
 
 
 class TopWorlds(NamedTuple):

@@ -91,7 +91,7 @@ def pair(first: Circuit, second: Circuit) -> Paired | None:
 
 
 def normalised(structure: Circuit, log_weights: Floats) -> tuple[Circuit, float]:
-    """Turn any weights into a PSDD's, keeping the worlds' ratios. Also returns the log of the total mass."""
+    """Normalise each node's weights, keeping the ratios between worlds. Also returns the log total mass."""
     of_elements, of_leaves = structure.split(log_weights.copy())
     masses = np.zeros(len(structure.vnode))
     masses[: len(of_leaves)] = np.logaddexp.reduce(of_leaves, axis=1)
@@ -169,6 +169,7 @@ class _Pairs:
 
 
 def _run(call: _Pairing) -> Indices:
+    """Run a recursive generator on an explicit stack, sending each call's result back to its caller."""
     stack, result = [call], None
     while True:
         try:
