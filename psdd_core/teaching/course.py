@@ -29,7 +29,7 @@ def course() -> tuple[Lesson, ...]:
 
 
 def offered() -> Offered:
-    """The folder is read again at each call, so that a file can be added or changed while the app runs."""
+    """Every lesson and talk. The host's folder is listed at each call, so it may change as the app runs."""
     lessons = {str(number): lesson for number, lesson in enumerate(course(), 1)}
     problems, folder = [], os.environ.get(FOLDER_SETTING)
     for path in [*_files(ASSETS / "talks"), *(_files(Path(folder)) if folder else ())]:
@@ -65,4 +65,5 @@ def _read(path: Path) -> Lesson:
 
 @lru_cache(256)
 def _read_version(path: Path, modified: int, size: int) -> Lesson:
+    """`modified` and `size` are only part of the cache's key, so that a changed file is read again."""
     return read_lesson(read_bytes(path), path.name)

@@ -15,7 +15,9 @@ from psdd_core.teaching.problems import Material, Problem, random_problem
 from psdd_core.teaching.questions import Answer, Posed, Question
 
 _TRIES_OF_THE_WHOLE, _TRIES_OF_PARTS = 30, 90
+"""How often the user's whole formula is tried for a question, and then how often a part of it is."""
 _LARGEST_BY_HAND = 8
+"""The most variables that a question on the logic of the user's whole formula may have."""
 
 
 class Kind(NamedTuple):
@@ -23,6 +25,7 @@ class Kind(NamedTuple):
     pose: Callable[[Run, Problem, Random], Posed | None]
     variables: int
     prime_variables: int
+    """How many of the question's `variables` are in the prime ordering."""
     terms: tuple[str, ...]
     """What the glossary should explain beside the question."""
     needs: str
@@ -78,7 +81,7 @@ def exercise(kind: str, seed: int | str, material: Material | None = None) -> Ex
 def mark(kind: str, seed: int | str, answer: Answer, material: Material | None = None) -> str:
     """Return what is wrong with the answer, or an empty text if it is right.
 
-    Raises PsddError if it cannot be read as an answer at all.
+    Raises PsddError if the answer is empty or cannot be read.
 
     >>> mark("sub", 1, exercise("sub", 1).question.answer)
     ''

@@ -88,7 +88,7 @@ def read_lesson(content: bytes, name: str) -> Lesson:
 
 
 def write_lesson(lesson: Lesson, with_tables: bool) -> str:
-    """The text of the lesson's file. Only `with_tables` does it hold any table or the evidence on one."""
+    """The text of the lesson's file. Tables, and the evidence on them, are included only if `with_tables`."""
     tables: list[dict[str, str]] = []
     pages = [_page(moment, tables if with_tables else None) for moment in lesson.moments]
     file = tomli_w.dumps(_filled({"title": lesson.title, "exercise": lesson.exercise}, keep="title"))
@@ -224,6 +224,7 @@ def _check_among(name: str, known: Collection[str], kind: str) -> None:
 
 @contextmanager
 def _located(place: str) -> Iterator[None]:
+    """Put this place in the file before the message of any error that the block raises."""
     try:
         yield
     except PsddError as error:

@@ -95,7 +95,7 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True)
 class Moment:
-    """It shows the scene of its `setup`, or the page of its `link`. With neither, it has only words."""
+    """One page of a lesson: words, with the scene of its `setup`, the page of its `link`, or neither."""
 
     title: str
     text: str = ""

@@ -9,7 +9,8 @@ _MARKDOWN = MarkdownIt("js-default").disable("image")
 
 
 def as_html(markdown: str) -> str:
-    """
+    """Render the Markdown as HTML whose links open in a new tab.
+
     >>> as_html("A **prime** is no <script>.")
     '<p>A <strong>prime</strong> is no &lt;script&gt;.</p>\\n'
     """

@@ -32,7 +32,7 @@ class Problem(NamedTuple):
     cases: Cases | None = None
     """The user's rows over the formula's variables, without those that lack a value there."""
     is_own: bool = False
-    """A user's formula cannot be drawn again until it suits, so the questions ask less of it."""
+    """Whether the formula is the user's. It cannot be swapped for a better one, so easier questions pass."""
 
 
 def random_problem(size: int, rng: Random) -> Problem:
@@ -97,7 +97,7 @@ class Material:
 
     @cached_property
     def _rules(self) -> list[tuple[Expr, set[str]]]:
-        """The user's constraints, each with its variables. That a column has one value is not among them."""
+        """The user's constraints with their variables, without the rules that give each column one value."""
         built_in = {TRUE, *self.formula.unconstrained.constraints}
         return [(each, set(each.names())) for each in self.formula.constraints if each not in built_in]
 
@@ -112,7 +112,7 @@ class Material:
         return picked
 
     def _problem(self, expr: Expr, variables: Sequence[str], origin: str) -> Problem:
-        """Letters replace the names if any would be awkward to write down, such as a column's value."""
+        """The problem over these variables. If any name is awkward to write down, letters replace them."""
         meanings = [notation.label(name, self.formula.columns) for name in variables]
         names, introduction = tuple(variables), [origin] if origin else []
         if any(len(meaning) > _LONGEST_NAME or text_name(meaning) != meaning for meaning in meanings):

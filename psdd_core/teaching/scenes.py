@@ -91,7 +91,7 @@ def _data(setup: Setup) -> Scene:
 
 
 def _partition(setup: Setup) -> Scene:
-    """The root's tree of primes alone. Its buttons keep the frame numbers that the story expects."""
+    """Only the root's tree of primes. Its buttons keep their frame numbers from the whole walkthrough."""
     run = _run(setup)
     story, steps = sampler_story(run), run.steps(run.root)
     whole, kept = story.walkthrough, len(run.root.children) // 2
@@ -139,7 +139,7 @@ def _one_view(whole: Walkthrough, view: str, frames: Sequence[Frame]) -> Walkthr
 
 
 def _circuit(setup: Setup) -> Scene:
-    """A fitted circuit, and the way of each model through it."""
+    """A fitted circuit, and the path of each model through it."""
     run, (rows, _) = _run(setup), setup.data()
     return Scene(_size(run), model_by_model(_window(run), fit(run.circuit, rows, setup.pseudocount)))
 
@@ -291,6 +291,7 @@ def _run(setup: Setup) -> Run:
 def _window(run: Run) -> Window:
     """The whole circuit, with its formulas worded as in the tree of primes."""
     window = Window(run, Location())
+    # Building the tree makes the window remember the tree's wording of each formula.
     PrimeTree(window, run.circuit.root, run.steps(run.root))
     return window
 

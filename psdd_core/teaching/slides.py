@@ -119,7 +119,7 @@ def scene_slide(moment: Moment) -> Slide:
 
 
 def _as_presented(moment: Moment, shows: Sequence[Show]) -> Sequence[Show]:
-    """Without the cards that only ask for a choice, as a slide takes none, and perhaps without sentences."""
+    """Drop the cards that only offer buttons. If the moment asks for it, drop the app's sentences too."""
 
     def presented(frame: Frame) -> Frame:
         kinds = {type(block) for block in frame.card.blocks} - {str} if frame.card else set()
@@ -137,7 +137,7 @@ def _as_presented(moment: Moment, shows: Sequence[Show]) -> Sequence[Show]:
 
 
 def _stops(moment: Moment, shows: Sequence[Show]) -> list[Stop]:
-    """Every step that matters from the moment's start, as far as its `until` and `steps` allow."""
+    """The steps from the moment's start, without minor ones, as far as its `until` and `steps` allow."""
     every = [
         Stop(index, step) for index, show in enumerate(shows) for step in range(len(show.walkthrough.frames))
     ]
@@ -192,7 +192,7 @@ def _scene_show(scene: Scene, at: str) -> Show:
 
 
 def _galleries(scene: Scene) -> Iterator[Figure]:
-    """A scene holds its galleries as the HTML of `drawing.pictures.gallery`."""
+    """Turn each of the scene's galleries, which is HTML from `drawing.pictures.gallery`, into figures."""
     width = 920
     for title, gallery in scene.galleries.items():
         pictures = []

@@ -1,4 +1,7 @@
-"""Questions on the weights of a small circuit. Like those in questions.py, they are None for an unfit run."""
+"""Questions on the weights of a small circuit.
+
+As in `questions.py`, each function returns None if the run does not suit its kind of question.
+"""
 
 import re
 from collections.abc import Callable
@@ -26,7 +29,9 @@ from psdd_core.walkthroughs.query.weights import as_conditional
 from psdd_core.walkthroughs.walkthrough import Table
 
 _TOLERANCE = 0.00501
+"""An answer that is rounded to two decimals is right, even if a half was rounded down."""
 _LARGEST_OWN_CIRCUIT, _MOST_OWN_WORLDS = 10, 4
+"""The most elements, and the most worlds to add up, in a question on the user's own formula."""
 
 
 def probability(run: Run, problem: Problem, rng: Random) -> Posed | None:
