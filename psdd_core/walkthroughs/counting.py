@@ -56,7 +56,7 @@ def striking_out(formula: Formula, rows: Rows | None = None) -> Walkthrough:
 
 
 def model_by_model(window: Window, circuit: Circuit) -> Walkthrough:
-    """Follow each model through a small circuit, and multiply the weights on its way."""
+    """Follow each model through a small circuit, and multiply the weights on its path."""
     variables = window.run.formula.variables
     frames = [Frame("Step forward to follow each possible world through the circuit.")]
     for world in models(window.run.formula):
@@ -166,7 +166,8 @@ def models(formula: Formula) -> Rows:
 
 
 def world_text(variables: Sequence[str], world: Rows | Sequence[int], separator: str = "\u2002") -> str:
-    """
+    """The world as a list of literals.
+
     >>> world_text(["Rain", "Wet"], [0, 1], " ∧ ")
     '¬Rain ∧ Wet'
     """

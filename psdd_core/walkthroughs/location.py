@@ -1,4 +1,4 @@
-"""Where in a circuit the user is looking, in a form that outlasts changes elsewhere in it."""
+"""Which part of a circuit is drawn. It is a path from the root, so it stays valid if other nodes change."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from psdd_core.drawing.circuit import Part
 from psdd_core.sampling.draft import Address
 
 _ON_THE_FIRST_PAGE = 2
-"""So many elements fit on a page even if their formulas are long."""
+"""This many elements fit on a page even if their formulas are long."""
 
 
 class Location(NamedTuple):
@@ -61,7 +61,7 @@ class Location(NamedTuple):
 
 
 def addresses(circuit: Circuit, part: Part, top: Address) -> dict[int, Address]:
-    """The address of each node and leaf of `part`, whose top is at `top`, in the order of the recursion."""
+    """The address of each node and leaf of `part`, depth first. Its top node has the address `top`."""
     found: dict[int, Address] = {}
 
     def visit(node: int, address: Address) -> None:

@@ -7,6 +7,8 @@ from psdd_core.walkthroughs.walkthrough import Walkthrough
 
 
 class BrowserPart(NamedTuple):
+    """The style sheets and scripts, in `assets`, of the player, the presenter or the Answers view."""
+
     sheets: tuple[str, ...]
     scripts: tuple[str, ...]
     start: str

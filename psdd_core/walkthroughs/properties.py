@@ -80,7 +80,10 @@ def properties(elements: Sequence[Element]) -> dict[str, bool]:
 
 
 def pass_against_listing(elements: Sequence[Element], event: Expr) -> Walkthrough:
-    """The frame "sum" finds the probability of `event`, and "likeliest" finds the most probable world."""
+    """A walkthrough that compares the answers of one pass with those from listing every world.
+
+    Its frame "sum" finds the probability of `event`, and its frame "likeliest" finds the most probable world.
+    """
     values = [sum(element.value_in(world) for element in elements) for world in _WORLDS]
     figures = {"The circuit's value": [_figure(value) for value in values]}
     views = {

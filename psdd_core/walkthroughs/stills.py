@@ -22,7 +22,7 @@ _MAP_WIDTHS = 700, 2_600
 
 @dataclass(frozen=True)
 class Still:
-    """One frame, together with all that the frames before it have left on stage."""
+    """One frame, with the views, hidden parts, marks and badges that carry over from earlier frames."""
 
     walkthrough: Walkthrough
     step: int
@@ -34,7 +34,7 @@ class Still:
 
     @classmethod
     def at(cls, walkthrough: Walkthrough, step: int = 0) -> Still:
-        """A step of -1 is the last one."""
+        """The still at this step. A step of -1 is the last one."""
         return next(islice(stills(walkthrough), step % len(walkthrough.frames), None))
 
     @property

@@ -10,7 +10,7 @@ from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
 
 
 def weight_by_weight(window: Window, circuit: Circuit, cases: Cases) -> Walkthrough:
-    """The frames are named "weight 1", "weight 2" and so on, from the top down."""
+    """A frame for each weight, from the top down. The frames are named "weight 1", "weight 2" and so on."""
     frames, details = [Frame("Step forward to read the weights in turn, or click one.")], {}
     for edge, ids in _weights(window, circuit):
         card = weight_card(circuit, edge, cases)

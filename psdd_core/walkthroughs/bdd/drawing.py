@@ -14,7 +14,7 @@ LEGEND = "Solid edge: the variable is true. Dashed: false."
 
 
 def bdd_graph(bdd: Diagram, order: tuple[str, ...], prefix: str) -> graphviz.Digraph:
-    """Each variable has a row of its own."""
+    """Draw the BDD, with a row of nodes for each variable."""
     graph = digraph(nodesep="0.4", ranksep="0.35")
     nodes = sorted(bdd.reachable(), key=lambda node: bdd.nodes[node].level)
     rows: dict[int, int] = {}
@@ -33,7 +33,7 @@ def bdd_graph(bdd: Diagram, order: tuple[str, ...], prefix: str) -> graphviz.Dig
 def survivors(reduction: Trace) -> dict[int, int]:
     """For each node of a decision tree, the one that stands for it after REDUCE: itself, or an earlier one.
 
-    Leaves stay apart, since leading every edge to the same two would tangle the picture.
+    Equal leaves are not merged, since leading every edge to the same two leaves would tangle the picture.
     """
     (tree,), first, stand_ins = reduction.inputs, dict[int, int](), dict[int, int]()
     for (node,), answer in reduction.answers.items():

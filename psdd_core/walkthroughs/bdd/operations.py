@@ -67,15 +67,15 @@ class Diagram:
         return self.nodes[node].level == self.levels
 
     def branches(self, node: int, level: int) -> tuple[int, int]:
-        """Return the nodes for the variable at `level` false and true: `node` twice, if it tests another."""
+        """The node's low and high child. If it tests no variable at `level`, both are the node itself."""
         test = self.nodes[node]
         return (test.low, test.high) if test.level == level else (node, node)
 
     def reachable(self) -> list[int]:
         found = {self.root}
         for node in reversed(range(len(self.nodes))):
-            if node in found:
-                found.update(self.nodes[node][1:] if not self.is_constant(node) else ())
+            if node in found and not self.is_constant(node):
+                found.update(self.nodes[node][1:])
         return sorted(found)
 
 
@@ -85,7 +85,7 @@ class Step(NamedTuple):
     """The current node in each input."""
     level: int
     result: int | None = None
-    """The output's node for them, once it is known."""
+    """The output's node for those input nodes, once it is known."""
 
 
 @dataclass

@@ -132,7 +132,8 @@ class _BddViews:
             short = self.bdds.supports[meanings[node]].bit_count() <= MAX_DESCRIBED
             expr = self.describer.describe(meanings[node]) if short else None
             self.formulas[self.id(bdd, node)] = notation.text(expr) if expr else "a long formula"
-        self.unbuilt |= {self.id(bdd, node) for node in bdd.reachable() if grows}
+        if grows:
+            self.unbuilt |= {self.id(bdd, node) for node in bdd.reachable()}
 
     def id(self, bdd: Diagram, node: int) -> str:
         return f"{self.prefixes[bdd]}{node}"

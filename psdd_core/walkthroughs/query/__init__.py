@@ -6,6 +6,7 @@ The Answers view, which the scripts in `assets/answers` draw:
 - `answers.py`: a bar for each value, with the table's own frequency beside it.
 - `worlds.py`: the most probable worlds, in words and pictures.
 - `exports.py`: the same answers as an offline page and as CSV.
+- `bars_figure.py`: the same bars as a figure for print.
 
 `why.py` has what the views Why and Joint table show.
 

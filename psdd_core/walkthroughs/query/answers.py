@@ -107,7 +107,7 @@ def panel_data(shown: Answers, worlds: WorldRanking | None, count: int) -> dict[
 
 
 def support_sentence(matching: float, total: float, unit: str, has_evidence: bool) -> str:
-    """How much of the table stands behind an answer.
+    """A sentence on how many of the table's rows match the evidence.
 
     >>> support_sentence(251, 712, "row", True)
     '251 of 712 rows match.'
@@ -182,7 +182,8 @@ def _spaced_ticks(positions: Floats, labels: list[str]) -> list[tuple[float, str
 
 
 def _picture_svg(picture: Picture, posterior: Posterior) -> str:
-    # A picture draws a probability of exactly 0 or 1 as forced. Only the logic forces, never a weight.
+    # A picture shows a probability of exactly 0 or 1 as forced by the logic. So the probability of a variable
+    # that the logic leaves free is kept just inside that range, even if a weight is 0.
     is_free = posterior.allowed.all(1)
     chances = np.where(is_free, posterior.probabilities[:, 1].clip(1e-9, 1 - 1e-9), posterior.allowed[:, 1])
     return picture_svg(

@@ -22,7 +22,7 @@ _TRACK, _FILL, _GUESS, _GIVEN, _TABLE = "#f1f3f5", "#adc7ec", "#dbe6f6", "#1c63c
 
 
 def bars_figure(answers: Answers) -> Figure:
-    """Draw the evidence, a group of bars for each column, and a key. The whole has a slide's shape."""
+    """Draw the evidence, a group of bars for each column, and a key, arranged to fit a 16:9 slide."""
     columns, clicks = answers.columns[:_MOST_COLUMNS], dict(answers.clicks)
     evidence = [*(words for words, _ in answers.chips), *filter(None, [answers.typed])]
     shows_prior = bool(evidence and answers.probability)

@@ -34,7 +34,7 @@ class QueryStory(NamedTuple):
     """The name of each drawn edge whose weight can be edited."""
 
     def pointing_at(self, edge: int | None, meaning: Card | None = None) -> Walkthrough:
-        """The walkthrough, whose last frame highlights the weight of `edge` and leads with its `meaning`."""
+        """The walkthrough with `edge` highlighted in its last frame, whose card starts with `meaning`."""
         *frames, last = self.walkthrough.frames
         if meaning:
             last = replace(last, card=replace(meaning, blocks=[*meaning.blocks, *filter(None, [last.card])]))

@@ -28,7 +28,7 @@ _NEGLIGIBLE_SHARE = 0.0005
 
 
 class BarLine(NamedTuple):
-    """A label, a stretch of a track that runs from 0 to 1, and the figure that the stretch shows."""
+    """A labelled bar from `start` to `end`, both between 0 and 1, and the figure printed beside it."""
 
     label: str
     start: float
@@ -98,7 +98,7 @@ def telling_columns(model: Psdd, given: Expr, name: str) -> list[BarLine]:
 
 
 def model_links(model: Psdd) -> list[Dependence]:
-    """The links between the model's columns under no evidence, so that the graph stays still."""
+    """The links between the model's columns under no evidence, so that evidence never moves the graph."""
     return dependence_graph(Posterior(model))
 
 
@@ -143,5 +143,5 @@ def likeliest_cells(table: JointTable, count: int) -> list[BarLine]:
 
 
 def _words(expr: Expr, columns: Sequence[Column]) -> str:
-    """A long text loses its middle, which keeps the value after a long column name."""
+    """The formula as text. A long text is cut in the middle, so the value after a long name still shows."""
     return short_name(text(expr, columns), 90)
