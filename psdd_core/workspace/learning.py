@@ -41,5 +41,5 @@ def learned_guide(task: Task, progress: Progress = silent) -> LearnedGuide:
 
 
 def learned_model(learner: Learner, task: Task, progress: Progress = silent) -> Psdd:
-    """The learner must be one that gives a circuit or a mixture."""
+    """Run a learner that gives a circuit or a mixture, and report its progress."""
     return cast(Psdd, learner(replace(task, progress=progress)))

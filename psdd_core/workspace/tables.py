@@ -37,7 +37,7 @@ class ResolvedTables:
 
     @property
     def learns_from_every_row(self) -> bool:
-        """Whether the table's held-out rows, too, choose the bins and the circuit."""
+        """Whether the bins and the circuit are learned from the held-out rows as well."""
         return self.workspace.learns_from_every_row and not self.for_scoring
 
     @property

@@ -65,12 +65,12 @@ class TableChoices:
 
     @property
     def has_test_file(self) -> bool:
-        """This is read from the checksums, so the answer is the same after a reload has lost the files."""
+        """Whether there is a test file. The checksums tell, so the answer survives a reload."""
         return self.uses_upload and any(self.upload_checksums.split("-")[1:2])
 
     @property
     def split_key(self) -> tuple[int, ...]:
-        """Equal if the same rows of the table are held out. Empty with a test file, when none of them is."""
+        """A key that is equal whenever the same rows are held out. It is empty if there is a test file."""
         return () if self.has_test_file else (self.held_out, self.split_seed)
 
 

@@ -26,10 +26,11 @@ from psdd_core.workspace.workspace import Workspace
 TABLE, TEST = "attached", "attached-test"
 """The fields that hold the text of the table and of the test file."""
 NAME = "-name"
-"""After TABLE or TEST, it names the field that holds the file's name."""
+"""The suffix that turns TABLE or TEST into the field that holds the file's name."""
 READING = "attached-reading"
+"""The field that holds the options for reading the tables."""
 PRIVATE = "private-"
-"""Before the name of a view setting that mentions the table's columns or values, such as the evidence."""
+"""The prefix of a view setting that mentions the table's columns or values, such as the evidence."""
 MOST_CHARACTERS = 5_000_000
 """A talk keeps its tables in the server's memory, so larger tables are not attached."""
 
@@ -63,7 +64,7 @@ def table_fields(train: RawTable, test: RawTable | None, reading: TableOptions) 
 def with_attached(
     workspace: Workspace, fields: Mapping[str, str], workers: RemoteCalls
 ) -> tuple[Workspace, dict[str, str]]:
-    """Read the attached table. Returns the arguments with which `with_link` opens the link on that table."""
+    """Read the attached table, if any. Returns the workspace and the fields to pass on to `with_link`."""
     checksums = fields.get("table", "")
     if TABLE not in fields or (checksums and workspace.uploads_matching(checksums).train):
         return workspace, dict(fields)
@@ -77,15 +78,16 @@ def with_attached(
     uploads = Uploads(train, test, reading)
     if not workspace.uploads_matching(uploads.checksums).train:
         workspace = replace(workspace, earlier_uploads=(*workspace.earlier_uploads, uploads))
-    # A workbook's cells have another checksum once they are text.
-    naming_it = [
+    # A workbook is attached as CSV, which has another checksum. So the fields with the old one are updated.
+    outdated = [
         name for name in fields if is_workspace_field(name) and checksums and fields[name] == checksums
     ]
-    return workspace, {**fields, "upload": "true"} | dict.fromkeys([*naming_it, "table"], uploads.checksums)
+    return workspace, {**fields, "upload": "true"} | dict.fromkeys([*outdated, "table"], uploads.checksums)
 
 
 def read_options(written: str) -> TableOptions:
-    """
+    """Read the options from the JSON in the field READING.
+
     >>> read_options('{"cuts": [["age", [18, 65]]]}').cuts
     (('age', (18.0, 65.0)),)
     """

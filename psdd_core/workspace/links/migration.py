@@ -36,7 +36,7 @@ _ON_QUERY = "query-pseudocount", "all-rows", "weights", "query-node"
 
 
 def migrated(version: str, old: Mapping[str, str], page: str, workers: RemoteCalls) -> dict[str, str]:
-    """The fields that make `page` show what the `old` fields, of format `version`, made it show."""
+    """Convert the `old` fields, of format `version`, so that `page` shows what it showed in that format."""
     if version == VERSION or not old:
         return dict(old)
     if version == FIRST_VERSION:
@@ -128,7 +128,7 @@ def _checksum(model: Psdd) -> int:
 def _plain_dimacs(text: str, variables: str) -> dict[str, str]:
     """A DIMACS formula as format 1 read it.
 
-    Its comments neither named variables nor projected any away, and every extra variable was added.
+    Format 1 ignored the comments that name variables or project them away, and added every extra variable.
     """
     plain = re.sub(r"(?m)^[ \t]*c", "#", text)
     names = declare(parse_dimacs(plain).formula, parse_names(variables)).variables
