@@ -63,8 +63,10 @@ def worlds_allowed(formula: Formula) -> str:
     if not columns:
         return ""
     models, worlds = work.run(count_models, formula), prod(len(column.values) for column in columns)
-    allowed = f"all {_count(worlds)}" if models == worlds else f"{_count(models)} of {_count(worlds)}"
-    return f"The formula allows **{allowed} worlds** over {counted(len(columns), 'variable')}."
+    variables = counted(len(columns), "variable")
+    if models == worlds:
+        return f"**All {_count(worlds)} worlds** over {variables} are possible."
+    return f"The formula allows **{_count(models)} of {_count(worlds)} worlds** over {variables}."
 
 
 def formula_as_read(formula: Formula) -> str | None:

@@ -100,8 +100,7 @@ def _summary(resolved: Resolved, shows: Shows) -> None:
     workspace, formula = resolved.workspace, resolved.formula
     sentences, as_read = [worlds_allowed(formula)], None
     if workspace.uses_upload or workspace.rows_of:
-        # A table needs no formula, and then there is nothing to say about one.
-        sentences = [data_summary(resolved), *([] if formula.says_nothing else sentences)]
+        sentences.append(data_summary(resolved))
     elif workspace.example:
         sentences.insert(0, f"*{text.literal(workspace.example.story)}*")
     else:

@@ -86,14 +86,14 @@ def test_how_a_table_is_read_can_be_changed_and_undone(app):
     assert "cannot be forty" in app.text()
     assert app.field("Cut points").input_value() == "30, forty"
     app.fill("Cut points", "30, 40")
-    assert "all 12 worlds over 3 variables" in app.text()
+    assert "All 12 worlds over 3 variables" in app.text()
     link = app.page.url
     choose(app, "Kind", "Carried along")
     choose(app, "Kind", "Number")
     app.fill("Cut points", "30, 40")
     assert app.page.url == link
     choose(app, "Kind", "Carried along")
-    assert "all 4 worlds over 2 variables" in app.text()
+    assert "All 4 worlds over 2 variables" in app.text()
     choose(app, "Kind", "Binary")
     assert "is not binary" in app.text()
     choose(app, "Header rows", "0")
