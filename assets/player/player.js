@@ -9,6 +9,7 @@ class Player {
   // download(). If it sets `hasKeys`, it handles the keyboard itself.
   constructor(parent, host = {}) {
     this.host = host;
+    this.back = iconButton("back", "Back", () => this.seek(this.next(-1)));
     this.toggle = iconButton("play", "Play", () => (this.play(!this.timer), this.flush()));
     this.toggle.classList.add("primary");
     this.scrubber = make("input.scrubber", { type: "range", min: 0, ariaLabel: "Step" });
@@ -20,8 +21,7 @@ class Player {
     this.element = make("div.player", {},
       make("div.bar", {},
         make("div.transport", {},
-          iconButton("back", "Back", () => this.seek(this.next(-1))),
-          this.toggle,
+          this.back, this.toggle,
           iconButton("forward", "Forward", () => this.seek(this.next(1))),
           this.scrubber, this.counter),
         iconButton("present", "Present", () => this.present()),
@@ -105,6 +105,9 @@ class Player {
     this.step = Math.max(0, Math.min(frames.length - 1, step));
     const frame = frames[this.step];
     if (frame.minor) this.stride.value = "fine";
+    // There is nothing before the first step, so a newcomer sees only the ways forward.
+    if (!this.step && this.back.matches(":focus")) this.toggle.focus();
+    this.back.style.visibility = this.step ? "" : "hidden";
     const { stops } = this;
     Object.assign(this.scrubber, { max: stops.length - 1, value: stops.indexOf(this.step) });
     this.counter.textContent = `${stops.indexOf(this.step) + 1} / ${stops.length}`;

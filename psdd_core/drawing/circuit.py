@@ -197,7 +197,7 @@ def circuit_graph(
             name, words = f"{side}{node}", f"{len(left_out):,}\n{'before' if side == 'b' else 'more'}\n⊞"
             if sideways:
                 words = words.replace("\n", " ")
-            graph.node(name, label(words), id=prefix + name, shape="box", color=MUTED, fontsize="14")
+            graph.node(name, label(words), id=prefix + name, shape="box", color=MUTED)
             graph.edge(f"n{node}", f"{name}:{entry}", id=prefix + name, style="dotted", arrowhead="none")
 
     for at, (node, elements) in enumerate(part.items()):

@@ -27,8 +27,10 @@ class Space(NamedTuple):
 
 
 STAGE = Space(1290, 450)
-ABOVE_STRIP = Space(1290, 340)
-"""What is left of the stage above the map or the bars."""
+ABOVE_STRIP = Space(1290, 298)
+"""What is left of the stage above the map and the bars."""
+ABOVE_BARS = Space(1290, 365)
+"""A whole circuit needs no map, and is worth slightly smaller type."""
 
 
 class CircuitStyle(Protocol):

@@ -21,6 +21,8 @@ SHORT_FORMULA, LONGEST_FORMULA = 44, 110
 """In characters. An example's picture replaces a formula that is not short. Other formulas are cut."""
 _SHORT_LINE, _LONG_LINE = 18, 58
 """The characters in one line of a box: in a drawing that grows downwards, and in one that grows sideways."""
+_TALLEST_ON_TOP = 90
+"""In points. A taller picture in the top node would leave too little height for the elements."""
 _VALUES_LISTED = 4
 
 
@@ -104,6 +106,7 @@ class NodeLabels:
             sideways=self._is_sideways(part),
         )
         graph.graph_attr.update(pad="0.06", ranksep="0.16" if self.fitted or notes else "0.27")
+        graph.edge_attr.update(fontsize="16")
         return graph
 
     def _is_sideways(self, part: Part) -> bool:
@@ -119,8 +122,8 @@ class NodeLabels:
             return self._leaf_label(node)
         if not self.circuit.elements(node):
             return leaf_text(self.circuit, node, self.fitted)
-        if pictured:
-            return self.picture.small(self.chances([node]))[0]
+        if pictured and (figure := self.picture.small(self.chances([node]))[0]).height <= _TALLEST_ON_TOP:
+            return figure
         if node == self.circuit.root and self.root_name and not self.formula(node, SHORT_FORMULA):
             return self.root_name
         expr = self._expr(node)

@@ -1,5 +1,6 @@
 """Draws only the elements that one world takes, from left to right. Ids are as in `circuit.py`."""
 
+import textwrap
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -36,7 +37,7 @@ class PathStyle:
             digraph(rankdir="LR", ordering="out", nodesep="0.1", ranksep="0.12", pad="0.06"),
             next(iter(part)),
         )
-        graph.edge_attr.update(arrowhead="none")
+        graph.edge_attr.update(arrowhead="none", fontsize="16")
         graph.node(f"n{top}", "", id=f"n{top}", shape="circle", width="0.22", height="0.22")
         starts = {top: f"n{top}"}
         for node, elements in part.items():
@@ -62,4 +63,6 @@ class PathStyle:
         if node in part:
             return "•" if part[node] else "⊞"
         factor = self.turns[node].log_factor
-        return f"{self.values[node]}: {weight_text(factor)}" if factor else self.values[node]
+        # A path is long and low, so a long value takes several lines.
+        value = textwrap.fill(self.values[node], 14, break_long_words=False, break_on_hyphens=False)
+        return f"{value}: {weight_text(factor)}" if factor else value

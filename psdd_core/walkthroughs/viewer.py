@@ -11,7 +11,7 @@ from psdd_core.drawing.chances import node_chances
 from psdd_core.drawing.circuit import LEGENDS, Notation, visible_part
 from psdd_core.drawing.circuit_map import circuit_map
 from psdd_core.drawing.column_leaves import DrawnCircuit, with_column_leaves
-from psdd_core.drawing.excerpt import ABOVE_STRIP, STAGE, Excerpt, most_in, whole_in
+from psdd_core.drawing.excerpt import ABOVE_BARS, ABOVE_STRIP, STAGE, Excerpt, most_in, whole_in
 from psdd_core.drawing.export import Format, render
 from psdd_core.drawing.labels import NodeLabels
 from psdd_core.drawing.layout import size_of
@@ -78,7 +78,7 @@ class Viewer:
 
     def readable(self) -> Excerpt:
         """The whole circuit if it fits. Otherwise a followed world's path, or else a page of the top node."""
-        space = STAGE if self.path else ABOVE_STRIP
+        space = STAGE if self.path else ABOVE_BARS
         if self.location == Location() and (whole := whole_in(space, self.labels)):
             return whole
         if self.path and self.top in self.path.turns:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from psdd_core.circuit.paths import reach
-from psdd_core.drawing.excerpt import ABOVE_STRIP, Space, most_in, page_in, whole_in
+from psdd_core.drawing.excerpt import ABOVE_BARS, ABOVE_STRIP, most_in, page_in, whole_in
 from psdd_core.drawing.layout import size_of
 from psdd_core.logic.names import counted
 from psdd_core.rows import Indices
@@ -18,8 +18,6 @@ from psdd_core.walkthroughs.viewer import JUMP
 from psdd_core.walkthroughs.walkthrough import Frame, Mark, Walkthrough
 
 _LEGEND = "An element is a blue prime and an orange sub. ⊤ allows anything. A dashed formula is still to do."
-_WHOLE = Space(ABOVE_STRIP.width, 1.14 * ABOVE_STRIP.height)
-"""The steps draw no weights, whose type is the smallest, so a taller drawing is still legible."""
 _FILLING_FRAMES = 5
 """The nodes whose steps are not told fill the map in at most so many frames."""
 _MAP_PIECES = 5_000
@@ -28,7 +26,7 @@ _OVERVIEW = "circuit", "map", "vtree"
 
 def staged(story: Walkthrough, window: Window, finished_at: Mapping[int, int]) -> Walkthrough:
     """Supply the views "circuit" and "vtree". `finished_at` has the frame that finishes each told node."""
-    whole = whole_in(_WHOLE, window.labels) if window.location == Location() else None
+    whole = whole_in(ABOVE_BARS, window.labels) if window.location == Location() else None
     if whole is None:
         return _with_map(story, window, finished_at)
     drawn = window.inspect(whole)
@@ -36,7 +34,7 @@ def staged(story: Walkthrough, window: Window, finished_at: Mapping[int, int]) -
     first, *frames = story.frames
     if frames:
         tree_width, circuit_width = (size_of(views[key].svg)[0] for key in (frames[0].views[0], "circuit"))
-        side_by_side = tree_width + circuit_width <= 1.1 * _WHOLE.width
+        side_by_side = tree_width + circuit_width <= 1.1 * ABOVE_BARS.width
         first = replace(first, views=frames[0].views if side_by_side else ("circuit", "vtree"))
         # The views that take the circuit's place are as wide, so that the tree and the bars stay still.
         width = np.clip(circuit_width / tree_width, 1.4, 1.7).item()
