@@ -66,7 +66,7 @@ def ranking(resolved: Resolved, count: int, open_circuit: OpenCircuit) -> None:
             "figure is a little optimistic. The last line averages the likelihoods before taking the log. "
             "That is how we read the slides' “Average”, and it is always close to the best circuit's figure."
         )
-        _take_away(circuits, mine, open_circuit)
+        _open_and_download(circuits, mine, open_circuit)
 
 
 def _preview(finished: list[Trial]) -> None:
@@ -97,8 +97,8 @@ def _plots(circuits: list[Trial], mine: Trial | None, levels: dict[str, float]) 
     return figures
 
 
-def _take_away(circuits: list[Trial], mine: Trial, open_circuit: OpenCircuit) -> None:
-    """Another way to open a circuit, which works without a mouse, and the download."""
+def _open_and_download(circuits: list[Trial], mine: Trial, open_circuit: OpenCircuit) -> None:
+    """A box that opens a circuit without a click on a plot, and a button that downloads the figures."""
     names = _names(circuits, mine)
     by_label = {f"{at}. {name}": each for at, (name, each) in enumerate(zip(names, circuits, strict=True), 1)}
     with st.container(horizontal=True, vertical_alignment="bottom"):

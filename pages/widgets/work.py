@@ -89,7 +89,7 @@ def run_each(
 def in_background(seconds: float, call: partial[Any]) -> Iterator[bool]:
     """Keep a long call running during this block, so that a later `run_long` of it has less to wait for.
 
-    Gives whether the call is still to be done, which it is not if its result was in the cache.
+    Yields True if the call is still running, and False if its result was in the cache.
     """
     with _submit(call, 2 * seconds + 30, long=True) as job:
         yield not job.done.is_set()

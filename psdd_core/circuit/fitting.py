@@ -74,8 +74,9 @@ def _em(
     parts = max(1, min(BATCHES, most, BATCH_COUNTS // len(known)))
     batches = np.array_split(np.random.default_rng(0).permutation(len(rows)), parts)
     counter = ExpectedCounts(start.schedule, rows, weights, len(batches[0]))
-    # A pass multiplies the error by about the probability that one of two cells is missing, and so multiplies
-    # the gain still to be made by the square of that. If little would remain, one pass from a guess may do.
+    # Each pass of EM multiplies the weights' error by about the probability that one of two cells is missing.
+    # So the square of that probability is the share of the gain in likelihood that remains after a pass. If
+    # that share is small, EM starts from guessed counts, and one pass may be enough.
     may_guess = parts > 1 and rows.shape[1] <= HEAD_START_VARIABLES
     remaining = (2 * _most_often_missing(rows, weights)) ** 2 if may_guess else 1
     guess = _guessed_counts(start, rows, weights) if remaining < 0.1 else None
@@ -111,10 +112,9 @@ def _em(
 
 
 def _most_often_missing(rows: Rows, weights: Floats) -> float:
-    """The largest share of missing cells in any variable, less three standard deviations of chance.
+    """The largest share of missing cells in any variable, minus three standard deviations for chance.
 
-    The share is taken over all the rows, and also within the rows that have each value of each other
-    variable.
+    The share is taken over all the rows, and also among the rows with each value of each variable.
     """
     groups = np.hstack([rows == 0, rows == 1, np.ones((len(rows), 1), bool)]).astype(np.float32)
     groups *= (weights / weights.mean())[:, None]

@@ -45,8 +45,7 @@ class Entry:
     def behind(self, other: "Entry") -> Estimate:
         """How far this model's mean log-likelihood is below the other's.
 
-        The difference is paired row by row, which gives a much narrower interval than comparing the two
-        means.
+        The difference is paired row by row, which gives a much narrower interval than comparing two means.
         """
         return mean_of(other.log_likelihoods - self.log_likelihoods, self.held_out.counts)
 

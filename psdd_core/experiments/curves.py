@@ -20,6 +20,7 @@ from psdd_core.rows import MISSING, Cases
 
 FEWEST_ROWS = 10
 POINTS = 6
+"""A curve is measured at this many numbers of training rows, usually starting from FEWEST_ROWS."""
 
 
 def without_formula(learner: Learner) -> Learner:

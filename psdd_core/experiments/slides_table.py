@@ -62,8 +62,9 @@ UNIFORM_DATA = "Every model of the formula is equally likely, so the formula is 
 
 
 class Verdict(NamedTuple):
-    """For one claim that a column beats another, the formulas on which it is true in the slides, and those
-    on which it holds here, is reversed here, or is unclear here.
+    """A claim that one column beats another, with the formulas on which the slides support it.
+
+    The other lists have the formulas on which the claim holds, is reversed, or is unclear in this run.
     """
 
     ranking: str

@@ -133,6 +133,6 @@ def _best_cut(
 def _bic(tree: ChowLiuTree, counts: Floats, rows: float, penalty: float) -> float:
     """The BIC score of a tree that has this many `rows`: its log-likelihood, less `penalty` per parameter."""
     cells = tree.families.counts(counts)
-    # Shares, not counts: otherwise a pair of columns would score better for being missing more often.
+    # Counts are turned into shares. Otherwise a pair of columns would score better for having more gaps.
     shares = cells / np.add.reduceat(cells, tree.families.offsets).clip(1e-300).repeat(tree.families.areas)
     return rows * float((shares * tree.log_table).sum()) - tree.size * penalty

@@ -1,4 +1,4 @@
-"""The one way from a workspace to its circuit. Every page, download and link starts here."""
+"""Computes a workspace's circuit. Every page, download and link gets its circuit from here."""
 
 from collections.abc import Callable
 from dataclasses import fields, replace
@@ -60,7 +60,7 @@ class Resolved(ResolvedTables):
             return self
         workspace = replace(self.workspace, all_rows=False)
         if self.scoring_learns_again:
-            # These refer to nodes that the other circuit does not have.
+            # Overrides and edits refer to nodes that the circuit which is learned again does not have.
             workspace = replace(workspace, overrides=(), edits=())
         return Resolved(workspace, self.workers, for_scoring=True)
 

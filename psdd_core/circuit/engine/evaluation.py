@@ -82,8 +82,7 @@ def summed_out(
 def traces(schedule: Schedule, rows: Rows) -> Iterator[TracedRows]:
     """Trace the complete rows, a chunk at a time. Weights play no part.
 
-    A chunk is skipped if one of its rows has more than one path. The caller must handle the rows that are
-    left.
+    A chunk is skipped if one of its rows has more than one path. The caller must handle the skipped rows.
     """
     if rows.ndim != 2 or rows.shape[1] != schedule.variables:
         raise PsddError(f"Each row needs {schedule.variables} values, one for each variable.")
@@ -131,7 +130,7 @@ def _divide_by_parents(schedule: Schedule, terms: Floats, values: Floats) -> Non
         if width == 1:
             terms[items] = 1  # No flow reaches a node whose value is 0, so its share does not matter.
         else:
-            terms[items].reshape(width, -1, terms.shape[1])[:] /= values[owners] + 1e-300  # not 0 by 0
+            terms[items].reshape(width, -1, terms.shape[1])[:] /= values[owners] + 1e-300  # avoids 0 / 0
 
 
 class ExpectedCounts:

@@ -143,7 +143,7 @@ class GrowingCircuit:
         element.held = self._count_validation(rows >> self._cells.shape[1])
 
     def replace(self, old: GrowingElement, new: Sequence[GrowingElement]) -> None:
-        """Put new elements in the place of an old one, and remember the node as of the last `keep`."""
+        """Replace an element by new ones. The node's elements at the last `keep` are remembered."""
         elements = old.node.elements
         self._kept.setdefault(old.node, elements)
         at = elements.index(old)
@@ -202,7 +202,7 @@ class GrowingCircuit:
         return found
 
     def keep(self) -> None:
-        """Remember the circuit as it is now."""
+        """Make the present circuit the one that `circuit(kept=True)` returns after further changes."""
         self._kept.clear()
 
     def circuit(self, *, kept: bool = False) -> tuple[Circuit, dict[GrowingNode, int]]:

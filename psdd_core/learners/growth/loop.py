@@ -29,9 +29,7 @@ class Search(Protocol):
     """How many levels its operations copy."""
 
     def patience(self, steps: int) -> int:
-        """How many operations to try without a gain in validation likelihood, if the last gain came at
-        operation number `steps`.
-        """
+        """How many operations to try without a gain on the validation rows, after one at step `steps`."""
 
     def splittable(self, element: GrowingElement) -> int:
         """The variables, as bits, on which this learner may split `element`."""
@@ -50,6 +48,7 @@ def greedy(ranking: Ranking) -> Split | Clone | None:
 def grow(search: Search, choose: Choose = greedy) -> Circuit:
     """Grow the search's circuit. Returns the version that did best on the validation rows, fitted."""
     data, draft = search.data, search.draft
+    # An element takes about 500 bytes, plus its sets of rows and literals at about 7 bits to a byte.
     largest = MAX_BYTES / (500 + (len(data.train.rows) + len(data.valid.rows) + 4 * len(draft.columns)) / 7)
     search.add(element for elements in draft.nodes().values() for element in elements if element.children)
     best, best_size, best_step, steps = draft.valid, draft.size, 0, 0

@@ -20,9 +20,7 @@ from psdd_core.vtrees.learned import Scopes, TiedInformation, balanced_vtree, co
 from psdd_core.vtrees.spanning import NO_PARENT, PairWeights, centred, spanning_tree
 
 ALLOWANCE = 10_000
-"""If the formula would add more elements than this on a learned vtree, a vtree that suits the formula is
-used instead.
-"""
+"""A learned vtree is given up if the formula would add more elements than this on it."""
 
 
 def chow_liu_tree(formula: Formula, information: PairWeights, scopes: Scopes) -> Indices:

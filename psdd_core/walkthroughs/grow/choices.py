@@ -21,8 +21,7 @@ OFFERS = 6
 class MovesOnOffer:
     """The frames and cards for the choice of one operation.
 
-    `part` is the part of the circuit that is drawn. `key` names its view, and is the prefix of the ids in
-    it.
+    `part` is the part of the circuit that is drawn. `key` names its view, and is the prefix of its ids.
     """
 
     def __init__(self, now: Snapshot, names: NodeNames, part: Part, key: str) -> None:
@@ -31,9 +30,7 @@ class MovesOnOffer:
         self.drawn = [e for e, number in now.elements.items() if number in part.get(now.nodes[e.node], ())]
 
     def frames(self, ranking: Ranking, line: int) -> list[Frame]:
-        """The frames that explain the learner's choice. The first one highlights this `line` of
-        pseudocode.
-        """
+        """The frames that explain the learner's choice. The first highlights this `line` of pseudocode."""
         if not ranking:
             return [
                 Frame(
@@ -87,8 +84,7 @@ class MovesOnOffer:
     def cards(self, step: int, frame: int) -> dict[str, Card]:
         """The card that opens on a click, for each drawn element and shared node.
 
-        `move_of` turns a card's action into a move. `frame` is the number of the frame that will show its
-        result.
+        `move_of` turns a card's action into a move. The frame number `frame` will show the move's result.
         """
         now, names, search = self.now, self.names, self.now.search
 
