@@ -88,10 +88,10 @@ def draw_rows(model: Psdd, count: int, given: Expr = TRUE, seed: int = 0) -> Row
     for occupied in in_occupied_bins(model.columns):
         if log_probability(model, narrower := conjunction([given, occupied])) > -np.inf:
             given = narrower
-    return _draw_worlds(model, count, given, seed)
+    return draw_worlds(model, count, given, seed)
 
 
-def _draw_worlds(model: Psdd, count: int, given: Expr, seed: int = 0) -> Rows:
+def draw_worlds(model: Psdd, count: int, given: Expr = TRUE, seed: int = 0) -> Rows:
     """Independent worlds, drawn from the model given the evidence."""
     if count < 0 or seed < 0:
         raise PsddError("The number of rows and the seed must be 0 or more.")
@@ -114,7 +114,7 @@ def entropy(model: Psdd, given: Expr = TRUE) -> Entropy:
     elif every := every_world(posterior := Posterior(model, given)):
         logs, shares, exact = every[1], np.exp(every[1]), True
     else:
-        logs = model.log_likelihoods(_draw_worlds(model, ENTROPY_DRAWS, given)) - posterior.log_evidence
+        logs = model.log_likelihoods(draw_worlds(model, ENTROPY_DRAWS, given)) - posterior.log_evidence
         shares, exact = np.full(len(logs), 1 / len(logs)), False
     return Entropy(abs(float(shares @ np.nan_to_num(logs, neginf=0))), exact)
 

@@ -10,7 +10,7 @@ from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.engine.schedule import SUM
 from psdd_core.circuit.mixture import Psdd, parts
 from psdd_core.errors import TooLargeError
-from psdd_core.queries.basic import draw_rows, edge_probabilities
+from psdd_core.queries.basic import draw_worlds, edge_probabilities
 from psdd_core.queries.evidence import Posterior
 from psdd_core.queries.likeliest import every_world, top_worlds
 from psdd_core.queries.multiplication import check_comparable, normalised, pair, same_vtree
@@ -43,7 +43,7 @@ def divergence(model: Psdd, other: Psdd) -> Divergence:
     if listed:
         worlds, logs = listed
     else:
-        logs = model.log_likelihoods(worlds := draw_rows(model, DRAWN_WORLDS))
+        logs = model.log_likelihoods(worlds := draw_worlds(model, DRAWN_WORLDS))
     index = {name: x for x, name in enumerate(model.variables)}
     ratios = logs - other.log_likelihoods(worlds[:, [index[name] for name in other.variables]])
     if np.isinf(ratios).any():
