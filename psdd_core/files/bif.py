@@ -36,7 +36,7 @@ _PROPERTY.2: /property\b(?:"[^"]*"|[^;"])*;/
 
 
 def read_bif(text: str, file: str) -> Network:
-    """The network in a file's text. Comments and properties are skipped."""
+    """The network in `text`. Comments and properties are skipped. `file` names the file in messages."""
     blocks = _parse(text, file)
     values: dict[str, tuple[str, ...]] = {}
     for block in blocks.find_data("variable"):
@@ -112,7 +112,8 @@ def _variable(block: Tree[Token], values: Mapping[str, tuple[str, ...]], file: s
         table = np.where(np.isnan(table), _numbers(entry, shape[-1], file), table)
 
     totals = table.sum(axis=-1, keepdims=True)
-    for wrong in np.argwhere(~(abs(totals - 1) <= ROUNDING))[:1]:
+    if len(wrong_rows := np.argwhere(~(abs(totals - 1) <= ROUNDING))):  # A missing row has the total NaN.
+        wrong = wrong_rows[0]
         total = totals[tuple(wrong)]
         problem = "are missing" if np.isnan(total) else f"add up to {total:g}, not to 1"
         raise _fault(file, block, f"the probabilities of {where(wrong[:-1])} {problem}.")

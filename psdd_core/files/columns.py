@@ -109,6 +109,7 @@ def _column(text: str) -> Column:
 
 
 def _is_consistent(column: Column) -> bool:
+    """Whether the column's fields agree with each other. They may not in a file that was edited by hand."""
     values, variables, cuts = len(set(column.values)), len(column.variables), column.cuts
     fits_kind = {
         "binary": variables < values,

@@ -29,7 +29,7 @@ class Dimacs(NamedTuple):
 
 
 def is_dimacs(text: str) -> bool:
-    """Whether the text is DIMACS. Clauses without a header count, so that the error can ask for one."""
+    """Whether the text is DIMACS. Clauses with no header pass too, so that an error can ask for it."""
     return bool(HEADER.search(text) or re.match(r"(?:[ \t]*(?:c\b.*)?\n)*(?:[ \t]*-?\d+\b)+[ \t]+0\b", text))
 
 
@@ -60,6 +60,7 @@ def parse_dimacs(text: str) -> Dimacs:
 
 
 def renamed(formula: Formula, names: tuple[str, ...]) -> Formula:
+    """The formula with `names` in place of its variables' names, in order."""
     return Formula(rename(formula.expr, dict(zip(formula.variables, names, strict=False))), names)
 
 
@@ -79,10 +80,11 @@ def _parts(lines: list[tuple[int, str]], variables: tuple[str, ...], promised: i
     for i, name in enumerate(variables, 1):
         literals |= {f"{i}": literal(name), f"+{i}": literal(name), f"-{i}": literal(name, False)}
     groups: list[list[Expr]] = [[]]
-    odd, read, most = set(), 0, limits.DIMACS_NUMBERS
+    xors: set[int] = set()  # indices into `groups`
+    read, most = 0, limits.DIMACS_NUMBERS
     for number, line in lines:
         if line[0] in "xX" and not groups[-1]:
-            odd.add(len(groups) - 1)
+            xors.add(len(groups) - 1)
             line = line[1:]
         # Splitting stops at the limit, so that an overlong line cannot fill the memory.
         words = line.split(maxsplit=most)
@@ -102,14 +104,16 @@ def _parts(lines: list[tuple[int, str]], variables: tuple[str, ...], promised: i
         groups.pop()
     if len(groups) == promised + 1 and not groups[-1]:
         groups.pop()
-    if promised not in (len(groups), len(groups) - len(odd)):
+    if promised not in (len(groups), len(groups) - len(xors)):
         raise PsddError(
             f"The DIMACS header promises {promised:,} {part}s, but there are {len(groups):,}. "
             "Each ends with 0. If the file is whole, correct the header."
         )
     join = disjunction if part == "clause" else conjunction
     return [
-        (Expr("xor", tuple(group)) if group[1:] else disjunction(group)) if index in odd else join(group)
+        (Expr("xor", tuple(group)) if len(group) > 1 else disjunction(group))
+        if index in xors
+        else join(group)
         for index, group in enumerate(groups)
     ]
 
@@ -119,7 +123,7 @@ def _names(text: str, variables: tuple[str, ...]) -> tuple[str, ...]:
 
     A comment such as “c 25 inputs” looks the same but names nothing. So unless every variable has a comment,
     only the longest run of comments with rising numbers is used. If that run does not start with variables 1
-    and 2, only those of its names are used that are single words and do not look like things counted.
+    and 2, a name in it is used only if it is a single word that does not match `_COUNTED`.
     """
     found = [(int(match[1]), match[2].strip()) for match in _NAME.finditer(text)]
     found = [(i, name.strip('"') or name) for i, name in found if 1 <= i <= len(variables)]
@@ -133,7 +137,8 @@ def _names(text: str, variables: tuple[str, ...]) -> tuple[str, ...]:
         found = max(runs, key=len)
         if [i for i, _ in found[:2]] != [1, 2] or _COUNTED.match(found[0][1]):
             found = [(i, name) for i, name in found if " " not in name and not _COUNTED.match(name)]
-            found = found if found[1:] or 1 in dict(found) else []
+            if len(found) == 1 and found[0][0] != 1:
+                found = []
     named = dict(found)
     return tuple(named.get(i, name) for i, name in enumerate(variables, 1))
 

@@ -42,6 +42,8 @@ def defused(cell: object) -> object:
 
 
 def csv_cell(cell: object) -> str:
+    """The cell as a CSV field: `defused`, and in quotes if it needs them."""
+    # The second field is there because the writer puts quotes around an empty field that stands alone.
     csv.writer(out := io.StringIO()).writerow([defused(cell), ""])
     return out.getvalue().removesuffix(",\r\n")
 

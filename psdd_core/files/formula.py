@@ -72,7 +72,7 @@ def _text(files: Mapping[str, bytes]) -> tuple[str, str]:
             raise PsddError(f"{empty[0]} is empty. A formula that allows everything is written: true")
         vtrees = [name for name, text in texts.items() if has_vtree(text) and not is_sdd(text)]
         others = [name for name in texts if name not in vtrees]
-        if len(others) != 1 or len(vtrees) > is_sdd(texts[others[0]]):
+        if len(others) != 1 or len(vtrees) > 1 or (vtrees and not is_sdd(texts[others[0]])):
             raise PsddError(
                 f"Expected one formula file, or an .sdd with its .vtree. Found {listed([*files])}."
             )

@@ -1,4 +1,4 @@
-"""Links: named values in an address. Short ones stay readable, and long ones are packed."""
+"""Stores named values in a link's query string. A short query stays readable; a long one is compressed."""
 
 import base64
 import json
@@ -18,9 +18,11 @@ VERSION = "3"
 FIRST_VERSION = "1"
 """A link that names no format has this one."""
 READABLE_LENGTH = 500
+"""A query with more characters than this is compressed."""
 PACKED_LENGTH = 7_500
-"""Common proxies refuse a request line of more than 8 KB."""
+"""The most characters in a compressed query. Common proxies refuse a request line of more than 8 KB."""
 UNPACKED_LENGTH = 1_000_000
+"""The most bytes that a compressed query may unpack to."""
 
 
 def write_link(fields: Mapping[str, str]) -> dict[str, str]:
@@ -55,13 +57,14 @@ def read_link(parameters: Mapping[str, str]) -> tuple[str, dict[str, str]]:
 
 
 def write_value(value: object) -> str:
+    """The value as a link holds it: a string as it is, and anything else as JSON."""
     if isinstance(value, str):
         return value
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=astuple)
 
 
 def read_value(text: str, like: T) -> T:
-    """A value of the same kind as `like`. None stands for a whole number that may be absent.
+    """Read a value of the same type as `like`. If `like` is None, the value is a whole number or None.
 
     >>> read_value("0", 0.5), read_value('[1,["a"]]', ()), read_value("7", None)
     (0.0, (1, ('a',)), 7)
@@ -80,6 +83,7 @@ def read_value(text: str, like: T) -> T:
 
 
 def read_overrides(text: str, like: tuple[Override, ...] = ()) -> tuple[Override, ...]:
+    """Read the choices that a user made by hand, as `write_value` wrote them."""
     overrides = []
     for fields in cast(tuple[Any, ...], read_value(text, like)):
         match fields:
@@ -93,6 +97,7 @@ def read_overrides(text: str, like: tuple[Override, ...] = ()) -> tuple[Override
 
 
 def _frozen(value: Any) -> Any:
+    """The JSON value with tuples in place of lists. Raises ValueError for an object or a huge number."""
     if isinstance(value, list):
         return tuple(map(_frozen, value))
     # Browsers hold whole numbers exactly only up to 2^53.

@@ -23,6 +23,7 @@ from psdd_core.logic.names import listed
 
 MANIFEST = "mixture.json"
 FORMAT = 1
+"""The version of the manifest's format."""
 SUFFIXES = (".psdd", ".vtree", ".zip", ".bif")
 
 
@@ -43,9 +44,9 @@ def load_model(path: Location, vtree: Location | Vtree | None = None) -> Psdd:
 
 
 def read_model(files: Mapping[str, bytes], vtree: Vtree | None = None) -> Psdd:
-    """The model in some files, which are given by name.
+    """The model in `files`, which maps each file's name to its contents.
 
-    They may be a .psdd with or without its .vtree, a mixture's files, a .bif, or one .zip of any of these.
+    The files may be a .psdd with or without its .vtree, a mixture's files, a .bif, or a .zip of those.
     """
     if len(files) == 1 and (archives := _ending(files, ".zip")):
         files = _unzipped(files[archives[0]], archives[0])
@@ -137,6 +138,7 @@ def _network_circuit(name: str, data: bytes) -> Circuit:
 
 
 def _circuit(psdd: tuple[str, bytes], vtree: tuple[str, bytes] | None) -> Circuit:
+    """Read a circuit from (name, contents) pairs. If only the .vtree is at fault, the error says so."""
     text = decode(psdd[1], psdd[0])
     if vtree is None:
         return read_psdd(text, None, psdd[0])
@@ -169,7 +171,7 @@ def _mixture(files: Mapping[str, bytes], manifest: str) -> Mixture:
         "bytes",
     )
     members = tuple(_circuit((psdd, files[psdd]), (vtree, files[vtree])) for psdd, vtree in paths)
-    error = abs(sum(weights) - 1)
+    error = abs(sum(weights) - 1)  # Weights that were rounded when they were saved are normalised again.
     return Mixture(members, np.array(weights) / (sum(weights) if 1e-12 < error <= ROUNDING else 1))
 
 

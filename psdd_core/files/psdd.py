@@ -73,6 +73,8 @@ class _NodeLines:
 
     def __init__(self, text: str, file: str) -> None:
         self.file = file
+        # `line` and `size` hold each node's line number and number of elements. `prime`, `sub` and
+        # `log_weight` have an entry for each element.
         self.line, self.size, self.prime, self.sub = (array("q") for _ in range(4))
         self.log_weight = array("d")
         self.leaves: dict[int, tuple[int, int, float, float]] = {}
@@ -97,6 +99,7 @@ class _NodeLines:
         self.first = np.concatenate([[0], np.cumsum(self.size)]).tolist()
 
     def _add(self, fields: list[str], numbers: dict[str, int]) -> None:
+        """Add one line's node. `numbers` maps the ids of the earlier lines to their nodes."""
         letter, number, extra = fields[0], int(fields[3]), len(fields) - 4
         if letter == "D" and extra == 3 * number > 0:
             for at in range(4, len(fields), 3):
@@ -136,6 +139,7 @@ class _NodeLines:
         return Vtree.from_nested(variables_for(list(found), names, self.file, self.line[-1]), trees[node])
 
     def circuit(self, vtree: Vtree) -> Circuit:
+        """Check that the nodes follow `vtree` and that their weights add up to 1, and build the circuit."""
         above = {pair: vnode for vnode, pair in enumerate(vtree.children)}
         vnodes: list[int] = []
         for node, at in enumerate(self.first[:-1]):
@@ -146,6 +150,8 @@ class _NodeLines:
             else:
                 raise self._fault(node, f"variable {x + 1} is not in the vtree.")
         vnode, parent = np.array(vnodes), np.arange(len(vnodes)).repeat(self.size)
+        # For each element, the vtree nodes that its prime and sub must have. No node has the number -2, which
+        # marks an element whose parent fits no inner node of the vtree.
         sides = np.array([pair or (-2, -2) for pair in (*vtree.children, ())])[vnode[parent]]
         if len(misfits := parent[(sides != vnode[np.array([self.prime, self.sub], int).T]).any(1)]):
             raise self._fault(

@@ -14,7 +14,7 @@ _NAME = re.compile(r'^c variable (\d{1,9}) (".*")[ \t]*$', re.MULTILINE)
 def records(text: str, header: str, file: str) -> Iterator[tuple[int, list[str]]]:
     """Each node's line number and fields. The header is skipped, as published files often miscount there."""
     limits.check(text.count("\n"), limits.CIRCUIT_LINES, file, "lines")
-    most = 3 * limits.CIRCUIT_ELEMENTS + 4
+    most = 3 * limits.CIRCUIT_ELEMENTS + 4  # A decision node has 4 fields, and 3 more for each element.
     for line, record in enumerate(text.split("\n"), 1):
         fields = record.split(maxsplit=most)
         if fields and fields[0] != header and fields[0][0] != "c":
@@ -47,7 +47,7 @@ def read_names(text: str, file: str) -> tuple[str, ...]:
 
 
 def variables_for(found: Sequence[int], names: tuple[str, ...], file: str, line: int) -> tuple[str, ...]:
-    """The names of all the variables, given the indices `found` under the root. None may be absent."""
+    """The names of all the variables. Raises PsddError unless `found`, those under the root, has each one."""
     variables = names or numbered(max(found) + 1)
     if max(found) >= len(variables):
         raise fault(file, line, f"variable {max(found) + 1} is used, but only {len(variables)} are named.")
@@ -57,6 +57,7 @@ def variables_for(found: Sequence[int], names: tuple[str, ...], file: str, line:
 
 
 def cut_short(file: str, line: int, variable: str) -> PsddError:
+    """The error for a file whose last node does not cover `variable`."""
     return fault(
         file,
         line,

@@ -139,7 +139,7 @@ def _temporary_name(path: Path) -> Path:
 
 
 def check_writable(location: Location) -> None:
-    """Raise PsddError if the file cannot be written. Calling this before long work saves that work."""
+    """Raise PsddError if the file cannot be written. Call it before long work, so as to fail early."""
     with _reported(f"Cannot write {location}"):
         path = Path(location).resolve()
         folder = next((parent for parent in path.parents if os.path.lexists(parent)), path)

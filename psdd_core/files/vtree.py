@@ -32,7 +32,7 @@ def file_ids(vtree: Vtree) -> list[int]:
     ids = [0] * len(vtree.children)
     for position, x in enumerate(vtree.scope(vtree.root)):
         ids[x] = 2 * position
-    last = ids.copy()
+    last = ids.copy()  # for each node, the id of its rightmost leaf
     for node in vtree.inner:
         left, right = vtree.children[node]
         ids[node], last[node] = last[left] + 1, last[right]
