@@ -66,5 +66,6 @@ def disjunction(parts: Iterable[Expr]) -> Expr:
 
 
 def _join(op: Operator, unit: Expr, parts: Iterable[Expr]) -> Expr:
+    """Join the parts with `op`. Nested uses of `op` are flattened, and its neutral `unit` is left out."""
     args = tuple(arg for part in parts if part != unit for arg in (part.args if part.op == op else (part,)))
     return Expr(op, args) if len(args) > 1 else args[0] if args else unit

@@ -11,7 +11,7 @@ from psdd_core.logic.expression import Expr, conjunction
 
 @dataclass(frozen=True, repr=False)
 class Formula:
-    """`variables` holds every name in `expr`, and any others that were declared."""
+    """An expression and its variables: every name in `expr`, and any others that were declared."""
 
     expr: Expr
     variables: tuple[str, ...]

@@ -40,7 +40,7 @@ def read_name(typed: str) -> str:
 
 @lru_cache(maxsize=4096)
 def typed_name(typed: str) -> str:
-    r"""The name in a formula, where it may also stand in LaTeX's \text{…}."""
+    r"""Like `read_name`, for a name in a formula, which may also be written as LaTeX's \text{…}."""
     name = typed.partition("{")[2][:-1].strip() if re.match(r"\\\w+\{", typed) else read_name(typed)
     if not name:
         raise PsddError("A name cannot be empty.")
@@ -152,7 +152,9 @@ def match_names(names: Iterable[str], known: Iterable[str], any_case: bool = Tru
     """
     matches: dict[str, str] = {}
     wanted, free = list(dict.fromkeys(names)), list(known)
-    keys: list[Callable[[str], str]] = [str, _plain_subscripts, _without_subscripts, *[_folded] * any_case]
+    keys: list[Callable[[str], str]] = [str, _plain_subscripts, _without_subscripts]
+    if any_case:
+        keys.append(_folded)
     for key in keys:
         if not (wanted and free):
             break

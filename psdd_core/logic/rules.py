@@ -132,7 +132,9 @@ class NewValues:
         obeyed = self.obeyed(variables, rows)
         for some, parts in self.remainders:
             unexplained = bad = some[~obeyed[some]]
-            for rule, part in parts.items() if len(bad) else ():
+            if not len(bad):
+                continue
+            for rule, part in parts.items():
                 if len(breaking := bad[~self._holds(part, variables, rows[bad])]):
                     found.setdefault(rule, []).append(breaking)
                     unexplained = np.setdiff1d(unexplained, breaking)
@@ -141,7 +143,7 @@ class NewValues:
         return {rule: np.sort(np.concatenate(parts)) for rule, parts in found.items()}
 
     def as_typed(self) -> dict[Expr, Expr]:
-        """From each rule over the binary variables to that rule as it was typed."""
+        """Map each rule's encoding in binary variables to the rule as it was typed."""
         binder, typed = Binder(self.columns), {}
         for rule in self.rules:
             with suppress(PsddError):  # The rule may come from another table, which had other bins.
@@ -215,12 +217,14 @@ class _RowBinder(Binder):
         return disjunction(dict.fromkeys(remains))
 
     def _readings(self, rule: Expr, name: str, value: str) -> list[str]:
-        """The value itself, or for an open end, a number from each stretch that the rule can tell apart."""
+        """The value itself, or for an open end, a number from each interval that the rule can tell apart."""
         if self._columns[name].kind != "number" or not (relation := split_open_end(value)[0]):
             return [value]
         nearest = value_number(value)
-        marks = np.concatenate([[nearest], *(others for _, others in self.compared_with(name, rule))])
-        numbers = np.concatenate([marks, np.nextafter(marks, np.inf), np.nextafter(marks, -np.inf)])
+        thresholds = np.concatenate([[nearest], *(others for _, others in self.compared_with(name, rule))])
+        numbers = np.concatenate(
+            [thresholds, np.nextafter(thresholds, np.inf), np.nextafter(thresholds, -np.inf)]
+        )
         return [*map(number_text, numbers[numbers <= nearest if relation in "<≤" else numbers >= nearest])]
 
     def compared_with(self, name: str, rule: Expr) -> Iterator[tuple[str, NDArray[np.float64]]]:
@@ -254,7 +258,8 @@ class _RowBinder(Binder):
             return one_of(other, self._matching(column, relation, other))
         values = (self.new_values[other.name],) if isinstance(other, Column) else other
         matching = self._matching(column, {"∈": "=", "∉": "≠"}.get(relation, relation), Column.of("", values))
-        return TRUE if (len(matching) == len(values) if relation == "∉" else matching) else FALSE
+        satisfied = len(matching) == len(values) if relation == "∉" else bool(matching)
+        return TRUE if satisfied else FALSE
 
     def _matching(self, column: Column, relation: str, other: Column) -> list[int]:
         """The places of the other column's values to which the column's new value stands in this relation."""

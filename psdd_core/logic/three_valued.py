@@ -1,6 +1,7 @@
 """Formulas evaluated on rows in Kleene's three-valued logic, where a missing cell is unknown.
 
-True and false are always right. Unknown may hide a definite answer, as in A ∧ ¬A; truth.py settles those.
+A result of true or false is always right. Unknown may hide a definite answer, as it does for A ∧ ¬A when A
+is missing. `truth.holds` decides such cases.
 """
 
 from collections.abc import Mapping, Sequence
@@ -20,16 +21,18 @@ Truths = NDArray[np.int8]
 def can_reach(end: bool, nodes: Sequence[Sequence[int]], cells: Truths) -> Bools:
     """For each row, whether a path that agrees with it leads from the BDD's root to the terminal `end`.
 
-    `cells` has a line for each level of the BDD. One pass goes up the BDD, and gives each node the set of
-    rows that can get from it to `end`, as the bits of an integer.
+    `cells[level]` holds the truth value of that level's variable in each row. One pass goes up the BDD, and
+    gives each node the set of rows that can get from it to `end`, as the bits of an integer.
     """
     found = []
     for start in range(0, cells.shape[1], 4096):
         part = cells[:, start : start + 4096]
         off, on = ([int.from_bytes(b) for b in np.packbits(side, axis=1)] for side in (part <= 0, part >= 0))
-        reaching = [0, (1 << 8 * (size := -(-part.shape[1] // 8))) - 1][:: 1 if end else -1]
+        size = (part.shape[1] + 7) // 8  # in bytes
+        all_rows = (1 << 8 * size) - 1
+        reaching = [0, all_rows] if end else [all_rows, 0]
         for level, low, high in nodes[2:]:
-            if level == BOTH:  # This node is a conjunction. Such tables are asked only about ⊤.
+            if level == BOTH:  # A conjunction node. BDDs that have one come only with `end` true.
                 reaching.append(reaching[low] & reaching[high])
             else:
                 reaching.append(off[level] & reaching[low] | on[level] & reaching[high])

@@ -34,9 +34,11 @@ def broken(formula: Formula, rows: Rows) -> dict[Expr, Indices]:
     A row with missing cells may break the formula but no single constraint. It is listed under the formula.
     """
     bad = np.flatnonzero(~holds(formula.expr, formula.variables, rows))
+    if not len(bad):
+        return {}
     columns = truths_by_name(formula.expr, formula.variables, rows[bad])
     found, unexplained = {}, np.ones(len(bad), bool)
-    for constraint in formula.constraints if len(bad) else ():
+    for constraint in formula.constraints:
         if (breaks := evaluate(constraint, columns, len(bad)) < 0).any():
             found[constraint] = bad[breaks]
             unexplained &= ~breaks
@@ -55,9 +57,9 @@ def nothing_to_learn(formula: Formula, row: str) -> PsddError:
 
 
 def _satisfiable(expr: Expr, columns: Mapping[str, Truths]) -> Bools:
-    from psdd_core.logic.bdd.compilation import (
-        compilation,
-    )  # Importing dd is slow, and most calls never get here.
+    """For each row, whether `expr` can be made true, decided exactly by its BDD."""
+    # The compiler is imported late, because importing it is slow, and most callers never get here.
+    from psdd_core.logic.bdd.compilation import compilation
 
     layout, table, _ = compilation(Formula(expr, tuple(columns)))
     return can_reach(True, table.tolist(), np.array(list(columns.values()))[list(layout.order)])

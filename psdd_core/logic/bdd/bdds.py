@@ -7,7 +7,7 @@ is its position in the order. A node's *low* and *high* children are followed if
 A BDD has three forms, each for one job:
 
     a number in a `Bdds`  The form that the rest of the project uses. Numbers do not depend on which of the
-                          dd library's engines is installed, which is why seeds do not either.
+                          dd library's engines is installed, so a seed gives the same circuit with either.
     a `NodeTable`         A NumPy array with a row for each node. Compiling builds these in bulk, and they
                           are cached and pickled. `Expr("bdd")` holds one, so that it can stand in a formula.
     a `Handle`            dd's own node. dd does the general operations, and frees nodes that are not needed.
@@ -47,7 +47,8 @@ SMALL = 16
 class Bdds:
     """A growing set of BDDs over `variables`, tested in `order`. Equivalent formulas get the same number.
 
-    The nodes are stored here, and dd gets a copy of those that an operation needs. It is not thread-safe.
+    The nodes are stored here, and dd gets a copy of those that an operation needs. The class is not
+    thread-safe.
 
     >>> bdds = Bdds(("A", "B"))
     >>> either = bdds.disjoin(bdds.literal(0, True), bdds.literal(1, True))
@@ -65,7 +66,7 @@ class Bdds:
         self.halves: dict[int, tuple[int, int]] = {}
         """For each conjunction node, its two parts: over the earlier and over the later variables.
 
-        Once there are any, equivalent formulas can have different numbers.
+        Once there is a conjunction node, equivalent formulas can have different numbers.
         """
         self._nodes = _Nodes(self)
         self._level = {**self.levels, -1: len(variables)}  # ⊥ and ⊤ "test" -1, below every level.
@@ -96,7 +97,7 @@ class Bdds:
         return f
 
     def load(self, table: NodeTable, false: int = FALSE, true: int = TRUE) -> int:
-        """Return the table's formula. `false` and `true` replace its ⊥ and ⊤, and must lie below it."""
+        """Return the table's formula. `false` and `true`, which test only later levels, replace ⊥ and ⊤."""
         numbers, order, node = [false, true], self.order, self._node
         for level, low, high in table[2:].tolist():
             if level == BOTH:
@@ -106,7 +107,7 @@ class Bdds:
         return numbers[len(table) - 1]
 
     def table(self, f: int) -> NodeTable:
-        """Return all the nodes with numbers up to f, as a table. None may be a conjunction node."""
+        """Return all the nodes with numbers up to f, as a table. They must not be conjunction nodes."""
         nodes = map(self._nodes.__getitem__, range(2, f + 1))
         return np.array([*CONSTANTS[: f + 1], *((self.levels[x], *rest) for x, *rest in nodes)], np.int32)
 
@@ -144,7 +145,7 @@ class Bdds:
         return g if f == TRUE else f if g == TRUE else self.ite(f, g, FALSE)
 
     def conjoin_within(self, formulas: Iterable[int], max_nodes: int) -> int | None:
-        """Return their conjunction, or None as soon as a partial one has more than `max_nodes` nodes."""
+        """Conjoin the formulas. Return None as soon as a partial result has more than `max_nodes` nodes."""
         whole = self._handle(TRUE)
         for f in formulas:
             whole = self._manager.ite(self._handle(f), whole, self._handle(FALSE))

@@ -1,7 +1,7 @@
 """Compiles a whole formula to a BDD. Counting, sampling, learning and checking rows all start here.
 
 The size of a BDD depends on the order of its variables, so this module tries several layouts, from the
-cheapest to find to the dearest. docs/compiling.md lists them.
+quickest to find to the slowest. docs/compiling.md lists them.
 
 A stored link whose formula fits none of its seed's vtrees gets the layout chosen here. So a change that
 picks another layout for some formula changes the circuits of such links. tests/stability checks for that.
@@ -75,13 +75,13 @@ def compilation(formula: Formula) -> Compilation:
     eliminations = list(promising_layouts(simpler.constraints, formula.variables, ELIMINATIONS_COMPILED))
     if best := _smallest(formula, [*eliminations, declared]):
         return best
-    # A dense formula has no eliminations, and its declared order may be poor. It can still fit in the first
-    # order, now with the full limit. Conjoining a few constraints at a time can also fit where all at once
-    # did not.
+    # A dense formula has no eliminations, and its declared order may be poor. It can still fit in the
+    # syntactic order, now with the full limit. Conjoining a few constraints at a time can also succeed where
+    # conjoining them all at once did not.
     for layout in syntactic, *eliminations[:1]:
         with suppress(BddTooLargeError):
             return _ordinary_bdd(formula, layout, limits.BDD_NODES)
-    # Constraints that the forced values satisfy tie nothing together, but they misled the first order.
+    # Constraints that the forced values satisfy tie nothing together, but they misled the syntactic order.
     return compile_in(simpler, Layout(tuple(good_order(simpler))))
 
 
@@ -94,7 +94,7 @@ def compile_in(formula: Formula, layout: Layout, max_nodes: int | None = None) -
 
 
 def _check_is_binary(formula: Formula) -> None:
-    """A comparison such as `age < 18` has no BDD until its variable's values are known."""
+    """Refuse a comparison such as `age < 18`, which has no BDD until its variable's values are known."""
     if formula.needs_table:
         comparison = next(part for part in formula.expr.walk() if part.op in ("compare", "different"))
         raise PsddError(
@@ -106,7 +106,7 @@ def _check_is_binary(formula: Formula) -> None:
 def _smallest(formula: Formula, layouts: list[Layout]) -> Compilation | None:
     """Compile layouts until one gives a modest BDD, and return the smallest. None means that none fits.
 
-    Estimates cannot choose between them: layouts with the same estimate can differ tenfold in size.
+    The layouts must be compiled to be compared, since two with the same estimated size can differ tenfold.
     """
     best = None
     for layout in layouts:

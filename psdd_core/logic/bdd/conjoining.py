@@ -23,11 +23,11 @@ TRIAL_STATES = 300_000
 SLOW_GROWTH = 1.2
 """After a product that grew by less than this factor, twice as many factors are tried."""
 STATES_PER_NODE = 4
-"""The states that a product may go through for each node that its result may have."""
+"""A product's limit on states is this many times the limit on its result's nodes."""
 
 
 def _independent_groups(constraints: Iterable[Expr], levels: Mapping[str, int]) -> list[list[Expr]]:
-    """Divide constraints into groups whose ranges of levels do not overlap. Lower ones come first."""
+    """Divide constraints into groups whose ranges of levels do not overlap, from the bottom up."""
     groups: list[list[Expr]] = []
     spans = [(sorted(levels[name] for name in c.names()) or [-1], c) for c in constraints]
     reach = -1

@@ -30,6 +30,7 @@ MAX_WIDTH = 120
 MAX_SEARCH_STEPS = 6_000
 """The number of eliminations tried, times the number of variables, stays near this limit."""
 MAX_TRIES = 24
+"""The most eliminations that are tried, however few the variables are."""
 
 Elimination = Sequence[tuple[int, int]]
 """The variables in the order of their elimination, each with its context as a bit mask."""
@@ -84,8 +85,8 @@ def elimination_layout(
     Args:
         elimination: The variables and their contexts.
         groups: For a variable that stood for a group in the elimination, all the group's variables.
-        small_together: Whether the largest of a variable's subtrees is set against all the others at one
-            fork. Otherwise they split off one by one, and each case of the largest needs a node per fork.
+        small_together: Whether one fork separates the largest of a variable's subtrees from all the others.
+            Otherwise the others split off one by one, and each node of the largest needs a parent per fork.
     """
     step = {x: i for i, (x, _) in enumerate(elimination)}
     children: dict[int | None, list[int]] = {x: [] for x in (*step, None)}
@@ -117,7 +118,7 @@ def elimination_layout(
 def promising_layouts(constraints: Sequence[Expr], variables: Sequence[str], most: int) -> Iterator[Layout]:
     """Run min-fill several times, breaking ties differently, and yield up to `most` layouts, the best first.
 
-    They are ranked by the number of assignments to their contexts, which bounds the BDD's size. A dense
+    Layouts are ranked by the number of assignments to their contexts, which bounds the BDD's size. A dense
     formula yields none.
     """
     index = {name: x for x, name in enumerate(variables)}

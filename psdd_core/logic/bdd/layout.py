@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from psdd_core.logic.bdd.product import Splits
 
 LONGEST_UNSPLIT = 8
-"""A range of this many levels or fewer gets no conjunction node, where the sampler would have no choice."""
+"""A range of at most this many levels gets no conjunction node, since one leaves the sampler no choice."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A wrapper around the dd library, which hides the differences between its two engines.
 
-dd uses the C library CUDD where it was built with it, and pure Python elsewhere. `bdd.py` explains the forms
-of a BDD that are defined here.
+dd uses the C library CUDD where it was built with it, and pure Python elsewhere. `bdds.py` explains the two
+forms of a BDD that are defined here, `Handle` and `NodeTable`.
 """
 
 import os
@@ -82,7 +82,7 @@ class Manager:
         self._collect_at = GARBAGE_NODES if hasattr(self.dd, "collect_garbage") else 0
 
     def run(self, operation: Callable[..., _T], *args: Any) -> _T:
-        """Call a dd operation, after collecting garbage if that is due. A full engine raises our error."""
+        """Call a dd operation, after any due garbage collection. Raises BddTooLargeError if dd is full."""
         if self._collect_at and len(self.dd) > self._collect_at:
             self.dd.collect_garbage()
             self._collect_at = len(self.dd) + GARBAGE_NODES
@@ -114,7 +114,10 @@ class Manager:
         return np.array(rows[: last + 1], np.int32)
 
     def load(self, rows: Sequence[Sequence[int]], tests: Sequence[Handle | None]) -> Handle:
-        """Copy a table into dd, with `tests[level]` for each level. A level with None is quantified away."""
+        """Copy a table into dd, with the BDD `tests[level]` in place of each level's variable.
+
+        Where that is None, the variable is quantified existentially.
+        """
         handles = [false := self.dd.false, true := self.dd.true]
         for level, low, high in rows[2:]:
             if level == BOTH:

@@ -147,6 +147,7 @@ class _Hypergraph:
         np.maximum.at(until, self.members, last[self.ties])
         ties = (np.bincount(first, self.bits, n) - np.bincount(last, self.bits, n)).cumsum()
         before, after = (1 - np.bincount(until, None, n)).cumsum(), (np.bincount(since, None, n) - 1).cumsum()
+        # The cap of 900 bits keeps the sum within the range of a float.
         return float(np.exp2(np.minimum(np.minimum(before, after), np.minimum(ties, 900))).sum() / n)
 
     def _greedy_order(self, start: int, recency: float) -> Indices:
@@ -154,7 +155,7 @@ class _Hypergraph:
 
         A large `recency` favours the ties touched last, which walks tree-like formulas depth first.
         """
-        order, left = [start], self.sizes.copy()
+        order, left = [start], self.sizes.copy()  # `left` counts each tie's variables that are not yet placed
         taken, urgency = np.zeros(self.n), self.bits.copy()
         while len(order) < self.n:
             taken[order[-1]] = np.inf
@@ -166,7 +167,10 @@ class _Hypergraph:
         return np.array(order)
 
     def _local_search(self, order: Indices) -> Indices:
-        """Try random moves of one variable, and keep those that do no harm. A larger BDD gets more tries."""
+        """Move single variables at random, and keep each move that does not increase the width.
+
+        A larger BDD gets more moves.
+        """
         width = self.width(order)
         moves = int(min(width * self.n / 20, 200 * self.n, 1e7 / (500 + len(self.members))))
         position = np.argsort(order)

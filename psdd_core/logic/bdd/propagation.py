@@ -2,8 +2,8 @@
 
 *Unit propagation* sets a variable whenever some constraint leaves it only one value, until nothing changes.
 The optional search adds backtracking, as in DPLL (Davis, Logemann and Loveland 1962), and keeps the values
-that all models share: the formula's *backbone*. That solves a sudoku, whose BDD would else grow too large
-on the way to its single model.
+that all models share: the formula's *backbone*. That solves a sudoku, whose BDD would otherwise grow too
+large on the way to its single model.
 """
 
 from collections.abc import Iterable, Sequence

@@ -20,8 +20,9 @@ from psdd_core.rows import Bools, Floats, Indices
 FEWEST_CASES = 3
 """A saved mean is taken over at least this many cases."""
 GROUPS = 64
-"""A column has about this many groups at most. A drawn column's distribution is off by about one group."""
+"""A column has about this many groups at most. Drawn numbers match the data to within about one group."""
 _MOST_DECIMALS = 290
+"""The search for a column's `step` stops here, near the smallest power of ten that a float can hold."""
 
 
 def with_contents(column: Column, numbers: Floats, counts: Floats | None = None) -> Column:
@@ -187,5 +188,6 @@ def _rounded(numbers: Floats, step: float) -> Floats:
 
 
 def _rounded_up(numbers: Floats, step: float) -> Floats:
+    """For each number, the least multiple of `step` that is not below it."""
     nearest = _rounded(numbers, step)
     return np.maximum(np.where(nearest < numbers, _rounded(nearest + step, step), nearest), numbers)

@@ -26,10 +26,11 @@ from psdd_core.logic.printing.notation import text
 DECLARED = "The formula"
 """What messages call the source of columns that are declared, and come from no table."""
 MIRRORED = dict(zip("<≤>≥=≠", ">≥<≤=≠", strict=True))
+"""For each relation, the one that says the same with its two sides exchanged."""
 
 
 class Comparison(NamedTuple):
-    """One comparison whose names have been looked up. `14 <= age < 30` is two of them."""
+    """One comparison whose names have been looked up. `14 <= age < 30` is two comparisons."""
 
     column: Column
     relation: str
@@ -40,8 +41,9 @@ class Comparison(NamedTuple):
 class Binder:
     """Looks up the names in typed formulas among columns, in any letter case.
 
-    `source` names the table in messages, and is empty for a model. On bins, `age = 34` can only mean the bin
-    of 34. That is right for a plain piece of evidence, but not for an event, which must be `exact`.
+    `source` names the table in messages, and is empty for a model. If age is in bins, `age = 34` can only
+    mean the whole bin that holds 34. That suits evidence, but would overstate the probability of an event. So
+    with `exact`, such a comparison is refused.
     """
 
     def __init__(self, columns: Sequence[Column], source: str = "", exact: bool = False) -> None:
@@ -82,6 +84,7 @@ class Binder:
             self._spelled = spellings_among(names, self._columns | self._values) | self._spelled
 
     def _find(self, name: str) -> str:
+        """The column's or value's name that `_spell` matched to a typed name. Raises PsddError if none."""
         if name in self._spelled:
             return self._spelled[name]
         known = list(self._columns)
@@ -95,7 +98,7 @@ class Binder:
         )
 
     def _bind(self, expr: Expr, may_widen: bool = False) -> Expr:
-        """`may_widen` allows a number to stand for its bin. That holds only for the top-level conjuncts."""
+        """Like `bind`. With `may_widen`, a number in a top-level conjunct may stand for its whole bin."""
         if expr.op == "var":
             return literal(*self._literal(self._value_name(expr.name)))
         if expr.op == "different":
@@ -161,6 +164,7 @@ class Binder:
         return Comparison(column, relation, tuple(value.name for value in rights))
 
     def _bind_chain(self, links: Sequence[Comparison], may_widen: bool) -> Expr:
+        """Encode a chain of comparisons. Bounds on one column, as in 14 <= age < 30, become one range."""
         column = links[0].column
         within = [
             places_within(column, relation, float(other[0]))
@@ -185,7 +189,9 @@ class Binder:
 
 def check_whole_bins(column: Column, values: Sequence[str]) -> None:
     """Refuse a number that is only a part of its bin."""
-    for value in values if column.cuts else ():
+    if not column.cuts:
+        return
+    for value in values:
         place = column.place(value)
         if place is not None and value not in column.values and not holds_one_number(column, place, value):
             name, whole_bin = text_name(column.name), text(literal(*column.literals[place]), [column])

@@ -46,7 +46,7 @@ def typed_names(formula: Formula) -> tuple[str, ...]:
 
 
 def column_demands(formula: Formula, names: Sequence[str]) -> dict[str, ColumnDemand]:
-    """For each of a table's columns that the formula mentions, what it needs.
+    """What the formula needs of each column that it mentions. `names` are the table's column names.
 
     >>> from psdd_core.logic.syntax.parser import parse
     >>> column_demands(parse("age < 14 -> siblings > 0"), ["Age"])
@@ -59,8 +59,12 @@ def column_demands(formula: Formula, names: Sequence[str]) -> dict[str, ColumnDe
     for part in typed.expr.walk():
         if part.op == "different":
             exact.update(map(spelled.get, part.names()))
-        for left, relation, rights in chain_links(part) if part.op == "compare" else ():
-            for right in rights if left in spelled else ():
+        if part.op != "compare":
+            continue
+        for left, relation, rights in chain_links(part):
+            if left not in spelled:
+                continue
+            for right in rights:
                 if right.op == "value" and (number := as_number(right.name, None)) is not None:
                     sides = [relation] if relation in ORDERS else ["<", "≤"]
                     cuts[spelled[left]].update(threshold_cut(side, number) for side in sides)
@@ -105,15 +109,15 @@ def bind_formula(
 
 
 def _declared(column: Column, declaration: Column) -> Column:
-    """The table's column, which may hold only the declared values. Bins do not show which those are."""
+    """The table's column, marked as declared. A binned column also keeps the list of declared numbers."""
     numbers = sorted(map(value_number, declaration.domain)) if column.cuts else ()
     return replace(column, declared=True, declared_numbers=tuple(numbers))
 
 
 def _with_rules(columns: Sequence[Column], constraints: Sequence[Expr]) -> tuple[Column, ...]:
-    """The columns with the constraints as their `rules`, if a constraint may meet a value that they lack.
+    """Store the typed constraints in the columns' `rules`, if they name a column that may get new values.
 
-    Binding forgets what a constraint says of such values: over the ages 10 and 20, `age < 18` is `age = 10`.
+    Binding forgets what a constraint says of new values: over the ages 10 and 20, `age < 18` is `age = 10`.
     """
     if not any(column.is_open for column in columns):
         return tuple(columns)

@@ -72,12 +72,13 @@ class Column:
     declared_numbers: tuple[float, ...] = ()
     """If the column is declared but in bins, the numbers that the formula lists, in increasing order."""
     rules: tuple[str, ...] = ()
-    """The formula's constraints that name this column first, as text. They judge values outside `values`."""
+    """The formula's constraints that name this column first, as text. See `logic.rules`."""
 
     @classmethod
     def of(
         cls, name: str, values: Sequence[str], kind: ColumnKind = "category", one_hot: bool = False
     ) -> Column:
+        """A column with these values, whose variables are named like `sky_rain`."""
         named = values[1:] if len(values) == 2 and not one_hot else values
         return cls(name, kind, tuple(values), tuple(f"{name}_{value}" for value in named), one_hot=one_hot)
 

@@ -1,4 +1,4 @@
-"""When two texts are the same value. Declarations, cells, comparisons and answers all decide it here.
+"""Decides whether two texts are the same value, for declarations, cells, comparisons and answers alike.
 
 A value is a text, and keeps its spelling. Another spelling of it (in other letter case, or another way to
 write the same number or truth value) means the same value, unless a column has both spellings as values of
@@ -154,7 +154,7 @@ def _are_truths(values: Sequence[str]) -> bool:
 
 
 def _loose_key(spelling: str, as_truth: bool) -> ValueKey:
-    """A Decimal, unlike a float, tells apart ids of 19 digits."""
+    """The key that all spellings of a value share. Numbers are Decimals, as floats confuse long ids."""
     if as_truth and spelling.casefold() in TRUTH_WORDS:
         return Decimal(TRUTH_WORDS[spelling.casefold()])
     relation, bound = split_open_end(spelling)

@@ -71,7 +71,7 @@ def places_of(column: Column, values: Sequence[str], declarable: bool = False) -
         elif column.kind != "number" or as_number(value, None) is None:
             has = "It holds numbers" if column.cuts else f"Its values are {listed(column.values)}"
             if declarable and column.kind == "category":
-                known = [*map(text_name, column.values[:8])] + (["…"] if column.values[8:] else [])
+                known = [*map(text_name, column.values[:8])] + (["…"] if len(column.values) > 8 else [])
                 line = f"{text_name(column.name)}: {', '.join(known)}, {text_name(value)}"
                 has += f". If the rows merely lack it, declare all the values on one line, as in {line}"
             raise PsddError(f"{listed([column.name])} has no value {listed([value])}. {has}.")
@@ -79,7 +79,7 @@ def places_of(column: Column, values: Sequence[str], declarable: bool = False) -
 
 
 def threshold_cut(relation: str, number: float) -> tuple[float, bool]:
-    """The cut point that decides this comparison."""
+    """The cut point that decides this comparison, and whether the number belongs to the lower bin."""
     return number, relation in "≤>"
 
 
@@ -157,6 +157,7 @@ def _any_of(column: Column, places: Collection[int]) -> Expr:
 
 
 def _none_but(column: Column, places: Collection[int]) -> Expr:
+    """The formula that rules out each of the column's values that is not at one of these places."""
     others = (pair for place, pair in enumerate(column.literals) if place not in places)
     return conjunction(literal(name, not value) for name, value in others)
 

@@ -28,7 +28,7 @@ def positions(variables: Sequence[str], columns: Sequence[Column]) -> list[int]:
 
 
 def value_places(column: Column, cells: Rows) -> Indices:
-    """Each row's place among the column's values, from its variables' cells. MISSING unless just one fits."""
+    """For each row of the column's binary cells, the place of its value, or MISSING if that is unclear."""
     if len(column.variables) < len(column.values):
         return cells[:, 0].astype(np.intp)
     return np.where((cells == 1).sum(1) == 1, cells.argmax(1), MISSING)
@@ -57,7 +57,7 @@ def plain_values(column: Column) -> list[ColumnValue]:
 
 
 def _plain_number(value: str) -> ColumnValue:
-    """An open-ended value such as 3+ stays text."""
+    """The value as an int or a float. An open-ended value such as 3+ stays text."""
     with suppress(ValueError):
         return int(value)
     with suppress(ValueError):

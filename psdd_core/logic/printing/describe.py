@@ -35,7 +35,7 @@ _COUNTS = ("exactly", "atmost", "atleast")
 
 
 class _TooLongError(Exception):
-    pass
+    """The description would pass MAX_TERMS, or the search for it MAX_NEW_NODES."""
 
 
 class Describer:
@@ -45,7 +45,7 @@ class Describer:
         bdds: Holds the formulas.
         hint: The formula that they came from. Its counts, such as exactly(1, …), are reused where they still
             hold among the remaining variables.
-        columns: With these, it goes without saying that a column has exactly one value. A description is
+        columns: Descriptions leave out that each of these columns has exactly one value. A description is
             then equivalent to its formula only in the worlds where that holds.
 
     >>> from psdd_core.logic.printing.notation import text
@@ -58,14 +58,14 @@ class Describer:
     def __init__(self, bdds: Bdds, hint: Expr = expression.TRUE, columns: Sequence[Column] = ()) -> None:
         self.bdds, self._hint, self._columns = bdds, hint, tuple(columns)
         self._indices = {name: x for x, name in enumerate(bdds.variables)}
-        one_hot = (column.variables for column in columns if column.variables[1:])
+        one_hot = (column.variables for column in columns if len(column.variables) > 1)
         self._column_masks = [sum(1 << self._indices[name] for name in names) for names in one_hot]
         self._one_hot = sum(self._column_masks)
         counts = (expr for expr in hint.walk() if expr.op in _COUNTS)
         self._groups = dict.fromkeys(sum(1 << self._indices[name] for name in c.names()) for c in counts)
         self._known: dict[int, Expr | None] = {FALSE: expression.FALSE, TRUE: expression.TRUE}
         self._known_under: dict[tuple[int, int], Expr | None] = {}
-        self._ceiling = 0
+        self._max_bdd_nodes = 0
         self._literal = cache(lambda x, value: literal(bdds.variables[x], value))
 
     def describe(self, f: int, ordering: Sequence[int] = ()) -> Expr | None:
@@ -75,7 +75,7 @@ class Describer:
             parts = tuple(self._literal(x, value) for x, value in sorted(self.bdds.pick(f).items()))
             self._known[f] = Expr("and", parts) if len(parts) > 1 else parts[0]
         elif f not in self._known:
-            self._ceiling = len(self.bdds.supports) + MAX_NEW_NODES
+            self._max_bdd_nodes = len(self.bdds.supports) + MAX_NEW_NODES
             self._known[f] = (found := self._shortest(f)) and self._arranged(found, {})
         expr = self._known[f]
         if expr and ordering:
@@ -85,7 +85,7 @@ class Describer:
     def describe_under(self, f: int, given: int) -> Expr | None:
         """Describe what f adds to `given`, in terms of the columns' values.
 
-        If `given` tests some of a column's variables, f holds the others, and would mislead on its own.
+        If `given` tests some of a column's variables, f tests only the others, and would mislead on its own.
         """
         if f == FALSE or not self.bdds.supports[given] & self._one_hot:
             return self.describe(f)
@@ -249,7 +249,7 @@ class Describer:
         if upper == TRUE:
             terms.append(path)
             return TRUE
-        if len(terms) >= MAX_TERMS or len(bdds.supports) > self._ceiling:
+        if len(terms) >= MAX_TERMS or len(bdds.supports) > self._max_bdd_nodes:
             raise _TooLongError
         x = min(bdds.node(lower)[0], bdds.node(upper)[0], key=bdds.levels.__getitem__)
         (lower0, lower1), (upper0, upper1) = self._cofactors(lower, x), self._cofactors(upper, x)
@@ -273,7 +273,7 @@ class Describer:
 
         if expr.op not in ("and", "or"):
             return expr
-        args = [self._arranged(arg, positions) if arg.args[1:] else arg for arg in expr.args]
+        args = [self._arranged(arg, positions) if len(arg.args) > 1 else arg for arg in expr.args]
         return replace(expr, args=tuple(sorted(args, key=rank)))
 
     def _args(self, xs: Sequence[int]) -> tuple[Expr, ...]:

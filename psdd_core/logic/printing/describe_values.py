@@ -13,9 +13,10 @@ from psdd_core.logic.columns.values import different, one_of
 from psdd_core.logic.expression import Expr, conjunction, disjunction
 
 Box = dict[Column, frozenset[int]]
-"""A set of values, as indices, for each column. It stands for the worlds in which each has one of them."""
+"""A set of values, as indices, for each column. A world is in the box if all its values are listed."""
 
 MAX_BOXES = 12
+"""The most cases or clauses in a description."""
 
 
 class ValueDescriber:

@@ -127,7 +127,7 @@ def _write(expr: Expr, symbols: Mapping[str, str], name: Callable[[str], str]) -
     items = [] if expr.op in ("different", "bdd") else [str(expr.k)]
     if expr.op == "bdd":  # Only a BDD's variables are shown, so this text cannot be parsed.
         expr = Expr("bdd", tuple(map(literal, natural_order(expr.names()))))
-    for _, group in groupby(enumerate(expr.args), _run):
+    for _, group in groupby(enumerate(expr.args), _range_key):
         run = [_write(arg, symbols, name) for _, arg in group]
         items += run if len(run) < 4 else [run[0] + symbols["dots"] + run[-1]]
     return f"{symbols['count'].format(expr.op)}({', '.join(items)})"
@@ -149,7 +149,7 @@ def _comparison(expr: Expr, symbols: Mapping[str, str], name: Callable[[str], st
     return first + "".join(symbols[sign] + other for sign, other in zip(expr.name.split(), rest, strict=True))
 
 
-def _run(placed: tuple[int, Expr]) -> object:
+def _range_key(placed: tuple[int, Expr]) -> object:
     """A key that is equal for neighbouring arguments whose names count up, such as X1, X2 and X3."""
     place, arg = placed
     match = re.fullmatch(r"(.*[^0-9])([1-9][0-9]{0,8}|0)", arg.name)

@@ -53,7 +53,8 @@ def statement(column: Column, places: Sequence[int]) -> Expr:
             return Expr("compare", (low, name, high), "≤ ≤")
     negated = 0 < len(others) < len(places)
     values = [_value(column.values[place]) for place in (others if negated else places)]
-    return Expr("compare", (name, *values), ("∈∉" if values[1:] else "=≠")[negated])
+    relation, opposite = ("∈", "∉") if len(values) > 1 else ("=", "≠")
+    return Expr("compare", (name, *values), opposite if negated else relation)
 
 
 def _bins(column: Column, run: Sequence[int]) -> Expr:
@@ -61,12 +62,12 @@ def _bins(column: Column, run: Sequence[int]) -> Expr:
     name, cuts = literal(column.name), [None, *column.cuts, None]
     match cuts[run[0]], cuts[run[-1] + 1]:
         case None, (high, closed):
-            return Expr("compare", (name, _value(number_text(high))), "<≤"[closed])
+            return Expr("compare", (name, _value(number_text(high))), "≤" if closed else "<")
         case (low, open_), None:
-            return Expr("compare", (name, _value(number_text(low))), "≥>"[open_])
+            return Expr("compare", (name, _value(number_text(low))), ">" if open_ else "≥")
         case (low, open_), (high, closed) if low != high:
             args = _value(number_text(low)), name, _value(number_text(high))
-            return Expr("compare", args, f"{'≤<'[open_]} {'<≤'[closed]}")
+            return Expr("compare", args, f"{'<' if open_ else '≤'} {'≤' if closed else '<'}")
     return Expr("compare", (name, _value(number_text(column.cuts[run[-1]][0]))), "=")
 
 
@@ -90,12 +91,12 @@ class _Phraser:
         join = conjunction if expr.op == "and" else disjunction
         groups: dict[object, list[Expr]] = {}
         for place, arg in enumerate(expr.args):
-            groups.setdefault(frozenset(column.name for column in self._columns(arg)) or place, []).append(
-                arg
-            )
+            # Arguments about the same columns are grouped. An argument about no column stays alone.
+            names = frozenset(column.name for column in self._columns(arg))
+            groups.setdefault(names or place, []).append(arg)
         said: list[Expr] = []
         for group in groups.values():
-            whole = _whole(joined := join(group), self._columns(joined)) if group[1:] else None
+            whole = _whole(joined := join(group), self._columns(joined)) if len(group) > 1 else None
             said += [whole] if whole else map(self.say, group)
         return join(said) if said != [*expr.args] else expr
 
@@ -121,7 +122,7 @@ def _whole(expr: Expr, columns: tuple[Column, ...]) -> Expr | None:
 
 @lru_cache(maxsize=4096)
 def _of_one_column(expr: Expr, column: Column) -> Expr | None:
-    """A statement about one column. None if no value satisfies `expr`, whose parts then show why."""
+    """A statement about one column. None if no value satisfies `expr`, so that its parts are printed."""
     if not (truth := _truth_table(expr, [column])).any():
         return None
     return TRUE if truth.all() and expr.op != "var" else statement(column, np.flatnonzero(truth).tolist())
@@ -129,6 +130,7 @@ def _of_one_column(expr: Expr, column: Column) -> Expr | None:
 
 @lru_cache(maxsize=1024)
 def _relation(expr: Expr, *columns: Column) -> Expr | None:
+    """The comparison of two columns, such as a < b, that is equivalent to `expr`, if there is one."""
     left, right = columns
     if len(left.values) * len(right.values) > MOST_PAIRS or has_value(left, right.name):
         return None
@@ -148,6 +150,8 @@ def _relation(expr: Expr, *columns: Column) -> Expr | None:
 
 
 def _all_different(expr: Expr, columns: Sequence[Column]) -> Expr | None:
+    """`different(…)` over the columns, if `expr` is its encoding."""
+
     def counts(parts: Iterable[Expr]) -> set[object]:
         return {(part.op, part.k, frozenset(part.args)) for part in parts}
 

@@ -82,7 +82,7 @@ def parse(text: str, variables: Sequence[str] = ()) -> Formula:
     expr, heading, columns = _read(text)
     declared = distinct((column.name for column in columns), "The formula's list of declarations")
     expr = rename(expr, match_names(expr.names(), declared)) if declared else expr
-    # The list in "φ(A, B, C) =" declares variables, but not so the one in "φ(X) = X1 ∧ X2".
+    # The list in "φ(A, B, C) =" declares variables only if it has them all, unlike that in "φ(X) = X1 ∧ X2".
     names = expr.names()
     if names and not columns and len(spelled := match_names(names, heading, any_case=False)) == len(names):
         return _declare(Formula(rename(expr, spelled), heading), variables)

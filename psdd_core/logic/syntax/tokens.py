@@ -127,7 +127,7 @@ def without_iff_chains(found: Iterator[Word], text: str) -> Iterator[Word]:
             )  # fmt: skip
         if word.kind == "_OPEN":
             seen.append(False)
-        elif word.kind == "_CLOSE" and seen[1:]:
+        elif word.kind == "_CLOSE" and len(seen) > 1:
             seen.pop()
         elif word.kind in ("_IFF", "_BREAK", "_COMMA"):
             seen[-1] = word.kind == "_IFF"
