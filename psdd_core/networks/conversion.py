@@ -91,7 +91,7 @@ def to_circuit(network: Network) -> Circuit:
 
 
 def _column(variable: NetworkVariable) -> Column:
-    """Two values share one binary variable, which is true for the second. So `yes` is put after `no`."""
+    """The variable as a column. Of two values, the second counts as true, so `yes` is put after `no`."""
     if variable.values == ("0", "1"):
         return Column.binary(variable.name)
     truths = [TRUTH_WORDS.get(value.casefold()) for value in variable.values]
@@ -126,10 +126,10 @@ def _elimination(tables: Sequence[_Table], columns: Sequence[Column]) -> list[tu
 
 
 class _Builder:
-    """Makes many nodes of one vtree node at a time, and equal nodes among them only once.
+    """Builds the circuit in blocks of nodes that share a vtree node. Equal nodes of a block are made once.
 
-    Weights are logs and need not be normalised. A node whose weights are all 0 gets a number too, but no
-    element of any weight leads to it.
+    Weights are logs and need not be normalised. A node whose probabilities are all 0 gets a number too,
+    but no element leads to it.
     """
 
     def __init__(self) -> None:
@@ -150,6 +150,7 @@ class _Builder:
         return self._one_true(vtree, weights)
 
     def _one_true(self, vtree: Nested, weights: Floats) -> Indices:
+        """For each row of weights, a node in which exactly one variable is true, chosen by those weights."""
         if isinstance(vtree, int):
             return self.values(vtree, np.zeros((1, 1))).repeat(len(weights))
         (left, right), halves = vtree, np.hsplit(weights, [weights.shape[1] // 2])
@@ -229,6 +230,6 @@ def _normalised(log_weights: Floats) -> Floats:
 
 
 def _different_rows(rows: Floats) -> tuple[Indices, Indices]:
-    """The first of each kind of row, and each row's kind. Rounding errors make no difference."""
+    """The indices of the distinct rows, and which of those each row equals, up to rounding errors."""
     _, first, kinds = np.unique(rows.round(12), axis=0, return_index=True, return_inverse=True)
     return first, kinds.ravel()
