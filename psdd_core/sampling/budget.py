@@ -4,9 +4,10 @@ The smallest circuit for every pending formula, its skeleton, is reserved in adv
 always finish exactly. The elements left over go to two things: more primes than the fewest possible, and
 separate nodes for equal formulas.
 
-A small formula is first decomposed with no restraint, exactly as in the slides. Otherwise, or if that does
-not fit, the spare elements are divided. `ElementBudget` gives each vtree node a `BudgetShare`, which divides
-its share among the formulas at that vtree node, and turns each part into a cap on a tree of primes.
+A small formula is first decomposed with no limit on any node, exactly as in the slides. If the result does
+not fit, or the formula is large, the spare elements are divided. `ElementBudget` gives each vtree node a
+`BudgetShare`, which divides its share among the formulas at that vtree node. It turns each formula's part
+into a *cap*: the most branches that the formula's tree of primes may have.
 """
 
 from collections.abc import Callable, Collection
@@ -34,7 +35,7 @@ NARROW = 3
 MANY_FORMULAS = 200
 """Remembering partitions saves time only at a vtree node with at least this many formulas."""
 SMALL_EXAMPLE = 40
-"""With more variables than this, decomposing without restraint is not tried."""
+"""With more variables than this, decomposing with no limit on any node is not tried."""
 MAX_COLUMN_WORK = 4_000
 """A node gets its smallest partition if its prime side's columns, times its variables, exceed this.
 
@@ -63,8 +64,8 @@ def fulfil(requests: Requests, draft: Draft, budget: Budget) -> list[list[int]]:
 class ElementBudget:
     """Lets a draft grow by at most `elements_left` beyond what its skeleton has reserved.
 
-    If `divided`, those elements are shared out among the vtree's nodes. Otherwise no node is restrained, and
-    OverBudgetError is raised as soon as one would have to be.
+    If `divided`, those elements are shared out among the vtree's nodes. Otherwise no node is limited, and
+    OverBudgetError is raised as soon as the elements run short.
     """
 
     def __init__(self, draft: Draft, elements_left: int, rng: Random, *, divided: bool = True) -> None:
@@ -95,8 +96,10 @@ class ElementBudget:
 
     def _merged_subs(self, start: int) -> dict[int, int]:
         """Draw which elements of the nodes from `start` on are merged. See `Layer.merged`."""
+        if not self.draft.settings.merge:
+            return {}
         draft, merged = self.draft, {}
-        for node in range(start, len(draft.formulas)) if draft.settings.merge else ():
+        for node in range(start, len(draft.formulas)):
             earliest: dict[int, int] = {}
             for e in range(draft.first[node], draft.first[node + 1]):
                 original = earliest.setdefault(draft.subs[e], e)
@@ -147,7 +150,7 @@ class BudgetShare:
         always_shared: Collection[int] = ()
         if budget.draft.columns and budget.draft.is_within_a_column(v):
             always_shared = set(filter(self._has_one_model, only))
-        # Some reserved formulas have not come after all, because a partition above was not the smallest.
+        # Release the reserved formulas that are not needed, because a partition above was not the smallest.
         budget.elements_left += sum(len(smallest) for f, smallest in reserved.items() if f not in only)
         each = self.elements / len(formulas) if budget.divided else budget.elements_left
         allowed, nodes, start = 0.0, [], len(budget.draft.formulas)
@@ -181,7 +184,7 @@ class BudgetShare:
         return NO_ROOM, list(self._reserved[f].values()), list(self._reserved[f])
 
     def largest_partition(self, f: int, allowed: float) -> Partition:
-        """Run the algorithm with the cap that `allowed` should cover. Lower the cap until the result fits."""
+        """Run the algorithm with a cap worth about `allowed` elements, lowered until the result fits."""
         budget = self.budget
         if self._lone and budget.divided and allowed >= 0 and budget.elements_left > 0:
             # The commonest case adds at most one element, which is sure to fit, so it skips the checks below.

@@ -35,11 +35,12 @@ MARGINALIZE, BRANCH = (1,), (0,)
 
 
 def group_key(group: Sequence[Branch]) -> ChoiceKey:
-    """A compression's key. It has the group's size, so an old answer is ignored if the group changes."""
+    """A compression's key. It includes the group's size, so an old answer is ignored if the size changes."""
     return "compression", f"{group[0].name}*{len(group)}"
 
 
 def group_size(key: ChoiceKey) -> int:
+    """The size of the group that `group_key` made this key for."""
     return int(key[1].rpartition("*")[2])
 
 

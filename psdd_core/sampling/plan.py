@@ -50,7 +50,7 @@ def plan(
     large = len(formula.variables) > SMALL
     # No link depends on a learner's vtree, so a learner need not wait for an order that is known to be poor.
     skip_seeded = bool(vtree or preferred) and large and _has_a_better_layout(formula)
-    # A learner that brings both a vtree and a budget only asks whether they fit, and wants a quick no.
+    # A learner that gives both a vtree and a budget only asks whether they fit, so failing must be quick.
     strict = bool(vtree and settings.max_elements)
     if vtree is None and settings.vtree not in SHAPES:
         vtree = parse_vtree(settings.vtree, formula.variables, formula.columns)

@@ -19,7 +19,7 @@ FORCED_ONE_BY_ONE = 100
 
 
 def replay(node: DraftNode, every_step: bool = False) -> tuple[list[SamplerStep], MadeChoices]:
-    """Return the node's steps and all its choices. With `every_step`, forced variables are never lumped."""
+    """Return the node's steps and all its choices. With `every_step`, FORCED_ONE_BY_ONE does not apply."""
     draft = node.draft
     cap, recorded = draft.records[node.index]
     # An ordering that cannot matter is not recorded, so one is drawn here.

@@ -16,7 +16,7 @@ from psdd_core.sampling.steps import SamplerStep
 class Run:
     """One run of the sampler: its `circuit`, with uniform weights, and each node's formula and steps.
 
-    A run holds BDDs, so it cannot be pickled. The formula and the settings make it again anywhere.
+    A run holds BDDs, so it cannot be pickled. Sampling with its formula and settings repeats it.
     """
 
     def __init__(self, formula: Formula, draft: Draft, budget: int) -> None:

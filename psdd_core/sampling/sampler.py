@@ -41,7 +41,7 @@ def sample(
         TooLargeError: No exact circuit was found within the budget.
     """
     # Sampling makes many small objects and no reference cycles, so garbage collection would only cost time.
-    # This is no context manager, whose exit would trigger a collection before the caller has dropped the run.
+    # A context manager is not used, as its exit would trigger a collection before the caller drops the run.
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -71,7 +71,7 @@ def _sample(formula: Formula, settings: Settings, vtree: Vtree | None, guide: Gu
 def compile_circuit(
     formula: Formula, vtree: Vtree | None = None, settings: Settings | None = None
 ) -> Circuit:
-    """Return the formula's smallest circuit on one vtree: all is marginalized, compressed and shared."""
+    """Return the formula's smallest circuit on one vtree, marginalized, compressed and shared in full."""
     settings = replace(settings or Settings(whole_columns=False), marginalize=1, compress="all")
     columns = whole_columns(formula, settings)
     skeleton, f, _ = plan(formula, settings, columns, vtree)

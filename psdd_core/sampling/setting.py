@@ -47,7 +47,7 @@ class Setting:
         raise PsddError(f"The setting {name} takes {allowed}, but not {value}.")
 
     def in_words(self, value: Any) -> str:
-        """The value as a sentence shows it."""
+        """The value as text for a sentence, such as "on" for True."""
         if value is None:
             return self.unset
         if self.kind is bool:

@@ -89,6 +89,7 @@ class KnownPartitions:
         return None
 
     def remember(self, f: int, partition: Partition) -> None:
+        """Add the partition to f's decision tree, at the end of the path that its choices spell."""
         (cap, made), after = partition[0], self._after
         answer: object = (f, cap) if self._supports[f] & self._prime_side else cap
         for key, choice in made.items():

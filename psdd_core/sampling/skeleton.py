@@ -18,7 +18,7 @@ SmallestPartition = dict[int, int]
 
 
 class OverBudgetError(Exception):
-    """An attempt needs more than it was given. The sampler then tries something smaller."""
+    """An attempt passed its limit on elements, BDD nodes or effort. The sampler then tries a smaller one."""
 
 
 class NoModelsError(PsddError):

@@ -5,7 +5,7 @@ ordering: 1 or 0 for the value taken, a, b, c, … for a column's values, and - 
 or marginalized. The root is "".
 
 Variables are indices into the formula's variables, and formulas are numbers in the run's `Bdds`. A whole
-column is represented by its first variable: `Ordered.columns` tells which variables are such.
+column is represented by its first variable: `Ordered.columns` says which variables stand for columns.
 """
 
 from dataclasses import dataclass, field
@@ -84,8 +84,9 @@ CutCause = Literal["budget", "relaxation", "forced values"]
 class Cut:
     """Expansion stops at this branch, before `variables`.
 
-    The budget gives it one result for each distinct sub, which marginalizes and compresses all that is left.
-    Relaxation gives it one result, whose sub has forgotten those variables. Results are named name/0, name/1…
+    A cut by the budget has one result for each distinct sub, as if all that is left were marginalized and
+    compressed. A cut by relaxation has one result, whose sub has forgotten those variables. The results'
+    names are the branch's name followed by /0, /1 and so on.
     """
 
     branch: Branch
@@ -103,9 +104,9 @@ class Dropped:
 
 @dataclass(frozen=True)
 class Compressed:
-    """Of a group with equal subs, those at the positions `chosen` become `result`; one alone stays as it is.
+    """In a group of elements with equal subs, those at the positions `chosen` are joined into `result`.
 
-    The result takes the name and position of the first of them.
+    The result takes the name and position of the first chosen element. Choosing only one changes nothing.
     """
 
     group: tuple[Branch, ...]

@@ -38,7 +38,7 @@ class TreeOfPrimes:
         self.cap = cap
         """The most branches whose sub is not ⊥. With a cap of 0, the root itself is cut."""
         self.max_bdd_nodes = inf
-        """More BDD nodes raise OverBudgetError. Branching against the BDD's order can copy most of it."""
+        """Past this, OverBudgetError is raised. Branching against a BDD's order can copy most of the BDD."""
         self.was_cut = False
         self.queue: list[Branch] = []
         self.finished: list[Branch] = []
@@ -56,7 +56,7 @@ class TreeOfPrimes:
         return False
 
     def grow(self, f: int, ordering: tuple[int, ...]) -> Iterator[tuple[Branch, int]]:
-        """Yield each unfinished branch with its next variable. Breadth first, the cap cuts evenly."""
+        """Yield each unfinished branch with its next variable, breadth first so that cuts fall evenly."""
         self.ordering, self._live, self.was_cut = ordering, 1, False
         self.queue, self.finished = [_branch(("", TRUE, f))], []
         last = len(ordering)
@@ -79,7 +79,11 @@ class TreeOfPrimes:
         return if_true, if_false
 
     def may_forget(self, branch: Branch) -> bool:
-        """The cap does not count branches whose sub is ⊥, so in a large tree those always forget."""
+        """Whether a variable whose values all leave the same sub may be skipped on this branch.
+
+        Even with forgetting off, a large tree forgets where the sub is ⊥, since the cap does not count such
+        branches.
+        """
         if self._forgetting:
             return True
         paths = prod(len(self.columns.get(x, (True, False))) for x in self.prime_variables)
@@ -137,7 +141,7 @@ class TreeOfPrimes:
         return _branch((first.name, prime, first.sub))
 
     def _skipping(self, branch: Branch, x: int) -> Branch:
-        """The branch, one step on, with any value for x. For a column, the prime must then say "any one"."""
+        """The branch after x is skipped. If x is a column, the prime must say that x has one value."""
         name, prime, sub = branch
         if x in self.columns:
             prime = self.bdds.conjoin(prime, self._column_formulas.any_value(x))
@@ -150,5 +154,5 @@ class TreeOfPrimes:
 
 
 def _path(leaf: Branch) -> str:
-    """The leaves of one cut have the same path, so sorting by it keeps them in their order."""
+    """The leaf's name without its number within a cut. Sorting by this keeps a cut's leaves in order."""
     return leaf.name.partition("/")[0]

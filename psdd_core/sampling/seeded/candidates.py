@@ -26,6 +26,7 @@ from psdd_core.vtrees.typed import FIXED_SHAPES, Shape, indices
 ELIMINATION_FROM_NODES = 50_000
 """Variable elimination is tried only if the formula's BDD is estimated to have at least this many nodes."""
 MAX_CONTEXT = 20
+"""An elimination is given up if a context has more variables than this."""
 
 Blocks = list[list[int]]
 """Lists of variables, in the order of the vtree's leaves. Each list gets a subtree of its own."""
@@ -92,7 +93,10 @@ def _vtree(
     columns: ColumnVariables,
     given: list[int],
 ) -> Vtree:
-    """`sides` holds the root's two sides, or one for all. `inner` shapes each block, and `outer` the rest."""
+    """Build a vtree. `sides` holds the blocks on each side of the root, or a single list of all the blocks.
+
+    Each block's subtree has the shape `inner`, and those subtrees are joined in the shape `outer`.
+    """
     chain = FIXED_SHAPES["right-linear"]
     trees = []
     for side in sides:
@@ -108,6 +112,8 @@ def _is_small(formula: Formula, columns: ColumnVariables) -> bool:
 
 
 def _shapes(style: str, rng: Random) -> list[Shape]:
+    """The shapes to try. For the random style, they go from the widest prime sides to the narrowest."""
+
     def random(widest: float) -> Shape:
         return lambda n: 1 + int(rng.random() * min(n - 1, widest))
 

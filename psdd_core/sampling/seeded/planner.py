@@ -54,7 +54,7 @@ def first_fitting(
             right_linear_size = 2 * len(bdds.supports) + len(order)  # This is an estimate.
         limit, effort = last_limit, last_effort
         if attempt < len(candidates):
-            # A more random vtree is worth half the budget, or twice what the safest vtree would need.
+            # Before the last try, a vtree may use half the budget, or twice what a right-linear one needs.
             half_budget = (settings.max_elements or DEFAULT_ELEMENTS) // 2
             limit, effort = min(ceiling, max(half_budget, 2 * right_linear_size)), TRIAL_EFFORT
         report(f"Trying vtree {attempt}")
