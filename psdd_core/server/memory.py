@@ -45,7 +45,7 @@ def give_back_freed_memory() -> None:
     By default glibc keeps blocks of up to 32 MB for each thread, and Streamlit gives each visitor a thread.
     """
     if platform.libc_ver()[0] == "glibc":
-        mmap_threshold = -3
+        mmap_threshold = -3  # M_MMAP_THRESHOLD in malloc.h
         ctypes.CDLL(None).mallopt(mmap_threshold, 2**20)
 
 
@@ -56,6 +56,8 @@ def _container_limits(root: Path) -> Iterator[int]:
             _, controller, group = line.split(":", 2)
             name = {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controller)
             own = Path(group.lstrip("/"))
-            for folder in (own, *own.parents) if name else ():
+            if not name:
+                continue
+            for folder in own, *own.parents:
                 with suppress(OSError, ValueError):  # A group with no limit says "max".
-                    yield int((root / "sys/fs/cgroup" / controller / folder / str(name)).read_text())
+                    yield int((root / "sys/fs/cgroup" / controller / folder / name).read_text())

@@ -143,7 +143,10 @@ class Pool:
                 job.left_at = time.monotonic()
 
     def forget(self, upload: str) -> None:
-        """Delete the cached results of calls submitted with this upload's key, and cache no running one."""
+        """Delete the cached results of calls that were submitted with this upload's key.
+
+        The results of such calls that are still running will not be cached.
+        """
         with self._lock:
             for cache in self._in_memory, self._in_files:
                 cache.expire()
@@ -160,7 +163,7 @@ class Pool:
         self._workers.close()
 
     def _complete(self, key: str, job: Job[Any], call: partial[Any], seconds: float, long: bool) -> None:
-        """Run the job in this thread, and publish its outcome. A failure that may pass is not cached."""
+        """Run the job in this thread, and publish its outcome. A temporary failure is not cached."""
         try:
             if not self._run(job, call, seconds, long, partial(self._drop_if_abandoned, key)):
                 return
@@ -220,7 +223,7 @@ def _cache(max_bytes: int) -> "TTLCache[str, _CacheEntry]":
 
 
 def _cost(entry: _CacheEntry) -> int:
-    """The bytes that an entry counts for. The minimum for a file limits the number of open files."""
+    """An entry's size in the cache. A file has a least size, so that at most CACHE_FILES are open."""
     if entry.outcome.size <= SMALL_BYTES:
         return entry.outcome.size + 1_000  # The key and the cache's own records take memory too.
     return max(entry.outcome.size, CACHE_FILE_BYTES // CACHE_FILES)

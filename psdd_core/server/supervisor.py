@@ -49,7 +49,10 @@ class Supervisor:
             self._take_back(worker, niceness)
 
     def check_memory(self, worker: Worker) -> None:
-        """Near the limit, end idle workers. If that is not enough, raise an error in the largest call."""
+        """Near the memory limit, end idle workers.
+
+        If that is not enough, and this worker is the largest of the busy ones, raise BusyError.
+        """
         room = USABLE_SHARE * self._memory - psutil.Process().memory_info().rss - self._launcher.shared_bytes
         if (own := worker.own_bytes) > MAX_CALL_BYTES:
             raise TooLargeError(f"This was stopped at {MAX_CALL_BYTES / 1e9:g} GB of memory. {ADVICE}")
