@@ -34,7 +34,7 @@ def draw_order(affinity: Floats, noise: float, rng: np.random.Generator, *, alon
 
 def partial_correlations(scatter: Floats) -> Floats:
     """Return each pair's correlation given all other variables, up to its sign, from a scatter matrix."""
-    # One row's worth on the diagonal keeps constant and collinear columns invertible.
+    # Adding 1 to the diagonal keeps the matrix invertible if some columns are constant or collinear.
     precision: Floats = inv(scatter + np.eye(len(scatter)), check_finite=False)
     scale: Floats = np.sqrt(precision.diagonal())
     return precision / scale / scale[:, None]
@@ -57,7 +57,7 @@ def _clustered(affinity: Floats) -> list[int]:
 
 
 def _depth_first(affinity: Floats) -> list[int]:
-    """Walk the maximum spanning tree depth first. Small subtrees go first, so few parents are pending."""
+    """Walk the maximum spanning tree depth first. Small subtrees go first, to stay near their parents."""
     parent = centred(spanning_tree(affinity))
     children, (root, *others) = children_of(parent), top_down(parent)
     sizes = np.ones(len(parent))

@@ -64,6 +64,6 @@ def centred(parent: Indices) -> Indices:
     """
     tree = nx.from_dict_of_lists(dict(enumerate(children_of(parent))))
     centres = nx.tree.center(tree)
-    root = max(centres, key=lambda node: parent[node] in centres)  # of two, the lower
+    root = max(centres, key=lambda node: parent[node] in centres)  # of two centres, the child
     above = dict(nx.bfs_predecessors(tree, root))
     return np.array([above.get(node, NO_PARENT) for node in range(len(parent))])
