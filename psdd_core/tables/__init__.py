@@ -12,4 +12,7 @@ Start with `dataset`, whose `Dataset.of` runs steps 2 to 4.
    `editing` saves that in the user's own format, with `splicing`, `workbook_editing` or `arff`.
 
 `suggested_rules` looks for rules that a table never breaks.
+
+A *gap* is a missing cell. A *carried* column, such as an id, stays in the table but is not modelled. An *open
+end* is a cell such as 90+ or <5. A row stands for one *case*, or for as many as a column of counts says.
 """

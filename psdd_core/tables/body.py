@@ -18,11 +18,7 @@ from psdd_core.errors import PsddError
 from psdd_core.logic.columns.spellings import TRUTH_WORDS, folded
 from psdd_core.logic.names import listed, numbered
 from psdd_core.rows import MISSING, Indices, Rows
-from psdd_core.tables.cells import (
-    MISSING_MARKS,
-    trimmed,
-    unescaped,
-)
+from psdd_core.tables.cells import MISSING_MARKS, trimmed, unescaped
 from psdd_core.tables.data_rows import find_data_rows, is_heading
 from psdd_core.tables.header import COUNTS_NAME, ROW_LABEL, Header, TopRow, find_header
 from psdd_core.tables.options import TableOptions
@@ -71,7 +67,7 @@ class Body:
         expected: Sequence[str] = (),
         empty_rows: bool = False,
     ) -> Body:
-        """Find a table's header and data. What `options` leave open is guessed, and told in the notes.
+        """Find a table's header and data. What `options` leave open is guessed, and noted in `notes`.
 
         `expected` are names that a header would have, such as a formula's variables. A row of only separators
         is data if `empty_rows`, as it is in a table of tick boxes.
@@ -97,7 +93,7 @@ class Body:
         names = [stated[column] if found.names else None for column in kept]
         labels = frozenset(c for c, name in enumerate(names) if _labels_rows(table, cells[:1000, c], c, name))
         if len(names) == 2 and not ROW_LABEL.fullmatch(names[0] or "") and _names_counts(names[1], options):
-            labels = frozenset()  # In a table of a die's throws, the faces count up but are the variable.
+            labels = frozenset()  # Beside counts, a column of 1 to 6 may be a die's faces, not row numbers.
         unique, numbering = _numbered_repeats([name for name in names if name])
         notes = [*table.notes, *notes, *numbering]
         body = cls(table, found, (), any(names), cells, rows, np.array(kept), labels, tuple(notes))
@@ -117,7 +113,7 @@ class Body:
         return cls(table, header, names, True, table.cells, rows, columns, frozenset(), ())
 
     def named(self, names: Sequence[str]) -> Body:
-        """A copy with these names, which are for all the columns or for all but the row labels."""
+        """A copy with these column names. The name of a first column of row labels may be left out."""
         if len(names) == self.cells.shape[1]:
             return replace(self, names=tuple(names))
         return replace(self, names=(unused("row", names), *names))
@@ -187,7 +183,7 @@ def _with_merged_values(table: RawTable, header: Header) -> RawTable:
 
 
 def _numbered_repeats(names: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The names with a number after each repeat, and a note on those.
+    """The names with a number after each repeat, and a note that lists the renamed columns, if any.
 
     >>> _numbered_repeats(["Drive?", "Why?", "Cycle?", "Why?"])[0]
     ['Drive?', 'Why?', 'Cycle?', 'Why?_2']
@@ -206,6 +202,7 @@ def _column_name(label: str) -> str:
 
 
 def _names_counts(name: str | None, options: TableOptions) -> bool:
+    """Whether the user chose a column of counts or, if they left that open, `name` suggests one."""
     return bool(COUNTS_NAME.fullmatch(name or "") if options.counts is None else options.counts)
 
 

@@ -44,7 +44,7 @@ def broken_constraints(
 
 
 def breach_sentences(found: Mapping[Expr, Indices], formula: Formula, cases: Cases, most: int) -> list[str]:
-    """A sentence for each of the `most` broken constraints, and one that counts the rest."""
+    """A sentence for each of up to `most` constraints, the most often broken first, and one for the rest."""
     worst = sorted(found.items(), key=lambda item: -len(item[1]))
     sentences = []
     for constraint, rows in worst[:most]:

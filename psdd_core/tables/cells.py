@@ -12,7 +12,7 @@ import numpy as np
 from psdd_core.files.export import RUNNABLE
 from psdd_core.logic.columns.spellings import TRUTH_WORDS, Choice, normalized, number_text
 from psdd_core.rows import Floats
-from psdd_core.tables.raw_table import Cell, Texts
+from psdd_core.tables.raw_table import Cell, Texts, summable
 
 MISSING_MARKS = frozenset(
     ["", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#div/0!", "#value!", "#ref!", "#num!"]
@@ -95,7 +95,7 @@ def read_numbers(texts: Texts, decimal_comma: bool, unit: Unit = NO_UNIT) -> Flo
                 numbers[start : start + 256] = [*map(float, joined.replace(",", ".").split("\0"))]
                 continue
         numbers[start : start + 256] = [read_number(text, decimal_comma, unit) for text in part]
-    return np.where(abs(numbers) < 1e300, numbers, np.nan)  # so that sums and differences stay finite
+    return summable(numbers)
 
 
 def bare_number(text: str, unit: Unit = NO_UNIT) -> str:
@@ -143,7 +143,7 @@ def spell_choices(ticked: Sequence[Choice]) -> str:
 
 
 def has_decimal_commas(texts: Iterable[str], unit: Unit = NO_UNIT) -> bool | None:
-    """Whether more of the texts are numbers with a decimal comma than with a point. None if as many are.
+    """Whether more of the texts are numbers with a decimal comma than with a point. None for a tie.
 
     >>> has_decimal_commas(["1.200", "2,5"]), has_decimal_commas(["1.200", "7"])
     (True, None)

@@ -19,13 +19,13 @@ from psdd_core.tables.options import TableOptions
 from psdd_core.tables.tally import Tally
 
 _POSSIBLE_NAME = re.compile(r"(?i)n|frequency|(number of )?cases|anzahl|häufigkeit|effectif|frecuencia")
-"""A measured column may have these names just as well, so the table must look more plainly like counts."""
+"""Names that a measurement may have too. Such a column needs more evidence to be taken for counts."""
 _MOST_CASES = 10**15
 """Floats count exactly up to here."""
 _CASES_FOR_SHARES = 1_000
 """The sample size assumed for a column of shares, unless the table has more rows than this."""
 _SAMPLE = 5_000
-"""So many rows show whether a table is a frequency table."""
+"""This many rows are enough to tell whether a table is a frequency table."""
 
 
 class Counts(NamedTuple):
@@ -85,6 +85,7 @@ def _read(body: Body, name: str, options: TableOptions) -> Counts:
 
 
 def _guess(body: Body, options: TableOptions, variables: Sequence[str]) -> str | None:
+    """The name of a column that looks like counts, and that is neither a variable nor named by an option."""
     candidates = [name for name in body.names if COUNTS_NAME.fullmatch(name)]
     candidates += [name for name in body.names[-1:] if _POSSIBLE_NAME.fullmatch(name)]
     told = [name for name, _ in (*options.kinds, *options.cuts, *options.column_missing)]
@@ -104,7 +105,7 @@ def _looks_like_counts(body: Body, place: int, options: TableOptions) -> bool:
     tally = Tally.of(body, place, (), options.decimal or "")
     numbers = tally.by_row(tally.numbers)
     valid = numbers[numbers >= 0]
-    # Under a sure name, a few bad cells are mistakes to report.
+    # If the name clearly means counts, some bad cells are let through here, so that `_read` reports them.
     if len(valid) < (len(numbers) / 2 if sure_name else len(numbers)) or (valid % 1).any():
         return False
     others = [Tally.of(body, at) for at in range(len(body.names)) if at != place and at not in body.labels]

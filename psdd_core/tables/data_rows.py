@@ -52,7 +52,8 @@ def find_data_rows(
     footer = filled[len(filled) - footer_rows :]
     above_footer = np.arange(len(cells)) < (footer[0] - header.first if footer_rows else len(cells))
 
-    for row in np.flatnonzero(ragged & ~comments & above_footer)[:1].tolist():
+    if len(wrong_length := np.flatnonzero(ragged & ~comments & above_footer)):
+        row = int(wrong_length[0])
         amount = f"{lengths[row]} or more" if lengths[row] > width + 1 else f"{lengths[row]}"
         hint = (
             ", or set the number of footer rows" if row + header.first in filled[-MOST_FOOTER_ROWS:] else ""
@@ -125,7 +126,9 @@ def _guess_footer_rows(table: RawTable, rows: Indices, width: int) -> int:
 def _sums_up(table: RawTable, row: int, above: Indices) -> bool:
     """Whether one of the row's numbers is the sum or the mean of the numbers above it."""
     for column, text in enumerate(table.row(row)[:50]):
-        for comma in (False, True) if len(above) > 1 and not math.isnan(read_number(text)) else ():
+        if len(above) <= 1 or math.isnan(read_number(text)):
+            continue
+        for comma in False, True:
             numbers = read_numbers(table.texts[table.cells[above, column]], comma)
             numbers, own = numbers[~np.isnan(numbers)], read_number(text, comma)
             results = (numbers.sum(), numbers.mean()) if len(set(numbers[:1000])) > 1 else (numbers.sum(),)
@@ -151,7 +154,8 @@ def _heading_rows(table: RawTable, header: Header) -> Mask:
 def _repeated_headers(table: RawTable, cells: Codes, names: Sequence[str]) -> Mask:
     """The rows that repeat the header, as in a file joined from several.
 
-    If boxes are ticked with their own names, such a row is data.
+    Some forms write a box's name for a tick, so that a row with every box ticked equals the header. Such a
+    row is data.
     """
     repeated = _rows_matching(cells, (table.texts == name for name in names))
     if not repeated.any():

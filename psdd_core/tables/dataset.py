@@ -35,7 +35,10 @@ _NOTHING_KNOWN = Formula(TRUE, ())
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Make one with `of` for training rows, and with `for_model` for rows to score, fill in or predict."""
+    """A table's rows, encoded for a formula or a model.
+
+    Make one with `of` for training rows, and with `for_model` for rows to score, fill in or predict.
+    """
 
     formula: Formula
     """The formula over all the modelled columns. It also says that each column has exactly one value."""
@@ -59,7 +62,10 @@ class Dataset:
     new_values: NewValues = field(default_factory=NewValues)
     """The cells whose values their columns lack. The formula is judged on these, not on `places`."""
     open_ends: Mapping[Column, Rows] = field(default_factory=dict)
-    """For a column with cells such as 90+: 1 if a row's number may lie above its place, -1 if below, or 0."""
+    """For each column with cells such as 90+, a number for each row.
+
+    It is 1 if the cell may also mean the values above the one in `places`, -1 for those below, and else 0.
+    """
 
     @classmethod
     def of(
@@ -180,6 +186,7 @@ class Dataset:
         optional: str | None,
         layout: Sequence[str] = (),
     ) -> Dataset:
+        """Read a table with columns that are known already. See `body_for_model` for `layout`."""
         used = modelled(formula.variables, columns)
         columns = columns or used
         body = body_for_model(table, options, formula.variables, columns, optional, layout)

@@ -91,6 +91,7 @@ def _binary_table(text: str, source: TextSource, first_lines: list[str], name: s
     rows = (len(body) + 1) // (2 * width)
     if bytes(body[2 * width * rows - 1 :]).strip(b"\n") or any(len(row) != width for row in above):
         return None
+    # Each byte's index in BITS. Any other byte gets 3, because `find` returns -1.
     code_of_byte = np.array(["".join(BITS).find(chr(byte)) % 4 for byte in range(256)], np.uint8)
     bits = looked_up(code_of_byte, np.ascontiguousarray(body[: 2 * width * rows : 2])).reshape(rows, width)
     separators = np.frombuffer((source.separator * (width - 1) + "\n").encode()[-width:], np.uint8)

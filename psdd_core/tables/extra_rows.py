@@ -1,7 +1,7 @@
 """Rows just below the header, or at the end, that are not data: units, questions, sources and totals.
 
-One rule finds them: a row is not data if its cells fit none of their columns. In doubt a row is data, so that
-none is lost.
+One rule finds such rows: a row is not data if its cells fit none of their columns. In doubt a row is data, so
+that none is lost.
 """
 
 import math
@@ -143,7 +143,7 @@ def is_footer(row: Row, data: Sequence[Row], width: int, set_apart: bool) -> boo
     if column > 0:
         return False
     values, words = _column(data, 0), first.split()
-    # A short word below yes and no may be a slip of the pen. A name such as Rio de Janeiro is no phrase.
+    # A short word in a column of yes and no may be a typo. A name such as Rio de Janeiro is not a phrase.
     is_misfit = fits[0] == Fit.MISFIT and (_usual_kind(values) != "truth" or len(first) > 6)
     is_phrase = len(words) > _most_words(values) + 1 and (ragged or not words[-1].istitle())
     has_date = any(map(is_date, words[1:])) and not any(re.search(r"\d", value) for value in values)
@@ -158,7 +158,7 @@ def has_summary_label(row: Row, data: Sequence[Row]) -> bool:
 
 
 def counts_cases(row: Row, data: Sequence[Row]) -> bool:
-    """Whether a row that is labelled as a total has a misfit, such as a count below yes and no."""
+    """Whether a row labelled as a total has a cell unlike its column, such as a count below yes and no."""
     return any(fit == Fit.MISFIT for _, fit in _fits(row, data)) or any(
         _kind(cell) == "number" and _usual_kind(_column(data, column)) in ("truth", "text")
         for column, cell in enumerate(row[:JUDGED_COLUMNS])
@@ -186,7 +186,7 @@ def _describes_columns(row: Row, data: Sequence[Row]) -> bool:
         if _UNIT.fullmatch(cell) or _PLACEHOLDER.fullmatch(cell) or (cell.endswith("?") and not is_free_text):
             return True
     misfits = [*remarks.values(), *(row[c] for c, fit in fits.items() if fit == Fit.MISFIT and len(data) > 1)]
-    if Fit.UNCLEAR in fits.values():  # Beside a person's name, the same word twice is more likely a gap.
+    if Fit.UNCLEAR in fits.values():  # The row may be data in which one repeated word marks the gaps.
         return len(set(misfits)) >= 2 and len(misfits) >= len(fits) / 2
     stands_alone = len(misfits) == sum(map(bool, row)) == 1 and max(map(len, data)) > 1
     return len(misfits) >= 2 or (stands_alone and len(data) >= 5)

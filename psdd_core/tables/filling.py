@@ -66,10 +66,11 @@ class Filling:
         for place, (filled, values) in self.table.filled.items():
             wanted = np.arange(len(filled)) if rows is None else np.flatnonzero(np.isin(filled, rows))
             if len(wanted):
-                name, sureness = self.dataset.body.names[place], self._sureness(place, filled[wanted])
+                name = self.dataset.body.names[place]
+                figures_by_row = self._probabilities_and_spreads(place, filled[wanted])
                 found += [
                     FilledCell(int(filled[at]), place, name, values[at], *figures)
-                    for at, figures in zip(wanted.tolist(), sureness, strict=True)
+                    for at, figures in zip(wanted.tolist(), figures_by_row, strict=True)
                 ]
         return sorted(found, key=lambda cell: (cell.row, cell.place))
 
@@ -81,7 +82,7 @@ class Filling:
             numbers = [str(row + 1) for row in np.flatnonzero(self.impossible)]
             notes.append(
                 f"Left {counted(len(numbers), 'row')} unchanged, because no values that the model knows make "
-                f"{'them' if numbers[1:] else 'it'} possible: {listed(numbers, 10)}."
+                f"{'them' if len(numbers) > 1 else 'it'} possible: {listed(numbers, 10)}."
             )
         replaced = [
             body.table.texts[body.cells[rows, place]] for place, (rows, _) in self.table.filled.items()
@@ -109,7 +110,7 @@ class Filling:
             notes.append(f"Left {counted(gaps, 'gap')} in {names}, which the model does not cover.")
         return notes
 
-    def _sureness(self, place: int, rows: Indices) -> list[tuple[float, float | None]]:
+    def _probabilities_and_spreads(self, place: int, rows: Indices) -> list[tuple[float, float | None]]:
         """The `probability` and `spread` of the cells that were filled in these rows of the body's column."""
         columns = [column for column, at in self.dataset.located.items() if at == place]
         column, known, at = columns[0], self.dataset.take(rows), positions(self.model.variables, columns)
@@ -134,8 +135,8 @@ def fill_table(model: Psdd, dataset: Dataset, progress: Progress = silent) -> Fi
     """Fill in the gaps of a dataset that was read for this model. No filled row breaks the formula."""
     rows, impossible, exact = fill_rows(model, dataset, progress)
     gaps_of = _gaps_to_fill(dataset, ~impossible)
-    # One measurement's likeliest bin should not limit another's mean. But the circuit alone cannot tell that
-    # a row with a new value can still be completed, so such a row stays complete throughout.
+    # The measurements' gaps are opened again, so that one's likeliest bin does not limit another's mean. A
+    # row with a new value stays complete, because the circuit alone cannot tell whether it can be completed.
     for column, (gaps, _) in gaps_of.items():
         if _is_measurement(column, model):
             reopened = np.setdiff1d(gaps, dataset.new_values.judged_rows)

@@ -87,8 +87,8 @@ def find_header(
         )
     if not (_is_header(names, below, expected) if stated is None else stated):
         # A header of the wrong length must not pass for a title: the columns would be matched by position.
-        for title in top[:start] if stated is None else ():
-            if len(title.cells) > 1 and not _is_comment(title.cells):
+        for title in top[:start]:
+            if stated is None and len(title.cells) > 1 and not _is_comment(title.cells):
                 raise PsddError(
                     f"{table.location(title.number)}: this looks like a header of "
                     f"{len(title.cells)} names, but the rows below have {width} cells."
@@ -122,7 +122,10 @@ def _usual_length(rows: list[TopRow]) -> int:
 
 
 def _recurs(table: RawTable, row: TopRow, start: int) -> bool:
-    """Whether each of the row's texts is found again in its column, far below the rows that judged it."""
+    """Whether each of the row's texts recurs in its column from the row `start` on, and so is data.
+
+    Only the first 100 rows are used to find the header, so this check is only for a longer table.
+    """
     filled = [(column, cell) for column, cell in enumerate(row.cells[:JUDGED_COLUMNS]) if cell]
     recurs = all((table.texts == cell)[table.cells[start:, column]].any() for column, cell in filled)
     return recurs and len(table.cells) > 100
@@ -144,7 +147,7 @@ def _count_titles(top: list[TopRow], width: int, several_header_rows: bool) -> i
             return index if length == width else 0
         if several_header_rows and len(cells) > 1 and length == width:
             return index
-        if sum(map(bool, cells)) > 1 and below[1:] and labels_groups(cells, below[0], below[1:]):
+        if sum(map(bool, cells)) > 1 and len(below) > 1 and labels_groups(cells, below[0], below[1:]):
             return index
         if _is_title(cells, below, used):
             continue
@@ -234,7 +237,7 @@ def _votes(cells: list[str], below: list[list[str]]) -> _Votes:
 def _vote(cell: str, under: list[str]) -> int:
     """2 if the cell is clearly a name, 1 if it probably is, -1 if it is a value, and 0 if nothing tells."""
     if set(under) == {"", cell} and _style(cell) == "text" and cell not in TICKS:
-        return 0  # A box may be ticked with its own name.
+        return 0  # Some forms write a box's name for a tick, so the cell may be a name or a value.
     under = [other for other in under if other not in MISSING_MARKS]
     styles = Counter(map(_style, set(under)))
     if cell in MISSING_MARKS:
@@ -260,7 +263,7 @@ def _is_year(cell: str) -> bool:
 
 @lru_cache(4096)
 def _style(cell: str) -> str:
-    """The cell's kind: "number", "date" or "text". For a truth value such as no, it is the pair's "yes"."""
+    """The cell's kind: "number", "date" or "text". Truth words go by pair: yes and no give "yes"."""
     if not math.isnan(read_number(cell)):
         return "number"
     if cell in TRUTH_WORDS:

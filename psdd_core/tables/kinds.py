@@ -81,7 +81,8 @@ def _columns_of(name: str, tally: Tally, request: ColumnRequest, notes: list[str
         return ticks.chosen_ticks(name, tally)
     without_dashes = tally.spellings(tally.number_marks, _FIRST_TEXTS)
     words = tally.spellings(MISSING_MARKS | tally.marks, _FIRST_TEXTS)
-    # A dash is a gap only beside two or more numbers or truth values. Beside one, it may be the opposite.
+    # A dash is a gap only if the column has two or more other values. With only one, it may be that value's
+    # opposite, as in + and -.
     spellings = without_dashes if len(without_dashes) > 1 or request.kind else words
     guess_binary = not (request.kind or request.cuts or request.values)
     if request.kind == "binary" or (guess_binary and _is_binary(spellings)):
@@ -186,7 +187,10 @@ def _read_tick_boxes(
 def _read_lone_letters(
     columns: dict[int, Column], tallies: Mapping[int, Tally], requests: Mapping[str, ColumnRequest]
 ) -> None:
-    """A column of only F may mean female, so F is its one value, unless another column has both T and F."""
+    """Make a column that holds only one letter a category, since F may mean female and not false.
+
+    The column stays binary if another has the letter with its opposite, such as both T and F.
+    """
     letters = {
         place: tally.spellings(tally.number_marks)
         for place, tally in tallies.items()
@@ -204,7 +208,7 @@ def _read_lone_letters(
 def _carry_empty_columns(
     body: Body, columns: dict[int, Column], requests: Mapping[str, ColumnRequest]
 ) -> None:
-    """In a table of only binary variables, one that was never observed stays a variable. Elsewhere not."""
+    """Carry along the columns that have only gaps, unless the table holds only binary variables."""
     if not any(c.kind in ("category", "number") and not requests[c.name].one_hot for c in columns.values()):
         return
     for place, column in columns.items():
@@ -223,8 +227,8 @@ def _summary(
         notes.append(f"Carried along, not modelled: {listed(carried)}.")
     if in_bins := [column.name for column in columns if column.cuts]:
         notes.append(f"Probabilities and likelihoods are over bins of {listed(in_bins)}.")
-    for column in guessed if guessed_counts else ():
-        if column.kind == "number" and COUNTS_NAME.fullmatch(column.name):
+    for column in guessed:
+        if guessed_counts and column.kind == "number" and COUNTS_NAME.fullmatch(column.name):
             notes.append(
                 f"{column.name} is modelled as a number. If it says how many cases each row stands for, "
                 "choose it as the counts."
@@ -233,7 +237,7 @@ def _summary(
 
 
 def _with_distinct_variables(columns: Sequence[Column], names: Sequence[str]) -> tuple[Column, ...]:
-    """Number a variable whose name is taken, as when a table holds both sex and sex_male."""
+    """Add a number to each variable's name that is taken, as when a table holds both sex and sex_male."""
     taken, result = set(names), []
     for column in columns:
         if column.kind != "binary" or column.choice:

@@ -79,7 +79,7 @@ def sources(columns: Sequence[Column]) -> list[str]:
 
 
 def _named_as_one_of(body: Body, layouts: Sequence[Sequence[str]]) -> Body:
-    """Name the columns of a table that has no header after the first of the `layouts` that is as wide."""
+    """Name the columns of a table that has no header after the first of `layouts` with as many names."""
     if body.has_names:
         return body
     for names in layouts:
@@ -120,7 +120,9 @@ def locate(
             found |= {Column.binary(variable): places.pop(parts[variable]) for variable in column.variables}
             rest.remove(column)
     # The table has one column for several of the model's binary variables.
-    for name in sorted({*places, *filter(None, [optional])}, key=len, reverse=True) if rest else ():
+    for name in sorted({*places, *filter(None, [optional])}, key=len, reverse=True):
+        if not rest:
+            break
         group = [
             c
             for c in rest

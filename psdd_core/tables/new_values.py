@@ -22,7 +22,12 @@ from psdd_core.tables.tally import UNSEEN, Tally
 def find_places(
     body: Body, located: Mapping[Column, int | None], options: TableOptions
 ) -> tuple[Rows, dict[str, Texts], dict[Column, Rows], list[str]]:
-    """Return `Dataset.places` with UNSEEN for unknown cells, `NewValues.cells`, `open_ends`, and notes."""
+    """Look up each cell of the `located` columns among its column's values.
+
+    Returns:
+        The arrays for `Dataset.places` (with UNSEEN for every unknown cell), `NewValues.cells` and
+        `Dataset.open_ends`, and notes for the user about the unknown cells.
+    """
     order = [place or 0 for place in located.values()]
     in_order = order == list(range(len(body.names)))
     places = np.maximum(body.bits if in_order else body.bits.take(order, axis=1), MISSING, order="C")

@@ -18,7 +18,9 @@ _BY_TABLE: WeakKeyDictionary[Body, bool | None] = WeakKeyDictionary()
 
 
 def column_unit(texts: Sequence[str], expected: Unit = NO_UNIT) -> Unit:
-    """The unit that most of a column's numbers have. A word must follow three numbers, or be `expected`.
+    """The unit that most of a column's numbers have.
+
+    A unit that is a word counts only if it follows at least three numbers, or is the `expected` one.
 
     >>> column_unit(["1000 cc", "1100 cc", "?", "1200 cc"]), column_unit(["₹450"]), column_unit(["2", "3 pm"])
     (('', ' cc'), ('₹', ''), ('', ''))
@@ -73,7 +75,7 @@ def ambiguous_number(texts: Sequence[str], unit: Unit) -> str | None:
 
 
 def _table_has_decimal_commas(body: Body) -> bool | None:
-    """What the top left corner of the table says, apart from the cells that are stored as numbers."""
+    """`has_decimal_commas` for the table's first rows and columns, without cells stored as numbers."""
     if body not in _BY_TABLE:
         codes = np.unique(body.cells[:200, :200])
         if body.table.numbers is not None:

@@ -28,7 +28,7 @@ _POSTAL_CODE = re.compile(r"(?i)(.*[ _.])?(zip|(zip|post|postal)[ _]?code|plz)")
 
 
 def is_numeric(name: str, tally: Tally, spellings: Counter[str], request: ColumnRequest) -> bool:
-    """Whether a column with these `spellings`, among which is no gap, holds numbers.
+    """Whether a column holds numbers. `spellings` are its texts, without those that mean missing.
 
     A few words among many numbers count as missing. Among few numbers they are values, as in 2, 3, more.
     """
@@ -188,7 +188,7 @@ def _sample_of_cases(cases: Floats) -> Indices:
 
 
 def _amounts(tally: Tally) -> Floats:
-    """Each text's number, where <5 is one that the column could hold: 4 if the others are whole, or 4.9."""
+    """Each text's number. A text such as <5 gets 4 among whole numbers, and 4.9 among tenths."""
     amounts = tally.numbers.copy()
     strict = {index: end for index, end in tally.open_ends.items() if end[0] in "<>"}
     for index, (_, bound) in strict.items():

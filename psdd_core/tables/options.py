@@ -73,7 +73,7 @@ class TableOptions:
         return self.missing_texts(column.source, column.missing)
 
     def further(self) -> list[tuple[str, object]]:
-        """Those that are set among the options from `counts` on, in a fixed order.
+        """The name and value of each option, from the field `counts` on, that is set, in a fixed order.
 
         A link's checksum adds these to the first four options, so that it is unchanged if none is set.
         """

@@ -15,12 +15,7 @@ from numpy.typing import NDArray
 from psdd_core.circuit.model import Model
 from psdd_core.errors import PsddError
 from psdd_core.logic.columns.column import Column
-from psdd_core.logic.columns.worlds import (
-    ColumnValue,
-    plain_values,
-    positions,
-    value_cells,
-)
+from psdd_core.logic.columns.worlds import ColumnValue, plain_values, positions, value_cells
 from psdd_core.logic.expression import literal
 from psdd_core.logic.names import counted, listed, match_names, nearest
 from psdd_core.logic.printing.notation import text
@@ -76,7 +71,7 @@ class Prediction:
 
     @property
     def log_loss(self) -> float | None:
-        """Like the mean log-likelihood, it leaves out only the rows that break the formula."""
+        """The mean of -log Pr(true value), over the cases that have a value and obey the formula."""
         with np.errstate(divide="ignore"):
             losses = 0.0 - np.log(np.nan_to_num(self.probabilities[np.arange(self.rows), self.truth.clip(0)]))
         loss = self._mean(losses, (self.truth >= 0) & ~self.broken)

@@ -113,7 +113,7 @@ class RawTable:
 
     @property
     def is_file(self) -> bool:
-        """Whether people may have typed titles, a header and blanks into it, as into CSV or a workbook."""
+        """Whether the source is delimited text or a workbook, which may hold titles, a header and blanks."""
         return isinstance(self.source, TextSource | SheetSource)
 
     def row(self, number: int) -> list[str]:
@@ -135,7 +135,8 @@ class RawTable:
         """Where the user finds a row, such as "survey.csv, line 7"."""
         if not isinstance(self.source, TextSource):
             return f"{self.name}, row {row + 1}"
-        return f"{self.name}, line {bool(self.source.before) + self.lines_of_rows()[row] + 1}"
+        first_line = 2 if self.source.before else 1
+        return f"{self.name}, line {first_line + self.lines_of_rows()[row]}"
 
 
 def looked_up(per_text: NDArray[Any], cells: Codes) -> NDArray[Any]:

@@ -36,7 +36,7 @@ def table_from_bytes(data: bytes, name: str = "The table") -> RawTable:
     ['yes', '1,0']
     """
     limits.check(len(data), limits.FILE_BYTES, name, "bytes")
-    if data.startswith(b"PK\3\4"):
+    if data.startswith(b"PK\3\4"):  # a zip archive
         return table_from_workbook(data, name)
     if data.startswith(b"\x93NUMPY"):
         try:
@@ -44,7 +44,7 @@ def table_from_bytes(data: bytes, name: str = "The table") -> RawTable:
         except Exception:  # A damaged header raises whatever Python's own parser does.
             raise PsddError(f"{name} is not a readable NumPy array of numbers.") from None
         return table_from_array(array, name=name)
-    if data.startswith((b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1")):
+    if data.startswith((b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1")):  # xls, gzip and Parquet
         raise PsddError(f"{name} is an old Excel file, or is compressed. Save the table as CSV or xlsx.")
     text, encoding = text_and_encoding(data, name)
     table = (table_from_arff if is_arff(text) else table_from_text)(text, encoding, name)
@@ -116,7 +116,7 @@ def _as_bits(array: NDArray[Any]) -> Codes | None:
 
 
 def _has_names(data: Any) -> bool:
-    """Whether it is a data frame of any library, a record array, a dict of columns or a list of dicts."""
+    """Whether `data` is a data frame of any library, a record array, a dict of columns or a list of dicts."""
     records = isinstance(data, list) and bool(data) and isinstance(data[0], dict)
     fields = isinstance(data, np.ndarray) and data.dtype.names is not None
     return hasattr(data, "columns") or isinstance(data, dict) or records or fields

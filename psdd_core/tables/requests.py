@@ -49,7 +49,7 @@ class ColumnRequest:
 
 
 def column_requests(body: Body, formula: Formula, options: TableOptions) -> dict[str, ColumnRequest]:
-    """The request for each of the body's columns. The options override the formula, and that the file."""
+    """The request for each of the body's columns. Options override the formula, which overrides the file."""
     requests = {name: ColumnRequest(missing=options.missing_texts(name)) for name in body.names}
     changes: list[tuple[str, dict[str, Any]]] = [
         *_asked_by_file(body),
@@ -84,12 +84,13 @@ def _asked_by_formula(formula: Formula, names: Sequence[str]) -> Iterator[tuple[
 
 def _asked_by_file(body: Body) -> Iterator[tuple[str, dict[str, Any]]]:
     """ARFF declares the values of its nominal columns, and a data frame may call numbers a category."""
-    for name in body.names if body.table.declared else ():
+    for name in body.names:
         values = body.table.declared.get(name, ())
-        if not _are_truth_words(values) and len(values) <= limits.CATEGORIES:
+        if values and not _are_truth_words(values) and len(values) <= limits.CATEGORIES:
             yield name, {"values": values}
-    dtypes = list(getattr(body.table.source, "dtypes", ()))
-    for name, place in zip(body.names, body.columns_in_table if dtypes else (), strict=False):
+    if not (dtypes := list(getattr(body.table.source, "dtypes", ()))):
+        return
+    for name, place in zip(body.names, body.columns_in_table, strict=False):
         categories = dtypes[place].categories if dtypes[place] == "category" else None
         if (
             categories is not None
@@ -105,7 +106,7 @@ def _are_truth_words(values: Sequence[str]) -> bool:
 
 
 def check_agrees(options: TableOptions, columns: Sequence[Column]) -> None:
-    """Refuse options that would change a model's columns. Those that it was learned with may be repeated."""
+    """Refuse options that would change a model's columns. Options that agree with them are allowed."""
     known = {column.source.casefold(): column for column in columns}
     for name, kind in (*options.kinds, *((name, "carried") for name in options.drop)):
         column = known.get(name.casefold())

@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from psdd_core.circuit.model import Model
-from psdd_core.logic.columns.worlds import (
-    positions,
-)
+from psdd_core.logic.columns.worlds import positions
 from psdd_core.logic.names import counted
 from psdd_core.logic.printing.notation import text
 from psdd_core.progress import Progress, silent
@@ -47,7 +45,7 @@ class RowScores:
 
     @cached_property
     def table(self) -> EditedTable:
-        """The user's table with the scores added. Rows with no id get their number, to survive sorting."""
+        """The user's table with the scores added. If it has no ids, the rows' numbers are added too."""
         numbers = {} if self.dataset.body.labels else {"row": range(1, len(self.filled) + 1)}
         return EditedTable(self.dataset.body, added={**numbers, **self._columns})
 
@@ -101,7 +99,7 @@ def score_rows(
     """
     each, filled = dataset.log_likelihoods(model), np.count_nonzero(dataset.places >= 0, axis=1)
     chosen = np.argsort(each / np.where(filled * dataset.occurs, filled, np.nan), kind="stable")[:most]
-    # Of a row's cells, the least likely given the others is the one without which the row is likeliest.
+    # The cell that is least likely given the others is the one whose removal makes the row most likely.
     surprising, likeliest = np.full(len(each), -1), np.full(len(each), -np.inf)
     for slot, column in enumerate(dataset.located):
         progress(slot / len(dataset.located), "Looking for surprising cells")

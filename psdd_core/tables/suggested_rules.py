@@ -30,10 +30,10 @@ from psdd_core.tables.dataset import Dataset
 MOST_RULES = 12
 MOST_RULES_ON_THE_SAME_COLUMNS = 3
 FALSE_ALARMS = 0.001
-"""The most that the chance of suggesting any rule can be, for a table whose columns are independent."""
+"""An upper bound on the probability that any rule is suggested for a table of independent columns."""
 _MOST_CONDITIONS_FOR_TWO_PREMISES = 400
 _CANDIDATES = 2_000
-"""This many of the most surprising empty counts are considered, of each search."""
+"""Each search considers at most this many pairs of conditions with a count of 0: the most surprising."""
 _ROWS_AT_A_TIME = 20_000
 
 
@@ -119,7 +119,7 @@ def suggest_rules(dataset: Dataset) -> list[SuggestedRule]:
 def worth(model: Psdd, rule: Expr, held_out: Cases) -> RuleWorth:
     """What a rule is worth on rows that neither the model nor the search for rules has seen.
 
-    Obeying the rule gives the probability that the model wasted on breaking it to all the other worlds.
+    Conditioning on the rule divides each remaining world's probability by Pr(rule), a gain of -log Pr(rule).
     """
     breaks = ~holds(rule, model.variables, held_out.rows)
     return RuleWorth(_plain(held_out.weights[breaks].sum()), abs(math.log(probability(model, rule))))
@@ -193,7 +193,7 @@ def _rules(
     surprise: Floats,
     premises: tuple[_Condition, ...],
 ) -> Iterator[_Candidate]:
-    """The rules behind those `empty` pairs of conditions that stay surprising after so many tests."""
+    """The rules for those `empty` pairs of conditions that are significant after Bonferroni's correction."""
     (i, j), tests = empty, max(len(conditions), 1) ** (2 + len(premises))
     only_i, only_j = together[i, j ^ 1], together[i ^ 1, j]
     names = np.array([each.column.name for each in conditions])
@@ -221,12 +221,12 @@ def _plainness(rule: _Candidate) -> tuple[int, int, float]:
 
 
 def _quotas(rule: _Candidate) -> Iterator[tuple[object, int]]:
-    """What a rule has in common with others of its kind, and how many of that kind are enough."""
+    """A key for each group of similar rules that this rule is in, with the most to suggest of that group."""
     conditions = (*rule.premises, rule.conclusion)
     yield frozenset(each.column.name for each in conditions), MOST_RULES_ON_THE_SAME_COLUMNS
     yield from ((each.column.name, 1) for each in conditions if each.is_threshold)
     if len(rule.premises) > 1:
-        yield 2, MOST_RULES // 3
+        yield ("premises", 2), MOST_RULES // 3
 
 
 def _can_be_broken(rule: _Candidate, formula: Formula) -> bool:

@@ -29,13 +29,13 @@ from psdd_core.tables.body import Body
 from psdd_core.tables.cells import MISSING_MARKS, NO_UNIT, PLACEHOLDERS, USUAL_MARKS, Unit, unescaped
 from psdd_core.tables.notation import column_unit, guess_decimal_mark, thousands_mark
 from psdd_core.tables.options import TableOptions
-from psdd_core.tables.raw_table import Cell, Codes, Texts
+from psdd_core.tables.raw_table import Cell, Codes, Texts, summable
 
 UNSEEN = -2
 """In place of a value's index: the cell is not missing, but holds none of its column's values."""
 
 _SAMPLE = 500
-"""So many different texts are enough to tell a column's unit and decimal mark."""
+"""This many different texts are enough to tell a column's unit and decimal mark."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ class Tally:
         return Counter({text: count for text, count in found.items() if text.casefold() not in marks})
 
     def by_row(self, per_text: NDArray[Any], rows: Indices | slice = slice(None)) -> NDArray[Any]:
-        """From an entry for each different text to an entry for each of the `rows`."""
+        """Turn an array with an entry for each different text into one with an entry for each of `rows`."""
         lookup = np.empty(self.codes[-1] + 1, per_text.dtype)
         lookup[self.codes] = per_text
         return lookup[self.cells[rows]]
@@ -152,7 +152,7 @@ class Tally:
 
     @property
     def numbers(self) -> Floats:
-        """Each text's number, or NaN. That of 90+ is 90, and that of <5 the float just below 5."""
+        """Each text's number, or NaN. For 90+ it is 90, and for <5 it is the float just below 5."""
         return self._numbers_and_open_ends[0]
 
     @property
@@ -173,7 +173,7 @@ class Tally:
 
     @cached_property
     def _numbers_and_open_ends(self) -> tuple[Floats, dict[int, tuple[str, float]]]:
-        numbers = np.where(abs(self.stored_numbers) < 1e300, self.stored_numbers, np.nan)
+        numbers = summable(self.stored_numbers)
         unread = np.isnan(self.stored_numbers)
         numbers[unread] = cells.read_numbers(self.texts[unread], self.decimal_comma, self.unit)
         marked = [cells.read_number(mark, self.decimal_comma) for mark in self.missing or ()]
@@ -209,7 +209,7 @@ class Tally:
             return np.array([self._place(column, text) for text in self.texts], np.int8)
         places = column.places(self.numbers).astype(np.int8)
         for place, value in enumerate(() if column.cuts else column.values):
-            if relation := split_open_end(value)[0]:  # the value 3+ takes in a 5
+            if relation := split_open_end(value)[0]:  # The value 3+ covers a cell that holds 5.
                 beyond = np.less if relation in "<≤" else np.greater
                 places[(places < 0) & beyond(self.numbers, value_number(value))] = place
         if column.declared_numbers:
@@ -244,4 +244,5 @@ def split_choices(text: str, separator: str) -> list[str]:
 
 
 def _lists(spelling: str, choice: Choice) -> bool:
+    """Whether a cell such as "dog; cat", in lower case, lists this choice."""
     return folded(choice.text) in split_choices(spelling, choice.separator)

@@ -130,7 +130,11 @@ def find_tick_boxes(
 
 
 def _blank_means_no(body: Body, words: Counter[str], with_no: Sequence[Counter[str]], boxes: int) -> bool:
-    """For a column of only yes and blanks. `with_no` are the table's binary columns that do write no."""
+    """Whether a blank means no, in a column whose `words` are only yes and blanks.
+
+    `with_no` has the words of the table's binary columns that do write no. `boxes` is the number of columns
+    with only yes and blanks.
+    """
     if words.keys() & set(TICKS):
         return True
     if not body.table.is_file:
@@ -143,7 +147,11 @@ def _blank_means_no(body: Body, words: Counter[str], with_no: Sequence[Counter[s
 
 
 def _ticked_with_labels(columns: Mapping[int, Column]) -> set[int]:
-    """Of the columns with one word and blanks, those like Dog under Pets [Dog], or under Q3_1 beside Q3_2."""
+    """Which of these columns, each with only one word and blanks, are tick boxes.
+
+    The word may mean ticked, or end the column's name, as Dog does in Pets [Dog]. Or the column may be one
+    of a numbered series, such as Q3_1 and Q3_2.
+    """
     stems = Counter(re.sub(r"\d+$", "", column.name) for column in columns.values())
     return {
         place

@@ -91,7 +91,8 @@ def workbook_part(archive: ZipFile) -> str:
 
 
 def cell_range(reference: str) -> CellRange:
-    """
+    """The cells that a spreadsheet's reference names.
+
     >>> cell_range("A2:B4")
     CellRange(top=1, left=0, bottom=3, right=1)
     """

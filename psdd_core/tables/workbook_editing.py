@@ -226,6 +226,5 @@ def _unmerged(xml: bytes, margin: int, changes: Changes) -> bytes:
     if edited == xml:
         return xml
     edited = re.sub(rb'(mergeCells) count="\d+"', rb"\1", edited)
-    return re.sub(
-        rb"<(?:\w+:)?mergeCells>\s*</(?:\w+:)?mergeCells>", b"", edited
-    )  # An empty list is invalid.
+    # An empty list of merged cells is invalid.
+    return re.sub(rb"<(?:\w+:)?mergeCells>\s*</(?:\w+:)?mergeCells>", b"", edited)

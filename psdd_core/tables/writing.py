@@ -14,10 +14,7 @@ from psdd_core.logic.columns.bin_contents import draw_numbers
 from psdd_core.logic.columns.column import Column
 from psdd_core.logic.columns.spellings import number_text
 from psdd_core.logic.columns.values import as_number
-from psdd_core.logic.columns.worlds import (
-    located,
-    value_places,
-)
+from psdd_core.logic.columns.worlds import located, value_places
 from psdd_core.logic.formula import Formula
 from psdd_core.rows import Indices, Rows
 from psdd_core.tables.body import Body
@@ -55,7 +52,7 @@ def drawn(model: Model | Formula, rows: Rows, seed: int = 0) -> EditedTable:
 
 
 def choice_cells(choices: Sequence[tuple[Column, Indices]]) -> tuple[Indices, list[str]]:
-    """From the tick boxes that share a cell, each with its truth in each row, to the rows' cells.
+    """Write the cells for tick boxes that share one. `choices` pairs each box with its 0 or 1 in each row.
 
     Returns each row's index among the different cells, and those cells.
     """
@@ -66,7 +63,7 @@ def choice_cells(choices: Sequence[tuple[Column, Indices]]) -> tuple[Indices, li
 
 def _drawn_number(column: Column, number: float) -> str:
     spelled = spell_number(number, column.unit)
-    # A model that learned decimal commas would read 7.452 back as thousands, but not so 7.4520.
+    # A model that learned decimal commas would read 7.452 back as 7452, so it is written as 7.4520.
     return re.sub(r"(\.\d{3})(?!\d)", r"\g<1>0", spelled) if column.decimal == "," else spelled
 
 
@@ -89,7 +86,7 @@ def spellings(dataset: Dataset, column: Column) -> list[Cell]:
     places = tally.places(column)
     if column.kind == "binary" and (places >= 0).any():
         spelled = [*truth_spellings(Counter(tally.spellings((), places >= 0)))]
-    # The value 3+ takes in a 5, but is not spelled so.
+    # A cell that holds 5 counts as the value 3+, but is not a spelling of that value.
     is_spelling = tally.numbers == column.numbers[places.clip(0)] if column.kind == "number" else places >= 0
     for code in np.argsort(-tally.counts, kind="stable")[::-1]:
         if places[code] >= 0 and is_spelling[code] and tally.texts[code].strip():
