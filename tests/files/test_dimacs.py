@@ -97,7 +97,7 @@ def test_names_match_a_tables_columns(cli):
 
 @pytest.mark.parametrize(("extra", "names"), [("", "X1 X2 X3"), ("F, X2", "F X2 X1 X3")])
 def test_in_a_link_of_the_first_release_comments_name_nothing_and_variables_are_added(extra, names):
-    fields = migrated({"formula": f"c ind 1 0\n{NAMES}{CAR}", "variables": extra}, "explore", Direct())
+    fields = migrated("1", {"formula": f"c ind 1 0\n{NAMES}{CAR}", "variables": extra}, "explore", Direct())
     formula = formula_from_text(fields["formula"], parse_names(fields["variables"]))
     assert (formula.variables, written(formula.expr)) == (tuple(names.split()), "X1 ∧ (X2 ∨ ¬X3)")
 
