@@ -105,7 +105,7 @@ def _summary(resolved: Resolved, shows: Shows) -> None:
         sentences.insert(0, f"*{text.literal(workspace.example.story)}*")
     else:
         sentences.append("The data is random rows that obey it.")
-    if not (workspace.example or formula.says_nothing):
+    if not (workspace.example or (workspace.uses_upload and formula.says_nothing)):
         as_read = formula_as_read(formula)
     sampled = shows != "its own" and workspace.selected == "sampled"
     badges = setting_badges(workspace, sampled, in_sight=() if shows == "selected" else ("marginalize",))

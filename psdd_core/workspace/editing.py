@@ -66,7 +66,7 @@ def with_suggestions_updated(workspace: Workspace, workers: RemoteCalls) -> Work
         if ordering:
             changes["ordering"] = ordering if _fits(ordering, resolved.formula) else ""
         if exact := resolved.workspace.example:
-            changes |= {"rows_of": "", "suggested_rows": exact.name}
+            changes |= {"rows_of": "", "suggested_rows": exact.name, "suggested_settings": exact.name}
         elif (rows := workspace.suggested_rows) and not workspace.uses_upload:
             changes["rows_of"] = rows if workers.run(_rows_fit, rows, resolved.formula) else ""
     return workspace.change(**changes)

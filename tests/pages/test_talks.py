@@ -120,6 +120,6 @@ def test_the_tour_says_what_its_moments_show(app_test):
     wet, without_coat = drawn(4), drawn(5)
     assert probability("Rain", wet) > 0.5 > probability("Hose", wet)
     assert probability("Rain", without_coat) < 0.25 and probability("Hose", without_coat) > 0.75
-    # Of the six circuits, the third is at the top right.
+    # Of the six circuits, the third and the sixth are on the right.
     losses = [float(loss) for loss in re.findall(r"log-likelihood −([\d.]+)", drawn(7))]
-    assert len(losses) == 6 and losses[2] < sorted(losses)[1] - 0.3
+    assert len(losses) == 6 and max(losses[2], losses[5]) < sorted(losses)[2] - 0.3
