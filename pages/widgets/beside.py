@@ -1,4 +1,4 @@
-"""Many circuits, once one of them is kept: that circuit, the present one and their product."""
+"""Explore's view "Many circuits" after a click on Keep: the kept circuit, the present one, their product."""
 
 from functools import partial
 

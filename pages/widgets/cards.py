@@ -20,7 +20,7 @@ class Button(NamedTuple):
 
 
 class Card(NamedTuple):
-    """All of its texts are plain text."""
+    """One card of a grid. Its texts are never read as HTML or Markdown."""
 
     title: str
     figure: Figure | None

@@ -124,13 +124,13 @@ def describe_stored_model(stored: StoredModel, training: Training | None) -> Non
 
 
 def ask_for_model() -> None:
-    """For a link that selects a stored model, which the link cannot carry."""
+    """Ask for the files of a stored model that a link has selected but cannot carry."""
     st.warning(f"{MODEL_IS_GONE} Open its files under **Circuit**, or learn it again.")
     _select_sampled_button()
 
 
 def offer_sampled(resolved: Resolved) -> None:
-    """For a view that can show only the sampled circuit while another circuit is selected."""
+    """Say that this page shows the sampled circuit although another is selected, and offer to select it."""
     with st.container(horizontal=True, vertical_alignment="center"):
         other = text.literal(resolved.label)
         st.markdown(f"This page shows the sampled circuit. The other pages use **{other}**.", width="content")

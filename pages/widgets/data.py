@@ -162,7 +162,7 @@ def _tabs(workspace: Workspace, broken: int, notes: int) -> str:
 
 
 def _typing_box() -> None:
-    """The text stays in the box after it is used or refused, so that it can be corrected."""
+    """A box to type a table in. The text stays after it is used or refused, so that it can be corrected."""
     typed = _typed_table.widget(
         st.text_area, "Your table", placeholder=_TYPED_EXAMPLE, height=190, label_visibility="collapsed"
     )

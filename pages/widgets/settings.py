@@ -28,7 +28,11 @@ _LARGEST = 2**53 - 1
 def sampler_controls(
     last_seed_shown: Callable[[], int | None] = lambda: None, elsewhere: Collection[str] = ()
 ) -> None:
-    """Sample again goes on from `last_seed_shown`. The page shows the settings in `elsewhere` itself."""
+    """The header's controls for the sampler, with the button Sample again and the panel More.
+
+    Sample again takes a seed after `last_seed_shown`. More leaves out the settings named in `elsewhere`,
+    which the page shows itself.
+    """
     with with_hint("ordering", _ORDERING):
         ordering = state.Kept("ordering", _ordering_in_force())
         ordering.widget(
@@ -46,7 +50,7 @@ def sampler_controls(
 
 
 def setting_widget(name: str, hinted: bool = False, **options: Any) -> None:
-    """The widget that suits the setting's declaration in `sampling/settings.py`. See `with_hint`."""
+    """The widget for a setting of `sampling/settings.py`. If `hinted`, its help is shown by `with_hint`."""
     setting = SETTINGS[name]
     make: Callable[..., Any] = st.text_input
     if setting.kind is bool:

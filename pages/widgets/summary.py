@@ -19,7 +19,7 @@ def data_summary(resolved: Resolved) -> str:
     """The size of the table and of its test file, which rows are learned from, and notes. In Markdown."""
     read, split, example = resolved.uploads, resolved.split, resolved.workspace.rows_example
     train, held_out = split.train_cases.total, split.test_cases.total
-    unit = "row" if split.train_counts is None else "case"
+    unit = split.unit
     if resolved.learns_from_every_row:
         facts = [f"{amount(train + held_out, unit)} to learn from"]
     elif read[1:]:

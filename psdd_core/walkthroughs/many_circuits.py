@@ -88,7 +88,7 @@ def as_one_figure(titled: Sequence[tuple[str, Portrait]]) -> Figure:
 def other_circuits(sampler: Sampler, formula: Formula, train: Cases, count: int) -> dict[int, Circuit]:
     """Up to `count` fitted circuits by their seeds, starting with the sampler's own seed.
 
-    Each has another distribution. If too few such are found, circuits that differ only in size are added.
+    Their distributions all differ. If too few such are found, circuits that differ only in size are added.
     """
     distinct, resized = dict[int, Circuit](), dict[int, Circuit]()
     seen: list[tuple[int, Floats]] = []
