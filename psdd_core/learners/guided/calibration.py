@@ -33,6 +33,8 @@ FEW_VARIABLES = 100
 """Up to this many variables, there is time to calibrate the bins of number columns too."""
 FEWEST_CASES = 15
 """The table's frequency is not trusted among fewer cases than this."""
+ROUNDING = 1e-6
+"""A cell may be off by this share of all the cases, since single precision resolves no less."""
 DISCREPANCY_NATS = 1.0
 """What it is worth to bring one cell nearer to the table by its own tolerance."""
 MOST_LOSS = 0.1
@@ -49,8 +51,9 @@ class _Slice(NamedTuple):
     """
 
     move: int
-    earlier: slice
-    later: slice
+    earlier: Singles
+    later: Singles
+    """The lines and the columns, each as a weighted sum of the indicators that the passes carry."""
     counts: Singles
     tolerances: Singles
 
@@ -101,7 +104,8 @@ def _checked_values(chain: Chain, prepared: PreparedRows) -> tuple[Indices, Indi
 class CrossTables:
     """The table's counts in all the cells, and the passes that compute the chain's expected counts.
 
-    The passes carry an array of states by values. Its first and last columns are both for "any" value.
+    The passes carry arrays of states by *indicators*. There is an indicator for each checked variable being
+    true, and one for "any" at each end. A variable's false value is "any" minus that variable's indicator.
     """
 
     def __init__(self, chain: Chain, prepared: PreparedRows) -> None:
@@ -109,30 +113,31 @@ class CrossTables:
         self.total = float(cases.total)
         self._layers = chain.layers[: positions.max() + 1]
         """The states after the last value that is checked make no difference to any cell."""
-        holds = np.pad(
-            cases.rows[:, chain.order[positions]] == truths, ((0, 0), (1, 1)), constant_values=True
-        )
-        matches, counts = holds.astype(np.float32), cases.weights.astype(np.float32)
+        checked, indicator = np.unique(positions, return_inverse=True)
+        matches = np.pad(cases.rows[:, chain.order[checked]], ((0, 0), (1, 1)), constant_values=1)
+        matches, counts = matches.astype(np.float32), cases.weights.astype(np.float32)
         pairs = (matches.T * counts) @ matches
         is_bin = np.pad(prepared.is_binned[prepared.column_of[chain.order[positions]]], 1)
 
-        self._compatible = np.ones((len(chain.order), 2, 1, holds.shape[1]), np.float32)
-        """For each position and move, 0 for the values that the move contradicts."""
-        self._compatible[positions, 1 - truths, 0, 1 + np.arange(len(positions))] = 0
-        self._slices: list[list[_Slice]] = [[] for _ in chain.order]
+        signs = np.zeros((len(positions), len(checked)), np.float32)
+        signs[np.arange(len(positions)), indicator] = 2 * truths - 1
+        as_earlier, as_later = np.pad(signs, ((1, 0), (1, 0))), np.pad(signs, ((0, 1), (0, 1)))
+        as_earlier[:, 0], as_later[:, -1] = np.append(1, 1 - truths), np.append(1 - truths, 1)
+
+        self._slices: list[list[_Slice]] = [[] for _ in self._layers]
         # Within a run of one column's values, no two hold together, so those cells are left out.
         runs = np.append(0, np.diff(prepared.column_of[chain.order[positions]]) != 0).cumsum()
-        for index, (position, truth) in enumerate(zip(positions, truths, strict=True)):
-            earlier = slice(1 + runs.searchsorted(runs[index]))
-            later = slice(1 + runs.searchsorted(runs[index], "right"), None)
-            rows = holds[:, 1 + index]
-            cells = (matches[rows, earlier].T * counts[rows]) @ matches[rows, later]
-            errors = np.where(
-                is_bin[earlier, None] | is_bin[1 + index] | is_bin[later], FOR_BINS, STANDARD_ERRORS
-            )
-            errors[1:, :-1][_interacts(cells, pairs[earlier, later])] = FOR_INTERACTIONS
-            tolerances = _tolerances(cells, pairs[earlier, later], errors.astype(np.float32))
-            self._slices[position].append(_Slice(truth, earlier, later, cells, tolerances))
+        for own, truth, run in zip(1 + indicator, truths, runs, strict=True):
+            start, stop = runs.searchsorted([run, run + 1])
+            earlier, later = as_earlier[: 1 + start, :own].copy(), as_later[stop:, own:].T.copy()
+            rows = matches[:, own] == truth
+            cells = earlier @ ((matches[rows, :own].T * counts[rows]) @ matches[rows, own + 1 :]) @ later
+            outer = earlier @ pairs[:own, own + 1 :] @ later
+            has_bin = is_bin[: 1 + start, None] | is_bin[1 + start] | is_bin[1 + stop :]
+            errors = np.where(has_bin, np.float32(FOR_BINS), np.float32(STANDARD_ERRORS))
+            errors[1:, :-1][_interacts(cells, outer)] = FOR_INTERACTIONS
+            tolerances = np.maximum(_tolerances(cells.clip(0), outer.clip(0), errors), ROUNDING * self.total)
+            self._slices[checked[own - 1]].append(_Slice(truth, earlier, later, cells, tolerances))
 
         self._next = [(chain.next[states].T - states.stop).clip(0) for states in self._layers]
         self._next[-1][:] = 0
@@ -150,42 +155,49 @@ class CrossTables:
 
     def discrepancy(self, probabilities: Floats) -> tuple[float, Floats]:
         """The loss for the cells that are out of tolerance, and its gradient by each move's probability."""
-        moves, width = list(self._by_position(probabilities)), self._compatible.shape[-1]
-        # `futures[i]` has the probability of each later value, after each move at position i.
-        futures, future = [], np.ones((1, width), np.float32)
-        for position in reversed(range(len(moves))):
-            futures.append(future[self._next[position]] * self._compatible[position])
-            future = moves[position][0] * futures[-1][0] + moves[position][1] * futures[-1][1]
-        futures.reverse()
+        layers = list(zip(self._by_position(probabilities), self._next, self._slices, strict=True))
+        # `futures` has the probability of each later indicator, after each move at each position.
+        futures, future = [], np.ones((1, 1), np.float32)
+        for move, following, slices in reversed(layers):
+            futures.append(future.take(following, axis=0))
+            future = np.einsum("ms,msk->sk", move[..., 0], futures[-1])
+            if slices:
+                future = np.hstack([move[1], future])
 
-        # `past` has the expected cases at each state with each earlier value. The forward pass also carries
-        # the gradient by the futures, and the backward pass after it carries the gradient by the pasts.
-        past, by_future = np.full((1, width), self.total, np.float32), np.zeros((1, width), np.float32)
+        # `past` has the expected cases at each state with each earlier indicator. The forward pass also
+        # carries the gradient by the futures, and the backward pass after it the gradient by the pasts.
+        past, by_future = np.full((1, 1), self.total, np.float32), np.zeros_like(future)
         loss, gradients, saved = 0.0, [], []
-        for position, (move, future) in enumerate(zip(moves, futures, strict=True)):
+        for (move, _, slices), gather in zip(layers, self._gather, strict=True):
+            future, by_own = futures.pop(), by_future[:, 0]
+            by_future = by_future[:, bool(slices) :]
             gradients.append(np.einsum("sk,msk->ms", by_future, future))
             taken, by_future, by_taken = move * past, move * by_future, []
-            for value, earlier, later, counts, tolerances in self._slices[position]:
-                before, after = taken[value, :, earlier], future[value, :, later]
-                cell_loss, by_cell = _huber((before.T @ after - counts) / tolerances)
-                by_cell /= tolerances
-                loss += cell_loss
-                by_future[value, :, later] += before @ by_cell
-                by_taken.append((value, earlier, after @ by_cell.T))
+            for value, earlier, later, counts, tolerances in slices:
+                expected = earlier @ (taken[value].T @ future[value]) @ later
+                cell_loss, by_cell = _huber((expected - counts) / tolerances)
+                if cell_loss:
+                    loss += cell_loss
+                    by_pair = earlier.T @ (by_cell / tolerances) @ later.T
+                    by_future[value] += taken[value] @ by_pair
+                    by_taken.append((value, future[value] @ by_pair.T))
             saved.append((past, by_taken))
-            past, by_future = (
-                self._gather[position] @ (each * self._compatible[position]).reshape(-1, width)
-                for each in (taken, by_future)
-            )
+            if slices:
+                gradients[-1][1] += by_own
+                taken = np.concatenate([taken, taken[..., :1]], axis=2)
+                taken[0, :, -1] = 0
+            past, by_future = (gather @ each.reshape(-1, each.shape[2]) for each in (taken, by_future))
 
-        by_past = np.zeros((1, width), np.float32)
-        for position in reversed(range(len(moves))):
+        by_past = np.zeros_like(past)
+        for (move, following, slices), gradient in zip(layers[::-1], gradients[::-1], strict=True):
             past, by_taken = saved.pop()
-            by_move = by_past[self._next[position]] * self._compatible[position]
-            for value, earlier, gradient in by_taken:
-                by_move[value, :, earlier] += gradient
-            gradients[position] += np.einsum("sk,msk->ms", past, by_move)
-            by_past = moves[position][0] * by_move[0] + moves[position][1] * by_move[1]
+            by_move = by_past[:, : past.shape[1]][following]
+            if slices:
+                by_move[1, :, 0] += by_past[following[1], -1]
+            for value, by_value in by_taken:
+                by_move[value] += by_value
+            gradient += np.einsum("sk,msk->ms", past, by_move)
+            by_past = np.einsum("ms,msk->sk", move[..., 0], by_move)
         return loss, _padded(np.concatenate(gradients, axis=1).T, len(probabilities))
 
     def _by_position(self, probabilities: Floats) -> Iterator[Singles]:

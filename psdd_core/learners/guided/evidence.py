@@ -1,7 +1,7 @@
 """The rows' answers to the sampler's three choices, each with a sentence that gives the evidence."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from random import Random
 
 import numpy as np
@@ -42,6 +42,7 @@ class Evidence:
         self._v, self._nodes = v, nodes
         self._primes, self._subs = (self._traffic.spans[child] for child in self._vtree.children[v])
         self._splits: dict[tuple[int, int], list[list[float]]] = {}
+        self._moves = cache(partial(self._forecaster.influence, targets=self._subs))
         self._influences: dict[tuple[int, int], tuple[float, str]] = {}
 
     def ordering(self, variables: tuple[int, ...]) -> MadeChoice:
@@ -119,9 +120,9 @@ class Evidence:
     def _influence(self, x: int, sub: int) -> tuple[float, str]:
         """How far x moves the sub's forecast, squared, and the name of the variable that it moves most."""
         if (x, sub) not in self._influences:
-            moves = self._forecaster.influence(self._traffic.spans[x].start, self._subs)
+            moves = self._moves(self._traffic.spans[x].start)
             if (is_fixed := self._traffic.fixed([sub], self._subs)) is not None:
-                moves *= ~is_fixed[0]
+                moves = moves * ~is_fixed[0]
             target = self._traffic.leaves[self._subs[moves.argmax()]]
             self._influences[x, sub] = float(moves.sum()), self._label(target)
         return self._influences[x, sub]

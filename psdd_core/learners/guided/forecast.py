@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_array
 from scipy.special import expit
 
 from psdd_core.learners.guided.regression import Regression, Singles
@@ -37,10 +38,10 @@ class Forecasts(NamedTuple):
 
     def merged(self, groups: Indices) -> Forecasts:
         """The mean forecast of each group of nodes. The groups are numbered from 0, and none is empty."""
-        cases, by_group = np.bincount(groups, self.cases).astype(float), groups.argsort(kind="stable")
-        weighted = self.values[by_group] * (self.cases / cases[groups])[by_group, None].astype(np.float32)
-        starts = groups[by_group].searchsorted(np.arange(len(cases)))
-        return Forecasts(self.position, cases, np.add.reduceat(weighted, starts))
+        cases = np.bincount(groups, self.cases).astype(float)
+        shares = (self.cases / cases[groups]).astype(np.float32)
+        averaging = csc_array((shares, groups, np.arange(len(groups) + 1)), (len(cases), len(groups)))
+        return Forecasts(self.position, cases, averaging @ self.values)
 
 
 class Forecaster:

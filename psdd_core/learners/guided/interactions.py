@@ -5,11 +5,14 @@ correlated there with the errors in predicting a later variable, then the produc
 Each such correlation is judged by a score test (Rao, 1948), which needs no new fit.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import chdtri
 
 from psdd_core.learners.guided.features import Features
 from psdd_core.learners.guided.regression import Singles
+from psdd_core.rows import Indices
 
 Product = tuple[int, ...]
 """The features that are multiplied, in increasing order."""
@@ -27,25 +30,20 @@ def find_products(
     features: Features,
     conditions: list[Product],
     inputs: Singles,
-    errors: Singles,
-    variances: Singles,
+    residuals: Callable[[Indices], tuple[Singles, Singles]],
     counts: Singles,
 ) -> list[Product]:
     """The most promising products of one of the `conditions` and one further feature.
 
-    The arrays have a line for each row. `inputs` has the centred features, `errors` has the errors in
-    predicting each feature, and `variances` has the variances of those errors.
+    The arrays have a line for each row. `inputs` has the centred features. `residuals` returns the errors in
+    predicting some features, and the variances of those errors, both multiplied by the rows' `counts`.
     """
     candidates = np.flatnonzero(features.may_interact)
     candidates = candidates[np.argsort(features.first[candidates], kind="stable")]
     most_rows = int(WORK / len(conditions) / len(candidates) ** 2)
     if most_rows < FEWEST_ROWS:
         return []
-    inputs, weights = inputs.take(candidates, axis=1), counts[:, None]
-    errors, variances = (
-        errors.take(candidates, axis=1) * weights,
-        variances.take(candidates, axis=1) * weights,
-    )
+    inputs, (errors, variances) = inputs.take(candidates, axis=1), residuals(candidates)
     first, last = features.first[candidates], features.last[candidates]
     columns = features.column[first]
     is_earlier = (last[:, None] < first) & (columns[:, None] != columns)

@@ -13,7 +13,7 @@ from scipy.special import logit
 from psdd_core.learners.guided.features import Features
 from psdd_core.learners.guided.interactions import Product, find_products
 from psdd_core.learners.guided.regression import Regression, Singles
-from psdd_core.learners.guided.statistics import PreparedRows
+from psdd_core.learners.guided.statistics import BLOCK_ROWS, PreparedRows
 from psdd_core.rows import Bools, Indices
 
 MOST_CELLS = 8_000_000
@@ -45,7 +45,7 @@ def logistic(
     newest: list[Product] = [(feature,) for feature in np.flatnonzero(fit.features.may_interact).tolist()]
     for steps in STEPS[1:]:
         if newest and time.time() < until:
-            newest = find_products(fit.features, newest, fit.inputs, *fit.residuals(), fit.counts)
+            newest = find_products(fit.features, newest, fit.inputs, fit.residuals, fit.counts)
             fit.add(newest)
         if newest or steps == STEPS[-1]:
             fit.descend(steps)
@@ -89,13 +89,19 @@ class _Fit:
         self._slopes = np.pad(self._slopes, ((0, len(products)), (0, 0)))
         self._products += products
 
-    def residuals(self) -> tuple[Singles, Singles]:
-        """For each row and feature, what was observed minus what was predicted, and the variance of that."""
-        chances = self._chances(self.inputs)
-        errors = (self._rows - chances) * self._open
-        # The predicted variance alone would be too small wherever the fit is overconfident.
-        variances = (chances * (1 - chances) * self._open + errors**2) / 2
-        return self.features.values(errors), self.features.variances(variances)
+    def residuals(self, wanted: Indices) -> tuple[Singles, Singles]:
+        """For each row and wanted feature, observed minus predicted cases, and the variance of that."""
+        features, slopes = self.features, self.features.spread(self._slopes)
+        errors, variances = np.empty((2, len(self._rows), len(wanted)), np.float32)
+        for start in range(0, len(self._rows), BLOCK_ROWS):
+            block = slice(start, start + BLOCK_ROWS)
+            chances, is_open = self._chances(self.inputs[block] @ slopes), self._open[block]
+            error, counts = (self._rows[block] - chances) * is_open, self.counts[block, None]
+            # The predicted variance alone would be too small wherever the fit is overconfident.
+            variance = (chances * (1 - chances) * is_open + error**2) / 2
+            errors[block] = features.values(error).take(wanted, axis=1) * counts
+            variances[block] = features.variances(variance).take(wanted, axis=1) * counts
+        return errors, variances
 
     def descend(self, steps: int) -> None:
         """Take gradient steps of decreasing size."""
@@ -106,7 +112,8 @@ class _Fit:
             if time.time() > self._until:
                 break
             inputs, rate = self.inputs[batch], RATE * (1.01 - (step + 1) / steps)
-            errors = (self._chances(inputs) - self._rows[batch]) * self._open[batch] * shares
+            chances = self._chances(features.spread(inputs @ slopes))
+            errors = (chances - self._rows[batch]) * self._open[batch] * shares
             gradient = inputs.T @ features.values(errors) + slopes * (RIDGE / self._total)
             direction, rates = for_slopes.step(gradient * allowed, rate)
             threshold = rates * pull / (1 + np.abs(slopes) * inverse_errors / KNEE)
@@ -144,10 +151,9 @@ class _Fit:
         share = np.full(1, 1 / BATCH, np.float32)
         return [(batch, share) for batch in self._rng.permutation(drawn).reshape(steps, BATCH)]
 
-    def _chances(self, inputs: Singles) -> Singles:
+    def _chances(self, shifts: Singles) -> Singles:
         """The logistic function is written with tanh, which NumPy computes several times faster."""
-        log_odds = self.features.spread(inputs @ self._slopes) + self._intercepts
-        chances: Singles = 0.5 + 0.5 * np.tanh(log_odds / 2)
+        chances: Singles = 0.5 + 0.5 * np.tanh((shifts + self._intercepts) / 2)
         return chances
 
     def result(self) -> Regression:

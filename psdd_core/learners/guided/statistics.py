@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import fit
-from psdd_core.learners.chow_liu import PairInformation, mutual_information, pair_counts
+from psdd_core.learners.chow_liu import PairInformation, mutual_information
 from psdd_core.learners.chow_liu import learn as learn_tree
 from psdd_core.learners.growth.starts import chow_liu_circuit, compile_tree
 from psdd_core.learners.task import Task
@@ -22,6 +22,8 @@ from psdd_core.rows import Cases, Floats, Indices, Rows
 
 KEPT_PAIRS = 1_200
 """Up to this many variables, the statistics of all pairs are computed once. Beyond, they are not stored."""
+BLOCK_ROWS = 1_024
+"""Long tables are processed in blocks of this many rows, which stay in the processor's cache."""
 
 
 class DistinctRows(NamedTuple):
@@ -168,8 +170,16 @@ class PreparedRows:
         return self._computed_pairs(np.arange(len(self.column_of)))
 
     def _computed_pairs(self, variables: Indices) -> PairStatistics:
-        counts = pair_counts(self.train.rows.take(variables, axis=1), self.train.counts)
-        ones, columns = counts[1, 1].diagonal(), self.column_of[variables]
+        # No cell is missing, so the cases in which both variables are true give the other three counts.
+        (rows, weights), both = self.train, np.zeros((len(variables),) * 2)
+        for start in range(0, len(rows), BLOCK_ROWS):
+            block = slice(start, start + BLOCK_ROWS)
+            scaled = rows[block].take(variables, axis=1) * np.sqrt(weights[block, None])
+            both += scaled.T @ scaled
+        ones, columns = both.diagonal(), self.column_of[variables]
+        second_only = ones - both
+        neither = self.train.total - ones[:, None] - second_only
+        counts = np.array([[neither, second_only], [second_only.T, both]], np.float32).clip(0)
         one_hot = (columns[:, None] == columns) & (np.bincount(self.column_of)[columns] > 1)
-        scatter = counts[1, 1] - np.outer(ones, ones / self.train.total) * ~one_hot
-        return PairStatistics(mutual_information(counts.astype(np.float32), 0.1), scatter)
+        scatter = both - np.outer(ones, ones / self.train.total) * ~one_hot
+        return PairStatistics(mutual_information(counts, 0.1), scatter)
