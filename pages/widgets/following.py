@@ -24,6 +24,8 @@ def _problem() -> Hashable:
 
 
 class _Condition(state.LinkedUnlessPrivate[str]):
+    """The condition on the followed world. It is dropped if it was entered on another table."""
+
     def _get(self) -> str:
         private = state.visit().private
         if self.name in private and private[self.name].table != state.workspace().table_key:

@@ -1,4 +1,4 @@
-"""The one player. It steps in the browser, and calls back only for actions and when stepping pauses."""
+"""Plays a walkthrough. The browser does the stepping, and reports only actions and pauses in the stepping."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Where worlds go in a circuit: how likely each node is to be reached, and the path of one world."""
+"""The probability that a drawn world reaches each node of a circuit, and the path of one given world."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -25,7 +25,10 @@ _WHOLE_VTREE = 12
 
 
 class Inspection:
-    """Its actions hold the Location to go to. They are named "open", or "up" if they lead to an ancestor."""
+    """The views, highlights and cards of one excerpt.
+
+    Each action holds the Location to go to. It is named "up" if it leads to an ancestor, and else "open".
+    """
 
     def __init__(self, labels: NodeLabels, excerpt: Excerpt, location: Location, facts: Facts) -> None:
         self.labels, self.excerpt, self.location, self.facts = labels, excerpt, location, facts

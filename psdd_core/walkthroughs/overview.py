@@ -23,7 +23,8 @@ def map_view(
     prefix: str = "",
     most: int = MOST_PIECES,
 ) -> View:
-    """
+    """The map of the whole circuit, in which each node is a piece that is sized by its probability.
+
     Args:
         circuit: The circuit.
         drawn: The nodes that other views draw, which always get a piece of their own.

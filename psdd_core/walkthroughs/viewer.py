@@ -40,7 +40,7 @@ _MOST_ON_A_PATH = 40
 
 
 class Viewer:
-    """A click on a weight sends an action named "weight", which holds the drawn element."""
+    """Draws one circuit from one location. A click on a weight sends the action "weight" with its element."""
 
     def __init__(
         self,

@@ -43,7 +43,7 @@ class View:
     width: float = 1.0
     """The view's width, relative to those beside it. 0 puts it in the narrow side column."""
     hint: str = ""
-    """What a click does. It follows the legend, except offline, where no page answers."""
+    """What a click does. It follows the legend, except in an offline file, where clicks do nothing."""
     actions: Sequence[Action] = ()
     """Buttons beside the title."""
     map: Overview | None = None
@@ -143,7 +143,7 @@ class Frame:
 
 @dataclass(frozen=True)
 class Walkthrough:
-    """With a single frame, the player is just a viewer that pans and zooms."""
+    """Some views, and the frames that step through them. With one frame, the player only pans and zooms."""
 
     title: str
     views: Mapping[str, View]

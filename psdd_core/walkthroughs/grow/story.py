@@ -101,8 +101,7 @@ def watch(
 ) -> Growth:
     """Run the first `steps` operations of a learner, and record them.
 
-    The user's `moves` replace the learner's own at their steps. With `start`, LearnPSDD grows that
-    circuit.
+    The user's `moves` replace the learner's own at their steps. LearnPSDD grows `start`, if it is given.
     """
     data = GrowthRows(replace(task, progress=progress))
     search = FlowSearch(data) if method == "strudel" else ScoreSearch(data, start)

@@ -54,7 +54,7 @@ class NodeNames:
         return f"[{self.node(prime)}, {self.node(sub)}] of {self.node(element.node)}"
 
     def operation(self, operation: Split | Clone) -> str:
-        """Without its verb."""
+        """What the operation acts on, in words that can follow "split" or "clone"."""
         if isinstance(operation, Split):
             return f"{self.element(operation.element)} on {self.variables[operation.variable]}"
         return f"{self.node(operation.node)} for {' and '.join(map(self.element, operation.elements))}"
@@ -83,7 +83,7 @@ def readable_part(circuit: Circuit, top: int | None = None, skip: int = 0) -> Pa
 
 
 def part_around(snapshot: Snapshot, element: GrowingElement) -> Part:
-    """The top of the circuit if that shows `element`, and otherwise its own node."""
+    """The top of the circuit if that shows `element`, and otherwise the part under the element's node."""
     circuit, node, number = snapshot.circuit, snapshot.nodes[element.node], snapshot.elements[element]
     tries = (None, 0), (node, 0), (node, number - circuit.elements(node).start)
     parts = (readable_part(circuit, top, skip) for top, skip in tries)
@@ -116,7 +116,10 @@ def changed_part(
 
 
 def curve(points: Sequence[CurvePoint], kept: int | None = None) -> View:
-    """Point i has the id `point{i}`. It is small, unless one point is ringed as `kept`."""
+    """The log-likelihoods against the circuit's size. Point i has the id `point{i}`.
+
+    The plot is small and goes in the side column, unless a point is ringed as the one that is `kept`.
+    """
     sizes, likelihoods = np.array(points)[:, 0], np.array(points)[:, 1:]
     low, high = likelihoods.min(), likelihoods.max()
     height = 110 if kept is None else 190

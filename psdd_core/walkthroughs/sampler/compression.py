@@ -19,7 +19,7 @@ def pascal_view(step: steps.Compressed) -> View:
 
 
 def compression_card(names: FormulaNames, step: steps.Compressed, first: steps.Ordered, frame: int) -> Card:
-    """Its action overrides the choice that the frame with the number `frame` shows."""
+    """The card in which the user ticks the primes to compress, to override the choice in this `frame`."""
     primes = [names.prime(branch.prime, first.ordering, 60) for branch in step.group]
     if len(primes) > 2:
         primes = [f"{number}: {prime}" for number, prime in enumerate(primes, 1)]

@@ -24,7 +24,10 @@ LEGEND = "Each path is a prime. A dotted variable is skipped, and a pale element
 
 
 class PrimeTree:
-    """Every id starts with `key`. A branch past the limit is not drawn, and an ancestor stands in."""
+    """The drawing of one partition's tree, and a frame for each step. Every id starts with `key`.
+
+    At most _MOST_NODES nodes are drawn. A step on a later branch highlights its nearest drawn ancestor.
+    """
 
     def __init__(self, window: Window, number: int, made: Sequence[SamplerStep]) -> None:
         assert isinstance(made[0], steps.Ordered)

@@ -1,4 +1,4 @@
-"""The part of a sampled circuit whose steps are told, and what the run knows about its nodes."""
+"""The part of a sampled circuit that is *told*, which means that the walkthrough shows its steps."""
 
 import math
 from collections.abc import Sequence
@@ -33,7 +33,11 @@ _ROOT_NAME = "the formula φ"
 
 
 class Window:
-    """Nodes have the numbers of the drawn circuit, which are the run's own without `column_leaves`."""
+    """The told nodes under one location, with their formulas and steps from the run.
+
+    Nodes are numbered as in the drawn circuit. That is the run's own circuit, unless `column_leaves` draws
+    the nodes of a many-valued column as one leaf.
+    """
 
     def __init__(self, run: Run, location: Location, column_leaves: bool = False) -> None:
         self.run, self.names, self.picture = run, FormulaNames(run), picture_for(run.formula)
@@ -78,7 +82,7 @@ class Window:
         return self.names.formula(self._formulas[self.drawn.source[number]], length)
 
     def drawing(self, weighted: Circuit | None = None) -> str:
-        """All that is told, with space for badges."""
+        """An SVG of the told nodes, with space for badges. It shows the weights of `weighted`, if given."""
         labels = self.labels.contents(self.part)
         return svg(
             circuit_graph(weighted or self.circuit, self.part, captions=labels, weights=bool(weighted))
@@ -128,7 +132,7 @@ class Window:
         return path_counts(self.run.circuit)
 
     def _model_shares(self, nodes: Sequence[int]) -> list[Chances]:
-        """Before fitting, a picture counts models. If that is too hard, uniform weights stand in."""
+        """Each variable's share of each node's models, for pictures. If too costly, use uniform weights."""
         run, vnode = self.run, self.run.circuit.vnode
         found = [formula_chances(run.bdds, self._formulas[n], run.vtree.scope(vnode[n])) for n in nodes]
         counted = [chances for chances in found if chances]

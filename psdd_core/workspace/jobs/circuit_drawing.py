@@ -30,7 +30,7 @@ from psdd_core.workspace.jobs.run_inputs import RunInputs
 from psdd_core.workspace.resolved import Resolved
 
 IN_DOT = 390
-"""The most elements in a DOT file, which is there to be laid out in other ways."""
+"""The most elements in a DOT file. It exceeds what a drawing shows, as users lay the file out themselves."""
 
 
 @dataclass(frozen=True)
