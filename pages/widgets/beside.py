@@ -61,8 +61,8 @@ def beside_view(resolved: Resolved, kept: Workspace) -> None:
         )
         product = Card("Their product", drawn[2].figure, facts=drawn[2].facts, buttons=[button])
     card_grid([*cards, product], "circuits", "two-circuits")
-    options = {"format_func": SHOWN.get, "required": True, "label_visibility": "collapsed"}
-    chart.widget(st.segmented_control, "Show", SHOWN, **options)
+    switch = partial(st.segmented_control, format_func=SHOWN.get, required=True, label_visibility="collapsed")
+    chart.widget(switch, "Show", SHOWN)
     details = work.run(side_by_side, two.kept, two.now, two.held_out, picture, chart.value, two.note)
     player(details, "side-by-side", height=520)
 

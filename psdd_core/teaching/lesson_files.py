@@ -89,7 +89,7 @@ def read_lesson(content: bytes, name: str) -> Lesson:
 
 def write_lesson(lesson: Lesson, with_tables: bool) -> str:
     """The text of the lesson's file. Tables, and the evidence on them, are included only if `with_tables`."""
-    tables: list[dict[str, str]] = []
+    tables: list[dict[str, Any]] = []
     pages = [_page(moment, tables if with_tables else None) for moment in lesson.moments]
     file = tomli_w.dumps(_filled({"title": lesson.title, "exercise": lesson.exercise}, keep="title"))
     # tomli_w would put short pages on one line each, which is harder to edit.
@@ -109,8 +109,8 @@ def _moment(page: dict[str, Any], common: Setup, tables: list[dict[str, str]]) -
         only_my_words=page.get("only_my_words", False),
     )
     if "link" in page:
-        if extra := [key for key in ("setup", "controls", "solution") if key in page]:
-            raise PsddError(f"A page with a link cannot have {listed(extra)}.")
+        if unwanted := [key for key in ("setup", "controls", "solution") if key in page]:
+            raise PsddError(f"A page with a link cannot have {listed(unwanted)}.")
         return replace(moment, link=_link(page, tables))
     if extra := [key for key in _TABLE_KEYS if key in page]:
         raise PsddError(f"Only a page with a link can have a {extra[0]}.")

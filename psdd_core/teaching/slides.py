@@ -7,7 +7,7 @@ walkthroughs.
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import fromstring, tostring
 
 import plotly.graph_objects as go
@@ -27,7 +27,7 @@ from psdd_core.walkthroughs.query.bars_figure import bars_figure
 from psdd_core.walkthroughs.query.why import BarList
 from psdd_core.walkthroughs.walkthrough import Action, Card, Frame, Table, View, Walkthrough
 
-Exhibit = tuple[Walkthrough, int] | Answers | BarList | Table | go.Figure | Figure
+Exhibit: TypeAlias = tuple[Walkthrough, int] | Answers | BarList | Table | go.Figure | Figure
 """What a page can show in a talk. A walkthrough comes with the step that the page is at."""
 
 

@@ -106,7 +106,7 @@ def _sum_frame(elements: Sequence[Element], values: Sequence[float], event: Expr
     def of_leaf(leaf: Leaf) -> float:
         return sum(leaf.chances[value] for value in allowed[leaf.variable])
 
-    terms, listed = [element.value(of_leaf) for element in elements], [values[at] for at in fits]
+    terms, listed = [element.value(of_leaf) for element in elements], [values[int(at)] for at in fits]
     text = (
         f"One pass gives Pr({notation.text(event)}) = {_sum_text(terms)}. "
         f"Adding up the worlds gives {_sum_text(listed)}. {_verdict(sum(terms), sum(listed))}"

@@ -6,12 +6,13 @@ from psdd_core.circuit.circuit import BERNOULLI, Circuit
 from psdd_core.rows import Cases
 from psdd_core.walkthroughs.query.weights import weight_card
 from psdd_core.walkthroughs.sampler.window import Window
-from psdd_core.walkthroughs.walkthrough import Frame, View, Walkthrough
+from psdd_core.walkthroughs.walkthrough import Card, Frame, View, Walkthrough
 
 
 def weight_by_weight(window: Window, circuit: Circuit, cases: Cases) -> Walkthrough:
     """A frame for each weight, from the top down. The frames are named "weight 1", "weight 2" and so on."""
-    frames, details = [Frame("Step forward to read the weights in turn, or click one.")], {}
+    frames = [Frame("Step forward to read the weights in turn, or click one.")]
+    details: dict[str, Card] = {}
     for edge, ids in _weights(window, circuit):
         card = weight_card(circuit, edge, cases)
         frames.append(Frame(" ".join(map(str, card.blocks)), focus=ids, name=f"weight {len(frames)}"))
