@@ -122,9 +122,9 @@ def test_the_gradient_of_calibration_matches_finite_differences():
     _, _, prepared, fitted = narrow_chain(1)
     tables = calibration.CrossTables(fitted.chain, prepared)
     probabilities = fitted.probabilities.final
-    step = 1e-3 * np.random.default_rng(0).normal(size=probabilities.shape) * probabilities
+    step = 3e-4 * np.random.default_rng(0).normal(size=probabilities.shape) * probabilities
     (above, _), (below, _) = (tables.discrepancy(probabilities + sign * step) for sign in (1, -1))
-    assert (tables.discrepancy(probabilities)[1] * step).sum() == pytest.approx((above - below) / 2, rel=0.02)
+    assert (tables.discrepancy(probabilities)[1] * step).sum() == pytest.approx((above - below) / 2, rel=0.01)
 
 
 def test_a_pickled_guide_gives_the_very_circuit_that_learn_gives():
