@@ -140,7 +140,7 @@ class Cases:
             return self.take(rng.choice(len(self.rows), limit, replace=False))
         drawn = rng.multinomial(limit, self.counts / self.total)
         # Small fractional weights must not add up to more cases than there were.
-        return replace(self, counts=drawn * min(1.0, self.total / limit)).occurring()
+        return replace(self, counts=drawn.astype(float) * min(1.0, self.total / limit)).occurring()
 
 
 def split(rows: _Array, share: float = 0.2, seed: int = 0) -> tuple[_Array, _Array]:
@@ -179,7 +179,7 @@ def split_cases(
         drawn = rng.multivariate_hypergeometric(cases.astype(np.int64), _held_out(int(cases.sum()), share))
     else:
         drawn = rng.binomial(cases.astype(np.int64), share)
-    held_counts = drawn[:rows] + drawn[rows:] * fraction
+    held_counts = np.asarray(drawn[:rows] + drawn[rows:] * fraction, float)
     train_counts = counts - held_counts
     train, held = np.flatnonzero(train_counts), np.flatnonzero(held_counts)
     return (train, train_counts[train]), (held, held_counts[held])

@@ -32,10 +32,11 @@ class _Axis:
     def __init__(self, layout: Any, values: Sequence[Any], length: float, is_vertical: bool) -> None:
         self.layout, self.length = layout, length
         self.categories = list(dict.fromkeys(value for value in values if isinstance(value, str)))
-        numbers = [self._number(value) for value in values if value is not None] or [0.0]
+        numbers: list[float] = [self._number(value) for value in values if value is not None] or [0.0]
         low, high = min(numbers), max(numbers)
         margin = 0.5 if self.categories or layout.tickvals else 0.05 * (high - low) or 0.5
-        self.low, self.high = layout.range or (low - margin, high + margin)
+        bounds: tuple[float, float] = layout.range or (low - margin, high + margin)
+        self.low, self.high = bounds
         self.runs_back = is_vertical != (layout.autorange == "reversed")
 
     def _number(self, value: Any) -> float:

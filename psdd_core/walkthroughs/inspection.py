@@ -112,7 +112,7 @@ class Inspection:
         if pictured and (elements or node in labels.drawn.leaves):
             if labels.fitted:
                 blocks.append("Probabilities among the worlds that pass through this node:")
-            blocks.append(Worlds([(picture_svg(labels.picture, *labels.chances([node]), large=True), "")]))
+            blocks.append(Worlds([(picture_svg(labels.picture, labels.chances([node])[0], large=True), "")]))
         return Card(f"Decision node with {counted(len(elements), 'element')}" if elements else "Leaf", blocks)
 
 
