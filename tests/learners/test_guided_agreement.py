@@ -187,3 +187,18 @@ def test_on_the_titanic_it_sees_women_in_second_class_and_boys(shared, seed):
     assert survival("sex = female") == pytest.approx(0.725, abs=0.03)
     assert survival("sex = female & pclass = 2") > 0.85
     assert survival("sex = male & age < 14") > 0.45
+
+
+def test_a_chain_draws_missing_cells_with_their_conditional_probabilities():
+    cells, sizes, _, fitted = narrow_chain(0)
+    every = one_hot(np.array(list(product(*map(range, sizes)))), sizes)[1]
+    joint = np.exp(fitted.validated().circuit.log_likelihoods(every))
+    rng = np.random.default_rng(0)
+    for row in one_hot(cells, sizes)[1][:5]:
+        known = rng.random(len(row)) < 0.3
+        expected = joint * (every == row)[:, known].all(axis=1)
+        rows = np.tile(np.where(known, row, MISSING), (4000, 1)).astype(np.int8)
+        drawn = fitted.chain.drawn(fitted.probabilities.final, rows, rng)
+        counts = (drawn[:, None] == every).all(axis=2).sum(axis=0)
+        assert counts[expected > 0].sum() == len(rows)
+        assert counts / len(rows) == pytest.approx(expected / expected.sum(), abs=0.025)

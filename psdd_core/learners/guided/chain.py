@@ -15,11 +15,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from psdd_core.circuit.circuit import Circuit
-from psdd_core.rows import Floats, Rows
+from psdd_core.rows import MISSING, Floats, Rows
 from psdd_core.sampling.run import Run
 
 Moves = NDArray[np.int32]
 """For each position in the chain's order, each row's move, numbered as 2 × state + value."""
+DRAWN_CELLS = 4_000_000
+"""Missing cells are drawn for a block of rows at a time, with about this many states times rows."""
 
 
 class Chain:
@@ -78,6 +80,30 @@ class Chain:
             start, stop = 2 * states.start, 2 * states.stop
             counts[start:stop] = np.bincount(taken - start, cases, stop - start)
         return counts.reshape(-1, 2)
+
+    def drawn(self, probabilities: Floats, rows: Rows, rng: np.random.Generator) -> Rows:
+        """Fill each row's missing cells with a draw, given its other cells. The rows must be possible."""
+        with np.errstate(divide="ignore"):
+            logs = np.log(probabilities).astype(np.float32)
+        worlds, block = rows.T[self.order], 1 + DRAWN_CELLS // len(logs)
+        for start in range(0, len(rows), block):
+            cells = worlds[:, start : start + block]
+            # For each state and row, the log probability of the row's remaining cells.
+            futures = np.zeros((len(logs), cells.shape[1]), np.float32)
+            for states, values in zip(self.layers[::-1], cells[::-1], strict=True):
+                moves, missing = futures[self.next[states].T], np.flatnonzero(values == MISSING)
+                moves += logs[states].T[..., None]
+                moves += np.where(values == [[1], [0]], -np.inf, 0).astype(np.float32)[:, None]
+                np.maximum(moves[0], moves[1], out=futures[states])
+                futures[states, missing] = np.logaddexp(*moves.take(missing, axis=2))
+            state, futures[0] = np.zeros(cells.shape[1], np.intp), 0
+            for values in cells:
+                here = state[missing := np.flatnonzero(values == MISSING)]
+                scores = logs[here] + futures[self.next[here], missing[:, None]]
+                values[missing] = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
+                state = self.next[state, values]
+        drawn: Rows = worlds[self.order.argsort()].T
+        return drawn
 
     def matrix(self, moves: Moves) -> csr_array:
         """A matrix of rows by moves, with a 1 where a row takes a move."""

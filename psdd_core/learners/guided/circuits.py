@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from psdd_core.circuit.circuit import Circuit
+from psdd_core.circuit.descent import drawn_paths
 from psdd_core.circuit.fitting import fit
 from psdd_core.learners.guided.blurring import blurred
 from psdd_core.learners.guided.chain import Chain, Moves, is_chain
@@ -18,7 +19,7 @@ from psdd_core.learners.guided.recipes import Recipe
 from psdd_core.learners.guided.regression import Regression
 from psdd_core.learners.guided.smoothing import Smoothed, smoothed
 from psdd_core.learners.guided.statistics import PreparedRows
-from psdd_core.rows import Floats
+from psdd_core.rows import Floats, Rows
 from psdd_core.sampling.run import Run
 from psdd_core.sampling.sampler import sample
 from psdd_core.sampling.settings import MAX_ELEMENTS, Settings
@@ -72,6 +73,12 @@ class GuidedRun:
     def validated(self) -> Validated:
         fitted = self.fitted_chain
         return fitted.validated() if fitted else fitted_by_counting(self.run.circuit, self.prepared)
+
+    def drawn(self, rows: Rows, rng: np.random.Generator) -> Rows:
+        """Draw the rows' missing cells from the fitted circuit. A chain does that several times faster."""
+        if fitted := self.fitted_chain:
+            return fitted.chain.drawn(fitted.probabilities.final, rows, rng)
+        return drawn_paths(self.validated().circuit, rows, rng)
 
 
 def guided_run(

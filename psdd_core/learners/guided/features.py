@@ -75,11 +75,11 @@ class Features:
         count = len(self.column)
         return features[:, :count] + features[:, count:] @ self.sums.T if self.sums.size else features
 
-    def open_cells(self, rows: Singles) -> Singles:
-        """1 for each cell that the earlier cells of its one-hot column do not already determine, else 0."""
-        is_open = np.ones_like(rows)
+    def open_cells(self, rows: Singles) -> NDArray[np.bool_]:
+        """The cells that the earlier cells of their one-hot column do not already determine."""
+        is_open = np.ones(rows.shape[::-1], bool)
         for column in np.flatnonzero(np.bincount(self.column) > 1):
             positions = np.flatnonzero(self.column == column)
-            is_open[:, positions] = np.arange(len(positions)) <= rows[:, positions].argmax(axis=1)[:, None]
-            is_open[:, positions[-1]] = 0
-        return is_open
+            is_open[positions] = np.arange(len(positions))[:, None] <= rows.take(positions, 1).argmax(axis=1)
+            is_open[positions[-1]] = False
+        return np.ascontiguousarray(is_open.T)

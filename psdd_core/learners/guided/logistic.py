@@ -107,7 +107,7 @@ class _Fit:
         """Take gradient steps of decreasing size."""
         features, slopes = self.features, self._slopes
         allowed, (pull, inverse_errors) = self._allowed_slopes(), self._penalty_terms()
-        for_slopes, for_intercepts = _Adam(), _Adam()
+        for_slopes, for_intercepts = _Adam(slopes), _Adam(self._intercepts)
         for step, (batch, shares) in enumerate(self._batches(steps)):
             if time.time() > self._until:
                 break
@@ -180,13 +180,15 @@ class _Fit:
 class _Adam:
     """Running means of a gradient and of its square."""
 
-    def __init__(self) -> None:
-        self._mean = self._square = np.zeros(1, np.float32)
+    def __init__(self, parameters: Singles) -> None:
+        self._mean, self._square = np.zeros_like(parameters), np.zeros_like(parameters)
         self._steps = 0
 
     def step(self, gradient: Singles, rate: float) -> tuple[Singles, Singles]:
         """The direction to descend against, and each parameter's own step size."""
         self._steps += 1
-        self._mean = 0.8 * self._mean + 0.2 * gradient
-        self._square = 0.98 * self._square + 0.02 * gradient * gradient
+        self._mean *= 0.8
+        self._mean += 0.2 * gradient
+        self._square *= 0.98
+        self._square += 0.02 * gradient * gradient
         return self._mean, rate * (1 - 0.98**self._steps) ** 0.5 / (np.sqrt(self._square) + 1e-7)

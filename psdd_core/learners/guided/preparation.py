@@ -1,12 +1,13 @@
 """Turn a task's rows, which may break the formula or have missing cells, into rows that can guide."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from math import ceil, log
 
 import numpy as np
 
-from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.descent import drawn_paths
 from psdd_core.circuit.fitting import fit
 from psdd_core.learners.guided.circuits import guided_run
@@ -24,6 +25,9 @@ MOST_REDRAWS = 6
 FEW_ROWS, MANY_ROWS = 2_000, 10_000
 """Missing cells are redrawn in few rows first, and then in more and more rows while time allows."""
 
+Filler = Callable[[Rows, np.random.Generator], Rows]
+"""Draws each row's missing cells from some circuit, given the row's other cells."""
+
 
 def prepare(task: Task, deadline: Deadline) -> PreparedRows:
     """Drop the rows that break the formula, set validation rows aside, and draw the missing cells."""
@@ -40,19 +44,17 @@ def prepare(task: Task, deadline: Deadline) -> PreparedRows:
     # A small table is cheap to learn well, and each of its rows matters more.
     is_small = len(train.rows) <= FEW_ROWS and train.rows.size <= SMALL_CELLS
 
-    def completed(circuit: Circuit, most_rows: int) -> PreparedRows:
+    def completed(fill: Filler, most_rows: int) -> PreparedRows:
         draws = DRAWS if is_small else 1
-        parts = [
-            _with_drawn_cells(each.at_most(most_rows, rng), circuit, draws, rng) for each in (train, valid)
-        ]
+        parts = [_with_drawn_cells(each.at_most(most_rows, rng), fill, draws, rng) for each in (train, valid)]
         return PreparedRows.of(task.formula, parts[0], parts[1], refit, rng)
 
-    def learned_from(prepared: PreparedRows, thorough: bool) -> Circuit:
+    def learned_from(prepared: PreparedRows, thorough: bool) -> Filler:
         deadline.report("Filling in missing cells")
         until, recipe = time.time() + deadline.left / 2, Recipe.quick(prepared)
         if thorough:
             recipe = replace(recipe.thorough(prepared), width=64)
-        return guided_run(replace(prepared, refit=False), recipe, rng, until).validated().circuit
+        return guided_run(replace(prepared, refit=False), recipe, rng, until).drawn
 
     def is_late(share: float = 0.15) -> bool:
         return deadline.spent > share * deadline.seconds
@@ -61,22 +63,26 @@ def prepare(task: Task, deadline: Deadline) -> PreparedRows:
     # from a circuit that was learned from the previous draw.
     first = train.at_most(FEW_ROWS // 2, rng)
     circuit = fit(compile_circuit(task.formula), first.rows, weights=first.counts, out_of_time=is_late)
+    fill: Filler = partial(drawn_paths, circuit)
     for remaining in reversed(range(_redraws(first) + is_small)):
         if not is_late():
-            circuit = learned_from(completed(circuit, FEW_ROWS), thorough=is_small and remaining < 2)
+            fill = learned_from(completed(fill, FEW_ROWS), thorough=is_small and remaining < 2)
     most_rows = MANY_ROWS
     while not is_small and most_rows < len(train.rows) + MANY_ROWS and not is_late(0.3):
-        circuit = learned_from(completed(circuit, most_rows), thorough=False)
+        fill = learned_from(completed(fill, most_rows), thorough=False)
         most_rows *= 5
-    return completed(circuit, most_rows)
+        # If few cells are missing, a further round would hardly change the draws.
+        if most_rows >= len(train.rows) and _redraws(first) <= 1:
+            break
+    return completed(fill, most_rows)
 
 
-def _with_drawn_cells(cases: Cases, circuit: Circuit, draws: int, rng: np.random.Generator) -> Cases:
-    """Draw each case's missing cells from the circuit, given its other cells. The `draws` share its count."""
+def _with_drawn_cells(cases: Cases, fill: Filler, draws: int, rng: np.random.Generator) -> Cases:
+    """Draw each case's missing cells several times. The `draws` share the case's count."""
     cases = Cases(cases.rows, draws * cases.weights).divided(cases.rows.min(axis=1) == MISSING, FEW_ROWS)
     rows = cases.rows.copy()
     incomplete = rows.min(axis=1) == MISSING
-    rows[incomplete] = drawn_paths(circuit, rows[incomplete], rng)
+    rows[incomplete] = fill(rows[incomplete], rng)
     return Cases(rows, cases.weights / draws)
 
 
