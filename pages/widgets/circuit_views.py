@@ -95,8 +95,8 @@ def finished_view(resolved: Resolved) -> None:
         with st.popover("Download", icon=":material/download:"):
             st.caption("The whole circuit. Keep its files together:")
             model_downloads(resolved, "explore")
-            dot_help = "The top of the circuit, for Graphviz. For a picture, use the player's … menu."
-            download("DOT", "circuit.dot", partial(work.run, drawing.dot), help=dot_help)
+            st.caption("The top of the circuit, for Graphviz. For a picture, use the player's … menu.")
+            download("DOT", "circuit.dot", partial(work.run, drawing.dot))
     rows = table_cases(resolved)
     walkthrough = work.run(drawing.walkthrough, rows)
     if (element := _clicked_weight.value) is not None and f"w{element}" in walkthrough.clicks:

@@ -7,7 +7,7 @@ def test_explore_in_firefox(server, tmp_path):
     with firefox(tmp_path) as tab:
         tab.visit(server)
         assert tab.box(".player")["bottom"] <= 768
-        assert tab.box(".player svg text", "¬B")["height"] >= 11
+        assert tab.box(".player svg text", "¬Rain")["height"] >= 11
 
         tab.click("textarea")
         tab.evaluate("document.activeElement.select()")
@@ -26,6 +26,8 @@ def test_explore_in_firefox(server, tmp_path):
         tab.visit(tab.evaluate("location.href"))
         assert tab.text(".player .sentence") == step
 
+        tab.click("[role=radio]", "Finished circuit")
+        tab.text(".player .sentence", "checked")
         tab.click("button", "Circuit:")
         tab.click("button", "circuit.psdd")
         saved = tmp_path / "circuit.psdd"

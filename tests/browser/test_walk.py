@@ -1,17 +1,20 @@
 """After any action, nothing else has changed, and the screen, the link and the download agree.
 
-For a longer walk: PSDD_WALK=seed,actions pytest tests/browser/test_walk.py
+For other walks, list a seed and a number of actions for each:
+PSDD_WALK="1,40 2,40" pytest tests/browser/test_walk.py
 """
 
 import os
 import re
+
+import pytest
 
 from psdd_core.files.models import read_model
 from tests.browser.driver import QUICK
 from tests.browser.linked import BOXES, as_linked, boxes, link_fields, page_of, plain
 from tests.browser.walk import MODEL, TABLE, Walker
 
-SEED, ACTIONS = map(int, os.environ.get("PSDD_WALK", "0,5").split(","))
+WALKS = [tuple(map(int, walk.split(","))) for walk in os.environ.get("PSDD_WALK", "0,5").split()]
 PARTS = (
     ".st-key-formula-echo",
     ".player .counter",
@@ -49,10 +52,11 @@ def saved_circuit(app):
     return saved
 
 
-def test_a_random_walk(new_app):
+@pytest.mark.parametrize(("seed", "actions"), WALKS)
+def test_a_random_walk(new_app, seed, actions):
     app, stranger = new_app().open(**QUICK), new_app()
-    walker = Walker(app, SEED)
-    for _ in range(ACTIONS):
+    walker = Walker(app, seed)
+    for _ in range(actions):
         before = link_fields(app)
         typed, free = walker.act()
         fields, story = link_fields(app), f"{walker.log} from {before} to {app.page.url}"
