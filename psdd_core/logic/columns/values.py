@@ -99,7 +99,7 @@ def places_within(column: Column, relation: str, number: float) -> set[int]:
         raise PsddError(
             f"{asked} cuts through a bin, so the model cannot tell. It can answer for "
             f"{' and '.join(near)}. To add this cut point, put the line {asked} -> true in the formula, or "
-            "set the column's cut points, and learn again."
+            "set the column's cut points (under Data, or with --cuts), and learn again."
         )
     return set(range(place + 1) if relation in "<≤" else range(place + 1, len(column.values)))
 
