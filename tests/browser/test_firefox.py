@@ -20,14 +20,14 @@ def test_explore_in_firefox(server, tmp_path):
         assert not tab.text(".player .counter").startswith("1 ")
 
         tab.click("[role=radio]", "Finished circuit")
-        tab.text(".player .sentence", "checked")
+        tab.text(".player .sentence", "Checks:")
         tab.evaluate("history.back()")
         tab.text(".player .sentence", step)
         tab.visit(tab.evaluate("location.href"))
         assert tab.text(".player .sentence") == step
 
         tab.click("[role=radio]", "Finished circuit")
-        tab.text(".player .sentence", "checked")
+        tab.text(".player .sentence", "Checks:")
         tab.click("button", "Circuit:")
         tab.click("button", "circuit.psdd")
         saved = tmp_path / "circuit.psdd"

@@ -81,6 +81,6 @@ def test_a_random_walk(new_app, seed, actions):
         assert saved == saved_circuit(stranger), story
         assert link_fields(app) == fields, story
         assert not (found := differences(shown, screen(app))), f"{found}\n{story}"
-        drawn = re.match(r"([\d,]+) elements?, checked", "".join(shown[".player .sentence"]))
+        drawn = re.match(r"The circuit has ([\d,]+) elements?\. Checks", "".join(shown[".player .sentence"]))
         if isinstance(saved, bytes) and drawn and "in-hand" not in fields:
             assert f"{read_model({'circuit.psdd': saved}).size:,}" == drawn[1], story

@@ -290,7 +290,7 @@ class Walker:
             self.app.goto("Query")
         if not self.app.field("Given").count() or self.app.field("Given").is_disabled():
             return {}, set()
-        if (bars := self.page.locator(".answers .pane button")).count():
+        if (bars := self.page.locator('.answers .pane button:not([aria-disabled="true"])')).count():
             bar = self.rng.choice(bars.all()[:4])
             for _ in range(2):
                 bar.click()
