@@ -47,7 +47,7 @@ def network_rows(columns: int, rows: int, rng: np.random.Generator) -> pd.DataFr
     """Rows of a random network. Each column has two to four values and up to three parents."""
     sizes, cells = rng.integers(2, 5, columns), np.zeros((rows, columns), int)
     for child in range(columns):
-        parents = rng.choice(child, min(child, rng.integers(1, 4)), replace=False)
+        parents = rng.choice(child, min(child, int(rng.integers(1, 4))), replace=False)
         table = rng.dirichlet(np.full(sizes[child], 0.6), tuple(sizes[parents]))
         cumulative = table[tuple(cells[:, parents].T)].cumsum(axis=-1)
         cells[:, child] = (rng.random((rows, 1)) > cumulative[..., :-1]).sum(axis=1)

@@ -1,8 +1,11 @@
 """Every command as a new process, start-up included, on a small and a very large input.
 
-python -m benchmarks.commands FOLDER
+python -m benchmarks.commands [FOLDER] [--small]
+
+FOLDER holds tables/adult.train.csv, which is left out without it. --small keeps to each first column.
 """
 
+import argparse
 import shlex
 import subprocess
 import sys
@@ -68,12 +71,16 @@ def show(commands: list[str], columns: dict[str, list[str]]) -> None:
 
 
 def main() -> None:
-    show(COMMANDS, {f"{rows:,} rows × {columns:,}": column(rows, columns) for rows, columns in SIZES})
-    adult = Path(sys.argv[1], "tables", "adult.train.csv").read_bytes().splitlines()
-    show(
-        TABLE_COMMANDS,
-        {"3,000 rows of adult": table_column(adult[:3_001]), "All 32,561": table_column(adult)},
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--small", action="store_true")
+    given = parser.parse_args()
+    sizes = SIZES[:1] if given.small else SIZES
+    show(COMMANDS, {f"{rows:,} rows × {columns:,}": column(rows, columns) for rows, columns in sizes})
+    if given.folder:
+        adult = (given.folder / "tables" / "adult.train.csv").read_bytes().splitlines()
+        times = {"3,000 rows of adult": table_column(adult[:3_001])}
+        show(TABLE_COMMANDS, times if given.small else times | {"All 32,561": table_column(adult)})
 
 
 if __name__ == "__main__":

@@ -13,18 +13,17 @@ import time
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
-from statistics import median
 
 import numpy as np
-from playwright.sync_api import FilePayload, Page, sync_playwright
+from playwright.sync_api import Page
 
 import psdd_core as psdd
-from benchmarks.server import find_chromium, serving
+from benchmarks.server import serving
+from benchmarks.timing import Measure, chromium, new_visitor, open_model, report
 from psdd_core.circuit.circuit import Circuit
 from psdd_core.circuit.fitting import estimate
 from psdd_core.circuit.mixture import Mixture, Psdd
 from psdd_core.examples.catalogue import EXAMPLES
-from psdd_core.files.models import model_files
 
 CLICKS, QUESTIONS = 12, 7
 
@@ -57,13 +56,9 @@ def sampled(elements: int, seed: int) -> Circuit:
     return estimate(circuit, np.random.default_rng(seed).random(len(circuit.log_parameters)), 0.05)
 
 
-def clicks(page: Page, url: str, model: Psdd) -> Iterator[tuple[str, list[float]]]:
+def clicks(page: Page, url: str, model: Psdd) -> Iterator[Measure]:
     page.goto(f"{url}/query")
-    page.get_by_role("button", name="Circuit:").click()
-    files = model_files(model)
-    page.locator("input[type=file][multiple]").last.set_input_files(
-        [FilePayload(name=name, mimeType="application/octet-stream", buffer=files[name]) for name in files]
-    )
+    open_model(page, model)
     page.get_by_role("group", name="X100").wait_for()
     page.locator(".worlds:not([aria-busy=true])").wait_for()
     bars, worlds = zip(*page.locator(".answers").evaluate(_CLICKS, [CLICKS, True]), strict=True)
@@ -73,7 +68,7 @@ def clicks(page: Page, url: str, model: Psdd) -> Iterator[tuple[str, list[float]
     yield "to the bars, without waiting for the last click's worlds", [bars for bars, _ in hurried]
 
 
-def preferences(table: Path) -> Iterator[tuple[str, list[float]]]:
+def preferences(table: Path) -> Iterator[Measure]:
     items = table.read_text("utf-8").split("\n")[0].strip().split(",")
     for method in "guided", "ensemble":
         model, rng = psdd.learn(method, table, f"different({', '.join(items)})"), random.Random(0)
@@ -87,21 +82,14 @@ def preferences(table: Path) -> Iterator[tuple[str, list[float]]]:
         yield f"Six preferences, `{method}` of {model.size:,} elements", times
 
 
-def report(action: str, times: list[float]) -> None:
-    print(f"| {action} | {median(times):,.0f} ms | {max(times):,.0f} ms |", flush=True)
-
-
 def main() -> None:
     print("| Action | Median | Slowest |\n|---|---|---|")
     ensemble = Mixture(tuple(sampled(4_000, seed) for seed in range(100)), np.full(100, 0.01))
-    with serving() as url, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium())
+    with serving() as url, chromium() as browser:
         for name, model in ("A circuit", sampled(25_000, 0)), ("An ensemble", ensemble):
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            page.set_default_timeout(120_000)
-            for action, times in clicks(page, url, model):
-                report(f"{name} of {model.size:,} elements: a click, {action}", times)
-            page.close()
+            with new_visitor(browser) as page:
+                for action, times in clicks(page, url, model):
+                    report(f"{name} of {model.size:,} elements: a click, {action}", times)
     for folder in sys.argv[1:]:
         for action, times in preferences(Path(folder) / "tables" / "sushi.train.csv"):
             report(action, times)
