@@ -1,10 +1,10 @@
 // Handles the parts of navigation that the server cannot see, such as Back and Forward.
-// The data is the number of entries that the server has taken from input boxes. Streamlit calls this when it changes.
+// `taken` is the number of entries that the server has taken from input boxes. Streamlit calls this when it changes.
 
 const LONGEST_WAIT = 3000;
 
-export default function mount({ data, setTriggerValue }) {
-  const typing = (window.typing ??= { taken: data, pending: false, link: null });
+export default function mount({ data: { taken }, setTriggerValue }) {
+  const typing = (window.typing ??= { taken, pending: false, link: null });
   const listening = new AbortController();
   const listen = (type, listener) => addEventListener(type, listener, { capture: true, signal: listening.signal });
 
@@ -15,7 +15,7 @@ export default function mount({ data, setTriggerValue }) {
   const proceed = () => {
     const { link } = typing;
     clearTimeout(typing.timer);
-    Object.assign(typing, { taken: data, pending: false, link: null, before: null });
+    Object.assign(typing, { taken, pending: false, link: null, before: null });
     link?.click();
   };
   listen("focusin", ({ target }) => (typing.before = target.value));
@@ -50,6 +50,6 @@ export default function mount({ data, setTriggerValue }) {
   listen("click", ({ target }) => {
     if (target.closest?.(".st-key-lesson-foot button")) target.closest('[data-testid="stMain"]').scrollTo(0, 0);
   });
-  if (typing.taken !== data) proceed();
+  if (typing.taken !== taken) proceed();
   return () => listening.abort();
 }

@@ -31,7 +31,8 @@ def follow_history() -> None:
         if parameters := st.session_state["history"].get("visited"):
             st.session_state["address-to-read"] = parameters
 
-    _history(key="history", data=state.visit().entries_taken, on_visited_change=visited)
+    # Given a bare number, Streamlit would import pandas to see if it is a table, and delay the first page.
+    _history(key="history", data={"taken": state.visit().entries_taken}, on_visited_change=visited)
 
 
 def read(page: str) -> None:

@@ -18,7 +18,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets.text import literal
 from psdd_core.server.network import prevent_address_lookups
-from psdd_core.server.pool import Job, Pool, fingerprint
+from psdd_core.server.pool import Job, fingerprint, shared_pool
 from psdd_core.workspace.on_disk import OnDisk, StoredModel, Upload
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ QUICK_SECONDS = 10
 """The processor time that an interactive call may take."""
 PREVIEW_SECONDS = 3
 """A preview of unfinished work stays at least this long, so that it can be read."""
-_POOL = Pool()
+_POOL = shared_pool()
 _caching = ContextVar("caching", default=True)
 
 prevent_address_lookups()  # `psdd-explorer` has done this already, but `streamlit run app.py` has not.

@@ -21,14 +21,17 @@ from typing import Any
 import psutil
 from joblib.externals.loky.backend.process import LokyProcess
 
-from psdd_core.logic.syntax.parser import parse
 from psdd_core.parallel import end_with
-from psdd_core.sampling.sampler import sample
 
 FORKS = sys.platform == "linux"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 _REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(3 * 2**25)}
 """Makes glibc reuse large freed blocks. Mapping new memory for each chunk of rows would slow fitting down."""
+_FIRST_PAGE = "psdd_core.workspace.editing", "psdd_core.workspace.jobs.circuit_drawing"
+"""These modules import nearly all that a worker needs for the first drawing."""
+_LEARNER = "psdd_core.learners.guided.learner"
+"""An upload needs this module. It is slow to import, so the template does that once it is idle."""
+_IDLE_SECONDS = 1
 
 
 class Launcher:
@@ -38,6 +41,12 @@ class Launcher:
         self._serve, self._lock = serve, threading.Lock()
         self._template: Any = None
         self._pipe: Any = None
+
+    def warm_up(self) -> None:
+        """Start the template process now, so that it imports its modules while the server imports its own."""
+        if FORKS:
+            with self._lock:
+                self._ensure_template(_FIRST_PAGE)
 
     def launch(self) -> tuple[psutil.Process, Any]:
         """Start a process with the server's modules imported. Return it and the server's end of its pipe."""
@@ -66,12 +75,15 @@ class Launcher:
     def _fork(self, modules: Sequence[str], pipe: Connection) -> None:
         """Have the template import `modules` and fork a worker that listens on `pipe`."""
         with self._lock:
-            if not (self._template and self._template.is_alive()):
-                self._pipe, theirs = Pipe()
-                with theirs:
-                    self._template = _spawn(_keep_forking, self._serve, os.getpid(), theirs)
+            self._ensure_template(())
             self._pipe.send(modules)
             reduction.send_handle(self._pipe, pipe.fileno(), self._template.pid)
+
+    def _ensure_template(self, modules: Sequence[str]) -> None:
+        if not (self._template and self._template.is_alive()):
+            self._pipe, theirs = Pipe()
+            with theirs:
+                self._template = _spawn(_keep_forking, self._serve, os.getpid(), modules, theirs)
 
 
 def _spawn(target: Callable[..., None], *args: object) -> Any:
@@ -80,11 +92,16 @@ def _spawn(target: Callable[..., None], *args: object) -> Any:
     return process
 
 
-def _keep_forking(serve: Callable[[Any], None], server: int, requests: Connection) -> None:
+def _keep_forking(
+    serve: Callable[[Any], None], server: int, modules: Sequence[str], requests: Connection
+) -> None:
     """The template process: fork a worker for each request. `server` is the server's process id."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Workers that end then leave no zombie processes.
+    _prepare(modules)
     with suppress(EOFError, OSError):
         while True:
+            if not requests.poll(_IDLE_SECONDS):
+                import_module(_LEARNER)
             _prepare(requests.recv())
             gc.freeze()  # Garbage collection would write to every shared page, and so copy it.
             with Connection(reduction.recv_handle(requests)) as pipe:
@@ -110,6 +127,10 @@ def _run(serve: Callable[[Any], None], server: int, modules: Sequence[str], pipe
 def _prepare(modules: Sequence[str]) -> None:
     """Load what the first call would otherwise wait for."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C stops the server, which then ends its workers.
+    # The server imports this module too, and must not wait for these before it opens its port.
+    from psdd_core.logic.syntax.parser import parse
+    from psdd_core.sampling.sampler import sample
+
     for name in modules:
         import_module(name)
     if "dd" not in sys.modules:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from types import SimpleNamespace
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -104,6 +104,10 @@ class Pool:
         self._jobs: dict[str, Job[Any]] = {}
         self._in_memory, self._in_files = _cache(CACHE_BYTES), _cache(CACHE_FILE_BYTES)
         self._lock = threading.Lock()
+
+    def warm_up(self) -> None:
+        """Prepare for the first call in the background. Calling this again costs nothing."""
+        self._workers.warm_up()
 
     @contextmanager
     def submit(
@@ -216,6 +220,12 @@ class Pool:
             if abandoned:
                 del self._jobs[key]
             return abandoned
+
+
+@lru_cache(maxsize=1)
+def shared_pool() -> Pool:
+    """The pool that all the visitors of this server share."""
+    return Pool()
 
 
 def _cache(max_bytes: int) -> "TTLCache[str, _CacheEntry]":

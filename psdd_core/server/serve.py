@@ -9,6 +9,7 @@ from psdd_core.assets import APP
 from psdd_core.errors import PsddError
 from psdd_core.server.memory import SETTING, memory_limit
 from psdd_core.server.network import local_address, prevent_address_lookups
+from psdd_core.server.pool import shared_pool
 
 MAX_UPLOAD_MEGABYTES = 200
 _EVERY_INTERFACE = ("0.0.0.0", "::")
@@ -29,6 +30,7 @@ def serve(host: str | None = None, port: int | None = None, memory: str | None =
     # Reading a table takes many times its size, and Streamlit holds an upload in memory before we see it.
     megabytes = min(MAX_UPLOAD_MEGABYTES, memory_limit() // 10**6 // 25)
     os.environ.setdefault("STREAMLIT_SERVER_MAX_UPLOAD_SIZE", str(megabytes))
+    shared_pool().warm_up()
     prevent_address_lookups()
     sys.argv = ["streamlit", "run", str(APP / "app.py"), *flags(host, port)]
     runpy.run_module("streamlit", run_name="__main__")

@@ -32,6 +32,9 @@ class Supervisor:
         self.busy: list[Worker] = []
         self._lock = threading.Lock()
 
+    def warm_up(self) -> None:
+        self._launcher.warm_up()
+
     @contextmanager
     def borrow(self, niceness: int = 0) -> Iterator[Worker]:
         """Lend the most recently used worker of this priority, whose caches are warm, or else a new one."""

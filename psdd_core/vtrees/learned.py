@@ -7,7 +7,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import leaves_list, linkage
 
 from psdd_core.circuit.vtree import Nested, nest
 from psdd_core.logic.bdd.bdds import SMALL
@@ -95,6 +94,8 @@ def balanced_vtree(formula: Formula, information: Floats, scopes: Scopes) -> Nes
 
 def _balanced(parts: Sequence[Nested], links: Floats) -> Nested:
     """Order the parts by average-linkage clustering of their `links`, then halve that order recursively."""
+    from scipy.cluster.hierarchy import leaves_list, linkage  # SciPy is slow to import.
+
     if len(parts) == 1:
         return parts[0]
     order = leaves_list(linkage(links.max() - links[np.triu_indices(len(links), 1)], "average"))

@@ -5,7 +5,6 @@ A tree is an array that holds each node's parent.
 
 from typing import Protocol
 
-import networkx as nx
 import numpy as np
 
 from psdd_core.rows import Floats, Indices
@@ -62,6 +61,8 @@ def centred(parent: Indices) -> Indices:
     >>> centred(np.array([-1, 0, 1, 2, 3])).tolist()
     [1, 2, -1, 2, 3]
     """
+    import networkx as nx  # NetworkX is slow to import.
+
     tree = nx.from_dict_of_lists(dict(enumerate(children_of(parent))))
     centres = nx.tree.center(tree)
     root = max(centres, key=lambda node: parent[node] in centres)  # of two centres, the child

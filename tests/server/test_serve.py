@@ -37,6 +37,7 @@ def test_a_websocket_from_another_origin_makes_streamlit_contact_no_host(monkeyp
     monkeypatch.setattr("socket.create_server", MagicMock())
     monkeypatch.setattr("requests.get", requests)
     monkeypatch.setattr("runpy.run_module", MagicMock())
+    monkeypatch.setattr("psdd_core.server.serve.shared_pool", MagicMock())
     monkeypatch.setattr("sys.argv", [])
     monkeypatch.setenv("STREAMLIT_SERVER_MAX_UPLOAD_SIZE", "200")
 

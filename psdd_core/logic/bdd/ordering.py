@@ -14,7 +14,6 @@ from functools import lru_cache
 from math import log2
 
 import numpy as np
-from networkx.utils import UnionFind
 
 from psdd_core.logic.expression import Expr
 from psdd_core.logic.formula import Formula
@@ -43,6 +42,8 @@ class Component:
 @lru_cache(maxsize=16)
 def components(formula: Formula) -> tuple[Component, ...]:
     """Return the formula's independent parts. A variable that it does not mention is a part on its own."""
+    from networkx.utils import UnionFind  # NetworkX is slow to import.
+
     indices = {name: x for x, name in enumerate(formula.variables)}
     ties = [_ties(constraint, indices) for constraint in formula.constraints]
     joined = UnionFind(indices.values())
