@@ -32,7 +32,7 @@ def chromium() -> Iterator[Browser]:
 def new_visitor(browser: Browser) -> Iterator[Page]:
     """A laptop's window, with an empty browser cache."""
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(120_000)
         yield context.new_page()
 
 
