@@ -65,6 +65,7 @@ VIEWS = {
 }
 _rng = random.Random(0)
 _ROWS = (",".join([*_rng.choices("01", k=5), _rng.choice(["rain", "sun", "fog"])]) for _ in range(60))
+POSSIBLE_BARS = '.answers .pane button:not([aria-disabled="true"])'
 TABLE = "private.csv", "\n".join(["A,B,C,D,E,secret", *_ROWS]).encode()
 MODEL = "private.psdd", model_files(sample(parse("A | B | secret"), Settings()).circuit)["circuit.psdd"]
 CNF = "p cnf 6 2\n1 -2 0\n2 3 -4 0"
@@ -273,7 +274,7 @@ class Walker:
     def ask(self):
         if page_of(self.app) != "query" or not self.app.field("Given").count() or self._is_private():
             return None
-        if (bars := self.page.locator(".answers .pane button")).count() and self.rng.random() < 0.5:
+        if (bars := self.page.locator(POSSIBLE_BARS)).count() and self.rng.random() < 0.5:
             self.rng.choice(bars.all()[:4]).click()
         else:
             self.app.fill("Given", self.rng.choice(["", "A", "A | B"]))
@@ -281,6 +282,11 @@ class Walker:
 
     def _is_private(self):
         return "upload" in link_fields(self.app) or bool(self._lets_go())
+
+    def clear_clicks(self):
+        while (chips := self.page.locator(".answers button.chip")).count():
+            chips.first.click()
+            self.app.settle()
 
     def ask_about_upload(self):
         """Click a value and take the click back, or type evidence. Neither may reach the link."""
@@ -290,12 +296,14 @@ class Walker:
             self.app.goto("Query")
         if not self.app.field("Given").count() or self.app.field("Given").is_disabled():
             return {}, set()
-        if (bars := self.page.locator('.answers .pane button:not([aria-disabled="true"])')).count():
+        # No link holds evidence about an upload, so clicks that stayed could not be shown to a stranger.
+        self.clear_clicks()
+        if (bars := self.page.locator(POSSIBLE_BARS)).count():
             bar = self.rng.choice(bars.all()[:4])
-            for _ in range(2):
-                bar.click()
-                self.app.settle()
-                assert "seen" not in link_fields(self.app), self.log
+            bar.click()
+            self.app.settle()
+            assert "seen" not in link_fields(self.app), self.log
+            self.clear_clicks()
         self.app.fill("Given", self.rng.choice(["", "A", "secret = rain", "secret != sun | B"]))
         self.asked_privately = True
         return {}, {"given", "seen", "query-step", "query-node"}
