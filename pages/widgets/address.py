@@ -32,7 +32,7 @@ def follow_history() -> None:
             st.session_state["address-to-read"] = parameters
 
     # Given a bare number, Streamlit would import pandas to see if it is a table, and delay the first page.
-    _history(key="history", data={"taken": state.visit().entries_taken}, on_visited_change=visited)
+    _history(key="history", data={"taken": state.visit().widget_changes}, on_visited_change=visited)
 
 
 def read(page: str) -> None:

@@ -1,4 +1,4 @@
-"""A grid of cards that can be clicked, each with a drawing: the examples, and the many circuits."""
+"""A grid of cards that can be clicked, each with a drawing: the gallery of examples, and Many circuits."""
 
 from collections.abc import Callable, Sequence
 from html import escape

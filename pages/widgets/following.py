@@ -16,7 +16,7 @@ from psdd_core.workspace.resolved import Resolved
 WHAT = {"": "Follow a path…", "world": "Follow the likeliest world", "row": "Follow a row"}
 
 
-def _problem() -> Hashable:
+def _formula_and_table() -> Hashable:
     """A row's number and a world's condition mean nothing for another formula, table or uploaded circuit."""
     workspace = state.workspace()
     stored = workspace.selected == "stored" and workspace.structure("stored")
@@ -34,8 +34,8 @@ class _Condition(state.LinkedUnlessPrivate[str]):
 
 
 what = state.Linked("follow", "", among=WHAT)
-_row = state.Linked("follow-row", 1, _problem, among=range(1, 10**9))
-_world = _Condition("follow-world", "", _problem)
+_row = state.Linked("follow-row", 1, _formula_and_table, among=range(1, 10**9))
+_world = _Condition("follow-world", "", _formula_and_table)
 
 
 def follow_controls(resolved: Resolved, circuit: Circuit, on_change: Callable[[], None]) -> Followed | None:

@@ -5,7 +5,7 @@ decide what is shown. A page binds a widget to a value with one of four classes:
 
 - `Field("seed").widget(st.number_input, "Seed")` shows a field of the workspace.
 - `Kept` is a view setting that lasts for the visit.
-- `Linked` is a view setting that the address holds too.
+- `Linked` is a view setting that is also stored in the page's URL.
 - `LinkedUnlessPrivate` is a linked setting that stays out of the address if it may name an upload's columns.
 
 Streamlit's own widget state is never the source of truth. `commit_controls` copies what the user has entered
@@ -83,12 +83,12 @@ class Visit:
     private: dict[str, PrivateValue] = field(default_factory=dict)
     controls: dict[str, Control] = field(default_factory=dict)
     controls_made: int = 0
-    entries_taken: int = 0
+    widget_changes: int = 0
     """How many times the user has changed a widget."""
     files_wanted: set[str] = field(default_factory=set)
     """The keys of the download buttons that were clicked, and whose files are still to be made."""
     drawn: tuple[Workspace, int] | None = None
-    """The `workspace` and `entries_taken` that the page on screen was drawn for. None during a run."""
+    """The `workspace` and `widget_changes` that the page on screen was drawn for. None during a run."""
     page: str = ""
     resolved: list[Resolved] = field(default_factory=list)
     """The `Resolved` objects that this run has made. They drop their large results when the run ends."""
@@ -153,7 +153,7 @@ def on_page(page: str) -> Iterator[None]:
     try:
         yield
         now.files_wanted.clear()
-        now.drawn = now.workspace, now.entries_taken
+        now.drawn = now.workspace, now.widget_changes
     finally:
         # Callbacks outlive the run, and would keep a copy of every visitor's table in memory.
         while now.resolved:
@@ -163,7 +163,7 @@ def on_page(page: str) -> Iterator[None]:
 
 @contextmanager
 def borrowed(other: Visit) -> Iterator[None]:
-    """Let the block run on another state than the visitor's own, as the page of a talk's moment does.
+    """Run the block with `other` as the current `Visit`. A talk uses this to draw a saved page.
 
     Any upload that only `other` has must also be the value of one of the visitor's `Kept` settings.
     """
@@ -195,7 +195,7 @@ def catch_up() -> None:
     """
     _drop_removed_uploads()
     now = visit()
-    if now.drawn and (now.files_wanted or now.drawn != (now.workspace, now.entries_taken)):
+    if now.drawn and (now.files_wanted or now.drawn != (now.workspace, now.widget_changes)):
         st.rerun()
 
 
@@ -205,7 +205,7 @@ def commit_controls() -> None:
         if (entered := st.session_state.get(control.key, control.widget_value)) != control.widget_value:
             control.commit(entered)
             control.state_value = control.widget_value = entered
-            visit().entries_taken += 1
+            visit().widget_changes += 1
 
 
 class Shown(Generic[T]):

@@ -22,7 +22,7 @@ from psdd_core.sampling.skeleton import Skeleton
 Address = tuple[int, ...]
 """The path from the root to a node: 2i leads to the prime of element i, and 2i + 1 to its sub."""
 PartitionRecord = tuple[int, MadeChoices]
-"""What is needed to make a node's partition again: the cap on its tree of primes, and its choices."""
+"""What is needed to make a node's partition again: the most primes that it may have, and its choices."""
 Partition = tuple[PartitionRecord, list[int], list[int]]
 """A partition's record, the formulas of its primes, and the formulas of its subs."""
 
@@ -66,7 +66,7 @@ class Draft:
         self.literals: dict[int, int] = {}
         """The node of each literal, by its formula."""
         self.pooled: dict[int, tuple[int, int]] = {}
-        """For each node that the data chose to share: the number of its parent elements, and of its rows."""
+        """For each node that guided sampling shares: how many elements point to it, and how many rows."""
         self.merged: set[int] = set()
         """The nodes that merging made the sub of several elements."""
         self.root = 0
@@ -169,7 +169,7 @@ class Draft:
                 stack += reversed([((*address, slot), child) for slot, child in enumerate(node.children)])
 
     def reachable(self) -> Indices:
-        """Return the nodes that the root reaches. An override leaves others behind."""
+        """Return the nodes that the root reaches. Nodes that an override replaced are left out."""
         if not self.settings.overrides:
             return np.arange(len(self.vnodes))
         seen, stack = {self.root}, [self.root]

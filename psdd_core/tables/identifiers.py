@@ -1,6 +1,6 @@
 """Columns that are carried along and not modelled: identifiers, dates and free text.
 
-A model over an identifier would tell each person's other cells to whoever gets the saved model.
+If an identifier were modelled, anyone with the saved model could condition on it and recover a row.
 """
 
 import re
@@ -47,7 +47,7 @@ def is_identifier(name: str, spellings: Counter[str]) -> bool:
         return bool(ROW_LABEL.fullmatch(name)) or not (is_amount or _are_small_numbers(spellings))
     if not all(map(str.isdecimal, spellings)):
         return False
-    # Amounts of ten digits and more differ in length, or are rounded.
+    # Real amounts of ten or more digits vary in length or are rounded, and ids do neither.
     lengths = set(map(len, spellings))
     if len(lengths) == 1 and min(lengths) >= 10 and not all(text.endswith("00") for text in spellings):
         return True

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from psdd_core.learners.guided.chain import Chain
-from psdd_core.learners.guided.regression import Singles
+from psdd_core.learners.guided.regression import Float32s
 from psdd_core.rows import Floats
 
 FORGETTING = 0.7
@@ -28,9 +28,9 @@ TINY = 1e-6
 class CopyCounts(NamedTuple):
     """The expected counts from which an M step estimates the copies."""
 
-    moves: Singles
+    moves: Float32s
     """An array of moves by copies."""
-    rows: Singles
+    rows: Float32s
     """Each copy's expected number of rows."""
 
     def blend(self, own: float, other: "CopyCounts", others: float) -> "CopyCounts":
@@ -43,10 +43,10 @@ class Batch(NamedTuple):
 
     moves: csr_array
     """A matrix of rows by moves, with a 1 where a row takes a move."""
-    counts: Singles
+    counts: Float32s
     """Each row's number of cases, as a column vector."""
 
-    def expected(self, shares: Singles) -> CopyCounts:
+    def expected(self, shares: Float32s) -> CopyCounts:
         """The copies' counts, if each row is divided among the copies in these `shares`."""
         rows = shares * self.counts
         return CopyCounts(self.moves.T @ rows, rows.sum(axis=0))
@@ -55,12 +55,12 @@ class Batch(NamedTuple):
 class FittedCopies(NamedTuple):
     """The parameters of a mixture of copies."""
 
-    probabilities: Singles
+    probabilities: Float32s
     """An array of states by moves by copies."""
     weights: Floats
     """Each copy's weight in the mixture."""
 
-    def explain(self, moves: csr_array, emphasis: Singles | float = 1.0) -> tuple[Singles, Singles]:
+    def explain(self, moves: csr_array, emphasis: Float32s | float = 1.0) -> tuple[Float32s, Float32s]:
         """The E step: each row's shares among the copies, and its log-likelihood.
 
         `emphasis` says how many times each move counts.
@@ -92,11 +92,11 @@ class CopyFitter:
         weights = counts.rows.astype(float) + 1
         return FittedCopies(probabilities, weights / weights.sum())
 
-    def _prior(self) -> Singles:
+    def _prior(self) -> Float32s:
         """For each free state and each copy, the prior probability of the value 1."""
         return _chance(self._of_state * self._of_copy[self._position])
 
-    def _scale(self, ones: Singles, rows: Singles) -> None:
+    def _scale(self, ones: Float32s, rows: Float32s) -> None:
         """Iterative proportional fitting: scale each factor until it expects as many 1s as were seen."""
         prior = COPY_PRIOR * self._strength**0.5
         copy_ones, copy_rows = self._by_variable @ ones, self._by_variable @ rows
@@ -117,7 +117,7 @@ class CopyFitter:
 
 
 def steps(
-    batches: list[Batch], shares: Singles, fitter: CopyFitter, passes: int, emphasis: Singles | float = 1.0
+    batches: list[Batch], shares: Float32s, fitter: CopyFitter, passes: int, emphasis: Float32s | float = 1.0
 ) -> Iterator[tuple[CopyCounts, FittedCopies]]:
     """Yield the counts and the copies after each step of stepwise EM (Liang and Klein, 2009).
 
@@ -134,27 +134,27 @@ def steps(
             yield counts, (copies := fitter(counts))
 
 
-def around_random_rows(rows: Singles, count: int, rng: np.random.Generator) -> Singles:
+def around_random_rows(rows: Float32s, count: int, rng: np.random.Generator) -> Float32s:
     """Starting shares: draw `count` rows as centres, and give each row to the centre most like it."""
     table = rows - rows.mean(axis=0)
     centres = table[rng.choice(len(rows), count, replace=len(rows) < count)]
     centres /= np.linalg.norm(centres, axis=1, keepdims=True) + TINY
-    shares: Singles = np.eye(count, dtype=np.float32)[(table @ centres.T).argmax(axis=1)]
+    shares: Float32s = np.eye(count, dtype=np.float32)[(table @ centres.T).argmax(axis=1)]
     return shares
 
 
-def _chance(odds: Singles) -> Singles:
+def _chance(odds: Float32s) -> Float32s:
     return odds / (1 + odds)
 
 
-def _odds_ratio(seen: Singles, expected: Singles, rows: Singles) -> Singles:
+def _odds_ratio(seen: Float32s, expected: Float32s, rows: Float32s) -> Float32s:
     """The odds of a 1 as seen, over those expected. Bounds keep rounding from making a factor diverge."""
-    ratio: Singles = (seen + TINY) / (expected + TINY)
+    ratio: Float32s = (seen + TINY) / (expected + TINY)
     ratio *= (rows - expected).clip(1e-4) / (rows - seen).clip(1e-4)
     return ratio.clip(0.01, 100)
 
 
-def _normalised(logs: Singles) -> tuple[Singles, Singles]:
+def _normalised(logs: Float32s) -> tuple[Float32s, Float32s]:
     """Each line's softmax, and the log of its sum."""
     shares = np.ascontiguousarray(logs.T)  # NumPy is slow along a short last axis
     top = shares.max(axis=0)

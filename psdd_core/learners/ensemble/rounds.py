@@ -19,7 +19,7 @@ from psdd_core.learners.guided.circuits import (
     validated,
 )
 from psdd_core.learners.guided.recipes import Recipe
-from psdd_core.learners.guided.regression import Singles
+from psdd_core.learners.guided.regression import Float32s
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.rows import Floats
 from psdd_core.sampling.sampler import sample
@@ -133,7 +133,7 @@ def _copies(
     return copies, scores.astype(float)
 
 
-def _emphasis(prepared: PreparedRows) -> Singles:
+def _emphasis(prepared: PreparedRows) -> Float32s:
     """How many times each variable counts when the E step divides the rows among the copies.
 
     In a table of many numbers and few categories, the categories together count as much as the numbers. A

@@ -18,7 +18,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from psdd_core.learners.guided.chain import Chain
-from psdd_core.learners.guided.regression import Singles
+from psdd_core.learners.guided.regression import Float32s
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.rows import Bools, Floats, Indices
 
@@ -51,11 +51,11 @@ class _Slice(NamedTuple):
     """
 
     move: int
-    earlier: Singles
-    later: Singles
+    earlier: Float32s
+    later: Float32s
     """The lines and the columns, each as a weighted sum of the indicators that the passes carry."""
-    counts: Singles
-    tolerances: Singles
+    counts: Float32s
+    tolerances: Float32s
 
 
 def calibrated(chain: Chain, probabilities: Floats, prepared: PreparedRows, until: float = inf) -> Floats:
@@ -200,7 +200,7 @@ class CrossTables:
             by_past = np.einsum("ms,msk->sk", move[..., 0], by_move)
         return loss, _padded(np.concatenate(gradients, axis=1).T, len(probabilities))
 
-    def _by_position(self, probabilities: Floats) -> Iterator[Singles]:
+    def _by_position(self, probabilities: Floats) -> Iterator[Float32s]:
         """Each position's probabilities, as an array of moves by states by 1."""
         singles = probabilities.T.astype(np.float32)[..., None]
         return (singles[:, states] for states in self._layers)
@@ -213,7 +213,7 @@ def _padded(values: Floats, lines: int) -> Floats:
     return padded
 
 
-def _interacts(inside: Singles, overall: Singles) -> Bools:
+def _interacts(inside: Float32s, overall: Float32s) -> Bools:
     """For each earlier and later value, whether their odds ratio clearly depends on a middle value.
 
     The arguments are laid out as in a _Slice. They count the cases with the middle value, and all cases.
@@ -232,7 +232,7 @@ def _interacts(inside: Singles, overall: Singles) -> Bools:
     return contrast**2 > CLEAR_INTERACTION**2 * variance
 
 
-def _tolerances(counts: Singles, outer_pairs: Singles, errors: Singles) -> Singles:
+def _tolerances(counts: Float32s, outer_pairs: Float32s, errors: Float32s) -> Float32s:
     """How many cases each cell may be off by, whichever two of its three values are taken as the evidence."""
     tolerances = np.full_like(counts, np.inf)
     for cases in counts[:, -1:], counts[:1], outer_pairs:
@@ -242,7 +242,7 @@ def _tolerances(counts: Singles, outer_pairs: Singles, errors: Singles) -> Singl
     return tolerances
 
 
-def _huber(errors: Singles) -> tuple[float, Singles]:
+def _huber(errors: Float32s) -> tuple[float, Float32s]:
     """A loss that is 0 for errors within ±1, then quadratic, and linear beyond ±2. Also its derivative."""
     excess = errors - errors.clip(-1, 1)
     bounded = excess.clip(-1, 1)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from psdd_core.learners.guided.regression import Singles
+from psdd_core.learners.guided.regression import Float32s
 from psdd_core.rows import Floats, Indices
 
 
-def cluster(points: Singles, weights: Floats, kinds: Indices, most: int, price: float) -> Indices:
+def cluster(points: Float32s, weights: Floats, kinds: Indices, most: int, price: float) -> Indices:
     """Number the points' groups from 0. Points of different `kinds` never share a group.
 
     By Ward's criterion (Ward, 1963), merging weights v and w at distance d costs v w / (v + w) × d² / 2.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from psdd_core.learners.guided.regression import Singles
+from psdd_core.learners.guided.regression import Float32s
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.rows import Indices
 
@@ -22,8 +22,8 @@ class Features:
     """The first features are the variables, in the leaves' order. The others are weighted sums of those."""
 
     column: Indices
-    """The column of the variable at each position."""
-    sums: Singles
+    """The column of each variable, by its position among the vtree's leaves."""
+    sums: Float32s
     """Entry [i, s] is the weight of position i in sum s. Each sum stays within one column."""
     first: Indices
     last: Indices
@@ -59,23 +59,23 @@ class Features:
         return ~self.is_bin
 
     @property
-    def penalties(self) -> Singles:
+    def penalties(self) -> Float32s:
         return np.where(self.is_bin, BIN_PENALTY, 1).astype(np.float32)
 
-    def values(self, variables: Singles) -> Singles:
+    def values(self, variables: Float32s) -> Float32s:
         """Every feature's value, from the variables' values along the last axis."""
         return np.concatenate([variables, variables @ self.sums], axis=-1) if self.sums.size else variables
 
-    def variances(self, variables: Singles) -> Singles:
+    def variances(self, variables: Float32s) -> Float32s:
         """Every feature's variance, from the variances of uncorrelated variables."""
         return np.concatenate([variables, variables @ self.sums**2], axis=-1)
 
-    def spread(self, features: Singles) -> Singles:
-        """Give each variable its own amount, plus its share of each sum's amount. It transposes `values`."""
+    def spread(self, features: Float32s) -> Float32s:
+        """Turn amounts on the features into the same amounts on the variables: the transpose of `values`."""
         count = len(self.column)
         return features[:, :count] + features[:, count:] @ self.sums.T if self.sums.size else features
 
-    def open_cells(self, rows: Singles) -> NDArray[np.bool_]:
+    def open_cells(self, rows: Float32s) -> NDArray[np.bool_]:
         """The cells that the earlier cells of their one-hot column do not already determine."""
         is_open = np.ones(rows.shape[::-1], bool)
         for column in np.flatnonzero(np.bincount(self.column) > 1):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 from scipy.special import expit
 
-from psdd_core.learners.guided.regression import Regression, Singles
+from psdd_core.learners.guided.regression import Float32s, Regression
 from psdd_core.rows import Floats, Indices
 
 Mask = NDArray[np.bool_]
@@ -29,7 +29,7 @@ class Forecasts(NamedTuple):
     position: int
     cases: Floats
     """About how many cases reach each node. It is above 0 even for a node that no training row reaches."""
-    values: Singles
+    values: Float32s
     """For each node, the regression's factors so far, and then the shifts in log-odds from `position` on."""
 
     def take(self, nodes: Indices, cases: Floats) -> Forecasts:
@@ -63,7 +63,7 @@ class Forecaster:
         """The forecast of the root, which knows nothing yet."""
         return Forecasts(0, np.array([cases]), np.zeros((1, self._factors + self._reach), np.float32))
 
-    def shifts(self, forecasts: Forecasts) -> Singles:
+    def shifts(self, forecasts: Forecasts) -> Float32s:
         """For each node, how far the log-odds of each variable to come lie from that variable's intercept."""
         return forecasts.values[:, self._factors :]
 
@@ -90,7 +90,7 @@ class Forecaster:
                 shifts += products @ regression.product_slopes[complete, position + 1 :]
         return Forecasts(position + 1, forecasts.cases, values)
 
-    def points(self, forecasts: Forecasts, stop: int, fixed: Mask | None) -> Singles:
+    def points(self, forecasts: Forecasts, stop: int, fixed: Mask | None) -> Float32s:
         """Coordinates in which merging n cases with a node at distance d loses about n × d² / 2 nats.
 
         Only the variables before position `stop` count. `fixed` marks, for each node, the variables that its
@@ -110,7 +110,7 @@ class Forecaster:
             points = points[:, (shares @ points**2).argpartition(-MOST_COORDINATES)[-MOST_COORDINATES:]]
         return points
 
-    def influence(self, position: int, targets: range) -> Singles:
+    def influence(self, position: int, targets: range) -> Float32s:
         """How far the variable at `position` moves the point of each of the `targets`, squared."""
         weights = self._weights(targets.start, targets.stop)
         slopes = self.regression.slopes[position, targets.start - position - 1 :][: len(weights)]
@@ -122,14 +122,14 @@ class Forecaster:
             )
         return moves
 
-    def _weights(self, start: int, stop: int) -> Singles:
+    def _weights(self, start: int, stop: int) -> Float32s:
         """How much a squared shift matters, for each variable from `start` on that is within reach."""
         span = slice(start, min(stop, start + self._reach))
         nearness = HORIZON / (HORIZON + self._column_rank[span] - self._column_rank[start])
-        weights: Singles = self.regression.scales[span] ** 2 * nearness.astype(np.float32)
+        weights: Float32s = self.regression.scales[span] ** 2 * nearness.astype(np.float32)
         return weights
 
-    def _factor_worth(self, position: int, start: int, weights: Singles) -> Singles:
+    def _factor_worth(self, position: int, start: int, weights: Float32s) -> Float32s:
         """For each factor and each variable from `start` on, the mean squared move per unit of the factor.
 
         It counts the products that are still incomplete before `position`.
@@ -142,5 +142,5 @@ class Forecaster:
             variances.prod(axis=1, keepdims=True) / variances
         )
         slopes = self.regression.product_slopes[incomplete, start : start + len(weights)]
-        worth: Singles = partners[:-1] @ (slopes**2 * weights)
+        worth: Float32s = partners[:-1] @ (slopes**2 * weights)
         return worth

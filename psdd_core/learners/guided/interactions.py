@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from psdd_core.learners.guided.features import Features
-from psdd_core.learners.guided.regression import Singles
+from psdd_core.learners.guided.regression import Float32s
 from psdd_core.rows import Indices
 
 Product = tuple[int, ...]
@@ -29,9 +29,9 @@ FEWEST_ROWS = 100
 def find_products(
     features: Features,
     conditions: list[Product],
-    inputs: Singles,
-    residuals: Callable[[Indices], tuple[Singles, Singles]],
-    counts: Singles,
+    inputs: Float32s,
+    residuals: Callable[[Indices], tuple[Float32s, Float32s]],
+    counts: Float32s,
 ) -> list[Product]:
     """The most promising products of one of the `conditions` and one further feature.
 

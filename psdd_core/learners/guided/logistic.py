@@ -12,7 +12,7 @@ from scipy.special import logit
 
 from psdd_core.learners.guided.features import Features
 from psdd_core.learners.guided.interactions import Product, find_products
-from psdd_core.learners.guided.regression import Regression, Singles
+from psdd_core.learners.guided.regression import Float32s, Regression
 from psdd_core.learners.guided.statistics import BLOCK_ROWS, PreparedRows
 from psdd_core.rows import Bools, Indices
 
@@ -89,7 +89,7 @@ class _Fit:
         self._slopes = np.pad(self._slopes, ((0, len(products)), (0, 0)))
         self._products += products
 
-    def residuals(self, wanted: Indices) -> tuple[Singles, Singles]:
+    def residuals(self, wanted: Indices) -> tuple[Float32s, Float32s]:
         """For each row and wanted feature, observed minus predicted cases, and the variance of that."""
         features, slopes = self.features, self.features.spread(self._slopes)
         errors, variances = np.empty((2, len(self._rows), len(wanted)), np.float32)
@@ -130,7 +130,7 @@ class _Fit:
         allowed: Bools = (last[:, None] < features.first) & is_other_column
         return allowed
 
-    def _penalty_terms(self) -> tuple[Singles, Singles]:
+    def _penalty_terms(self) -> tuple[Float32s, Float32s]:
         """For each slope, the penalty's gradient at 0, and 1 over the slope's standard error."""
         features, products = self.features, len(self._products)
         input_variances = np.einsum("r,ri,ri->i", self._shares, self.inputs, self.inputs)
@@ -139,7 +139,7 @@ class _Fit:
         pull = inverse_errors * penalties * self._penalty / self._total
         return pull.astype(np.float32), inverse_errors
 
-    def _batches(self, steps: int) -> list[tuple[Indices | slice, Singles]]:
+    def _batches(self, steps: int) -> list[tuple[Indices | slice, Float32s]]:
         """For each step, the rows to use and the share of the cases that each of those rows stands for."""
         if len(self._rows) <= 2 * BATCH:
             return [(slice(None), self._shares[:, None])] * steps
@@ -151,9 +151,9 @@ class _Fit:
         share = np.full(1, 1 / BATCH, np.float32)
         return [(batch, share) for batch in self._rng.permutation(drawn).reshape(steps, BATCH)]
 
-    def _chances(self, shifts: Singles) -> Singles:
+    def _chances(self, shifts: Float32s) -> Float32s:
         """The logistic function is written with tanh, which NumPy computes several times faster."""
-        chances: Singles = 0.5 + 0.5 * np.tanh((shifts + self._intercepts) / 2)
+        chances: Float32s = 0.5 + 0.5 * np.tanh((shifts + self._intercepts) / 2)
         return chances
 
     def result(self) -> Regression:
@@ -180,11 +180,11 @@ class _Fit:
 class _Adam:
     """Running means of a gradient and of its square."""
 
-    def __init__(self, parameters: Singles) -> None:
+    def __init__(self, parameters: Float32s) -> None:
         self._mean, self._square = np.zeros_like(parameters), np.zeros_like(parameters)
         self._steps = 0
 
-    def step(self, gradient: Singles, rate: float) -> tuple[Singles, Singles]:
+    def step(self, gradient: Float32s, rate: float) -> tuple[Float32s, Float32s]:
         """The direction to descend against, and each parameter's own step size."""
         self._steps += 1
         self._mean *= 0.8

@@ -14,7 +14,7 @@ from scipy.special import logit
 from psdd_core.learners.guided.statistics import PreparedRows
 from psdd_core.rows import Floats, Indices
 
-Singles = NDArray[np.float32]
+Float32s = NDArray[np.float32]
 
 RIDGE = 1.0
 """The ridge penalty of least squares, in rows."""
@@ -22,7 +22,7 @@ BLOCK = 128
 """In a wide table, least squares regresses a variable on at least this many of the variables before it."""
 
 
-def _empty() -> Singles:
+def _empty() -> Float32s:
     return np.zeros((0, 0), np.float32)
 
 
@@ -36,19 +36,19 @@ class Regression:
 
     order: Indices
     """The variable at each position."""
-    means: Singles
-    intercepts: Singles
-    scales: Singles
+    means: Float32s
+    intercepts: Float32s
+    scales: Float32s
     """A change of d in a variable's log-odds costs a row about (d × scale)² / 2 in log-likelihood."""
-    slopes: Singles
+    slopes: Float32s
     """Entry [i, d] is the slope on position i of position i + 1 + d. Slopes beyond the last d are 0."""
-    factors: Singles = field(default_factory=_empty)
+    factors: Float32s = field(default_factory=_empty)
     """Entry [i, f] is the weight of position i in factor f."""
     products: tuple[tuple[int, ...], ...] = ()
     """The factors of each product."""
-    product_slopes: Singles = field(default_factory=_empty)
+    product_slopes: Float32s = field(default_factory=_empty)
     """Entry [k, i] is the slope of position i on product k."""
-    factor_variances: Singles = field(default_factory=_empty)
+    factor_variances: Float32s = field(default_factory=_empty)
 
 
 def least_squares(prepared: PreparedRows, order: Indices) -> Regression:

@@ -21,7 +21,7 @@ def finished_view(
     followed: Followed | None = None,
     rows: Cases | None = None,
 ) -> Walkthrough:
-    """Show `circuit`, which is the run's circuit with any weights. `rows` are marked in its distribution."""
+    """Show `circuit`, which is the run's circuit with any weights. Its bars mark the `rows`."""
     window = Window(run, Location(), column_leaves=run.settings.whole_columns)
     viewer = Viewer(window.fitted(circuit), location, notation, followed)
     return viewer.walkthrough("A sampled PSDD", "" if followed else _checks(run), window.facts, rows)
