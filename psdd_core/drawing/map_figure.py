@@ -1,12 +1,16 @@
-"""The map of a circuit as a figure for a file. On screen, assets/player/map.js paints the map."""
+"""The map of a circuit as a figure for a file. On screen, assets/player/map.js paints the map.
+
+The map has a bar for each vtree node, cut into pieces for its circuit nodes: see circuit_map.py.
+"""
 
 from collections.abc import Collection, Mapping
 from itertools import pairwise
 
 from psdd_core.drawing.circuit_map import CircuitMap, MapBar
-from psdd_core.drawing.shapes import SMALLEST, Figure, box, text, text_width
+from psdd_core.drawing.shapes import SMALLEST_FONT, Figure, box, text, text_width
 
 _PLAIN, _ON_STAGE = ("#dfe3e8", "#b4d0fa", "#ffd999"), ("#8793a1", "#4b8fea", "#eb9a1c")
+"""Colours for the root, the primes' side and the subs' side. Darker ones mark the drawn nodes."""
 _ROUTE = "#087f5b"
 
 
@@ -37,7 +41,7 @@ def map_figure(
                 marks.append(
                     box(x, y, wide, tall, fill=fill, stroke="#212529", stroke_width=min(1, step / 6))
                 )
-                if (factor := route.get(node)) and text_width(factor) < wide and tall > SMALLEST:
+                if (factor := route.get(node)) and text_width(factor) < wide and tall > SMALLEST_FONT:
                     marks.append(text(x + wide / 2, y + tall / 2, factor, fill="white"))
             elif piece > first and (tall if layout.upright else wide) > 2.5:
                 ground.append(box(x, y, *((wide, 1) if layout.upright else (1, tall)), fill="white"))
@@ -53,9 +57,9 @@ def _names(layout: CircuitMap, step: float, row: float) -> Figure:
         x, y, name = (bar.start + 0.5) * step, (bar.row + 1) * row, layout.names[bar.first_name]
         if not turned:
             body += text(x, y + 8, name)
-        elif x >= free and (step >= SMALLEST - 2 or layout.upright):
+        elif x >= free and (step >= SMALLEST_FONT - 2 or layout.upright):
             body += text(x, y + 2, name, "end", transform=f"rotate(-90 {x:.1f} {y + 2:.1f})")
-            free = x + SMALLEST - 2.01
+            free = x + SMALLEST_FONT - 2.01
     return Figure(
         step * layout.length, round(layout.rows * row + (longest + 4 if turned and body else 18)), body
     )

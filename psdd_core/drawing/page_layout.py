@@ -3,16 +3,16 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
-from psdd_core.drawing.shapes import SMALLEST, Figure, text, text_width
+from psdd_core.drawing.shapes import SMALLEST_FONT, Figure, text, text_width
 
 LINE = 18
 """The height of a line of text."""
 
 
-def paragraph(words: str, width: float, *, bold: bool = False, size: float = SMALLEST) -> Figure:
+def paragraph(words: str, width: float, *, bold: bool = False, size: float = SMALLEST_FONT) -> Figure:
     """Set plain text in lines of at most `width`. A newline in it starts a new line."""
     # Bold letters are up to a tenth wider.
-    measured_size, leading = size * (1.1 if bold else 1), LINE * size / SMALLEST
+    measured_size, leading = size * (1.1 if bold else 1), LINE * size / SMALLEST_FONT
     lines = [line for part in words.splitlines() for line in _wrapped(part, width, measured_size)]
     looks = {"font_size": size, "font_weight": "bold" if bold else "normal"}
     body = "".join(

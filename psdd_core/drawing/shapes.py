@@ -12,7 +12,7 @@ Point = tuple[float, float]
 
 FONT = "Arial, Liberation Sans, DejaVu Sans, sans-serif"
 """Graphviz and browsers find the same metrics for these, so that text sits in the middle of its box."""
-SMALLEST = 14
+SMALLEST_FONT = 14
 """The least size of type in any drawing."""
 
 _REMEMBERED = 4_096
@@ -27,7 +27,7 @@ class Figure(NamedTuple):
     """SVG, with the origin at the top left."""
 
     def placed(self, x: float, y: float) -> str:
-        looks = f'fill="currentColor" font-family="{FONT}" font-size="{SMALLEST}" stroke-linecap="round"'
+        looks = f'fill="currentColor" font-family="{FONT}" font-size="{SMALLEST_FONT}" stroke-linecap="round"'
         return f'<g class="figure" transform="translate({x:.1f} {y:.1f})" {looks}>{self.body}</g>'
 
 
@@ -37,7 +37,7 @@ def printable(words: str) -> str:
 
 
 @lru_cache(_REMEMBERED)
-def text_width(words: str, size: float = SMALLEST) -> float:
+def text_width(words: str, size: float = SMALLEST_FONT) -> float:
     """An estimate that suffices for the widest of the fonts, since the reader's browser picks the font."""
 
     def ems(letter: str) -> float:

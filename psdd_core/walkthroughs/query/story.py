@@ -68,6 +68,7 @@ def query_story(
 
     editable = list(_editable(stage)) if weighted and drawn is circuit else []
     clicks = {id: Action("Edit", "edit", edge) for edge, _, ids in editable for id in ids}
+    # The fourth line divides by the probability of the evidence.
     pseudocode = REASONINGS[question.kind].pseudocode[: 3 if question.given == TRUE else 4]
     hint = "Click a weight to read what it means, or to edit it." if editable else ""
     if whole := whole_view(stage, weighted):
@@ -122,7 +123,10 @@ def _frames(stage: DrawnPart, question: CircuitQuestion) -> list[Frame]:
 
 
 def _editable(stage: DrawnPart) -> Iterator[tuple[int, str, list[str]]]:
-    """Each drawn edge whose weight can be other than 1, with its name and its ids in the drawing."""
+    """Each drawn edge whose weight can be other than 1, with its name and its ids in the drawing.
+
+    Edges are numbered as in `Circuit.log_parameters`: two for each leaf, then one for each element.
+    """
     circuit = stage.circuit
     for node, elements in stage.part.items():
         for e in elements if len(circuit.elements(node)) > 1 else ():
