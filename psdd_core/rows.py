@@ -199,3 +199,8 @@ def cases_text(total: float) -> str:
     ('12,000', '12', '0.3')
     """
     return f"{total:,.2f}".rstrip("0").rstrip(".")
+
+
+def row_or_case(counts: Floats | None) -> str:
+    """What messages call one observation: a "case" if the table has counts, and otherwise a "row"."""
+    return "row" if counts is None else "case"

@@ -16,9 +16,9 @@ from pages.widgets.why import show_explanation
 from psdd_core.circuit.mixture import Psdd
 from psdd_core.drawing.answer_plots import calibration_plot, confusion
 from psdd_core.experiments.by_row import ChosenRows, PredictedRows, predict_rows, predicted_table, rows_beyond
-from psdd_core.experiments.frequencies import unit_of
 from psdd_core.figures import amount, fixed, measured
 from psdd_core.logic.columns.column import modelled
+from psdd_core.rows import row_or_case
 from psdd_core.tables.dataset import Dataset
 from psdd_core.walkthroughs.query.why import row_explanation
 from psdd_core.workspace.resolved import Resolved
@@ -103,7 +103,7 @@ def _verdict(trial: _Trial, shown: PredictedRows) -> str:
         return (
             f"These rows have no value for {text.literal(column.name)}, so the predictions cannot be checked."
         )
-    unit = unit_of(trial.data.counts)
+    unit = row_or_case(trial.data.counts)
     rows = amount(shown.checked, f"held-out {unit}" if trial.held_out else unit)
     if not trial.held_out:
         rows += f" of {text.literal(trial.data.name)}"

@@ -7,9 +7,9 @@ import streamlit as st
 from pages.widgets import state, text, work
 from pages.widgets.results import PATIENCE
 from psdd_core.experiments.by_row import ChosenRows
-from psdd_core.experiments.frequencies import unit_of
 from psdd_core.experiments.rule_trials import tried_rules
 from psdd_core.figures import amount, fixed
+from psdd_core.rows import row_or_case
 from psdd_core.tables.suggested_rules import RuleWorth, SuggestedRule
 from psdd_core.workspace.editing import with_typed_formula
 from psdd_core.workspace.resolved import Resolved
@@ -49,7 +49,7 @@ def rules_button(resolved: Resolved) -> None:
             )
             return
         st.markdown(f"**Rules that the table obeys.** {_ABOUT}", help=_GAIN_HELP)
-        unit = unit_of(scoring.datasets[0].counts)
+        unit = row_or_case(scoring.datasets[0].counts)
         for index, (rule, worth) in enumerate(tried):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.button("Add", key=f"add-rule-{index}", on_click=_add, args=(rule, worth, unit))

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from psdd_core.progress import watched
+from psdd_core.rows import row_or_case
 
 if TYPE_CHECKING:
     from psdd_core.circuit.model import Model
@@ -203,7 +204,7 @@ class Report:
     def add_score(self, score: Score, data: Dataset) -> None:
         from psdd_core.rows import cases_text
 
-        name, unit = data.name, "rows" if data.counts is None else "cases"
+        name, unit = data.name, f"{row_or_case(data.counts)}s"
         mean, obeying = score.mean_log_likelihood, score.rows - score.broken_rows
         scored = f"{cases_text(obeying)} of {cases_text(score.rows)} {unit}"
         line = f"{name}: mean log-likelihood {mean:.6f} over {scored}."

@@ -14,7 +14,7 @@ import numpy as np
 from psdd_core.logic.columns.column import Column
 from psdd_core.logic.expression import TRUE, Expr
 from psdd_core.logic.truth import holds
-from psdd_core.rows import MISSING, Bools, Floats, Rows
+from psdd_core.rows import MISSING, Bools, Floats, Rows, row_or_case
 from psdd_core.tables.dataset import Dataset
 
 FEW_ROWS = 20
@@ -47,7 +47,7 @@ class CountedRows:
             tuple(dataset.located),
             np.asfortranarray(dataset.places),
             dataset.cases.weights,
-            unit_of(dataset.counts),
+            row_or_case(dataset.counts),
         )
 
     @property
@@ -76,8 +76,3 @@ class CountedRows:
                     cells[variable] = np.where(indices < 0, MISSING, indices == index)
         rows = np.array([*cells.values()], np.int8).reshape(len(cells), len(self.counts)).T
         return ~holds(Expr("not", (evidence,)), list(cells), rows)
-
-
-def unit_of(counts: Floats | None) -> str:
-    """The word for one observation in a table with these counts."""
-    return "row" if counts is None else "case"

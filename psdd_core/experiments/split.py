@@ -8,7 +8,7 @@ from psdd_core.errors import PsddError
 from psdd_core.learners.task import Task
 from psdd_core.logic.formula import Formula
 from psdd_core.logic.truth import holds
-from psdd_core.rows import Cases, Floats, Rows
+from psdd_core.rows import Cases, Floats, Rows, row_or_case
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class TrainTestSplit:
     @property
     def unit(self) -> str:
         """What messages call one observation: a "case" if the table has counts, and otherwise a "row"."""
-        return "row" if self.train_counts is None else "case"
+        return row_or_case(self.train_counts)
 
     @property
     def train_cases(self) -> Cases:

@@ -10,7 +10,7 @@ from psdd_core.learners.chow_liu import ColumnInformation, PairInformation, colu
 from psdd_core.learners.coding import ColumnCoding
 from psdd_core.learners.growth.starts import chow_liu_circuit
 from psdd_core.learners.task import Deadline, Task
-from psdd_core.rows import MISSING, Cases, Floats, Indices
+from psdd_core.rows import MISSING, Cases, Floats, Indices, row_or_case
 from psdd_core.vtrees.spanning import PairWeights
 
 SECONDS = 60
@@ -59,7 +59,7 @@ class GrowthRows:
     @property
     def unit(self) -> str:
         """What messages call one observation: a "case" if the table has counts, and otherwise a "row"."""
-        return "row" if self._all.counts is None else "case"
+        return row_or_case(self._all.counts)
 
     @property
     def may_grow(self) -> bool:

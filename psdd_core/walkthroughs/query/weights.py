@@ -23,12 +23,11 @@ from psdd_core.circuit.fitting import edge_counts
 from psdd_core.drawing.column_leaves import DrawnCircuit
 from psdd_core.drawing.names import scope_text, values_text
 from psdd_core.errors import TooLargeError
-from psdd_core.experiments.frequencies import unit_of
 from psdd_core.figures import amount, fixed, from_log
 from psdd_core.logic.bdd.bdds import FALSE, TRUE, Bdds
 from psdd_core.logic.printing.describe import Describer
 from psdd_core.logic.printing.notation import text
-from psdd_core.rows import MISSING, Cases
+from psdd_core.rows import MISSING, Cases, row_or_case
 from psdd_core.walkthroughs.walkthrough import Card
 
 _LONGEST_FORMULA = 200
@@ -149,7 +148,7 @@ def _rows_sentence(circuit: Circuit, edge: int, cases: Cases) -> str:
     taken, reaching = float(counts[edge]), float(counts[parent == parent[edge]].sum())
     if reaching < 0.005:
         return "No row of the table reaches this node, so this weight is a guess."
-    frequency, rows = taken / reaching, amount(reaching, unit_of(cases.counts))
+    frequency, rows = taken / reaching, amount(reaching, row_or_case(cases.counts))
     sentences = [f"Of the {rows} at this node, {amount(taken)} went this way: {fixed(frequency)}."]
     if (round(taken, 2) % 1 or round(reaching, 2) % 1) and (cases.rows == MISSING).any():
         sentences.append("A row with missing cells counts in part.")
